@@ -1,0 +1,3 @@
+#![allow(unused)]
+mod model;
+mod surveillance;

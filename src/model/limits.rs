@@ -1,0 +1,169 @@
+use std::fmt;
+use std::str::FromStr;
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use serde::{Deserialize, Deserializer, de};
+
+pub const MIB: u64 = 1 << 20;
+
+/// What one run of a strategy on one case may use.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Limits {
+    /// CPU time.
+    pub time: Duration,
+    /// Resident memory of the whole process tree, in bytes.
+    pub memory: u64,
+    /// Standard output in bytes. Unless it is given, it follows the answer's size.
+    pub output: Option<u64>,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { time: Duration::from_secs(2), memory: 512 * MIB, output: None }
+    }
+}
+
+impl Limits {
+    pub fn wall(&self) -> Duration {
+        self.time * 2 + Duration::from_secs(1)
+    }
+
+    /// The CPU time at which a run is stopped. It lies past the limit so that a near miss, which
+    /// busy neighbours can cause, can be told from a run that would never have fitted.
+    pub fn cutoff(&self) -> Duration {
+        self.time.mul_f64(1.5)
+    }
+
+    pub fn output_for(&self, answer_bytes: u64) -> u64 {
+        self.output.unwrap_or((64 * MIB).max(answer_bytes.saturating_mul(2)))
+    }
+}
+
+/// A time as people write it. A bare number means seconds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Time(pub Duration);
+
+impl FromStr for Time {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let text = text.trim();
+        let time = match text.parse::<f64>() {
+            Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
+            Err(_) => humantime::parse_duration(&text.to_lowercase()).ok(),
+        };
+        time.filter(|time| (Duration::from_millis(1)..=Duration::from_hours(24)).contains(time))
+            .map(Self)
+            .ok_or_else(|| {
+                format!("`{text}` is not a time from 1ms to 24h; write one like 2s, 1.5s or 500ms")
+            })
+    }
+}
+
+impl fmt::Display for Time {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}", self.0)
+    }
+}
+
+/// A size as people write it. A bare number means MiB.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Size(pub u64);
+
+impl FromStr for Size {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let text = text.trim();
+        let bytes = match text.parse::<f64>() {
+            Ok(mib) => Some((mib * MIB as f64) as u64),
+            Err(_) => text.parse::<ByteSize>().ok().map(|size| size.as_u64()),
+        };
+        bytes
+            .filter(|bytes| (1..=MIB * MIB).contains(bytes))
+            .map(Self)
+            .ok_or_else(|| format!("`{text}` is not a size from 1B to 1TiB; write one like 256MiB or 1GiB"))
+    }
+}
+
+/// Exact, so that what is shown can be typed back.
+impl fmt::Display for Size {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let units = [(MIB << 10, "GiB"), (MIB, "MiB"), (1 << 10, "KiB")];
+        let (unit, name) =
+            units.into_iter().find(|(unit, _)| self.0.is_multiple_of(*unit)).unwrap_or((1, "B"));
+        write!(f, "{}{name}", self.0 / unit)
+    }
+}
+
+/// Reads a number or a string in the settings as the command line would.
+struct Quantity<T>(fn(&str) -> Result<T, String>);
+
+impl<T> de::Visitor<'_> for Quantity<T> {
+    type Value = T;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a number, or a string with a unit")
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<T, E> {
+        self.0(text).map_err(E::custom)
+    }
+
+    fn visit_i64<E: de::Error>(self, number: i64) -> Result<T, E> {
+        self.visit_str(&number.to_string())
+    }
+
+    fn visit_f64<E: de::Error>(self, number: f64) -> Result<T, E> {
+        self.visit_str(&number.to_string())
+    }
+}
+
+impl<'de> Deserialize<'de> for Time {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Quantity(Self::from_str))
+    }
+}
+
+impl<'de> Deserialize<'de> for Size {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Quantity(Self::from_str))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn times_are_read_as_people_write_them() {
+        for (text, millis) in [("2", 2000), ("0.25", 250), ("1.5s", 1500), ("200ms", 200), (" 1 S", 1000)] {
+            let time: Time = text.parse().unwrap();
+            assert_eq!(time.0, Duration::from_millis(millis), "{text}");
+            assert_eq!(time.to_string().parse(), Ok(time));
+        }
+        for text in ["0", "-1", "nan", "inf", "1e30", "soon", "", "25h", "1,5"] {
+            assert!(text.parse::<Time>().is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn sizes_are_read_as_people_write_them() {
+        for (text, bytes) in [("64", 64 * MIB), ("0.5", MIB / 2), ("1GiB", 1024 * MIB), ("5 MB", 5_000_000)] {
+            let size: Size = text.parse().unwrap();
+            assert_eq!(size.0, bytes, "{text}");
+            assert_eq!(size.to_string().parse(), Ok(size));
+        }
+        for text in ["0", "-1", "nan", "inf", "2TiB", "much", ""] {
+            assert!(text.parse::<Size>().is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn the_default_output_limit_leaves_room_for_the_answer() {
+        assert_eq!(Limits::default().output_for(10), 64 * MIB);
+        assert_eq!(Limits::default().output_for(100 * MIB), 200 * MIB);
+        assert_eq!(Limits { output: Some(5), ..Limits::default() }.output_for(100), 5);
+    }
+}

@@ -1,0 +1,18 @@
+//! The plain data that every other module shares.
+
+mod case;
+mod limits;
+mod printable;
+mod problem;
+mod report;
+mod verdict;
+
+pub use case::Case;
+pub use limits::{Limits, MIB, Size, Time};
+pub use printable::{escaped, printable, readable};
+pub use problem::{Budget, Problem, SOLVER_STACK_BYTES, Solver, Unsolved};
+pub use report::{CaseResult, Isolation, Report, Run};
+pub use verdict::Verdict;
+
+/// Asked often by long work, which gives up once it answers true.
+pub type Stop<'a> = &'a (dyn Fn() -> bool + Sync);

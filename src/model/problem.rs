@@ -1,0 +1,67 @@
+//! How a built-in problem reaches the engine.
+
+use super::Stop;
+
+/// The stack of every thread that runs a [`Solver`].
+pub const SOLVER_STACK_BYTES: usize = 64 << 20;
+/// Generous for one level of a recursive search, in an unoptimised build too.
+const FRAME_BYTES: usize = 1024;
+/// A fraction of a millisecond's work: asking whether to stop costs a system call.
+const STEPS_BETWEEN_CHECKS: usize = 1 << 16;
+
+/// A problem that docket can solve by itself.
+pub trait Problem: Sync {
+    fn name(&self) -> &'static str;
+
+    /// The first is the default.
+    fn solvers(&self) -> &'static [Solver];
+}
+
+/// A built-in strategy: it turns an input into an output inside docket's own process.
+#[derive(Clone, Copy, Debug)]
+pub struct Solver {
+    pub name: &'static str,
+    pub solve: fn(&[u8], &mut Budget<'_>) -> Result<String, Unsolved>,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Unsolved {
+    BadInput(String),
+    Stopped,
+    OutOfMemory,
+}
+
+/// A thread cannot be killed, so a solver keeps to its limits by declaring its work here.
+pub struct Budget<'a> {
+    steps_until_check: usize,
+    memory_left: u64,
+    stop: Stop<'a>,
+}
+
+impl<'a> Budget<'a> {
+    pub fn new(memory: u64, stop: Stop<'a>) -> Self {
+        Self { steps_until_check: STEPS_BETWEEN_CHECKS, memory_left: memory, stop }
+    }
+
+    /// Declares work, in steps of about a nanosecond.
+    #[inline]
+    pub fn spend(&mut self, steps: usize) -> Result<(), Unsolved> {
+        match self.steps_until_check.checked_sub(steps) {
+            Some(left) => self.steps_until_check = left,
+            None if (self.stop)() => return Err(Unsolved::Stopped),
+            None => self.steps_until_check = STEPS_BETWEEN_CHECKS,
+        }
+        Ok(())
+    }
+
+    /// Declares memory that will be held until the solver returns.
+    pub fn reserve(&mut self, bytes: usize) -> Result<(), Unsolved> {
+        self.memory_left = self.memory_left.checked_sub(bytes as u64).ok_or(Unsolved::OutOfMemory)?;
+        Ok(())
+    }
+
+    /// Declares a recursion this many levels deep.
+    pub fn recurse(&self, levels: usize) -> Result<(), Unsolved> {
+        if levels < SOLVER_STACK_BYTES / FRAME_BYTES { Ok(()) } else { Err(Unsolved::OutOfMemory) }
+    }
+}

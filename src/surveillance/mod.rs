@@ -1,0 +1,75 @@
+//! Surveillance (Baekjoon 15683): turn the cameras in an office so that the fewest cells stay unseen.
+
+mod backtrack;
+mod base4;
+mod board;
+mod branch_and_bound;
+mod camera;
+mod drawing;
+mod parse;
+mod rotate;
+#[cfg(test)]
+mod tests;
+
+use crate::model::{Budget, Problem, Solver, Unsolved};
+use board::Board;
+use camera::Facing;
+pub use drawing::{Drawing, Tile};
+
+/// A best way to turn the cameras.
+#[derive(Debug)]
+struct Plan {
+    blind_spots: usize,
+    /// In the order of [`Board::cameras`].
+    facings: Vec<Facing>,
+}
+
+impl Plan {
+    /// Worse than any real plan, for a search to improve on.
+    const NONE: Self = Self { blind_spots: usize::MAX, facings: Vec::new() };
+
+    fn improve(&mut self, blind_spots: usize, facings: &[Facing]) {
+        if blind_spots < self.blind_spots {
+            *self = Self { blind_spots, facings: facings.to_vec() };
+        }
+    }
+}
+
+type Method = fn(&Board, &mut Budget<'_>) -> Result<Plan, Unsolved>;
+
+const METHODS: [(&str, Method); 4] = [
+    ("branch-and-bound", branch_and_bound::solve),
+    ("base4", base4::solve),
+    ("backtrack", backtrack::solve),
+    ("rotate", rotate::solve),
+];
+
+const fn solver<const METHOD: usize>() -> Solver {
+    Solver {
+        name: METHODS[METHOD].0,
+        solve: |input, budget| Ok(METHODS[METHOD].1(&parse::board(input)?, budget)?.blind_spots.to_string()),
+    }
+}
+
+pub struct Surveillance;
+
+impl Problem for Surveillance {
+    fn name(&self) -> &'static str {
+        "surveillance"
+    }
+
+    fn solvers(&self) -> &'static [Solver] {
+        &const { [solver::<0>(), solver::<1>(), solver::<2>(), solver::<3>()] }
+    }
+}
+
+/// Solves a board with one of this problem's solvers, and draws the plan that it found.
+pub fn draw(solver: &Solver, input: &[u8], budget: &mut Budget<'_>) -> Result<Drawing, Unsolved> {
+    let (_, method) = METHODS
+        .iter()
+        .find(|(name, _)| *name == solver.name)
+        .ok_or_else(|| Unsolved::BadInput(format!("{} does not solve Surveillance", solver.name)))?;
+    let board = parse::board(input)?;
+    let plan = method(&board, budget)?;
+    Ok(Drawing::new(&board, &plan.facings))
+}

@@ -1,0 +1,126 @@
+//! Reads a board, or says on which line it goes wrong.
+
+use super::board::{Board, Cell};
+use super::camera::{Camera, Kind};
+use crate::model::{Unsolved, escaped};
+
+const MOST_CELLS: usize = 4096 * 4096;
+
+pub fn board(input: &[u8]) -> Result<Board, Unsolved> {
+    let mut words = Words { rest: input, line: 1 };
+    read(&mut words).map_err(|cause| Unsolved::BadInput(format!("line {}: {cause}", words.line)))
+}
+
+fn read(words: &mut Words<'_>) -> Result<Board, String> {
+    let rows = side(words.next(), "rows")?;
+    let columns = side(words.next(), "columns")?;
+    let area = rows.checked_mul(columns).filter(|&area| area <= MOST_CELLS).ok_or_else(|| {
+        format!("a board of {rows} by {columns} is too large; the most is {MOST_CELLS} cells")
+    })?;
+    let mut board = Board { rows, columns, cells: Vec::with_capacity(area), cameras: Vec::with_capacity(8) };
+    for row in 0..rows {
+        for column in 0..columns {
+            // A row may not run over a line's end: that is how swapped sides and lost cells show.
+            let word = if column == 0 { words.next() } else { words.next_in_line() };
+            let mut camera = |kind| {
+                board.cameras.push(Camera { row: row as u32, column: column as u32, kind });
+                Cell::Camera
+            };
+            board.cells.push(match word {
+                Some(b"0") => Cell::Blind,
+                Some(b"1") => camera(Kind::One),
+                Some(b"2") => camera(Kind::Opposite),
+                Some(b"3") => camera(Kind::Corner),
+                Some(b"4") => camera(Kind::Three),
+                Some(b"5") => camera(Kind::Four),
+                Some(b"6") => Cell::Wall,
+                Some(word) => return Err(format!("`{}` is not a cell; cells are 0 to 6", shown(word))),
+                None if column == 0 => return Err(format!("the board ends after {row} of its {rows} rows")),
+                None => return Err(format!("this line does not hold a whole row of {columns} cells")),
+            });
+        }
+    }
+    match words.next() {
+        Some(word) => {
+            Err(format!("`{}` comes after the last cell of a {rows} by {columns} board", shown(word)))
+        }
+        None => Ok(board),
+    }
+}
+
+fn side(word: Option<&[u8]>, what: &str) -> Result<usize, String> {
+    let word = word.ok_or_else(|| format!("the number of {what} is missing; a board starts with `N M`"))?;
+    str::from_utf8(word).ok().and_then(|text| text.parse().ok()).filter(|&side| side > 0).ok_or_else(|| {
+        format!("`{}` is not a number of {what}; a board starts with `N M`, both 1 or more", shown(word))
+    })
+}
+
+fn shown(word: &[u8]) -> String {
+    escaped(&word[..word.len().min(20)])
+}
+
+struct Words<'a> {
+    rest: &'a [u8],
+    line: usize,
+}
+
+impl<'a> Words<'a> {
+    #[inline]
+    fn next(&mut self) -> Option<&'a [u8]> {
+        loop {
+            if let Some(word) = self.next_in_line() {
+                return Some(word);
+            }
+            self.rest = self.rest.get(1..)?;
+            self.line += 1;
+        }
+    }
+
+    #[inline]
+    fn next_in_line(&mut self) -> Option<&'a [u8]> {
+        let is_space = |byte: &u8| matches!(byte, b' ' | b'\t'..=b'\r');
+        while let [byte, rest @ ..] = self.rest
+            && is_space(byte)
+            && *byte != b'\n'
+        {
+            self.rest = rest;
+        }
+        let length = self.rest.iter().position(is_space).unwrap_or(self.rest.len());
+        self.rest.split_off(..length).filter(|word| !word.is_empty())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spacing_does_not_matter() {
+        let clean = board(b"2 2\n0 1\n6 0\n").unwrap();
+        for text in ["2 2\n0 1\n6 0", "\n2  2 \r\n\n0\t1 \r\n6 0\n\n", "2\n2\n0 1\n6 0", "2 2 0 1 6 0"] {
+            assert_eq!(board(text.as_bytes()).unwrap(), clean, "{text:?}");
+        }
+    }
+
+    #[test]
+    fn a_malformed_board_names_its_line() {
+        for (text, start) in [
+            ("", "line 1: the number of rows is missing"),
+            ("2 x\n", "line 1: `x` is not a number of columns"),
+            ("0 3\n", "line 1: `0` is not a number of rows"),
+            ("-1 3\n", "line 1: `-1` is not a number of rows"),
+            ("99999999999 99999999999\n0\n", "line 1: a board of 99999999999 by 99999999999 is too large"),
+            ("2 2\n0 7\n0 0\n", "line 2: `7` is not a cell"),
+            ("2 2\n00\n00\n", "line 2: `00` is not a cell"),
+            ("3 2\n0 0\n0\n0 0\n", "line 3: this line does not hold a whole row of 2 cells"),
+            ("3 2\n0 0 0\n0 0 0\n", "line 2: this line does not hold a whole row of 2 cells"),
+            ("2 2\n0 0\n", "line 3: the board ends after 1 of its 2 rows"),
+            ("1 2\n0 0\n\n\x1b\n", r"line 4: `\x1B` comes after the last cell"),
+        ] {
+            let Err(Unsolved::BadInput(message)) = board(text.as_bytes()) else {
+                panic!("{text:?} was read")
+            };
+            assert!(message.starts_with(start), "{message}");
+        }
+    }
+}
