@@ -6,6 +6,7 @@ mod printable;
 mod problem;
 mod report;
 mod verdict;
+mod words;
 
 pub use case::Case;
 pub use limits::{Limits, MIB, Size, Time};
@@ -13,6 +14,7 @@ pub use printable::{escaped, printable, readable};
 pub use problem::{Budget, Problem, SOLVER_STACK_BYTES, Solver, Unsolved};
 pub use report::{CaseResult, Isolation, Report, Run};
 pub use verdict::Verdict;
+pub use words::{Words, did_you_mean};
 
 /// Asked often by long work, which gives up once it answers true.
 pub type Stop<'a> = &'a (dyn Fn() -> bool + Sync);

@@ -48,17 +48,15 @@ pub struct Run {
     /// After the allowances for the language and for sanitizers.
     #[serde(serialize_with = "limits")]
     pub limits: Limits,
-    /// Why no case could be tried, in full: the compiler's words, say.
-    pub message: String,
     pub cases: Vec<CaseResult>,
 }
 
 impl Run {
-    pub fn new(name: String, limits: Limits, message: String, cases: Vec<CaseResult>) -> Self {
+    pub fn new(name: String, limits: Limits, cases: Vec<CaseResult>) -> Self {
         let verdict = Verdict::overall(cases.iter().map(|case| case.verdict));
         let accepted = cases.iter().filter(|case| case.verdict == Verdict::Accepted).count();
         let score = 100.0 * accepted as f64 / cases.len().max(1) as f64;
-        Self { name, verdict, score, limits, message, cases }
+        Self { name, verdict, score, limits, cases }
     }
 }
 

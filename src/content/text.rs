@@ -1,0 +1,149 @@
+//! Turns text as Windows saves it into clean text: UTF-8, no byte-order mark, LF line ends.
+//! Bytes that are not known to be such text are never decoded or replaced.
+
+use std::io::{self, Write};
+
+use encoding_rs::{DecoderResult, Encoding, UTF_8};
+
+use super::{CHUNK_BYTES, Content};
+
+impl Content {
+    /// Drops a byte-order mark and turns UTF-16 into UTF-8. Answers whether that changed anything.
+    pub fn decode(&mut self) -> io::Result<bool> {
+        let decoded = self.decoded()?;
+        Ok(decoded.map(|decoded| *self = decoded).is_some())
+    }
+
+    /// Decodes text and gives it LF line ends, but leaves binary data alone. Answers whether it changed.
+    pub fn clean(&mut self) -> io::Result<bool> {
+        let decoded = self.decoded()?;
+        let text = decoded.as_ref().unwrap_or(self);
+        let has_returns = text.any_chunk(|chunk| memchr::memchr(b'\r', chunk).is_some())?;
+        if (decoded.is_none() && !has_returns) || text.any_chunk(is_binary)? {
+            return Ok(false);
+        }
+        *self = text.with_line_feeds()?;
+        Ok(true)
+    }
+
+    fn decoded(&self) -> io::Result<Option<Self>> {
+        let mut start = [0; 3];
+        let count = self.reader().read(&mut start)?;
+        let Some((encoding, mark_length)) = Encoding::for_bom(&start[..count]) else { return Ok(None) };
+        if encoding == UTF_8 {
+            let mut skip = mark_length;
+            return self.rewritten(|chunk, out| {
+                out.extend(&chunk[std::mem::take(&mut skip)..]);
+                true
+            });
+        }
+        let mut decoder = encoding.new_decoder_with_bom_removal();
+        self.rewritten(|chunk, out| {
+            out.resize(2 * chunk.len() + 16, 0);
+            let (result, _, written) =
+                decoder.decode_to_utf8_without_replacement(chunk, out, chunk.is_empty());
+            out.truncate(written);
+            result == DecoderResult::InputEmpty
+        })
+    }
+
+    fn with_line_feeds(&self) -> io::Result<Self> {
+        let mut previous = 0;
+        let converted = self.rewritten(|chunk, out| {
+            for &byte in chunk {
+                match (previous, byte) {
+                    (b'\r', b'\n') => {}
+                    (_, b'\r') => out.push(b'\n'),
+                    _ => out.push(byte),
+                }
+                previous = byte;
+            }
+            true
+        });
+        converted?.ok_or_else(|| io::Error::other("line ends could not be converted"))
+    }
+
+    fn any_chunk(&self, mut test: impl FnMut(&[u8]) -> bool) -> io::Result<bool> {
+        let mut reader = self.reader();
+        loop {
+            let chunk = reader.fill_buf()?;
+            let length = chunk.len();
+            if length == 0 || test(chunk) {
+                return Ok(length > 0);
+            }
+            reader.consume(length);
+        }
+    }
+
+    /// Passes each chunk, and then an empty one, through `convert`. Gives `None` if that answers false.
+    fn rewritten(&self, mut convert: impl FnMut(&[u8], &mut Vec<u8>) -> bool) -> io::Result<Option<Self>> {
+        let mut spill = if self.len() > CHUNK_BYTES as u64 { Some(tempfile::tempfile()?) } else { None };
+        let (mut reader, mut bytes, mut converted) = (self.reader(), Vec::new(), Vec::new());
+        loop {
+            let chunk = reader.fill_buf()?;
+            converted.clear();
+            if !convert(chunk, &mut converted) {
+                return Ok(None);
+            }
+            match &mut spill {
+                Some(file) => file.write_all(&converted)?,
+                None => bytes.extend(&converted),
+            }
+            match chunk.len() {
+                0 => return spill.map_or(Ok(Self::Bytes(bytes)), Self::of_file).map(Some),
+                length => reader.consume(length),
+            }
+        }
+    }
+}
+
+/// Control characters that text does not hold. Escape and the old end-of-file mark do occur in text.
+fn is_binary(chunk: &[u8]) -> bool {
+    chunk.iter().any(|byte| matches!(byte, 0..=8 | 14..=25 | 28..=31))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn cleaned(bytes: &[u8]) -> (Vec<u8>, bool) {
+        let mut file = tempfile::tempfile().unwrap();
+        file.write_all(bytes).unwrap();
+        let mut content = Content::of_file(file).unwrap();
+        let changed = content.clean().unwrap();
+        (content.bytes().unwrap().into_owned(), changed)
+    }
+
+    #[test]
+    fn every_way_of_saving_text_gives_the_same_bytes() {
+        // Long enough that line ends and surrogate pairs fall across chunks.
+        for clean in ["1 2\n가\n".to_owned(), "😀\n".repeat(100_000), "12\n\n1\n".repeat(100_000)] {
+            let marked = format!("\u{feff}{}", clean.replace('\n', "\r\n"));
+            let forms = [
+                clean.replace('\n', "\r\n").into_bytes(),
+                clean.replace('\n', "\r").into_bytes(),
+                marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+                marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+                marked.into_bytes(),
+            ];
+            for form in forms {
+                assert!(cleaned(&form) == (clean.clone().into_bytes(), true));
+            }
+            assert!(cleaned(clean.as_bytes()) == (clean.into_bytes(), false));
+        }
+    }
+
+    #[test]
+    fn binary_data_and_broken_utf16_are_left_alone() {
+        for bytes in [
+            &b"\x00\r\n"[..],
+            b"\xef\xbb\xbf\x01",
+            b"\xff\xfe\x00\xd8a\x00",
+            b"\xff\xfea",
+            b"\xb0\xa1\n",
+            b"",
+        ] {
+            assert_eq!(cleaned(bytes), (bytes.to_vec(), false));
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! The outer process of a launcher. It outlives the supervisor, and leaves nothing behind.
+
+use std::os::fd::AsFd;
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::Context;
+use rustix::process::{Pid, WaitId, WaitIdOptions};
+
+use super::channel::{Channel, Ready, Setup};
+use super::tree::Tree;
+use super::{folder, raw, sandbox, supervisor};
+
+/// Does not hold "docket", so that `pkill docket` spares the launchers, which then clean up.
+pub const LAUNCHER_NAME: &str = "case-launcher";
+
+/// If docket started this process as a launcher, serves as one and gives its exit code.
+pub fn serve_if_launcher() -> Option<ExitCode> {
+    (std::env::args_os().next()? == LAUNCHER_NAME)
+        .then(|| serve().map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS))
+}
+
+fn serve() -> anyhow::Result<()> {
+    raw::silence_signals();
+    raw::close_inherited_descriptors()?;
+    rustix::thread::set_name(&std::ffi::CString::new(LAUNCHER_NAME)?)?;
+    let mut channel = Channel::new(std::io::stdin().as_fd().try_clone_to_owned()?);
+    rustix::stdio::dup2_stdin(std::fs::File::open("/dev/null")?)?;
+    let (setup, _): (Setup, _) = channel.receive()?;
+
+    let private = match folder::create(Path::new(&setup.temp)) {
+        Ok(private) => private,
+        Err(error) => return refuse(&channel, &error),
+    };
+    let result = match fork_supervisor(&setup) {
+        Ok(None) => return supervisor::serve(channel, &setup, &private),
+        Ok(Some(supervisor)) => {
+            drop(channel);
+            outlive(supervisor)
+        }
+        Err(error) => refuse(&channel, &error),
+    };
+    folder::remove(&private)?;
+    result
+}
+
+pub fn refuse(channel: &Channel, error: &anyhow::Error) -> anyhow::Result<()> {
+    Ok(channel.send(&Ready::Err(format!("{error:#}")), &[])?)
+}
+
+fn fork_supervisor(setup: &Setup) -> anyhow::Result<Option<Pid>> {
+    Tree::adopt_orphans()?;
+    if setup.namespaces {
+        sandbox::enter_namespaces()?;
+    }
+    raw::fork().context("cannot start a launcher")
+}
+
+fn outlive(supervisor: Pid) -> anyhow::Result<()> {
+    // An unconfined program can stop its supervisor as well as kill it. Either ends the launcher.
+    let ended = WaitIdOptions::EXITED | WaitIdOptions::STOPPED | WaitIdOptions::NOWAIT;
+    rustix::process::waitid(WaitId::Pid(supervisor), ended)?;
+    Tree::new(None, 0).end();
+    Ok(())
+}

@@ -1,0 +1,64 @@
+//! Theory of operation.
+//!
+//! A child's peak memory starts at its parent's, and forking a large process is slow, so docket
+//! never starts a program itself. Each job has a long-lived launcher, which is two small processes:
+//!
+//! ```text
+//! docket ── keeper ── supervisor ── the program ── its descendants
+//!    └───── socket ──────┘
+//! ```
+//!
+//! The supervisor takes one request at a time. It starts the program, drains its pipes, samples its
+//! tree, kills what is left, reaps every descendant and replies. It holds the limits itself, so
+//! they hold when docket is busy or suspended. When the socket closes, for whatever reason, it
+//! kills the tree and exits. The keeper only waits for that, and then removes whatever remains.
+//!
+//! The dear parts of the sandbox, the namespaces and the system-call filter, are made once and
+//! inherited from the supervisor. Only the Landlock rules are made for each run.
+
+mod channel;
+mod folder;
+mod keeper;
+mod launchers;
+mod meter;
+#[allow(unsafe_code)]
+mod raw;
+mod sandbox;
+mod streams;
+mod supervisor;
+mod tree;
+mod watch;
+
+use std::path::Path;
+use std::time::Duration;
+
+pub use keeper::serve_if_launcher;
+pub use launchers::Launchers;
+use rustix::time::{ClockId, clock_gettime};
+
+pub fn thread_cpu_time() -> Duration {
+    clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
+}
+
+/// The room left on the disk that holds `path`. A disk with no inodes left has none.
+pub fn free_bytes(path: &Path) -> Option<u64> {
+    let disk = rustix::fs::statvfs(path).ok()?;
+    let has_inodes = disk.f_files == 0 || disk.f_favail > 16;
+    Some(if has_inodes { disk.f_bavail.saturating_mul(disk.f_frsize) } else { 0 })
+}
+
+/// Such as `SIGSEGV (invalid memory access)`.
+pub fn signal_name(signal: i32) -> String {
+    let meaning = match signal {
+        libc::SIGSEGV | libc::SIGBUS => " (invalid memory access)",
+        libc::SIGFPE => " (arithmetic error, such as division by zero)",
+        libc::SIGABRT => " (aborted)",
+        libc::SIGILL => " (illegal instruction)",
+        libc::SIGSYS => " (forbidden system call)",
+        _ => "",
+    };
+    match signal_hook::low_level::signal_name(signal) {
+        Some(name) => format!("{name}{meaning}"),
+        None => format!("signal {signal}"),
+    }
+}

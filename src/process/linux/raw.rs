@@ -1,0 +1,220 @@
+//! All of docket's `unsafe`: the few calls for which no safe wrapper exists.
+//!
+//! Everything here is called from a launcher, which has one thread and no signal handlers in use.
+
+use std::ffi::{CStr, CString, c_char, c_int, c_void};
+use std::io;
+use std::mem::zeroed;
+use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
+use std::ptr::{null, null_mut};
+use std::time::Duration;
+
+use rustix::process::{Pid, Resource, Rlimit};
+
+fn checked<T: From<i8> + PartialOrd>(result: T) -> io::Result<T> {
+    if result < T::from(0) { Err(io::Error::last_os_error()) } else { Ok(result) }
+}
+
+/// Closes the descriptors that docket's caller left open, so that no program inherits them.
+/// Must be called before this process opens any of its own.
+pub fn close_inherited_descriptors() -> io::Result<()> {
+    let names = std::fs::read_dir("/proc/self/fd")?.flatten().map(|entry| entry.file_name());
+    let open: Vec<c_int> = names.filter_map(|name| name.to_str()?.parse().ok()).collect();
+    for descriptor in open.into_iter().filter(|&descriptor| descriptor > 2) {
+        // SAFETY: nothing in this process owns a descriptor above 2 yet.
+        unsafe { libc::close(descriptor) };
+    }
+    Ok(())
+}
+
+/// Blocks every signal and gives each its default action, which is what programs then inherit.
+/// An ignored SIGCHLD would otherwise lose their exit status.
+pub fn silence_signals() {
+    // SAFETY: the set is initialised before use, and SIG_DFL runs no code of ours.
+    unsafe {
+        let mut all = zeroed();
+        libc::sigfillset(&mut all);
+        libc::sigprocmask(libc::SIG_SETMASK, &all, null_mut());
+        for signal in 1..=libc::SIGRTMAX() {
+            libc::signal(signal, libc::SIG_DFL);
+        }
+    }
+}
+
+/// Gives the child's id in the parent, and `None` in the child.
+pub fn fork() -> io::Result<Option<Pid>> {
+    // SAFETY: with one thread, no lock is held and the child may do anything that the parent can.
+    checked(unsafe { libc::fork() }).map(Pid::from_raw)
+}
+
+pub fn enter_new_namespaces(flags: c_int) -> io::Result<()> {
+    // SAFETY: takes no pointers, and with one thread no flag can pull descriptors from under another.
+    checked(unsafe { libc::unshare(flags) }).map(drop)
+}
+
+/// Everything that the child needs, made beforehand because it must not allocate.
+pub struct Launch<'a> {
+    pub words: &'a [CString],
+    pub env: &'a [&'a CStr],
+    pub folder: &'a CStr,
+    /// None of them is 0, 1 or 2.
+    pub stdio: [BorrowedFd<'a>; 3],
+    pub limits: &'a [(Resource, Rlimit)],
+    /// A Landlock ruleset. The child adds its own `/proc` folder, and enters it.
+    pub ruleset: Option<BorrowedFd<'a>>,
+    /// Lets the call past the sandbox's gate.
+    pub pass: u64,
+}
+
+struct Child<'a> {
+    launch: &'a Launch<'a>,
+    argv: Vec<*const c_char>,
+    envp: Vec<*const c_char>,
+    error: Option<io::Error>,
+}
+
+/// Starts a program in a session of its own, and gives its id and a pidfd.
+/// If the program cannot be executed, the dead child is left for the caller to reap.
+pub fn spawn(launch: &Launch<'_>) -> io::Result<(Pid, OwnedFd)> {
+    extern "C" fn start(child: *mut c_void) -> c_int {
+        // SAFETY: this is the `Child` below, which its owner cannot touch until we exec or exit.
+        let child = unsafe { &mut *child.cast::<Child<'_>>() };
+        child.error = child.exec().err();
+        127
+    }
+
+    let argv = launch.words.iter().map(|word| word.as_ptr()).chain([null()]).collect();
+    let envp = launch.env.iter().map(|entry| entry.as_ptr()).chain([null()]).collect();
+    let mut child = Child { launch, argv, envp, error: None };
+    let mut stack = [const { std::mem::MaybeUninit::<u128>::uninit() }; 2048];
+    let mut pidfd: c_int = -1;
+    // As vfork does, this shares our memory and suspends us, so no page tables are copied.
+    let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::CLONE_PIDFD | libc::SIGCHLD;
+    // SAFETY: the child has a stack of its own, neither allocates nor unwinds, and runs with all signals
+    // at their default action. The last two arguments are unused under these flags, so they can carry the pass.
+    let pid = checked(unsafe {
+        let top = stack.as_mut_ptr_range().end.cast();
+        libc::clone(start, top, flags, (&raw mut child).cast(), &raw mut pidfd, launch.pass, launch.pass)
+    })?;
+    let pid = Pid::from_raw(pid)
+        .filter(|_| pidfd >= 0)
+        .ok_or_else(|| io::Error::other("Linux 5.3 or later is needed"))?;
+    // SAFETY: the kernel has just made this descriptor for us.
+    let pidfd = unsafe { OwnedFd::from_raw_fd(pidfd) };
+    child.error.map_or(Ok((pid, pidfd)), Err)
+}
+
+impl Child<'_> {
+    /// Returns only on failure.
+    fn exec(&self) -> io::Result<()> {
+        let launch = self.launch;
+        rustix::process::setsid()?;
+        rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL))?;
+        rustix::stdio::dup2_stdin(launch.stdio[0])?;
+        rustix::stdio::dup2_stdout(launch.stdio[1])?;
+        rustix::stdio::dup2_stderr(launch.stdio[2])?;
+        rustix::process::chdir(launch.folder)?;
+        for &(resource, limit) in launch.limits {
+            rustix::process::setrlimit(resource, limit)?;
+        }
+        if let Some(ruleset) = launch.ruleset {
+            enter_landlock(ruleset)?;
+        }
+        // SAFETY: both arrays end in a null pointer, and point at strings that `launch` keeps alive.
+        unsafe {
+            libc::sigprocmask(libc::SIG_SETMASK, &zeroed(), null_mut());
+            checked(libc::execve(self.argv[0], self.argv.as_ptr(), self.envp.as_ptr())).map(drop)
+        }
+    }
+}
+
+/// Runtimes read `/proc/self`, and only the child itself can name that folder before it starts.
+fn enter_landlock(ruleset: BorrowedFd<'_>) -> io::Result<()> {
+    #[repr(C, packed)]
+    struct PathBeneath {
+        access: u64,
+        folder: c_int,
+    }
+    const RULE_PATH_BENEATH: c_int = 1;
+
+    use landlock::AccessFs::{ReadDir, ReadFile};
+    use rustix::fs::{Mode, OFlags};
+    let own = rustix::fs::open(c"/proc/self", OFlags::PATH | OFlags::CLOEXEC, Mode::empty())?;
+    let rule = PathBeneath { access: (ReadFile | ReadDir).bits(), folder: own.as_raw_fd() };
+    // SAFETY: `rule` has the layout of the kernel's landlock_path_beneath_attr, and outlives the call.
+    unsafe {
+        checked(libc::syscall(
+            libc::SYS_landlock_add_rule,
+            ruleset.as_raw_fd(),
+            RULE_PATH_BENEATH,
+            &raw const rule,
+            0,
+        ))?;
+        checked(libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0)).map(drop)
+    }
+}
+
+/// Sends SIGKILL. `target` is as for `kill(2)`, and `pass` lets the call past the sandbox's gate.
+pub fn kill(target: i32, pass: u64) {
+    // SAFETY: takes no pointers. The only failure that can occur is that the target has gone.
+    unsafe { libc::syscall(libc::SYS_kill, target, libc::SIGKILL, 0, pass) };
+}
+
+pub struct Reaped {
+    pub pid: i32,
+    pub status: ExitStatus,
+    /// This and the next include the descendants that it waited for.
+    pub cpu: Duration,
+    pub peak_bytes: u64,
+}
+
+/// Reaps any one child. Gives `None` if `block` is false and none has ended, and an error if there is none.
+pub fn reap(block: bool) -> io::Result<Option<Reaped>> {
+    let flags = libc::__WALL | if block { 0 } else { libc::WNOHANG };
+    let mut status = 0;
+    // SAFETY: rusage is plain integers, and both pointers are valid for the call.
+    let (pid, usage) = unsafe {
+        let mut usage: libc::rusage = zeroed();
+        (checked(libc::wait4(-1, &mut status, flags, &mut usage))?, usage)
+    };
+    let time = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
+    Ok((pid > 0).then(|| Reaped {
+        pid,
+        status: ExitStatus::from_raw(status),
+        cpu: time(usage.ru_utime) + time(usage.ru_stime),
+        peak_bytes: usage.ru_maxrss as u64 * 1024,
+    }))
+}
+
+/// Installs a seccomp filter, and gives the descriptor on which it asks about the calls that it holds.
+pub fn install_asking_filter(filter: &[seccompiler::sock_filter]) -> io::Result<OwnedFd> {
+    let program = libc::sock_fprog { len: filter.len() as u16, filter: filter.as_ptr().cast_mut().cast() };
+    let (mode, flags) = (libc::SECCOMP_SET_MODE_FILTER, libc::SECCOMP_FILTER_FLAG_NEW_LISTENER);
+    // SAFETY: seccompiler's sock_filter has the kernel's layout, and the kernel only copies from it.
+    // On success the result is a new descriptor.
+    unsafe {
+        let listener = checked(libc::syscall(libc::SYS_seccomp, mode, flags, &raw const program))?;
+        Ok(OwnedFd::from_raw_fd(listener as c_int))
+    }
+}
+
+/// Takes one held call. It goes ahead if `decide`, given its number and first argument, says so,
+/// and otherwise fails with the error that `decide` gives.
+pub fn answer_held_call(listener: BorrowedFd<'_>, decide: impl FnOnce(i64, u64) -> Result<(), c_int>) {
+    // SAFETY: both structures are plain integers with the kernel's layout. Either request fails only
+    // when the caller has been killed or interrupted meanwhile, and then there is nothing to answer.
+    unsafe {
+        let mut call: libc::seccomp_notif = zeroed();
+        if libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_RECV, &raw mut call) < 0 {
+            return;
+        }
+        let (error, flags) = match decide(call.data.nr.into(), call.data.args[0]) {
+            Ok(()) => (0, libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32),
+            Err(error) => (-error, 0),
+        };
+        let mut answer = libc::seccomp_notif_resp { id: call.id, val: 0, error, flags };
+        libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &raw mut answer);
+    }
+}

@@ -1,0 +1,101 @@
+//! Which files a confined program may read and write, as Landlock rules.
+
+use std::fs;
+use std::os::fd::OwnedFd;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use landlock::{
+    ABI, Access, AccessFs, AccessNet, BitFlags, PathBeneath, PathFd, Ruleset, RulesetAttr,
+    RulesetCreatedAttr, Scope,
+};
+
+use crate::process::{Command, Sandbox};
+
+/// The newest set of rights that docket knows. An older kernel enforces those that it has, and the
+/// system-call filter covers the rest.
+const RIGHTS: ABI = ABI::V9;
+
+/// Never all of `/usr`, `/opt` or `/etc`: people keep projects and secrets there.
+#[rustfmt::skip]
+const SYSTEM: &[&str] = &[
+    "/bin", "/lib", "/lib64", "/nix/store",
+    "/usr/bin", "/usr/include", "/usr/lib", "/usr/lib64", "/usr/libexec", "/usr/share",
+    "/usr/local/bin", "/usr/local/include", "/usr/local/lib", "/usr/local/lib64", "/usr/local/libexec",
+    "/etc/ld.so.cache", "/etc/localtime", "/etc/ssl/openssl.cnf", "/etc/pki/tls/openssl.cnf", "/etc/crypto-policies",
+    "/dev/zero", "/dev/random", "/dev/urandom",
+    "/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/sys/devices/system/cpu",
+];
+
+/// Distributions move parts of these runtimes to `/etc`, into folders with the version in the name.
+const RUNTIME_SETTINGS: &[&str] = &["java", "python", "pypy"];
+
+pub struct Files {
+    hidden: Vec<PathBuf>,
+    /// What every run gets, opened once.
+    standing: Vec<(PathFd, BitFlags<AccessFs>)>,
+}
+
+impl Files {
+    pub fn new(sandbox: &Sandbox, private: &Path) -> anyhow::Result<Self> {
+        let hidden: Vec<PathBuf> = sandbox.hidden.iter().map(PathBuf::from).collect();
+        let settings = entries(Path::new("/etc")).filter(|path| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            RUNTIME_SETTINGS.iter().any(|start| name.starts_with(start))
+        });
+        let mut readable: Vec<PathBuf> = (SYSTEM.iter().map(PathBuf::from).chain(settings))
+            .chain(sandbox.readable.iter().map(PathBuf::from))
+            .filter_map(|path| path.canonicalize().ok())
+            .flat_map(|path| around(path, &hidden))
+            .collect();
+        readable.sort();
+        readable.dedup();
+        let mut standing = vec![
+            (PathFd::new(private)?, writing()),
+            (PathFd::new("/dev/null")?, AccessFs::from_file(ABI::V3)),
+        ];
+        for path in readable {
+            standing.push((PathFd::new(path)?, AccessFs::from_read(RIGHTS)));
+        }
+        Ok(Self { hidden, standing })
+    }
+
+    pub fn ruleset(&self, command: &Command) -> anyhow::Result<OwnedFd> {
+        let mut rules = Ruleset::default()
+            .handle_access(AccessFs::from_all(RIGHTS))?
+            .handle_access(AccessNet::from_all(RIGHTS))?
+            .scope(Scope::from_all(RIGHTS))?
+            .create()?;
+        for (path, access) in &self.standing {
+            rules = rules.add_rule(PathBeneath::new(path, *access))?;
+        }
+        for path in command.readable.iter().flat_map(|path| around(path.into(), &self.hidden)) {
+            rules = rules.add_rule(PathBeneath::new(PathFd::new(path)?, AccessFs::from_read(RIGHTS)))?;
+        }
+        if let Some(folder) = &command.writable {
+            rules = rules.add_rule(PathBeneath::new(PathFd::new(folder)?, writing()))?;
+        }
+        Option::from(rules).context(
+            "this kernel has no Landlock (Linux 5.13 or later, with `landlock` among its `lsm=` modules)",
+        )
+    }
+}
+
+fn writing() -> BitFlags<AccessFs> {
+    AccessFs::from_all(RIGHTS) & !(AccessFs::MakeChar | AccessFs::MakeBlock | AccessFs::MakeSock)
+}
+
+/// Landlock cannot make an exception, so a folder with something hidden inside is granted piece by piece.
+fn around(path: PathBuf, hidden: &[PathBuf]) -> Vec<PathBuf> {
+    if hidden.contains(&path) {
+        Vec::new()
+    } else if hidden.iter().any(|hidden| hidden.starts_with(&path)) {
+        entries(&path).filter(|entry| !entry.is_symlink()).flat_map(|entry| around(entry, hidden)).collect()
+    } else {
+        vec![path]
+    }
+}
+
+fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}

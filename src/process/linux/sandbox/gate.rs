@@ -1,0 +1,90 @@
+//! Holds a program's forks and signals until the supervisor has allowed them.
+//!
+//! A filter alone cannot count processes or tell whose an id is. The supervisor is under the same
+//! filter, and passes it with a random number in an argument that the kernel ignores.
+
+use std::ffi::c_int;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::time::{Duration, Instant};
+
+use anyhow::Context;
+use seccompiler::{SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompRule};
+
+use super::{MOST_TASKS, calls};
+use crate::process::linux::raw;
+use crate::process::linux::tree::{self, Tree};
+
+const PASS_ARGUMENT: u8 = 3;
+/// A program that keeps forking at the bound gets a fresh count no more often than this.
+const RECOUNT_INTERVAL: Duration = Duration::from_millis(10);
+
+pub struct Gate {
+    listener: OwnedFd,
+    pub pass: u64,
+    /// The last count, and every fork allowed since.
+    tasks_at_most: usize,
+    refusing_until: Option<Instant>,
+}
+
+impl Gate {
+    pub fn install(hold_signals: bool) -> anyhow::Result<Self> {
+        let mut random = [0; 8];
+        rustix::rand::getrandom(&mut random, rustix::rand::GetRandomFlags::empty())?;
+        let pass = u64::from_ne_bytes(random);
+        let no_pass = SeccompCondition::new(PASS_ARGUMENT, SeccompCmpArgLen::Qword, SeccompCmpOp::Ne, pass)?;
+        let without_pass = vec![SeccompRule::new(vec![no_pass])?];
+
+        let mut held = calls::always(&[calls::older::FORKS]);
+        held.insert(libc::SYS_clone, without_pass.clone());
+        if hold_signals {
+            held.extend(
+                [libc::SYS_kill, libc::SYS_tkill, libc::SYS_tgkill].map(|call| (call, without_pass.clone())),
+            );
+        }
+        // seccompiler has no action that asks a listener, so another stands in for it.
+        let mut filter = calls::compile(held, SeccompAction::Trace(0), SeccompAction::Allow)?;
+        for step in &mut filter {
+            if (u32::from(step.code), step.k) == (libc::BPF_RET | libc::BPF_K, libc::SECCOMP_RET_TRACE) {
+                step.k = libc::SECCOMP_RET_USER_NOTIF;
+            }
+        }
+        let listener = raw::install_asking_filter(&filter).context("cannot listen to a seccomp filter")?;
+        Ok(Self { listener, pass, tasks_at_most: 0, refusing_until: None })
+    }
+
+    pub fn listener(&self) -> BorrowedFd<'_> {
+        self.listener.as_fd()
+    }
+
+    /// Forgets the last program, whose processes are all gone.
+    pub fn reset(&mut self) -> &mut Self {
+        (self.tasks_at_most, self.refusing_until) = (1, None);
+        self
+    }
+
+    pub fn answer(&mut self, tree: &mut Tree) {
+        let Self { listener, tasks_at_most, refusing_until, .. } = self;
+        raw::answer_held_call(listener.as_fd(), |call, first_argument| {
+            if [libc::SYS_kill, libc::SYS_tkill, libc::SYS_tgkill].contains(&call) {
+                return allow_signal(first_argument as i32);
+            }
+            if *tasks_at_most >= MOST_TASKS && refusing_until.is_none_or(|end| Instant::now() >= end) {
+                tree.reap_ended();
+                *tasks_at_most = tree::census().iter().map(|process| process.threads.len()).sum();
+                *refusing_until = (*tasks_at_most >= MOST_TASKS).then(|| Instant::now() + RECOUNT_INTERVAL);
+            }
+            if *tasks_at_most >= MOST_TASKS {
+                return Err(libc::EAGAIN);
+            }
+            *tasks_at_most += 1;
+            Ok(())
+        });
+    }
+}
+
+/// Other processes seem not to exist, as in a namespace. The program has a session of its own, so
+/// its own group, and any that one of its processes leads, hold no stranger.
+fn allow_signal(target: i32) -> Result<(), c_int> {
+    let is_ours = |id| tree::census().iter().any(|process| process.threads.contains(&id));
+    if target == 0 || (target != -1 && is_ours(target.wrapping_abs())) { Ok(()) } else { Err(libc::ESRCH) }
+}

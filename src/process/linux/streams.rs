@@ -1,0 +1,158 @@
+//! A program's standard output and error. They are pipes, so that `/dev/stdout` opens as it does in
+//! a shell, and so that a flood is counted before it is stored.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+
+use anyhow::Context;
+use rustix::fs::OFlags;
+use rustix::io::Errno;
+use rustix::pipe::{PipeFlags, fcntl_setpipe_size, pipe_with};
+
+/// Compilers say most at the start of standard error, and crashes at the end. This much of each is kept.
+const KEPT_BYTES: usize = 8 << 10;
+const WIDE_PIPE_BYTES: usize = 1 << 20;
+
+#[derive(Clone, Copy, PartialEq, PartialOrd, Eq, Ord)]
+pub enum Flow {
+    Dry,
+    Trickle,
+    Flood,
+}
+
+pub struct Streams<'a> {
+    stdout: Pipe,
+    stderr: Pipe,
+    output: &'a File,
+    /// `None` once the limit is passed.
+    room: Option<u64>,
+    errors: Ends,
+}
+
+impl<'a> Streams<'a> {
+    pub fn new(output: &'a File, limit: u64) -> io::Result<Self> {
+        Ok(Self {
+            stdout: Pipe::new()?,
+            stderr: Pipe::new()?,
+            output,
+            room: Some(limit),
+            errors: Ends::default(),
+        })
+    }
+
+    pub fn read_ends(&self) -> [BorrowedFd<'_>; 2] {
+        [self.stdout.read.as_fd(), self.stderr.read.as_fd()]
+    }
+
+    pub fn write_ends(&self) -> [BorrowedFd<'_>; 2] {
+        [self.stdout.write.as_fd(), self.stderr.write.as_fd()]
+    }
+
+    /// Takes what the pipes hold now.
+    pub fn drain(&mut self, buffer: &mut [u8]) -> anyhow::Result<Flow> {
+        let out = self.stdout.drain(buffer, |bytes| {
+            self.room = self.room.and_then(|room| room.checked_sub(bytes.len() as u64));
+            self.room.map_or(Ok(()), |_| self.output.write_all(bytes))
+        });
+        let err = self.stderr.drain(buffer, |bytes| {
+            self.errors.push(bytes);
+            Ok(())
+        });
+        Ok(out.context("cannot store the program's output")?.max(err?))
+    }
+
+    pub fn overflowed(&self) -> bool {
+        self.room.is_none()
+    }
+
+    pub fn into_stderr(self) -> Vec<u8> {
+        self.errors.joined()
+    }
+}
+
+struct Pipe {
+    read: OwnedFd,
+    /// Held open, so that the program closing its end does not wake us for nothing.
+    write: OwnedFd,
+    widened: bool,
+}
+
+impl Pipe {
+    fn new() -> io::Result<Self> {
+        let (read, write) = pipe_with(PipeFlags::CLOEXEC)?;
+        rustix::fs::fcntl_setfl(&read, OFlags::NONBLOCK)?;
+        Ok(Self { read, write, widened: false })
+    }
+
+    /// Reads no more than the pipe held at first, so that a flood cannot keep us from the limits.
+    fn drain(
+        &mut self,
+        buffer: &mut [u8],
+        mut keep: impl FnMut(&[u8]) -> io::Result<()>,
+    ) -> io::Result<Flow> {
+        let held = rustix::io::ioctl_fionread(&self.read)? as usize;
+        let mut taken = 0;
+        while taken < held {
+            match rustix::io::read(&self.read, &mut *buffer) {
+                // The program can open its own pipe for reading, and take the bytes back.
+                Ok(0) | Err(Errno::AGAIN) => break,
+                count => taken += count.map(|count| keep(&buffer[..count]).map(|()| count))??,
+            }
+        }
+        let capacity = if self.widened { WIDE_PIPE_BYTES } else { buffer.len() };
+        Ok(match taken {
+            0 => Flow::Dry,
+            _ if taken < capacity / 4 => Flow::Trickle,
+            _ => {
+                self.widened = self.widened || fcntl_setpipe_size(&self.read, WIDE_PIPE_BYTES).is_ok();
+                Flow::Flood
+            }
+        })
+    }
+}
+
+/// The start and the end of a stream.
+#[derive(Default)]
+struct Ends {
+    start: Vec<u8>,
+    end: Vec<u8>,
+    length: usize,
+}
+
+impl Ends {
+    fn push(&mut self, bytes: &[u8]) {
+        self.length += bytes.len();
+        let (first, rest) = bytes.split_at(bytes.len().min(KEPT_BYTES - self.start.len()));
+        self.start.extend(first);
+        self.end.extend(&rest[rest.len().saturating_sub(KEPT_BYTES)..]);
+        self.end.drain(..self.end.len().saturating_sub(KEPT_BYTES));
+    }
+
+    fn joined(self) -> Vec<u8> {
+        let gap: &[u8] = if self.length > 2 * KEPT_BYTES { b"\n[...]\n" } else { b"" };
+        [&self.start, gap, &self.end].concat()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_stream_keeps_both_ends_and_a_short_one_everything() {
+        let bytes: Vec<u8> = (0..100_000u32).map(|index| (index % 251) as u8).collect();
+        for chunk_length in [1000, 9000, 70_000] {
+            let joined = |bytes: &[u8]| {
+                let mut ends = Ends::default();
+                bytes.chunks(chunk_length).for_each(|chunk| ends.push(chunk));
+                ends.joined()
+            };
+            assert_eq!(joined(&bytes[..2 * KEPT_BYTES]), bytes[..2 * KEPT_BYTES]);
+            assert_eq!(
+                joined(&bytes),
+                [&bytes[..KEPT_BYTES], b"\n[...]\n", &bytes[100_000 - KEPT_BYTES..]].concat()
+            );
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! Launches programs, measures them and confines them.
+//!
+//! This file is the seam: it says what is asked and what comes back, and `linux` is the one way in
+//! which that is done so far. Nothing here knows of verdicts.
+
+#[cfg(not(target_os = "linux"))]
+compile_error!("docket runs on Linux, WSL 2 and containers included");
+
+mod linux;
+mod retries;
+
+use std::ffi::OsString;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::content::Content;
+pub use linux::{Launchers, free_bytes, serve_if_launcher, signal_name, thread_cpu_time};
+pub use retries::Retries;
+
+/// The size of a confined program's private folder.
+pub const FOLDER_BYTES: u64 = 128 << 20;
+
+/// What to start. Paths are absolute, and kept as `OsString` because they need not be UTF-8.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Command {
+    /// The executable, then its arguments.
+    pub words: Vec<OsString>,
+    /// Added to docket's own environment or, in the sandbox, to a bare one.
+    pub env: Vec<(OsString, OsString)>,
+    /// The working folder. Without one, it is a private folder that starts empty.
+    pub folder: Option<OsString>,
+    /// What the sandbox lets it read, beside the system's programs and libraries.
+    pub readable: Vec<OsString>,
+    /// A folder that the sandbox lets it write, beside the private one.
+    pub writable: Option<OsString>,
+    pub file_io: Option<FileIo>,
+}
+
+/// Files in the private folder that stand in for standard input and output.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FileIo {
+    pub input: String,
+    pub output: String,
+}
+
+/// The points at which a process tree is killed. Sizes are in bytes.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Bounds {
+    pub cpu: Duration,
+    /// Time spent waiting for a core does not count towards this.
+    pub wall: Duration,
+    pub memory: u64,
+    pub output: u64,
+    /// What it may keep in files, in the sandbox.
+    pub files: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Resource {
+    Cpu,
+    Wall,
+    Memory,
+    Output,
+    Files,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Ending {
+    Exited(i32),
+    Signalled(i32),
+    Exceeded(Resource),
+    /// It got so little of the machine that waiting for it was given up.
+    Starved,
+    /// It exited with 0, but left no output file.
+    NoOutputFile,
+}
+
+/// How a process tree ended and what it used.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Exit {
+    pub ending: Ending,
+    pub cpu: Duration,
+    pub wall: Duration,
+    /// The part of `wall` in which it was ready to run and had no core.
+    pub waited: Duration,
+    /// Peak resident bytes, if they were measured.
+    pub memory: Option<u64>,
+    /// Standard error, with the middle cut out if it was long.
+    pub stderr: Vec<u8>,
+}
+
+impl Exit {
+    /// Whether it ran out of wall time while others kept it from the cores.
+    pub fn was_starved(&self) -> bool {
+        self.ending == Ending::Starved
+            || (self.ending == Ending::Exceeded(Resource::Wall) && self.waited > self.wall / 10)
+    }
+}
+
+pub struct Finished {
+    pub exit: Exit,
+    pub output: Content,
+}
+
+/// Why there is nothing to say about the program.
+#[derive(Clone, Debug)]
+pub enum Unfinished {
+    Stopped,
+    /// docket's own trouble, never the program's.
+    Trouble(String),
+}
+
+impl From<anyhow::Error> for Unfinished {
+    fn from(error: anyhow::Error) -> Self {
+        Self::Trouble(format!("{error:#}"))
+    }
+}
+
+/// What the sandbox shows and hides beyond its defaults. Paths are canonical.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Sandbox {
+    /// Folders that stay unreadable even where they lie inside a readable one.
+    pub hidden: Vec<OsString>,
+    pub readable: Vec<OsString>,
+}
