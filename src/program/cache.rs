@@ -1,0 +1,200 @@
+//! Finished builds, kept by content.
+//!
+//! A build's key covers what is known before it starts. The other files that the compiler read are
+//! known only afterwards, so a key's folder holds one entry for each state of those files:
+//!
+//! ```text
+//! KEY/STATE/manifest    the digests of what was read and of what was made
+//! KEY/STATE/src/        the copy of the source, if one was made
+//! KEY/STATE/out/        what the compiler made
+//! ```
+//!
+//! An entry appears by one rename and never changes, so several dockets share a cache without locks.
+
+use std::ffi::OsString;
+use std::fs::{self, File, Permissions};
+use std::io;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::sync::Once;
+use std::time::{Duration, SystemTime};
+
+use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
+use walkdir::WalkDir;
+
+use crate::content::Content;
+use crate::model::MIB;
+
+const MANIFEST: &str = "manifest";
+const UNFINISHED: &str = "unfinished-";
+const KEEP_UNUSED: Duration = Duration::from_hours(30 * 24);
+const KEEP_UNFINISHED: Duration = Duration::from_hours(24);
+const LARGEST_FILE: u64 = 1024 * MIB;
+
+pub enum Build {
+    Cached(PathBuf),
+    /// Removed when it is dropped.
+    Temporary(TempDir),
+}
+
+impl Build {
+    fn folder(&self) -> &Path {
+        match self {
+            Self::Cached(folder) => folder,
+            Self::Temporary(folder) => folder.path(),
+        }
+    }
+
+    pub fn sources(&self) -> PathBuf {
+        self.folder().join("src")
+    }
+
+    pub fn products(&self) -> PathBuf {
+        self.folder().join("out")
+    }
+}
+
+type Digests = Vec<(OsString, [u8; 32])>;
+
+#[derive(Serialize, Deserialize)]
+struct Manifest {
+    /// Absolute, or relative to the source's folder, so that a copy of that folder finds the build too.
+    read: Digests,
+    made: Digests,
+}
+
+pub struct Cache {
+    /// `None` if there is no folder that can be written. Builds are then temporary.
+    pub folder: Option<PathBuf>,
+    pruned: Once,
+}
+
+impl Cache {
+    pub fn open() -> Self {
+        let variable =
+            std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+        let folder = variable
+            .or_else(|| Some(std::env::home_dir()?.join(".cache")))
+            .map(|base| base.join("docket/builds"));
+        let folder =
+            folder.and_then(|folder| fs::create_dir_all(&folder).and_then(|()| folder.canonicalize()).ok());
+        Self { folder, pruned: Once::new() }
+    }
+
+    pub fn find(&self, key: &blake3::Hash, origin: &Path) -> Option<Build> {
+        let shelf = self.shelf(key)?;
+        let entry = fs::read_dir(&shelf)
+            .ok()?
+            .flatten()
+            .map(|entry| entry.path())
+            .find(|entry| is_current(entry, origin))?;
+        for used in [&shelf, &entry] {
+            let _ = File::open(used).and_then(|folder| folder.set_modified(SystemTime::now()));
+        }
+        Some(Build::Cached(entry))
+    }
+
+    /// An empty build to compile into.
+    pub fn start(&self) -> io::Result<Build> {
+        let make = |parent: &Path| {
+            tempfile::Builder::new()
+                .prefix(UNFINISHED)
+                .permissions(Permissions::from_mode(0o700))
+                .tempdir_in(parent)
+        };
+        let in_cache = self.folder.as_deref().and_then(|folder| make(folder).ok());
+        let build =
+            Build::Temporary(in_cache.map_or_else(|| make(&std::env::temp_dir().canonicalize()?), Ok)?);
+        fs::create_dir(build.sources())?;
+        fs::create_dir(build.products())?;
+        Ok(build)
+    }
+
+    /// Keeps a build, unless a file that it read has changed since `started`: then nobody knows what it was built from.
+    pub fn keep(
+        &self,
+        key: &blake3::Hash,
+        build: Build,
+        origin: &Path,
+        read: &[PathBuf],
+        started: SystemTime,
+    ) -> Build {
+        self.pruned.call_once(|| self.prune());
+        let kept = || {
+            let manifest = Manifest {
+                read: digests(origin, read)?,
+                made: digests(build.folder(), &files_in(build.folder())?)?,
+            };
+            if read.iter().any(|path| changed_at(&origin.join(path)).is_none_or(|changed| changed > started))
+            {
+                return None;
+            }
+            let shelf = self.shelf(key)?;
+            let entry = shelf.join(&blake3::hash(&postcard::to_stdvec(&manifest.read).ok()?).to_hex()[..32]);
+            fs::write(build.folder().join(MANIFEST), postcard::to_stdvec(&manifest).ok()?).ok()?;
+            fs::create_dir_all(&shelf).ok()?;
+            // If the place is taken, another docket was quicker, or what is there has been damaged.
+            if fs::rename(build.folder(), &entry).is_err() && !is_current(&entry, origin) {
+                fs::remove_dir_all(&entry).and_then(|()| fs::rename(build.folder(), &entry)).ok()?;
+            }
+            Some(entry)
+        };
+        kept().map_or(build, Build::Cached)
+    }
+
+    fn shelf(&self, key: &blake3::Hash) -> Option<PathBuf> {
+        Some(self.folder.as_ref()?.join(&key.to_hex()[..32]))
+    }
+
+    fn prune(&self) {
+        for entry in self.folder.iter().flat_map(fs::read_dir).flatten().flatten() {
+            let is_unfinished = entry.file_name().as_encoded_bytes().starts_with(UNFINISHED.as_bytes());
+            let age = entry
+                .metadata()
+                .and_then(|folder| folder.modified())
+                .ok()
+                .and_then(|used| used.elapsed().ok());
+            if age > Some(if is_unfinished { KEEP_UNFINISHED } else { KEEP_UNUSED }) {
+                let _ = fs::remove_dir_all(entry.path());
+            }
+        }
+    }
+}
+
+fn is_current(entry: &Path, origin: &Path) -> bool {
+    let manifest =
+        fs::read(entry.join(MANIFEST)).ok().and_then(|bytes| postcard::from_bytes::<Manifest>(&bytes).ok());
+    let hold = |folder: &Path, digests: &Digests| {
+        digests.iter().all(|(path, known)| digest(&folder.join(path)) == Some(*known))
+    };
+    manifest.is_some_and(|manifest| hold(origin, &manifest.read) && hold(entry, &manifest.made))
+}
+
+/// The regular files below a folder, by their relative paths.
+pub fn files_in(folder: &Path) -> Option<Vec<PathBuf>> {
+    let entries: Vec<_> = WalkDir::new(folder).into_iter().collect::<Result<_, _>>().ok()?;
+    Some(
+        entries
+            .iter()
+            .filter(|entry| entry.file_type().is_file())
+            .map(|entry| entry.relative_path().to_owned())
+            .collect(),
+    )
+}
+
+fn digests(folder: &Path, paths: &[PathBuf]) -> Option<Digests> {
+    paths.iter().map(|path| Some((path.into(), digest(&folder.join(path))?))).collect()
+}
+
+fn digest(path: &Path) -> Option<[u8; 32]> {
+    let content = Content::open(path).ok().filter(|content| content.len() <= LARGEST_FILE)?;
+    Some(blake3::Hasher::new().update_reader(content.reader()).ok()?.finalize().into())
+}
+
+/// Unlike the modification time, this cannot be set back.
+fn changed_at(path: &Path) -> Option<SystemTime> {
+    let file = path.metadata().ok()?;
+    SystemTime::UNIX_EPOCH
+        .checked_add(Duration::new(file.ctime().try_into().ok()?, file.ctime_nsec().try_into().ok()?))
+}

@@ -1,0 +1,193 @@
+//! Builds a source, or finds it already built, and decides whose fault a failure is.
+
+use std::ffi::OsString;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, anyhow};
+
+use super::cache::{self, Build};
+use super::source::Source;
+use super::template::Values;
+use super::toolchain::Toolchain;
+use super::{Builder, Unready, depfile};
+use crate::content::Content;
+use crate::model::{MIB, Size, Stop, Time, readable};
+use crate::process::{Bounds, Ending, Finished, Resource, Unfinished, free_bytes, signal_name};
+
+const MEMORY: u64 = 2048 * MIB;
+const FILES: u64 = 512 * MIB;
+const OUTPUT: u64 = 16 * MIB;
+
+/// Variables that change what a compiler makes, and that it inherits outside the sandbox.
+const SEARCH_VARIABLES: [&str; 7] = [
+    "CPATH",
+    "C_INCLUDE_PATH",
+    "CPLUS_INCLUDE_PATH",
+    "LIBRARY_PATH",
+    "JDK_JAVAC_OPTIONS",
+    "GOFLAGS",
+    "GOARCH",
+];
+
+impl Builder<'_> {
+    pub(super) fn build(
+        &self,
+        source: &Source<'_>,
+        toolchain: &Toolchain<'_>,
+        stop: Stop<'_>,
+    ) -> Result<Build, Unready> {
+        let key = self.key(source, toolchain);
+        if let Some(build) = self.cache().find(&key, &source.origin) {
+            return Ok(build);
+        }
+        let timed_out = |result: &Result<(Build, Option<Finished>), Unfinished>| {
+            let Ok((_, Some(Finished { exit, .. }))) = result else { return false };
+            matches!(exit.ending, Ending::Exceeded(Resource::Cpu | Resource::Wall) | Ending::Starved)
+        };
+        let (build, finished) = self.retries.run(|| self.compile(source, toolchain, stop), timed_out).0?;
+        let mut read = Vec::new();
+        if let Some(finished) = finished {
+            if finished.exit.ending != Ending::Exited(0) {
+                return Err(self.blame(&finished, &build, toolchain, stop));
+            }
+            make_executable(&build.products()).context("cannot finish the build")?;
+            if !source.language.dependencies.0.is_empty() {
+                read = depfile::prerequisites(
+                    &finished.output.bytes().context("cannot read the compiler's output")?,
+                );
+                if read.is_empty() {
+                    return Ok(build);
+                }
+                // A copy's own files are all in the key.
+                read.retain(|path| source.in_place || path.is_absolute());
+            }
+        }
+        Ok(self.cache().keep(&key, build, &source.origin, &read, source.read_at))
+    }
+
+    fn key(&self, source: &Source<'_>, toolchain: &Toolchain<'_>) -> blake3::Hash {
+        let language = source.language;
+        let recipe =
+            (&language.compile, &language.flags, self.added_flags(source).collect::<Vec<_>>(), &language.env);
+        let tools: Vec<String> = toolchain.tools.iter().map(|(_, tool)| tool.identity()).collect();
+        let surroundings =
+            (self.launchers.is_confined(), source.in_place, SEARCH_VARIABLES.map(std::env::var_os));
+        let files: Vec<_> = source.files.iter().map(|file| (&file.path, blake3::hash(&file.bytes))).collect();
+        let units: Vec<_> = source.units().collect();
+        blake3::hash(
+            format!("{:?}", (env!("CARGO_PKG_VERSION"), recipe, tools, surroundings, files, units))
+                .as_bytes(),
+        )
+    }
+
+    fn added_flags<'a>(&self, source: &Source<'a>) -> impl Iterator<Item = &'a String> {
+        let sanitize = if self.sanitize { source.language.sanitize.0.as_slice() } else { &[] };
+        source.language.dependencies.0.iter().chain(sanitize)
+    }
+
+    /// Gives no `Finished` for a language without a compiler.
+    fn compile(
+        &self,
+        source: &Source<'_>,
+        toolchain: &Toolchain<'_>,
+        stop: Stop<'_>,
+    ) -> Result<(Build, Option<Finished>), Unfinished> {
+        let no_room = "cannot make a build folder; free some space or set XDG_CACHE_HOME";
+        let build = self.cache().start().context(no_room)?;
+        if !source.in_place {
+            source.copy_to(&build.sources()).context(no_room)?;
+        }
+        let language = source.language;
+        if language.compile.is_empty() {
+            return Ok((build, None));
+        }
+        // Relative names keep messages short, and builds the same wherever the source lies.
+        let values = values(source, &build, Path::new(""), MEMORY)?;
+        let mut command = toolchain.command(&language.compile, values, self.launchers.is_confined());
+        command.words.extend(self.added_flags(source).map(Into::into));
+        command.folder = Some(if source.in_place { source.origin.clone() } else { build.sources() }.into());
+        command.readable.push(build.sources().into());
+        command.writable = Some(build.products().into());
+        let time = language.build_time;
+        let bounds = Bounds { cpu: time, wall: time, memory: MEMORY, output: OUTPUT, files: FILES };
+        let finished = self.launchers.run(&command, &Content::Bytes(Vec::new()), bounds, stop)?;
+        Ok((build, Some(finished)))
+    }
+
+    /// A compiler's words cannot say whose fault it was, since a source can make it say anything.
+    /// Whether it can build a program that is known to be right does.
+    fn blame(&self, failed: &Finished, build: &Build, toolchain: &Toolchain<'_>, stop: Stop<'_>) -> Unready {
+        let language = toolchain.language;
+        let said = |finished: &Finished| {
+            let output = finished
+                .output
+                .bytes()
+                .ok()
+                .filter(|_| language.dependencies.0.is_empty())
+                .unwrap_or_default();
+            let output = &output[..output.len().min(16 << 10)];
+            format!("{}\n{}", readable(&finished.exit.stderr).trim_end(), readable(output)).trim().to_owned()
+        };
+        let words = said(failed);
+        let over = |what: String| format!("the compiler {what}\n{words}").trim_end().to_owned();
+        let message = match failed.exit.ending {
+            Ending::Starved => {
+                return anyhow!("the machine is too busy to compile; try again when it is quieter").into();
+            }
+            Ending::Exceeded(Resource::Cpu | Resource::Wall) => {
+                over(format!("took more than {}", Time(language.build_time)))
+            }
+            Ending::Exceeded(Resource::Memory) => over(format!("used more than {} of memory", Size(MEMORY))),
+            Ending::Exceeded(Resource::Output) => over(format!("printed more than {}", Size(OUTPUT))),
+            Ending::Exceeded(Resource::Files) => over(format!("wrote more than {}", Size(FILES))),
+            Ending::Signalled(signal) => over(format!("was killed by {}", signal_name(signal))),
+            Ending::Exited(code) if words.is_empty() => over(format!("exited with code {code}")),
+            Ending::Exited(_) | Ending::NoOutputFile => words,
+        };
+        let is_full = |folder: &PathBuf| free_bytes(folder).is_some_and(|free| free < FILES);
+        let full = [build.products(), std::env::temp_dir()].into_iter().find(is_full);
+        if let Some(folder) = full.filter(|_| message.contains("No space left on device")) {
+            return anyhow!("the disk that holds {} is full; free some space", folder.display()).into();
+        }
+        match Source::sample(language)
+            .map(|sample| self.retries.run(|| self.compile(&sample, toolchain, stop), |_| false).0)
+        {
+            Some(Err(unfinished)) => unfinished.into(),
+            Some(Ok((_, Some(sample)))) if sample.exit.ending != Ending::Exited(0) => {
+                let (name, words) = (&language.name, said(&sample));
+                anyhow!("the {name} toolchain cannot build even a trivial program; check its installation and [languages.{name}]\n{words}").into()
+            }
+            _ => Unready::Rejected(message),
+        }
+    }
+}
+
+/// The placeholders' values, with the source's files below `folder`.
+pub fn values(source: &Source<'_>, build: &Build, folder: &Path, memory: u64) -> anyhow::Result<Values> {
+    // A name must not pass for an option, or for a file of options.
+    let is_odd = |path: &Path| matches!(path.as_os_str().as_encoded_bytes().first(), Some(b'-' | b'@'));
+    let word = |path: &Path| {
+        OsString::from(folder.join(if is_odd(path) { Path::new(".").join(path) } else { path.into() }))
+    };
+    let main = if source.language.uses("{main}") { vec![word(source.main()?)] } else { Vec::new() };
+    // A runtime must notice that it is out of stack a little before the kernel does. Java takes 1 GiB at most.
+    let stack_kib = (memory / 1024 * 9 / 10).clamp(256, 1 << 20);
+    Ok(vec![
+        ("{main}", main),
+        ("{sources}", source.units().map(word).collect()),
+        ("{build}", vec![build.products().into()]),
+        ("{class}", source.class.iter().map(Into::into).collect()),
+        ("{memory_mib}", vec![memory.div_ceil(MIB).max(16).to_string().into()]),
+        ("{stack_kib}", vec![stack_kib.to_string().into()]),
+    ])
+}
+
+/// A confined linker cannot change a file's mode.
+fn make_executable(folder: &Path) -> anyhow::Result<()> {
+    for file in cache::files_in(folder).context("cannot list what the compiler made")? {
+        fs::set_permissions(folder.join(file), Permissions::from_mode(0o700))?;
+    }
+    Ok(())
+}

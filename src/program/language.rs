@@ -1,0 +1,230 @@
+//! The table of languages: `languages.toml`, as changed and extended by the settings.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, anyhow, ensure};
+use serde::Deserialize;
+
+use super::template::Template;
+use crate::model::{Time, Words, did_you_mean};
+
+/// A language as it is written down. What it leaves out comes from the language that it changes.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LanguageEntry {
+    like: Option<String>,
+    extensions: Option<Vec<String>>,
+    headers: Option<Vec<String>>,
+    tool: Option<String>,
+    file_name: Option<String>,
+    compile: Option<Template>,
+    run: Option<Template>,
+    flags: Option<Words>,
+    dependencies: Option<Words>,
+    sanitize: Option<Words>,
+    #[serde(default)]
+    env: BTreeMap<String, String>,
+    time_multiplier: Option<f64>,
+    build_time: Option<Time>,
+    out_of_memory: Option<Vec<String>>,
+    install: Option<String>,
+    sample: Option<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Language {
+    pub name: String,
+    extensions: Vec<String>,
+    headers: Vec<String>,
+    pub tool: Option<String>,
+    /// What a lone source is called while it is built.
+    pub file_name: Option<String>,
+    pub compile: Template,
+    pub run: Template,
+    pub flags: Words,
+    /// Flags that make the compiler print a make rule of the files that it read.
+    pub dependencies: Words,
+    pub sanitize: Words,
+    pub env: BTreeMap<String, String>,
+    pub time_multiplier: f64,
+    pub build_time: Duration,
+    /// What the runtime prints when it is refused memory.
+    pub out_of_memory: Vec<String>,
+    pub install: Option<String>,
+    /// A program that is known to compile.
+    pub sample: Option<String>,
+}
+
+impl Language {
+    fn new(name: &str, entry: &LanguageEntry, base: Option<&Self>) -> anyhow::Result<Self> {
+        let blank = Self { time_multiplier: 1.0, build_time: Duration::from_secs(30), ..Self::default() };
+        let (entry, base) = (entry.clone(), base.cloned().unwrap_or(blank));
+        let bare =
+            |list: Vec<String>| list.iter().map(|text| text.trim_start_matches('.').to_owned()).collect();
+        let language = Self {
+            name: name.to_owned(),
+            extensions: entry.extensions.map_or(base.extensions, bare),
+            headers: entry.headers.map_or(base.headers, bare),
+            install: entry.install.or(base.install.filter(|_| entry.tool.is_none())),
+            // Another command may want another kind of program: one without a `main`, say.
+            sample: entry.sample.or(base.sample.filter(|_| entry.compile.is_none())),
+            tool: entry.tool.or(base.tool),
+            file_name: entry.file_name.or(base.file_name),
+            compile: entry.compile.unwrap_or(base.compile),
+            run: entry.run.unwrap_or(base.run),
+            flags: entry.flags.unwrap_or(base.flags),
+            dependencies: entry.dependencies.unwrap_or(base.dependencies),
+            sanitize: entry.sanitize.unwrap_or(base.sanitize),
+            env: base.env.into_iter().chain(entry.env).collect(),
+            time_multiplier: entry.time_multiplier.unwrap_or(base.time_multiplier),
+            build_time: entry.build_time.map_or(base.build_time, |time| time.0),
+            out_of_memory: entry.out_of_memory.unwrap_or(base.out_of_memory),
+        };
+        language.check()?;
+        Ok(language)
+    }
+
+    fn check(&self) -> anyhow::Result<()> {
+        ensure!(!self.run.is_empty(), "it needs `run`, or `like` to take that from another language");
+        ensure!((0.01..=100.0).contains(&self.time_multiplier), "`time_multiplier` must be from 0.01 to 100");
+        ensure!(self.tool.is_some() || !self.uses("{tool}"), "a command has {{tool}}, so it needs `tool`");
+        ensure!(
+            self.flags.0.is_empty() || self.uses("{flags}"),
+            "`flags` has no effect: no command has {{flags}}"
+        );
+        ensure!(
+            !self.file_name.as_ref().is_some_and(|name| name.contains('/')),
+            "`file_name` cannot hold a `/`"
+        );
+        Ok(())
+    }
+
+    pub fn uses(&self, placeholder: &str) -> bool {
+        self.compile.has(placeholder) || self.run.has(placeholder)
+    }
+
+    /// Whether it runs from its source.
+    pub fn is_interpreted(&self) -> bool {
+        self.run.has("{main}") || self.run.has("{sources}")
+    }
+
+    pub fn is_source(&self, path: &Path) -> bool {
+        extension(path).is_some_and(|ours| self.extensions.iter().any(|known| same_extension(known, ours)))
+    }
+
+    pub fn is_header(&self, path: &Path) -> bool {
+        extension(path).is_some_and(|ours| self.headers.iter().any(|known| known.eq_ignore_ascii_case(ours)))
+    }
+
+    pub fn extensions(&self) -> &[String] {
+        &self.extensions
+    }
+}
+
+fn extension(path: &Path) -> Option<&str> {
+    path.extension()?.to_str()
+}
+
+/// Letter case matters only in `.c` and `.C`, which are two languages.
+fn same_extension(a: &str, b: &str) -> bool {
+    if a.len() == 1 { a == b } else { a.eq_ignore_ascii_case(b) }
+}
+
+/// In the order in which they claim an extension: those whose settings list it come first.
+#[derive(Debug)]
+pub struct Languages(Vec<Language>);
+
+impl Languages {
+    pub fn new(changes: &BTreeMap<String, LanguageEntry>) -> anyhow::Result<Self> {
+        let built_in: BTreeMap<String, LanguageEntry> = toml::from_str(include_str!("languages.toml"))?;
+        let mut table = Self(Vec::new());
+        // A language that is like another takes that one's changes too, so it is made after it.
+        let (alike, plain): (Vec<_>, Vec<_>) = changes.iter().partition(|(_, entry)| entry.like.is_some());
+        for (name, entry) in built_in.iter().chain(plain).chain(alike) {
+            table.add(name, entry).with_context(|| format!("[languages.{name}]"))?;
+        }
+        table.0.sort_by_key(|language| {
+            changes.get(&language.name).is_none_or(|entry| entry.extensions.is_none())
+        });
+        Ok(table)
+    }
+
+    fn add(&mut self, name: &str, entry: &LanguageEntry) -> anyhow::Result<()> {
+        let base = match &entry.like {
+            Some(other) => Some(self.named(other)?),
+            None => self.named(name).ok(),
+        };
+        let language = Language::new(name, entry, base)?;
+        match self.0.iter_mut().find(|known| known.name == name) {
+            Some(known) => *known = language,
+            None => self.0.push(language),
+        }
+        Ok(())
+    }
+
+    pub fn named(&self, name: &str) -> anyhow::Result<&Language> {
+        self.iter().find(|language| language.name == name).ok_or_else(|| {
+            anyhow!(
+                "`{name}` is not a language; {}",
+                did_you_mean(name, self.iter().map(|language| &*language.name))
+            )
+        })
+    }
+
+    pub fn of_file(&self, path: &Path) -> Option<&Language> {
+        self.iter().find(|language| language.is_source(path))
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Language> {
+        self.0.iter()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn table(changes: &str) -> anyhow::Result<Languages> {
+        Languages::new(&toml::from_str(changes)?)
+    }
+
+    fn language_of(table: &Languages, file: &str) -> String {
+        table.of_file(Path::new(file)).unwrap().name.clone()
+    }
+
+    #[test]
+    fn an_extension_names_its_language() {
+        let table = table("").unwrap();
+        for (file, language) in
+            [("a.c", "c"), ("a.C", "cpp"), ("A.CPP", "cpp"), ("a.b.py", "python"), ("a.kt", "kotlin")]
+        {
+            assert_eq!(language_of(&table, file), language);
+        }
+    }
+
+    #[test]
+    fn a_new_language_takes_an_extension_only_by_listing_it() {
+        let pypy = "[pypy]\nlike = 'python'\ntool = 'pypy3'\n";
+        assert_eq!(language_of(&table(pypy).unwrap(), "a.py"), "python");
+        let claiming = table(&format!("{pypy}extensions = ['.py']\n[python]\ntime_multiplier = 3")).unwrap();
+        assert_eq!(language_of(&claiming, "a.py"), "pypy");
+        assert_eq!(claiming.named("pypy").unwrap().time_multiplier, 3.0);
+    }
+
+    #[test]
+    fn a_language_that_cannot_work_is_refused() {
+        for (changes, words) in [
+            ("[ruby]\nextensions = ['rb']", "needs `run`"),
+            ("[ruby]\nrun = '{tool} {main}'", "needs `tool`"),
+            ("[ruby]\nrun = 'ruby {mian}'", "did you mean `{main}`?"),
+            ("[pypy]\nlike = 'pyhton'", "did you mean `python`?"),
+            ("[c]\ntime_multiplier = nan", "from 0.01 to 100"),
+            ("[c]\ncompile = 'cc {sources}'\nflags = '-O0'", "has no effect"),
+        ] {
+            let message = format!("{:#}", table(changes).unwrap_err());
+            assert!(message.contains(words), "{message}");
+        }
+    }
+}

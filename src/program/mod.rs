@@ -1,0 +1,181 @@
+//! Turns what a user names (a source, an executable or a command line) into something that can be run.
+
+mod cache;
+mod compile;
+mod depfile;
+mod java;
+mod language;
+mod source;
+mod template;
+mod tool;
+mod toolchain;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use anyhow::{Context, anyhow};
+
+use crate::model::{Limits, MIB, Stop};
+use crate::process::{Command, Launchers, Retries, Unfinished};
+use cache::Build;
+pub use cache::Cache;
+pub use language::{Language, LanguageEntry, Languages};
+use source::{Reach, Source};
+pub use tool::Tools;
+pub use toolchain::Toolchain;
+use toolchain::command_using;
+
+/// Sanitized programs are slower and larger, which must not turn into a verdict.
+const SANITIZER_TIME_FACTOR: f64 = 3.0;
+const SANITIZER_MEMORY_FACTOR: u64 = 3;
+const SANITIZER_MEMORY_EXTRA: u64 = 128 * MIB;
+/// Contest programs leave their memory to the exit, so a leak is no finding.
+const SANITIZER_OPTIONS: [(&str, &str); 2] = [
+    ("ASAN_OPTIONS", "detect_leaks=0:print_legend=0:quarantine_size_mb=32:color=never"),
+    ("UBSAN_OPTIONS", "color=never"),
+];
+
+/// Scripts that a command may name, beside the sources of docket's own languages.
+const SCRIPT_EXTENSIONS: [&str; 9] = ["awk", "bash", "jar", "lua", "php", "pl", "rb", "sed", "sh"];
+
+/// Where a program comes from.
+#[derive(Clone, Debug)]
+pub enum Origin {
+    /// A source file, a source folder or an executable.
+    Path { path: PathBuf, language: Option<String> },
+    /// Never empty. It runs in `folder`.
+    Command { words: Vec<String>, folder: PathBuf },
+}
+
+pub struct Program {
+    pub command: Command,
+    /// After the allowances for its language and for sanitizers.
+    pub limits: Limits,
+    /// What its runtime prints when it is refused memory.
+    pub out_of_memory: Vec<String>,
+    /// Keeps a temporary build on the disk.
+    _build: Option<Build>,
+}
+
+/// Why there is no program to run.
+#[derive(Debug)]
+pub enum Unready {
+    /// The source's fault, in the compiler's words.
+    Rejected(String),
+    Unfinished(Unfinished),
+}
+
+impl<E: Into<Unfinished>> From<E> for Unready {
+    fn from(error: E) -> Self {
+        Self::Unfinished(error.into())
+    }
+}
+
+pub struct Builder<'a> {
+    pub languages: &'a Languages,
+    pub launchers: &'a Launchers,
+    pub retries: &'a Retries,
+    /// Where the settings lie, and so the tools that they name by a relative path.
+    pub settings_folder: &'a Path,
+    /// The suite's canonical path. No confined program is given its data.
+    pub suite: Option<&'a Path>,
+    pub sanitize: bool,
+    /// Programs must work in a private folder, even those that are given as a command.
+    pub private_folder: bool,
+    pub tools: Tools,
+    pub cache: OnceLock<Cache>,
+}
+
+impl Builder<'_> {
+    pub fn program(&self, origin: &Origin, limits: Limits, stop: Stop<'_>) -> Result<Program, Unready> {
+        let plain = |command| Program { command, limits, out_of_memory: Vec::new(), _build: None };
+        match origin {
+            Origin::Command { words, folder } => Ok(plain(self.command_line(words, folder, stop)?)),
+            Origin::Path { path, language } => {
+                let named = || path.display().to_string();
+                let path = std::path::absolute(path).with_context(named)?;
+                match self.source(&path, language.as_deref()).with_context(named)? {
+                    Some(source) => self.built(&source, limits, stop),
+                    None => Ok(plain(self.executable(path, stop)?)),
+                }
+            }
+        }
+    }
+
+    fn cache(&self) -> &Cache {
+        self.cache.get_or_init(Cache::open)
+    }
+
+    /// Gives `None` for a file in no language.
+    fn source(&self, path: &Path, language: Option<&str>) -> anyhow::Result<Option<Source<'_>>> {
+        let reach = Reach { confined: self.launchers.is_confined(), suite: self.suite };
+        let language = language.map(|name| self.languages.named(name)).transpose()?;
+        let source = match (path.is_dir(), language.or_else(|| self.languages.of_file(path))) {
+            (true, _) => Source::of_folder(path, language, self.languages, reach)?,
+            (false, Some(language)) => Source::of_file(path, language, reach)?,
+            (false, None) => return Ok(None),
+        };
+        if source.language.uses("{main}") {
+            source.main()?;
+        }
+        Ok(Some(source))
+    }
+
+    fn built(&self, source: &Source<'_>, mut limits: Limits, stop: Stop<'_>) -> Result<Program, Unready> {
+        let language = source.language;
+        let toolchain = Toolchain::find(language, &self.tools, self.settings_folder, stop)?;
+        let build = self.build(source, &toolchain, stop)?;
+        if language.uses("{class}") && source.class.is_none() {
+            return Err(Unready::Rejected("no class has a `main` method".to_owned()));
+        }
+
+        let is_sanitized = self.sanitize && !language.sanitize.0.is_empty();
+        limits.time = limits
+            .time
+            .mul_f64(language.time_multiplier * if is_sanitized { SANITIZER_TIME_FACTOR } else { 1.0 });
+        if is_sanitized {
+            limits.memory = limits.memory * SANITIZER_MEMORY_FACTOR + SANITIZER_MEMORY_EXTRA;
+        }
+        let folder = if source.in_place { source.origin.clone() } else { build.sources() };
+        let values = compile::values(source, &build, &folder, limits.memory)?;
+        let mut command = toolchain.command(&language.run, values, self.launchers.is_confined());
+        command.readable.extend([build.sources().into(), build.products().into()]);
+        if is_sanitized {
+            command.env.extend(SANITIZER_OPTIONS.map(|(name, value)| (name.into(), value.into())));
+        }
+        Ok(Program { command, limits, out_of_memory: language.out_of_memory.clone(), _build: Some(build) })
+    }
+
+    fn executable(&self, path: PathBuf, stop: Stop<'_>) -> Result<Command, Unfinished> {
+        let tool = self.tools.find(path.as_os_str(), Path::new("/"), stop)?.with_context(|| {
+            let path = path.display();
+            format!("{path} is neither executable nor in a language that docket knows; use `chmod +x`, or --language")
+        })?;
+        Ok(command_using(vec![tool.path.clone().into()], [&tool].into_iter(), self.launchers.is_confined()))
+    }
+
+    fn command_line(&self, words: &[String], folder: &Path, stop: Stop<'_>) -> Result<Command, Unfinished> {
+        let folder = folder.canonicalize().with_context(|| format!("cannot work in {}", folder.display()))?;
+        let (name, arguments) = words.split_first().context("the command is empty")?;
+        let missing =
+            || anyhow!("`{name}` was not found, or is not executable; install it, or give its path");
+        let tool = self.tools.find(name.as_ref(), &folder, stop)?.ok_or_else(missing)?;
+        let file_in = |word: &String| folder.join(word).canonicalize().ok().filter(|path| path.is_file());
+        let argument =
+            |word: &String| file_in(word).filter(|_| self.private_folder).map_or(word.into(), OsString::from);
+        let words = [tool.path.clone().into()].into_iter().chain(arguments.iter().map(argument)).collect();
+
+        let mut command = command_using(words, [&tool].into_iter(), self.launchers.is_confined());
+        command
+            .readable
+            .extend(arguments.iter().filter_map(file_in).filter(|file| self.is_script(file)).map(Into::into));
+        command.folder = (!self.private_folder).then(|| folder.into());
+        Ok(command)
+    }
+
+    fn is_script(&self, path: &Path) -> bool {
+        self.languages.of_file(path).is_some()
+            || path.extension().is_some_and(|ours| SCRIPT_EXTENSIONS.iter().any(|known| ours == *known))
+    }
+}

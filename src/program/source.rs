@@ -1,0 +1,243 @@
+//! A program's source, read whole: one file with the headers beside it, or a folder.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::{Context, bail, ensure};
+use walkdir::WalkDir;
+
+use super::java;
+use super::language::{Language, Languages};
+use crate::content::Content;
+use crate::model::{MIB, Size};
+
+const MOST_BYTES: u64 = 64 * MIB;
+const MOST_FILES: usize = 10_000;
+/// The file to start from in a folder, by its stem, best first.
+const ENTRY_STEMS: [&str; 4] = ["__main__", "main", "index", "solution"];
+
+pub struct Source<'a> {
+    pub language: &'a Language,
+    /// The folder that it was read from.
+    pub origin: PathBuf,
+    pub read_at: SystemTime,
+    pub files: Vec<SourceFile>,
+    /// Whether the tools can be pointed at `origin`. If not, they get a copy of `files`.
+    pub in_place: bool,
+    /// Java's class with `main`.
+    pub class: Option<String>,
+}
+
+pub struct SourceFile {
+    /// Relative to the source's folder.
+    pub path: PathBuf,
+    pub bytes: Vec<u8>,
+    /// Whether it is given to the compiler, as a header or a data file is not.
+    is_unit: bool,
+}
+
+/// What may be read on a source's behalf.
+#[derive(Clone, Copy)]
+pub struct Reach<'a> {
+    /// docket reads with the user's rights, so for a confined program it follows no links.
+    pub confined: bool,
+    /// The suite's folder, from which only source files are taken.
+    pub suite: Option<&'a Path>,
+}
+
+impl<'a> Source<'a> {
+    pub fn of_file(path: &Path, language: &'a Language, reach: Reach<'_>) -> anyhow::Result<Self> {
+        let origin = path.parent().unwrap_or(path).canonicalize()?;
+        let main = PathBuf::from(path.file_name().unwrap_or_default());
+        // A folder that cannot be listed may still hold a file that can be read.
+        let headers = files_in(&origin, 1, reach).unwrap_or_default().into_iter();
+        let paths = [main.clone()]
+            .into_iter()
+            .chain(headers.filter(|other| language.is_header(other) && *other != main));
+        let mut source = Self::read(origin, paths, language, reach, |file| file == main)?;
+        if let Some(name) = &language.file_name {
+            source.files[0].path = name.into();
+            source.in_place = false;
+        }
+        source.with_java_names()
+    }
+
+    pub fn of_folder(
+        path: &Path,
+        language: Option<&'a Language>,
+        languages: &'a Languages,
+        reach: Reach<'_>,
+    ) -> anyhow::Result<Self> {
+        let origin = path.canonicalize()?;
+        let mut paths = files_in(&origin, usize::MAX, reach)?;
+        ensure!(
+            paths.len() <= MOST_FILES,
+            "it holds more than {MOST_FILES} files; give a folder with the program alone"
+        );
+        let language = language.map_or_else(|| language_of(&paths, languages), Ok)?;
+        ensure!(paths.iter().any(|path| language.is_source(path)), "it holds no {} source", language.name);
+        let is_code = |path: &Path| language.is_source(path) || language.is_header(path);
+        let needs_data = !can_stay_in_place(language, reach);
+        let in_suite = |path: &Path| reach.suite.is_some_and(|suite| origin.join(path).starts_with(suite));
+        paths.retain(|path| is_code(path) || (needs_data && !in_suite(path)));
+        Self::read(origin, paths.into_iter(), language, reach, |file| language.is_source(file))?
+            .with_java_names()
+    }
+
+    /// The language's own sample, if it has one.
+    pub fn sample(language: &'a Language) -> Option<Self> {
+        let path = language
+            .file_name
+            .clone()
+            .or_else(|| Some(format!("main.{}", language.extensions().first()?)))?
+            .into();
+        let files = vec![SourceFile { path, bytes: language.sample.clone()?.into_bytes(), is_unit: true }];
+        let source = Self {
+            language,
+            origin: PathBuf::new(),
+            read_at: SystemTime::now(),
+            files,
+            in_place: false,
+            class: None,
+        };
+        source.with_java_names().ok()
+    }
+
+    fn read(
+        origin: PathBuf,
+        paths: impl Iterator<Item = PathBuf>,
+        language: &'a Language,
+        reach: Reach<'_>,
+        is_unit: impl Fn(&Path) -> bool,
+    ) -> anyhow::Result<Self> {
+        let (read_at, mut files, mut total) = (SystemTime::now(), Vec::new(), 0);
+        let mut in_place = can_stay_in_place(language, reach);
+        for path in paths {
+            let failed = || format!("cannot read {}", path.display());
+            let mut content = Content::open(&origin.join(&path)).with_context(failed)?;
+            total += content.len();
+            ensure!(
+                total <= MOST_BYTES,
+                "it is larger than {}; give the program's own files alone",
+                Size(MOST_BYTES)
+            );
+            let is_unit = is_unit(&path);
+            if is_unit || language.is_header(&path) {
+                // Tools that work in place can read past UTF-8's mark, but not UTF-16.
+                let is_utf16 = matches!(content.bytes().with_context(failed)?.first(), Some(0xFE | 0xFF));
+                in_place &= !(content.decode().with_context(failed)? && is_utf16);
+            }
+            files.push(SourceFile {
+                bytes: content.bytes().with_context(failed)?.into_owned(),
+                path,
+                is_unit,
+            });
+        }
+        Ok(Self { language, origin, read_at, files, in_place, class: None })
+    }
+
+    /// Names each Java file after its public class, as the compiler demands, and finds the class to run.
+    fn with_java_names(mut self) -> anyhow::Result<Self> {
+        if !self.language.uses("{class}") {
+            return Ok(self);
+        }
+        let mut classes = Vec::new();
+        let taken: Vec<PathBuf> = self.files.iter().map(|file| file.path.clone()).collect();
+        for (index, file) in self.files.iter_mut().filter(|file| file.is_unit).enumerate() {
+            let outline = java::Outline::of(&file.bytes);
+            let name = outline.file_stem().map(|stem| file.path.with_file_name(format!("{stem}.java")));
+            // A folder for each, so that two files with one public class meet in the compiler and not on the disk.
+            if let Some(name) = name.filter(|name| *name != file.path) {
+                file.path =
+                    if taken.len() > 1 { Path::new(&format!("{index}.renamed")).join(name) } else { name };
+            }
+            classes.extend(outline.main_classes);
+        }
+        let is_main = |class: &&String| class.rsplit('.').next() == Some("Main");
+        self.class = match (classes.iter().find(is_main), classes.as_slice()) {
+            (Some(class), _) | (None, [class]) => Some(class.clone()),
+            (None, []) => None,
+            (None, [first, ..]) if taken.len() == 1 => Some(first.clone()),
+            (None, _) => bail!("{} each have a `main`; call the one to run Main", classes.join(" and ")),
+        };
+        self.in_place = false;
+        Ok(self)
+    }
+
+    pub fn units(&self) -> impl Iterator<Item = &Path> + Clone {
+        self.files.iter().filter(|file| file.is_unit).map(|file| file.path.as_path())
+    }
+
+    /// The file that a compiler or an interpreter starts from.
+    pub fn main(&self) -> anyhow::Result<&Path> {
+        let has_stem = |stem: &str| {
+            let named = self
+                .units()
+                .filter(|path| path.file_stem().is_some_and(|ours| ours.eq_ignore_ascii_case(stem)));
+            named.min_by_key(|path| path.components().count())
+        };
+        let only = self.units().next().filter(|_| self.units().count() == 1);
+        only.or_else(|| ENTRY_STEMS.into_iter().find_map(has_stem)).with_context(|| {
+            let extension = self.language.extensions().first().map_or("", String::as_str);
+            format!("it has several source files; call the one to start from main.{extension}")
+        })
+    }
+
+    pub fn copy_to(&self, folder: &Path) -> io::Result<()> {
+        self.files.iter().try_for_each(|file| {
+            let path = folder.join(&file.path);
+            fs::create_dir_all(path.parent().unwrap_or(folder))?;
+            fs::write(path, &file.bytes)
+        })
+    }
+}
+
+/// In place, a program finds the files around it as it does for its author. A cached build is then
+/// sound only if the compiler says what it read, or if there is nothing to build.
+fn can_stay_in_place(language: &Language, reach: Reach<'_>) -> bool {
+    !reach.confined && (language.is_interpreted() || !language.dependencies.0.is_empty())
+}
+
+/// Relative paths in order, without hidden files and tools' litter. Stops just past the limit.
+fn files_in(folder: &Path, depth: usize, reach: Reach<'_>) -> anyhow::Result<Vec<PathBuf>> {
+    let is_litter = |entry: &walkdir::DirEntry| {
+        entry.is_hidden() || ["__MACOSX", "__pycache__"].iter().any(|name| entry.file_name() == *name)
+    };
+    let walk = WalkDir::new(folder).min_depth(1).max_depth(depth).sort_by_file_name();
+    let mut paths = Vec::new();
+    for entry in walk.into_iter().filter_entry(|entry| !is_litter(entry)) {
+        let entry = entry?;
+        if entry.file_type().is_file() || (!reach.confined && entry.path().is_file()) {
+            paths.push(entry.relative_path().to_owned());
+        }
+        if depth > 1 && paths.len() > MOST_FILES {
+            break;
+        }
+    }
+    Ok(paths)
+}
+
+fn language_of<'a>(paths: &[PathBuf], languages: &'a Languages) -> anyhow::Result<&'a Language> {
+    let languages_among = |keep: &dyn Fn(&Path) -> bool| {
+        let mut found: Vec<_> =
+            paths.iter().filter(|path| keep(path)).filter_map(|path| languages.of_file(path)).collect();
+        found.sort_by_key(|language| &language.name);
+        found.dedup_by_key(|language| &language.name);
+        found
+    };
+    let all = languages_among(&|_| true);
+    let mains =
+        languages_among(&|path| path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("main")));
+    match (all.as_slice(), mains.as_slice()) {
+        ([only], _) | (_, [only]) => Ok(only),
+        ([], _) => {
+            bail!("it holds no source file in a language that docket knows; `docket doctor` lists them")
+        }
+        _ => {
+            let names: Vec<&str> = all.iter().map(|language| language.name.as_str()).collect();
+            bail!("it holds {} sources; choose with --language", names.join(" and "))
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! A language with its tools found: it turns the language's templates into commands.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use anyhow::anyhow;
+
+use super::language::Language;
+use super::template::{Template, Values};
+use super::tool::{Tool, Tools};
+use crate::model::Stop;
+use crate::process::{Command, Unfinished};
+
+pub struct Toolchain<'a> {
+    pub language: &'a Language,
+    /// Each by the name that the language gives it, the main one first.
+    pub tools: Vec<(&'a str, Tool)>,
+}
+
+impl<'a> Toolchain<'a> {
+    /// `folder` is where a tool that is named by a relative path lies.
+    pub fn find(
+        language: &'a Language,
+        finder: &Tools,
+        folder: &Path,
+        stop: Stop<'_>,
+    ) -> Result<Self, Unfinished> {
+        let mut tools: Vec<(&str, Tool)> = Vec::new();
+        for name in [language.tool.as_deref(), language.compile.program(), language.run.program()]
+            .into_iter()
+            .flatten()
+        {
+            // The `java` beside `javac` is the one that can run its classes.
+            let beside = tools
+                .first()
+                .and_then(|(_, main)| main.path.canonicalize().ok())
+                .map(|main| main.with_file_name(name));
+            let wanted =
+                beside.filter(|path| name == "java" && path.is_file()).map_or(name.into(), OsString::from);
+            let missing = || {
+                let install = language.install.as_deref().unwrap_or("it");
+                anyhow!(
+                    "`{name}` was not found; install {install}, or change [languages.{}] in config.toml",
+                    language.name
+                )
+            };
+            tools.push((name, finder.find(&wanted, folder, stop)?.ok_or_else(missing)?));
+        }
+        Ok(Self { language, tools })
+    }
+
+    pub fn command(&self, template: &Template, mut values: Values, confined: bool) -> Command {
+        let path_of = |name: &str| {
+            self.tools.iter().find(|tool| tool.0 == name).map(|(_, tool)| tool.path.clone().into())
+        };
+        values.push(("{tool}", self.language.tool.as_deref().and_then(path_of).into_iter().collect()));
+        values.push(("{flags}", self.language.flags.0.iter().map(Into::into).collect()));
+        let mut words = template.fill(&values);
+        if let Some(program) = template.program().and_then(path_of) {
+            words[0] = program;
+        }
+        let mut command = command_using(words, self.tools.iter().map(|(_, tool)| tool), confined);
+        command.env.extend(self.language.env.iter().map(|(name, value)| (name.into(), value.into())));
+        command
+    }
+}
+
+/// A command that can read these tools, and find them by name, in the sandbox too.
+pub fn command_using<'a>(
+    words: Vec<OsString>,
+    tools: impl Iterator<Item = &'a Tool> + Clone,
+    confined: bool,
+) -> Command {
+    let mut command = Command { words, ..Command::default() };
+    if confined {
+        command.readable = tools.clone().flat_map(|tool| &tool.files).map(Into::into).collect();
+        let folders = tools
+            .filter_map(|tool| tool.path.parent())
+            .chain(["/usr/local/bin", "/usr/bin", "/bin"].map(Path::new));
+        command
+            .env
+            .push(("PATH".into(), folders.map(Path::as_os_str).collect::<Vec<_>>().join(":".as_ref())));
+    }
+    command
+}
