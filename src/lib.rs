@@ -1,3 +1,22 @@
-#![allow(unused)]
+//! docket is a batch judge: it runs a program on a folder of cases, compares the answers, times each
+//! run and reports. It is used as a command, and this library exports only that command's entry point.
+
+mod check;
+mod cli;
+mod config;
+mod content;
+mod judge;
 mod model;
+mod process;
+mod program;
+mod render;
+mod strategy;
+mod suite;
 mod surveillance;
+
+/// Runs docket's command line on this process's arguments.
+///
+/// Call it first thing in `main`: docket starts its own executable again to launch programs.
+pub fn main() -> std::process::ExitCode {
+    process::serve_if_launcher().unwrap_or_else(cli::main)
+}

@@ -1,0 +1,91 @@
+use clap::Args;
+use rayon::prelude::*;
+
+use super::options::SettingsFile;
+use super::print;
+use crate::config::Settings;
+use crate::model::printable;
+use crate::process::{Launchers, Sandbox, Unfinished};
+use crate::program::{Cache, Language, Toolchain, Tools};
+use crate::render::{BAD, BOLD, DIM, GOOD, Table, paint};
+
+/// Show the toolchains found and the isolation available, and how to mend what is missing
+#[derive(Args)]
+#[command(after_help = "Example:\n  docket doctor")]
+pub struct Doctor {
+    #[command(flatten)]
+    settings: SettingsFile,
+}
+
+impl Doctor {
+    pub fn execute(&self) -> anyhow::Result<u8> {
+        let settings = self.settings.load()?;
+        let cache = match Cache::open().folder {
+            Some(folder) => printable(&folder.to_string_lossy()),
+            None => "none, so every run builds afresh; set XDG_CACHE_HOME to a folder that you can write"
+                .to_owned(),
+        };
+        print(format_args!(
+            "{}\n{}\n{} {cache}\n",
+            toolchains(&settings),
+            isolation(),
+            paint(BOLD, "Build cache:")
+        ))?;
+        Ok(0)
+    }
+}
+
+fn toolchains(settings: &Settings) -> Table {
+    let tools = Tools::new();
+    let mut languages: Vec<&Language> = settings.languages.iter().collect();
+    languages.sort_by_key(|language| &language.name);
+    let describe = |language: &&Language| {
+        let found = Toolchain::find(language, &tools, &settings.folder, &|| false);
+        let (state, detail) = match found.as_ref().map(|toolchain| toolchain.tools.first()) {
+            Ok(Some((_, tool))) => {
+                let version = tools.version(tool).unwrap_or_default();
+                (
+                    paint(GOOD, "found"),
+                    format!(
+                        "{} {}",
+                        printable(&tool.path.to_string_lossy()),
+                        paint(DIM, printable(&version))
+                    ),
+                )
+            }
+            Ok(None) => (paint(GOOD, "found"), "needs no tool".to_owned()),
+            Err(Unfinished::Trouble(cause)) => (paint(BAD, "missing"), printable(&cause.replace('\n', " "))),
+            Err(Unfinished::Stopped) => (paint(DIM, "unknown"), String::new()),
+        };
+        let extensions: Vec<String> =
+            language.extensions().iter().take(3).map(|extension| format!(".{extension}")).collect();
+        [printable(&language.name), printable(&extensions.join(" ")), state, detail]
+    };
+    let mut table = Table::new(["Language", "Files", "State", "Toolchain"], usize::MAX);
+    languages.par_iter().map(describe).collect::<Vec<_>>().into_iter().for_each(|row| table.row(row));
+    table
+}
+
+fn isolation() -> String {
+    let label = paint(BOLD, "Sandbox:");
+    let launchers = match Launchers::confined(Sandbox::default()) {
+        Ok(launchers) => launchers,
+        Err(cause) => {
+            return format!(
+                "{label} {}: {cause:#}\n  It needs Landlock and seccomp. In a container, use a seccomp profile that allows the\n  \
+                 landlock calls, as Docker's has since 23. Until then, judge only programs that you\n  trust, with --no-sandbox.",
+                paint(BAD, "not available"),
+            );
+        }
+    };
+    let mut text =
+        format!("{label} {} ({})", paint(GOOD, "available"), launchers.isolation().mechanisms.join(", "));
+    if let Some(cause) = &launchers.without_namespaces {
+        text += &format!(
+            "\n  Without namespaces: {cause}\n  Every guard still holds, but the private folder's size is measured and not enforced by\n  \
+             the kernel. To add them, allow unprivileged user namespaces (on Ubuntu, the sysctl\n  \
+             kernel.apparmor_restrict_unprivileged_userns)."
+        );
+    }
+    text
+}

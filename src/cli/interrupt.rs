@@ -1,0 +1,25 @@
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use anyhow::Context;
+use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
+
+/// Turns SIGINT and SIGTERM into a request to stop, so that the results so far are still reported.
+pub struct Interrupt(Arc<AtomicUsize>);
+
+impl Interrupt {
+    pub fn catch() -> anyhow::Result<Self> {
+        let exit_code = Arc::new(AtomicUsize::new(0));
+        for signal in [SIGINT, SIGTERM] {
+            signal_hook::flag::register_usize(signal, exit_code.clone(), 128 + signal as usize)
+                .context("cannot catch signals")?;
+        }
+        // Caught, a limit on file size is an error that can be reported instead of sudden death.
+        signal_hook::flag::register(SIGXFSZ, Arc::default()).context("cannot catch signals")?;
+        Ok(Self(exit_code))
+    }
+
+    pub fn exit_code(&self) -> Option<u8> {
+        Some(self.0.load(Relaxed) as u8).filter(|&code| code != 0)
+    }
+}

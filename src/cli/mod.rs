@@ -1,0 +1,84 @@
+//! The command line. Each command has a file, and is a thin use of the engine.
+
+mod again;
+mod doctor;
+mod interrupt;
+mod options;
+mod run;
+mod solve;
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::Context;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use crate::model::Verdict;
+use crate::render::{self, BAD, paint};
+
+const FAILED: u8 = 1;
+const COULD_NOT_JUDGE: u8 = 2;
+
+/// Judge programs on a folder of cases: run them in parallel, compare the answers, time each run and report.
+///
+/// Without a command, docket does `run`.
+#[derive(Parser)]
+#[command(name = "docket", version, args_conflicts_with_subcommands = true, max_term_width = 100)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    run: run::Run,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(Box<run::Run>),
+    Solve(Box<solve::Solve>),
+    Doctor(doctor::Doctor),
+}
+
+pub fn main() -> ExitCode {
+    let matches = Arguments::command().get_matches();
+    let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let matches = matches.subcommand().map_or(&matches, |(_, inner)| inner);
+    let outcome = match arguments.command {
+        None => arguments.run.execute(matches),
+        Some(Command::Run(run)) => run.execute(matches),
+        Some(Command::Solve(solve)) => solve.execute(),
+        Some(Command::Doctor(doctor)) => doctor.execute(),
+    };
+    ExitCode::from(outcome.unwrap_or_else(|error| {
+        complain("error:", &format!("{error:#}"));
+        COULD_NOT_JUDGE
+    }))
+}
+
+fn exit_code(verdict: Verdict) -> u8 {
+    match verdict {
+        Verdict::Accepted => 0,
+        Verdict::JudgeError | Verdict::Skipped => COULD_NOT_JUDGE,
+        _ => FAILED,
+    }
+}
+
+/// Prints on standard output. A reader that has gone is no error, and changes no exit code.
+fn print(text: impl Display) -> anyhow::Result<()> {
+    match anstream::stdout().write_all(text.to_string().as_bytes()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write to standard output"),
+    }
+}
+
+fn print_aside(text: impl Display) {
+    let _ = anstream::stderr().write_all(text.to_string().as_bytes());
+}
+
+fn complain(label: &str, message: &str) {
+    print_aside(format_args!(
+        "{} {}\n",
+        paint(BAD, label),
+        render::lines(message).collect::<Vec<_>>().join("\n")
+    ));
+}

@@ -1,0 +1,116 @@
+//! Finds the strategy that a word names.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, anyhow, bail, ensure};
+
+use super::PROBLEMS;
+use super::file::StrategyTable;
+use crate::model::{Problem, Solver, Words, did_you_mean};
+use crate::program::{Languages, Origin};
+use crate::strategy::{Kind, Strategy};
+
+/// The strategies that the settings define, and those that they choose.
+pub struct Catalogue {
+    defined: BTreeMap<String, Kind>,
+    chosen: Vec<String>,
+    folder: PathBuf,
+}
+
+impl Catalogue {
+    pub(super) fn new(
+        tables: BTreeMap<String, StrategyTable>,
+        chosen: Vec<String>,
+        folder: &Path,
+        languages: &Languages,
+    ) -> anyhow::Result<Self> {
+        let define = |(name, table)| {
+            let kind = kind_of(table, folder, languages).with_context(|| format!("[strategies.{name}]"))?;
+            Ok((name, kind))
+        };
+        Ok(Self {
+            defined: tables.into_iter().map(define).collect::<anyhow::Result<_>>()?,
+            chosen,
+            folder: folder.into(),
+        })
+    }
+
+    /// What to run when the command line names nothing.
+    pub fn defaults(
+        &self,
+        problem: Option<&dyn Problem>,
+        language: Option<&str>,
+    ) -> anyhow::Result<Vec<Strategy>> {
+        if !self.chosen.is_empty() {
+            return self
+                .chosen
+                .iter()
+                .map(|word| self.find(Path::new(word), &self.folder, language))
+                .collect();
+        }
+        let solver = problem.and_then(|problem| problem.solvers().first()).context(
+            "no strategy was given; name a program with -s or --cmd, set `strategy` in config.toml, or use --problem surveillance",
+        )?;
+        Ok(vec![Strategy::built_in(*solver)])
+    }
+
+    /// Tries the settings' names, the built-in names, and then a path relative to `folder`.
+    pub fn find(&self, word: &Path, folder: &Path, language: Option<&str>) -> anyhow::Result<Strategy> {
+        let name = crate::model::readable(word.as_os_str().as_encoded_bytes()).into_owned();
+        let path = folder.join(word);
+        let kind = if let Some(kind) = self.defined.get(&name) {
+            kind.clone()
+        } else if let Ok(solver) = built_in(&name) {
+            Kind::BuiltIn(solver)
+        } else if !name.is_empty() && path.exists() {
+            Kind::Program(Origin::Path { path, language: language.map(str::to_owned) })
+        } else if name.contains(['.', '/']) {
+            bail!("there is no file or folder at {}; to run a command line, use --cmd", path.display());
+        } else {
+            let names = self.defined.keys().map(String::as_str).chain(solvers().map(|solver| solver.name));
+            bail!("`{name}` is neither a strategy's name nor a file; {}", did_you_mean(&name, names));
+        };
+        Ok(Strategy { name, kind })
+    }
+
+    /// A command line as a strategy, run in the current folder.
+    pub fn command(text: &str) -> anyhow::Result<Strategy> {
+        let words = text.parse().map_err(|cause: String| anyhow!(cause))?;
+        Ok(Strategy { name: text.to_owned(), kind: command(words, Path::new(""))? })
+    }
+}
+
+fn kind_of(table: StrategyTable, folder: &Path, languages: &Languages) -> anyhow::Result<Kind> {
+    if let Some(language) = &table.language {
+        ensure!(table.source.is_some(), "`language` goes with `source`");
+        languages.named(language)?;
+    }
+    match (table.source, table.command, table.builtin) {
+        (Some(path), None, None) => {
+            Ok(Kind::Program(Origin::Path { path: folder.join(path), language: table.language }))
+        }
+        (None, Some(words), None) => command(words, folder),
+        (None, None, Some(name)) => built_in(&name).map(Kind::BuiltIn),
+        _ => bail!("it needs exactly one of `source`, `command` and `builtin`"),
+    }
+}
+
+fn command(Words(words): Words, folder: &Path) -> anyhow::Result<Kind> {
+    ensure!(!words.is_empty(), "the command is empty; give a program and its arguments");
+    Ok(Kind::Program(Origin::Command { words, folder: Path::new(".").join(folder) }))
+}
+
+fn solvers<'a>() -> impl Iterator<Item = &'a Solver> {
+    PROBLEMS.into_iter().flat_map(|problem| -> &[Solver] { problem.solvers() })
+}
+
+fn built_in(name: &str) -> anyhow::Result<Solver> {
+    let found = solvers().find(|solver| solver.name == name).copied();
+    found.ok_or_else(|| {
+        anyhow!(
+            "`{name}` is not a built-in strategy; {}",
+            did_you_mean(name, solvers().map(|solver| solver.name))
+        )
+    })
+}

@@ -1,0 +1,140 @@
+//! From how a program ended to whose fault that is. Everything here is pure.
+
+use crate::model::{Limits, Size, Time, Verdict, readable};
+use crate::process::{Ending, Exit, Resource, Unfinished, signal_name};
+use crate::program::Unready;
+
+const STDERR_LINES: usize = 12;
+const STDERR_LINE_CHARACTERS: usize = 200;
+
+/// The verdict that a run has earned whatever it printed, if any. `out_of_memory` is what its
+/// runtime prints when it is refused memory.
+pub fn fault(
+    exit: &Exit,
+    limits: &Limits,
+    output_limit: u64,
+    out_of_memory: &[String],
+) -> Option<(Verdict, String)> {
+    let too_slow = || (Verdict::TimeLimit, format!("used more than {} of CPU time", Time(limits.time)));
+    let too_large = || (Verdict::MemoryLimit, format!("needed more than {} of memory", Size(limits.memory)));
+    let crashed = |how: String| {
+        let stderr = readable(&exit.stderr);
+        let was_refused_memory = out_of_memory.iter().any(|words| stderr.contains(words));
+        let (verdict, cause) = if was_refused_memory { too_large() } else { (Verdict::RuntimeError, how) };
+        (verdict, format!("{cause}\n{}", last_words(&stderr)).trim_end().to_owned())
+    };
+    Some(match exit.ending {
+        Ending::Starved => (
+            Verdict::JudgeError,
+            "the machine is too busy to time this run; try again when it is quieter".to_owned(),
+        ),
+        Ending::Exceeded(Resource::Output) => {
+            (Verdict::OutputLimit, format!("wrote more than {}", Size(output_limit)))
+        }
+        Ending::Exceeded(Resource::Files) => {
+            (Verdict::OutputLimit, "wrote more files than the sandbox holds".to_owned())
+        }
+        Ending::Exceeded(Resource::Memory) => too_large(),
+        _ if exit.memory > Some(limits.memory) => too_large(),
+        Ending::Exceeded(Resource::Cpu) => too_slow(),
+        _ if exit.cpu > limits.time => too_slow(),
+        Ending::Exceeded(Resource::Wall) => (
+            Verdict::TimeLimit,
+            format!("was still sleeping or waiting after {} on the wall clock", Time(limits.wall())),
+        ),
+        Ending::Signalled(signal) => crashed(format!("killed by {}", signal_name(signal))),
+        Ending::Exited(0) => return None,
+        Ending::Exited(code) => crashed(format!("exit code {code}")),
+        Ending::NoOutputFile => {
+            (Verdict::WrongAnswer, "did not write the output file that --file-io names".to_owned())
+        }
+    })
+}
+
+/// Whether busy neighbours could be the reason that a run was too slow.
+pub fn is_doubtful(exit: &Exit, limits: &Limits) -> bool {
+    let is_near_miss = exit.cpu > limits.time && !matches!(exit.ending, Ending::Exceeded(_));
+    is_near_miss || exit.was_starved()
+}
+
+pub fn of_unready(unready: &Unready) -> (Verdict, &str) {
+    match unready {
+        Unready::Rejected(words) => (Verdict::CompileError, words),
+        Unready::Unfinished(Unfinished::Trouble(cause)) => (Verdict::JudgeError, cause),
+        Unready::Unfinished(Unfinished::Stopped) => (Verdict::Skipped, ""),
+    }
+}
+
+/// The one line of a compiler's words that says most.
+pub fn brief(words: &str) -> String {
+    let error = words.lines().find(|line| line.contains("rror:") || line.starts_with("error"));
+    error.or(words.lines().next()).unwrap_or_default().chars().take(300).collect()
+}
+
+fn last_words(stderr: &str) -> String {
+    // AddressSanitizer follows its one-line summary with a page of memory dump.
+    let stderr = stderr.split("Shadow bytes around the buggy address").next().unwrap_or_default();
+    let end_of = |line: &str| match line.char_indices().nth_back(STDERR_LINE_CHARACTERS) {
+        Some((cut, _)) => format!("…{}", &line[cut..]),
+        None => line.to_owned(),
+    };
+    let mut lines: Vec<String> =
+        stderr.lines().rev().filter(|line| !line.trim().is_empty()).take(STDERR_LINES).map(end_of).collect();
+    lines.reverse();
+    lines.join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+    use crate::model::MIB;
+
+    const LIMITS: Limits = Limits { time: Duration::from_secs(1), memory: 64 * MIB, output: None };
+
+    fn exit(ending: Ending, cpu_ms: u64, memory_mib: u64, stderr: &str) -> Exit {
+        let (cpu, wall) = (Duration::from_millis(cpu_ms), Duration::from_secs(3));
+        Exit {
+            ending,
+            cpu,
+            wall,
+            waited: Duration::ZERO,
+            memory: Some(memory_mib * MIB),
+            stderr: stderr.into(),
+        }
+    }
+
+    #[test]
+    fn a_passed_limit_outranks_the_way_that_the_program_ended() {
+        use Verdict::*;
+        for (exit, verdict) in [
+            (exit(Ending::Exited(0), 1000, 64, "MemoryError"), None),
+            (exit(Ending::Exited(0), 1001, 1, ""), Some(TimeLimit)),
+            (exit(Ending::Exited(0), 1, 65, ""), Some(MemoryLimit)),
+            (exit(Ending::Signalled(11), 1, 65, ""), Some(MemoryLimit)),
+            (exit(Ending::Signalled(11), 1200, 1, ""), Some(TimeLimit)),
+            (exit(Ending::Signalled(11), 1, 1, ""), Some(RuntimeError)),
+            (exit(Ending::Exited(1), 1, 1, "MemoryError"), Some(MemoryLimit)),
+            (exit(Ending::Exceeded(Resource::Wall), 1, 1, ""), Some(TimeLimit)),
+            (exit(Ending::Exceeded(Resource::Output), 1200, 1, ""), Some(OutputLimit)),
+            (exit(Ending::Starved, 1, 1, ""), Some(JudgeError)),
+        ] {
+            assert_eq!(
+                fault(&exit, &LIMITS, MIB, &["MemoryError".into()]).map(|fault| fault.0),
+                verdict,
+                "{exit:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn only_a_near_miss_or_a_starved_run_is_in_doubt() {
+        let asleep = exit(Ending::Exceeded(Resource::Wall), 1, 1, "");
+        assert!(is_doubtful(&exit(Ending::Exited(0), 1100, 1, ""), &LIMITS));
+        assert!(is_doubtful(&Exit { waited: Duration::from_secs(1), ..asleep.clone() }, &LIMITS));
+        assert!(!is_doubtful(&asleep, &LIMITS));
+        assert!(!is_doubtful(&exit(Ending::Exited(0), 990, 1, ""), &LIMITS));
+        assert!(!is_doubtful(&exit(Ending::Exceeded(Resource::Cpu), 1510, 1, ""), &LIMITS));
+    }
+}

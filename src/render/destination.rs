@@ -1,0 +1,73 @@
+//! Where a report goes. It is checked before the run, and a file is replaced whole or not at all.
+
+use std::fs::{File, Permissions};
+use std::io::{self, BufWriter, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use tempfile::NamedTempFile;
+
+pub enum Destination {
+    StandardOutput,
+    File(PathBuf),
+    /// A device or a pipe, which must not be replaced.
+    Stream(PathBuf),
+}
+
+impl Destination {
+    pub fn check(path: &Path) -> anyhow::Result<Self> {
+        let checked = || {
+            if path == Path::new("-") || path == Path::new("/dev/stdout") {
+                return Ok(Self::StandardOutput);
+            }
+            ensure!(!path.is_dir() && !path.as_os_str().as_encoded_bytes().ends_with(b"/"), "it is a folder");
+            match path.metadata() {
+                Ok(file) if !file.is_file() => return Ok(Self::Stream(path.into())),
+                Ok(_) => drop(File::options().append(true).open(path)?),
+                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+                Err(error) => return Err(error.into()),
+            }
+            // Through a link, it is the file that is replaced and not the link.
+            let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+            ensure!(target.parent().is_some_and(Path::is_dir), "its folder does not exist");
+            draft_beside(&target).map_err(|error| io::Error::from(error.kind()))?;
+            Ok(Self::File(target))
+        };
+        checked().with_context(|| format!("cannot write a report to {}; choose another path", path.display()))
+    }
+
+    pub fn write(&self, render: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
+        let buffered = |out: &mut dyn Write| {
+            let mut out = BufWriter::with_capacity(64 << 10, out);
+            render(&mut out).and_then(|()| out.flush())
+        };
+        let (path, written) = match self {
+            Self::StandardOutput => match buffered(&mut io::stdout().lock()) {
+                Err(error) if error.kind() == io::ErrorKind::BrokenPipe => return Ok(()),
+                written => (Path::new("standard output"), written),
+            },
+            Self::Stream(path) => {
+                (&**path, File::options().write(true).open(path).and_then(|mut out| buffered(&mut out)))
+            }
+            Self::File(path) => (&**path, replace(path, buffered)),
+        };
+        written.with_context(|| format!("cannot write the report to {}", path.display()))
+    }
+}
+
+fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let mut draft = draft_beside(path)?;
+    if let Ok(old) = path.metadata() {
+        draft.as_file().set_permissions(old.permissions())?;
+    }
+    write(draft.as_file_mut())?;
+    draft.as_file().sync_data()?;
+    draft.persist(path)?;
+    Ok(())
+}
+
+fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
+    let folder = path.parent().unwrap_or(path);
+    tempfile::Builder::new().prefix(".docket-").permissions(Permissions::from_mode(0o666)).tempfile_in(folder)
+}

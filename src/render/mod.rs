@@ -1,0 +1,24 @@
+//! Everything that people and programs read. Text for the terminal always carries its colours;
+//! the stream that prints it takes them out where they are not wanted.
+
+mod board;
+mod destination;
+mod progress;
+mod style;
+mod summary;
+mod table;
+
+use std::io::{self, Write};
+
+use crate::model::Report;
+pub use board::board;
+pub use destination::Destination;
+pub use progress::Progress;
+pub use style::{BAD, BOLD, DIM, GOOD, lines, paint};
+pub use summary::Summary;
+pub use table::Table;
+
+pub fn json(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    serde_json::to_writer(&mut *out, report)?;
+    writeln!(out)
+}

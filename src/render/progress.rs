@@ -1,0 +1,114 @@
+//! Progress on standard error: a bar for each strategy on a terminal, and now and then a plain line elsewhere.
+
+use std::io::{self, IsTerminal, Write};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+
+use super::style::{self, BAD, paint};
+use crate::judge::Event;
+use crate::strategy::Strategy;
+
+const NAME_WIDTH: usize = 24;
+const PLAIN_INTERVAL: Duration = Duration::from_secs(10);
+
+pub struct Progress {
+    runs: Vec<RunProgress>,
+    cases: usize,
+    has_colour: bool,
+    started: Instant,
+    /// When the next plain line is due.
+    next_line: Mutex<Duration>,
+}
+
+struct RunProgress {
+    name: String,
+    judged: AtomicUsize,
+    failed: AtomicUsize,
+    bar: Option<ProgressBar>,
+}
+
+impl Progress {
+    pub fn new(strategies: &[Strategy], cases: usize) -> Self {
+        let bars = MultiProgress::new();
+        let has_bars = io::stderr().is_terminal() && !bars.is_hidden();
+        let has_colour = anstream::AutoStream::choice(&io::stderr()) != anstream::ColorChoice::Never;
+        let names: Vec<String> =
+            strategies.iter().map(|strategy| style::name(&strategy.name, NAME_WIDTH)).collect();
+        let name_width = names.iter().map(|name| console::measure_text_width(name)).max().unwrap_or(0);
+        let count_width = cases.to_string().len();
+        let colours = if has_colour { ".cyan/dim" } else { "" };
+        let template = format!(
+            "{{prefix:{name_width}}} {{bar:20{colours}}} {{pos:>{count_width}}}/{{len}}  {{eta:>3}} left  {{msg}}"
+        );
+        let look = ProgressStyle::with_template(&template).unwrap_or_else(|_| ProgressStyle::default_bar());
+        let run = |name: String| {
+            let bar = has_bars.then(|| {
+                let bar = ProgressBar::new(cases as u64).with_style(look.clone().progress_chars("█▌░"));
+                let bar = bars.add(bar.with_prefix(name.clone()).with_message("building"));
+                bar.enable_steady_tick(Duration::from_millis(100));
+                bar
+            });
+            RunProgress { name, judged: 0.into(), failed: 0.into(), bar }
+        };
+        Self {
+            runs: names.into_iter().map(run).collect(),
+            cases,
+            has_colour,
+            started: Instant::now(),
+            next_line: PLAIN_INTERVAL.into(),
+        }
+    }
+
+    pub fn observe(&self, event: Event) {
+        match event {
+            Event::Prepared { run } => self.show_failures(&self.runs[run]),
+            Event::Judged { run, verdict } => {
+                let run = &self.runs[run];
+                run.judged.fetch_add(1, Relaxed);
+                if verdict.is_failure() {
+                    run.failed.fetch_add(1, Relaxed);
+                    self.show_failures(run);
+                }
+                match &run.bar {
+                    Some(bar) => bar.inc(1),
+                    None if self.started.elapsed() >= PLAIN_INTERVAL => self.print_if_due(),
+                    None => {}
+                }
+            }
+        }
+    }
+
+    fn show_failures(&self, run: &RunProgress) {
+        let Some(bar) = &run.bar else { return };
+        let failed = run.failed.load(Relaxed);
+        let text = format!("{failed} failed");
+        bar.set_message(if failed > 0 && self.has_colour { paint(BAD, text) } else { text });
+    }
+
+    /// Each wait is longer than the last, so that a long run leaves a short log.
+    fn print_if_due(&self) {
+        let elapsed = self.started.elapsed();
+        let Some(mut next_line) = self.next_line.try_lock().ok().filter(|due| elapsed >= **due) else {
+            return;
+        };
+        *next_line = elapsed + PLAIN_INTERVAL.max(elapsed / 2);
+        for RunProgress { name, judged, failed, .. } in &self.runs {
+            let _ = writeln!(
+                io::stderr(),
+                "{name}: {} of {} judged, {} failed",
+                judged.load(Relaxed),
+                self.cases,
+                failed.load(Relaxed)
+            );
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.runs.iter().filter_map(|run| run.bar.as_ref()).for_each(ProgressBar::finish_and_clear);
+    }
+}

@@ -1,0 +1,84 @@
+//! Colours, and figures as people read them.
+
+use std::fmt::Display;
+use std::time::Duration;
+
+use anstyle::{AnsiColor, Style};
+
+use crate::model::{Verdict, printable};
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+pub const WARNING: Style = AnsiColor::Yellow.on_default().bold();
+
+pub fn paint(style: Style, text: impl Display) -> String {
+    format!("{style}{text}{style:#}")
+}
+
+pub fn verdict(verdict: Verdict) -> String {
+    let style = match verdict {
+        Verdict::Accepted => GOOD,
+        Verdict::Skipped => DIM,
+        Verdict::JudgeError => WARNING,
+        _ => BAD,
+    };
+    paint(style, verdict)
+}
+
+/// The lines of a user's text, each safe to print.
+pub fn lines(text: &str) -> impl Iterator<Item = String> {
+    text.lines().map(|line| printable(&line.replace('\t', "    ")))
+}
+
+/// A user's name for something, safe to print and no wider than `width`.
+pub fn name(text: &str, width: usize) -> String {
+    console::truncate_str(&printable(text), width, "…").into_owned()
+}
+
+/// Such as "1 case" or "50,000 cases".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+}
+
+pub fn grouped(number: usize) -> String {
+    indicatif::HumanCount(number as u64).to_string()
+}
+
+pub fn time(time: Duration) -> String {
+    let (value, unit) = match time.as_nanos() {
+        ..999_500 => (time.as_secs_f64() * 1e6, "µs"),
+        999_500..999_500_000 => (time.as_secs_f64() * 1e3, "ms"),
+        _ => (time.as_secs_f64(), "s"),
+    };
+    let decimals = usize::from(value < 99.95) + usize::from(value < 9.995);
+    format!("{value:.decimals$} {unit}")
+}
+
+pub fn memory(kib: u64) -> String {
+    format!("{:.1} MiB", kib as f64 / 1024.0)
+}
+
+/// Rounded down, so that only a full score shows as one.
+pub fn score(score: f64) -> String {
+    ((score * 100.0 + 1e-9).floor() / 100.0).to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn times_have_three_figures() {
+        let shown = [2_741, 999_499, 999_500, 12_345_678, 999_600_000, 125_000_000_000]
+            .map(Duration::from_nanos)
+            .map(time);
+        assert_eq!(shown, ["2.74 µs", "999 µs", "1.00 ms", "12.3 ms", "1.00 s", "125 s"]);
+    }
+
+    #[test]
+    fn a_score_is_never_rounded_up_to_full() {
+        assert_eq!([100.0, 99.999, 100.0 / 3.0, 0.29 * 100.0].map(score), ["100", "99.99", "33.33", "29"]);
+    }
+}

@@ -1,0 +1,46 @@
+//! Runs a built-in solver on the calling thread, and describes that as if it had been a process.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Context;
+
+use crate::content::Content;
+use crate::model::{Budget, Limits, Solver, Stop, Unsolved};
+use crate::process::{Ending, Exit, Finished, Resource, Unfinished, thread_cpu_time};
+
+pub fn run(
+    solver: &Solver,
+    input: &Content,
+    limits: &Limits,
+    output_limit: u64,
+    stop: Stop<'_>,
+) -> Result<Finished, Unfinished> {
+    let input = input.bytes().context("cannot read the input")?;
+    let (mut exit, output) = within_limits(limits, stop, |budget| (solver.solve)(&input, budget))?;
+    let output = output.unwrap_or_default().into_bytes();
+    if output.len() as u64 > output_limit {
+        exit.ending = Ending::Exceeded(Resource::Output);
+    }
+    Ok(Finished { exit, output: Content::Bytes(output) })
+}
+
+/// Times some work of a built-in problem. It gives no result if it passed a limit.
+pub fn within_limits<T>(
+    limits: &Limits,
+    stop: Stop<'_>,
+    work: impl FnOnce(&mut Budget<'_>) -> Result<T, Unsolved>,
+) -> Result<(Exit, Option<T>), Unfinished> {
+    let (cutoff, started, cpu_before) = (limits.cutoff(), Instant::now(), thread_cpu_time());
+    let result = work(&mut Budget::new(limits.memory, &|| stop() || thread_cpu_time() - cpu_before > cutoff));
+    let (cpu, wall) = (thread_cpu_time() - cpu_before, started.elapsed());
+    let (ending, value) = match result {
+        Ok(value) => (Ending::Exited(0), Some(value)),
+        Err(Unsolved::BadInput(cause)) => {
+            return Err(Unfinished::Trouble(format!("the input is malformed: {cause}")));
+        }
+        Err(Unsolved::Stopped) if stop() => return Err(Unfinished::Stopped),
+        Err(Unsolved::Stopped) => (Ending::Exceeded(Resource::Cpu), None),
+        Err(Unsolved::OutOfMemory) => (Ending::Exceeded(Resource::Memory), None),
+    };
+    Ok((Exit { ending, cpu, wall, waited: Duration::ZERO, memory: None, stderr: Vec::new() }, value))
+}

@@ -1,0 +1,57 @@
+//! Chooses cases by name.
+
+use anyhow::{Context, bail};
+use globset::{Glob, GlobMatcher};
+
+use crate::model::{Case, printable};
+
+/// With no globs, it selects every case.
+#[derive(Debug, Default)]
+pub struct Filter(Vec<GlobMatcher>);
+
+impl Filter {
+    pub fn new(globs: &[String]) -> anyhow::Result<Self> {
+        let compile = |text: &String| {
+            let glob = Glob::new(text)
+                .with_context(|| format!("`{text}` is not a glob; put a special character in brackets"))?;
+            Ok(glob.compile_matcher())
+        };
+        globs.iter().map(compile).collect::<anyhow::Result<_>>().map(Self)
+    }
+
+    /// A glob that matches nothing is an error even beside others, since the cases that it meant would go unjudged.
+    pub fn select(&self, cases: &mut Vec<Case>) -> anyhow::Result<()> {
+        if let Some(idle) = self.0.iter().find(|glob| !cases.iter().any(|case| glob.is_match(&*case.name))) {
+            let example = cases.first().map_or("", |case| &case.name);
+            bail!(
+                "the filter `{}` selects no case; names look like `{example}`, and `*` matches any part",
+                idle.glob()
+            );
+        }
+        cases.retain(|case| self.0.is_empty() || self.0.iter().any(|glob| glob.is_match(&*case.name)));
+        Ok(())
+    }
+}
+
+/// A glob for this name, in characters that can be shown and typed.
+pub fn glob_for(name: &str) -> String {
+    let glob = |c: char| match c.to_string() {
+        text if c == '\\' => text.repeat(2),
+        text if printable(&text) != text => "?".repeat(text.len()),
+        text => globset::escape(&text),
+    };
+    name.chars().map(glob).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_glob_for_a_name_matches_it() {
+        for name in ["a/1", "a*[1]{2,3}?", "back\\slash", "가 나", "\x1b[31m\u{202e}", "**/x", "!-^"] {
+            let glob = Glob::new(&glob_for(name)).unwrap().compile_matcher();
+            assert!(glob.is_match(name) && !glob.is_match("a/2"), "{name}");
+        }
+    }
+}
