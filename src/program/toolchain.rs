@@ -80,6 +80,8 @@ pub fn command_using<'a>(
         command
             .env
             .push(("PATH".into(), folders.map(Path::as_os_str).collect::<Vec<_>>().join(":".as_ref())));
+        // Some of conda's tools are scripts that find the real program through this.
+        command.env.extend(std::env::var_os("CONDA_PREFIX").map(|prefix| ("CONDA_PREFIX".into(), prefix)));
     }
     command
 }

@@ -112,7 +112,7 @@ impl Summary<'_> {
                 String::new()
             };
             writeln!(f, "{} {}{whose}", style::verdict(case.verdict), paint(BOLD, printable(&case.name)))?;
-            let cut = lines.len().saturating_sub(most_lines + 1);
+            let cut = lines.len().saturating_sub(most_lines.saturating_add(1));
             for line in &lines[..lines.len() - cut] {
                 writeln!(
                     f,

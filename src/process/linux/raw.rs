@@ -43,6 +43,30 @@ pub fn silence_signals() {
     }
 }
 
+/// Unmaps the pages of code that starting up touched, and restarts the peak from what is left. The
+/// peak is the least that any program can be measured at, and it would grow with docket's own size.
+pub fn shed_code_pages() {
+    const STRIPE_BYTES: usize = 32 << 10;
+    let maps = std::fs::read_to_string("/proc/self/maps").unwrap_or_default();
+    let code =
+        maps.lines().filter(|line| line.contains(" r-xp ") && line.contains(" /")).filter_map(|line| {
+            let (start, end) = line.split(' ').next()?.split_once('-')?;
+            Some(usize::from_str_radix(start, 16).ok()?..usize::from_str_radix(end, 16).ok()?)
+        });
+    // SAFETY: code is never written, so each page comes back unchanged from its file when it is needed.
+    let advise =
+        |start: usize, length, advice| unsafe { libc::madvise(start as *mut c_void, length, advice) };
+    for range in code.collect::<Vec<_>>() {
+        // One touch maps its neighbours too, up to 2 MiB, but never beyond its own mapping. Giving
+        // every other stripe some harmless advice makes each stripe a mapping.
+        for start in range.clone().step_by(2 * STRIPE_BYTES) {
+            advise(start, STRIPE_BYTES.min(range.end - start), libc::MADV_RANDOM);
+        }
+        advise(range.start, range.len(), libc::MADV_DONTNEED);
+    }
+    let _ = std::fs::write("/proc/self/clear_refs", "5");
+}
+
 /// Gives the child's id in the parent, and `None` in the child.
 pub fn fork() -> io::Result<Option<Pid>> {
     // SAFETY: with one thread, no lock is held and the child may do anything that the parent can.
@@ -200,9 +224,14 @@ pub fn install_asking_filter(filter: &[seccompiler::sock_filter]) -> io::Result<
     }
 }
 
-/// Takes one held call. It goes ahead if `decide`, given its number and first argument, says so,
-/// and otherwise fails with the error that `decide` gives.
-pub fn answer_held_call(listener: BorrowedFd<'_>, decide: impl FnOnce(i64, u64) -> Result<(), c_int>) {
+pub struct HeldCall {
+    pub number: i64,
+    pub arguments: [u64; 6],
+    thread: libc::pid_t,
+}
+
+/// Takes one held call. It goes ahead if `decide` says so, and otherwise fails with the error that `decide` gives.
+pub fn answer_held_call(listener: BorrowedFd<'_>, decide: impl FnOnce(&HeldCall) -> Result<(), c_int>) {
     // SAFETY: both structures are plain integers with the kernel's layout. Either request fails only
     // when the caller has been killed or interrupted meanwhile, and then there is nothing to answer.
     unsafe {
@@ -210,11 +239,28 @@ pub fn answer_held_call(listener: BorrowedFd<'_>, decide: impl FnOnce(i64, u64) 
         if libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_RECV, &raw mut call) < 0 {
             return;
         }
-        let (error, flags) = match decide(call.data.nr.into(), call.data.args[0]) {
+        let held = HeldCall { number: call.data.nr.into(), arguments: call.data.args, thread: call.pid as _ };
+        let (error, flags) = match decide(&held) {
             Ok(()) => (0, libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32),
             Err(error) => (-error, 0),
         };
         let mut answer = libc::seccomp_notif_resp { id: call.id, val: 0, error, flags };
         libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &raw mut answer);
+    }
+}
+
+impl HeldCall {
+    /// Sets bits in a word of the caller's memory, if that can be done.
+    pub fn set_bits(&self, address: u64, bits: usize) {
+        let mut word = 0usize;
+        let span = |start: *mut usize| libc::iovec { iov_base: start.cast(), iov_len: size_of::<usize>() };
+        let theirs = span(address as *mut usize);
+        // SAFETY: our side is `word`. The other address is the caller's, and the kernel checks it.
+        unsafe {
+            if libc::process_vm_readv(self.thread, &span(&raw mut word), 1, &theirs, 1, 0) > 0 {
+                word |= bits;
+                libc::process_vm_writev(self.thread, &span(&raw mut word), 1, &theirs, 1, 0);
+            }
+        }
     }
 }

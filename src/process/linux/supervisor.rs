@@ -30,6 +30,7 @@ pub fn serve(mut channel: Channel, setup: &Setup, private: &Path) -> anyhow::Res
         Ok(supervisor) => supervisor,
         Err(error) => return refuse(&channel, &error),
     };
+    raw::shed_code_pages();
     channel.send(&Ready::Ok(()), &[])?;
     loop {
         let (request, descriptors) = channel.receive()?;

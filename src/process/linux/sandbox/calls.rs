@@ -41,8 +41,9 @@ const ALLOWED: &[c_long] = &[
     SYS_sendto, SYS_recvfrom, SYS_sendmsg, SYS_recvmsg, SYS_shutdown, SYS_getsockname, SYS_getpeername, SYS_getsockopt,
     // A PID namespace or the gate keeps these within the tree.
     SYS_kill, SYS_tkill, SYS_tgkill,
-    // For the supervisor. They can only take rights away.
+    // For the supervisor. The first three only take rights away, and Landlock keeps the others within the tree.
     SYS_landlock_create_ruleset, SYS_landlock_add_rule, SYS_landlock_restrict_self,
+    SYS_process_vm_readv, SYS_process_vm_writev,
 ];
 
 /// Calls that ordinary programs try, and that deserve a plain "not permitted". Landlock does not

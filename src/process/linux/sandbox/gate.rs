@@ -15,6 +15,7 @@ use crate::process::linux::raw;
 use crate::process::linux::tree::{self, Tree};
 
 const PASS_ARGUMENT: u8 = 3;
+const SIGNALS: [i64; 3] = [libc::SYS_kill, libc::SYS_tkill, libc::SYS_tgkill];
 /// A program that keeps forking at the bound gets a fresh count no more often than this.
 const RECOUNT_INTERVAL: Duration = Duration::from_millis(10);
 
@@ -36,10 +37,15 @@ impl Gate {
 
         let mut held = calls::always(&[calls::older::FORKS]);
         held.insert(libc::SYS_clone, without_pass.clone());
+        // A held call can be interrupted, and no shell expects that of `fork` when another of its
+        // children ends. So a handler for SIGCHLD is made one after which calls start again.
+        let sets_child_handler = SeccompRule::new(vec![
+            SeccompCondition::new(0, SeccompCmpArgLen::Dword, SeccompCmpOp::Eq, libc::SIGCHLD as u64)?,
+            SeccompCondition::new(1, SeccompCmpArgLen::Qword, SeccompCmpOp::Ne, 0)?,
+        ])?;
+        held.insert(libc::SYS_rt_sigaction, vec![sets_child_handler]);
         if hold_signals {
-            held.extend(
-                [libc::SYS_kill, libc::SYS_tkill, libc::SYS_tgkill].map(|call| (call, without_pass.clone())),
-            );
+            held.extend(SIGNALS.map(|call| (call, without_pass.clone())));
         }
         // seccompiler has no action that asks a listener, so another stands in for it.
         let mut filter = calls::compile(held, SeccompAction::Trace(0), SeccompAction::Allow)?;
@@ -64,9 +70,17 @@ impl Gate {
 
     pub fn answer(&mut self, tree: &mut Tree) {
         let Self { listener, tasks_at_most, refusing_until, .. } = self;
-        raw::answer_held_call(listener.as_fd(), |call, first_argument| {
-            if [libc::SYS_kill, libc::SYS_tkill, libc::SYS_tgkill].contains(&call) {
-                return allow_signal(first_argument as i32);
+        raw::answer_held_call(listener.as_fd(), |call| {
+            if SIGNALS.contains(&call.number) {
+                return allow_signal(call.arguments[0] as i32);
+            }
+            if call.number == libc::SYS_rt_sigaction {
+                // The flags follow the handler's address.
+                call.set_bits(
+                    call.arguments[1].wrapping_add(size_of::<usize>() as u64),
+                    libc::SA_RESTART as usize,
+                );
+                return Ok(());
             }
             if *tasks_at_most >= MOST_TASKS && refusing_until.is_none_or(|end| Instant::now() >= end) {
                 tree.reap_ended();
