@@ -1,0 +1,13 @@
+//! docket as its users meet it: the real binary, on real files, with real compilers.
+
+mod builds;
+mod languages;
+mod measurement;
+mod own_suite;
+mod reports;
+mod run;
+mod sandbox;
+mod settings;
+mod solve;
+mod support;
+mod terminal;

@@ -1,0 +1,208 @@
+//! Limits, figures, and what is left behind.
+
+use rustix::process::{Pid, Signal, kill_process};
+
+use crate::support::*;
+
+const LIMITS: &str = "--time-limit 300ms --memory-limit 64MiB --output-limit 1MiB";
+
+fn judged(body: &str) -> Outcome {
+    Scratch::sums().judge_c(body, LIMITS)
+}
+
+#[test]
+fn the_time_limit_holds_for_the_whole_tree() {
+    judged("burn(20);").gives("TLE").says("more than 300ms of CPU time");
+    judged("sleep(60);").gives("TLE").says("wall clock");
+    let workers = "for (int i = 0; i < 4; i++) if (!fork()) { burn(0.2); _exit(0); } while (wait(0) > 0);";
+    judged(&format!("{workers} {SUM}")).gives("TLE");
+    judged(&format!("signal(SIGCHLD, SIG_IGN); {workers} {SUM}")).gives("TLE");
+}
+
+#[test]
+fn the_memory_limit_holds_for_the_whole_tree() {
+    let judged = |body: &str| Scratch::sums().judge_c(body, "--memory-limit 64MiB");
+    judged(&format!("touch(100); {SUM}")).gives("MLE");
+    judged("for (int i = 0; i < 3; i++) if (!fork()) { touch(30); sleep(60); } wait(0);").gives("MLE");
+    judged("descend(3000000);").gives("MLE");
+}
+
+#[test]
+fn shared_memory_counts_once() {
+    let judged = |body: &str| {
+        Scratch::sums().judge_c(&format!("touch(40); {body} while (wait(0) > 0); {SUM}"), "--memory-limit 64")
+    };
+    judged("for (int i = 0; i < 3; i++) if (!fork()) { usleep(200000); _exit(0); }").gives("AC");
+    judged("if (!vfork()) { usleep(200000); _exit(0); }").gives("AC");
+}
+
+#[test]
+fn the_stack_may_use_the_memory_limit() {
+    Scratch::sums()
+        .judge_c(&format!("if (descend(1000000)) return 1; {SUM}"), "--memory-limit 256")
+        .gives("AC");
+}
+
+#[test]
+fn the_output_limit_is_exact() {
+    let scratch = Scratch::sums();
+    scratch.judge("--cmd 'printf %1024s 3' --output-limit 1KiB").gives("AC");
+    scratch.judge("--cmd 'printf %1025s 3' --output-limit 1KiB").gives("OLE").says("more than 1KiB");
+    scratch.judge("--cmd 'head -c 100000000 /dev/zero' --output-limit 1MiB").gives("OLE");
+}
+
+#[test]
+fn a_crash_names_its_cause_and_the_end_of_stderr() {
+    judged("*(volatile int *)0 = 1;").gives("RE").says("killed by SIGSEGV");
+    let flood = r#"static char line[1 << 16]; memset(line, '\n', sizeof line); for (int i = 0; i < 3000; i++) write(2, line, sizeof line);"#;
+    let outcome = Scratch::sums()
+        .judge_c(&format!(r#"{SUM} {flood} fputs("last words", stderr); return 3;"#), "--time-limit 20");
+    assert_eq!(outcome.gives("RE").message(), "exit code 3\n[...]\nlast words");
+}
+
+#[test]
+fn figures_are_the_programs_own() {
+    let judged = |body: &str| Scratch::sums().judge_c(&format!("{body} {SUM}"), "");
+    assert!(judged("").figure("memory_kib") < 4096.0);
+    assert!((100.0..104.0).contains(&(judged("touch(100);").figure("memory_kib") / 1024.0)));
+    assert!((300.0..330.0).contains(&judged("burn(0.3);").figure("cpu_ms")));
+    let orphan = "int p[2]; pipe(p); if (!fork()) { if (!fork()) burn(0.3); _exit(0); } close(p[1]); read(p[0], p, 1);";
+    assert!((300.0..330.0).contains(&judged(orphan).figure("cpu_ms")));
+    let asleep = judged("usleep(300000);");
+    assert!(asleep.figure("cpu_ms") < 100.0 && asleep.figure("wall_ms") >= 300.0);
+}
+
+#[test]
+fn a_near_miss_is_tried_again_before_it_is_blamed() {
+    let scratch = Scratch::sums();
+    let slow_once = format!(r#"if (!mkdir("{}", 0700)) burn(0.55); {SUM}"#, scratch.path("tried").display());
+    let report = scratch.judge_c(&slow_once, "--time-limit 500ms").gives("AC").report();
+    assert_eq!(report["runs"][0]["cases"][0]["retried"], true);
+    scratch.judge_c(&format!("burn(0.55); {SUM}"), "--time-limit 500ms").gives("TLE");
+}
+
+#[test]
+fn a_crowded_core_causes_no_false_time_limit() {
+    // This thread's children inherit its one core. Together they need twice the wall-clock limit.
+    let mut one_core = rustix::thread::CpuSet::new();
+    one_core.set(rustix::thread::sched_getcpu());
+    rustix::thread::sched_setaffinity(None, &one_core).unwrap();
+    let scratch = Scratch::new();
+    for name in 0..20 {
+        scratch.case(&name.to_string(), "1 2", "3");
+    }
+    scratch.judge_c(&format!("burn(0.15); {SUM}"), "--time-limit 250ms -j 20").exits(0);
+}
+
+#[test]
+fn dockets_own_trouble_is_a_judge_error() {
+    let scratch = Scratch::sums();
+    scratch.executable("no-shebang", "echo 3").executable("no-interpreter", "#!/absent\n").write("plain", "");
+    scratch.judge("-s no-shebang").gives("JE").exits(2).says("without a #! line");
+    scratch.judge("-s no-interpreter").gives("JE").says("interpreter");
+    scratch.judge("-s plain").gives("JE").says("chmod +x");
+    scratch.judge("--cmd no-such-program").gives("JE").says("was not found");
+    scratch.shell("TMPDIR=absent $DOCKET run --cmd 'echo 3' --json -").gives("JE").says("set TMPDIR");
+    scratch
+        .shell("ulimit -f 1; $DOCKET run --cmd 'printf %9000s 3' --json -")
+        .gives("JE")
+        .says("cannot store");
+    let codes: Vec<i32> = (4..24)
+        .map(|limit| scratch.shell(&format!("ulimit -n {limit}; exec $DOCKET run --cmd 'echo 3'")).code)
+        .collect();
+    assert!(codes.first() == Some(&2) && codes.last() == Some(&0) && !codes.contains(&1), "{codes:?}");
+}
+
+#[test]
+#[ignore = "needs user namespaces"]
+fn a_full_disk_is_a_judge_error() {
+    let scratch = Scratch::sums();
+    scratch
+        .write("main.c", c(SUM))
+        .write("io.py", "open('out', 'w').write('3' + ' ' * 999999)")
+        .write("cache/keep", "");
+    let on_full = |folder: &str, options: &str| {
+        let mount = format!("mount -t tmpfs -o size=4k tmpfs {folder}");
+        scratch.shell(&format!("unshare -Urm sh -c '{mount} && $DOCKET run --json - {options}'"))
+    };
+    on_full("cache", "-s main.c").gives("JE").says("is full");
+    on_full("tmp", "-s main.c").gives("JE");
+    on_full("tmp", "-s io.py --file-io in:out").gives("JE").says("is full");
+}
+
+#[test]
+fn nothing_is_left_behind_and_each_run_starts_afresh() {
+    let (scratch, sleeper) = (Scratch::sums(), Sleeper::new());
+    scratch.case("2", "1 2", "3");
+    let litter =
+        r#"if (mkdir("d", 0700) || creat("d/f", 0) < 0 || chmod("d", 0) || system("mktemp >&2")) return 1;"#;
+    scratch.judge_c(&format!("{litter} {} {SUM}", sleeper.detach()), "-j 1").gives("AC AC");
+    assert!(!sleeper.is_alive());
+    assert_eq!(scratch.entries("tmp"), [""; 0]);
+}
+
+#[test]
+fn a_program_that_attacks_its_launcher_costs_only_its_own_case() {
+    for signal in ["SIGKILL", "SIGSTOP"] {
+        let (scratch, sleeper) = (Scratch::sums(), Sleeper::new());
+        scratch.case("0", "x", "3");
+        let attack = format!(
+            "if (getchar() == 'x') {{ {} kill(getppid(), {signal}); sleep(60); }} puts(\"3\");",
+            sleeper.detach()
+        );
+        scratch.judge_c(&attack, "-j 1").gives("JE AC");
+        assert!(!sleeper.is_alive());
+        assert_eq!(scratch.entries("tmp"), [""; 0]);
+    }
+}
+
+/// Signals docket while its second case is running, and gives its exit code.
+fn signalled(scratch: &Scratch, signal: Signal) -> Option<i32> {
+    let sleeper = Sleeper::new();
+    scratch.case("2", "x", "3").case("3", "1 2", "3");
+    scratch.write(
+        "main.c",
+        c(&format!("if (getchar() == 'x') {{ {} sleep(90); }} puts(\"3\");", sleeper.detach())),
+    );
+    let mut docket = scratch.start("run -s main.c -j 1 --time-limit 100 --json r.json");
+    eventually(|| sleeper.is_alive().then_some(()));
+    kill_process(Pid::from_child(&docket.0), signal).unwrap();
+    let status = eventually(|| docket.0.try_wait().unwrap());
+    eventually(|| (!sleeper.is_alive() && scratch.entries("tmp").is_empty()).then_some(()));
+    status.code()
+}
+
+#[test]
+fn an_interrupt_still_writes_the_report() {
+    for (signal, code) in [(Signal::INT, 130), (Signal::TERM, 143)] {
+        let scratch = Scratch::sums();
+        assert_eq!(signalled(&scratch, signal), Some(code));
+        let report = scratch.shell("cat r.json").gives("AC SKIP SKIP").report();
+        assert_eq!((&report["complete"], &report["runs"][0]["verdict"]), (&false.into(), &"SKIP".into()));
+    }
+}
+
+#[test]
+fn killing_docket_leaves_no_process() {
+    assert_eq!(signalled(&Scratch::sums(), Signal::KILL), None);
+}
+
+#[test]
+fn file_io_stands_in_for_the_standard_streams() {
+    let scratch = Scratch::sums();
+    let judged = |body: &str| scratch.judge_c(body, "--file-io sum.in:sum.out --output-limit 1MiB");
+    judged(&format!(
+        r#"puts("noise"); freopen("sum.in", "r", stdin); freopen("sum.out", "w", stdout); {SUM}"#
+    ))
+    .gives("AC");
+    judged(r#"puts("3");"#).gives("WA").says("did not write");
+    judged(&format!(r#"symlink("{}", "sum.out");"#, scratch.path("cases/1.out").display())).gives("WA");
+    judged(r#"mkfifo("sum.out", 0600);"#).gives("WA");
+    judged(r#"ftruncate(creat("sum.out", 0600), 2 << 20);"#).gives("OLE");
+    scratch
+        .write("copy.sh", "echo 3 > sum.out")
+        .judge("--cmd 'sh copy.sh' --file-io sum.in:sum.out")
+        .gives("AC");
+    assert!(!scratch.path("sum.out").exists());
+    scratch.judge("--cmd cat --file-io ../a:b").exits(2).says("two different file names");
+}

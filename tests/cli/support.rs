@@ -1,0 +1,231 @@
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+
+pub const DOCKET: &str = env!("CARGO_BIN_EXE_docket");
+pub const EMPTY_BOARD: &str = "2 2\n0 0\n0 0\n";
+/// C statements that solve the case which `Scratch::sums` writes.
+pub const SUM: &str =
+    r#"{ long a, b; if (scanf("%ld %ld", &a, &b) != 2) return 9; printf("%ld\n", a + b); fflush(stdout); }"#;
+pub const SUM_PY: &str = "print(sum(map(int, input().split())))\n";
+
+/// A C program with `body` as its `main`, and `burn(seconds)` and `touch(mib)` to use.
+pub fn c(body: &str) -> String {
+    format!(
+        "{}\nint main(int argc, char **argv) {{ {body}\nreturn 0; }}\n",
+        include_str!("fixtures/prelude.h")
+    )
+}
+
+/// A folder to work in, with its own cache and temporary folder.
+pub struct Scratch(tempfile::TempDir);
+
+impl Scratch {
+    pub fn new() -> Self {
+        let scratch = Self(tempfile::tempdir().unwrap());
+        fs::create_dir(scratch.path("tmp")).unwrap();
+        scratch
+    }
+
+    /// With the one case 1 + 2 = 3.
+    pub fn sums() -> Self {
+        let scratch = Self::new();
+        scratch.case("1", "1 2\n", "3\n");
+        scratch
+    }
+
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: impl AsRef<Path>, content: impl AsRef<[u8]>) -> &Self {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+        self
+    }
+
+    /// Another process writes it: a file that this one holds open, even briefly, may be too busy to execute.
+    pub fn executable(&self, name: &str, content: &str) -> &Self {
+        self.write(format!("{name}.draft"), content)
+            .shell(&format!("mv {name}.draft draft && cp draft {name} && rm draft"));
+        fs::set_permissions(self.path(name), Permissions::from_mode(0o755)).unwrap();
+        self
+    }
+
+    pub fn case(&self, name: &str, input: impl AsRef<[u8]>, answer: impl AsRef<[u8]>) -> &Self {
+        self.write(format!("cases/{name}.in"), input).write(format!("cases/{name}.out"), answer)
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn entries(&self, folder: &str) -> Vec<String> {
+        let entries = fs::read_dir(self.path(folder)).unwrap();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().to_string_lossy().into_owned()).collect();
+        names.sort();
+        names
+    }
+
+    pub fn command(&self, program: impl AsRef<Path>) -> Command {
+        let mut command = Command::new(program.as_ref());
+        command.current_dir(self.path("")).stdin(Stdio::null());
+        command
+            .env("XDG_CACHE_HOME", self.path("cache"))
+            .env("TMPDIR", self.path("tmp"))
+            .env("DOCKET", DOCKET);
+        command
+            .env_remove("CLICOLOR_FORCE")
+            .env_remove("CLICOLOR")
+            .env_remove("NO_COLOR")
+            .env("TERM", "xterm");
+        command
+    }
+
+    /// Runs a script, in which `$DOCKET` is the binary.
+    pub fn shell(&self, script: &str) -> Outcome {
+        Outcome::of(self.command("/bin/sh").args(["-c", script]))
+    }
+
+    pub fn docket(&self, arguments: &str) -> Outcome {
+        Outcome::of(self.command(DOCKET).args(words(arguments)))
+    }
+
+    /// `docket run`, with the report on standard output and the summary on standard error.
+    pub fn judge(&self, arguments: &str) -> Outcome {
+        self.docket(&format!("run --json - {arguments}"))
+    }
+
+    pub fn judge_c(&self, body: &str, arguments: &str) -> Outcome {
+        self.write("main.c", c(body)).judge(&format!("-s main.c {arguments}"))
+    }
+
+    pub fn start(&self, arguments: &str) -> Running {
+        Running(
+            self.command(DOCKET)
+                .args(words(arguments))
+                .stdout(Stdio::null())
+                .stderr(Stdio::null())
+                .spawn()
+                .unwrap(),
+        )
+    }
+}
+
+pub fn words(text: &str) -> Vec<String> {
+    shlex::split(text).unwrap()
+}
+
+pub struct Running(pub Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+#[derive(Debug)]
+pub struct Outcome {
+    pub code: i32,
+    pub out: String,
+    pub err: String,
+}
+
+impl Outcome {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        assert!(!err.contains("panicked"), "{err}");
+        Self { code: output.status.code().unwrap(), out, err }
+    }
+
+    pub fn report(&self) -> Value {
+        serde_json::from_str(&self.out).unwrap_or_else(|_| panic!("no report: {self:?}"))
+    }
+
+    /// One field of each case of one run.
+    pub fn column(&self, run: usize, field: &str) -> Vec<String> {
+        let text = |case: &Value| case[field].as_str().unwrap().to_owned();
+        self.report()["runs"][run]["cases"].as_array().unwrap().iter().map(text).collect()
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        self.column(0, "name")
+    }
+
+    pub fn message(&self) -> String {
+        self.column(0, "message").remove(0)
+    }
+
+    /// A figure of the first case.
+    pub fn figure(&self, field: &str) -> f64 {
+        self.report()["runs"][0]["cases"][0][field].as_f64().unwrap()
+    }
+
+    /// Asserts the first run's verdicts, given with spaces between them.
+    #[track_caller]
+    pub fn gives(&self, verdicts: &str) -> &Self {
+        assert_eq!(self.column(0, "verdict").join(" "), verdicts, "{}", self.err);
+        self
+    }
+
+    #[track_caller]
+    pub fn exits(&self, code: i32) -> &Self {
+        assert_eq!(self.code, code, "{self:?}");
+        self
+    }
+
+    /// Asserts that people are told this, on either stream.
+    #[track_caller]
+    pub fn says(&self, words: &str) -> &Self {
+        assert!(
+            self.err.contains(words) || self.out.contains(words),
+            "no {words:?} in:\n{}{}",
+            self.out,
+            self.err
+        );
+        self
+    }
+}
+
+#[track_caller]
+pub fn eventually<T>(mut check: impl FnMut() -> Option<T>) -> T {
+    let deadline = Instant::now() + Duration::from_secs(60);
+    loop {
+        if let Some(value) = check() {
+            return value;
+        }
+        assert!(Instant::now() < deadline, "waited a minute in vain");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+/// A time for `sleep` that tells one test's processes from all others.
+pub struct Sleeper(pub String);
+
+impl Sleeper {
+    pub fn new() -> Self {
+        Self(format!("90.{:09}", fastrand::u32(..1_000_000_000)))
+    }
+
+    /// C statements that leave it running, in a session of its own and without a parent.
+    pub fn detach(&self) -> String {
+        let sleep = format!(r#"execl("/bin/sleep", "sleep", "{}", NULL);"#, self.0);
+        format!("if (!fork()) {{ setsid(); if (!fork()) {sleep} _exit(0); }} wait(0); usleep(50000);")
+    }
+
+    pub fn is_alive(&self) -> bool {
+        let line = format!("sleep\0{}\0", self.0);
+        let mut processes = fs::read_dir("/proc").unwrap().flatten();
+        processes.any(|process| {
+            fs::read(process.path().join("cmdline")).is_ok_and(|theirs| theirs.ends_with(line.as_bytes()))
+        })
+    }
+}
