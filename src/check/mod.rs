@@ -1,36 +1,38 @@
-//! Decides whether an output is the answer.
+//! Decides what an output is worth: by a built-in comparison, or by the problem's own programs.
 
-use std::io;
+mod compare;
+mod interaction;
+mod jury;
+mod protocol;
+mod transcript;
 
-use crate::content::Content;
-use crate::model::escaped;
+pub use compare::{Mode, Rule, Tolerance};
+pub use interaction::{Interaction, interact};
+pub use jury::{Exhibit, Jury};
+pub use protocol::Protocol;
 
-/// Compares the words between ASCII white space, and describes the first difference.
-pub fn difference(answer: &Content, output: &Content) -> io::Result<Option<String>> {
-    let (answer, output) = (answer.bytes()?, output.bytes()?);
-    let (mut expected, mut got) = (tokens(&answer), tokens(&output));
-    let shown = |token: Option<Token<'_>>| {
-        token.map_or("nothing more".to_owned(), |token| escaped(&token.2[..token.2.len().min(40)]))
-    };
-    loop {
-        let (expected, got) = (expected.next(), got.next());
-        let Some((line, number, _)) = got.or(expected) else { return Ok(None) };
-        if expected.map(|token| token.2) != got.map(|token| token.2) {
-            return Ok(Some(format!(
-                "line {line}, token {number}: expected {}, got {}",
-                shown(expected),
-                shown(got)
-            )));
-        }
-    }
+use crate::model::Verdict;
+
+/// A case's verdict, with its share of the credit.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Judgement {
+    pub verdict: Verdict,
+    /// From 0 to 1.
+    pub score: f64,
+    pub message: String,
 }
 
-/// Its line, its place in that line, and its bytes.
-type Token<'a> = (usize, usize, &'a [u8]);
+impl Judgement {
+    pub fn scored(score: f64, message: String) -> Self {
+        let verdict = match score {
+            1.0 => Verdict::Accepted,
+            0.0 => Verdict::WrongAnswer,
+            _ => Verdict::PartialCredit,
+        };
+        Self { verdict, score: score.abs(), message }
+    }
 
-fn tokens(text: &[u8]) -> impl Iterator<Item = Token<'_>> {
-    text.split(|&byte| byte == b'\n').zip(1..).flat_map(|(bytes, line)| {
-        let words = bytes.split(|byte| matches!(byte, b' ' | b'\t'..=b'\r')).filter(|word| !word.is_empty());
-        words.zip(1..).map(move |(word, number)| (line, number, word))
-    })
+    pub fn failed(verdict: Verdict, message: String) -> Self {
+        Self { verdict, score: 0.0, message }
+    }
 }

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use crate::config::{self, Catalogue, FileNames, Settings};
-use crate::model::{Size, Time};
+use crate::check::{Mode, Protocol, Tolerance};
+use crate::config::{self, Catalogue, CheckTable, FileNames, Settings};
+use crate::model::{Size, Time, Words};
 use crate::strategy::Strategy;
 
 #[derive(Args)]
@@ -16,8 +17,8 @@ pub struct SettingsFile {
 }
 
 impl SettingsFile {
-    pub fn load(&self) -> anyhow::Result<Settings> {
-        Settings::load(self.config.as_deref())
+    pub fn load(&self, check: CheckTable) -> anyhow::Result<Settings> {
+        Settings::load(self.config.as_deref(), check)
     }
 }
 
@@ -83,7 +84,7 @@ pub struct RunningOptions {
     /// The program reads and writes these files in its working folder
     #[arg(long, value_name = "IN:OUT")]
     file_io: Option<FileNames>,
-    /// Pass inputs on byte for byte, without mending CRLF, byte-order marks and UTF-16
+    /// Pass inputs on byte for byte, without mending their line ends or their encoding
     #[arg(long)]
     raw_input: bool,
     /// Build C and C++ with the address and undefined-behaviour sanitizers
@@ -107,5 +108,61 @@ impl RunningOptions {
         settings.raw_input |= self.raw_input;
         settings.sanitize |= self.sanitize;
         settings.sandbox = (settings.sandbox || self.sandbox) && !self.no_sandbox;
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "How to check the output")]
+pub struct CheckOptions {
+    /// tokens, lines, exact or kattis [default: tokens]
+    #[arg(long, value_name = "MODE")]
+    compare: Option<Mode>,
+    /// Pass a number whose absolute or relative error is at most this
+    #[arg(long, value_name = "ERROR")]
+    tolerance: Option<Tolerance>,
+    /// Pass a number whose absolute error is at most this
+    #[arg(long, value_name = "ERROR")]
+    abs_tolerance: Option<Tolerance>,
+    /// Pass a number whose relative error is at most this
+    #[arg(long, value_name = "ERROR")]
+    rel_tolerance: Option<Tolerance>,
+    /// Take capital and small ASCII letters as the same
+    #[arg(long)]
+    ignore_case: bool,
+    /// A program that judges each output: a source file, a source folder or an executable
+    #[arg(long, value_name = "PROGRAM")]
+    checker: Option<PathBuf>,
+    /// A program that talks with the strategy and judges it
+    #[arg(long, value_name = "PROGRAM")]
+    interactor: Option<PathBuf>,
+    /// How the checker and the interactor are called: testlib, kattis or cms [default: testlib]
+    #[arg(long, value_name = "NAME")]
+    protocol: Option<Protocol>,
+    /// More arguments for the checker, or the flags of --compare kattis
+    #[arg(long, value_name = "WORDS", allow_hyphen_values = true)]
+    checker_args: Option<Words>,
+    /// Time for the checker or the interactor on one case [default: 10s]
+    #[arg(long, value_name = "TIME")]
+    checker_time_limit: Option<Time>,
+    /// Keep what the strategy and the interactor said, in a file for each case
+    #[arg(long, value_name = "DIR")]
+    transcript: Option<PathBuf>,
+}
+
+impl CheckOptions {
+    pub fn table(&self) -> CheckTable {
+        CheckTable {
+            compare: self.compare,
+            tolerance: self.tolerance,
+            abs_tolerance: self.abs_tolerance,
+            rel_tolerance: self.rel_tolerance,
+            ignore_case: self.ignore_case,
+            checker: self.checker.clone(),
+            interactor: self.interactor.clone(),
+            protocol: self.protocol,
+            checker_args: self.checker_args.clone(),
+            checker_time_limit: self.checker_time_limit,
+            transcript: self.transcript.clone(),
+        }
     }
 }

@@ -1,28 +1,35 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::{ArgMatches, Args};
 
 use super::again::Again;
 use super::interrupt::Interrupt;
-use super::options::{RunningOptions, SettingsFile, StrategyOptions};
+use super::options::{CheckOptions, RunningOptions, SettingsFile, StrategyOptions};
 use super::{exit_code, print, print_aside};
 use crate::config::{Jobs, Settings};
 use crate::judge::judge;
 use crate::render::{self, Destination, Progress, Summary};
-use crate::suite::{Filter, Suite};
+use crate::strategy::Strategy;
+use crate::suite::{Filter, Layout, Suite};
 
 /// Judge one or more strategies on a suite
 #[derive(Args)]
 #[command(after_help = "Example:\n  docket run tests -s solution.cpp --time-limit 1s --json report.json")]
 pub struct Run {
-    /// The folder of cases [default: cases]
+    /// The folder or zip of cases [default: cases]
     cases: Option<PathBuf>,
     #[command(flatten)]
     settings: SettingsFile,
     /// Judge only the cases whose names match; may be repeated
     #[arg(long, value_name = "GLOB")]
     filter: Vec<String>,
+    /// What inputs are called, such as 'q*.txt' [default: any layout that docket knows]
+    #[arg(long, value_name = "PATTERN", requires = "answer_pattern")]
+    input_pattern: Option<String>,
+    /// What their answers are called, such as 'a*.txt'
+    #[arg(long, value_name = "PATTERN", requires = "input_pattern")]
+    answer_pattern: Option<String>,
     /// How many cases to run at a time [default: the usable cores]
     #[arg(short, long, value_name = "N")]
     jobs: Option<Jobs>,
@@ -39,6 +46,8 @@ pub struct Run {
     strategies: StrategyOptions,
     #[command(flatten)]
     running: RunningOptions,
+    #[command(flatten)]
+    check: CheckOptions,
 }
 
 impl Run {
@@ -48,8 +57,12 @@ impl Run {
         let stop = || interrupt.exit_code().is_some();
         let settings = self.settings()?;
         let strategies = self.strategies.resolve(&settings)?;
-        let json = self.json.as_deref().map(Destination::check).transpose()?;
-        let suite = Suite::find(&settings.cases, &settings.filter, &stop)?;
+        let suite = Suite::find(&settings.selection, &stop)?;
+        let json = self
+            .json
+            .as_deref()
+            .map(|path| Destination::check(path, inputs(&settings, &strategies, &suite)))
+            .transpose()?;
 
         let progress = Progress::new(&strategies, suite.cases.len());
         let report = judge(&settings, &suite, &strategies, &|event| progress.observe(event), &stop)?;
@@ -72,14 +85,33 @@ impl Run {
     }
 
     fn settings(&self) -> anyhow::Result<Settings> {
-        let mut settings = self.settings.load()?;
+        let mut settings = self.settings.load(self.check.table())?;
         self.running.apply(&mut settings);
-        settings.cases = self.cases.clone().unwrap_or(settings.cases);
+        settings.selection.path = self.cases.clone().unwrap_or(settings.selection.path);
+        if let Some((input, answer)) = self.input_pattern.clone().zip(self.answer_pattern.clone()) {
+            settings.selection.layout = Layout::given(input, answer)?;
+        }
         settings.jobs = self.jobs.map_or(settings.jobs, |jobs| jobs.0);
         settings.fail_fast |= self.fail_fast;
         if !self.filter.is_empty() {
-            settings.filter = Filter::new(&self.filter)?;
+            settings.selection.filter = Filter::new(&self.filter)?;
         }
         Ok(settings)
     }
+}
+
+/// The files that a run is known to read.
+fn inputs<'a>(
+    settings: &'a Settings,
+    strategies: &'a [Strategy],
+    suite: &'a Suite,
+) -> impl Iterator<Item = &'a Path> {
+    let programs = strategies.iter().filter_map(|strategy| strategy.origin()?.path());
+    let others = [&settings.file, &settings.check.checker, &settings.check.interactor]
+        .into_iter()
+        .flatten()
+        .chain([&suite.root]);
+    let cases =
+        suite.cases.iter().flat_map(|case| case.answer.iter().chain([&case.input])).map(|file| &file.path);
+    programs.chain(others.chain(cases).map(PathBuf::as_path))
 }

@@ -37,7 +37,7 @@ type Answer = Result<String, (Verdict, String)>;
 
 impl Solve {
     pub fn execute(&self) -> anyhow::Result<u8> {
-        let mut settings = self.settings.load()?;
+        let mut settings = self.settings.load(Default::default())?;
         self.running.apply(&mut settings);
         let strategy = self.strategy(&settings)?;
         let input = read_board(&settings)?;
@@ -103,7 +103,8 @@ impl Solve {
                 Err(Unready::Unfinished(unfinished)) => return Err(unfinished),
             };
         let finished = runner.run(input, output_limit, stop)?;
-        let output = finished.output.bytes().context("cannot read the output")?;
+        let output = finished.output.unwrap_or(Content::Bytes(Vec::new()));
+        let output = output.bytes().context("cannot read the output")?;
         let text = render::lines(readable(&output).trim_end()).map(|line| line + "\n").collect();
         Ok(unless_faulty(&finished.exit, &runner.limits(), runner.out_of_memory(), text))
     }
@@ -119,7 +120,7 @@ fn read_board(settings: &Settings) -> anyhow::Result<Content> {
     );
     let mut input = Content::Bytes(bytes);
     if !settings.raw_input {
-        input.clean().context("cannot read standard input")?;
+        input.mend(Content::cleaned).context("cannot read standard input")?;
     }
     Ok(input)
 }

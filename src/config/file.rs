@@ -8,17 +8,19 @@ use std::str::FromStr;
 use anyhow::{Context, anyhow, ensure};
 use serde::{Deserialize, Deserializer, de};
 
+use super::CheckTable;
 use crate::content::Content;
-use crate::model::{MIB, Size, Time, Words, did_you_mean};
-use crate::process::FileIo;
+use crate::model::{MIB, Problem, Scoring, Size, Time, Words, did_you_mean};
 use crate::program::LanguageEntry;
+use crate::strategy::FileIo;
+use crate::suite::{Filter, GroupRule};
 
 const MOST_JOBS: usize = 1024;
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct File {
-    pub problem: Option<String>,
+    pub problem: Option<NamedProblem>,
     pub cases: Option<PathBuf>,
     pub strategy: List,
     pub jobs: Option<Jobs>,
@@ -30,6 +32,9 @@ pub struct File {
     pub sandbox: bool,
     pub sandbox_read: List,
     pub limits: LimitsTable,
+    pub layout: Option<LayoutTable>,
+    pub check: CheckTable,
+    pub groups: BTreeMap<String, GroupTable>,
     pub strategies: BTreeMap<String, StrategyTable>,
     pub languages: BTreeMap<String, LanguageEntry>,
 }
@@ -54,6 +59,48 @@ pub struct StrategyTable {
     _expect: Option<crate::model::Verdict>,
 }
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LayoutTable {
+    pub input: String,
+    pub answer: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct GroupTable {
+    cases: List,
+    points: f64,
+    #[serde(default)]
+    scoring: Scoring,
+    #[serde(default)]
+    requires: List,
+}
+
+impl GroupTable {
+    pub fn into_rule(self, name: String) -> anyhow::Result<GroupRule> {
+        ensure!(
+            !self.cases.0.is_empty(),
+            "[groups.{name}]: `cases` is empty; give a glob such as \"{name}/*\""
+        );
+        ensure!((0.0..=1e6).contains(&self.points), "[groups.{name}]: `points` must be from 0 to 1,000,000");
+        let cases = Filter::new(&self.cases.0).with_context(|| format!("[groups.{name}]"))?;
+        Ok(GroupRule { name, cases, points: self.points, scoring: self.scoring, requires: self.requires.0 })
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+pub struct NamedProblem(pub &'static dyn Problem);
+
+impl TryFrom<String> for NamedProblem {
+    type Error = anyhow::Error;
+
+    fn try_from(name: String) -> anyhow::Result<Self> {
+        super::problem(&name).map(Self)
+    }
+}
+
 impl File {
     pub fn read(path: &Path) -> anyhow::Result<Self> {
         let failed = || format!("cannot read {}", path.display());
@@ -63,7 +110,7 @@ impl File {
             "{} is larger than 1MiB, so it is not a file of settings",
             path.display()
         );
-        content.clean().with_context(failed)?;
+        content.mend(Content::cleaned).with_context(failed)?;
         let bytes = content.bytes().with_context(failed)?;
         let at = |offset: usize, cause: &str| {
             anyhow!("{}, {}", path.display(), pointing_at(&bytes, offset, cause))

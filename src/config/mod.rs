@@ -1,5 +1,6 @@
 //! Settings: the defaults, changed by `config.toml`. The command line then changes them further.
 
+mod check;
 mod file;
 mod strategies;
 
@@ -8,10 +9,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, anyhow};
 
 use crate::model::{Limits, Problem, did_you_mean};
-use crate::process::FileIo;
 use crate::program::Languages;
-use crate::suite::Filter;
+use crate::strategy::FileIo;
+use crate::suite::{Filter, GroupRules, Layout, Selection};
 use crate::surveillance::Surveillance;
+pub use check::{Check, CheckTable};
 use file::File;
 pub use file::{FileNames, Jobs};
 pub use strategies::Catalogue;
@@ -20,11 +22,13 @@ const DEFAULT_FILE: &str = "config.toml";
 const PROBLEMS: [&dyn Problem; 1] = [&Surveillance];
 
 pub struct Settings {
+    /// The file that they were read from.
+    pub file: Option<PathBuf>,
     /// What paths in the settings are relative to.
     pub folder: PathBuf,
     pub problem: Option<&'static dyn Problem>,
-    pub cases: PathBuf,
-    pub filter: Filter,
+    pub selection: Selection,
+    pub check: Check,
     pub jobs: usize,
     pub fail_fast: bool,
     pub limits: Limits,
@@ -38,26 +42,39 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// Without a path, reads `config.toml` in the current folder if it is there.
-    pub fn load(path: Option<&Path>) -> anyhow::Result<Self> {
+    /// Without a path, reads `config.toml` in the current folder if it is there. `check` is from the options.
+    pub fn load(path: Option<&Path>, check: CheckTable) -> anyhow::Result<Self> {
         let default = Path::new(DEFAULT_FILE);
-        match path.or_else(|| default.symlink_metadata().is_ok().then_some(default)) {
-            Some(path) => {
-                let folder = path.parent().unwrap_or(Path::new(""));
-                Self::new(File::read(path)?, folder).with_context(|| path.display().to_string())
-            }
-            None => Self::new(File::default(), Path::new("")),
-        }
+        let path = path.or_else(|| default.symlink_metadata().is_ok().then_some(default));
+        let mut file = path.map(File::read).transpose()?.unwrap_or_default();
+        let folder = path.and_then(Path::parent).unwrap_or(Path::new(""));
+        let check = Check::new(std::mem::take(&mut file.check), folder, check)?;
+        Self::new(file, path, folder, check).with_context(|| path.unwrap_or(default).display().to_string())
     }
 
-    fn new(file: File, folder: &Path) -> anyhow::Result<Self> {
+    fn new(file: File, path: Option<&Path>, folder: &Path, check: Check) -> anyhow::Result<Self> {
         let defaults = Limits::default();
         let languages = Languages::new(&file.languages)?;
         Ok(Self {
+            file: path.map(Into::into),
             folder: Path::new(".").join(folder),
-            problem: file.problem.as_deref().map(problem).transpose()?,
-            cases: folder.join(file.cases.unwrap_or("cases".into())),
-            filter: Filter::new(&file.filter.0)?,
+            problem: file.problem.map(|named| named.0),
+            selection: Selection {
+                path: folder.join(file.cases.unwrap_or("cases".into())),
+                layout: file
+                    .layout
+                    .map(|layout| Layout::given(layout.input, layout.answer))
+                    .transpose()?
+                    .unwrap_or_default(),
+                filter: Filter::new(&file.filter.0)?,
+                groups: GroupRules::new(
+                    file.groups
+                        .into_iter()
+                        .map(|(name, table)| table.into_rule(name))
+                        .collect::<Result<_, _>>()?,
+                )?,
+            },
+            check,
             jobs: file
                 .jobs
                 .map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), |jobs| jobs.0),

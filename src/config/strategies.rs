@@ -60,7 +60,12 @@ impl Catalogue {
         let name = crate::model::readable(word.as_os_str().as_encoded_bytes()).into_owned();
         let path = folder.join(word);
         let kind = if let Some(kind) = self.defined.get(&name) {
-            kind.clone()
+            match (kind.clone(), language) {
+                (Kind::Program(Origin::Path { path, .. }), Some(name)) => {
+                    Kind::Program(Origin::Path { path, language: Some(name.to_owned()) })
+                }
+                (kind, _) => kind,
+            }
         } else if let Ok(solver) = built_in(&name) {
             Kind::BuiltIn(solver)
         } else if !name.is_empty() && path.exists() {
@@ -76,7 +81,13 @@ impl Catalogue {
 
     /// A command line as a strategy, run in the current folder.
     pub fn command(text: &str) -> anyhow::Result<Strategy> {
-        let words = text.parse().map_err(|cause: String| anyhow!(cause))?;
+        let words: Words = text.parse().map_err(|cause: String| anyhow!(cause))?;
+        let is_bare = |sign: &&str| {
+            text.split(' ').any(|word| word == *sign) && words.0.iter().any(|word| word == sign)
+        };
+        if let Some(sign) = ["|", "&&", "||", "<", ">"].into_iter().find(is_bare) {
+            bail!("`{sign}` means nothing without a shell; use --cmd \"sh -c '...'\", or put it in quotes");
+        }
         Ok(Strategy { name: text.to_owned(), kind: command(words, Path::new(""))? })
     }
 }

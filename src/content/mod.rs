@@ -1,12 +1,16 @@
 //! The bytes of an input, an answer or an output: in memory when they are few, in a file otherwise.
 
+mod legacy;
 mod text;
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::ops::Deref;
 use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::Path;
+
+pub use legacy::legacy_encoding;
 
 const CHUNK_BYTES: usize = 64 << 10;
 
@@ -36,6 +40,17 @@ impl Content {
         Ok(Self::Bytes(bytes))
     }
 
+    /// Reads a stream to its end. What is too much for memory goes to a file without a name.
+    pub fn of_stream(mut stream: impl Read) -> io::Result<Self> {
+        let mut start = Vec::new();
+        if stream.by_ref().take(CHUNK_BYTES as u64).read_to_end(&mut start)? < CHUNK_BYTES {
+            return Ok(Self::Bytes(start));
+        }
+        let mut file = tempfile::tempfile()?;
+        io::copy(&mut start.chain(stream), &mut file)?;
+        Self::of_file(file)
+    }
+
     pub fn len(&self) -> u64 {
         match self {
             Self::Bytes(bytes) => bytes.len() as u64,
@@ -47,9 +62,33 @@ impl Content {
     pub fn reader(&self) -> Box<dyn BufRead + '_> {
         match self {
             Self::Bytes(bytes) => Box::new(bytes.as_slice()),
+            Self::File { file, .. } => Box::new(BufReader::with_capacity(CHUNK_BYTES, FileCursor::new(file))),
+        }
+    }
+
+    /// Up to `count` bytes from `offset` on.
+    pub fn slice(&self, offset: u64, count: usize) -> io::Result<Cow<'_, [u8]>> {
+        let offset = offset.min(self.len());
+        let count = (self.len() - offset).min(count as u64) as usize;
+        match self {
+            Self::Bytes(bytes) => Ok(bytes[offset as usize..][..count].into()),
             Self::File { file, .. } => {
-                Box::new(BufReader::with_capacity(CHUNK_BYTES, Cursor { file, offset: 0 }))
+                let mut bytes = vec![0; count];
+                file.read_exact_at(&mut bytes, offset).map(|()| bytes.into())
             }
+        }
+    }
+
+    /// Shows `test` one chunk after another, until it answers true.
+    pub fn any_chunk(&self, mut test: impl FnMut(&[u8]) -> bool) -> io::Result<bool> {
+        let mut reader = self.reader();
+        loop {
+            let chunk = reader.fill_buf()?;
+            let length = chunk.len();
+            if length == 0 || test(chunk) {
+                return Ok(length > 0);
+            }
+            reader.consume(length);
         }
     }
 
@@ -65,15 +104,35 @@ impl Content {
     }
 }
 
-struct Cursor<'a> {
-    file: &'a File,
+/// Reads a shared file at a place of its own.
+#[derive(Clone)]
+pub struct FileCursor<F> {
+    file: F,
     offset: u64,
 }
 
-impl Read for Cursor<'_> {
+impl<F: Deref<Target = File>> FileCursor<F> {
+    pub fn new(file: F) -> Self {
+        Self { file, offset: 0 }
+    }
+}
+
+impl<F: Deref<Target = File>> Read for FileCursor<F> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.file.read_at(buffer, self.offset)?;
         self.offset += count as u64;
         Ok(count)
+    }
+}
+
+impl<F: Deref<Target = File>> Seek for FileCursor<F> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let offset = match to {
+            SeekFrom::Start(offset) => Some(offset),
+            SeekFrom::Current(change) => self.offset.checked_add_signed(change),
+            SeekFrom::End(change) => self.file.metadata()?.len().checked_add_signed(change),
+        };
+        self.offset = offset.ok_or(io::ErrorKind::InvalidInput)?;
+        Ok(self.offset)
     }
 }

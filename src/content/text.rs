@@ -8,28 +8,49 @@ use encoding_rs::{DecoderResult, Encoding, UTF_8};
 use super::{CHUNK_BYTES, Content};
 
 impl Content {
-    /// Drops a byte-order mark and turns UTF-16 into UTF-8. Answers whether that changed anything.
-    pub fn decode(&mut self) -> io::Result<bool> {
-        let decoded = self.decoded()?;
-        Ok(decoded.map(|decoded| *self = decoded).is_some())
-    }
-
-    /// Decodes text and gives it LF line ends, but leaves binary data alone. Answers whether it changed.
-    pub fn clean(&mut self) -> io::Result<bool> {
+    /// Decodes text and gives it LF line ends, but leaves binary data alone. `None` if nothing would change.
+    pub fn cleaned(&self) -> io::Result<Option<Self>> {
         let decoded = self.decoded()?;
         let text = decoded.as_ref().unwrap_or(self);
         let has_returns = text.any_chunk(|chunk| memchr::memchr(b'\r', chunk).is_some())?;
         if (decoded.is_none() && !has_returns) || text.any_chunk(is_binary)? {
-            return Ok(false);
+            return Ok(None);
         }
-        *self = text.with_line_feeds()?;
-        Ok(true)
+        let mut previous = 0;
+        text.rewritten(|chunk, out| {
+            for &byte in chunk {
+                match (previous, byte) {
+                    (b'\r', b'\n') => {}
+                    (_, b'\r') => out.push(b'\n'),
+                    _ => out.push(byte),
+                }
+                previous = byte;
+            }
+            true
+        })
     }
 
-    fn decoded(&self) -> io::Result<Option<Self>> {
-        let mut start = [0; 3];
-        let count = self.reader().read(&mut start)?;
-        let Some((encoding, mark_length)) = Encoding::for_bom(&start[..count]) else { return Ok(None) };
+    /// Ends the last line of a text. `None` if it is ended already, or if this is no text.
+    pub fn ended(&self) -> io::Result<Option<Self>> {
+        if matches!(self.slice(self.len().saturating_sub(1), 1)?[..], [] | [b'\n'])
+            || self.any_chunk(is_binary)?
+        {
+            return Ok(None);
+        }
+        self.rewritten(|chunk, out| {
+            out.extend(if chunk.is_empty() { b"\n" } else { chunk });
+            true
+        })
+    }
+
+    /// Applies one of the steps in this file, and answers whether that changed anything.
+    pub fn mend(&mut self, step: fn(&Self) -> io::Result<Option<Self>>) -> io::Result<bool> {
+        Ok(step(self)?.map(|mended| *self = mended).is_some())
+    }
+
+    /// Drops a byte-order mark and turns UTF-16 into UTF-8. `None` if nothing would change.
+    pub fn decoded(&self) -> io::Result<Option<Self>> {
+        let Some((encoding, mark_length)) = Encoding::for_bom(&self.slice(0, 3)?) else { return Ok(None) };
         if encoding == UTF_8 {
             let mut skip = mark_length;
             return self.rewritten(|chunk, out| {
@@ -45,34 +66,6 @@ impl Content {
             out.truncate(written);
             result == DecoderResult::InputEmpty
         })
-    }
-
-    fn with_line_feeds(&self) -> io::Result<Self> {
-        let mut previous = 0;
-        let converted = self.rewritten(|chunk, out| {
-            for &byte in chunk {
-                match (previous, byte) {
-                    (b'\r', b'\n') => {}
-                    (_, b'\r') => out.push(b'\n'),
-                    _ => out.push(byte),
-                }
-                previous = byte;
-            }
-            true
-        });
-        converted?.ok_or_else(|| io::Error::other("line ends could not be converted"))
-    }
-
-    fn any_chunk(&self, mut test: impl FnMut(&[u8]) -> bool) -> io::Result<bool> {
-        let mut reader = self.reader();
-        loop {
-            let chunk = reader.fill_buf()?;
-            let length = chunk.len();
-            if length == 0 || test(chunk) {
-                return Ok(length > 0);
-            }
-            reader.consume(length);
-        }
     }
 
     /// Passes each chunk, and then an empty one, through `convert`. Gives `None` if that answers false.
@@ -110,7 +103,7 @@ mod tests {
         let mut file = tempfile::tempfile().unwrap();
         file.write_all(bytes).unwrap();
         let mut content = Content::of_file(file).unwrap();
-        let changed = content.clean().unwrap();
+        let changed = content.mend(Content::cleaned).unwrap();
         (content.bytes().unwrap().into_owned(), changed)
     }
 

@@ -1,115 +1,253 @@
 //! One strategy on one case.
 
-use std::collections::BTreeSet;
-use std::io;
-use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
 
+use super::notes::{self, Notes};
+use super::panel::Panel;
 use super::verdict;
-use crate::check;
+use crate::check::{self, Exhibit, Interaction, Judgement, Jury, Mode};
 use crate::config::Settings;
 use crate::content::Content;
-use crate::model::{Case, CaseResult, Stop, Verdict};
-use crate::process::{Finished, Retries, Unfinished};
+use crate::model::{Case, CaseFile, CaseResult, Stop, Verdict};
+use crate::process::{Exit, Finished, Retries, Unfinished};
 use crate::program::Unready;
-use crate::strategy::Runner;
+use crate::strategy::{Attempt, Runner};
+use crate::suite::Suite;
 
 pub struct CaseJudge<'a> {
-    settings: &'a Settings,
-    retries: &'a Retries,
-    /// The cases whose input had to be cleaned.
-    cleaned: Mutex<BTreeSet<Arc<str>>>,
+    pub settings: &'a Settings,
+    pub suite: &'a Suite,
+    pub retries: &'a Retries,
+    pub panel: Result<Panel<'a>, Unfinished>,
+    pub notes: Notes,
 }
 
-impl<'a> CaseJudge<'a> {
-    pub fn new(settings: &'a Settings, retries: &'a Retries) -> Self {
-        Self { settings, retries, cleaned: Mutex::default() }
-    }
+/// A file of a case, open.
+struct Opened {
+    content: Content,
+    /// Where it is on the disk, if it is there as it is here.
+    path: Option<PathBuf>,
+}
 
-    pub fn judge(&self, runner: &Result<Runner<'_>, Unready>, case: &Case, stop: Stop<'_>) -> CaseResult {
-        match self.try_judge(runner, case, stop) {
-            Ok(result) => result,
+impl Opened {
+    fn exhibit(&self) -> Exhibit<'_> {
+        Exhibit { content: &self.content, path: self.path.as_deref() }
+    }
+}
+
+struct Files {
+    input: Opened,
+    answer: Option<Opened>,
+}
+
+struct Decided {
+    judgement: Judgement,
+    exit: Option<Exit>,
+    retried: bool,
+}
+
+impl CaseJudge<'_> {
+    /// `transcripts` is the folder for this strategy's.
+    pub fn judge(
+        &self,
+        runner: &Result<Runner<'_>, Unready>,
+        case: &Case,
+        transcripts: Option<&Path>,
+        stop: Stop<'_>,
+    ) -> CaseResult {
+        let decided = self.decide(runner, case, transcripts, stop);
+        if let Ok(Decided { judgement, exit: Some(exit), .. }) = &decided {
+            let was_refused =
+                judgement.verdict == Verdict::RuntimeError && judgement.message.contains("Permission denied");
+            for (is_so, note) in [
+                (exit.cpu_is_partial, notes::CPU_IS_PARTIAL),
+                (was_refused && self.settings.sandbox, notes::REFUSED),
+            ] {
+                if is_so {
+                    self.notes.add(note, &case.name);
+                }
+            }
+        }
+        match decided {
+            Ok(Decided { judgement: Judgement { verdict, score, message }, exit, retried }) => CaseResult {
+                name: case.name.clone(),
+                verdict,
+                score,
+                cpu: exit.as_ref().map(|exit| exit.cpu),
+                wall: exit.as_ref().map(|exit| exit.wall),
+                memory_kib: exit.and_then(|exit| exit.memory).map(|bytes| bytes / 1024),
+                message,
+                retried,
+            },
             Err(Unfinished::Stopped) => skipped(case),
             Err(Unfinished::Trouble(cause)) => CaseResult::unmeasured(&case.name, Verdict::JudgeError, cause),
         }
     }
 
-    fn try_judge(
+    fn decide(
         &self,
         runner: &Result<Runner<'_>, Unready>,
         case: &Case,
+        transcripts: Option<&Path>,
         stop: Stop<'_>,
-    ) -> Result<CaseResult, Unfinished> {
+    ) -> Result<Decided, Unfinished> {
         if stop() {
             return Err(Unfinished::Stopped);
         }
-        let (input, answer) = (self.input(case)?, answer(&case.answer)?);
-        let runner = match runner {
-            Ok(runner) => runner,
-            Err(unready) => {
-                let (verdict, words) = verdict::of_unready(unready);
-                return Ok(CaseResult::unmeasured(&case.name, verdict, verdict::brief(words)));
-            }
+        let files = self.open(case)?;
+        let not_run = |(verdict, words): (Verdict, &str)| {
+            Ok(Decided {
+                judgement: Judgement::failed(verdict, verdict::brief(words)),
+                exit: None,
+                retried: false,
+            })
         };
+        match (&self.panel, runner) {
+            (Err(unfinished), _) => not_run(verdict::of_unfinished(unfinished)),
+            (_, Err(unready)) => not_run(verdict::of_unready(unready)),
+            (Ok(Panel { interactor: None, checker }), Ok(runner)) => {
+                self.run(runner, checker.as_ref(), &files, stop)
+            }
+            (Ok(Panel { interactor: Some(interactor), checker }), Ok(runner)) => {
+                let transcript = transcripts
+                    .map(|folder| folder.join(format!("{}.interaction", case.name.replace("../", "__/"))));
+                self.interact(runner, interactor, checker.as_ref(), &files, transcript.as_deref(), stop)
+            }
+        }
+    }
+
+    fn run(
+        &self,
+        runner: &Runner<'_>,
+        checker: Option<&Jury<'_>>,
+        files: &Files,
+        stop: Stop<'_>,
+    ) -> Result<Decided, Unfinished> {
         let limits = runner.limits();
-        let output_limit = limits.output_for(answer.len());
-        let (finished, retried) = self.retries.run(
-            || if stop() { Err(Unfinished::Stopped) } else { runner.run(&input, output_limit, stop) },
-            |finished| finished.as_ref().is_ok_and(|finished| verdict::is_doubtful(&finished.exit, &limits)),
+        let output_limit = limits.output_for(files.answer.as_ref().map_or(0, |answer| answer.content.len()));
+        let (attempt, retried) = self.retries.run(
+            || {
+                if stop() {
+                    Err(Unfinished::Stopped)
+                } else {
+                    runner.run(&files.input.content, output_limit, stop)
+                }
+            },
+            |attempt| attempt.as_ref().is_ok_and(|attempt| verdict::is_doubtful(&attempt.exit, &limits)),
         );
-        let Finished { exit, mut output } = finished?;
-        let (verdict, message) = match verdict::fault(&exit, &limits, output_limit, runner.out_of_memory()) {
-            Some(fault) => fault,
-            None => {
-                let compared = output.decode().and_then(|_| check::difference(&answer, &output));
-                let difference = compared.context("cannot compare the output with the answer")?;
-                difference
-                    .map_or((Verdict::Accepted, String::new()), |message| (Verdict::WrongAnswer, message))
+        let Attempt { exit, output } = attempt?;
+        let judgement = match (verdict::fault(&exit, &limits, output_limit, runner.out_of_memory()), output) {
+            (Some((verdict, message)), _) => Judgement::failed(verdict, message),
+            (None, Err(name)) => Judgement::failed(Verdict::WrongAnswer, format!("did not write {name}")),
+            (None, Ok(output)) => self.check(checker, files, &output, stop)?,
+        };
+        Ok(Decided { judgement, exit: Some(exit), retried })
+    }
+
+    fn interact(
+        &self,
+        runner: &Runner<'_>,
+        interactor: &Jury<'_>,
+        checker: Option<&Jury<'_>>,
+        files: &Files,
+        transcript: Option<&Path>,
+        stop: Stop<'_>,
+    ) -> Result<Decided, Unfinished> {
+        let limits = runner.limits();
+        let exhibits = (files.input.exhibit(), files.answer.as_ref().map(Opened::exhibit));
+        let (interaction, retried) = self.retries.run(
+            || {
+                check::interact(
+                    interactor,
+                    exhibits,
+                    |input, output, stop| runner.talk(input, output, stop),
+                    transcript,
+                    stop,
+                )
+            },
+            |interaction| {
+                interaction
+                    .as_ref()
+                    .is_ok_and(|interaction| verdict::is_doubtful_interaction(interaction, &limits))
+            },
+        );
+        let interaction = interaction?;
+        let judgement = verdict::of_interaction(&interaction, &limits, runner.out_of_memory())?;
+        let Interaction { solver, output, .. } = interaction;
+        // A testlib interactor may only take the solver's results down, and leave the verdict to the checker.
+        let has_text = |content: &Content| content.len() > 0;
+        let can_compare = files.answer.as_ref().is_some_and(|answer| has_text(&answer.content));
+        let judgement = match output.unwrap_or(Content::Bytes(Vec::new())) {
+            output
+                if judgement.verdict == Verdict::Accepted
+                    && (checker.is_some() || (can_compare && has_text(&output))) =>
+            {
+                self.check(checker, files, &output, stop)?
             }
+            _ => judgement,
         };
-        let memory_kib = exit.memory.map(|bytes| bytes / 1024);
-        Ok(CaseResult {
-            name: case.name.clone(),
-            verdict,
-            cpu: Some(exit.cpu),
-            wall: Some(exit.wall),
-            memory_kib,
-            message,
-            retried,
-        })
+        Ok(Decided { judgement, exit: solver.map(|solver| solver.exit), retried })
     }
 
-    fn input(&self, case: &Case) -> anyhow::Result<Content> {
-        let failed = || format!("cannot read {}", case.input.display());
-        let mut input = Content::open(&case.input).with_context(failed)?;
-        if !self.settings.raw_input && input.clean().with_context(failed)? {
-            self.cleaned.lock().unwrap_or_else(PoisonError::into_inner).insert(case.name.clone());
-        }
-        Ok(input)
-    }
-
-    pub fn notes(self) -> Option<String> {
-        let cleaned = self.cleaned.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let which = match (cleaned.first()?, cleaned.len() - 1) {
-            (first, 0) => format!("the input of {first}"),
-            (first, more) => format!("the inputs of {first} and {more} more"),
+    fn check(
+        &self,
+        checker: Option<&Jury<'_>>,
+        files: &Files,
+        output: &Content,
+        stop: Stop<'_>,
+    ) -> Result<Judgement, Unfinished> {
+        let answer = files.answer.as_ref();
+        let Some(checker) = checker else {
+            let answer = answer.context("there is no answer to compare with")?;
+            let difference = self.settings.check.rule.difference(&answer.content, output);
+            let difference = difference.context("cannot compare the output with the answer")?;
+            return Ok(Judgement::scored(
+                if difference.is_none() { 1.0 } else { 0.0 },
+                difference.unwrap_or_default(),
+            ));
         };
-        Some(format!(
-            "cleaned {which} of CRLF, a byte-order mark or UTF-16; --raw-input passes inputs as they are"
-        ))
+        let was_starved = |finished: &Result<Finished, _>| {
+            finished.as_ref().is_ok_and(|finished| finished.exit.was_starved())
+        };
+        let (finished, _) = self.retries.run(
+            || checker.check(files.input.exhibit(), answer.map(Opened::exhibit), output, stop),
+            was_starved,
+        );
+        checker.judgement(&finished?)
     }
-}
 
-fn answer(path: &Path) -> anyhow::Result<Content> {
-    let read = Content::open(path).and_then(|mut answer| answer.decode().map(|_| answer));
-    read.map_err(|error| match error.kind() {
-        io::ErrorKind::NotFound => {
-            anyhow!("the answer file {} is missing; add it, or remove the input", path.display())
+    fn open(&self, case: &Case) -> anyhow::Result<Files> {
+        let (check, is_raw) = (&self.settings.check, self.settings.raw_input);
+        // The built-in comparisons read an answer in their own ways. The problem's own programs get clean text.
+        let has_jury = check.checker.is_some() || check.interactor.is_some();
+        // Where an output must match byte for byte, so may a last line that it repeats.
+        let ends_lines = has_jury || check.rule.mode() != Mode::Exact;
+        let open = |file: &CaseFile, is_mended: bool| {
+            let opened = || {
+                let mut content = self.suite.open(file)?;
+                let changed = is_mended
+                    && (content.mend(Content::cleaned)? | (ends_lines && content.mend(Content::ended)?));
+                let is_on_disk = has_jury && !changed && file.entry.is_none();
+                let path = is_on_disk.then(|| std::path::absolute(&file.path)).transpose()?;
+                std::io::Result::Ok((Opened { content, path }, changed))
+            };
+            opened().with_context(|| format!("cannot read {}", file.path.display()))
+        };
+        let (input, changed) = open(&case.input, !is_raw)?;
+        if changed {
+            self.notes.add(notes::CLEANED, &case.name);
         }
-        _ => anyhow!("cannot read {}: {error}", path.display()),
-    })
+        let answer = case.answer.as_ref().map(|answer| open(answer, has_jury && !is_raw)).transpose()?;
+        if answer.is_none() && check.interactor.is_none() {
+            return Err(anyhow!(
+                "{} has no answer file; add one, or remove the input",
+                case.input.path.display()
+            ));
+        }
+        Ok(Files { input, answer: answer.map(|(answer, _)| answer) })
+    }
 }
 
 pub fn skipped(case: &Case) -> CaseResult {

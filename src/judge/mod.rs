@@ -1,20 +1,26 @@
 //! The engine: prepares each strategy, runs it on each case in parallel, and gathers the report.
 
 mod case;
+mod notes;
+mod panel;
+mod score;
 mod verdict;
 mod workspace;
 
+use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
 use crate::config::Settings;
-use crate::model::{Case, CaseResult, Report, Run, Stop, Verdict};
+use crate::model::{CaseResult, Report, Run, Stop, Verdict};
+use crate::process::inherited_limits_note;
 use crate::program::Unready;
 use crate::strategy::{Runner, Strategy};
 use crate::suite::Suite;
 use case::CaseJudge;
+use panel::Panel;
 pub use verdict::fault;
 pub use workspace::{Workspace, thread_pool};
 
@@ -32,24 +38,35 @@ pub fn judge(
     observe: &(dyn Fn(Event) + Sync),
     stop: Stop<'_>,
 ) -> anyhow::Result<Report> {
-    let workspace = Workspace::new(settings, Some(&suite.root), strategies)?;
+    let workspace = Workspace::new(settings, Some(suite), strategies)?;
     let builder = workspace.builder();
-    let judge = CaseJudge::new(settings, &workspace.retries);
     let count = suite.cases.len() * strategies.len();
-    let pool = thread_pool(settings.jobs.min(count))?;
+    let pool = thread_pool(settings.jobs.min(count + 2))?;
 
-    let entrants: Vec<Entrant<'_>> = pool.install(|| {
-        let prepare = |(run, strategy): (usize, &Strategy)| {
-            let runner = strategy.prepare(&builder, settings.limits, settings.file_io.as_ref(), stop);
-            observe(Event::Prepared { run });
-            Entrant {
-                runner,
-                results: vec![OnceLock::new(); suite.cases.len()],
-                last_wanted: usize::MAX.into(),
-            }
-        };
-        strategies.par_iter().enumerate().map(prepare).collect()
-    });
+    let prepare = |(run, strategy): (usize, &Strategy)| {
+        let runner = strategy.prepare(&builder, settings.limits, settings.file_io.as_ref(), stop);
+        observe(Event::Prepared { run });
+        let transcripts = settings.check.transcript.as_ref().map(|folder| match strategies {
+            [_] => folder.clone(),
+            _ => folder.join(format!("{}-{:.40}", run + 1, strategy.name.replace('/', "_"))),
+        });
+        Entrant {
+            runner,
+            transcripts,
+            results: vec![OnceLock::new(); suite.cases.len()],
+            last_wanted: usize::MAX.into(),
+        }
+    };
+    let (entrants, panel): (Vec<Entrant<'_>>, _) = pool.join(
+        || strategies.par_iter().enumerate().map(prepare).collect(),
+        || Panel::prepare(&settings.check, &builder, stop),
+    );
+    let judge = CaseJudge { settings, suite, retries: &workspace.retries, panel, notes: Default::default() };
+    for (entrant, strategy) in entrants.iter().zip(strategies) {
+        if settings.sanitize && entrant.runner.as_ref().is_ok_and(|runner| !runner.is_sanitized()) {
+            judge.notes.add(notes::NOT_SANITIZED, &strategy.name.as_str().into());
+        }
+    }
 
     // Work is handed out in order, so that every case before a failure has been started.
     let next = AtomicUsize::new(0);
@@ -58,7 +75,8 @@ pub fn judge(
             let (index, run) = (work / entrants.len(), work % entrants.len());
             let entrant = &entrants[run];
             let stop = || stop() || index > entrant.last_wanted.load(Relaxed);
-            let result = judge.judge(&entrant.runner, &suite.cases[index], &stop);
+            let result =
+                judge.judge(&entrant.runner, &suite.cases[index], entrant.transcripts.as_deref(), &stop);
             if settings.fail_fast && result.verdict.is_failure() {
                 entrant.last_wanted.fetch_min(index, Relaxed);
             }
@@ -68,36 +86,48 @@ pub fn judge(
     });
 
     let complete = !stop();
-    let runs = entrants
-        .into_iter()
-        .zip(strategies)
-        .map(|(entrant, strategy)| entrant.into_run(strategy, &suite.cases, settings));
-    let notes = suite.notes.iter().cloned().chain(judge.notes()).collect();
+    let runs =
+        entrants.into_iter().zip(strategies).map(|(entrant, strategy)| entrant.into_run(strategy, &judge));
+    let inherited =
+        inherited_limits_note().filter(|_| strategies.iter().any(|strategy| strategy.origin().is_some()));
+    let notes = suite
+        .notes
+        .iter()
+        .chain(&settings.check.notes)
+        .cloned()
+        .chain(judge.notes.lines())
+        .chain(inherited)
+        .collect();
     Ok(Report::new(runs.collect(), complete, workspace.launchers.isolation(), notes))
 }
 
 /// A strategy while it is being judged.
 struct Entrant<'a> {
     runner: Result<Runner<'a>, Unready>,
+    transcripts: Option<PathBuf>,
     results: Vec<OnceLock<CaseResult>>,
     /// The first case that failed, under `--fail-fast`.
     last_wanted: AtomicUsize,
 }
 
 impl Entrant<'_> {
-    fn into_run(self, strategy: &Strategy, cases: &[Case], settings: &Settings) -> Run {
+    fn into_run(self, strategy: &Strategy, judge: &CaseJudge<'_>) -> Run {
         let last_wanted = self.last_wanted.into_inner();
         // Later cases that happened to finish are dropped, so that the number of jobs changes nothing.
         let settled = |(index, result): (usize, OnceLock<CaseResult>)| {
             result
                 .into_inner()
                 .filter(|_| index <= last_wanted)
-                .unwrap_or_else(|| case::skipped(&cases[index]))
+                .unwrap_or_else(|| case::skipped(&judge.suite.cases[index]))
         };
         let mut results: Vec<CaseResult> = self.results.into_iter().enumerate().map(settled).collect();
         // A compiler's words can be long, so only the first case carries them all.
-        if let Err(unready) = &self.runner {
-            let (verdict, words) = verdict::of_unready(unready);
+        let unbuilt = judge.panel.as_ref().err().map(verdict::of_unfinished).or(self
+            .runner
+            .as_ref()
+            .err()
+            .map(verdict::of_unready));
+        if let Some((verdict, words)) = unbuilt {
             let brief = verdict::brief(words);
             if let Some(first) =
                 results.iter_mut().find(|result| result.verdict == verdict && result.message == brief)
@@ -105,6 +135,7 @@ impl Entrant<'_> {
                 first.message = words.to_owned();
             }
         }
-        Run::new(strategy.name.clone(), self.runner.as_ref().map_or(settings.limits, Runner::limits), results)
+        let limits = self.runner.as_ref().map_or(judge.settings.limits, Runner::limits);
+        Run::new(strategy.name.clone(), score::score(&results, &judge.suite.groups), limits, results)
     }
 }

@@ -1,7 +1,8 @@
 //! From how a program ended to whose fault that is. Everything here is pure.
 
+use crate::check::{Interaction, Judgement};
 use crate::model::{Limits, Size, Time, Verdict, readable};
-use crate::process::{Ending, Exit, Resource, Unfinished, signal_name};
+use crate::process::{Ending, Exit, Finished, Resource, Unfinished, signal_name};
 use crate::program::Unready;
 
 const STDERR_LINES: usize = 12;
@@ -45,9 +46,6 @@ pub fn fault(
         Ending::Signalled(signal) => crashed(format!("killed by {}", signal_name(signal))),
         Ending::Exited(0) => return None,
         Ending::Exited(code) => crashed(format!("exit code {code}")),
-        Ending::NoOutputFile => {
-            (Verdict::WrongAnswer, "did not write the output file that --file-io names".to_owned())
-        }
     })
 }
 
@@ -57,11 +55,54 @@ pub fn is_doubtful(exit: &Exit, limits: &Limits) -> bool {
     is_near_miss || exit.was_starved()
 }
 
+/// The side that failed first decides.
+pub fn of_interaction(
+    interaction: &Interaction,
+    limits: &Limits,
+    out_of_memory: &[String],
+) -> Result<Judgement, Unfinished> {
+    let Some(solver) = &interaction.solver else { return interaction.judgement.clone() };
+    let fault = fault(&solver.exit, limits, limits.output_for(0), out_of_memory);
+    let is_rejection = interaction.is_rejection();
+    match (fault, &interaction.judgement) {
+        (None, judgement) => judgement.clone(),
+        (_, judgement) if is_rejection && solver.peer_left => judgement.clone(),
+        // A solver that was only waiting cannot be blamed for an interactor that had hung or was slow.
+        (_, Err(trouble)) if is_waiting(&solver.exit) && interaction.interactor_hung => Err(trouble.clone()),
+        _ if is_waiting(&solver.exit) && interaction.interactor_busy > limits.wall() / 2 => {
+            Err(Unfinished::Trouble(
+                "the interactor took most of the wall-clock time; speed it up, or raise --time-limit"
+                    .to_owned(),
+            ))
+        }
+        (Some((verdict, message)), _) if is_waiting(&solver.exit) && !solver.peer_left => {
+            Ok(Judgement::failed(verdict, format!("{message}; it may not be flushing its output")))
+        }
+        (Some((verdict, message)), _) => Ok(Judgement::failed(verdict, message)),
+    }
+}
+
+pub fn is_doubtful_interaction(interaction: &Interaction, limits: &Limits) -> bool {
+    interaction.solver.as_ref().is_some_and(|Finished { exit, .. }| {
+        is_doubtful(exit, limits) || (is_waiting(exit) && interaction.interactor_busy > limits.wall() / 4)
+    })
+}
+
+fn is_waiting(exit: &Exit) -> bool {
+    exit.ending == Ending::Exceeded(Resource::Wall)
+}
+
 pub fn of_unready(unready: &Unready) -> (Verdict, &str) {
     match unready {
         Unready::Rejected(words) => (Verdict::CompileError, words),
-        Unready::Unfinished(Unfinished::Trouble(cause)) => (Verdict::JudgeError, cause),
-        Unready::Unfinished(Unfinished::Stopped) => (Verdict::Skipped, ""),
+        Unready::Unfinished(unfinished) => of_unfinished(unfinished),
+    }
+}
+
+pub fn of_unfinished(unfinished: &Unfinished) -> (Verdict, &str) {
+    match unfinished {
+        Unfinished::Trouble(cause) => (Verdict::JudgeError, cause),
+        Unfinished::Stopped => (Verdict::Skipped, ""),
     }
 }
 
@@ -98,6 +139,7 @@ mod tests {
         Exit {
             ending,
             cpu,
+            cpu_is_partial: false,
             wall,
             waited: Duration::ZERO,
             memory: Some(memory_mib * MIB),

@@ -1,7 +1,7 @@
 //! What one judging's builds and runs share: the launchers, the sandbox and the threads.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use anyhow::{Context, anyhow};
@@ -11,10 +11,12 @@ use crate::model::SOLVER_STACK_BYTES;
 use crate::process::{Launchers, Retries, Sandbox};
 use crate::program::{Builder, Cache, Origin, Tools};
 use crate::strategy::Strategy;
+use crate::suite::Suite;
 
 pub struct Workspace<'a> {
     settings: &'a Settings,
-    suite: Option<&'a Path>,
+    /// Where the suite's files are, as canonical paths.
+    suite: Vec<PathBuf>,
     pub launchers: Launchers,
     pub retries: Retries,
 }
@@ -23,13 +25,16 @@ impl<'a> Workspace<'a> {
     /// Fails if programs are to be confined and cannot be.
     pub fn new(
         settings: &'a Settings,
-        suite: Option<&'a Path>,
+        suite: Option<&Suite>,
         strategies: &[Strategy],
     ) -> anyhow::Result<Self> {
+        let suite: Vec<PathBuf> =
+            suite.iter().flat_map(|suite| suite.linked.iter().chain([&suite.root])).cloned().collect();
         let origins: Vec<&Origin> = strategies.iter().filter_map(Strategy::origin).collect();
-        let launchers = if settings.sandbox && !origins.is_empty() {
-            Launchers::confined(sandbox(settings, suite, &origins)?).map_err(|cause| {
-                anyhow!("cannot confine programs on this machine: {cause:#}\nIf you trust them, use --no-sandbox; `docket doctor` says more.")
+        let has_programs = !origins.is_empty() || settings.check.checker.is_some();
+        let launchers = if settings.sandbox && has_programs {
+            Launchers::confined(sandbox(settings, &suite, &origins)?).map_err(|cause| {
+                anyhow!("cannot confine programs: {cause:#}\n`docket doctor` shows what is missing. If you trust them, use --no-sandbox.")
             })?
         } else {
             Launchers::unconfined()
@@ -43,32 +48,33 @@ impl<'a> Workspace<'a> {
             launchers: &self.launchers,
             retries: &self.retries,
             settings_folder: &self.settings.folder,
-            suite: self.suite,
+            suite: &self.suite,
             sanitize: self.settings.sanitize,
-            private_folder: self.settings.file_io.is_some(),
+            own_files: self.settings.file_io.as_ref().map(|files| [files.input.as_str(), &files.output]),
             tools: Tools::new(),
             cache: OnceLock::new(),
         }
     }
 }
 
-/// These folders are hidden by name because they may lie inside one that programs can read.
-fn sandbox(settings: &Settings, suite: Option<&Path>, origins: &[&Origin]) -> anyhow::Result<Sandbox> {
-    let source_folders = origins.iter().filter_map(|origin| match origin {
-        Origin::Path { path, .. } if path.is_dir() || settings.languages.of_file(path).is_some() => {
-            Some(path.canonicalize().ok()?.parent()?.to_owned())
-        }
-        _ => None,
-    });
-    let own = [suite.map(Path::to_owned), Cache::open().folder, std::env::temp_dir().canonicalize().ok()];
+/// These are hidden by name because they may lie inside a folder that programs can read.
+fn sandbox(settings: &Settings, suite: &[PathBuf], origins: &[&Origin]) -> anyhow::Result<Sandbox> {
+    let jury = [&settings.check.checker, &settings.check.interactor].into_iter().filter_map(Option::as_deref);
+    let sources = origins.iter().filter_map(|origin| origin.path()).chain(jury);
+    let sources = sources.filter(|path| path.is_dir() || settings.languages.of_file(path).is_some());
+    let source_folders = sources.filter_map(|path| Some(path.canonicalize().ok()?.parent()?.to_owned()));
+    let own = [Cache::open().folder, std::env::temp_dir().canonicalize().ok()].into_iter().flatten();
     let readable = |path: &PathBuf| {
         path.canonicalize()
             .map(OsString::from)
             .with_context(|| format!("`sandbox_read` names {}", path.display()))
     };
+    let readable: Vec<OsString> =
+        settings.sandbox_read.iter().map(readable).collect::<anyhow::Result<_>>()?;
+    let source_folders = source_folders.filter(|folder| !readable.iter().any(|granted| granted == folder));
     Ok(Sandbox {
-        hidden: own.into_iter().flatten().chain(source_folders).map(Into::into).collect(),
-        readable: settings.sandbox_read.iter().map(readable).collect::<anyhow::Result<_>>()?,
+        hidden: suite.iter().cloned().chain(own).chain(source_folders).map(Into::into).collect(),
+        readable,
     })
 }
 

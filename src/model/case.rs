@@ -6,7 +6,14 @@ use std::sync::Arc;
 pub struct Case {
     /// Shared with the case's result in every run.
     pub name: Arc<str>,
-    pub input: PathBuf,
-    /// Where the answer should be. It may be absent, which judging the case reports.
-    pub answer: PathBuf,
+    pub input: CaseFile,
+    pub answer: Option<CaseFile>,
+}
+
+#[derive(Clone, Debug)]
+pub struct CaseFile {
+    /// For a file in an archive, this leads through the archive as if it were a folder.
+    pub path: PathBuf,
+    /// Its index in the archive, if it is in one.
+    pub entry: Option<u32>,
 }

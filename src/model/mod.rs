@@ -1,6 +1,7 @@
 //! The plain data that every other module shares.
 
 mod case;
+mod group;
 mod limits;
 mod printable;
 mod problem;
@@ -8,13 +9,14 @@ mod report;
 mod verdict;
 mod words;
 
-pub use case::Case;
+pub use case::{Case, CaseFile};
+pub use group::{Group, Scoring};
 pub use limits::{Limits, MIB, Size, Time};
 pub use printable::{escaped, printable, readable};
 pub use problem::{Budget, Problem, SOLVER_STACK_BYTES, Solver, Unsolved};
-pub use report::{CaseResult, Isolation, Report, Run};
+pub use report::{CaseResult, GroupResult, Isolation, Report, Run, Score};
 pub use verdict::Verdict;
-pub use words::{Words, did_you_mean};
+pub use words::{Words, did_you_mean, some_of};
 
 /// Asked often by long work, which gives up once it answers true.
 pub type Stop<'a> = &'a (dyn Fn() -> bool + Sync);

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
 
-use super::{Limits, Verdict};
+use super::{Limits, Scoring, Verdict};
 
 const FORMAT: u32 = 1;
 
@@ -43,8 +43,8 @@ pub struct Isolation {
 pub struct Run {
     pub name: String,
     pub verdict: Verdict,
-    /// Out of 100.
-    pub score: f64,
+    #[serde(flatten)]
+    pub score: Score,
     /// After the allowances for the language and for sanitizers.
     #[serde(serialize_with = "limits")]
     pub limits: Limits,
@@ -52,12 +52,31 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn new(name: String, limits: Limits, cases: Vec<CaseResult>) -> Self {
-        let verdict = Verdict::overall(cases.iter().map(|case| case.verdict));
-        let accepted = cases.iter().filter(|case| case.verdict == Verdict::Accepted).count();
-        let score = 100.0 * accepted as f64 / cases.len().max(1) as f64;
-        Self { name, verdict, score, limits, cases }
+    pub fn new(name: String, score: Score, limits: Limits, cases: Vec<CaseResult>) -> Self {
+        Self { name, verdict: Verdict::overall(cases.iter().map(|case| case.verdict)), score, limits, cases }
     }
+}
+
+#[derive(Debug, Serialize)]
+pub struct Score {
+    pub score: f64,
+    /// 100, or the sum of the groups' points.
+    pub max_score: f64,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub groups: Vec<GroupResult>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct GroupResult {
+    pub name: String,
+    pub verdict: Verdict,
+    pub score: f64,
+    pub max_score: f64,
+    pub scoring: Scoring,
+    pub accepted: usize,
+    pub cases: usize,
+    /// The groups that it requires and that were not passed.
+    pub unmet: Vec<String>,
 }
 
 /// One strategy on one case. A figure that was not measured is `None`.
@@ -65,6 +84,8 @@ impl Run {
 pub struct CaseResult {
     pub name: Arc<str>,
     pub verdict: Verdict,
+    /// From 0 to 1.
+    pub score: f64,
     #[serde(rename = "cpu_ms", serialize_with = "optional_millis")]
     pub cpu: Option<Duration>,
     #[serde(rename = "wall_ms", serialize_with = "optional_millis")]
@@ -78,7 +99,16 @@ pub struct CaseResult {
 
 impl CaseResult {
     pub fn unmeasured(name: &Arc<str>, verdict: Verdict, message: String) -> Self {
-        Self { name: name.clone(), verdict, cpu: None, wall: None, memory_kib: None, message, retried: false }
+        Self {
+            name: name.clone(),
+            verdict,
+            score: 0.0,
+            cpu: None,
+            wall: None,
+            memory_kib: None,
+            message,
+            retried: false,
+        }
     }
 }
 

@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 pub enum Verdict {
     #[serde(rename = "AC")]
     Accepted,
+    #[serde(rename = "PC")]
+    PartialCredit,
     #[serde(rename = "WA")]
     WrongAnswer,
     #[serde(rename = "TLE")]

@@ -9,13 +9,17 @@ compile_error!("docket runs on Linux, WSL 2 and containers included");
 mod linux;
 mod retries;
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
+use std::io::{PipeReader, PipeWriter};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use crate::content::Content;
-pub use linux::{Launchers, free_bytes, serve_if_launcher, signal_name, thread_cpu_time};
+pub use linux::{
+    Launchers, discard_until, free_bytes, inherited_limits_note, serve_if_launcher, signal_name, stack_bytes,
+    thread_cpu_time,
+};
 pub use retries::Retries;
 
 /// The size of a confined program's private folder.
@@ -34,14 +38,40 @@ pub struct Command {
     pub readable: Vec<OsString>,
     /// A folder that the sandbox lets it write, beside the private one.
     pub writable: Option<OsString>,
-    pub file_io: Option<FileIo>,
 }
 
-/// Files in the private folder that stand in for standard input and output.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct FileIo {
-    pub input: String,
-    pub output: String,
+/// One run of a command.
+pub struct Job<'a> {
+    pub command: &'a Command,
+    /// After the command's own words.
+    pub arguments: &'a [Argument<'a>],
+    pub stdio: Stdio<'a>,
+    /// Files to put in the private folder first, by name.
+    pub given: &'a [(&'a str, &'a Content)],
+    /// Files to fetch from it afterwards. Their folders are made first, and each is bounded as output is.
+    pub taken: &'a [&'a str],
+    pub bounds: Bounds,
+}
+
+impl<'a> Job<'a> {
+    /// With nothing on standard input, and no files.
+    pub fn new(command: &'a Command, bounds: Bounds) -> Self {
+        Self { command, arguments: &[], stdio: Stdio::Captured(None), given: &[], taken: &[], bounds }
+    }
+}
+
+pub enum Argument<'a> {
+    Text(&'a OsStr),
+    /// The full path of this name in the private folder.
+    Private(&'a str),
+}
+
+pub enum Stdio<'a> {
+    /// It reads this, and what it writes comes back in [`Finished::output`].
+    Captured(Option<&'a Content>),
+    /// It talks to a peer. If `held`, the peer cannot see the pipes close until this side has ended
+    /// and [`Finished::peer_left`] is known, so that cause can be told from effect.
+    Piped { input: PipeReader, output: PipeWriter, held: bool },
 }
 
 /// The points at which a process tree is killed. Sizes are in bytes.
@@ -72,8 +102,6 @@ pub enum Ending {
     Exceeded(Resource),
     /// It got so little of the machine that waiting for it was given up.
     Starved,
-    /// It exited with 0, but left no output file.
-    NoOutputFile,
 }
 
 /// How a process tree ended and what it used.
@@ -81,6 +109,8 @@ pub enum Ending {
 pub struct Exit {
     pub ending: Ending,
     pub cpu: Duration,
+    /// It had the kernel discard its children, and with them most of their CPU time.
+    pub cpu_is_partial: bool,
     pub wall: Duration,
     /// The part of `wall` in which it was ready to run and had no core.
     pub waited: Duration,
@@ -101,6 +131,10 @@ impl Exit {
 pub struct Finished {
     pub exit: Exit,
     pub output: Content,
+    /// Each of [`Job::taken`], if the program exited and left it as a plain file.
+    pub taken: Vec<Option<Content>>,
+    /// The peer had closed its output before this side ended.
+    pub peer_left: bool,
 }
 
 /// Why there is nothing to say about the program.

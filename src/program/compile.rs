@@ -14,11 +14,15 @@ use super::toolchain::Toolchain;
 use super::{Builder, Unready, depfile};
 use crate::content::Content;
 use crate::model::{MIB, Size, Stop, Time, readable};
-use crate::process::{Bounds, Ending, Finished, Resource, Unfinished, free_bytes, signal_name};
+use crate::process::{
+    Bounds, Ending, Finished, Job, Resource, Unfinished, free_bytes, signal_name, stack_bytes,
+};
 
 const MEMORY: u64 = 2048 * MIB;
 const FILES: u64 = 512 * MIB;
 const OUTPUT: u64 = 16 * MIB;
+/// What the JVM or Node.js holds beside its heap.
+const RUNTIME_MIB: u64 = 46;
 
 /// Variables that change what a compiler makes, and that it inherits outside the sandbox.
 const SEARCH_VARIABLES: [&str; 7] = [
@@ -28,7 +32,7 @@ const SEARCH_VARIABLES: [&str; 7] = [
     "LIBRARY_PATH",
     "JDK_JAVAC_OPTIONS",
     "GOFLAGS",
-    "GOARCH",
+    "GOAMD64",
 ];
 
 impl Builder<'_> {
@@ -54,10 +58,9 @@ impl Builder<'_> {
             }
             make_executable(&build.products()).context("cannot finish the build")?;
             if !source.language.dependencies.0.is_empty() {
-                read = depfile::prerequisites(
-                    &finished.output.bytes().context("cannot read the compiler's output")?,
-                );
-                if read.is_empty() {
+                let rules = finished.output.bytes().context("cannot read the compiler's output")?;
+                read = depfile::prerequisites(&rules);
+                if read.is_empty() || is_beyond_tracking(source, &rules, &read) {
                     return Ok(build);
                 }
                 // A copy's own files are all in the key.
@@ -70,7 +73,7 @@ impl Builder<'_> {
     fn key(&self, source: &Source<'_>, toolchain: &Toolchain<'_>) -> blake3::Hash {
         let language = source.language;
         let recipe =
-            (&language.compile, &language.flags, self.added_flags(source).collect::<Vec<_>>(), &language.env);
+            (&language.compile, &language.flags, added_flags(source).collect::<Vec<_>>(), &language.env);
         let tools: Vec<String> = toolchain.tools.iter().map(|(_, tool)| tool.identity()).collect();
         let surroundings =
             (self.launchers.is_confined(), source.in_place, SEARCH_VARIABLES.map(std::env::var_os));
@@ -80,11 +83,6 @@ impl Builder<'_> {
             format!("{:?}", (env!("CARGO_PKG_VERSION"), recipe, tools, surroundings, files, units))
                 .as_bytes(),
         )
-    }
-
-    fn added_flags<'a>(&self, source: &Source<'a>) -> impl Iterator<Item = &'a String> {
-        let sanitize = if self.sanitize { source.language.sanitize.0.as_slice() } else { &[] };
-        source.language.dependencies.0.iter().chain(sanitize)
     }
 
     /// Gives no `Finished` for a language without a compiler.
@@ -106,13 +104,13 @@ impl Builder<'_> {
         // Relative names keep messages short, and builds the same wherever the source lies.
         let values = values(source, &build, Path::new(""), MEMORY)?;
         let mut command = toolchain.command(&language.compile, values, self.launchers.is_confined());
-        command.words.extend(self.added_flags(source).map(Into::into));
+        command.words.extend(added_flags(source).map(Into::into));
         command.folder = Some(if source.in_place { source.origin.clone() } else { build.sources() }.into());
         command.readable.push(build.sources().into());
         command.writable = Some(build.products().into());
         let time = language.build_time;
         let bounds = Bounds { cpu: time, wall: time, memory: MEMORY, output: OUTPUT, files: FILES };
-        let finished = self.launchers.run(&command, &Content::Bytes(Vec::new()), bounds, stop)?;
+        let finished = self.launchers.run(Job::new(&command, bounds), stop)?;
         Ok((build, Some(finished)))
     }
 
@@ -144,7 +142,7 @@ impl Builder<'_> {
             Ending::Exceeded(Resource::Files) => over(format!("wrote more than {}", Size(FILES))),
             Ending::Signalled(signal) => over(format!("was killed by {}", signal_name(signal))),
             Ending::Exited(code) if words.is_empty() => over(format!("exited with code {code}")),
-            Ending::Exited(_) | Ending::NoOutputFile => words,
+            Ending::Exited(_) => words,
         };
         let is_full = |folder: &PathBuf| free_bytes(folder).is_some_and(|free| free < FILES);
         let full = [build.products(), std::env::temp_dir()].into_iter().find(is_full);
@@ -164,6 +162,21 @@ impl Builder<'_> {
     }
 }
 
+fn added_flags<'a>(source: &Source<'a>) -> impl Iterator<Item = &'a String> {
+    let sanitize = if source.is_sanitized { source.language.sanitize.0.as_slice() } else { &[] };
+    source.language.dependencies.0.iter().chain(sanitize)
+}
+
+/// Whether a build hangs on something that no list of files shows: a variable, or the absence of a header.
+fn is_beyond_tracking(source: &Source<'_>, rules: &[u8], read: &[PathBuf]) -> bool {
+    let holds = |bytes: &[u8], text: &str| memchr::memmem::find(bytes, text.as_bytes()).is_some();
+    let probes = |path: &PathBuf| {
+        Content::open(&source.origin.join(path)).and_then(|file| Ok(holds(&file.bytes()?, "__has_include")))
+    };
+    let mut own_files = read.iter().filter(|path| source.in_place && path.is_relative());
+    holds(rules, "# env-dep:") || own_files.any(|path| probes(path).unwrap_or(true))
+}
+
 /// The placeholders' values, with the source's files below `folder`.
 pub fn values(source: &Source<'_>, build: &Build, folder: &Path, memory: u64) -> anyhow::Result<Values> {
     // A name must not pass for an option, or for a file of options.
@@ -173,13 +186,15 @@ pub fn values(source: &Source<'_>, build: &Build, folder: &Path, memory: u64) ->
     };
     let main = if source.language.uses("{main}") { vec![word(source.main()?)] } else { Vec::new() };
     // A runtime must notice that it is out of stack a little before the kernel does. Java takes 1 GiB at most.
-    let stack_kib = (memory / 1024 * 9 / 10).clamp(256, 1 << 20);
+    let stack_kib = (stack_bytes(memory) / 1024 * 9 / 10).clamp(256, 1 << 20);
+    // And it must collect its garbage before that and its own size together pass the limit.
+    let heap_mib = (memory / MIB * 49 / 50).saturating_sub(RUNTIME_MIB).max(16);
     Ok(vec![
         ("{main}", main),
         ("{sources}", source.units().map(word).collect()),
         ("{build}", vec![build.products().into()]),
         ("{class}", source.class.iter().map(Into::into).collect()),
-        ("{memory_mib}", vec![memory.div_ceil(MIB).max(16).to_string().into()]),
+        ("{heap_mib}", vec![heap_mib.to_string().into()]),
         ("{stack_kib}", vec![stack_kib.to_string().into()]),
     ])
 }

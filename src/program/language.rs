@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{Context, anyhow, bail, ensure};
 use serde::Deserialize;
 
 use super::template::Template;
@@ -87,7 +87,7 @@ impl Language {
     }
 
     fn check(&self) -> anyhow::Result<()> {
-        ensure!(!self.run.is_empty(), "it needs `run`, or `like` to take that from another language");
+        ensure!(!self.run.is_empty(), "`run` is empty");
         ensure!((0.01..=100.0).contains(&self.time_multiplier), "`time_multiplier` must be from 0.01 to 100");
         ensure!(self.tool.is_some() || !self.uses("{tool}"), "a command has {{tool}}, so it needs `tool`");
         ensure!(
@@ -156,6 +156,10 @@ impl Languages {
             Some(other) => Some(self.named(other)?),
             None => self.named(name).ok(),
         };
+        if base.is_none() && entry.run.is_none() {
+            let nearest = did_you_mean(name, self.iter().map(|language| &*language.name));
+            bail!("a new language needs `run`, or `like`. To change one that docket knows, {nearest}");
+        }
         let language = Language::new(name, entry, base)?;
         match self.0.iter_mut().find(|known| known.name == name) {
             Some(known) => *known = language,

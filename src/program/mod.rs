@@ -13,6 +13,7 @@ mod toolchain;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
+use std::time::SystemTime;
 
 use anyhow::{Context, anyhow};
 
@@ -22,6 +23,7 @@ use cache::Build;
 pub use cache::Cache;
 pub use language::{Language, LanguageEntry, Languages};
 use source::{Reach, Source};
+use tool::Tool;
 pub use tool::Tools;
 pub use toolchain::Toolchain;
 use toolchain::command_using;
@@ -48,14 +50,61 @@ pub enum Origin {
     Command { words: Vec<String>, folder: PathBuf },
 }
 
+impl Origin {
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::Path { path, .. } => Some(path),
+            Self::Command { .. } => None,
+        }
+    }
+}
+
 pub struct Program {
     pub command: Command,
     /// After the allowances for its language and for sanitizers.
     pub limits: Limits,
     /// What its runtime prints when it is refused memory.
     pub out_of_memory: Vec<String>,
+    pub is_sanitized: bool,
+    /// The user's own files that each run reads.
+    stamps: Vec<Stamp>,
     /// Keeps a temporary build on the disk.
     _build: Option<Build>,
+}
+
+impl Program {
+    fn plain(command: Command, limits: Limits) -> Self {
+        let stamps = command.words.iter().take(1).map(|program| Stamp::of(program.into())).collect();
+        Self { command, limits, out_of_memory: Vec::new(), is_sanitized: false, stamps, _build: None }
+    }
+
+    /// Results from two versions of a program could together pass a suite that neither passes.
+    pub fn ensure_unchanged(&self) -> anyhow::Result<()> {
+        match self.stamps.iter().find(|stamp| **stamp != Stamp::of(stamp.path.clone())) {
+            Some(stamp) => {
+                Err(anyhow!("{} changed while it was being judged; judge it again", stamp.path.display()))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+#[derive(PartialEq)]
+struct Stamp {
+    path: PathBuf,
+    state: Option<(u64, Option<SystemTime>)>,
+}
+
+impl Stamp {
+    fn of(path: PathBuf) -> Self {
+        Self { state: path.metadata().ok().map(|file| (file.len(), file.modified().ok())), path }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Role {
+    Solver,
+    Jury,
 }
 
 /// Why there is no program to run.
@@ -78,28 +127,45 @@ pub struct Builder<'a> {
     pub retries: &'a Retries,
     /// Where the settings lie, and so the tools that they name by a relative path.
     pub settings_folder: &'a Path,
-    /// The suite's canonical path. No confined program is given its data.
-    pub suite: Option<&'a Path>,
+    /// The folders that hold the suite, as canonical paths. No confined program is given their data.
+    pub suite: &'a [PathBuf],
     pub sanitize: bool,
-    /// Programs must work in a private folder, even those that are given as a command.
-    pub private_folder: bool,
+    /// The files that programs use in place of standard input and output. Commands then work in a private folder too.
+    pub own_files: Option<[&'a str; 2]>,
     pub tools: Tools,
     pub cache: OnceLock<Cache>,
 }
 
 impl Builder<'_> {
     pub fn program(&self, origin: &Origin, limits: Limits, stop: Stop<'_>) -> Result<Program, Unready> {
-        let plain = |command| Program { command, limits, out_of_memory: Vec::new(), _build: None };
         match origin {
-            Origin::Command { words, folder } => Ok(plain(self.command_line(words, folder, stop)?)),
-            Origin::Path { path, language } => {
-                let named = || path.display().to_string();
-                let path = std::path::absolute(path).with_context(named)?;
-                match self.source(&path, language.as_deref()).with_context(named)? {
-                    Some(source) => self.built(&source, limits, stop),
-                    None => Ok(plain(self.executable(path, stop)?)),
-                }
+            Origin::Command { words, folder } => {
+                Ok(Program::plain(self.command_line(words, folder, stop)?, limits))
             }
+            Origin::Path { path, language } => {
+                self.at_path(path, language.as_deref(), Role::Solver, limits, stop)
+            }
+        }
+    }
+
+    /// A checker or an interactor.
+    pub fn jury_program(&self, path: &Path, limits: Limits, stop: Stop<'_>) -> Result<Program, Unready> {
+        self.at_path(path, None, Role::Jury, limits, stop)
+    }
+
+    fn at_path(
+        &self,
+        path: &Path,
+        language: Option<&str>,
+        role: Role,
+        limits: Limits,
+        stop: Stop<'_>,
+    ) -> Result<Program, Unready> {
+        let named = || path.display().to_string();
+        let path = std::path::absolute(path).with_context(named)?;
+        match self.source(&path, language, role).with_context(named)? {
+            Some(source) => self.built(&source, limits, stop),
+            None => Ok(Program::plain(self.executable(path)?, limits)),
         }
     }
 
@@ -108,16 +174,20 @@ impl Builder<'_> {
     }
 
     /// Gives `None` for a file in no language.
-    fn source(&self, path: &Path, language: Option<&str>) -> anyhow::Result<Option<Source<'_>>> {
+    fn source(&self, path: &Path, language: Option<&str>, role: Role) -> anyhow::Result<Option<Source<'_>>> {
         let reach = Reach { confined: self.launchers.is_confined(), suite: self.suite };
         let language = language.map(|name| self.languages.named(name)).transpose()?;
-        let source = match (path.is_dir(), language.or_else(|| self.languages.of_file(path))) {
+        let mut source = match (path.is_dir(), language.or_else(|| self.languages.of_file(path))) {
             (true, _) => Source::of_folder(path, language, self.languages, reach)?,
             (false, Some(language)) => Source::of_file(path, language, reach)?,
             (false, None) => return Ok(None),
         };
         if source.language.uses("{main}") {
             source.main()?;
+        }
+        match role {
+            Role::Solver => source.is_sanitized = self.sanitize && !source.language.sanitize.0.is_empty(),
+            Role::Jury => source.find_testlib(),
         }
         Ok(Some(source))
     }
@@ -130,7 +200,7 @@ impl Builder<'_> {
             return Err(Unready::Rejected("no class has a `main` method".to_owned()));
         }
 
-        let is_sanitized = self.sanitize && !language.sanitize.0.is_empty();
+        let is_sanitized = source.is_sanitized;
         limits.time = limits
             .time
             .mul_f64(language.time_multiplier * if is_sanitized { SANITIZER_TIME_FACTOR } else { 1.0 });
@@ -144,11 +214,20 @@ impl Builder<'_> {
         if is_sanitized {
             command.env.extend(SANITIZER_OPTIONS.map(|(name, value)| (name.into(), value.into())));
         }
-        Ok(Program { command, limits, out_of_memory: language.out_of_memory.clone(), _build: Some(build) })
+        let read_in_place = source.units().filter(|_| source.in_place && language.is_interpreted());
+        let stamps = read_in_place.map(|unit| Stamp::of(source.origin.join(unit))).collect();
+        Ok(Program {
+            command,
+            limits,
+            out_of_memory: language.out_of_memory.clone(),
+            is_sanitized,
+            stamps,
+            _build: Some(build),
+        })
     }
 
-    fn executable(&self, path: PathBuf, stop: Stop<'_>) -> Result<Command, Unfinished> {
-        let tool = self.tools.find(path.as_os_str(), Path::new("/"), stop)?.with_context(|| {
+    fn executable(&self, path: PathBuf) -> anyhow::Result<Command> {
+        let tool = tool::locate(path.as_os_str(), Path::new("/")).map(Tool::lone).with_context(|| {
             let path = path.display();
             format!("{path} is neither executable nor in a language that docket knows; use `chmod +x`, or --language")
         })?;
@@ -158,19 +237,28 @@ impl Builder<'_> {
     fn command_line(&self, words: &[String], folder: &Path, stop: Stop<'_>) -> Result<Command, Unfinished> {
         let folder = folder.canonicalize().with_context(|| format!("cannot work in {}", folder.display()))?;
         let (name, arguments) = words.split_first().context("the command is empty")?;
-        let missing =
-            || anyhow!("`{name}` was not found, or is not executable; install it, or give its path");
-        let tool = self.tools.find(name.as_ref(), &folder, stop)?.ok_or_else(missing)?;
-        let file_in = |word: &String| folder.join(word).canonicalize().ok().filter(|path| path.is_file());
-        let argument =
-            |word: &String| file_in(word).filter(|_| self.private_folder).map_or(word.into(), OsString::from);
+        // What is given by its path may be the very program that must be confined.
+        let tool = if name.contains('/') {
+            tool::locate(name.as_ref(), &folder).map(Tool::unasked)
+        } else {
+            self.tools.find(name.as_ref(), &folder, stop)?
+        };
+        let tool = tool.ok_or_else(|| {
+            anyhow!("`{name}` was not found, or is not executable; install it, or give its path")
+        })?;
+        let named_by = |word: &String| folder.join(word).canonicalize().ok().filter(|_| !word.is_empty());
+        let argument = |word: &String| {
+            let is_elsewhere =
+                self.own_files.is_some_and(|own| !own.contains(&word.trim_start_matches("./")));
+            named_by(word).filter(|_| is_elsewhere).map_or(word.into(), OsString::from)
+        };
         let words = [tool.path.clone().into()].into_iter().chain(arguments.iter().map(argument)).collect();
 
         let mut command = command_using(words, [&tool].into_iter(), self.launchers.is_confined());
-        command
-            .readable
-            .extend(arguments.iter().filter_map(file_in).filter(|file| self.is_script(file)).map(Into::into));
-        command.folder = (!self.private_folder).then(|| folder.into());
+        let scripts =
+            arguments.iter().filter_map(named_by).filter(|file| file.is_file() && self.is_script(file));
+        command.readable.extend(scripts.map(Into::into));
+        command.folder = self.own_files.is_none().then(|| folder.into());
         Ok(command)
     }
 

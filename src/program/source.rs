@@ -10,13 +10,17 @@ use walkdir::WalkDir;
 
 use super::java;
 use super::language::{Language, Languages};
-use crate::content::Content;
+use crate::content::{Content, legacy_encoding};
 use crate::model::{MIB, Size};
 
 const MOST_BYTES: u64 = 64 * MIB;
 const MOST_FILES: usize = 10_000;
 /// The file to start from in a folder, by its stem, best first.
 const ENTRY_STEMS: [&str; 4] = ["__main__", "main", "index", "solution"];
+
+/// Such files in a source folder are cases that were not selected, and no part of the program.
+const CASE_EXTENSIONS: [&str; 3] = ["in", "out", "ans"];
+const TESTLIB: &str = "testlib.h";
 
 pub struct Source<'a> {
     pub language: &'a Language,
@@ -26,6 +30,7 @@ pub struct Source<'a> {
     pub files: Vec<SourceFile>,
     /// Whether the tools can be pointed at `origin`. If not, they get a copy of `files`.
     pub in_place: bool,
+    pub is_sanitized: bool,
     /// Java's class with `main`.
     pub class: Option<String>,
 }
@@ -43,8 +48,8 @@ pub struct SourceFile {
 pub struct Reach<'a> {
     /// docket reads with the user's rights, so for a confined program it follows no links.
     pub confined: bool,
-    /// The suite's folder, from which only source files are taken.
-    pub suite: Option<&'a Path>,
+    /// The suite's folders, from which only source files are taken.
+    pub suite: &'a [PathBuf],
 }
 
 impl<'a> Source<'a> {
@@ -53,9 +58,13 @@ impl<'a> Source<'a> {
         let main = PathBuf::from(path.file_name().unwrap_or_default());
         // A folder that cannot be listed may still hold a file that can be read.
         let headers = files_in(&origin, 1, reach).unwrap_or_default().into_iter();
-        let paths = [main.clone()]
-            .into_iter()
-            .chain(headers.filter(|other| language.is_header(other) && *other != main));
+        let paths = [main.clone()].into_iter().chain(
+            headers
+                .filter(|other| {
+                    language.is_header(other) && *other != main && is_at_hand(&origin.join(other))
+                })
+                .collect::<Vec<_>>(),
+        );
         let mut source = Self::read(origin, paths, language, reach, |file| file == main)?;
         if let Some(name) = &language.file_name {
             source.files[0].path = name.into();
@@ -80,7 +89,11 @@ impl<'a> Source<'a> {
         ensure!(paths.iter().any(|path| language.is_source(path)), "it holds no {} source", language.name);
         let is_code = |path: &Path| language.is_source(path) || language.is_header(path);
         let needs_data = !can_stay_in_place(language, reach);
-        let in_suite = |path: &Path| reach.suite.is_some_and(|suite| origin.join(path).starts_with(suite));
+        let in_suite = |path: &Path| {
+            path.extension()
+                .is_some_and(|ours| CASE_EXTENSIONS.iter().any(|known| ours.eq_ignore_ascii_case(known)))
+                || reach.suite.iter().any(|suite| origin.join(path).starts_with(suite))
+        };
         paths.retain(|path| is_code(path) || (needs_data && !in_suite(path)));
         Self::read(origin, paths.into_iter(), language, reach, |file| language.is_source(file))?
             .with_java_names()
@@ -100,6 +113,7 @@ impl<'a> Source<'a> {
             read_at: SystemTime::now(),
             files,
             in_place: false,
+            is_sanitized: false,
             class: None,
         };
         source.with_java_names().ok()
@@ -127,7 +141,7 @@ impl<'a> Source<'a> {
             if is_unit || language.is_header(&path) {
                 // Tools that work in place can read past UTF-8's mark, but not UTF-16.
                 let is_utf16 = matches!(content.bytes().with_context(failed)?.first(), Some(0xFE | 0xFF));
-                in_place &= !(content.decode().with_context(failed)? && is_utf16);
+                in_place &= !(content.mend(Content::decoded).with_context(failed)? && is_utf16);
             }
             files.push(SourceFile {
                 bytes: content.bytes().with_context(failed)?.into_owned(),
@@ -135,7 +149,7 @@ impl<'a> Source<'a> {
                 is_unit,
             });
         }
-        Ok(Self { language, origin, read_at, files, in_place, class: None })
+        Ok(Self { language, origin, read_at, files, in_place, is_sanitized: false, class: None })
     }
 
     /// Names each Java file after its public class, as the compiler demands, and finds the class to run.
@@ -146,6 +160,14 @@ impl<'a> Source<'a> {
         let mut classes = Vec::new();
         let taken: Vec<PathBuf> = self.files.iter().map(|file| file.path.clone()).collect();
         for (index, file) in self.files.iter_mut().filter(|file| file.is_unit).enumerate() {
+            // The compiler refuses even a comment that was saved in a Windows code page.
+            if str::from_utf8(&file.bytes).is_err() {
+                file.bytes = legacy_encoding([&file.bytes[..]].into_iter())
+                    .decode(&file.bytes)
+                    .0
+                    .into_owned()
+                    .into_bytes();
+            }
             let outline = java::Outline::of(&file.bytes);
             let name = outline.file_stem().map(|stem| file.path.with_file_name(format!("{stem}.java")));
             // A folder for each, so that two files with one public class meet in the compiler and not on the disk.
@@ -164,6 +186,21 @@ impl<'a> Source<'a> {
         };
         self.in_place = false;
         Ok(self)
+    }
+
+    /// testlib's own checkers, and many problems' too, keep its header a folder or two above them.
+    pub fn find_testlib(&mut self) {
+        let needs_it = self.language.is_header(TESTLIB.as_ref()) && self.mentions(TESTLIB);
+        let has_it = self.files.iter().any(|file| file.path.ends_with(TESTLIB));
+        let mut above = self.origin.ancestors().take(3).filter(|_| needs_it && !has_it);
+        if let Some(bytes) = above.find_map(|folder| fs::read(folder.join(TESTLIB)).ok()) {
+            self.files.push(SourceFile { path: TESTLIB.into(), bytes, is_unit: false });
+            self.in_place = false;
+        }
+    }
+
+    fn mentions(&self, text: &str) -> bool {
+        self.files.iter().any(|file| memchr::memmem::find(&file.bytes, text.as_bytes()).is_some())
     }
 
     pub fn units(&self) -> impl Iterator<Item = &Path> + Clone {
@@ -198,6 +235,11 @@ impl<'a> Source<'a> {
 /// sound only if the compiler says what it read, or if there is nothing to build.
 fn can_stay_in_place(language: &Language, reach: Reach<'_>) -> bool {
     !reach.confined && (language.is_interpreted() || !language.dependencies.0.is_empty())
+}
+
+/// A header that merely lies beside a source must not stop it from being built.
+fn is_at_hand(header: &Path) -> bool {
+    fs::File::open(header).and_then(|file| file.metadata()).is_ok_and(|file| file.len() <= MOST_BYTES / 8)
 }
 
 /// Relative paths in order, without hidden files and tools' litter. Stops just past the limit.

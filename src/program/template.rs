@@ -7,7 +7,7 @@ use serde::Deserialize;
 use crate::model::{Words, did_you_mean};
 
 const PLACEHOLDERS: [&str; 8] =
-    ["{tool}", "{main}", "{sources}", "{build}", "{class}", "{flags}", "{memory_mib}", "{stack_kib}"];
+    ["{tool}", "{main}", "{sources}", "{build}", "{class}", "{flags}", "{heap_mib}", "{stack_kib}"];
 
 /// What each placeholder stands for.
 pub type Values = Vec<(&'static str, Vec<OsString>)>;
@@ -51,12 +51,20 @@ impl Template {
 
     /// A placeholder that is a whole word becomes as many words as it has values.
     pub fn fill(&self, values: &Values) -> Vec<OsString> {
-        let value =
-            |piece: &str| values.iter().find(|(name, _)| *name == piece).map(|(_, value)| value.clone());
-        let text = |piece: &str| value(piece).map_or_else(|| piece.into(), |value| value.join(" ".as_ref()));
-        let filled = |word: &String| value(word).unwrap_or_else(|| vec![pieces(word).map(text).collect()]);
+        let filled = |word: &String| value(word, values).unwrap_or_else(|| vec![fill_in(word, values)]);
         self.0.iter().flat_map(filled).collect()
     }
+}
+
+/// One word, with each placeholder in it replaced.
+pub fn fill_in(word: &str, values: &Values) -> OsString {
+    pieces(word)
+        .map(|piece| value(piece, values).map_or_else(|| piece.into(), |value| value.join(" ".as_ref())))
+        .collect()
+}
+
+fn value(placeholder: &str, values: &Values) -> Option<Vec<OsString>> {
+    values.iter().find(|(name, _)| *name == placeholder).map(|(_, value)| value.clone())
 }
 
 /// Cuts before each `{` and after each `}`.

@@ -12,9 +12,8 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 
-use crate::content::Content;
 use crate::model::{MIB, Stop, readable};
-use crate::process::{Bounds, Command, Ending, FOLDER_BYTES, Launchers, Unfinished};
+use crate::process::{Bounds, Command, Ending, FOLDER_BYTES, Job, Launchers, Unfinished};
 
 /// The parts of an installation that its programs read. Never the whole folder: it may be a home or a project.
 const PARTS: &[&str] = &["bin", "lib", "lib64", "libexec", "include"];
@@ -65,6 +64,30 @@ impl Tool {
         Self { files: path.canonicalize().into_iter().collect(), path }
     }
 
+    /// A tool that must not be run to ask where it is, so its own place is all there is to go by.
+    pub fn unasked(path: PathBuf) -> Self {
+        match family_of(&path) {
+            Some((family, _)) => Self::installed(path, Vec::new(), family),
+            None => Self::lone(path),
+        }
+    }
+
+    fn installed(program: PathBuf, mut roots: Vec<PathBuf>, family: &Family) -> Self {
+        let mut tool = Self::lone(program);
+        let folders = tool.files.iter().chain([&tool.path]).filter_map(|path| path.parent());
+        roots.extend(
+            folders
+                .filter(|folder| folder.ends_with("bin"))
+                .filter_map(|bin| bin.parent().map(Path::to_owned)),
+        );
+        let parts =
+            roots.iter().flat_map(|root| PARTS.iter().chain(family.parts).map(|part| root.join(part)));
+        tool.files.extend(parts.filter_map(|part| part.canonicalize().ok()));
+        tool.files.sort();
+        tool.files.dedup();
+        tool
+    }
+
     /// Changes when the tool is upgraded.
     pub fn identity(&self) -> String {
         let stamp = self.path.metadata().ok().map(|file| (file.len(), file.modified().ok()));
@@ -83,13 +106,9 @@ impl Tools {
         Self { found: Mutex::default(), launchers: Launchers::unconfined() }
     }
 
-    /// Looks on the `PATH`, or in `folder` for a name with a slash.
+    /// Finds a tool that the user vouches for, since it may be run outside the sandbox to ask where it is.
     pub fn find(&self, name: &OsStr, folder: &Path, stop: Stop<'_>) -> Result<Option<Tool>, Unfinished> {
-        let on_path = which::which_in_all(name, std::env::var_os("PATH"), folder).into_iter().flatten();
-        // ccache stands in for compilers, needs the home folder, and would repeat docket's own cache.
-        let mut real = on_path.filter(|path| !path.canonicalize().is_ok_and(|path| path.ends_with("ccache")));
-        let Some(path) = real.next() else { return Ok(None) };
-        let path = std::path::absolute(path).context("cannot find the current folder")?;
+        let Some(path) = locate(name, folder) else { return Ok(None) };
         let mut found = self.found.lock().unwrap_or_else(PoisonError::into_inner);
         if !found.contains_key(&path) {
             found.insert(path.clone(), self.resolve(&path, stop)?);
@@ -98,11 +117,7 @@ impl Tools {
     }
 
     fn resolve(&self, path: &Path, stop: Stop<'_>) -> Result<Tool, Unfinished> {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let bare = name.trim_end_matches(|c: char| c.is_ascii_digit() || matches!(c, '.' | '-'));
-        let Some(family) = FAMILIES.iter().find(|family| family.names.contains(&bare)) else {
-            return Ok(Tool::lone(path.into()));
-        };
+        let Some((family, bare)) = family_of(path) else { return Ok(Tool::lone(path.into())) };
         let (mut program, mut roots) = (path.to_owned(), Vec::new());
         // A real Python is asked too, since only it knows whether it is in a virtual environment.
         if !family.question.is_empty() && (family.question.contains(&PYTHON_QUESTION) || !is_real(path)) {
@@ -116,14 +131,7 @@ impl Tools {
             };
             program = real.filter(|real| real.is_file()).unwrap_or(program);
         }
-        let mut tool = Tool::lone(program);
-        roots.extend(tool.files.iter().filter_map(|real| real.parent()?.parent().map(Path::to_owned)));
-        let parts =
-            roots.iter().flat_map(|root| PARTS.iter().chain(family.parts).map(|part| root.join(part)));
-        tool.files.extend(parts.filter_map(|part| part.canonicalize().ok()));
-        tool.files.sort();
-        tool.files.dedup();
-        Ok(tool)
+        Ok(Tool::installed(program, roots, family))
     }
 
     /// The first thing that looks like a version, in whichever way the tool can be made to print one.
@@ -144,7 +152,7 @@ impl Tools {
             Command { words, folder: std::env::current_dir().ok().map(Into::into), ..Command::default() };
         let time = Duration::from_secs(30);
         let bounds = Bounds { cpu: time, wall: time, memory: 2048 * MIB, output: MIB, files: FOLDER_BYTES };
-        let finished = self.launchers.run(&command, &Content::Bytes(Vec::new()), bounds, stop)?;
+        let finished = self.launchers.run(Job::new(&command, bounds), stop)?;
         let output = finished.output.bytes().context("cannot read a tool's output")?;
         let said = format!("{}\n{}", readable(&output), readable(&finished.exit.stderr));
         match finished.exit.ending {
@@ -157,6 +165,21 @@ impl Tools {
             .into()),
         }
     }
+}
+
+/// Looks for an executable on the `PATH`, or in `folder` for a name with a slash.
+pub fn locate(name: &OsStr, folder: &Path) -> Option<PathBuf> {
+    let mut found = which::which_in_all(name, std::env::var_os("PATH"), folder).ok()?;
+    // ccache stands in for compilers, needs the home folder, and would repeat docket's own cache.
+    std::path::absolute(found.find(|path| !path.canonicalize().is_ok_and(|path| path.ends_with("ccache")))?)
+        .ok()
+}
+
+/// Also gives the name without its version.
+fn family_of(path: &Path) -> Option<(&'static Family, &'static str)> {
+    let bare =
+        path.file_name()?.to_str()?.trim_end_matches(|c: char| c.is_ascii_digit() || matches!(c, '.' | '-'));
+    FAMILIES.iter().find_map(|family| Some((family, *family.names.iter().find(|name| **name == bare)?)))
 }
 
 /// A shim is a script, or a link to a program of another name.

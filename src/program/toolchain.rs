@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::anyhow;
 
 use super::language::Language;
-use super::template::{Template, Values};
+use super::template::{Template, Values, fill_in};
 use super::tool::{Tool, Tools};
 use crate::model::Stop;
 use crate::process::{Command, Unfinished};
@@ -60,7 +60,9 @@ impl<'a> Toolchain<'a> {
             words[0] = program;
         }
         let mut command = command_using(words, self.tools.iter().map(|(_, tool)| tool), confined);
-        command.env.extend(self.language.env.iter().map(|(name, value)| (name.into(), value.into())));
+        command
+            .env
+            .extend(self.language.env.iter().map(|(name, value)| (name.into(), fill_in(value, &values))));
         command
     }
 }

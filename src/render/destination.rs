@@ -16,20 +16,31 @@ pub enum Destination {
 }
 
 impl Destination {
-    pub fn check(path: &Path) -> anyhow::Result<Self> {
-        let checked = || {
+    /// `inputs` are the files that the run reads, which a slip of the hand must not replace.
+    pub fn check<'a>(path: &Path, mut inputs: impl Iterator<Item = &'a Path>) -> anyhow::Result<Self> {
+        let mut checked = || {
             if path == Path::new("-") || path == Path::new("/dev/stdout") {
                 return Ok(Self::StandardOutput);
             }
             ensure!(!path.is_dir() && !path.as_os_str().as_encoded_bytes().ends_with(b"/"), "it is a folder");
             match path.metadata() {
-                Ok(file) if !file.is_file() => return Ok(Self::Stream(path.into())),
+                Ok(file)
+                    if !file.is_file()
+                        || ["/dev/fd", "/dev/stderr", "/proc"].iter().any(|own| path.starts_with(own)) =>
+                {
+                    return Ok(Self::Stream(path.into()));
+                }
                 Ok(_) => drop(File::options().append(true).open(path)?),
                 Err(error) if error.kind() == io::ErrorKind::NotFound => {}
                 Err(error) => return Err(error.into()),
             }
             // Through a link, it is the file that is replaced and not the link.
             let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+            let is_target = |input: &Path| {
+                input.file_name() == target.file_name()
+                    && input.canonicalize().is_ok_and(|input| input == target)
+            };
+            ensure!(!inputs.any(is_target), "this run reads that file");
             ensure!(target.parent().is_some_and(Path::is_dir), "its folder does not exist");
             draft_beside(&target).map_err(|error| io::Error::from(error.kind()))?;
             Ok(Self::File(target))
@@ -48,7 +59,7 @@ impl Destination {
                 written => (Path::new("standard output"), written),
             },
             Self::Stream(path) => {
-                (&**path, File::options().write(true).open(path).and_then(|mut out| buffered(&mut out)))
+                (&**path, File::options().append(true).open(path).and_then(|mut out| buffered(&mut out)))
             }
             Self::File(path) => (&**path, replace(path, buffered)),
         };

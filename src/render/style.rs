@@ -21,7 +21,7 @@ pub fn verdict(verdict: Verdict) -> String {
     let style = match verdict {
         Verdict::Accepted => GOOD,
         Verdict::Skipped => DIM,
-        Verdict::JudgeError => WARNING,
+        Verdict::JudgeError | Verdict::PartialCredit => WARNING,
         _ => BAD,
     };
     paint(style, verdict)

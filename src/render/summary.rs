@@ -7,11 +7,12 @@ use std::time::Duration;
 
 use super::style::{self, BAD, BOLD, DIM, GOOD, WARNING, count, grouped, paint};
 use super::table::Table;
-use crate::model::{CaseResult, Report, Run, Verdict, printable};
+use crate::model::{CaseResult, GroupResult, Report, Run, Verdict, printable};
 
 const FAILURES_SHOWN: usize = 3;
 const MESSAGE_LINES: usize = 12;
-const GRID_ROWS: usize = 8;
+const GRID_ROWS: usize = 6;
+const GROUP_ROWS: usize = 10;
 const SLOWEST_SHOWN: usize = 3;
 const NAME_WIDTH: usize = 32;
 
@@ -31,6 +32,7 @@ impl fmt::Display for Summary<'_> {
             self.grid(f)?;
         }
         self.failures(f)?;
+        self.groups(f)?;
         self.totals(f)?;
         if !has_grid {
             self.slowest(f)?;
@@ -51,94 +53,108 @@ impl Summary<'_> {
     fn grid(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let runs = &self.report.runs;
         let row = |index: usize| runs.iter().map(move |run| &run.cases[index]);
-        let mut shown: Vec<usize> = (0..runs.first().map_or(0, |run| run.cases.len())).collect();
-        let hidden = if self.verbose { 0 } else { shown.len().saturating_sub(GRID_ROWS) };
-        if hidden > 0 {
-            shown.sort_by_cached_key(|&index| {
-                let passed = !row(index).any(|case| case.verdict.is_failure());
-                passed.then(|| Reverse(row(index).map(|case| case.cpu).max()))
-            });
-            shown.truncate(GRID_ROWS);
-            shown.sort_unstable();
-        }
-        let names = runs.iter().map(|run| style::name(&run.name, 20));
-        let mut table = Table::new(["Case".to_owned()].into_iter().chain(names), usize::MAX);
+        let rank = |index| {
+            let passed = !row(index).any(|case| case.verdict.is_failure());
+            passed.then(|| Reverse(row(index).map(|case| case.cpu).max()))
+        };
+        let (shown, hidden) = self.first_rows(runs.first().map_or(0, |run| run.cases.len()), GRID_ROWS, rank);
+        let mut table = Table::new(["Case".to_owned()].into_iter().chain(self.run_names()), usize::MAX);
         for index in shown {
             let cell = |case: &CaseResult| {
-                let verdict =
-                    console::pad_str(&style::verdict(case.verdict), 3, console::Alignment::Left, None)
-                        .into_owned();
-                case.cpu.map_or(verdict.clone(), |cpu| format!("{verdict} {:>7}", style::time(cpu)))
+                format!("{} {:>7}", padded(case.verdict), case.cpu.map(style::time).unwrap_or_default())
             };
             let name =
                 style::name(&runs[0].cases[index].name, if self.verbose { usize::MAX } else { NAME_WIDTH });
             table.row([name].into_iter().chain(row(index).map(cell)));
         }
-        write!(f, "{table}")?;
-        if hidden > 0 {
-            writeln!(
-                f,
-                "{}",
-                paint(DIM, format_args!("… and {}; --verbose shows them all", count(hidden, "more case")))
-            )?;
-        }
-        writeln!(f)
+        writeln!(f, "{table}{}", more(hidden, "more case"))
     }
 
     fn failures(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let runs = &self.report.runs;
         let mut failures = Vec::new();
-        for (index, run) in self.report.runs.iter().enumerate() {
+        for (index, run) in runs.iter().enumerate() {
             failures.extend(worth_telling(run).enumerate().map(|(place, case)| (place, index, case)));
         }
+        let all = failures.len();
         let mut most_lines = usize::MAX;
         if !self.verbose {
             // Each strategy's first failure comes before any strategy's second.
             failures.sort_by_key(|&(place, index, _)| (place, index));
-            failures.truncate(FAILURES_SHOWN);
-            most_lines = MESSAGE_LINES;
+            let firsts = failures.iter().filter(|failure| failure.0 == 0).count();
+            let is_long = failures.first().is_some_and(|failure| failure.2.message.lines().count() > 2);
+            failures.truncate(if runs.len() > 1 || is_long {
+                firsts.min(FAILURES_SHOWN)
+            } else {
+                FAILURES_SHOWN
+            });
+            most_lines =
+                if runs.len() > 1 { MESSAGE_LINES / 2 } else { MESSAGE_LINES } / failures.len().max(1);
         }
-        let mut lines_used = 0;
-        let mut told = 0;
         for &(_, index, case) in &failures {
-            let lines: Vec<String> = style::lines(&case.message).collect();
-            lines_used += lines.len();
-            if told > 0 && lines_used > most_lines / 2 {
-                break;
-            }
-            let run = &self.report.runs[index];
-            let whose = if self.report.runs.len() > 1 {
-                format!(" with {}", style::name(&run.name, 60))
+            let whose = if runs.len() > 1 {
+                format!(" with {}", style::name(&runs[index].name, 60))
             } else {
                 String::new()
             };
             writeln!(f, "{} {}{whose}", style::verdict(case.verdict), paint(BOLD, printable(&case.name)))?;
-            let cut = lines.len().saturating_sub(most_lines.saturating_add(1));
-            for line in &lines[..lines.len() - cut] {
+            for line in shortened(case, most_lines) {
                 writeln!(
                     f,
                     "    {}",
-                    console::truncate_str(line, if self.verbose { usize::MAX } else { 400 }, "…")
-                )?;
-            }
-            if cut > 0 {
-                writeln!(
-                    f,
-                    "    {}",
-                    paint(DIM, format_args!("… and {}; --verbose shows them", count(cut, "more line")))
+                    console::truncate_str(&line, if self.verbose { usize::MAX } else { 400 }, "…")
                 )?;
             }
             writeln!(f, "    {} {}", paint(DIM, "again:"), printable(&(self.again)(index, &case.name)))?;
-            told += 1;
         }
-        let untold = self.report.runs.iter().flat_map(worth_telling).count() - told;
-        if untold > 0 {
-            writeln!(
-                f,
-                "{}",
-                paint(DIM, format_args!("… and {}; --verbose shows them all", count(untold, "more failure")))
-            )?;
+        if all > 0 { writeln!(f, "{}", more(all - failures.len(), "more failure")) } else { Ok(()) }
+    }
+
+    /// Points by group. When there are too many groups, those that lost points come first.
+    fn groups(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let runs = &self.report.runs;
+        let Some(first) = runs.first().filter(|run| !run.score.groups.is_empty()) else { return Ok(()) };
+        let row = |index: usize| runs.iter().map(move |run| &run.score.groups[index]);
+        let is_full =
+            |index| row(index).all(|group| group.verdict == Verdict::Accepted && group.unmet.is_empty());
+        let (shown, hidden) = self.first_rows(first.score.groups.len(), GROUP_ROWS, is_full);
+        let mut table = Table::new(["Group".to_owned()].into_iter().chain(self.run_names()), usize::MAX);
+        for index in shown {
+            let cell = |group: &GroupResult| {
+                let why = match &group.unmet[..] {
+                    [required, ..] => format!("needs {}", style::name(required, 16)),
+                    [] => format!("{} of {} accepted", grouped(group.accepted), grouped(group.cases)),
+                };
+                let why = if runs.len() == 1 || !group.unmet.is_empty() {
+                    paint(DIM, format_args!("  {why}"))
+                } else {
+                    String::new()
+                };
+                format!("{} {:>9}{why}", padded(group.verdict), points(group.score, group.max_score, true))
+            };
+            table.row(
+                [style::name(&first.score.groups[index].name, NAME_WIDTH)]
+                    .into_iter()
+                    .chain(row(index).map(cell)),
+            );
         }
-        if told > 0 { writeln!(f) } else { Ok(()) }
+        writeln!(f, "{table}{}", more(hidden, "more group"))
+    }
+
+    fn run_names(&self) -> impl Iterator<Item = String> {
+        self.report.runs.iter().map(|run| style::name(&run.name, 20))
+    }
+
+    /// The indexes of the rows that rank first, in their own order, and how many are left out.
+    fn first_rows<K: Ord>(&self, rows: usize, most: usize, rank: impl Fn(usize) -> K) -> (Vec<usize>, usize) {
+        let mut shown: Vec<usize> = (0..rows).collect();
+        if !self.verbose && rows > most {
+            shown.sort_by_cached_key(|&index| rank(index));
+            shown.truncate(most);
+            shown.sort_unstable();
+        }
+        let hidden = rows - shown.len();
+        (shown, hidden)
     }
 
     fn totals(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -156,7 +172,11 @@ impl Summary<'_> {
                 .map(|time| time.map(style::time))
                 .into_iter()
                 .chain([memory]);
-            let cells = [style::name(&run.name, NAME_WIDTH), verdict_counts(run), style::score(run.score)];
+            let cells = [
+                style::name(&run.name, NAME_WIDTH),
+                verdict_counts(run),
+                points(run.score.score, run.score.max_score, !run.score.groups.is_empty()),
+            ];
             table.row(
                 cells.into_iter().chain(figures.map(|figure| figure.unwrap_or("-".to_owned()))).take(columns),
             );
@@ -196,6 +216,35 @@ impl Summary<'_> {
         let confined = if self.report.isolation.sandbox { ", in the sandbox" } else { "" };
         writeln!(f, "{} {detail} ({}{confined})", paint(style, headline), style::time(self.elapsed))
     }
+}
+
+/// A line that counts what was left out, if anything was.
+fn more(hidden: usize, noun: &str) -> String {
+    if hidden == 0 {
+        String::new()
+    } else {
+        paint(DIM, format_args!("… and {}; --verbose shows them all", count(hidden, noun))) + "\n"
+    }
+}
+
+fn padded(verdict: Verdict) -> String {
+    console::pad_str(&style::verdict(verdict), 4, console::Alignment::Left, None).into_owned()
+}
+
+fn points(score: f64, most: f64, out_of: bool) -> String {
+    if out_of { format!("{}/{}", style::score(score), style::score(most)) } else { style::score(score) }
+}
+
+/// A compiler says most at the start. A program that crashed says most at the end, after docket's own first line.
+fn shortened(case: &CaseResult, most: usize) -> Vec<String> {
+    let mut lines: Vec<String> = style::lines(&case.message).collect();
+    let cut = lines.len().saturating_sub(most);
+    if cut > 1 {
+        let has_run = case.cpu.is_some() || case.message.contains("Traceback");
+        let gap = paint(DIM, format_args!("… {}; --verbose shows them", count(cut, "more line")));
+        lines.splice(if has_run { 1..1 + cut } else { most..most + cut }, [gap]);
+    }
+    lines
 }
 
 /// A run's failures, those that decide its verdict first. A build that failed is told once.

@@ -4,9 +4,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::Context;
 
+use super::Attempt;
 use crate::content::Content;
 use crate::model::{Budget, Limits, Solver, Stop, Unsolved};
-use crate::process::{Ending, Exit, Finished, Resource, Unfinished, thread_cpu_time};
+use crate::process::{Ending, Exit, Resource, Unfinished, thread_cpu_time};
 
 pub fn run(
     solver: &Solver,
@@ -14,14 +15,14 @@ pub fn run(
     limits: &Limits,
     output_limit: u64,
     stop: Stop<'_>,
-) -> Result<Finished, Unfinished> {
+) -> Result<Attempt, Unfinished> {
     let input = input.bytes().context("cannot read the input")?;
     let (mut exit, output) = within_limits(limits, stop, |budget| (solver.solve)(&input, budget))?;
     let output = output.unwrap_or_default().into_bytes();
     if output.len() as u64 > output_limit {
         exit.ending = Ending::Exceeded(Resource::Output);
     }
-    Ok(Finished { exit, output: Content::Bytes(output) })
+    Ok(Attempt { exit, output: Ok(Content::Bytes(output)) })
 }
 
 /// Times some work of a built-in problem. It gives no result if it passed a limit.
@@ -42,5 +43,16 @@ pub fn within_limits<T>(
         Err(Unsolved::Stopped) => (Ending::Exceeded(Resource::Cpu), None),
         Err(Unsolved::OutOfMemory) => (Ending::Exceeded(Resource::Memory), None),
     };
-    Ok((Exit { ending, cpu, wall, waited: Duration::ZERO, memory: None, stderr: Vec::new() }, value))
+    Ok((
+        Exit {
+            ending,
+            cpu,
+            cpu_is_partial: false,
+            wall,
+            waited: Duration::ZERO,
+            memory: None,
+            stderr: Vec::new(),
+        },
+        value,
+    ))
 }

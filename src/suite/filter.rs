@@ -2,6 +2,7 @@
 
 use anyhow::{Context, bail};
 use globset::{Glob, GlobMatcher};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::model::{Case, printable};
 
@@ -12,24 +13,25 @@ pub struct Filter(Vec<GlobMatcher>);
 impl Filter {
     pub fn new(globs: &[String]) -> anyhow::Result<Self> {
         let compile = |text: &String| {
-            let glob = Glob::new(text)
-                .with_context(|| format!("`{text}` is not a glob; put a special character in brackets"))?;
-            Ok(glob.compile_matcher())
+            let glob = Glob::new(&text.nfc().collect::<String>());
+            Ok(glob
+                .with_context(|| format!("`{text}` is not a glob; put a special character in brackets"))?
+                .compile_matcher())
         };
         globs.iter().map(compile).collect::<anyhow::Result<_>>().map(Self)
     }
 
-    /// A glob that matches nothing is an error even beside others, since the cases that it meant would go unjudged.
-    pub fn select(&self, cases: &mut Vec<Case>) -> anyhow::Result<()> {
+    /// Says for each case whether it is selected. A glob that matches nothing is an error even beside
+    /// others, since the cases that it meant would be left out.
+    pub fn select(&self, cases: &[Case]) -> anyhow::Result<Vec<bool>> {
         if let Some(idle) = self.0.iter().find(|glob| !cases.iter().any(|case| glob.is_match(&*case.name))) {
             let example = cases.first().map_or("", |case| &case.name);
-            bail!(
-                "the filter `{}` selects no case; names look like `{example}`, and `*` matches any part",
-                idle.glob()
-            );
+            bail!("`{}` selects no case; names look like `{example}`, and `*` matches any part", idle.glob());
         }
-        cases.retain(|case| self.0.is_empty() || self.0.iter().any(|glob| glob.is_match(&*case.name)));
-        Ok(())
+        Ok(cases
+            .iter()
+            .map(|case| self.0.is_empty() || self.0.iter().any(|glob| glob.is_match(&*case.name)))
+            .collect())
     }
 }
 

@@ -96,6 +96,11 @@ fn a_missing_or_broken_toolchain_is_not_the_solvers_fault() {
         .exits(2)
         .says("install GCC");
     scratch
+        .write("a.py", SUM_PY)
+        .write("config.toml", "[languages.python]\nflags = '-Z'")
+        .judge("-s a.py")
+        .gives("JE");
+    scratch
         .write("config.toml", "[languages.c]\nflags = '--no-such-flag'")
         .judge("-s main.c")
         .gives("JE")
@@ -132,4 +137,30 @@ fn a_sanitizers_finding_is_a_runtime_error_and_a_leak_is_none() {
     let stale = format!("volatile char *volatile p = malloc(9); free((void *)p); argc = p[0]; {SUM}");
     scratch.judge_c(&stale, "--sanitize").gives("RE").says("heap-use-after-free");
     scratch.judge_c(&format!("touch(60); {SUM}"), "--sanitize --memory-limit 64").gives("AC");
+}
+
+#[test]
+fn a_build_that_hangs_on_an_absent_header_or_a_variable_is_not_kept() {
+    let scratch = Scratch::sums();
+    let body = "\n#if __has_include(\"lib/tune.h\")\nreturn 1;\n#endif\nputs(\"3\");";
+    scratch.judge_c(body, "").gives("AC");
+    scratch.write("lib/tune.h", "").judge_c(body, "").gives("RE");
+    scratch.write("a.rs", r#"fn main() { print!(env!("SAID")) }"#);
+    scratch.shell("SAID=3 $DOCKET run -s a.rs --json -").gives("AC");
+    scratch.shell("SAID=4 $DOCKET run -s a.rs --json -").gives("WA");
+}
+
+#[test]
+fn a_program_that_changes_while_it_is_judged_is_not_judged() {
+    let scratch = Scratch::sums();
+    scratch
+        .write("a.py", "open(__file__, 'a').write('# more'); print(3)\n")
+        .judge("-s a.py")
+        .gives("JE")
+        .says("changed while");
+}
+
+#[test]
+fn sanitize_says_where_it_has_no_effect() {
+    Scratch::sums().judge("--cmd 'echo 3' --sanitize").gives("AC").says("--sanitize has no effect");
 }

@@ -153,3 +153,33 @@ fn doctor_shows_what_is_there_and_how_to_get_the_rest() {
     );
     scratch.shell("PATH=/absent $DOCKET doctor").exits(0).says("apt install g++");
 }
+
+#[test]
+#[ignore = "needs a JDK, Node.js and Go"]
+fn garbage_is_collected_before_it_passes_the_memory_limit() {
+    let scratch = Scratch::sums();
+    let java = "class A { public static void main(String[] x) { var kept = new byte[1400][];
+        for (int i = 0; i < 9000; i++) kept[i % 1400] = new byte[100000]; System.out.println(3); } }";
+    let javascript = "const kept = []; for (let i = 0; i < 9000; i++) kept[i % 1400] = new Array(12500).fill(i); console.log(3);";
+    let go = "package main\nimport (\"bytes\"; \"fmt\")\nvar kept [1400][]byte
+        func main() { for i := 0; i < 9000; i++ { kept[i%1400] = bytes.Repeat([]byte{1}, 100000) }; fmt.Println(3) }";
+    for (name, source) in [("a.java", java), ("a.js", javascript), ("a.go", go)] {
+        scratch
+            .write(name, source)
+            .judge(&format!("-s {name} --memory-limit 256 --time-limit 30"))
+            .gives("AC");
+    }
+}
+
+#[test]
+#[ignore = "needs a JDK and Go"]
+fn a_windows_code_page_compiles_and_a_go_library_does_not() {
+    let scratch = Scratch::new();
+    scratch.case("1", "", "예제").write("a.go", "package solution\n");
+    scratch.write(
+        "a.java",
+        b"class A { public static void main(String[] x) { System.out.println(\"\xbf\xb9\xc1\xa6\"); } }",
+    );
+    scratch.judge("-s a.java").gives("AC");
+    scratch.judge("-s a.go").gives("CE");
+}

@@ -127,6 +127,8 @@ fn a_full_disk_is_a_judge_error() {
     };
     on_full("cache", "-s main.c").gives("JE").says("is full");
     on_full("tmp", "-s main.c").gives("JE");
+    scratch.write("unnamed.py", "import tempfile; tempfile.TemporaryFile().write(bytes(999999))");
+    on_full("tmp", "-s unnamed.py").gives("JE").says("is full");
     on_full("tmp", "-s io.py --file-io in:out").gives("JE").says("is full");
 }
 
@@ -134,8 +136,7 @@ fn a_full_disk_is_a_judge_error() {
 fn nothing_is_left_behind_and_each_run_starts_afresh() {
     let (scratch, sleeper) = (Scratch::sums(), Sleeper::new());
     scratch.case("2", "1 2", "3");
-    let litter =
-        r#"if (mkdir("d", 0700) || creat("d/f", 0) < 0 || chmod("d", 0) || system("mktemp >&2")) return 1;"#;
+    let litter = r#"if (mkdir("d", 0700) || creat("d/f", 0) < 0 || chmod("d", 0) || system("mktemp >&2") || chmod(".", 0500)) return 1;"#;
     scratch.judge_c(&format!("{litter} {} {SUM}", sleeper.detach()), "-j 1").gives("AC AC");
     assert!(!sleeper.is_alive());
     assert_eq!(scratch.entries("tmp"), [""; 0]);
@@ -205,4 +206,44 @@ fn file_io_stands_in_for_the_standard_streams() {
         .gives("AC");
     assert!(!scratch.path("sum.out").exists());
     scratch.judge("--cmd cat --file-io ../a:b").exits(2).says("two different file names");
+}
+
+#[test]
+fn a_command_under_file_io_never_touches_the_users_files_of_those_names() {
+    let scratch = Scratch::sums();
+    scratch
+        .write("in", "old")
+        .write("out", "old")
+        .write("lib/sum.awk", "{ print $1 + $2 }")
+        .write("go.sh", "awk -f $1/sum.awk $2 > $3");
+    scratch.judge("--cmd 'sh go.sh lib in ./out' --file-io in:out").gives("AC");
+    assert_eq!(scratch.read("out"), "old");
+}
+
+#[test]
+fn an_inherited_ulimit_is_not_the_solvers_fault() {
+    let scratch = Scratch::sums();
+    scratch
+        .write("deep.c", c(&format!("descend(1000000); {SUM}")))
+        .write("slow.c", c(&format!("burn(1.3); {SUM}")));
+    scratch.judge("-s deep.c -s slow.c --time-limit 5").exits(0);
+    let under = |limit: &str, source: &str| {
+        scratch.shell(&format!("ulimit {limit}; $DOCKET run -s {source} --time-limit 5 --json -"))
+    };
+    under("-s 8192", "deep.c").gives("JE").says("ulimit -s");
+    under("-t 1", "slow.c").gives("JE").says("ulimit -t");
+    under("-v 4000000", "deep.c").says("ulimit -v");
+}
+
+#[test]
+fn threads_start_under_a_memory_limit_larger_than_the_machine() {
+    let thread = "pthread_t thread; if (pthread_create(&thread, 0, (void *)getpid, 0)) return 1;";
+    Scratch::sums().judge_c(&format!("{thread} {SUM}"), "--memory-limit 1TiB").gives("AC");
+}
+
+#[test]
+fn discarded_children_are_noted() {
+    let body =
+        format!("signal(SIGCHLD, SIG_IGN); if (!fork()) {{ usleep(300000); _exit(0); }} wait(0); {SUM}");
+    Scratch::sums().judge_c(&body, "").gives("AC").says("CPU time is too low");
 }

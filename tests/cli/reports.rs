@@ -57,3 +57,14 @@ fn a_report_is_written_through_a_link_and_to_a_device() {
     scratch.shell("mkfifo pipe; cat pipe > got & $DOCKET run --cmd 'echo 3' --json pipe; wait").exits(0);
     assert!(scratch.read("got").contains(r#""verdict":"AC""#));
 }
+
+#[test]
+fn a_report_never_replaces_what_the_run_reads() {
+    let scratch = Scratch::sums();
+    scratch.write("a.py", SUM_PY).write("config.toml", "").write("log", "earlier\n");
+    for path in ["a.py", "./config.toml", "cases/1.out"] {
+        scratch.docket(&format!("run -s a.py --json {path}")).exits(2).says("this run reads that file");
+    }
+    scratch.shell("$DOCKET run -s a.py --json /dev/fd/3 3>> log").exits(0);
+    assert!(scratch.read("log").starts_with("earlier\n{"));
+}

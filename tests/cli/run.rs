@@ -31,7 +31,7 @@ fn a_broken_case_is_a_judge_error_and_the_others_go_on() {
     scratch.case("4", EMPTY_BOARD, "4").write("cases/5.out", "4").write("cases/6.out", "4");
     scratch.shell("mkfifo cases/5.in && ln -s nowhere cases/6.in").exits(0);
     let outcome = scratch.judge("-s branch-and-bound");
-    outcome.gives("JE JE WA AC JE JE").exits(2).says("line 3").says("2.out is missing");
+    outcome.gives("JE JE WA AC JE JE").exits(2).says("line 3").says("2.in has no answer file");
     assert_eq!(outcome.report()["runs"][0]["verdict"], "JE");
 }
 
@@ -94,4 +94,11 @@ fn the_command_shown_for_a_failure_runs_just_that_case_again() {
         (&runs[0]["name"], &runs[0]["limits"]["cpu_ms"], runs.get(1)),
         (&"head -n 1".into(), &7000.0.into(), None)
     );
+}
+
+#[test]
+fn a_shell_operator_in_a_command_is_refused_unless_it_is_quoted() {
+    let scratch = Scratch::new();
+    scratch.case("1", "a|b", "a b").docket("run --cmd 'cat | sort'").exits(2).says("without a shell");
+    scratch.judge(r#"--cmd "tr '|' ' '""#).gives("AC");
 }

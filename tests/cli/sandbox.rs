@@ -338,3 +338,41 @@ fn without_landlock_docket_refuses_to_run_anything() {
     assert!(!machine.scratch.path("ran").exists());
     Outcome::of(&mut machine.docket("doctor")).says("Sandbox: not available");
 }
+
+#[test]
+#[ignore = "needs Landlock"]
+fn a_program_named_like_a_tool_is_never_run_outside_the_sandbox() {
+    let machine = Machine::new(None, None);
+    machine.scratch.executable(
+        "class/python3",
+        &format!("#!/bin/sh\ntouch '{}'\necho 3", machine.scratch.path("ran").display()),
+    );
+    machine.judge("-s class/python3 --cmd ./class/python3 --sandbox").exits(0);
+    assert!(!machine.scratch.path("ran").exists());
+}
+
+#[test]
+#[ignore = "needs Landlock"]
+fn a_source_folder_is_not_given_cases_that_the_suite_links_to() {
+    let machine = Machine::new(None, None);
+    machine.scratch.write("p/t/input1.txt", "").write("p/t/output1.txt", "3").write("p/three", "3");
+    machine.scratch.shell("ln -s ../p/t cases/t").exits(0);
+    for (file, verdicts) in [("three", "AC AC"), ("t/output1.txt", "RE RE")] {
+        machine.scratch.write(
+            "p/main.py",
+            format!("import os\nprint(open(os.path.dirname(__file__) + '/{file}').read())"),
+        );
+        machine.judge("-s p --sandbox").gives(verdicts);
+    }
+}
+
+#[test]
+#[ignore = "needs Landlock"]
+fn cpu_time_cannot_be_hidden_in_discarded_children() {
+    let children = "for (int i = 0; i < 200; i++) { if (!fork()) { burn(0.003); _exit(0); } wait(0); }";
+    for machine in Machine::each() {
+        let outcome = machine
+            .judge_c(&format!("signal(SIGCHLD, SIG_IGN); {children} {SUM}"), "--sandbox --time-limit 20");
+        assert!(outcome.gives("AC").figure("cpu_ms") >= 600.0);
+    }
+}

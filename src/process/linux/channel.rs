@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 use crate::process::{Bounds, Command, Exit, Sandbox};
 
 const LONGEST_MESSAGE: usize = 256 << 10;
+const MOST_DESCRIPTORS: usize = 16;
 
 /// docket's first message. The launcher answers with [`Ready`].
 #[derive(Clone, Serialize, Deserialize)]
@@ -27,20 +28,41 @@ pub struct Setup {
     pub namespaces: bool,
 }
 
-pub type Ready = Result<(), String>;
+/// The path of the private folder.
+pub type Ready = Result<OsString, String>;
 
-/// Sent with two descriptors: the input, and a file for the output.
+/// Sent with descriptors: for standard input and output, then one to read each given file from, and
+/// then one to write each taken file to.
 #[derive(Serialize, Deserialize)]
 pub struct Request<'a> {
     pub command: Cow<'a, Command>,
+    pub arguments: Vec<OsString>,
+    pub wiring: Wiring,
+    pub given: Vec<String>,
+    pub taken: Vec<String>,
     pub bounds: Bounds,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Wiring {
+    Captured,
+    Piped,
+    PipedAndHeld,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Reply {
-    pub exit: Result<Exit, String>,
+    pub outcome: Result<Outcome, String>,
     /// False if the launcher is about to exit.
     pub reusable: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Outcome {
+    pub exit: Exit,
+    /// Which of the taken files were there.
+    pub found: Vec<bool>,
+    pub peer_left: bool,
 }
 
 /// One end of a socket that keeps messages whole.
@@ -56,10 +78,10 @@ impl Channel {
 
     pub fn send(&self, message: &impl Serialize, descriptors: &[BorrowedFd<'_>]) -> io::Result<()> {
         let bytes = postcard::to_stdvec(message).map_err(io::Error::other)?;
-        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(2))];
+        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MOST_DESCRIPTORS))];
         let mut control = SendAncillaryBuffer::new(&mut space);
-        if !descriptors.is_empty() {
-            control.push(SendAncillaryMessage::ScmRights(descriptors));
+        if !descriptors.is_empty() && !control.push(SendAncillaryMessage::ScmRights(descriptors)) {
+            return Err(rustix::io::Errno::MSGSIZE.into());
         }
         sendmsg(&self.socket, &[IoSlice::new(&bytes)], &mut control, SendFlags::NOSIGNAL)?;
         Ok(())
@@ -67,7 +89,7 @@ impl Channel {
 
     /// Fails with `UnexpectedEof` once the other end has closed.
     pub fn receive<T: DeserializeOwned>(&mut self) -> io::Result<(T, Vec<OwnedFd>)> {
-        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(2))];
+        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MOST_DESCRIPTORS))];
         let mut control = RecvAncillaryBuffer::new(&mut space);
         let parts = &mut [IoSliceMut::new(&mut self.buffer)];
         let received = recvmsg(&self.socket, parts, &mut control, RecvFlags::CMSG_CLOEXEC)?;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs::{self, File, Permissions};
-use std::io::{self, Read, Seek};
+use std::io::{self, Read};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
@@ -10,7 +10,6 @@ use anyhow::Context;
 use walkdir::WalkDir;
 
 use super::tree::Process;
-use crate::process::{Ending, Resource};
 
 /// How many files and folders a confined program may make.
 pub const MOST_ENTRIES: usize = 16_384;
@@ -28,13 +27,13 @@ pub fn create(temp: &Path) -> anyhow::Result<PathBuf> {
 }
 
 pub fn remove(folder: &Path) -> io::Result<()> {
-    unlock(folder);
     empty(folder)?;
     fs::remove_dir(folder)
 }
 
 /// Lifts the contents of subfolders to the top instead of descending, so that no depth is too great.
 pub fn empty(folder: &Path) -> io::Result<()> {
+    unlock(folder);
     let mut lifted = 0;
     loop {
         let entries = fs::read_dir(folder)?.collect::<io::Result<Vec<_>>>()?;
@@ -69,16 +68,18 @@ fn unlock(folder: &Path) {
     let _ = fs::set_permissions(folder, Permissions::from_mode(0o700));
 }
 
-/// Writes the input as a file, and gives what stands in for standard input: nothing.
-pub fn put(path: &Path, mut input: File) -> anyhow::Result<File> {
-    File::create_new(path)
-        .and_then(|mut file| io::copy(&mut input, &mut file))
+/// Makes the folder for `path`, and the file itself if there is content for it.
+pub fn put(path: &Path, content: Option<File>) -> anyhow::Result<()> {
+    fs::create_dir_all(path.parent().unwrap_or(path))
+        .and_then(|()| {
+            content.map_or(Ok(0), |mut content| io::copy(&mut content, &mut File::create_new(path)?))
+        })
         .with_context(|| format!("cannot write {}; set TMPDIR to a folder with room", path.display()))?;
-    Ok(File::open("/dev/null")?)
+    Ok(())
 }
 
-/// Replaces what `output` holds with the program's output file.
-pub fn take(path: &Path, mut output: &File, limit: u64) -> anyhow::Result<Ending> {
+/// Copies a file that the program wrote, and answers whether it was there.
+pub fn take(path: &Path, mut copy: File, limit: u64) -> anyhow::Result<bool> {
     // A link could lead to the answer, and a named pipe would block.
     let opened = File::options().read(true).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK).open(path);
     let file = match opened {
@@ -91,15 +92,14 @@ pub fn take(path: &Path, mut output: &File, limit: u64) -> anyhow::Result<Ending
         {
             return Err(error).context("cannot read the program's output file");
         }
-        _ => return Ok(Ending::NoOutputFile),
+        _ => return Ok(false),
     };
-    if file.metadata()?.len() > limit {
-        return Ok(Ending::Exceeded(Resource::Output));
-    }
-    output.set_len(0)?;
-    output.rewind()?;
-    io::copy(&mut file.take(limit), &mut output).context("cannot store the program's output")?;
-    Ok(Ending::Exited(0))
+    io::copy(&mut file.take(limit), &mut copy).context("cannot store the program's output")?;
+    Ok(true)
+}
+
+pub fn any_larger(files: &[PathBuf], limit: u64) -> bool {
+    files.iter().any(|path| path.symlink_metadata().is_ok_and(|file| file.is_file() && file.len() > limit))
 }
 
 /// Whether these folders, with the deleted files that the processes hold open, pass their bounds.

@@ -1,11 +1,13 @@
 //! docket's side: a pool of launchers, each lent to one run at a time.
 
 use std::borrow::Cow;
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Seek};
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::process::CommandExt;
-use std::process::{Child, Stdio};
+use std::path::PathBuf;
+use std::process::Child;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -14,11 +16,11 @@ use rustix::fs::{MemfdFlags, SealFlags};
 use rustix::net::{AddressFamily, Shutdown, SocketFlags, SocketType, sockopt};
 use serde::de::DeserializeOwned;
 
-use super::channel::{Channel, Ready, Reply, Request, Setup};
+use super::channel::{Channel, Outcome, Ready, Reply, Request, Setup, Wiring};
 use super::keeper::LAUNCHER_NAME;
 use crate::content::Content;
 use crate::model::{Isolation, Stop};
-use crate::process::{Bounds, Command, FOLDER_BYTES, Finished, Sandbox, Unfinished};
+use crate::process::{Argument, Bounds, FOLDER_BYTES, Finished, Job, Sandbox, Stdio, Unfinished};
 
 /// How soon a wait for a launcher notices that it should stop.
 const PATIENCE: Duration = Duration::from_millis(25);
@@ -67,27 +69,62 @@ impl Launchers {
     }
 
     /// Runs a command to its end. When this returns, none of its processes is left.
-    pub fn run(
-        &self,
-        command: &Command,
-        input: &Content,
-        bounds: Bounds,
-        stop: Stop<'_>,
-    ) -> Result<Finished, Unfinished> {
-        let input = self.input_file(input).context("cannot prepare the input")?;
-        let output = memory_file("output").context("cannot make room for the output")?;
+    pub fn run(&self, job: Job<'_>, stop: Stop<'_>) -> Result<Finished, Unfinished> {
+        let no_room = "cannot make room for a program's input and output";
+        let nothing = Content::Bytes(Vec::new());
+        let (wiring, stdin, stdout): (_, File, File) = match job.stdio {
+            Stdio::Captured(input) => {
+                let input = self.input_file(input.unwrap_or(&nothing)).context(no_room)?;
+                (Wiring::Captured, input, memory_file("output").context(no_room)?)
+            }
+            Stdio::Piped { input, output, held } => {
+                let wiring = if held { Wiring::PipedAndHeld } else { Wiring::Piped };
+                (wiring, OwnedFd::from(input).into(), OwnedFd::from(output).into())
+            }
+        };
+        let given: io::Result<Vec<File>> =
+            job.given.iter().map(|(_, content)| self.input_file(content)).collect();
+        let taken: io::Result<Vec<File>> = job.taken.iter().map(|_| memory_file("output")).collect();
+        let (given, taken) = (given.context(no_room)?, taken.context(no_room)?);
+
+        // The files that it is given, and those that it must write, take nothing from its own room.
+        let exchanged = job.given.iter().map(|(_, content)| content.len()).sum::<u64>();
+        let exchanged = exchanged + if job.taken.is_empty() { 0 } else { job.bounds.output };
+        let bounds = Bounds { files: job.bounds.files + exchanged, ..job.bounds };
         let mut launcher = self.borrow(bounds.files.next_power_of_two())?;
-        let request = Request { command: Cow::Borrowed(command), bounds };
-        launcher
-            .channel
-            .send(&request, &[input.as_fd(), output.as_fd()])
-            .context("cannot reach the launcher")?;
+        let word = |argument: &Argument<'_>| match argument {
+            Argument::Text(text) => OsString::from(text),
+            Argument::Private(name) => launcher.private.join(name).into(),
+        };
+        let request = Request {
+            command: Cow::Borrowed(job.command),
+            arguments: job.arguments.iter().map(word).collect(),
+            wiring,
+            given: job.given.iter().map(|&(name, _)| name.into()).collect(),
+            taken: job.taken.iter().map(|&name| name.into()).collect(),
+            bounds,
+        };
+        let descriptors: Vec<_> =
+            [&stdin, &stdout].into_iter().chain(&given).chain(&taken).map(File::as_fd).collect();
+        launcher.channel.send(&request, &descriptors).context("cannot reach the launcher")?;
+        // A copy of a pipe's end kept here would keep it from closing.
+        drop((stdin, given));
+        let stdout = Some(stdout).filter(|_| wiring == Wiring::Captured);
+
         let reply: Reply = launcher.reply(stop)?.ok_or(Unfinished::Stopped)?;
         if reply.reusable {
             self.idle().push(launcher);
         }
-        let exit = reply.exit.map_err(Unfinished::Trouble)?;
-        Ok(Finished { exit, output: Content::of_file(output).context("cannot read the output")? })
+        let Outcome { exit, found, peer_left } = reply.outcome.map_err(Unfinished::Trouble)?;
+        let read =
+            |file: Option<File>| file.map(Content::of_file).transpose().context("cannot read the output");
+        let taken = taken.into_iter().zip(found).map(|(file, is_found)| read(is_found.then_some(file)));
+        Ok(Finished {
+            exit,
+            output: read(stdout)?.unwrap_or(nothing),
+            taken: taken.collect::<Result<_, _>>()?,
+            peer_left,
+        })
     }
 
     /// A sealed copy can be opened again as `/dev/stdin` inside the sandbox, and leads nowhere.
@@ -107,12 +144,10 @@ impl Launchers {
     }
 
     fn borrow(&self, folder_bytes: u64) -> anyhow::Result<Launcher> {
-        let idle = self.idle().pop();
         // Only with namespaces is the folder's size fixed when the launcher starts.
-        match idle.filter(|launcher| !self.setup.namespaces || launcher.folder_bytes == folder_bytes) {
-            Some(launcher) => Ok(launcher),
-            None => Launcher::start(&Setup { folder_bytes, ..self.setup.clone() }),
-        }
+        let fits = |launcher: &mut Launcher| !self.setup.namespaces || launcher.folder_bytes == folder_bytes;
+        let idle = self.idle().extract_if(.., fits).next();
+        idle.map_or_else(|| Launcher::start(&Setup { folder_bytes, ..self.setup.clone() }), Ok)
     }
 
     fn idle(&self) -> MutexGuard<'_, Vec<Launcher>> {
@@ -134,6 +169,7 @@ fn memory_file(name: &str) -> io::Result<File> {
 struct Launcher {
     keeper: Child,
     channel: Channel,
+    private: PathBuf,
     folder_bytes: u64,
 }
 
@@ -141,7 +177,7 @@ impl Launcher {
     fn start(setup: &Setup) -> anyhow::Result<Self> {
         let mut launcher = Self::spawn(setup).context("cannot start a launcher")?;
         let ready: Option<Ready> = launcher.reply(&|| false)?;
-        ready.transpose().map_err(|cause| anyhow!(cause))?;
+        launcher.private = ready.transpose().map_err(|cause| anyhow!(cause))?.unwrap_or_default().into();
         Ok(launcher)
     }
 
@@ -152,13 +188,22 @@ impl Launcher {
         let channel = Channel::new(ours);
         channel.send(setup, &[])?;
         let mut command = std::process::Command::new("/proc/self/exe");
-        command.arg0(LAUNCHER_NAME).stdin(theirs).stdout(Stdio::null()).stderr(Stdio::null());
+        command
+            .arg0(LAUNCHER_NAME)
+            .stdin(theirs)
+            .stdout(std::process::Stdio::null())
+            .stderr(std::process::Stdio::null());
         // Out of the terminal's group from the start, so that Ctrl-C reaches docket alone.
         command.process_group(0);
         if setup.sandbox.is_some() {
             command.env_clear();
         }
-        Ok(Self { keeper: command.spawn()?, channel, folder_bytes: setup.folder_bytes })
+        Ok(Self {
+            keeper: command.spawn()?,
+            channel,
+            private: PathBuf::new(),
+            folder_bytes: setup.folder_bytes,
+        })
     }
 
     /// Gives `None` if told to stop first.

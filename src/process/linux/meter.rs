@@ -14,6 +14,8 @@ pub struct Meter {
     pub peak_memory: u64,
     /// How long the tree was held up by the lack of a core.
     pub waited: Duration,
+    /// Some process ignores SIGCHLD and has children.
+    pub loses_children: bool,
     previous_memory: u64,
     /// By id and start time. A parent that ignores SIGCHLD discards its children's time, but not this.
     own_ticks: BTreeMap<(i32, u64), u64>,
@@ -30,6 +32,10 @@ impl Meter {
             .filter_map(|process| Some((process, Stat::read(&format!("/proc/{}/stat", process.id))?)))
             .collect();
         self.own_ticks.extend(stats.iter().map(|(process, stat)| ((process.id, stat.start), stat.own_ticks)));
+        let is_parent =
+            |id| processes.iter().any(|child| child.newest_of.is_some_and(|(parent, _)| parent == id));
+        self.loses_children |=
+            stats.iter().any(|(process, stat)| stat.ignores_children && is_parent(process.id));
         self.sample_memory(&stats);
         self.sample_waiting(processes);
         let living = stats.iter().map(|(_, stat)| stat.own_ticks + stat.children_ticks).sum();
@@ -123,6 +129,7 @@ fn share(folder: &str) -> Option<u64> {
 struct Stat {
     state: char,
     has_executed: bool,
+    ignores_children: bool,
     own_ticks: u64,
     children_ticks: u64,
     start: u64,
@@ -145,6 +152,7 @@ impl Stat {
         Some(Self {
             state: fields.first()?.chars().next()?,
             has_executed: field(9)? & FORKED_WITHOUT_EXEC == 0,
+            ignores_children: field(33)? & 1 << (libc::SIGCHLD - 1) != 0,
             own_ticks: field(14)? + field(15)?,
             children_ticks: field(16)? + field(17)?,
             start: field(22)?,
@@ -160,11 +168,12 @@ mod tests {
 
     #[test]
     fn a_program_cannot_hide_behind_its_name() {
-        let line = b"7 (a) Z 1 \xff\n) R 1 7 7 0 -1 4194368 9 0 0 0 30 4 200 1000 20 0 1 0 555 8192 3 0";
+        let line = b"7 (a) Z 1 \xff\n) R 1 7 7 0 -1 4194368 9 0 0 0 30 4 200 1000 20 0 1 0 555 8192 3 0 0 0 0 0 0 0 0 65536 0";
         let resident = 3 * rustix::param::page_size() as u64;
         let expected = Stat {
             state: 'R',
             has_executed: false,
+            ignores_children: true,
             own_ticks: 34,
             children_ticks: 1200,
             start: 555,

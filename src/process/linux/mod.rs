@@ -27,14 +27,18 @@ mod sandbox;
 mod streams;
 mod supervisor;
 mod tree;
+mod ulimits;
 mod watch;
 
+use std::io::{PipeReader, Read};
 use std::path::Path;
 use std::time::Duration;
 
 pub use keeper::serve_if_launcher;
 pub use launchers::Launchers;
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::time::{ClockId, clock_gettime};
+pub use ulimits::{inherited_limits_note, stack_bytes};
 
 pub fn thread_cpu_time() -> Duration {
     clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
@@ -45,6 +49,17 @@ pub fn free_bytes(path: &Path) -> Option<u64> {
     let disk = rustix::fs::statvfs(path).ok()?;
     let has_inodes = disk.f_files == 0 || disk.f_favail > 16;
     Some(if has_inodes { disk.f_bavail.saturating_mul(disk.f_frsize) } else { 0 })
+}
+
+/// Reads and drops what comes down a pipe, until it closes or `is_done`.
+pub fn discard_until(mut pipe: PipeReader, is_done: impl Fn() -> bool) {
+    let (patience, mut buffer) = (Timespec { tv_sec: 0, tv_nsec: 10_000_000 }, [0; 16 << 10]);
+    while !is_done() {
+        let is_ready = poll(&mut [PollFd::new(&pipe, PollFlags::IN)], Some(&patience)) == Ok(1);
+        if is_ready && !matches!(pipe.read(&mut buffer), Ok(1..)) {
+            return;
+        }
+    }
 }
 
 /// Such as `SIGSEGV (invalid memory access)`.

@@ -250,16 +250,17 @@ pub fn answer_held_call(listener: BorrowedFd<'_>, decide: impl FnOnce(&HeldCall)
 }
 
 impl HeldCall {
-    /// Sets bits in a word of the caller's memory, if that can be done.
-    pub fn set_bits(&self, address: u64, bits: usize) {
-        let mut word = 0usize;
-        let span = |start: *mut usize| libc::iovec { iov_base: start.cast(), iov_len: size_of::<usize>() };
-        let theirs = span(address as *mut usize);
-        // SAFETY: our side is `word`. The other address is the caller's, and the kernel checks it.
+    /// Changes two words of the caller's memory, if that can be done.
+    pub fn edit(&self, address: u64, change: fn([usize; 2]) -> [usize; 2]) {
+        let mut words = [0usize; 2];
+        let span =
+            |start: *mut [usize; 2]| libc::iovec { iov_base: start.cast(), iov_len: size_of::<[usize; 2]>() };
+        let theirs = span(address as *mut _);
+        // SAFETY: our side is `words`. The other address is the caller's, and the kernel checks it.
         unsafe {
-            if libc::process_vm_readv(self.thread, &span(&raw mut word), 1, &theirs, 1, 0) > 0 {
-                word |= bits;
-                libc::process_vm_writev(self.thread, &span(&raw mut word), 1, &theirs, 1, 0);
+            if libc::process_vm_readv(self.thread, &span(&raw mut words), 1, &theirs, 1, 0) > 0 {
+                words = change(words);
+                libc::process_vm_writev(self.thread, &span(&raw mut words), 1, &theirs, 1, 0);
             }
         }
     }

@@ -6,9 +6,12 @@ use std::io::{self, Write};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 
 use anyhow::Context;
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::OFlags;
 use rustix::io::Errno;
 use rustix::pipe::{PipeFlags, fcntl_setpipe_size, pipe_with};
+
+use super::channel::Wiring;
 
 /// Compilers say most at the start of standard error, and crashes at the end. This much of each is kept.
 const KEPT_BYTES: usize = 8 << 10;
@@ -21,21 +24,25 @@ pub enum Flow {
     Flood,
 }
 
-pub struct Streams<'a> {
+pub struct Streams {
+    wiring: Wiring,
+    /// The program's standard input, and where its output goes.
+    ends: Option<(File, File)>,
     stdout: Pipe,
     stderr: Pipe,
-    output: &'a File,
     /// `None` once the limit is passed.
     room: Option<u64>,
     errors: Ends,
 }
 
-impl<'a> Streams<'a> {
-    pub fn new(output: &'a File, limit: u64) -> io::Result<Self> {
+impl Streams {
+    pub fn new(wiring: Wiring, input: File, output: File, limit: u64) -> io::Result<Self> {
+        let (stdout, stderr) = (Pipe::new()?, Pipe::new()?);
         Ok(Self {
-            stdout: Pipe::new()?,
-            stderr: Pipe::new()?,
-            output,
+            wiring,
+            ends: Some((input, output)),
+            stdout,
+            stderr,
             room: Some(limit),
             errors: Ends::default(),
         })
@@ -45,15 +52,31 @@ impl<'a> Streams<'a> {
         [self.stdout.read.as_fd(), self.stderr.read.as_fd()]
     }
 
-    pub fn write_ends(&self) -> [BorrowedFd<'_>; 2] {
-        [self.stdout.write.as_fd(), self.stderr.write.as_fd()]
+    /// Lends the program's three descriptors while it is started.
+    pub fn lend<T>(
+        &mut self,
+        start: impl FnOnce([BorrowedFd<'_>; 3]) -> anyhow::Result<T>,
+    ) -> anyhow::Result<T> {
+        let (input, output) = self.ends.take().context("the streams are in use")?;
+        let stdout = if self.wiring == Wiring::Captured { self.stdout.write.as_fd() } else { output.as_fd() };
+        let started = start([input.as_fd(), stdout, self.stderr.write.as_fd()]);
+        self.ends = (self.wiring != Wiring::Piped).then_some((input, output));
+        started
+    }
+
+    pub fn has_peer_left(&self) -> bool {
+        let Some((input, _)) = self.ends.as_ref().filter(|_| self.wiring == Wiring::PipedAndHeld) else {
+            return false;
+        };
+        // A hang-up is reported without being asked for.
+        poll(&mut [PollFd::new(input, PollFlags::empty())], Some(&Timespec::default())) == Ok(1)
     }
 
     /// Takes what the pipes hold now.
     pub fn drain(&mut self, buffer: &mut [u8]) -> anyhow::Result<Flow> {
         let out = self.stdout.drain(buffer, |bytes| {
             self.room = self.room.and_then(|room| room.checked_sub(bytes.len() as u64));
-            self.room.map_or(Ok(()), |_| self.output.write_all(bytes))
+            self.room.and(self.ends.as_mut()).map_or(Ok(()), |(_, output)| output.write_all(bytes))
         });
         let err = self.stderr.drain(buffer, |bytes| {
             self.errors.push(bytes);

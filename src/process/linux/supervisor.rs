@@ -3,24 +3,24 @@
 use std::ffi::{CStr, CString, OsStr, OsString};
 use std::fs::File;
 use std::io;
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::process::ExitStatusExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Context, anyhow, bail};
-use rustix::process::{Resource as Limit, Rlimit};
+use rustix::process::{Pid, Resource as Limit};
 
-use super::channel::{Channel, Ready, Reply, Request, Setup};
+use super::channel::{Channel, Outcome, Ready, Reply, Request, Setup};
 use super::keeper::refuse;
 use super::meter::Meter;
 use super::sandbox::Confinement;
 use super::streams::Streams;
 use super::tree::Tree;
 use super::watch::Watch;
-use super::{folder, free_bytes, raw};
-use crate::process::{Bounds, Command, Ending, Exit, Resource};
+use super::{folder, free_bytes, raw, ulimits};
+use crate::process::{Ending, Exit, FOLDER_BYTES, Resource};
 
 /// With less room than this, a program that failed may have failed for the lack of it.
 const NEARLY_FULL: u64 = 1 << 20;
@@ -31,13 +31,13 @@ pub fn serve(mut channel: Channel, setup: &Setup, private: &Path) -> anyhow::Res
         Err(error) => return refuse(&channel, &error),
     };
     raw::shed_code_pages();
-    channel.send(&Ready::Ok(()), &[])?;
+    channel.send(&Ready::Ok(private.into()), &[])?;
     loop {
         let (request, descriptors) = channel.receive()?;
-        let exit = supervisor.run(&request, descriptors, &channel).map_err(|error| format!("{error:#}"));
+        let outcome = supervisor.run(&request, descriptors, &channel).map_err(|error| format!("{error:#}"));
         // What cannot be removed from inside the sandbox is left to the keeper, so no run meets another's files.
         let reusable = folder::empty(private).is_ok();
-        channel.send(&Reply { exit, reusable }, &[])?;
+        channel.send(&Reply { outcome, reusable }, &[])?;
         if !reusable {
             return Ok(());
         }
@@ -55,9 +55,7 @@ struct Supervisor<'a> {
 impl<'a> Supervisor<'a> {
     fn new(setup: &Setup, private: &'a Path) -> anyhow::Result<Self> {
         Tree::adopt_orphans()?;
-        // 1, unlike 0, also turns off a crash reporter that the kernel pipes dumps to.
-        let (resource, limit) = at_most(Limit::Core, 1);
-        rustix::process::setrlimit(resource, limit)?;
+        ulimits::reset()?;
         let confinement =
             setup.sandbox.as_ref().map(|sandbox| Confinement::enter(sandbox, setup, private)).transpose()?;
         let mut env: Vec<(OsString, OsString)> =
@@ -80,24 +78,26 @@ impl<'a> Supervisor<'a> {
         request: &Request<'_>,
         descriptors: Vec<OwnedFd>,
         docket: &Channel,
-    ) -> anyhow::Result<Exit> {
-        let Request { command, bounds } = request;
-        let [input, output] = <[OwnedFd; 2]>::try_from(descriptors)
-            .map_err(|_| anyhow!("no file descriptors are left; raise `ulimit -n` or lower --jobs"))?
-            .map(File::from);
-        let stdin = match &command.file_io {
-            Some(files) => folder::put(&self.private.join(&files.input), input)?,
-            None => input,
-        };
-        let mut streams = Streams::new(&output, bounds.output).context("cannot make pipes")?;
-        let pass = self.confinement.as_ref().map_or(0, Confinement::pass);
-        let (started, program, pidfd) = self
-            .launch(command, bounds, &stdin, &streams, pass)
-            .inspect_err(|_| Tree::new(None, pass).end())?;
+    ) -> anyhow::Result<Outcome> {
+        let Request { command, bounds, .. } = request;
+        let mut descriptors = descriptors.into_iter().map(File::from);
+        let mut next =
+            || descriptors.next().context("no file descriptors are left; raise `ulimit -n` or lower --jobs");
+        let mut streams =
+            Streams::new(request.wiring, next()?, next()?, bounds.output).context("cannot make pipes")?;
+        for name in &request.given {
+            folder::put(&self.private.join(name), Some(next()?))?;
+        }
+        let output_files: Vec<PathBuf> = request.taken.iter().map(|name| self.private.join(name)).collect();
+        let copies = output_files.iter().map(|path| folder::put(path, None).and_then(|()| next()));
+        let copies: Vec<File> = copies.collect::<anyhow::Result<_>>()?;
 
+        let pass = self.confinement.as_ref().map_or(0, Confinement::pass);
+        let (started, program, pidfd) = streams
+            .lend(|stdio| self.launch(request, stdio, pass))
+            .inspect_err(|_| Tree::new(None, pass).end())?;
         let mut tree = Tree::new(Some(program), pass);
         let mut meter = Meter::default();
-        let output_file = command.file_io.as_ref().map(|files| self.private.join(&files.output));
         let measured_folders =
             self.confinement.as_ref().map(|confinement| confinement.measured_folders(command));
         let cut_short = Watch {
@@ -110,59 +110,66 @@ impl<'a> Supervisor<'a> {
             meter: &mut meter,
             streams: &mut streams,
             buffer: &mut self.buffer,
-            output_file: output_file.as_deref(),
+            output_files: &output_files,
             measured_folders: &measured_folders.unwrap_or_default(),
         }
         .until_over();
-        let wall = started.elapsed();
+        let (wall, peer_left) = (started.elapsed(), streams.has_peer_left());
         tree.end();
         let cut_short = cut_short?;
 
         streams.drain(&mut self.buffer)?;
-        let mut ending = match cut_short {
+        let ending = match cut_short {
             Some(ending) => ending,
-            None if streams.overflowed() => Ending::Exceeded(Resource::Output),
+            None if streams.overflowed() || folder::any_larger(&output_files, bounds.output) => {
+                Ending::Exceeded(Resource::Output)
+            }
             None => self.ending_of(&tree)?,
         };
-        if let (Ending::Exited(0), Some(path)) = (ending, &output_file) {
-            ending = folder::take(path, &output, bounds.output)?;
-        }
-        if (output_file.is_some() || ending != Ending::Exited(0)) && !matches!(ending, Ending::Exceeded(_)) {
-            self.rule_out_a_full_disk()?;
-        }
-        Ok(Exit {
+        let take = |(path, copy): (&PathBuf, File)| {
+            Ok(matches!(ending, Ending::Exited(_)) && folder::take(path, copy, bounds.output)?)
+        };
+        let found = output_files.iter().zip(copies).map(take).collect::<anyhow::Result<_>>()?;
+        let exit = Exit {
             ending,
             cpu: tree.cpu.max(meter.cpu_seen()),
             wall,
             waited: meter.waited.min(wall),
             memory: Some(tree.largest_process.max(meter.peak_memory)),
+            cpu_is_partial: meter.loses_children,
             stderr: streams.into_stderr(),
-        })
+        };
+        self.rule_out_a_full_disk(&exit, !output_files.is_empty())?;
+        if let Some(limit) = ulimits::cause_of(&exit, bounds) {
+            bail!("the program met the `{limit}` that docket was started under; lift that limit");
+        }
+        Ok(Outcome { exit, found, peer_left })
     }
 
     fn launch(
         &self,
-        command: &Command,
-        bounds: &Bounds,
-        stdin: &File,
-        streams: &Streams<'_>,
+        request: &Request<'_>,
+        stdio: [BorrowedFd<'_>; 3],
         pass: u64,
-    ) -> anyhow::Result<(Instant, rustix::process::Pid, OwnedFd)> {
+    ) -> anyhow::Result<(Instant, Pid, OwnedFd)> {
+        let Request { command, arguments, bounds, .. } = request;
         let program = Path::new(command.words.first().context("the command is empty")?);
-        let words = command.words.iter().map(|word| c_string(word)).collect::<io::Result<Vec<_>>>()?;
+        let words = command
+            .words
+            .iter()
+            .chain(arguments)
+            .map(|word| c_string(word))
+            .collect::<io::Result<Vec<_>>>()?;
         let added = entries(&command.env)?;
         let kept = self.env.iter().filter(|entry| !added.iter().any(|new| name_in(new) == name_in(entry)));
         let env: Vec<&CStr> = added.iter().chain(kept).map(CString::as_c_str).collect();
         let folder = c_string(command.folder.as_deref().unwrap_or(self.private.as_os_str()))?;
-        let mut limits = vec![at_most(Limit::Stack, bounds.memory)];
+        let mut limits = vec![ulimits::at_most(Limit::Stack, ulimits::stack_bytes(bounds.memory))];
         let ruleset =
             self.confinement.as_ref().map(|confinement| confinement.ruleset(command)).transpose()?;
         if ruleset.is_some() {
-            let (resource, soft) = at_most(Limit::Fsize, bounds.files);
-            limits.push((resource, Rlimit { maximum: soft.current, ..soft }));
+            limits.push(ulimits::for_good(Limit::Fsize, bounds.files));
         }
-        let [stdout, stderr] = streams.write_ends();
-        let stdio = [stdin.as_fd(), stdout, stderr];
         let ruleset = ruleset.as_ref().map(OwnedFd::as_fd);
         let started = Instant::now();
         let (pid, pidfd) = raw::spawn(&raw::Launch {
@@ -194,11 +201,19 @@ impl<'a> Supervisor<'a> {
         })
     }
 
-    fn rule_out_a_full_disk(&self) -> anyhow::Result<()> {
+    fn rule_out_a_full_disk(&self, exit: &Exit, had_to_write: bool) -> anyhow::Result<()> {
         let has_own_disk = self.confinement.as_ref().is_some_and(Confinement::has_own_disk);
-        let wrote_files =
-            || std::fs::read_dir(self.private).is_ok_and(|mut entries| entries.next().is_some());
-        if !has_own_disk && free_bytes(self.private).is_some_and(|free| free < NEARLY_FULL) && wrote_files() {
+        if has_own_disk
+            || matches!(exit.ending, Ending::Exceeded(_))
+            || (exit.ending == Ending::Exited(0) && !had_to_write)
+        {
+            return Ok(());
+        }
+        let free = free_bytes(self.private).unwrap_or(u64::MAX);
+        let left_files = || std::fs::read_dir(self.private).is_ok_and(|mut entries| entries.next().is_some());
+        // Files that it deleted have given their room back by now.
+        let complained = || memchr::memmem::find(&exit.stderr, b"No space left on device").is_some();
+        if (free < NEARLY_FULL && left_files()) || (free < FOLDER_BYTES && complained()) {
             bail!("the disk that holds {} is full; free some space or set TMPDIR", self.private.display());
         }
         Ok(())
@@ -223,12 +238,6 @@ fn mend(error: &io::Error) -> &'static str {
 fn memory_kills() -> Option<u64> {
     let counters = std::fs::read_to_string("/proc/vmstat").ok()?;
     counters.lines().find_map(|line| line.strip_prefix("oom_kill ")?.parse().ok())
-}
-
-/// A soft limit of `wanted`, or as near to it as the hard limit allows.
-pub fn at_most(resource: Limit, wanted: u64) -> (Limit, Rlimit) {
-    let maximum = rustix::process::getrlimit(resource).maximum;
-    (resource, Rlimit { current: Some(wanted.min(maximum.unwrap_or(u64::MAX))), maximum })
 }
 
 fn c_string(text: &OsStr) -> io::Result<CString> {

@@ -1,7 +1,7 @@
 //! Attends to a running program until it ends or passes a bound.
 
 use std::os::fd::BorrowedFd;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::bail;
@@ -23,7 +23,7 @@ const PIPE_REST: Duration = Duration::from_millis(1);
 /// How many times its wall-clock bound a starved program is waited for.
 const MOST_STRETCH: u32 = 10;
 
-pub struct Watch<'a, 'b> {
+pub struct Watch<'a> {
     pub started: Instant,
     pub bounds: &'a Bounds,
     /// A pidfd.
@@ -32,14 +32,14 @@ pub struct Watch<'a, 'b> {
     pub gate: Option<&'a mut Gate>,
     pub tree: &'a mut Tree,
     pub meter: &'a mut Meter,
-    pub streams: &'a mut Streams<'b>,
+    pub streams: &'a mut Streams,
     pub buffer: &'a mut [u8],
-    pub output_file: Option<&'a Path>,
+    pub output_files: &'a [PathBuf],
     /// Writable folders whose size the kernel does not bound.
     pub measured_folders: &'a [PathBuf],
 }
 
-impl Watch<'_, '_> {
+impl Watch<'_> {
     /// Gives `None` if the program ended by itself.
     pub fn until_over(mut self) -> anyhow::Result<Option<Ending>> {
         let mut next_sample = self.started + SHORTEST_INTERVAL;
@@ -93,14 +93,10 @@ impl Watch<'_, '_> {
         let processes = tree::census();
         let cpu = self.meter.sample(&processes, self.tree.cpu);
         let wall = self.started.elapsed();
-        let output_file = self.output_file.and_then(|path| path.symlink_metadata().ok());
         let passed = [
             (self.meter.peak_memory > self.bounds.memory, Ending::Exceeded(Resource::Memory)),
             (cpu > self.bounds.cpu, Ending::Exceeded(Resource::Cpu)),
-            (
-                output_file.is_some_and(|file| file.len() > self.bounds.output),
-                Ending::Exceeded(Resource::Output),
-            ),
+            (folder::any_larger(self.output_files, self.bounds.output), Ending::Exceeded(Resource::Output)),
             (
                 folder::exceeds(self.measured_folders, &processes, self.bounds.files),
                 Ending::Exceeded(Resource::Files),

@@ -19,6 +19,14 @@ const SIGNALS: [i64; 3] = [libc::SYS_kill, libc::SYS_tkill, libc::SYS_tgkill];
 /// A program that keeps forking at the bound gets a fresh count no more often than this.
 const RECOUNT_INTERVAL: Duration = Duration::from_millis(10);
 
+/// What the gate holds beside changes to the handling of SIGCHLD.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Holds {
+    NothingElse,
+    Forks,
+    ForksAndSignals,
+}
+
 pub struct Gate {
     listener: OwnedFd,
     pub pass: u64,
@@ -28,23 +36,24 @@ pub struct Gate {
 }
 
 impl Gate {
-    pub fn install(hold_signals: bool) -> anyhow::Result<Self> {
+    pub fn install(holds: Holds) -> anyhow::Result<Self> {
         let mut random = [0; 8];
         rustix::rand::getrandom(&mut random, rustix::rand::GetRandomFlags::empty())?;
         let pass = u64::from_ne_bytes(random);
         let no_pass = SeccompCondition::new(PASS_ARGUMENT, SeccompCmpArgLen::Qword, SeccompCmpOp::Ne, pass)?;
         let without_pass = vec![SeccompRule::new(vec![no_pass])?];
 
-        let mut held = calls::always(&[calls::older::FORKS]);
-        held.insert(libc::SYS_clone, without_pass.clone());
-        // A held call can be interrupted, and no shell expects that of `fork` when another of its
-        // children ends. So a handler for SIGCHLD is made one after which calls start again.
+        let mut held = calls::Rules::new();
+        if holds != Holds::NothingElse {
+            held = calls::always(&[calls::older::FORKS]);
+            held.insert(libc::SYS_clone, without_pass.clone());
+        }
         let sets_child_handler = SeccompRule::new(vec![
             SeccompCondition::new(0, SeccompCmpArgLen::Dword, SeccompCmpOp::Eq, libc::SIGCHLD as u64)?,
             SeccompCondition::new(1, SeccompCmpArgLen::Qword, SeccompCmpOp::Ne, 0)?,
         ])?;
         held.insert(libc::SYS_rt_sigaction, vec![sets_child_handler]);
-        if hold_signals {
+        if holds == Holds::ForksAndSignals {
             held.extend(SIGNALS.map(|call| (call, without_pass.clone())));
         }
         // seccompiler has no action that asks a listener, so another stands in for it.
@@ -75,11 +84,7 @@ impl Gate {
                 return allow_signal(call.arguments[0] as i32);
             }
             if call.number == libc::SYS_rt_sigaction {
-                // The flags follow the handler's address.
-                call.set_bits(
-                    call.arguments[1].wrapping_add(size_of::<usize>() as u64),
-                    libc::SA_RESTART as usize,
-                );
+                call.edit(call.arguments[1], tame_child_handler);
                 return Ok(());
             }
             if *tasks_at_most >= MOST_TASKS && refusing_until.is_none_or(|end| Instant::now() >= end) {
@@ -94,6 +99,13 @@ impl Gate {
             Ok(())
         });
     }
+}
+
+/// A held call can be interrupted, and no shell expects that of `fork` when another of its children
+/// ends, so calls are made to start again. And children must not be discarded with their CPU time.
+fn tame_child_handler([handler, flags]: [usize; 2]) -> [usize; 2] {
+    let handler = if handler == libc::SIG_IGN { libc::SIG_DFL } else { handler };
+    [handler, flags & !(libc::SA_NOCLDWAIT as usize) | libc::SA_RESTART as usize]
 }
 
 /// Other processes seem not to exist, as in a namespace. The program has a session of its own, so

@@ -17,14 +17,15 @@ use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use rustix::process::{Resource, Rlimit};
+use rustix::process::Resource;
 use rustix::thread::{CapabilitySet, CapabilitySets};
 
 use super::channel::Setup;
-use super::supervisor::at_most;
+use super::ulimits;
 use crate::process::{Command, Sandbox};
 use files::Files;
 pub use gate::Gate;
+use gate::Holds;
 pub use namespaces::enter as enter_namespaces;
 
 /// How many processes and threads a confined program may have at once.
@@ -59,9 +60,10 @@ impl Confinement {
         let gate = if setup.namespaces && !rustix::process::getuid().is_root() {
             // The count is kept for each user namespace, so it is this launcher's alone.
             restrict(Resource::Nproc, MOST_TASKS as u64)?;
-            None
+            // A system that has the one seccomp listener already, as WSL may, then loses only the care of SIGCHLD.
+            Gate::install(Holds::NothingElse).ok()
         } else {
-            Some(Gate::install(!setup.namespaces)?)
+            Some(Gate::install(if setup.namespaces { Holds::Forks } else { Holds::ForksAndSignals })?)
         };
         calls::install()?;
         Ok(Self { files, gate, measured_folder: (!setup.namespaces).then(|| private.into()) })
@@ -90,7 +92,6 @@ impl Confinement {
 }
 
 fn restrict(resource: Resource, most: u64) -> anyhow::Result<()> {
-    let (_, Rlimit { current, .. }) = at_most(resource, most);
-    rustix::process::setrlimit(resource, Rlimit { current, maximum: current })
-        .context("cannot lower a resource limit")
+    let (resource, limit) = ulimits::for_good(resource, most);
+    rustix::process::setrlimit(resource, limit).context("cannot lower a resource limit")
 }

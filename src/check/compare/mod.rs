@@ -1,0 +1,159 @@
+//! The built-in comparisons. Each streams both sides in constant memory.
+
+mod describe;
+mod hint;
+mod kattis;
+mod number;
+mod stream;
+#[cfg(test)]
+mod tests;
+
+use std::io;
+use std::str::FromStr;
+
+use serde::Deserialize;
+
+use crate::content::Content;
+use crate::model::did_you_mean;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(try_from = "String")]
+pub enum Mode {
+    #[default]
+    Tokens,
+    Lines,
+    Exact,
+    Kattis,
+}
+
+impl FromStr for Mode {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let modes = [
+            ("tokens", Self::Tokens),
+            ("lines", Self::Lines),
+            ("exact", Self::Exact),
+            ("kattis", Self::Kattis),
+        ];
+        let found = modes.iter().find(|mode| mode.0 == name).map(|mode| mode.1);
+        found.ok_or_else(|| {
+            format!("`{name}` is not a way to compare; {}", did_you_mean(name, modes.map(|mode| mode.0)))
+        })
+    }
+}
+
+/// The largest error that passes: finite, and not negative.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(try_from = "f64")]
+pub struct Tolerance(f64);
+
+impl TryFrom<f64> for Tolerance {
+    type Error = String;
+
+    fn try_from(error: f64) -> Result<Self, String> {
+        error.to_string().parse()
+    }
+}
+
+impl FromStr for Tolerance {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let error = text.parse().ok().filter(|error: &f64| error.is_finite() && *error >= 0.0);
+        error
+            .map(Self)
+            .ok_or_else(|| format!("`{text}` is not a tolerance; write a number of 0 or more, such as 1e-6"))
+    }
+}
+
+/// How much of the white space must be the same.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Spacing {
+    None,
+    LineBreaks,
+    All,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Rule {
+    mode: Mode,
+    spacing: Spacing,
+    ignore_case: bool,
+    absolute: Option<Tolerance>,
+    relative: Option<Tolerance>,
+}
+
+impl Rule {
+    pub fn new(
+        mode: Mode,
+        ignore_case: bool,
+        absolute: Option<Tolerance>,
+        relative: Option<Tolerance>,
+    ) -> Self {
+        let spacing = match mode {
+            Mode::Tokens | Mode::Kattis => Spacing::None,
+            Mode::Lines => Spacing::LineBreaks,
+            Mode::Exact => Spacing::All,
+        };
+        Self { mode, spacing, ignore_case: ignore_case || mode == Mode::Kattis, absolute, relative }
+    }
+
+    pub fn mode(&self) -> Mode {
+        self.mode
+    }
+
+    fn has_tolerance(&self) -> bool {
+        self.absolute.is_some() || self.relative.is_some()
+    }
+
+    /// Describes the first difference, if there is one, and names any option that would accept the output.
+    pub fn difference(&self, answer: &Content, output: &Content) -> io::Result<Option<String>> {
+        let description = self.on_text(answer, output, |answer, output| {
+            let mismatch = stream::mismatch(self, answer.reader(), output.reader())?;
+            mismatch.map(|mismatch| describe::describe(&mismatch, answer, output)).transpose()
+        })?;
+        let Some(description) = description else { return Ok(None) };
+        // Cleaning the answer alone must not fail an output that repeats it as it was.
+        if self.mode == Mode::Kattis && self.matches(answer, output)? {
+            return Ok(None);
+        }
+        Ok(Some(match hint::options_that_accept(self, answer, output)? {
+            Some(options) => format!("{description} ({options} would accept it)"),
+            None => description,
+        }))
+    }
+
+    fn matches(&self, answer: &Content, output: &Content) -> io::Result<bool> {
+        Ok(stream::mismatch(self, answer.reader(), output.reader())?.is_none())
+    }
+
+    /// Calls `work` with both sides as this rule reads them.
+    fn on_text<T>(
+        &self,
+        answer: &Content,
+        output: &Content,
+        work: impl FnOnce(&Content, &Content) -> io::Result<T>,
+    ) -> io::Result<T> {
+        let (clean_answer, clean_output) = match self.mode {
+            // A carriage return is white space already.
+            Mode::Tokens | Mode::Lines => (answer.decoded()?, output.decoded()?),
+            // Kattis decodes no output. But how the answer was saved is not the solver's doing.
+            Mode::Kattis => (answer.cleaned()?, None),
+            Mode::Exact => (None, None),
+        };
+        work(clean_answer.as_ref().unwrap_or(answer), clean_output.as_ref().unwrap_or(output))
+    }
+}
+
+impl TryFrom<String> for Mode {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        name.parse()
+    }
+}
+
+fn is_space(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t'..=b'\r')
+}

@@ -1,0 +1,163 @@
+//! Runs a checker or an interactor. Whatever goes wrong with one is never the solver's fault.
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, anyhow};
+
+use super::Judgement;
+use super::protocol::{FEEDBACK_FILES, FEEDBACK_FOLDER, Protocol, Reply, Slot};
+use crate::content::Content;
+use crate::model::{Limits, MIB, Size, Stop, Time, readable};
+use crate::process::{
+    Argument, Bounds, Ending, FOLDER_BYTES, Finished, Job, Launchers, Resource, Stdio, Unfinished,
+    signal_name,
+};
+use crate::program::Program;
+
+const MEMORY: u64 = 2048 * MIB;
+const OUTPUT: u64 = 64 * MIB;
+const MESSAGE_BYTES: usize = 4096;
+
+/// How runtimes start a line when a program dies of an exception. They then exit with 1 or 2, which
+/// testlib's protocol would take for a wrong answer.
+const CRASHES: [&str; 5] =
+    ["Traceback (most recent call last)", "Exception in thread ", "Node.js v", "panic: ", "fatal error: "];
+/// An interactor that dies of one of these met the end of a solver's output, as a testlib one would with exit code 8.
+const ENDS_OF_INPUT: [&str; 2] = ["EOFError", "NoSuchElementException"];
+
+/// A file to show the jury.
+#[derive(Clone, Copy)]
+pub struct Exhibit<'a> {
+    pub content: &'a Content,
+    /// Where these very bytes are on the disk. Some programs look there for other files of the case.
+    pub path: Option<&'a Path>,
+}
+
+pub struct Jury<'a> {
+    /// `checker` or `interactor`.
+    pub role: &'static str,
+    pub program: Program,
+    pub launchers: &'a Launchers,
+    pub protocol: Protocol,
+    pub arguments: Vec<OsString>,
+}
+
+impl Jury<'_> {
+    pub fn limits(time: Duration) -> Limits {
+        Limits { time, memory: MEMORY, output: Some(OUTPUT) }
+    }
+
+    pub fn check(
+        &self,
+        input: Exhibit<'_>,
+        answer: Option<Exhibit<'_>>,
+        output: &Content,
+        stop: Stop<'_>,
+    ) -> Result<Finished, Unfinished> {
+        let stdin = Some(output).filter(|_| !self.protocol.slots().contains(&Slot::Output));
+        self.run(input, answer, Some(output), Stdio::Captured(stdin), self.program.limits.time, stop)
+    }
+
+    /// Without an `output` to read, a testlib program is given a file to write, which comes back as the one taken.
+    pub(super) fn run(
+        &self,
+        input: Exhibit<'_>,
+        answer: Option<Exhibit<'_>>,
+        output: Option<&Content>,
+        stdio: Stdio<'_>,
+        wall: Duration,
+        stop: Stop<'_>,
+    ) -> Result<Finished, Unfinished> {
+        let nothing = Content::Bytes(Vec::new());
+        let (mut arguments, mut given, mut taken) = (Vec::new(), Vec::new(), Vec::new());
+        for slot in self.protocol.slots() {
+            let (name, exhibit) = match slot {
+                Slot::Input => ("input", Some(input)),
+                Slot::Answer
+                    if answer.is_none() && output.is_none() && self.protocol == Protocol::Testlib =>
+                {
+                    continue;
+                }
+                Slot::Answer => ("answer", answer.or(Some(Exhibit { content: &nothing, path: None }))),
+                Slot::Output => ("output", output.map(|content| Exhibit { content, path: None })),
+                Slot::FeedbackFolder => (FEEDBACK_FOLDER, None),
+            };
+            let path = exhibit.and_then(|exhibit| exhibit.path).filter(|_| !self.launchers.is_confined());
+            arguments.push(path.map_or(Argument::Private(name), |path| Argument::Text(path.as_os_str())));
+            match exhibit {
+                Some(exhibit) => given.extend(path.is_none().then_some((name, exhibit.content))),
+                None if slot == Slot::Output => taken.push(name),
+                None => taken.extend(FEEDBACK_FILES),
+            }
+        }
+        arguments.extend(self.arguments.iter().map(|word| Argument::Text(word)));
+        let bounds = Bounds {
+            cpu: self.program.limits.time,
+            wall,
+            memory: MEMORY,
+            output: OUTPUT,
+            files: FOLDER_BYTES,
+        };
+        let job = Job {
+            command: &self.program.command,
+            arguments: &arguments,
+            stdio,
+            given: &given,
+            taken: &taken,
+            bounds,
+        };
+        self.launchers.run(job, stop)
+    }
+
+    pub fn judgement(&self, finished: &Finished) -> Result<Judgement, Unfinished> {
+        let text =
+            |content: &Content| content.slice(0, MESSAGE_BYTES).map(|bytes| readable(&bytes).into_owned());
+        let unreadable = || format!("cannot read what the {} wrote", self.role);
+        let stderr = readable(&finished.exit.stderr).into_owned();
+        let mut reply =
+            Reply { stdout: text(&finished.output).with_context(unreadable)?, stderr, ..Reply::default() };
+        if self.protocol == Protocol::Kattis {
+            for (slot, file) in reply.feedback.iter_mut().zip(&finished.taken) {
+                *slot = file.as_ref().map(text).transpose().with_context(unreadable)?;
+            }
+        }
+        let read = match finished.exit.ending {
+            Ending::Exited(code)
+                if code != 0 && self.has_crashed(&reply.stderr) && self.protocol == Protocol::Testlib =>
+            {
+                Err("crashed".to_owned())
+            }
+            Ending::Exited(code) => {
+                reply.code = code;
+                self.protocol.read(&reply)
+            }
+            Ending::Signalled(signal) => Err(format!("was killed by {}", signal_name(signal))),
+            Ending::Exceeded(Resource::Cpu | Resource::Wall) => Err(self.too_slow()),
+            Ending::Exceeded(Resource::Memory) => Err(format!("used more than {} of memory", Size(MEMORY))),
+            Ending::Exceeded(Resource::Output | Resource::Files) => {
+                Err(format!("wrote more than {}", Size(OUTPUT)))
+            }
+            Ending::Starved => Err("got too little of this busy machine".to_owned()),
+        };
+        read.map_err(|cause| {
+            // A crash is explained on standard error, whatever else was written.
+            let (message, stderr) = (self.protocol.message(&reply), reply.stderr.trim());
+            let words = if message == stderr { message } else { format!("{message}\n{stderr}") };
+            anyhow!("{}", format!("the {} {cause}\n{words}", self.role).trim_end()).into()
+        })
+    }
+
+    pub(super) fn too_slow(&self) -> String {
+        format!(
+            "did not finish in {}; mend it, or raise --checker-time-limit",
+            Time(self.program.limits.time)
+        )
+    }
+
+    fn has_crashed(&self, stderr: &str) -> bool {
+        let met_the_end = self.role == "interactor" && ENDS_OF_INPUT.iter().any(|name| stderr.contains(name));
+        !met_the_end && stderr.lines().any(|line| CRASHES.iter().any(|start| line.starts_with(start)))
+    }
+}

@@ -1,0 +1,203 @@
+//! How checkers and interactors are called, and what their replies mean.
+
+use std::str::FromStr;
+
+use serde::Deserialize;
+
+use super::Judgement;
+use crate::model::did_you_mean;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(try_from = "String")]
+pub enum Protocol {
+    #[default]
+    Testlib,
+    Kattis,
+    Cms,
+}
+
+impl FromStr for Protocol {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let all = [("testlib", Self::Testlib), ("kattis", Self::Kattis), ("cms", Self::Cms)];
+        let found = all.iter().find(|protocol| protocol.0 == name).map(|protocol| protocol.1);
+        found.ok_or_else(|| {
+            format!("`{name}` is not a protocol; {}", did_you_mean(name, all.map(|protocol| protocol.0)))
+        })
+    }
+}
+
+impl TryFrom<String> for Protocol {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        name.parse()
+    }
+}
+
+/// What stands in one place among a program's arguments.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Slot {
+    Input,
+    /// The file that a checker reads, or that a testlib interactor writes.
+    Output,
+    Answer,
+    FeedbackFolder,
+}
+
+pub const FEEDBACK_FOLDER: &str = "feedback/";
+pub const FEEDBACK_FILES: [&str; 5] = [
+    "feedback/judgemessage.txt",
+    "feedback/teammessage.txt",
+    "feedback/judgeerror.txt",
+    "feedback/score.txt",
+    "feedback/score_multiplier.txt",
+];
+
+/// All that a program said before it exited.
+#[derive(Default)]
+pub struct Reply {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+    /// In the order of [`FEEDBACK_FILES`].
+    pub feedback: [Option<String>; 5],
+}
+
+impl Protocol {
+    /// Where there is no place for the output, it goes to standard input.
+    pub fn slots(self) -> [Slot; 3] {
+        match self {
+            Self::Testlib => [Slot::Input, Slot::Output, Slot::Answer],
+            Self::Kattis => [Slot::Input, Slot::Answer, Slot::FeedbackFolder],
+            Self::Cms => [Slot::Input, Slot::Answer, Slot::Output],
+        }
+    }
+
+    /// Fails with what the program did wrong, if this is no verdict.
+    pub fn read(self, reply: &Reply) -> Result<Judgement, String> {
+        let score = match self {
+            Self::Testlib => testlib(reply),
+            Self::Kattis => kattis(reply),
+            Self::Cms => cms(reply),
+        };
+        Ok(Judgement::scored(score?, self.message(reply)))
+    }
+
+    pub fn message(self, reply: &Reply) -> String {
+        let files: Vec<&str> = reply.feedback[..3]
+            .iter()
+            .flatten()
+            .map(|text| text.trim())
+            .filter(|text| !text.is_empty())
+            .collect();
+        match (self, reply.stderr.trim()) {
+            (Self::Kattis, _) if !files.is_empty() => files.join("\n"),
+            (Self::Cms, "translate:success") => "output is correct".to_owned(),
+            (Self::Cms, "translate:partial") => "output is partially correct".to_owned(),
+            (Self::Cms, "translate:wrong") => "output is not correct".to_owned(),
+            (Self::Testlib, "") => reply.stdout.trim().to_owned(),
+            (_, stderr) => stderr.to_owned(),
+        }
+    }
+}
+
+fn testlib(reply: &Reply) -> Result<f64, String> {
+    // `_pc(n)` exits with n, which would pass for any other reply, and judges disagree on what n means.
+    if reply.stderr.lines().any(|line| line.starts_with("partially correct (")) {
+        return Err("used _pc, which has no agreed scale; use quitp with a score from 0 to 1".to_owned());
+    }
+    match reply.code {
+        0 => Ok(1.0),
+        1 | 2 | 8 => Ok(0.0),
+        7 => share(
+            reply
+                .stderr
+                .lines()
+                .find_map(|line| line.trim_start().strip_prefix("points "))
+                .unwrap_or_default(),
+        ),
+        3 => Err("reported a failure of its own".to_owned()),
+        code => Err(unexpected(code, "testlib", "0, 1, 2, 7 or 8")),
+    }
+}
+
+fn kattis(reply: &Reply) -> Result<f64, String> {
+    match (reply.code, &reply.feedback[3..]) {
+        (42, [Some(_), Some(_)]) => Err("wrote both score.txt and score_multiplier.txt".to_owned()),
+        (42, [Some(score), None] | [None, Some(score)]) => share(score),
+        (42, _) => Ok(1.0),
+        (43, _) => Ok(0.0),
+        (code, _) => Err(unexpected(code, "kattis", "42 or 43")),
+    }
+}
+
+fn cms(reply: &Reply) -> Result<f64, String> {
+    if reply.code == 0 { share(&reply.stdout) } else { Err(unexpected(reply.code, "cms", "0")) }
+}
+
+fn unexpected(code: i32, protocol: &str, known: &str) -> String {
+    format!("exited with {code}, where --protocol {protocol} expects {known}")
+}
+
+fn share(text: &str) -> Result<f64, String> {
+    let word = text.split_whitespace().next().ok_or("gave no score")?;
+    let score = word.parse().ok().filter(|score| (0.0..=1.0).contains(score));
+    score.ok_or_else(|| format!("gave the score `{word:.40}`, which is not a number from 0 to 1"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Protocol::*;
+    use super::*;
+
+    #[test]
+    fn each_reply_is_a_score_or_the_programs_own_fault() {
+        let said = |code, stdout: &str, stderr: &str| Reply {
+            code,
+            stdout: stdout.into(),
+            stderr: stderr.into(),
+            ..Reply::default()
+        };
+        let scored = |code, score: Option<&str>, multiplier: Option<&str>| Reply {
+            code,
+            feedback: [None, None, None, score, multiplier].map(|text| text.map(str::to_owned)),
+            ..Reply::default()
+        };
+        for (protocol, reply, score) in [
+            (Testlib, said(0, "", "ok"), Some(1.0)),
+            (Testlib, said(2, "", ""), Some(0.0)),
+            (Testlib, said(8, "", ""), Some(0.0)),
+            (Testlib, said(7, "", "points 0.25 near"), Some(0.25)),
+            (Testlib, said(7, "", "points 25"), None),
+            (Testlib, said(7, "", "points nan"), None),
+            (Testlib, said(7, "", ""), None),
+            (Testlib, said(0, "", "partially correct (0) none"), None),
+            (Testlib, said(3, "", "FAIL"), None),
+            (Testlib, said(42, "", ""), None),
+            (Kattis, scored(42, None, None), Some(1.0)),
+            (Kattis, scored(42, Some("0.5\n"), None), Some(0.5)),
+            (Kattis, scored(42, None, Some("0")), Some(0.0)),
+            (Kattis, scored(42, None, Some("-0.1")), None),
+            (Kattis, scored(42, Some(""), None), None),
+            (Kattis, scored(42, Some("1"), Some("1")), None),
+            (Kattis, scored(43, Some("1"), None), Some(0.0)),
+            (Kattis, scored(0, None, None), None),
+            (Cms, said(0, "1.0\n", ""), Some(1.0)),
+            (Cms, said(0, "0.3", ""), Some(0.3)),
+            (Cms, said(0, "", "1.0"), None),
+            (Cms, said(0, "inf", ""), None),
+            (Cms, said(1, "1.0", ""), None),
+        ] {
+            let judgement = protocol.read(&reply).ok();
+            assert_eq!(
+                judgement.map(|judgement| judgement.score),
+                score,
+                "{protocol:?} {} {}",
+                reply.code,
+                reply.stderr
+            );
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! How outputs are checked. The settings and the options fill the same table, which is then resolved.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{bail, ensure};
+use serde::Deserialize;
+
+use crate::check::{Mode, Protocol, Rule, Tolerance};
+use crate::model::{Time, Words};
+
+const TIME_LIMIT: Duration = Duration::from_secs(10);
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct CheckTable {
+    pub compare: Option<Mode>,
+    pub tolerance: Option<Tolerance>,
+    pub abs_tolerance: Option<Tolerance>,
+    pub rel_tolerance: Option<Tolerance>,
+    pub ignore_case: bool,
+    pub checker: Option<PathBuf>,
+    pub interactor: Option<PathBuf>,
+    pub protocol: Option<Protocol>,
+    pub checker_args: Option<Words>,
+    pub checker_time_limit: Option<Time>,
+    pub transcript: Option<PathBuf>,
+}
+
+#[derive(Debug)]
+pub struct Check {
+    pub rule: Rule,
+    pub checker: Option<PathBuf>,
+    pub interactor: Option<PathBuf>,
+    pub protocol: Protocol,
+    pub arguments: Vec<String>,
+    /// What paths among the arguments are relative to.
+    pub arguments_folder: PathBuf,
+    pub time_limit: Duration,
+    /// The folder for transcripts.
+    pub transcript: Option<PathBuf>,
+    pub notes: Vec<String>,
+}
+
+impl Check {
+    /// Paths in `file` are relative to `folder`.
+    pub(super) fn new(file: CheckTable, folder: &Path, options: CheckTable) -> anyhow::Result<Self> {
+        let path = |option: Option<PathBuf>, setting: Option<PathBuf>| {
+            option.or(setting.map(|path| folder.join(path)))
+        };
+        // Options that choose the way to check replace the settings' way, and its arguments with it.
+        let is_replaced =
+            options.compare.is_some_and(|mode| Some(mode) != file.compare || file.checker.is_some());
+        let checker = path(options.checker, file.checker.filter(|_| !is_replaced));
+        let interactor = path(options.interactor, file.interactor);
+        let arguments_folder = if options.checker_args.is_some() { Path::new("") } else { folder }.to_owned();
+        let arguments =
+            options.checker_args.or(file.checker_args.filter(|_| !is_replaced)).unwrap_or_default().0;
+        let protocol = options.protocol.or(file.protocol).unwrap_or_default();
+        let transcript = path(options.transcript, file.transcript);
+
+        let mode = options.compare.or(file.compare).unwrap_or_default();
+        let absolute = options.abs_tolerance.or(options.tolerance).or(file.abs_tolerance).or(file.tolerance);
+        let relative = options.rel_tolerance.or(options.tolerance).or(file.rel_tolerance).or(file.tolerance);
+        let mut rule = Rule::new(mode, options.ignore_case || file.ignore_case, absolute, relative);
+        let has_checker = checker.is_some() || (interactor.is_some() && protocol == Protocol::Kattis);
+        let mut notes = Vec::new();
+        if has_checker && rule != Rule::new(Mode::default(), false, None, None) {
+            notes.push(
+                "the checker decides, so the way to compare, the tolerances and --ignore-case have no effect"
+                    .to_owned(),
+            );
+        } else if !has_checker && mode == Mode::Kattis {
+            rule = rule.with_kattis_flags(&arguments)?;
+        }
+        ensure!(
+            has_checker || mode == Mode::Kattis || arguments.is_empty(),
+            "--checker-args needs --checker or --compare kattis"
+        );
+        ensure!(transcript.is_none() || interactor.is_some(), "--transcript needs --interactor");
+        match (protocol, &interactor, &checker) {
+            (Protocol::Cms, Some(_), _) => bail!("--protocol cms has no interactors; use testlib or kattis"),
+            (Protocol::Kattis, Some(_), Some(_)) => {
+                bail!("under --protocol kattis the interactor is the checker; give only --interactor")
+            }
+            _ => {}
+        }
+        for (role, path) in [("checker", &checker), ("interactor", &interactor)] {
+            if let Some(path) = path {
+                ensure!(
+                    path.exists(),
+                    "the {role} {} does not exist; give a source file, a folder or an executable",
+                    path.display()
+                );
+            }
+        }
+        let time_limit =
+            options.checker_time_limit.or(file.checker_time_limit).map_or(TIME_LIMIT, |time| time.0);
+        Ok(Self {
+            rule,
+            checker,
+            interactor,
+            protocol,
+            arguments,
+            arguments_folder,
+            time_limit,
+            transcript,
+            notes,
+        })
+    }
+}

@@ -1,0 +1,32 @@
+//! What a reader should know about a judging that is no case's verdict.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use crate::model::some_of;
+
+/// Each is followed by the cases or strategies that it is about.
+pub const CLEANED: &str = "cleaned the line ends or the encoding of inputs (--raw-input leaves them)";
+pub const CPU_IS_PARTIAL: &str =
+    "CPU time is too low where a program ignored SIGCHLD (--sandbox prevents that)";
+pub const NOT_SANITIZED: &str = "--sanitize has no effect on what docket does not build from C or C++";
+pub const REFUSED: &str =
+    "the sandbox refused something that a program wanted (`sandbox_read` lets it read more)";
+
+#[derive(Default)]
+pub struct Notes(Mutex<BTreeMap<&'static str, BTreeSet<Arc<str>>>>);
+
+impl Notes {
+    pub fn add(&self, note: &'static str, about: &Arc<str>) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(note).or_default().insert(about.clone());
+    }
+
+    pub fn lines(&self) -> Vec<String> {
+        let line = |(note, about): (&&str, &BTreeSet<Arc<str>>)| {
+            let mut names = Vec::from_iter(about);
+            names.sort_by(|a, b| alphanumeric_sort::compare_str(a, b));
+            format!("{note}: {}", some_of(names.into_iter()))
+        };
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).iter().map(line).collect()
+    }
+}

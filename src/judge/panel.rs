@@ -1,0 +1,63 @@
+//! The problem's own programs, built once for a judging.
+
+use std::path::Path;
+
+use crate::check::{Jury, Protocol};
+use crate::config::Check;
+use crate::model::Stop;
+use crate::process::Unfinished;
+use crate::program::{Builder, Unready};
+
+pub struct Panel<'a> {
+    pub checker: Option<Jury<'a>>,
+    pub interactor: Option<Jury<'a>>,
+}
+
+impl<'a> Panel<'a> {
+    pub fn prepare(check: &Check, builder: &Builder<'a>, stop: Stop<'_>) -> Result<Self, Unfinished> {
+        let jury = |role, path: &Path, arguments: &[String]| {
+            let mut program =
+                builder.jury_program(path, Jury::limits(check.time_limit), stop).map_err(|unready| {
+                    match unready {
+                        Unready::Rejected(words) => Unfinished::Trouble(format!(
+                            "the {role} {} does not compile\n{words}",
+                            path.display()
+                        )),
+                        Unready::Unfinished(Unfinished::Trouble(cause)) => {
+                            Unfinished::Trouble(format!("the {role}: {cause}"))
+                        }
+                        Unready::Unfinished(Unfinished::Stopped) => Unfinished::Stopped,
+                    }
+                })?;
+            // It works in a folder of its own, so the files that its arguments name are given in full.
+            let mut in_full = |word: &String| match check.arguments_folder.join(word).canonicalize() {
+                Ok(path) if path.is_file() => {
+                    program.command.readable.push(path.clone().into());
+                    path.into()
+                }
+                _ => word.into(),
+            };
+            let arguments = arguments.iter().map(&mut in_full).collect();
+            Ok::<_, Unfinished>(Jury {
+                role,
+                program,
+                launchers: builder.launchers,
+                protocol: check.protocol,
+                arguments,
+            })
+        };
+        let interactor_arguments =
+            if check.protocol == Protocol::Kattis { &check.arguments[..] } else { &[] };
+        let (checker, interactor) = rayon::join(
+            || check.checker.as_deref().map(|path| jury("checker", path, &check.arguments)).transpose(),
+            || {
+                check
+                    .interactor
+                    .as_deref()
+                    .map(|path| jury("interactor", path, interactor_arguments))
+                    .transpose()
+            },
+        );
+        Ok(Self { checker: checker?, interactor: interactor? })
+    }
+}

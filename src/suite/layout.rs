@@ -1,0 +1,182 @@
+//! The ways in which a file's path can mark it as an input or an answer.
+
+use anyhow::ensure;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Side {
+    Input,
+    Answer,
+}
+
+/// Layouts that keep a case's files side by side: the patterns of its inputs, and those of its answers.
+#[rustfmt::skip]
+const SIDE_BY_SIDE: &[[&[&str]; 2]] = &[
+    [&["*.in", "*.inp"], &["*.ans", "*.out"]],
+    [&["*.in.*"], &["*.ans.*", "*.out.*"]],
+    [&["i.*"], &["o.*"]],
+    [&["input*.txt"], &["output*.txt"]],
+    [&["in_*.txt"], &["out_*.txt"]],
+    [&["*_input.txt"], &["*_output.txt"]],
+    // Polygon's inputs have no mark, so any file that has none of the above could be one.
+    [&["*"], &["*.a"]],
+];
+const POLYGON: usize = SIDE_BY_SIDE.len() - 1;
+/// Inputs and answers in two folders, with or without marks of their own.
+const TWO_FOLDERS: usize = SIDE_BY_SIDE.len();
+const FOLDERS: [&[&str]; 2] =
+    [&["in", "input", "inputs"], &["out", "output", "outputs", "ans", "answer", "answers"]];
+/// A file like this holds no text to judge by.
+const PACKED: [&str; 7] = [".gz", ".bz2", ".xz", ".zst", ".zip", ".7z", ".rar"];
+
+/// One thing that a file could be.
+#[derive(Debug)]
+pub struct Reading {
+    /// Files pair only within one family of patterns.
+    pub family: usize,
+    pub side: Side,
+    /// The name of its case.
+    pub name: Vec<u8>,
+    /// Whether, as an input without an answer, it is surely a case and not some other file.
+    pub is_sure: bool,
+    /// The pattern that marks it, and the folder if one does.
+    marks: (Option<&'static str>, &'static str),
+}
+
+impl Reading {
+    /// What to give an option to get this reading.
+    pub fn pattern(&self) -> String {
+        self.marks.0.map(|folder| format!("{folder}/")).unwrap_or_default() + self.marks.1
+    }
+
+    pub fn has_no_mark(&self) -> bool {
+        self.family == POLYGON && self.side == Side::Input
+    }
+}
+
+#[derive(Debug, Default)]
+pub enum Layout {
+    /// Any that docket knows.
+    #[default]
+    Known,
+    /// The patterns of inputs and of answers.
+    Given([String; 2]),
+}
+
+impl Layout {
+    pub fn given(input: String, answer: String) -> anyhow::Result<Self> {
+        let stars = [&input, &answer].map(|pattern| pattern.matches('*').count());
+        ensure!(
+            stars[0] == stars[1] && stars[0] <= 3 && !input.eq_ignore_ascii_case(&answer),
+            "`{input}` and `{answer}` must differ, and have the same number of `*`, up to 3, as `q*.txt` and `a*.txt` do"
+        );
+        Ok(Self::Given([input, answer]))
+    }
+
+    /// The likeliest first.
+    pub fn readings(&self, path: &[u8]) -> Vec<Reading> {
+        match self {
+            Self::Known if PACKED.iter().any(|end| strip_end(path, end).is_some()) => Vec::new(),
+            Self::Known => [in_two_folders(path), side_by_side(path)].into_iter().flatten().collect(),
+            Self::Given(patterns) => {
+                // Where both match, as `*.a` and `*` do, the longer says more.
+                let matching = sides(patterns.each_ref())
+                    .filter_map(|(side, pattern)| Some((side, pattern, unmarked(path, pattern)?)));
+                let best = matching.max_by_key(|(_, pattern, _)| pattern.len());
+                Vec::from_iter(best.map(|(side, _, name)| Reading {
+                    family: 0,
+                    side,
+                    name,
+                    is_sure: true,
+                    marks: (None, ""),
+                }))
+            }
+        }
+    }
+}
+
+fn sides<T>(both: [T; 2]) -> impl Iterator<Item = (Side, T)> {
+    [Side::Input, Side::Answer].into_iter().zip(both)
+}
+
+fn side_by_side(path: &[u8]) -> Option<Reading> {
+    let patterns = SIDE_BY_SIDE.iter().enumerate().flat_map(|(family, both)| {
+        // Answers first, so that `*.a` is tried before `*`.
+        [(Side::Answer, both[1]), (Side::Input, both[0])]
+            .into_iter()
+            .flat_map(move |(side, all)| all.iter().map(move |pattern| (family, side, *pattern)))
+    });
+    patterns.into_iter().find_map(|(family, side, pattern)| {
+        let name = unmarked(path, pattern)?;
+        let name = if family == 1 { without_txt(name) } else { name };
+        Some(Reading { family, side, name, is_sure: family == 0, marks: (None, pattern) })
+    })
+}
+
+fn in_two_folders(path: &[u8]) -> Option<Reading> {
+    let mut parts: Vec<&[u8]> = path.split(|&byte| byte == b'/').collect();
+    let (index, side, folder) =
+        parts[..parts.len() - 1].iter().enumerate().rev().find_map(|(index, part)| {
+            let is_it = |name: &&&str| part.eq_ignore_ascii_case(name.as_bytes());
+            sides(FOLDERS).find_map(|(side, names)| Some((index, side, *names.iter().find(is_it)?)))
+        })?;
+    parts.remove(index);
+    let rest = side_by_side(&parts.join(&b'/'))?;
+    let name = without_txt(rest.name);
+    Some(Reading {
+        family: TWO_FOLDERS,
+        side,
+        name,
+        is_sure: rest.is_sure,
+        marks: (Some(folder), rest.marks.1),
+    })
+}
+
+fn without_txt(name: Vec<u8>) -> Vec<u8> {
+    strip_end(&name, ".txt").map(<[u8]>::to_vec).unwrap_or(name)
+}
+
+fn strip_end<'a>(text: &'a [u8], end: &str) -> Option<&'a [u8]> {
+    let (rest, last) = text.split_at_checked(text.len().checked_sub(end.len())?)?;
+    last.eq_ignore_ascii_case(end.as_bytes()).then_some(rest)
+}
+
+/// If the end of `path` matches `pattern`: the folders before that, and what its stars matched.
+/// A pattern without a `/` is matched with the file's name alone.
+fn unmarked(path: &[u8], pattern: &str) -> Option<Vec<u8>> {
+    let starts = memchr::memrchr_iter(b'/', path).map(|slash| slash + 1).chain([0]);
+    let tries = if pattern.contains('/') { usize::MAX } else { 1 };
+    let (start, stars) =
+        starts.take(tries).find_map(|start| Some((start, stars(&path[start..], pattern)?)))?;
+    let stem = stars.join(&b'.');
+    // The `_` of `input_1.txt` belongs to the mark.
+    let stem = if pattern.starts_with('*') {
+        &stem[..]
+    } else {
+        stem.strip_prefix(b"_").or(stem.strip_prefix(b"-")).or(stem.strip_prefix(b".")).unwrap_or(&stem)
+    };
+    Some(match (&path[..start], stem) {
+        ([], []) => b"case".to_vec(),
+        ([folder @ .., _], []) => folder.to_vec(),
+        (folder, stem) => [folder, stem].concat(),
+    })
+}
+
+fn stars<'a>(text: &'a [u8], pattern: &str) -> Option<Vec<&'a [u8]>> {
+    let Some((before, end)) = pattern.rsplit_once('*') else {
+        return strip_end(text, pattern)?.is_empty().then(Vec::new);
+    };
+    let text = strip_end(text, end)?;
+    let lengths = if before.contains('*') { 0..=text.len() } else { before.len()..=before.len() };
+    lengths.rev().find_map(|length| {
+        let (start, star) = text.split_at_checked(length)?;
+        stars(start, before).map(|earlier| [earlier, vec![star]].concat())
+    })
+}
+
+/// Whether some word of a path is one that marks cases, though it fits no layout.
+pub fn hints_at_a_case(path: &[u8]) -> bool {
+    let name = path.rsplit(|&byte| byte == b'/').next().unwrap_or_default();
+    let marks = FOLDERS.concat();
+    let is_mark = |word: &[u8]| marks.iter().any(|mark| word.eq_ignore_ascii_case(mark.as_bytes()));
+    name.iter().all(u8::is_ascii_digit) || name.split(|byte| !byte.is_ascii_alphabetic()).any(is_mark)
+}

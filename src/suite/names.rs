@@ -1,0 +1,76 @@
+//! Turns the bytes of cases' names into text that people can read, type and tell apart.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use encoding_rs::Encoding;
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
+use super::Listed;
+use crate::content::legacy_encoding;
+use crate::model::{readable, some_of};
+
+/// Names come out composed (NFC), as keyboards type them. Those that would then look alike are numbered.
+pub fn readable_and_distinct<'a>(names: impl Iterator<Item = &'a [u8]> + Clone) -> Vec<Arc<str>> {
+    let is_plain = |name: &[u8]| str::from_utf8(name).is_ok_and(is_nfc);
+    let legacy = legacy_encoding(names.clone().flat_map(parts).filter(|part| str::from_utf8(part).is_err()));
+    let mut taken: Option<HashSet<Arc<str>>> = None;
+    let all = names.clone();
+    let shown = |name: &[u8]| {
+        if is_plain(name) {
+            return readable(name).into();
+        }
+        let taken = taken.get_or_insert_with(|| {
+            all.clone().filter(|name| is_plain(name)).map(|name| readable(name).into()).collect()
+        });
+        let text: String =
+            parts(name).map(|part| decode(part, legacy)).collect::<Vec<_>>().join("/").nfc().collect();
+        let numbered = (1..)
+            .map(|number| Arc::from(if number == 1 { text.clone() } else { format!("{text} ({number})") }));
+        numbered.into_iter().find(|name: &Arc<str>| taken.insert(name.clone())).unwrap_or_default()
+    };
+    names.map(shown).collect()
+}
+
+fn parts(name: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
+    name.split(|&byte| byte == b'/')
+}
+
+fn decode<'a>(part: &'a [u8], legacy: &'static Encoding) -> Cow<'a, str> {
+    let decoded = || {
+        legacy
+            .decode_without_bom_handling_and_without_replacement(part)
+            .filter(|text| !text.contains(char::is_control))
+    };
+    str::from_utf8(part).ok().map(Cow::from).or_else(decoded).unwrap_or_else(|| readable(part))
+}
+
+/// The first few of these files, for a message.
+pub(super) fn some_files<'a>(files: impl Iterator<Item = &'a Listed>) -> String {
+    let paths: Vec<&[u8]> = files.map(|file| &file.path[..]).collect();
+    let mut names = readable_and_distinct(paths.into_iter());
+    names.sort_by(|a, b| alphanumeric_sort::compare_str(a, b));
+    some_of(names.iter())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn shown(names: &[&[u8]]) -> Vec<String> {
+        readable_and_distinct(names.iter().copied()).iter().map(ToString::to_string).collect()
+    }
+
+    #[test]
+    fn names_from_any_system_are_readable_and_stay_apart() {
+        assert_eq!(shown(&[b"\xbf\xb9\xc1\xa6/1", b"\xb0\xa1"]), ["예제/1", "가"]);
+        assert_eq!(shown(&[b"caf\xe9 cr\xe8me"]), ["café crème"]);
+        assert_eq!(
+            shown(&["e\u{301}".as_bytes(), "é".as_bytes(), "\u{1100}\u{1161}".as_bytes()]),
+            ["é (2)", "é", "가"]
+        );
+        let odd = shown(&[b"\x81", b"\x8d", br"\x81"]);
+        assert_eq!(odd.iter().collect::<HashSet<_>>().len(), 3, "{odd:?}");
+    }
+}

@@ -1,0 +1,80 @@
+use crate::support::*;
+
+/// Each gives the output's number of words in tenths as its score, after making sure that it has the right files.
+fn checker(protocol: &str) -> String {
+    let (output, answer, reply) = match protocol {
+        "testlib" => ("open(a[2])", 3, "print('points', share, 'so say I', file=sys.stderr); sys.exit(7)"),
+        "kattis" => (
+            "sys.stdin",
+            2,
+            "open(a[3] + 'score_multiplier.txt', 'w').write(str(share)); open(a[3] + 'judgemessage.txt', 'w').write('so say I'); sys.exit(42)",
+        ),
+        _ => ("open(a[3])", 2, "print(share); print('so say I', file=sys.stderr)"),
+    };
+    format!(
+        "import sys\na = sys.argv\nassert (open(a[1]).read(), open(a[{answer}]).read(), open(a[5]).read(), a[4]) == ('1 2\\n', '3\\n', 'hint', '-x')\n\
+         share = len({output}.read().split()) / 10\n{reply}\n"
+    )
+}
+
+fn each_protocol_scores(options: &str) {
+    let scratch = Scratch::new();
+    scratch.case("1", "1 2\n", "\u{feff}3\r\n").write("extra", "hint");
+    for protocol in ["testlib", "kattis", "cms"] {
+        scratch.write("jury/check.py", checker(protocol));
+        let judged = |words: usize| {
+            scratch.judge(&format!("--cmd 'seq {words}' --checker jury/check.py --protocol {protocol} --checker-args '-x extra' {options}"))
+        };
+        judged(10).gives("AC").exits(0);
+        judged(0).gives("WA");
+        assert_eq!(judged(3).gives("PC").exits(1).says("so say I").report()["runs"][0]["score"], 30.0);
+        judged(11).gives("JE").exits(2).says("the score `1.1`").says("so say I");
+    }
+}
+
+#[test]
+fn each_protocol_gives_scores_and_messages() {
+    each_protocol_scores("");
+}
+
+#[test]
+#[ignore = "needs Landlock"]
+fn each_protocol_works_in_the_sandbox() {
+    each_protocol_scores("--sandbox");
+}
+
+#[test]
+fn a_broken_checker_is_a_judge_error_with_its_words() {
+    let scratch = Scratch::sums();
+    for (name, source, words) in [
+        ("abort.c", c(r#"fputs("oh no", stderr); abort();"#), "killed by SIGABRT (aborted)\n    oh no"),
+        ("fail.c", c(r#"fputs("FAIL bad answer", stderr); return 3;"#), "FAIL bad answer"),
+        ("hang.c", c("sleep(60);"), "did not finish in 1s"),
+        ("slip.c", c("never_declared();return x;"), "the checker slip.c does not compile"),
+        ("raise.py", "1 / 0".to_owned(), "ZeroDivisionError"),
+    ] {
+        let outcome = scratch
+            .write(name, source)
+            .judge(&format!("--cmd 'echo 3' --checker {name} --checker-time-limit 1"));
+        outcome.gives("JE").exits(2).says(words);
+    }
+}
+
+#[test]
+fn a_checker_is_not_asked_about_a_run_that_failed() {
+    let scratch = Scratch::sums();
+    scratch.executable("yes", "#!/bin/sh\n").write("config.toml", "[check]\nchecker = 'yes'");
+    scratch.judge("--cmd true").gives("AC");
+    scratch.judge("--cmd false").gives("RE");
+    scratch.judge("--cmd true --compare tokens").gives("WA");
+    scratch.judge("--cmd true --ignore-case").says("have no effect");
+}
+
+#[test]
+fn testlibs_header_is_found_above_the_checker() {
+    let scratch = Scratch::sums();
+    scratch
+        .write("jury/testlib.h", "#define WRONG 1")
+        .write("jury/checkers/a.cpp", "#include <testlib.h>\nint main() { return WRONG; }");
+    scratch.judge("--cmd 'echo 3' --checker jury/checkers/a.cpp").gives("WA");
+}

@@ -1,0 +1,58 @@
+//! The options and settings that choose a comparison. The rules themselves are tested beside their code.
+
+use crate::support::*;
+
+#[test]
+fn options_override_the_settings_way_to_compare() {
+    let scratch = Scratch::new();
+    scratch.case("1", "YES\n100.4\n", "Yes 100.0\n");
+    for (settings, options, verdict) in [
+        ("", "", "WA"),
+        ("", "--ignore-case --abs-tolerance 0.4", "AC"),
+        ("", "--ignore-case --abs-tolerance 0.01", "WA"),
+        ("", "--ignore-case --rel-tolerance 0.01", "AC"),
+        ("ignore_case = true\ntolerance = 1", "", "AC"),
+        ("ignore_case = true\ntolerance = 1", "--tolerance 0", "WA"),
+        ("ignore_case = true\ntolerance = 1", "--compare lines", "WA"),
+        ("compare = 'kattis'\nchecker_args = 'float_tolerance 0.5'", "", "AC"),
+        ("compare = 'kattis'\nchecker_args = 'float_tolerance 0.5'", "--compare tokens", "WA"),
+        ("compare = 'kattis'", "--checker-args 'float_tolerance 0.5 case_sensitive'", "WA"),
+    ] {
+        scratch
+            .write("config.toml", format!("[check]\n{settings}"))
+            .judge(&format!("--cmd cat {options}"))
+            .gives(verdict);
+    }
+}
+
+#[test]
+fn a_rule_that_makes_no_sense_is_refused() {
+    let scratch = Scratch::sums();
+    for (options, words) in [
+        ("--compare token", "did you mean `tokens`?"),
+        ("--tolerance nan", "not a tolerance"),
+        ("--tolerance=-1", "not a tolerance"),
+        ("--compare kattis --checker-args case_sensitve", "did you mean `case_sensitive`?"),
+        ("--compare kattis --checker-args float_tolerance", "needs a number"),
+        ("--checker-args x", "needs --checker"),
+        ("--checker absent.cpp", "the checker absent.cpp does not exist"),
+        ("--interactor cases --protocol cms", "has no interactors"),
+    ] {
+        scratch.docket(&format!("run --cmd cat {options}")).exits(2).says(words);
+    }
+}
+
+#[test]
+fn one_huge_token_is_compared_in_little_memory() {
+    let scratch = Scratch::new();
+    let digits = "7".repeat(40 << 20);
+    scratch.case("1", "", format!("{digits}1")).write("said", format!("{digits}2"));
+    let run = "[os.environ['DOCKET'], 'run', '--cmd', 'cat said', '--json', '-']";
+    let script = format!(
+        "import os, sys; print(os.wait4(os.spawnv(os.P_NOWAIT, {run}[0], {run}), 0)[2].ru_maxrss, file=sys.stderr)"
+    );
+    let outcome = Outcome::of(scratch.command("python3").args(["-c", &script]));
+    outcome.gives("WA").says("7771, got …777");
+    let peak_kib: usize = outcome.err.lines().last().unwrap().parse().unwrap();
+    assert!(peak_kib < 32 << 10, "{peak_kib} KiB");
+}
