@@ -2,13 +2,10 @@
 
 use std::str::FromStr;
 
-use serde::Deserialize;
-
 use super::Judgement;
-use crate::model::did_you_mean;
+use crate::model::{choose, deserialize_as_typed};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
-#[serde(try_from = "String")]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Protocol {
     #[default]
     Testlib,
@@ -20,21 +17,15 @@ impl FromStr for Protocol {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        let all = [("testlib", Self::Testlib), ("kattis", Self::Kattis), ("cms", Self::Cms)];
-        let found = all.iter().find(|protocol| protocol.0 == name).map(|protocol| protocol.1);
-        found.ok_or_else(|| {
-            format!("`{name}` is not a protocol; {}", did_you_mean(name, all.map(|protocol| protocol.0)))
-        })
+        choose(
+            name,
+            "a protocol",
+            &[("testlib", Self::Testlib), ("kattis", Self::Kattis), ("cms", Self::Cms)],
+        )
     }
 }
 
-impl TryFrom<String> for Protocol {
-    type Error = String;
-
-    fn try_from(name: String) -> Result<Self, String> {
-        name.parse()
-    }
-}
+deserialize_as_typed!(Protocol);
 
 /// What stands in one place among a program's arguments.
 #[derive(Clone, Copy, PartialEq)]

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use crate::check::{Mode, Protocol, Tolerance};
-use crate::config::{self, Catalogue, CheckTable, FileNames, Settings};
+use crate::config::{Catalogue, CheckTable, NamedProblem, Settings};
 use crate::model::{Size, Time, Words};
-use crate::strategy::Strategy;
+use crate::strategy::{FileIo, Strategy};
 
 #[derive(Args)]
 pub struct SettingsFile {
@@ -37,7 +37,7 @@ pub struct StrategyOptions {
     pub language: Option<String>,
     /// Use a built-in problem's default strategy: surveillance
     #[arg(long, value_name = "NAME")]
-    pub problem: Option<String>,
+    pub problem: Option<NamedProblem>,
 }
 
 impl StrategyOptions {
@@ -47,7 +47,7 @@ impl StrategyOptions {
 
     /// Those given with `--strategy` come first.
     pub fn resolve(&self, settings: &Settings) -> anyhow::Result<Vec<Strategy>> {
-        let problem = self.problem.as_deref().map(config::problem).transpose()?.or(settings.problem);
+        let problem = self.problem.map(|named| named.0).or(settings.problem);
         let language = self.language.as_deref();
         language.map(|name| settings.languages.named(name)).transpose()?;
         let strategies = if self.is_empty() {
@@ -83,7 +83,7 @@ pub struct RunningOptions {
     output_limit: Option<Size>,
     /// The program reads and writes these files in its working folder
     #[arg(long, value_name = "IN:OUT")]
-    file_io: Option<FileNames>,
+    file_io: Option<FileIo>,
     /// Pass inputs on byte for byte, without mending their line ends or their encoding
     #[arg(long)]
     raw_input: bool,
@@ -104,7 +104,7 @@ impl RunningOptions {
         limits.time = self.time_limit.map_or(limits.time, |time| time.0);
         limits.memory = self.memory_limit.map_or(limits.memory, |size| size.0);
         limits.output = self.output_limit.map(|size| size.0).or(limits.output);
-        settings.file_io = self.file_io.clone().map(|names| names.0).or(settings.file_io.take());
+        settings.file_io = self.file_io.clone().or(settings.file_io.take());
         settings.raw_input |= self.raw_input;
         settings.sanitize |= self.sanitize;
         settings.sandbox = (settings.sandbox || self.sandbox) && !self.no_sandbox;

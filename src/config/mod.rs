@@ -3,20 +3,21 @@
 mod check;
 mod file;
 mod strategies;
+mod values;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow};
+use anyhow::Context;
 
-use crate::model::{Limits, Problem, did_you_mean};
+use crate::model::{Limits, Problem};
 use crate::program::Languages;
 use crate::strategy::FileIo;
 use crate::suite::{Filter, GroupRules, Layout, Selection};
 use crate::surveillance::Surveillance;
 pub use check::{Check, CheckTable};
 use file::File;
-pub use file::{FileNames, Jobs};
 pub use strategies::Catalogue;
+pub use values::{Jobs, NamedProblem};
 
 const DEFAULT_FILE: &str = "config.toml";
 const PROBLEMS: [&dyn Problem; 1] = [&Surveillance];
@@ -85,7 +86,7 @@ impl Settings {
                 output: file.limits.output.map(|size| size.0),
             },
             raw_input: file.raw_input,
-            file_io: file.file_io.map(|names| names.0),
+            file_io: file.file_io,
             sanitize: file.sanitize,
             sandbox: file.sandbox,
             sandbox_read: file.sandbox_read.0.iter().map(|path| folder.join(path)).collect(),
@@ -93,11 +94,4 @@ impl Settings {
             languages,
         })
     }
-}
-
-pub fn problem(name: &str) -> anyhow::Result<&'static dyn Problem> {
-    let found = PROBLEMS.into_iter().find(|problem| problem.name() == name);
-    found.ok_or_else(|| {
-        anyhow!("`{name}` is not a built-in problem; {}", did_you_mean(name, PROBLEMS.map(Problem::name)))
-    })
 }

@@ -5,6 +5,11 @@ use std::borrow::Cow;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{EUC_KR, Encoding};
 
+/// UTF-8 as it is, and anything else in its likeliest encoding.
+pub fn legacy_text(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| legacy_encoding([bytes].into_iter()).decode(bytes).0, Cow::from)
+}
+
 /// The likeliest encoding of these texts, which are not UTF-8.
 pub fn legacy_encoding<'a>(texts: impl Iterator<Item = &'a [u8]> + Clone) -> &'static Encoding {
     // A few short words are too little for the detector, but little else reads as nothing but common Hangul.

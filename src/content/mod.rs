@@ -10,7 +10,7 @@ use std::ops::Deref;
 use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::Path;
 
-pub use legacy::legacy_encoding;
+pub use legacy::{legacy_encoding, legacy_text};
 
 const CHUNK_BYTES: usize = 64 << 10;
 

@@ -1,6 +1,7 @@
 //! One strategy on one case.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, anyhow};
 
@@ -37,7 +38,8 @@ impl Opened {
     }
 }
 
-struct Files {
+struct Files<'a> {
+    name: &'a Arc<str>,
     input: Opened,
     answer: Option<Opened>,
 }
@@ -122,7 +124,7 @@ impl CaseJudge<'_> {
         &self,
         runner: &Runner<'_>,
         checker: Option<&Jury<'_>>,
-        files: &Files,
+        files: &Files<'_>,
         stop: Stop<'_>,
     ) -> Result<Decided, Unfinished> {
         let limits = runner.limits();
@@ -151,7 +153,7 @@ impl CaseJudge<'_> {
         runner: &Runner<'_>,
         interactor: &Jury<'_>,
         checker: Option<&Jury<'_>>,
-        files: &Files,
+        files: &Files<'_>,
         transcript: Option<&Path>,
         stop: Stop<'_>,
     ) -> Result<Decided, Unfinished> {
@@ -194,7 +196,7 @@ impl CaseJudge<'_> {
     fn check(
         &self,
         checker: Option<&Jury<'_>>,
-        files: &Files,
+        files: &Files<'_>,
         output: &Content,
         stop: Stop<'_>,
     ) -> Result<Judgement, Unfinished> {
@@ -203,6 +205,9 @@ impl CaseJudge<'_> {
             let answer = answer.context("there is no answer to compare with")?;
             let difference = self.settings.check.rule.difference(&answer.content, output);
             let difference = difference.context("cannot compare the output with the answer")?;
+            if difference.is_some() && answer.content.len() == 0 {
+                self.notes.add(notes::EMPTY_ANSWER, files.name);
+            }
             return Ok(Judgement::scored(
                 if difference.is_none() { 1.0 } else { 0.0 },
                 difference.unwrap_or_default(),
@@ -218,7 +223,7 @@ impl CaseJudge<'_> {
         checker.judgement(&finished?)
     }
 
-    fn open(&self, case: &Case) -> anyhow::Result<Files> {
+    fn open<'c>(&self, case: &'c Case) -> anyhow::Result<Files<'c>> {
         let (check, is_raw) = (&self.settings.check, self.settings.raw_input);
         // The built-in comparisons read an answer in their own ways. The problem's own programs get clean text.
         let has_jury = check.checker.is_some() || check.interactor.is_some();
@@ -246,7 +251,7 @@ impl CaseJudge<'_> {
                 case.input.path.display()
             ));
         }
-        Ok(Files { input, answer: answer.map(|(answer, _)| answer) })
+        Ok(Files { name: &case.name, input, answer: answer.map(|(answer, _)| answer) })
     }
 }
 

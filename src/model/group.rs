@@ -1,6 +1,10 @@
-use serde::{Deserialize, Serialize};
+use std::str::FromStr;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
+use serde::Serialize;
+
+use super::{choose, deserialize_as_typed};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Scoring {
     /// The worst case decides.
@@ -9,6 +13,16 @@ pub enum Scoring {
     /// Each case earns its share.
     Sum,
 }
+
+impl FromStr for Scoring {
+    type Err = String;
+
+    fn from_str(word: &str) -> Result<Self, String> {
+        choose(word, "a way of scoring", &[("all", Self::All), ("sum", Self::Sum)])
+    }
+}
+
+deserialize_as_typed!(Scoring);
 
 /// Cases that earn points together.
 #[derive(Clone, Debug)]

@@ -16,7 +16,8 @@ pub use printable::{escaped, printable, readable};
 pub use problem::{Budget, Problem, SOLVER_STACK_BYTES, Solver, Unsolved};
 pub use report::{CaseResult, GroupResult, Isolation, Report, Run, Score};
 pub use verdict::Verdict;
-pub use words::{Words, did_you_mean, some_of};
+pub(crate) use words::deserialize_as_typed;
+pub use words::{Words, as_typed, choose, did_you_mean, some_of};
 
 /// Asked often by long work, which gives up once it answers true.
 pub type Stop<'a> = &'a (dyn Fn() -> bool + Sync);

@@ -1,12 +1,51 @@
 //! Words that users type.
 
+use std::fmt;
+use std::marker::PhantomData;
 use std::str::FromStr;
 
-use serde::Deserialize;
+use serde::{Deserializer, de};
+
+/// Has the settings read these types as the command line does, whether or not they are in quotes.
+macro_rules! deserialize_as_typed {
+    ($($name:ty),+) => {$(
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                $crate::model::as_typed(deserializer)
+            }
+        }
+    )+};
+}
+pub(crate) use deserialize_as_typed;
+
+pub fn as_typed<'de, T: FromStr<Err = String>, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
+    struct Visitor<T>(PhantomData<T>);
+
+    impl<T: FromStr<Err = String>> de::Visitor<'_> for Visitor<T> {
+        type Value = T;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("a string or a number")
+        }
+
+        fn visit_str<E: de::Error>(self, text: &str) -> Result<T, E> {
+            text.trim().parse().map_err(E::custom)
+        }
+
+        fn visit_i64<E: de::Error>(self, number: i64) -> Result<T, E> {
+            self.visit_str(&number.to_string())
+        }
+
+        fn visit_f64<E: de::Error>(self, number: f64) -> Result<T, E> {
+            self.visit_str(&number.to_string())
+        }
+    }
+
+    deserializer.deserialize_any(Visitor(PhantomData))
+}
 
 /// A command line, split as a shell would split it. No shell ever runs it.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(try_from = "String")]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Words(pub Vec<String>);
 
 impl FromStr for Words {
@@ -17,12 +56,14 @@ impl FromStr for Words {
     }
 }
 
-impl TryFrom<String> for Words {
-    type Error = String;
+deserialize_as_typed!(Words);
 
-    fn try_from(text: String) -> Result<Self, String> {
-        text.parse()
-    }
+/// The choice that a word names, in any letter case. `what` is such as "a protocol".
+pub fn choose<T: Copy>(word: &str, what: &str, choices: &[(&str, T)]) -> Result<T, String> {
+    let found = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(word)).map(|&(_, choice)| choice);
+    found.ok_or_else(|| {
+        format!("`{word}` is not {what}; {}", did_you_mean(word, choices.iter().map(|&(name, _)| name)))
+    })
 }
 
 /// Ends a message about a mistyped word: with the nearest known one, or with all of them if none is near.

@@ -10,7 +10,7 @@ use walkdir::WalkDir;
 
 use super::java;
 use super::language::{Language, Languages};
-use crate::content::{Content, legacy_encoding};
+use crate::content::{Content, legacy_text};
 use crate::model::{MIB, Size};
 
 const MOST_BYTES: u64 = 64 * MIB;
@@ -161,13 +161,7 @@ impl<'a> Source<'a> {
         let taken: Vec<PathBuf> = self.files.iter().map(|file| file.path.clone()).collect();
         for (index, file) in self.files.iter_mut().filter(|file| file.is_unit).enumerate() {
             // The compiler refuses even a comment that was saved in a Windows code page.
-            if str::from_utf8(&file.bytes).is_err() {
-                file.bytes = legacy_encoding([&file.bytes[..]].into_iter())
-                    .decode(&file.bytes)
-                    .0
-                    .into_owned()
-                    .into_bytes();
-            }
+            file.bytes = legacy_text(&file.bytes).into_owned().into_bytes();
             let outline = java::Outline::of(&file.bytes);
             let name = outline.file_stem().map(|stem| file.path.with_file_name(format!("{stem}.java")));
             // A folder for each, so that two files with one public class meet in the compiler and not on the disk.

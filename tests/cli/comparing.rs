@@ -56,3 +56,8 @@ fn one_huge_token_is_compared_in_little_memory() {
     let peak_kib: usize = outcome.err.lines().last().unwrap().parse().unwrap();
     assert!(peak_kib < 32 << 10, "{peak_kib} KiB");
 }
+
+#[test]
+fn an_empty_answer_file_is_pointed_out() {
+    Scratch::new().case("1", "3\n", "").judge("--cmd cat").gives("WA").says("the answer file is empty");
+}

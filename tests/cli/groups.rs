@@ -39,8 +39,8 @@ fn a_group_that_cannot_be_right_is_refused() {
         ("'large/1'", "[]", "`cases` is empty"),
         ("requires = 'g2'", "requires = 'g22'", "did you mean `g2`?"),
         ("scoring = 'sum'", "requires = ['g10']", "requires itself"),
-        ("'sum'", "'summ'", "line 7: unknown value `summ`; did you mean `sum`?"),
-        ("points = 50", "points = -1", "`points` must be from 0"),
+        ("'sum'", "'summ'", "line 7: `summ` is not a way of scoring; did you mean `sum`?"),
+        ("points = 50", "points = -1", "not a number of points"),
     ] {
         suite(&GROUPS.replace(from, to)).docket("run --cmd cat").exits(2).says(words);
     }

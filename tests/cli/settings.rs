@@ -65,3 +65,12 @@ fn settings_saved_on_windows_are_read() {
         .judge("")
         .gives("AC");
 }
+
+#[test]
+fn settings_are_read_as_people_type_them() {
+    let scratch = Scratch::new();
+    scratch.case("1", EMPTY_BOARD, "4.1");
+    let typed = "problem =\u{a0}'Surveillance'\njobs = '2'\n[check]\ncompare = 'LINES'\ntolerance = '0.1'\n[groups.a]\ncases = '*'\npoints = '7'";
+    assert_eq!(scratch.write("config.toml", typed).judge("").gives("AC").report()["runs"][0]["score"], 7.0);
+    scratch.write("config.toml", b"# \xbc\xb3\xc1\xa4\nproblem = 'surveillance'").judge("").gives("WA");
+}

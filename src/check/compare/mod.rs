@@ -11,13 +11,10 @@ mod tests;
 use std::io;
 use std::str::FromStr;
 
-use serde::Deserialize;
-
 use crate::content::Content;
-use crate::model::did_you_mean;
+use crate::model::{choose, deserialize_as_typed};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
-#[serde(try_from = "String")]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Mode {
     #[default]
     Tokens,
@@ -36,25 +33,13 @@ impl FromStr for Mode {
             ("exact", Self::Exact),
             ("kattis", Self::Kattis),
         ];
-        let found = modes.iter().find(|mode| mode.0 == name).map(|mode| mode.1);
-        found.ok_or_else(|| {
-            format!("`{name}` is not a way to compare; {}", did_you_mean(name, modes.map(|mode| mode.0)))
-        })
+        choose(name, "a way to compare", &modes)
     }
 }
 
 /// The largest error that passes: finite, and not negative.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(try_from = "f64")]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Tolerance(f64);
-
-impl TryFrom<f64> for Tolerance {
-    type Error = String;
-
-    fn try_from(error: f64) -> Result<Self, String> {
-        error.to_string().parse()
-    }
-}
 
 impl FromStr for Tolerance {
     type Err = String;
@@ -66,6 +51,8 @@ impl FromStr for Tolerance {
             .ok_or_else(|| format!("`{text}` is not a tolerance; write a number of 0 or more, such as 1e-6"))
     }
 }
+
+deserialize_as_typed!(Mode, Tolerance);
 
 /// How much of the white space must be the same.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -143,14 +130,6 @@ impl Rule {
             Mode::Exact => (None, None),
         };
         work(clean_answer.as_ref().unwrap_or(answer), clean_output.as_ref().unwrap_or(output))
-    }
-}
-
-impl TryFrom<String> for Mode {
-    type Error = String;
-
-    fn try_from(name: String) -> Result<Self, String> {
-        name.parse()
     }
 }
 
