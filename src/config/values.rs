@@ -1,0 +1,94 @@
+//! Small values that the settings and the options both take.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Deserializer, de};
+
+use super::PROBLEMS;
+use crate::model::{Problem, choose, deserialize_as_typed};
+use crate::strategy::FileIo;
+
+const MOST_JOBS: usize = 1024;
+const MOST_POINTS: f64 = 1e6;
+
+deserialize_as_typed!(Jobs, Points, FileIo, NamedProblem);
+
+#[derive(Clone, Copy, Debug)]
+pub struct Jobs(pub usize);
+
+impl FromStr for Jobs {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let count = text.parse().ok().filter(|count| (1..=MOST_JOBS).contains(count));
+        count.map(Self).ok_or_else(|| format!("`{text}` is not a number of jobs from 1 to {MOST_JOBS}"))
+    }
+}
+
+pub struct Points(pub f64);
+
+impl FromStr for Points {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let points = text.parse().ok().filter(|points| (0.0..=MOST_POINTS).contains(points));
+        points.map(Self).ok_or_else(|| format!("`{text}` is not a number of points from 0 to {MOST_POINTS}"))
+    }
+}
+
+/// `IN:OUT`.
+impl FromStr for FileIo {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let is_name = |name: &str| !matches!(name, "" | "." | "..") && !name.contains(['/', ':', '\0']);
+        match text.split_once(':') {
+            Some((input, output)) if is_name(input) && is_name(output) && input != output => {
+                Ok(Self { input: input.to_owned(), output: output.to_owned() })
+            }
+            _ => Err(format!(
+                "`{text}` is not two different file names without folders, such as sum.in:sum.out"
+            )),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct NamedProblem(pub &'static dyn Problem);
+
+impl FromStr for NamedProblem {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        choose(name, "a built-in problem", &PROBLEMS.map(|problem| (problem.name(), Self(problem))))
+    }
+}
+
+/// One string, or a list of them.
+#[derive(Debug, Default)]
+pub struct List(pub Vec<String>);
+
+impl<'de> Deserialize<'de> for List {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Visitor;
+
+        impl<'de> de::Visitor<'de> for Visitor {
+            type Value = List;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("a string or a list of strings")
+            }
+
+            fn visit_str<E: de::Error>(self, text: &str) -> Result<List, E> {
+                Ok(List(vec![text.to_owned()]))
+            }
+
+            fn visit_seq<A: de::SeqAccess<'de>>(self, items: A) -> Result<List, A::Error> {
+                Vec::deserialize(de::value::SeqAccessDeserializer::new(items)).map(List)
+            }
+        }
+
+        deserializer.deserialize_any(Visitor)
+    }
+}
