@@ -1,116 +1,152 @@
 //! Runs a solver and an interactor, each reading what the other writes.
 //!
-//! Which of them failed first is known without clocks. The solver's ends of the pipes are held open
-//! until it has ended, and at that moment it is noted whether the interactor had already left. If
-//! not, nothing that the interactor does next can have been the cause.
+//! Which of them failed first is a matter of cause, not of clocks. When a solver fails, its output is
+//! held open for a moment longer. An interactor that rejects it meanwhile has not seen it end, so it
+//! rejects something that the solver said before.
 //!
 //! Once either side has ended, what is sent to it is dropped, so neither dies of a closed pipe.
 
 use std::io::{self, PipeReader, PipeWriter};
 use std::path::Path;
 use std::sync::OnceLock;
+use std::thread::{self, Scope};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, anyhow};
 
-use super::Judgement;
 use super::jury::{Exhibit, Jury};
 use super::transcript::{Speaker, Transcript};
+use super::{Judgement, Protocol};
 use crate::content::Content;
 use crate::model::{Stop, Verdict};
-use crate::process::{Ending, Finished, Stdio, Unfinished, discard_until};
+use crate::process::{Ending, Exit, Finished, Stdio, Unfinished, discard_until};
 
-/// How long a solver that has been rejected may take to end, so that its figures are known.
-const LAST_WORDS: Duration = Duration::from_millis(200);
+/// How long one side may go on after the other has failed: the interactor to finish rejecting what it
+/// has read, or the solver to end, so that its figures are known.
+const LAST_WORDS: Duration = Duration::from_millis(150);
+/// An interactor that was waiting for the solver ends sooner than this once the solver has.
+const PROMPTLY: Duration = Duration::from_millis(500);
 /// The interactor waits as long as the solver does, so its wall time is bounded only from the solver's end.
 const UNBOUNDED: Duration = Duration::from_hours(30 * 24);
 
 pub struct Interaction {
     /// `None` if it was stopped because it had been rejected.
-    pub solver: Option<Finished>,
+    pub solver: Option<Exit>,
     pub judgement: Result<Judgement, Unfinished>,
+    /// The interactor rejected the solver, or failed itself, without having seen the solver end.
+    pub interactor_was_first: bool,
+    /// The interactor had to be killed, or was not listening when the solver ended.
+    pub interactor_stalled: bool,
     /// How long the interactor was computing, or waiting for a core.
     pub interactor_busy: Duration,
-    /// It had to be killed.
-    pub interactor_hung: bool,
     /// What a testlib interactor wrote for the checker.
     pub output: Option<Content>,
 }
 
-impl Interaction {
-    /// Whether the interactor rejected the solver, or failed itself.
-    pub fn is_rejection(&self) -> bool {
-        is_rejection(&self.judgement)
+/// The moment from which the interactor can see that the solver has ended.
+struct Release {
+    at: Instant,
+    /// The interactor had ended or closed its output by then.
+    had_left: bool,
+}
+
+/// One direction of the talk.
+struct Line {
+    writer: PipeWriter,
+    reader: PipeReader,
+    /// Outlasts the listener.
+    spare_reader: PipeReader,
+}
+
+impl Line {
+    fn new<'a>(
+        speaker: Speaker,
+        transcript: Option<&'a Transcript>,
+        scope: &'a Scope<'a, '_>,
+    ) -> io::Result<Self> {
+        let (mut reader, writer) = io::pipe()?;
+        if let Some(transcript) = transcript {
+            let (relayed, to) = io::pipe()?;
+            let from = std::mem::replace(&mut reader, relayed);
+            thread::Builder::new().spawn_scoped(scope, move || transcript.relay(speaker, from, to))?;
+        }
+        Ok(Self { writer, spare_reader: reader.try_clone()?, reader })
     }
 }
 
 pub fn interact(
     interactor: &Jury<'_>,
-    (input, answer): (Exhibit<'_>, Option<Exhibit<'_>>),
+    (input, answer): (Exhibit<'_>, Option<&Content>),
     solver: impl FnOnce(PipeReader, PipeWriter, Stop<'_>) -> Result<Finished, Unfinished>,
     transcript: Option<&Path>,
     stop: Stop<'_>,
 ) -> Result<Interaction, Unfinished> {
     let transcript = transcript.map(Transcript::create).transpose()?;
-    let (solver_ended, interactor_ended) = (OnceLock::<Instant>::new(), OnceLock::<(Instant, bool)>::new());
-    let (solver, (judgement, finished)) = std::thread::scope(|scope| {
-        let connect = |speaker| {
-            let (mut reader, writer) = io::pipe()?;
-            if let Some(transcript) = &transcript {
-                let (relayed, to) = io::pipe()?;
-                let from = std::mem::replace(&mut reader, relayed);
-                std::thread::Builder::new()
-                    .spawn_scoped(scope, move || transcript.relay(speaker, from, to))?;
-            }
-            io::Result::Ok((reader.try_clone()?, reader, writer))
-        };
-        let no_pipes = "cannot connect the interactor; lower --jobs";
-        let (unheard_by_solver, solver_input, interactor_output) =
-            connect(Speaker::Interactor).context(no_pipes)?;
-        let (unheard_by_interactor, interactor_input, solver_output) =
-            connect(Speaker::Solver).context(no_pipes)?;
-
-        let jury = std::thread::Builder::new().spawn_scoped(scope, || {
-            let is_late =
-                || solver_ended.get().is_some_and(|ended| ended.elapsed() > interactor.program.limits.time);
-            let stdio = Stdio::Piped { input: interactor_input, output: interactor_output, held: false };
+    // The second holds when the interactor ended, and whether badly.
+    let (released, ended) = (&OnceLock::<Release>::new(), &OnceLock::<(Instant, bool)>::new());
+    let (solver, had_left, (judgement, finished)) = thread::scope(|scope| {
+        let line = |speaker| Line::new(speaker, transcript.as_ref(), scope);
+        let (questions, replies) = (line(Speaker::Interactor)?, line(Speaker::Solver)?);
+        let held = replies.writer.try_clone()?;
+        let jury = thread::Builder::new().spawn_scoped(scope, move || {
+            let is_late = || {
+                released.get().is_some_and(|release| release.at.elapsed() > interactor.program.limits.time)
+            };
+            let stdio = Stdio::Piped { input: replies.reader, output: questions.writer };
             let finished = interactor.run(input, answer, None, stdio, UNBOUNDED, &|| stop() || is_late());
             let judgement = match &finished {
-                Ok(finished) => interactor.judgement(finished),
+                Ok(finished) => {
+                    interactor.judgement(finished, released.get().is_some_and(|release| !release.had_left))
+                }
                 Err(Unfinished::Stopped) if !stop() => {
                     Err(anyhow!("the interactor {}", interactor.too_slow()).into())
                 }
                 Err(unfinished) => Err(unfinished.clone()),
             };
-            let _ = interactor_ended.set((Instant::now(), is_rejection(&judgement)));
-            discard_until(unheard_by_interactor, || solver_ended.get().is_some());
+            let _ = ended.set((Instant::now(), is_bad(&judgement)));
+            discard_until(&replies.spare_reader, || released.get().is_some());
             (judgement, finished.ok())
-        });
-        let jury = jury.context(no_pipes)?;
-        let is_rejected = || {
-            interactor_ended.get().is_some_and(|&(ended, rejected)| rejected && ended.elapsed() > LAST_WORDS)
-        };
-        let solver = solver(solver_input, solver_output, &|| stop() || is_rejected());
-        let _ = solver_ended.set(Instant::now());
-        discard_until(unheard_by_solver, || interactor_ended.get().is_some());
-        anyhow::Ok((solver, jury.join().map_err(|_| anyhow!("the interactor's thread failed"))?))
-    })?;
+        })?;
+
+        let is_rejected =
+            || ended.get().is_some_and(|&(since, is_bad)| is_bad && since.elapsed() > LAST_WORDS);
+        let solver = solver(questions.reader, replies.writer, &|| stop() || is_rejected());
+        let has_failed = solver.as_ref().is_ok_and(|solver| solver.exit.ending != Ending::Exited(0));
+        let since = Instant::now();
+        let had_left = ended.get().is_some()
+            || discard_until(&questions.spare_reader, || !has_failed || since.elapsed() > LAST_WORDS);
+        let _ = released.set(Release { at: Instant::now(), had_left });
+        drop(held);
+        discard_until(&questions.spare_reader, || ended.get().is_some());
+        io::Result::Ok((solver, had_left, jury.join().map_err(|_| io::Error::other("its thread failed"))?))
+    })
+    .context("cannot connect the interactor; lower --jobs")?;
     transcript.map(Transcript::finish).transpose()?;
+
     let solver = match solver {
         Err(Unfinished::Stopped) if !stop() => None,
-        solver => Some(solver?),
+        solver => Some(solver?.exit),
     };
-    let interactor_busy =
-        finished.as_ref().map_or(Duration::ZERO, |finished| finished.exit.cpu + finished.exit.waited);
-    let interactor_hung = finished
-        .as_ref()
-        .is_none_or(|finished| matches!(finished.exit.ending, Ending::Exceeded(_) | Ending::Starved));
-    let output = finished
-        .filter(|_| interactor.protocol == super::Protocol::Testlib)
-        .and_then(|mut finished| finished.taken.pop()?);
-    Ok(Interaction { solver, judgement, interactor_busy, interactor_hung, output })
+    let exit = finished.as_ref().map(|finished| &finished.exit);
+    let interactor_busy = exit.map_or(Duration::ZERO, |exit| exit.cpu + exit.waited);
+    let lingered = ended
+        .get()
+        .zip(released.get())
+        .map(|((ended, _), released)| ended.saturating_duration_since(released.at));
+    let was_killed = exit.is_none_or(|exit| matches!(exit.ending, Ending::Exceeded(_) | Ending::Starved));
+    Ok(Interaction {
+        solver,
+        interactor_was_first: had_left && is_bad(&judgement),
+        interactor_stalled: was_killed || lingered > Some(PROMPTLY + interactor_busy),
+        interactor_busy,
+        judgement,
+        output: finished
+            .filter(|_| interactor.protocol == Protocol::Testlib)
+            .and_then(|mut finished| finished.taken.pop()?),
+    })
 }
 
-fn is_rejection(judgement: &Result<Judgement, Unfinished>) -> bool {
+/// Whether the interactor rejected the solver, or failed itself.
+fn is_bad(judgement: &Result<Judgement, Unfinished>) -> bool {
     !judgement.as_ref().is_ok_and(|judgement| judgement.verdict != Verdict::WrongAnswer)
 }

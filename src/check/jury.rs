@@ -20,18 +20,22 @@ const MEMORY: u64 = 2048 * MIB;
 const OUTPUT: u64 = 64 * MIB;
 const MESSAGE_BYTES: usize = 4096;
 
-/// How runtimes start a line when a program dies of an exception. They then exit with 1 or 2, which
-/// testlib's protocol would take for a wrong answer.
-const CRASHES: [&str; 5] =
-    ["Traceback (most recent call last)", "Exception in thread ", "Node.js v", "panic: ", "fatal error: "];
+/// What runtimes and shells print when a program fails. They then exit with 1 or 2, which testlib's
+/// protocol would take for a wrong answer.
+#[rustfmt::skip]
+const CRASHES: &[&str] = &[
+    "Traceback (most recent call last):\n", "\nSyntaxError: ", "\nIndentationError: ", "\nException in thread ", "\nNode.js v",
+    "\npanic: ", "\nfatal error: ", ": syntax error near ", ": syntax error: ", ": Syntax error: ", "\nusage: ",
+];
 /// An interactor that dies of one of these met the end of a solver's output, as a testlib one would with exit code 8.
-const ENDS_OF_INPUT: [&str; 2] = ["EOFError", "NoSuchElementException"];
+const ENDS_OF_INPUT: &[&str] = &["EOFError", "NoSuchElementException"];
 
 /// A file to show the jury.
 #[derive(Clone, Copy)]
 pub struct Exhibit<'a> {
     pub content: &'a Content,
     /// Where these very bytes are on the disk. Some programs look there for other files of the case.
+    /// An answer is always a copy: under the wrong protocol, a program would write over it.
     pub path: Option<&'a Path>,
 }
 
@@ -52,7 +56,7 @@ impl Jury<'_> {
     pub fn check(
         &self,
         input: Exhibit<'_>,
-        answer: Option<Exhibit<'_>>,
+        answer: Option<&Content>,
         output: &Content,
         stop: Stop<'_>,
     ) -> Result<Finished, Unfinished> {
@@ -64,7 +68,7 @@ impl Jury<'_> {
     pub(super) fn run(
         &self,
         input: Exhibit<'_>,
-        answer: Option<Exhibit<'_>>,
+        answer: Option<&Content>,
         output: Option<&Content>,
         stdio: Stdio<'_>,
         wall: Duration,
@@ -80,7 +84,7 @@ impl Jury<'_> {
                 {
                     continue;
                 }
-                Slot::Answer => ("answer", answer.or(Some(Exhibit { content: &nothing, path: None }))),
+                Slot::Answer => ("answer", Some(Exhibit { content: answer.unwrap_or(&nothing), path: None })),
                 Slot::Output => ("output", output.map(|content| Exhibit { content, path: None })),
                 Slot::FeedbackFolder => (FEEDBACK_FOLDER, None),
             };
@@ -111,7 +115,8 @@ impl Jury<'_> {
         self.launchers.run(job, stop)
     }
 
-    pub fn judgement(&self, finished: &Finished) -> Result<Judgement, Unfinished> {
+    /// `solver_ended` is for an interactor that may have met the end of the solver's output.
+    pub fn judgement(&self, finished: &Finished, solver_ended: bool) -> Result<Judgement, Unfinished> {
         let text =
             |content: &Content| content.slice(0, MESSAGE_BYTES).map(|bytes| readable(&bytes).into_owned());
         let unreadable = || format!("cannot read what the {} wrote", self.role);
@@ -124,8 +129,8 @@ impl Jury<'_> {
             }
         }
         let read = match finished.exit.ending {
-            Ending::Exited(code)
-                if code != 0 && self.has_crashed(&reply.stderr) && self.protocol == Protocol::Testlib =>
+            Ending::Exited(_)
+                if self.protocol == Protocol::Testlib && has_crashed(&reply.stderr, solver_ended) =>
             {
                 Err("crashed".to_owned())
             }
@@ -155,9 +160,9 @@ impl Jury<'_> {
             Time(self.program.limits.time)
         )
     }
+}
 
-    fn has_crashed(&self, stderr: &str) -> bool {
-        let met_the_end = self.role == "interactor" && ENDS_OF_INPUT.iter().any(|name| stderr.contains(name));
-        !met_the_end && stderr.lines().any(|line| CRASHES.iter().any(|start| line.starts_with(start)))
-    }
+fn has_crashed(stderr: &str, solver_ended: bool) -> bool {
+    let holds = |signs: &[&str]| signs.iter().any(|sign| format!("\n{stderr}").contains(sign));
+    holds(CRASHES) && !(solver_ended && holds(ENDS_OF_INPUT))
 }

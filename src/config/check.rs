@@ -60,18 +60,29 @@ impl Check {
         let transcript = path(options.transcript, file.transcript);
 
         let mode = options.compare.or(file.compare).unwrap_or_default();
-        let absolute = options.abs_tolerance.or(options.tolerance).or(file.abs_tolerance).or(file.tolerance);
-        let relative = options.rel_tolerance.or(options.tolerance).or(file.rel_tolerance).or(file.tolerance);
-        let mut rule = Rule::new(mode, options.ignore_case || file.ignore_case, absolute, relative);
+        // Any tolerance among the options replaces all those of the settings.
+        let tolerances = |both: Option<Tolerance>, absolute: Option<_>, relative: Option<_>| {
+            [absolute.or(both), relative.or(both)]
+        };
+        let given = tolerances(options.tolerance, options.abs_tolerance, options.rel_tolerance);
+        let set = tolerances(file.tolerance, file.abs_tolerance, file.rel_tolerance);
+        let [absolute, relative] = if given == [None; 2] { set } else { given };
         let has_checker = checker.is_some() || (interactor.is_some() && protocol == Protocol::Kattis);
+        let mut rule = Rule::new(mode, options.ignore_case || file.ignore_case, absolute, relative);
         let mut notes = Vec::new();
-        if has_checker && rule != Rule::new(Mode::default(), false, None, None) {
+        if has_checker && rule != Rule::plain(Mode::default()) {
             notes.push(
                 "the checker decides, so the way to compare, the tolerances and --ignore-case have no effect"
                     .to_owned(),
             );
+        } else if mode == Mode::Exact && rule != Rule::plain(mode) {
+            notes.push(
+                "--compare exact compares bytes, so the tolerances and --ignore-case have no effect"
+                    .to_owned(),
+            );
+            rule = Rule::plain(mode);
         } else if !has_checker && mode == Mode::Kattis {
-            rule = rule.with_kattis_flags(&arguments)?;
+            rule = rule.with_kattis_flags(&arguments)?.overridden(options.ignore_case, given);
         }
         ensure!(
             has_checker || mode == Mode::Kattis || arguments.is_empty(),

@@ -25,23 +25,19 @@ pub struct CaseJudge<'a> {
     pub notes: Notes,
 }
 
-/// A file of a case, open.
-struct Opened {
-    content: Content,
-    /// Where it is on the disk, if it is there as it is here.
-    path: Option<PathBuf>,
-}
-
-impl Opened {
-    fn exhibit(&self) -> Exhibit<'_> {
-        Exhibit { content: &self.content, path: self.path.as_deref() }
-    }
-}
-
+/// A case, open.
 struct Files<'a> {
     name: &'a Arc<str>,
-    input: Opened,
-    answer: Option<Opened>,
+    input: Content,
+    /// Where the input is on the disk, if it is there as it is here.
+    input_path: Option<PathBuf>,
+    answer: Option<Content>,
+}
+
+impl Files<'_> {
+    fn exhibits(&self) -> (Exhibit<'_>, Option<&Content>) {
+        (Exhibit { content: &self.input, path: self.input_path.as_deref() }, self.answer.as_ref())
+    }
 }
 
 struct Decided {
@@ -128,14 +124,10 @@ impl CaseJudge<'_> {
         stop: Stop<'_>,
     ) -> Result<Decided, Unfinished> {
         let limits = runner.limits();
-        let output_limit = limits.output_for(files.answer.as_ref().map_or(0, |answer| answer.content.len()));
+        let output_limit = limits.output_for(files.answer.as_ref().map_or(0, Content::len));
         let (attempt, retried) = self.retries.run(
             || {
-                if stop() {
-                    Err(Unfinished::Stopped)
-                } else {
-                    runner.run(&files.input.content, output_limit, stop)
-                }
+                if stop() { Err(Unfinished::Stopped) } else { runner.run(&files.input, output_limit, stop) }
             },
             |attempt| attempt.as_ref().is_ok_and(|attempt| verdict::is_doubtful(&attempt.exit, &limits)),
         );
@@ -158,7 +150,7 @@ impl CaseJudge<'_> {
         stop: Stop<'_>,
     ) -> Result<Decided, Unfinished> {
         let limits = runner.limits();
-        let exhibits = (files.input.exhibit(), files.answer.as_ref().map(Opened::exhibit));
+        let exhibits = files.exhibits();
         let (interaction, retried) = self.retries.run(
             || {
                 check::interact(
@@ -176,21 +168,23 @@ impl CaseJudge<'_> {
             },
         );
         let interaction = interaction?;
-        let judgement = verdict::of_interaction(&interaction, &limits, runner.out_of_memory())?;
+        let mut judgement = verdict::of_interaction(&interaction, &limits, runner.out_of_memory())?;
         let Interaction { solver, output, .. } = interaction;
         // A testlib interactor may only take the solver's results down, and leave the verdict to the checker.
-        let has_text = |content: &Content| content.len() > 0;
-        let can_compare = files.answer.as_ref().is_some_and(|answer| has_text(&answer.content));
-        let judgement = match output.unwrap_or(Content::Bytes(Vec::new())) {
-            output
-                if judgement.verdict == Verdict::Accepted
-                    && (checker.is_some() || (can_compare && has_text(&output))) =>
-            {
-                self.check(checker, files, &output, stop)?
+        let output = output.unwrap_or(Content::Bytes(Vec::new()));
+        let has_answer = files.answer.as_ref().is_some_and(|answer| answer.len() > 0);
+        if judgement.score > 0.0 && (checker.is_some() || (has_answer && output.len() > 0)) {
+            let checked = self.check(checker, files, &output, stop)?;
+            if checked.score < judgement.score {
+                judgement = Judgement {
+                    message: format!("in the interactor's output file: {}", checked.message),
+                    ..checked
+                };
             }
-            _ => judgement,
-        };
-        Ok(Decided { judgement, exit: solver.map(|solver| solver.exit), retried })
+        } else if judgement.score > 0.0 && output.len() > 0 {
+            self.notes.add(notes::UNCHECKED, files.name);
+        }
+        Ok(Decided { judgement, exit: solver, retried })
     }
 
     fn check(
@@ -200,12 +194,12 @@ impl CaseJudge<'_> {
         output: &Content,
         stop: Stop<'_>,
     ) -> Result<Judgement, Unfinished> {
-        let answer = files.answer.as_ref();
+        let (input, answer) = files.exhibits();
         let Some(checker) = checker else {
             let answer = answer.context("there is no answer to compare with")?;
-            let difference = self.settings.check.rule.difference(&answer.content, output);
+            let difference = self.settings.check.rule.difference(answer, output);
             let difference = difference.context("cannot compare the output with the answer")?;
-            if difference.is_some() && answer.content.len() == 0 {
+            if difference.is_some() && answer.len() == 0 {
                 self.notes.add(notes::EMPTY_ANSWER, files.name);
             }
             return Ok(Judgement::scored(
@@ -216,42 +210,39 @@ impl CaseJudge<'_> {
         let was_starved = |finished: &Result<Finished, _>| {
             finished.as_ref().is_ok_and(|finished| finished.exit.was_starved())
         };
-        let (finished, _) = self.retries.run(
-            || checker.check(files.input.exhibit(), answer.map(Opened::exhibit), output, stop),
-            was_starved,
-        );
-        checker.judgement(&finished?)
+        let (finished, _) = self.retries.run(|| checker.check(input, answer, output, stop), was_starved);
+        checker.judgement(&finished?, false)
     }
 
     fn open<'c>(&self, case: &'c Case) -> anyhow::Result<Files<'c>> {
-        let (check, is_raw) = (&self.settings.check, self.settings.raw_input);
+        let check = &self.settings.check;
         // The built-in comparisons read an answer in their own ways. The problem's own programs get clean text.
         let has_jury = check.checker.is_some() || check.interactor.is_some();
         // Where an output must match byte for byte, so may a last line that it repeats.
         let ends_lines = has_jury || check.rule.mode() != Mode::Exact;
         let open = |file: &CaseFile, is_mended: bool| {
-            let opened = || {
-                let mut content = self.suite.open(file)?;
+            let opened = self.suite.open(file).and_then(|mut content| {
                 let changed = is_mended
                     && (content.mend(Content::cleaned)? | (ends_lines && content.mend(Content::ended)?));
-                let is_on_disk = has_jury && !changed && file.entry.is_none();
-                let path = is_on_disk.then(|| std::path::absolute(&file.path)).transpose()?;
-                std::io::Result::Ok((Opened { content, path }, changed))
-            };
-            opened().with_context(|| format!("cannot read {}", file.path.display()))
+                Ok((content, changed))
+            });
+            opened.with_context(|| format!("cannot read {}", file.path.display()))
         };
-        let (input, changed) = open(&case.input, !is_raw)?;
+        let (input, changed) = open(&case.input, !self.settings.raw_input)?;
         if changed {
             self.notes.add(notes::CLEANED, &case.name);
         }
-        let answer = case.answer.as_ref().map(|answer| open(answer, has_jury && !is_raw)).transpose()?;
+        let is_on_disk = has_jury && !changed && case.input.entry.is_none();
+        let input_path = is_on_disk.then(|| std::path::absolute(&case.input.path).ok()).flatten();
+        let answer =
+            case.answer.as_ref().map(|answer| open(answer, has_jury)).transpose()?.map(|(answer, _)| answer);
         if answer.is_none() && check.interactor.is_none() {
             return Err(anyhow!(
                 "{} has no answer file; add one, or remove the input",
                 case.input.path.display()
             ));
         }
-        Ok(Files { name: &case.name, input, answer: answer.map(|(answer, _)| answer) })
+        Ok(Files { name: &case.name, input, input_path, answer })
     }
 }
 

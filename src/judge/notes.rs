@@ -11,6 +11,8 @@ pub const CPU_IS_PARTIAL: &str =
     "CPU time is too low where a program ignored SIGCHLD (--sandbox prevents that)";
 pub const EMPTY_ANSWER: &str = "the answer file is empty, which may be the real fault";
 pub const NOT_SANITIZED: &str = "--sanitize has no effect on what docket does not build from C or C++";
+pub const UNCHECKED: &str =
+    "nothing checked the interactor's output file, so give --checker or answers if it holds results";
 pub const REFUSED: &str =
     "the sandbox refused something that a program wanted (`sandbox_read` lets it read more)";
 

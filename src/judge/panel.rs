@@ -31,7 +31,7 @@ impl<'a> Panel<'a> {
                 })?;
             // It works in a folder of its own, so the files that its arguments name are given in full.
             let mut in_full = |word: &String| match check.arguments_folder.join(word).canonicalize() {
-                Ok(path) if path.is_file() => {
+                Ok(path) if path.is_file() && word.contains(['.', '/']) => {
                     program.command.readable.push(path.clone().into());
                     path.into()
                 }

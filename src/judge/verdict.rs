@@ -2,7 +2,7 @@
 
 use crate::check::{Interaction, Judgement};
 use crate::model::{Limits, Size, Time, Verdict, readable};
-use crate::process::{Ending, Exit, Finished, Resource, Unfinished, signal_name};
+use crate::process::{Ending, Exit, Resource, Unfinished, signal_name};
 use crate::program::Unready;
 
 const STDERR_LINES: usize = 12;
@@ -61,31 +61,25 @@ pub fn of_interaction(
     limits: &Limits,
     out_of_memory: &[String],
 ) -> Result<Judgement, Unfinished> {
-    let Some(solver) = &interaction.solver else { return interaction.judgement.clone() };
-    let fault = fault(&solver.exit, limits, limits.output_for(0), out_of_memory);
-    let is_rejection = interaction.is_rejection();
-    match (fault, &interaction.judgement) {
-        (None, judgement) => judgement.clone(),
-        (_, judgement) if is_rejection && solver.peer_left => judgement.clone(),
-        // A solver that was only waiting cannot be blamed for an interactor that had hung or was slow.
-        (_, Err(trouble)) if is_waiting(&solver.exit) && interaction.interactor_hung => Err(trouble.clone()),
-        _ if is_waiting(&solver.exit) && interaction.interactor_busy > limits.wall() / 2 => {
-            Err(Unfinished::Trouble(
-                "the interactor took most of the wall-clock time; speed it up, or raise --time-limit"
-                    .to_owned(),
-            ))
-        }
-        (Some((verdict, message)), _) if is_waiting(&solver.exit) && !solver.peer_left => {
-            Ok(Judgement::failed(verdict, format!("{message}; it may not be flushing its output")))
-        }
-        (Some((verdict, message)), _) => Ok(Judgement::failed(verdict, message)),
+    let exit = interaction.solver.as_ref().filter(|_| !interaction.interactor_was_first);
+    let fault = exit.and_then(|exit| fault(exit, limits, limits.output_for(0), out_of_memory));
+    let Some((verdict, message)) = fault else { return interaction.judgement.clone() };
+    if !exit.is_some_and(is_waiting) {
+        return Ok(Judgement::failed(verdict, message));
     }
+    // A solver that was only waiting cannot be blamed for an interactor that kept it waiting.
+    if interaction.interactor_stalled || interaction.interactor_busy > limits.wall() / 2 {
+        let slow = "the interactor kept the solver waiting past the wall-clock limit; speed it up, or raise --time-limit";
+        return Err(interaction.judgement.clone().err().unwrap_or(Unfinished::Trouble(slow.to_owned())));
+    }
+    Ok(Judgement::failed(verdict, format!("{message}; it may not be flushing its output")))
 }
 
 pub fn is_doubtful_interaction(interaction: &Interaction, limits: &Limits) -> bool {
-    interaction.solver.as_ref().is_some_and(|Finished { exit, .. }| {
+    let is_in_doubt = |exit| {
         is_doubtful(exit, limits) || (is_waiting(exit) && interaction.interactor_busy > limits.wall() / 4)
-    })
+    };
+    interaction.solver.as_ref().is_some_and(is_in_doubt)
 }
 
 fn is_waiting(exit: &Exit) -> bool {

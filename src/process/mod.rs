@@ -69,9 +69,8 @@ pub enum Argument<'a> {
 pub enum Stdio<'a> {
     /// It reads this, and what it writes comes back in [`Finished::output`].
     Captured(Option<&'a Content>),
-    /// It talks to a peer. If `held`, the peer cannot see the pipes close until this side has ended
-    /// and [`Finished::peer_left`] is known, so that cause can be told from effect.
-    Piped { input: PipeReader, output: PipeWriter, held: bool },
+    /// It talks to another program.
+    Piped { input: PipeReader, output: PipeWriter },
 }
 
 /// The points at which a process tree is killed. Sizes are in bytes.
@@ -133,8 +132,6 @@ pub struct Finished {
     pub output: Content,
     /// Each of [`Job::taken`], if the program exited and left it as a plain file.
     pub taken: Vec<Option<Content>>,
-    /// The peer had closed its output before this side ended.
-    pub peer_left: bool,
 }
 
 /// Why there is nothing to say about the program.

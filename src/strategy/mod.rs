@@ -124,12 +124,7 @@ impl Runner<'_> {
                 "an interactor can talk only to a program, and not with --file-io".to_owned(),
             ));
         };
-        run(
-            program,
-            launchers,
-            Job { stdio: Stdio::Piped { input, output, held: true }, ..job(program, 0) },
-            stop,
-        )
+        run(program, launchers, Job { stdio: Stdio::Piped { input, output }, ..job(program, 0) }, stop)
     }
 }
 

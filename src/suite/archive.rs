@@ -12,7 +12,7 @@ use zip::ZipArchive;
 use zip::unstable::read::ZipIterable;
 
 use super::litter::is_litter;
-use super::{Listed, Listing};
+use super::{BROKEN_LINKS, Listed, Listing};
 use crate::content::{Content, FileCursor};
 use crate::model::{MIB, Size, escaped};
 
@@ -46,6 +46,10 @@ impl Archive {
         ensure!(count <= MOST_ENTRIES, "it has {count} entries, and the most is {MOST_ENTRIES}; {UNPACK_IT}");
         let mut archive = Self(ZipArchive::new(file).context(not_a_zip)?);
         ensure!(!archive.0.has_duplicate_names(), "it holds two files of the same name; make it again");
+        ensure!(
+            archive.is_whole(&Content::open(path)?)?,
+            "it is cut short, or lists more files than it counts; fetch or make it again"
+        );
 
         let mut nodes = BTreeMap::new();
         for index in 0..archive.0.len() {
@@ -59,6 +63,29 @@ impl Archive {
         ensure!(total <= LARGEST_TOTAL, "it unpacks to more than {}; {UNPACK_IT}", Size(LARGEST_TOTAL));
         ensure!(!archive.0.has_overlapping_files()?, "its files overlap, as those of a zip bomb do");
         Ok((archive, follow_links(nodes)?))
+    }
+
+    /// Either fault would lose cases in silence: the count wraps at 65,536 in the hands of some tools,
+    /// and the end of a zip that lies inside one that was cut short passes for the end of the whole.
+    fn is_whole(&self, bytes: &Content) -> anyhow::Result<bool> {
+        const HEADER_BYTES: usize = 46;
+        if self.0.offset() > 0 && *bytes.slice(0, 4)? == *b"PK\x03\x04" {
+            return Ok(false);
+        }
+        let mut next = self.0.central_directory_start();
+        if let Some(last) = self.0.len().checked_sub(1) {
+            next = self.0.by_index_data(last)?.central_header_start();
+            // The lengths of its name, its extra field and its comment.
+            let lengths = bytes.slice(next + 28, 6)?;
+            next += HEADER_BYTES as u64
+                + lengths
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .map(|&length| u64::from(u16::from_le_bytes(length)))
+                    .sum::<u64>();
+        }
+        Ok(*bytes.slice(next, 4)? != *b"PK\x01\x02")
     }
 
     /// Gives `None` for a folder and for litter.
@@ -76,7 +103,10 @@ impl Archive {
             "{name:.100} is more than {MOST_DEPTH} levels deep; {UNPACK_IT}"
         );
         ensure!(size <= LARGEST_FILE, "{name} unpacks to more than {}; {UNPACK_IT}", Size(LARGEST_FILE));
-        if slashed.ends_with(b"/") || path.is_empty() || parts(&path).any(is_litter) {
+        if slashed.ends_with(b"/")
+            || path.is_empty()
+            || path.rsplit(|&byte| byte == b'/').enumerate().any(|(up, part)| is_litter(part, up > 0))
+        {
             return Ok(None);
         }
         ensure!(!entry.encrypted(), "{name} has a password; unpack the archive and give the folder");
@@ -108,8 +138,13 @@ impl Archive {
 
 /// Old Windows tools write `\` between folders. In Shift JIS and Big5 that byte also ends some characters.
 fn with_slashes(name: &[u8]) -> Vec<u8> {
-    let is_sure = str::from_utf8(name).is_ok() || !name.contains(&b'/');
-    name.iter().map(|&byte| if byte == b'\\' && is_sure { b'/' } else { byte }).collect()
+    let is_utf8 = str::from_utf8(name).is_ok();
+    let slashed = name.iter().scan(false, |is_second_byte, &byte| {
+        let is_separator = byte == b'\\' && !*is_second_byte;
+        *is_second_byte = !is_utf8 && !*is_second_byte && byte > 0x80;
+        Some(if is_separator { b'/' } else { byte })
+    });
+    slashed.collect()
 }
 
 fn parts(path: &[u8]) -> impl Iterator<Item = &[u8]> {
@@ -169,5 +204,7 @@ fn follow_links(nodes: BTreeMap<Vec<u8>, Node>) -> anyhow::Result<Listing> {
             "its links, or a loop of them, make more than {MOST_ENTRIES} entries"
         );
     }
+    let broken = listing.files.iter().filter(|file| file.entry.is_none()).map(|file| escaped(&file.path));
+    listing.note(BROKEN_LINKS, broken.collect());
     Ok(listing)
 }

@@ -6,22 +6,22 @@ use anyhow::bail;
 use walkdir::WalkDir;
 
 use super::litter::is_litter;
-use super::{Listed, Listing};
-use crate::model::{Stop, some_of};
+use super::{BROKEN_LINKS, Listed, Listing};
+use crate::model::Stop;
 
 /// `root` is `folder`'s canonical path.
 pub fn list(folder: &Path, root: &Path, stop: Stop<'_>) -> anyhow::Result<Listing> {
     let mut listing = Listing::default();
-    let mut loops = Vec::new();
+    let (mut loops, mut broken) = (Vec::new(), Vec::new());
     let mut add = |path: &Path| {
         let path = path.strip_prefix(folder).unwrap_or(path).as_os_str().as_encoded_bytes().to_vec();
         listing.files.push(Listed { path, entry: None });
     };
-    let is_wanted = |path: &Path| {
-        path == folder || !path.file_name().is_some_and(|name| is_litter(name.as_encoded_bytes()))
+    let is_wanted = |path: &Path, is_folder| {
+        path == folder || !path.file_name().is_some_and(|name| is_litter(name.as_encoded_bytes(), is_folder))
     };
-    let walk =
-        WalkDir::new(folder).follow_links(true).into_iter().filter_entry(|entry| is_wanted(entry.path()));
+    let walk = WalkDir::new(folder).follow_links(true).into_iter();
+    let walk = walk.filter_entry(|entry| is_wanted(entry.path(), entry.file_type().is_dir()));
     for entry in walk.take_while(|_| !stop()) {
         match entry {
             Ok(entry) => {
@@ -36,10 +36,13 @@ pub fn list(folder: &Path, root: &Path, stop: Stop<'_>) -> anyhow::Result<Listin
             Err(error) => {
                 let path = error.path().unwrap_or(folder);
                 match error.io_error() {
-                    _ if !is_wanted(path) => {}
+                    _ if !is_wanted(path, path.is_dir()) => {}
                     None if error.loop_ancestor().is_some() => loops.push(path.display().to_string()),
                     // A broken link that is named like a file fails as that file. Any other may be a whole group of cases.
-                    Some(_) if path.is_symlink() && !path.exists() && path.extension().is_some() => add(path),
+                    Some(_) if path.is_symlink() && !path.exists() && path.extension().is_some() => {
+                        broken.push(path.display().to_string());
+                        add(path);
+                    }
                     Some(cause) if path.is_symlink() => bail!(
                         "the link {} leads nowhere, or into a loop: {cause}; mend or remove it",
                         path.display()
@@ -50,10 +53,8 @@ pub fn list(folder: &Path, root: &Path, stop: Stop<'_>) -> anyhow::Result<Listin
             }
         }
     }
-    if !loops.is_empty() {
-        loops.sort();
-        listing.notes.push(format!("a loop of links was not followed: {}", some_of(loops.iter())));
-    }
+    listing.note("a loop of links was not followed", loops);
+    listing.note(BROKEN_LINKS, broken);
     listing.linked.sort();
     listing.linked.dedup();
     Ok(listing)

@@ -2,6 +2,8 @@
 
 use anyhow::ensure;
 
+use super::litter::{ends_in, is_other_work};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Side {
     Input,
@@ -26,7 +28,7 @@ const TWO_FOLDERS: usize = SIDE_BY_SIDE.len();
 const FOLDERS: [&[&str]; 2] =
     [&["in", "input", "inputs"], &["out", "output", "outputs", "ans", "answer", "answers"]];
 /// A file like this holds no text to judge by.
-const PACKED: [&str; 7] = [".gz", ".bz2", ".xz", ".zst", ".zip", ".7z", ".rar"];
+const PACKED: &[&str] = &[".tar", ".tgz", ".gz", ".bz2", ".xz", ".zst", ".zip", ".7z", ".rar"];
 
 /// One thing that a file could be.
 #[derive(Debug)]
@@ -75,7 +77,7 @@ impl Layout {
     /// The likeliest first.
     pub fn readings(&self, path: &[u8]) -> Vec<Reading> {
         match self {
-            Self::Known if PACKED.iter().any(|end| strip_end(path, end).is_some()) => Vec::new(),
+            Self::Known if ends_in(path, PACKED) => Vec::new(),
             Self::Known => [in_two_folders(path), side_by_side(path)].into_iter().flatten().collect(),
             Self::Given(patterns) => {
                 // Where both match, as `*.a` and `*` do, the longer says more.
@@ -173,10 +175,11 @@ fn stars<'a>(text: &'a [u8], pattern: &str) -> Option<Vec<&'a [u8]>> {
     })
 }
 
-/// Whether some word of a path is one that marks cases, though it fits no layout.
+/// Whether a file that fits no layout could still belong to a case, or hold some.
 pub fn hints_at_a_case(path: &[u8]) -> bool {
     let name = path.rsplit(|&byte| byte == b'/').next().unwrap_or_default();
     let marks = FOLDERS.concat();
     let is_mark = |word: &[u8]| marks.iter().any(|mark| word.eq_ignore_ascii_case(mark.as_bytes()));
-    name.iter().all(u8::is_ascii_digit) || name.split(|byte| !byte.is_ascii_alphabetic()).any(is_mark)
+    let is_marked = name.split(|byte| !byte.is_ascii_alphabetic()).any(is_mark);
+    !is_other_work(name) && (is_marked || name.iter().any(u8::is_ascii_digit) || ends_in(name, PACKED))
 }

@@ -1,21 +1,43 @@
 //! What systems, editors and people leave among the cases.
 
 #[rustfmt::skip]
-const NAMES: &[&str] = &[
-    "__MACOSX", ".DS_Store", ".Spotlight-V100", ".Trashes", "Thumbs.db", "desktop.ini", ".directory",
-    ".git", ".hg", ".svn", ".gitignore", ".gitattributes", ".gitkeep", ".keep",
-    ".idea", ".vscode", ".ipynb_checkpoints", ".venv", "__pycache__", "node_modules",
-    "README", "README.md", "README.txt", "README.rst", "LICENSE", "LICENSE.md", "LICENSE.txt", "MANIFEST.in",
+const FOLDERS: &[&str] = &[
+    "__MACOSX", ".Spotlight-V100", ".Trashes", ".git", ".hg", ".svn", ".idea", ".vscode", ".ipynb_checkpoints", ".venv",
+    "__pycache__", "node_modules",
+];
+#[rustfmt::skip]
+const FILES: &[&str] = &[
+    ".DS_Store", "Thumbs.db", "desktop.ini", ".directory", ".gitignore", ".gitattributes", ".gitkeep", ".keep",
+    "README", "README.txt", "LICENSE", "LICENSE.txt", "Makefile.in",
 ];
 const STARTS: &[&str] = &["._", ".#", "~$"];
-const ENDS: &[&str] = &["~", ".bak", ".orig", ".old", ".swp", ".swo", ".tmp", ":Zone.Identifier"];
+const BACKUPS: &[&str] = &["~", ".bak", ".orig", ".old", ".swp", ".swo", ".tmp", ":Zone.Identifier"];
+/// Generators, solutions and statements often lie among the cases.
+#[rustfmt::skip]
+const OTHER_WORK: &[&str] = &[
+    ".c", ".cc", ".cpp", ".h", ".hpp", ".go", ".java", ".js", ".kt", ".py", ".rs", ".sh", ".md", ".rst", ".tex", ".pdf",
+];
+
+fn is_among(name: &[u8], known: &[&str]) -> bool {
+    known.iter().any(|known| name.eq_ignore_ascii_case(known.as_bytes()))
+}
+
+pub fn ends_in(name: &[u8], ends: &[&str]) -> bool {
+    ends.iter().any(|end| name[name.len().saturating_sub(end.len())..].eq_ignore_ascii_case(end.as_bytes()))
+}
 
 /// `name` is one part of a path.
-pub fn is_litter(name: &[u8]) -> bool {
-    let ends_with =
-        |end: &&str| name[name.len().saturating_sub(end.len())..].eq_ignore_ascii_case(end.as_bytes());
-    NAMES.iter().any(|known| name.eq_ignore_ascii_case(known.as_bytes()))
-        || STARTS.iter().any(|start| name.starts_with(start.as_bytes()))
-        || ENDS.iter().any(ends_with)
-        || matches!(name, [b'#', .., b'#'])
+pub fn is_litter(name: &[u8], is_folder: bool) -> bool {
+    let is_stray_file = || {
+        is_among(name, FILES)
+            || STARTS.iter().any(|start| name.starts_with(start.as_bytes()))
+            || ends_in(name, BACKUPS)
+            || matches!(name, [b'#', .., b'#'])
+    };
+    is_among(name, FOLDERS) || (!is_folder && is_stray_file())
+}
+
+/// Such a file is part of a case only if it has a partner.
+pub fn is_other_work(path: &[u8]) -> bool {
+    ends_in(path, OTHER_WORK)
 }

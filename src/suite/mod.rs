@@ -56,6 +56,15 @@ struct Listing {
     linked: Vec<PathBuf>,
 }
 
+const BROKEN_LINKS: &str = "links that lead nowhere";
+
+impl Listing {
+    fn note(&mut self, what: &str, mut paths: Vec<String>) {
+        paths.sort();
+        self.notes.extend((!paths.is_empty()).then(|| format!("{what}: {}", some_of(paths.iter()))));
+    }
+}
+
 impl Suite {
     pub fn find(selection: &Selection, stop: Stop<'_>) -> anyhow::Result<Self> {
         let (path, shown) = (&selection.path, selection.path.display());

@@ -1,12 +1,15 @@
 //! Pairs inputs with answers. It refuses to guess, and accounts for every file that could be half a case.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use anyhow::bail;
 use unicode_normalization::UnicodeNormalization;
 
 use super::Listed;
 use super::layout::{Layout, Reading, Side, hints_at_a_case};
+use super::litter::is_other_work;
 use super::names::some_files;
 use crate::model::escaped;
 
@@ -39,93 +42,19 @@ pub(super) fn pair(files: &[Listed], layout: &Layout) -> anyhow::Result<Found> {
     // Names that are spelled alike pair first, so that `a.in` and `A.in` each keep their own answer.
     let unmatched = pairing.match_by(candidates.iter().collect(), |name| name.into())?;
     let mut unmatched = pairing.match_by(unmatched, folded)?;
-    let Pairing { mut matches, passed_over, .. } = pairing;
-    matches.sort_by(|a, b| {
-        (&a[0].reading.name, &files[a[0].file].path).cmp(&(&b[0].reading.name, &files[b[0].file].path))
-    });
+    unmatched.retain(|candidate| !is_other_work(&files[candidate.file].path));
+    pairing.refuse_rivals()?;
 
-    let mut owners: Vec<Option<Match<'_>>> = vec![None; files.len()];
-    for (index, &found) in matches.iter().enumerate() {
-        let namesake =
-            matches[..index].last().copied().filter(|before| before[0].reading.name == found[0].reading.name);
-        let rival = found.iter().find_map(|candidate| owners[candidate.file].replace(found));
-        if let Some(other) = rival.or(namesake) {
-            return two_readings(files, other, found);
-        }
-    }
-    let mut is_used: Vec<bool> = owners.iter().map(Option::is_some).collect();
-    passed_over.iter().for_each(|&file| is_used[file] = true);
-    let mut pairs: Vec<Pair> = matches
-        .iter()
-        .map(|[input, answer]| Pair {
-            name: input.reading.name.clone(),
-            input: input.file,
-            answer: Some(answer.file),
-        })
-        .collect();
-
-    // An input without an answer is still a case if it is named as the others are.
-    let mut families: Vec<usize> = matches.iter().map(|found| found[0].reading.family).collect();
-    families.sort_unstable();
-    families.dedup();
-    unmatched.sort_by_key(|candidate| {
-        (!families.contains(&candidate.reading.family), std::cmp::Reverse(candidate.reading.family))
-    });
-    for Candidate { file, reading } in
-        unmatched.iter().copied().filter(|candidate| candidate.reading.side == Side::Input)
-    {
-        let is_likely = reading.is_sure || families.is_empty() || families.contains(&reading.family);
-        let is_numbered = || {
-            files[*file]
-                .path
-                .rsplit(|&byte| byte == b'/')
-                .next()
-                .is_some_and(|name| name.iter().all(u8::is_ascii_digit))
-        };
-        if is_likely
-            && (!reading.has_no_mark() || is_numbered())
-            && !std::mem::replace(&mut is_used[*file], true)
-        {
-            pairs.push(Pair { name: reading.name.clone(), input: *file, answer: None });
-        }
-    }
-    pairs.sort_by(|a, b| {
-        (&a.name, a.answer.is_none(), &files[a.input].path).cmp(&(
-            &b.name,
-            b.answer.is_none(),
-            &files[b.input].path,
-        ))
-    });
-    // One that has another case's name is a second copy of its input, or a stray.
-    pairs.dedup_by(|later, first| {
-        is_used[later.input] &= later.name != first.name;
-        later.name == first.name
-    });
-
-    let mut is_marked = vec![false; files.len()];
-    unmatched.iter().for_each(|candidate| is_marked[candidate.file] |= !candidate.reading.has_no_mark());
-    let is_half = |&file: &usize| {
-        !is_used[file]
-            && (is_marked[file] || (matches!(layout, Layout::Known) && hints_at_a_case(&files[file].path)))
-    };
-    let halves: Vec<usize> = (0..files.len()).filter(is_half).collect();
-    let note = |text: &str, which: &[usize]| {
-        (!which.is_empty()).then(|| format!("{text}: {}", some_files(which.iter().map(|&file| &files[file]))))
-    };
-    let doubted: Vec<usize> = matches
-        .iter()
-        .map(|found| found[1])
-        .filter(|answer| !passed_over.is_empty() && is_out(answer))
-        .map(|answer| answer.file)
-        .collect();
-    let notes = [
-        note("not judged, though each looks like half a case", &halves),
-        note(
-            "taken as answers for want of a .ans, though other .out files here are a program's output",
-            &doubted,
-        ),
-    ];
-    Ok(Found { pairs, notes: notes.into_iter().flatten().collect() })
+    let pair =
+        |input: &Candidate, answer| Pair { name: input.reading.name.clone(), input: input.file, answer };
+    let matched = pairing.matches.iter().map(|[input, answer]| pair(input, Some(answer.file)));
+    let mut pairs: Vec<Pair> =
+        matched.chain(pairing.lone_inputs(&unmatched).into_iter().map(|input| pair(input, None))).collect();
+    let order = |pair: &Pair| (pair.answer.is_none(), &files[pair.input].path);
+    pairs.sort_by(|a, b| (&a.name, order(a)).cmp(&(&b.name, order(b))));
+    // A lone input with another case's name is a stray, and is left to the notes.
+    pairs.dedup_by(|later, first| later.name == first.name);
+    Ok(Found { notes: pairing.notes(&pairs, &unmatched), pairs })
 }
 
 struct Pairing<'a> {
@@ -175,6 +104,86 @@ impl<'a> Pairing<'a> {
             }
         }
         Ok(unmatched)
+    }
+
+    /// Fails if two matches share a file or a name.
+    fn refuse_rivals(&mut self) -> anyhow::Result<()> {
+        let files = self.files;
+        self.matches.sort_by_key(|[input, _]| (&input.reading.name, &files[input.file].path));
+        let mut owners: Vec<Option<Match<'_>>> = vec![None; files.len()];
+        let mut previous: Option<Match<'_>> = None;
+        for &found in &self.matches {
+            let namesake =
+                previous.replace(found).filter(|before| before[0].reading.name == found[0].reading.name);
+            let rival = found.iter().find_map(|candidate| owners[candidate.file].replace(found));
+            if let Some(other) = rival.or(namesake) {
+                return two_readings(files, other, found);
+            }
+        }
+        Ok(())
+    }
+
+    /// An input without an answer is still a case if it is named as the others are.
+    fn lone_inputs(&self, unmatched: &[&'a Candidate]) -> Vec<&'a Candidate> {
+        let families: BTreeSet<usize> = self.matches.iter().map(|[input, _]| input.reading.family).collect();
+        let is_taken = self.mark(
+            self.matches
+                .iter()
+                .flatten()
+                .map(|candidate| candidate.file)
+                .chain(self.passed_over.iter().copied()),
+        );
+        let is_case = |Candidate { file, reading }: &&Candidate| {
+            let is_likely = reading.is_sure || families.is_empty() || families.contains(&reading.family);
+            let mut name = self.files[*file].path.iter().rev().take_while(|&&byte| byte != b'/');
+            reading.side == Side::Input
+                && !is_taken[*file]
+                && is_likely
+                && (!reading.has_no_mark() || name.all(u8::is_ascii_digit))
+        };
+        let mut lone: Vec<&Candidate> = unmatched.iter().copied().filter(is_case).collect();
+        // Of a file's readings, that of a layout in use is kept, or else that of two folders.
+        lone.sort_by_key(|Candidate { file, reading }| {
+            (*file, !families.contains(&reading.family), Reverse(reading.family))
+        });
+        lone.dedup_by_key(|candidate| candidate.file);
+        lone
+    }
+
+    fn notes(&self, pairs: &[Pair], unmatched: &[&Candidate]) -> Vec<String> {
+        let used = pairs.iter().flat_map(|pair| pair.answer.into_iter().chain([pair.input]));
+        let is_used = self.mark(used.chain(self.passed_over.iter().copied()));
+        let is_marked = self.mark(
+            unmatched
+                .iter()
+                .filter(|candidate| !candidate.reading.has_no_mark())
+                .map(|candidate| candidate.file),
+        );
+        let is_half =
+            |&file: &usize| !is_used[file] && (is_marked[file] || hints_at_a_case(&self.files[file].path));
+        let doubted =
+            self.matches.iter().filter(|[_, answer]| !self.passed_over.is_empty() && is_out(answer));
+        let notes: [(&str, Vec<usize>); 2] = [
+            (
+                "not judged, though each may be part of a case",
+                (0..self.files.len()).filter(is_half).collect(),
+            ),
+            (
+                "taken as answers for want of a .ans, though other .out files here are a program's output",
+                doubted.map(|[_, answer]| answer.file).collect(),
+            ),
+        ];
+        let note = |(text, files): (&str, Vec<usize>)| {
+            format!("{text}: {}", some_files(files.into_iter().map(|file| &self.files[file])))
+        };
+        notes.into_iter().filter(|(_, files)| !files.is_empty()).map(note).collect()
+    }
+
+    /// Says for each file whether it is among these.
+    fn mark(&self, files: impl Iterator<Item = usize>) -> Vec<bool> {
+        let mut is_among = vec![false; self.files.len()];
+        files.for_each(|file| is_among[file] = true);
+        is_among
     }
 }
 
@@ -248,6 +257,7 @@ mod tests {
             ("0", "input/input0.txt", "output/output0.txt"),
             ("input/1", "input/1.in", "input/1.out"),
             ("task.3a", "task.in.3a", "task.out.3a"),
+            ("task.c", "task.in.c", "task.out.c"),
             ("1", "1.in.txt", "1.out.txt"),
             ("1", "input1.txt", "output1.txt"),
             ("1", "input_1.txt", "output_1.txt"),
@@ -282,6 +292,7 @@ mod tests {
             ("01 01.a 02 03.a Makefile", "01=01+01.a 02=02+ (03.a)"),
             ("in/1.txt out/1.txt in/2.txt out/3.txt", "1=in/1.txt+out/1.txt 2=in/2.txt+ (out/3.txt)"),
             ("in/1.in in/2.in", "1=in/1.in+ 2=in/2.in+"),
+            ("t02 t02.a t03 secret.zip i.cpp in/gen2.py", "t02=t02+t02.a (secret.zip, t03)"),
             ("1.in 1.out 1", "1=1.in+1.out (1)"),
         ] {
             assert_eq!(found(paths, &Layout::Known).unwrap(), expected);
@@ -313,7 +324,7 @@ mod tests {
     #[test]
     fn patterns_describe_any_other_layout() {
         for (input, answer, paths, expected) in [
-            ("q*.txt", "a*.txt", "x/Q1.txt x/a1.txt q2.txt 3.in", "2=q2.txt+ x/1=x/Q1.txt+x/a1.txt"),
+            ("q*.txt", "a*.txt", "x/Q1.txt x/a1.txt q2.txt 3.in", "2=q2.txt+ x/1=x/Q1.txt+x/a1.txt (3.in)"),
             ("given/*", "wanted/*.txt", "given/a/1 wanted/a/1.txt", "a/1=given/a/1+wanted/a/1.txt"),
             ("*-q-*", "*-a-*", "p-q-1 p-a-1", "p.1=p-q-1+p-a-1"),
             ("data", "result", "t1/data t1/result", "t1=t1/data+t1/result"),

@@ -19,11 +19,11 @@ fn checker(protocol: &str) -> String {
 
 fn each_protocol_scores(options: &str) {
     let scratch = Scratch::new();
-    scratch.case("1", "1 2\n", "\u{feff}3\r\n").write("extra", "hint");
+    scratch.case("1", "1 2\n", "\u{feff}3\r\n").write("extra.txt", "hint");
     for protocol in ["testlib", "kattis", "cms"] {
         scratch.write("jury/check.py", checker(protocol));
         let judged = |words: usize| {
-            scratch.judge(&format!("--cmd 'seq {words}' --checker jury/check.py --protocol {protocol} --checker-args '-x extra' {options}"))
+            scratch.judge(&format!("--cmd 'seq {words}' --checker jury/check.py --protocol {protocol} --checker-args '-x extra.txt' {options}"))
         };
         judged(10).gives("AC").exits(0);
         judged(0).gives("WA");
@@ -52,6 +52,8 @@ fn a_broken_checker_is_a_judge_error_with_its_words() {
         ("hang.c", c("sleep(60);"), "did not finish in 1s"),
         ("slip.c", c("never_declared();return x;"), "the checker slip.c does not compile"),
         ("raise.py", "1 / 0".to_owned(), "ZeroDivisionError"),
+        ("late.py", "import sys; sys.stderr.write('reading'); [][0]".to_owned(), "IndexError"),
+        ("cms.py", "print(0.0)".to_owned(), "--protocol cms"),
     ] {
         let outcome = scratch
             .write(name, source)
@@ -77,4 +79,14 @@ fn testlibs_header_is_found_above_the_checker() {
         .write("jury/testlib.h", "#define WRONG 1")
         .write("jury/checkers/a.cpp", "#include <testlib.h>\nint main() { return WRONG; }");
     scratch.judge("--cmd 'echo 3' --checker jury/checkers/a.cpp").gives("WA");
+}
+
+#[test]
+fn a_checker_under_the_wrong_protocol_cannot_write_over_the_answer() {
+    let scratch = Scratch::sums();
+    scratch
+        .executable("writes", "#!/bin/sh\necho log > \"$2\"")
+        .judge("--cmd cat --checker writes --protocol kattis")
+        .gives("JE");
+    assert_eq!(scratch.read("cases/1.out"), "3\n");
 }

@@ -13,6 +13,8 @@ fn options_override_the_settings_way_to_compare() {
         ("", "--ignore-case --rel-tolerance 0.01", "AC"),
         ("ignore_case = true\ntolerance = 1", "", "AC"),
         ("ignore_case = true\ntolerance = 1", "--tolerance 0", "WA"),
+        ("ignore_case = true\ntolerance = 1", "--abs-tolerance 0.01", "WA"),
+        ("compare = 'kattis'\nchecker_args = 'float_tolerance 0.5'", "--tolerance 1e-9", "WA"),
         ("ignore_case = true\ntolerance = 1", "--compare lines", "WA"),
         ("compare = 'kattis'\nchecker_args = 'float_tolerance 0.5'", "", "AC"),
         ("compare = 'kattis'\nchecker_args = 'float_tolerance 0.5'", "--compare tokens", "WA"),
@@ -60,4 +62,13 @@ fn one_huge_token_is_compared_in_little_memory() {
 #[test]
 fn an_empty_answer_file_is_pointed_out() {
     Scratch::new().case("1", "3\n", "").judge("--cmd cat").gives("WA").says("the answer file is empty");
+}
+
+#[test]
+fn exact_means_bytes_whatever_else_is_set() {
+    Scratch::new()
+        .case("1", "1.04\n", "1.00\n")
+        .judge("--cmd cat --compare exact --tolerance 0.1")
+        .gives("WA")
+        .says("have no effect");
 }

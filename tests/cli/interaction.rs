@@ -92,4 +92,24 @@ fn what_a_testlib_interactor_takes_down_is_checked() {
         .executable("four", "#!/bin/sh\ngrep -q 4 \"$2\"")
         .judge("--interactor talk.c --checker four --cmd 'echo 4'")
         .gives("AC");
+    scratch
+        .write("cases/1.out", "")
+        .judge("--interactor talk.c --cmd 'echo 4'")
+        .says("nothing checked the interactor's output");
+}
+
+#[test]
+fn a_solver_that_quits_when_told_that_it_is_wrong_gets_wa() {
+    let interactor = r#"int got; scanf("%d", &got); puts("-1"); fflush(stdout); usleep(5000); fputs("wrong guess", stderr); return 1;"#;
+    played(interactor, r#"puts("0"); fflush(stdout); getchar(); return 1;"#, "")
+        .1
+        .gives("WA")
+        .says("wrong guess");
+}
+
+#[test]
+fn an_interactor_that_runs_out_of_input_blames_the_solver_only_if_that_has_ended() {
+    let scratch = Scratch::sums();
+    scratch.write("talk.py", "input()").judge("--interactor talk.py --cmd true").gives("WA");
+    scratch.write("talk.py", "raise EOFError").judge("--interactor talk.py --cmd cat").gives("JE");
 }

@@ -36,7 +36,7 @@ fn litter_is_passed_over_and_half_cases_are_reported() {
         .write("cases/2.OUT", "4")
         .write("cases/3.out", "")
         .write("cases/4.out", "");
-    scratch.judge(ADD).gives("AC AC").says("half a case: 3.out, 4.out");
+    scratch.judge(ADD).gives("AC AC").says("part of a case: 3.out, 4.out");
 }
 
 #[test]
@@ -131,4 +131,31 @@ fn a_damaged_file_in_a_zip_costs_only_its_own_case() {
 add('1.in', '1 2'); add('2.in', '1 2').CRC ^= 1; add('3.in', '1 2' + ' ' * 9999999).file_size = 3",
     );
     scratch.judge(&format!("cases.zip {ADD}")).gives("AC JE JE").says("cases.zip/2.in");
+}
+
+#[test]
+fn a_zip_that_would_lose_cases_is_refused() {
+    let scratch = zipped("for i in '12': add(i + '.in', '1 2'); add(i + '.out', '3')");
+    let whole = std::fs::read(scratch.path("cases.zip")).unwrap();
+    let mut miscounted = whole.clone();
+    let counts = miscounted.len() - 14;
+    miscounted[counts..][..4].copy_from_slice(&[2, 0, 2, 0]);
+    for damaged in [miscounted, [&whole[..40], &whole].concat()] {
+        scratch
+            .write("cases.zip", damaged)
+            .docket(&format!("run cases.zip {ADD}"))
+            .exits(2)
+            .says("fetch or make it again");
+    }
+}
+
+#[test]
+fn a_folder_named_like_litter_is_judged_and_a_broken_link_is_noted() {
+    let scratch = Scratch::new();
+    scratch
+        .case("license/1", "1 2", "3")
+        .case("v.old/1", "1 2", "3")
+        .shell("ln -s gone cases/sub.task")
+        .exits(0);
+    scratch.judge(ADD).gives("AC AC").says("lead nowhere: cases/sub.task");
 }

@@ -36,7 +36,9 @@ pub fn options_that_accept(rule: &Rule, answer: &Content, output: &Content) -> i
     } else {
         in_mode(lenient, Mode::Lines)
     };
-    lenient = first_accepting([own_mode, looser], &accepts)?.unwrap_or(lenient);
+    // `exact` takes no options.
+    let modes = [own_mode, looser].into_iter().filter(|rule| rule.mode != Mode::Exact);
+    lenient = first_accepting(modes, &accepts)?.unwrap_or(lenient);
 
     let is_kattis = lenient.mode == Mode::Kattis;
     let tolerance =

@@ -86,6 +86,17 @@ impl Rule {
         Self { mode, spacing, ignore_case: ignore_case || mode == Mode::Kattis, absolute, relative }
     }
 
+    pub fn plain(mode: Mode) -> Self {
+        Self::new(mode, false, None, None)
+    }
+
+    /// With whichever of these are given in place of its own.
+    pub fn overridden(self, ignore_case: bool, tolerances: [Option<Tolerance>; 2]) -> Self {
+        let [absolute, relative] =
+            if tolerances == [None; 2] { [self.absolute, self.relative] } else { tolerances };
+        Self { ignore_case: self.ignore_case || ignore_case, absolute, relative, ..self }
+    }
+
     pub fn mode(&self) -> Mode {
         self.mode
     }
@@ -102,7 +113,9 @@ impl Rule {
         })?;
         let Some(description) = description else { return Ok(None) };
         // Cleaning the answer alone must not fail an output that repeats it as it was.
-        if self.mode == Mode::Kattis && self.matches(answer, output)? {
+        if matches!(self.mode, Mode::Lines | Mode::Kattis)
+            && Self::plain(Mode::Exact).matches(answer, output)?
+        {
             return Ok(None);
         }
         Ok(Some(match hint::options_that_accept(self, answer, output)? {
@@ -124,7 +137,11 @@ impl Rule {
     ) -> io::Result<T> {
         let (clean_answer, clean_output) = match self.mode {
             // A carriage return is white space already.
-            Mode::Tokens | Mode::Lines => (answer.decoded()?, output.decoded()?),
+            Mode::Tokens => (answer.decoded()?, output.decoded()?),
+            Mode::Lines => (
+                answer.cleaned()?.map_or_else(|| answer.decoded(), |clean| Ok(Some(clean)))?,
+                output.decoded()?,
+            ),
             // Kattis decodes no output. But how the answer was saved is not the solver's doing.
             Mode::Kattis => (answer.cleaned()?, None),
             Mode::Exact => (None, None),

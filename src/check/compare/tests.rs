@@ -7,7 +7,7 @@ use proptest::test_runner::RngSeed;
 use super::*;
 
 fn rule(mode: Mode) -> Rule {
-    Rule::new(mode, false, None, None)
+    Rule::plain(mode)
 }
 
 fn near(absolute: Option<f64>, relative: Option<f64>) -> Rule {
@@ -229,5 +229,7 @@ fn windows_text_is_clean_text_except_where_bytes_are_the_rule() {
             assert_eq!(difference(rule(mode), windows, windows), None);
         }
     }
+    assert_eq!(difference(rule(Mode::Lines), "1\r2\r", "1\n2"), None);
+    assert!(difference(rule(Mode::Lines), "1\r2\r", "1 2").is_some());
     assert!(difference(rule(Mode::Tokens), b"\xfd", b"\xfe").is_some());
 }

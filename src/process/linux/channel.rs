@@ -47,7 +47,6 @@ pub struct Request<'a> {
 pub enum Wiring {
     Captured,
     Piped,
-    PipedAndHeld,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -62,7 +61,6 @@ pub struct Outcome {
     pub exit: Exit,
     /// Which of the taken files were there.
     pub found: Vec<bool>,
-    pub peer_left: bool,
 }
 
 /// One end of a socket that keeps messages whole.

@@ -77,9 +77,8 @@ impl Launchers {
                 let input = self.input_file(input.unwrap_or(&nothing)).context(no_room)?;
                 (Wiring::Captured, input, memory_file("output").context(no_room)?)
             }
-            Stdio::Piped { input, output, held } => {
-                let wiring = if held { Wiring::PipedAndHeld } else { Wiring::Piped };
-                (wiring, OwnedFd::from(input).into(), OwnedFd::from(output).into())
+            Stdio::Piped { input, output } => {
+                (Wiring::Piped, OwnedFd::from(input).into(), OwnedFd::from(output).into())
             }
         };
         let given: io::Result<Vec<File>> =
@@ -115,7 +114,7 @@ impl Launchers {
         if reply.reusable {
             self.idle().push(launcher);
         }
-        let Outcome { exit, found, peer_left } = reply.outcome.map_err(Unfinished::Trouble)?;
+        let Outcome { exit, found } = reply.outcome.map_err(Unfinished::Trouble)?;
         let read =
             |file: Option<File>| file.map(Content::of_file).transpose().context("cannot read the output");
         let taken = taken.into_iter().zip(found).map(|(file, is_found)| read(is_found.then_some(file)));
@@ -123,7 +122,6 @@ impl Launchers {
             exit,
             output: read(stdout)?.unwrap_or(nothing),
             taken: taken.collect::<Result<_, _>>()?,
-            peer_left,
         })
     }
 

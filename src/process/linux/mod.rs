@@ -51,15 +51,17 @@ pub fn free_bytes(path: &Path) -> Option<u64> {
     Some(if has_inodes { disk.f_bavail.saturating_mul(disk.f_frsize) } else { 0 })
 }
 
-/// Reads and drops what comes down a pipe, until it closes or `is_done`.
-pub fn discard_until(mut pipe: PipeReader, is_done: impl Fn() -> bool) {
+/// Reads and drops what comes down a pipe, until it closes or `is_done`. Answers whether it closed.
+pub fn discard_until(mut pipe: &PipeReader, is_done: impl Fn() -> bool) -> bool {
     let (patience, mut buffer) = (Timespec { tv_sec: 0, tv_nsec: 10_000_000 }, [0; 16 << 10]);
     while !is_done() {
-        let is_ready = poll(&mut [PollFd::new(&pipe, PollFlags::IN)], Some(&patience)) == Ok(1);
+        let is_ready = poll(&mut [PollFd::new(pipe, PollFlags::IN)], Some(&patience)) == Ok(1);
         if is_ready && !matches!(pipe.read(&mut buffer), Ok(1..)) {
-            return;
+            return true;
         }
     }
+    // A hang-up is reported without being asked for.
+    poll(&mut [PollFd::new(pipe, PollFlags::empty())], Some(&Timespec::default())) == Ok(1)
 }
 
 /// Such as `SIGSEGV (invalid memory access)`.

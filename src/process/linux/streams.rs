@@ -6,7 +6,6 @@ use std::io::{self, Write};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 
 use anyhow::Context;
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::OFlags;
 use rustix::io::Errno;
 use rustix::pipe::{PipeFlags, fcntl_setpipe_size, pipe_with};
@@ -60,16 +59,9 @@ impl Streams {
         let (input, output) = self.ends.take().context("the streams are in use")?;
         let stdout = if self.wiring == Wiring::Captured { self.stdout.write.as_fd() } else { output.as_fd() };
         let started = start([input.as_fd(), stdout, self.stderr.write.as_fd()]);
-        self.ends = (self.wiring != Wiring::Piped).then_some((input, output));
+        // A copy of a pipe's end kept here would keep it from closing.
+        self.ends = (self.wiring == Wiring::Captured).then_some((input, output));
         started
-    }
-
-    pub fn has_peer_left(&self) -> bool {
-        let Some((input, _)) = self.ends.as_ref().filter(|_| self.wiring == Wiring::PipedAndHeld) else {
-            return false;
-        };
-        // A hang-up is reported without being asked for.
-        poll(&mut [PollFd::new(input, PollFlags::empty())], Some(&Timespec::default())) == Ok(1)
     }
 
     /// Takes what the pipes hold now.

@@ -114,7 +114,7 @@ impl<'a> Supervisor<'a> {
             measured_folders: &measured_folders.unwrap_or_default(),
         }
         .until_over();
-        let (wall, peer_left) = (started.elapsed(), streams.has_peer_left());
+        let wall = started.elapsed();
         tree.end();
         let cut_short = cut_short?;
 
@@ -143,7 +143,7 @@ impl<'a> Supervisor<'a> {
         if let Some(limit) = ulimits::cause_of(&exit, bounds) {
             bail!("the program met the `{limit}` that docket was started under; lift that limit");
         }
-        Ok(Outcome { exit, found, peer_left })
+        Ok(Outcome { exit, found })
     }
 
     fn launch(
