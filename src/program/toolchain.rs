@@ -11,6 +11,10 @@ use super::tool::{Tool, Tools};
 use crate::model::Stop;
 use crate::process::{Command, Unfinished};
 
+/// What else will do, on a machine that lacks the usual tool.
+const STAND_INS: [(&str, &str); 5] =
+    [("gcc", "cc"), ("gcc", "clang"), ("g++", "c++"), ("g++", "clang++"), ("node", "nodejs")];
+
 pub struct Toolchain<'a> {
     pub language: &'a Language,
     /// Each by the name that the language gives it, the main one first.
@@ -44,7 +48,13 @@ impl<'a> Toolchain<'a> {
                     language.name
                 )
             };
-            tools.push((name, finder.find(&wanted, folder, stop)?.ok_or_else(missing)?));
+            let stand_ins =
+                STAND_INS.iter().filter(|(usual, _)| *usual == name).map(|(_, other)| other.into());
+            let found = [wanted]
+                .into_iter()
+                .chain(stand_ins)
+                .find_map(|name| finder.find(&name, folder, stop).transpose());
+            tools.push((name, found.ok_or_else(missing)??));
         }
         Ok(Self { language, tools })
     }

@@ -148,7 +148,8 @@ impl Summary<'_> {
     /// The indexes of the rows that rank first, in their own order, and how many are left out.
     fn first_rows<K: Ord>(&self, rows: usize, most: usize, rank: impl Fn(usize) -> K) -> (Vec<usize>, usize) {
         let mut shown: Vec<usize> = (0..rows).collect();
-        if !self.verbose && rows > most {
+        // A table that is only a little too long is shown whole.
+        if !self.verbose && rows > most + 4 {
             shown.sort_by_cached_key(|&index| rank(index));
             shown.truncate(most);
             shown.sort_unstable();
@@ -211,7 +212,10 @@ impl Summary<'_> {
             ),
             Verdict::Accepted => (GOOD.bold(), "Passed:", format!("{accepted} of {of_all} accepted")),
             Verdict::JudgeError => (WARNING, "Could not judge:", format!("{unjudged} of {of_all}")),
-            _ => (BAD, "Failed:", format!("{accepted} of {of_all} accepted")),
+            _ => {
+                let failed = grouped(self.results().filter(|case| case.verdict.is_failure()).count());
+                (BAD, "Failed:", format!("{failed} of {of_all}"))
+            }
         };
         let confined = if self.report.isolation.sandbox { ", in the sandbox" } else { "" };
         writeln!(f, "{} {detail} ({}{confined})", paint(style, headline), style::time(self.elapsed))

@@ -6,7 +6,7 @@ use crate::support::*;
 fn counting_compiler(scratch: &Scratch, settings: &str) -> impl Fn() -> usize {
     scratch.executable(
         "counted",
-        &format!("#!/bin/sh\necho >> '{}'\nexec gcc \"$@\"\n", scratch.path("log").display()),
+        &format!("#!/bin/sh\necho >> '{}'\nexec cc \"$@\"\n", scratch.path("log").display()),
     );
     scratch.write("log", "").write("config.toml", format!("[languages.c]\ntool = './counted'\n{settings}"));
     || scratch.read("log").lines().count()
@@ -45,7 +45,7 @@ fn flags_and_new_headers_make_a_new_build() {
 fn a_header_that_changes_during_the_build_is_not_trusted() {
     let scratch = Scratch::sums();
     scratch
-        .executable("editing", "#!/bin/sh\ngcc \"$@\" && sleep 0.05 && echo 4 > lib/n.txt\n")
+        .executable("editing", "#!/bin/sh\ncc \"$@\" && sleep 0.05 && echo 4 > lib/n.txt\n")
         .write("lib/n.txt", "3");
     scratch.write("config.toml", "[languages.c]\ntool = './editing'");
     let body = "printf(\"%d\",\n#include \"lib/n.txt\"\n);";

@@ -149,7 +149,7 @@ fn doctor_shows_what_is_there_and_how_to_get_the_rest() {
             .says("Sandbox:")
             .out
             .lines()
-            .any(|line| line.starts_with("c ") && line.contains(" found  /"))
+            .any(|line| line.starts_with("c ") && line.contains(" found ") && line.contains(" /"))
     );
     scratch.shell("PATH=/absent $DOCKET doctor").exits(0).says("apt install g++");
 }
@@ -182,4 +182,13 @@ fn a_windows_code_page_compiles_and_a_go_library_does_not() {
     );
     scratch.judge("-s a.java").gives("AC");
     scratch.judge("-s a.go").gives("CE");
+}
+
+#[test]
+fn any_c_compiler_will_do() {
+    let scratch = Scratch::sums();
+    let compiler = scratch.shell("command -v cc").out;
+    let path = std::env::var("PATH").unwrap();
+    scratch.executable("tools/clang", &format!("#!/bin/sh\nPATH='{path}' exec {} \"$@\"\n", compiler.trim()));
+    scratch.write("main.c", c(SUM)).shell("PATH=$PWD/tools $DOCKET run -s main.c --json -").gives("AC");
 }

@@ -26,7 +26,7 @@ impl Machine {
             .write("class/other.c", "3")
             .write("without.c", include_str!("fixtures/without.c"));
         // An ordinary user may not be able to reach the binary where it was built.
-        scratch.shell("gcc without.c -o without && (ln $DOCKET docket || cp $DOCKET docket)").exits(0);
+        scratch.shell("cc without.c -o without && (ln $DOCKET docket || cp $DOCKET docket)").exits(0);
         if let Some(user) = user {
             scratch.shell(&format!("find . ! -name docket -exec chown {user} {{}} +")).exits(0);
         }
