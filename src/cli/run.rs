@@ -87,7 +87,14 @@ impl Run {
     fn settings(&self) -> anyhow::Result<Settings> {
         let mut settings = self.settings.load(self.check.table())?;
         self.running.apply(&mut settings);
-        settings.selection.path = self.cases.clone().unwrap_or(settings.selection.path);
+        if let Some(cases) = &self.cases {
+            let are_the_settings_own =
+                cases.canonicalize().ok() == settings.selection.path.canonicalize().ok();
+            settings.problem_of_cases = settings.problem_of_cases.filter(|_| are_the_settings_own);
+            settings.selection.path = cases.clone();
+        }
+        settings.problem_of_cases =
+            self.strategies.problem.map(|named| named.0).or(settings.problem_of_cases);
         if let Some((input, answer)) = self.input_pattern.clone().zip(self.answer_pattern.clone()) {
             settings.selection.layout = Layout::given(input, answer)?;
         }

@@ -28,6 +28,8 @@ pub struct Settings {
     /// What paths in the settings are relative to.
     pub folder: PathBuf,
     pub problem: Option<&'static dyn Problem>,
+    /// The problem that the cases are known to be of. Cases from elsewhere may be of any other.
+    pub problem_of_cases: Option<&'static dyn Problem>,
     pub selection: Selection,
     pub check: Check,
     pub jobs: usize,
@@ -60,6 +62,7 @@ impl Settings {
             file: path.map(Into::into),
             folder: Path::new(".").join(folder),
             problem: file.problem.map(|named| named.0),
+            problem_of_cases: file.problem.map(|named| named.0),
             selection: Selection {
                 path: folder.join(file.cases.unwrap_or("cases".into())),
                 layout: file

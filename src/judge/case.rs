@@ -14,7 +14,7 @@ use crate::content::Content;
 use crate::model::{Case, CaseFile, CaseResult, Stop, Verdict};
 use crate::process::{Exit, Finished, Retries, Unfinished};
 use crate::program::Unready;
-use crate::strategy::{Attempt, Runner};
+use crate::strategy::{Attempt, Runner, malformed};
 use crate::suite::Suite;
 
 pub struct CaseJudge<'a> {
@@ -95,6 +95,13 @@ impl CaseJudge<'_> {
             return Err(Unfinished::Stopped);
         }
         let files = self.open(case)?;
+        // A built-in finds this out as it reads. A program would be blamed for it.
+        if let Some(problem) =
+            self.settings.problem_of_cases.filter(|_| !matches!(runner, Ok(Runner::BuiltIn(..))))
+            && let Some(cause) = problem.malformation(&files.input.bytes().context("cannot read the input")?)
+        {
+            return Err(malformed(&cause));
+        }
         let not_run = |(verdict, words): (Verdict, &str)| {
             Ok(Decided {
                 judgement: Judgement::failed(verdict, verdict::brief(words)),

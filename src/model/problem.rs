@@ -15,6 +15,9 @@ pub trait Problem: Sync {
 
     /// The first is the default.
     fn solvers(&self) -> &'static [Solver];
+
+    /// Says where an input goes wrong, if its solvers could not read it.
+    fn malformation(&self, input: &[u8]) -> Option<String>;
 }
 
 /// A built-in strategy: it turns an input into an output inside docket's own process.

@@ -27,16 +27,13 @@ pub struct Summary<'a> {
 
 impl fmt::Display for Summary<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let has_grid = self.verbose || self.report.runs.len() > 1;
-        if has_grid {
+        if self.verbose || self.report.runs.len() > 1 {
             self.grid(f)?;
         }
         self.failures(f)?;
         self.groups(f)?;
         self.totals(f)?;
-        if !has_grid {
-            self.slowest(f)?;
-        }
+        self.slowest(f)?;
         for note in &self.report.notes {
             writeln!(f, "{} {}", paint(WARNING, "Note:"), printable(note))?;
         }
@@ -186,8 +183,12 @@ impl Summary<'_> {
     }
 
     fn slowest(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let runs = &self.report.runs;
+        let worst = |index: usize| {
+            Some((runs.iter().filter_map(|run| run.cases[index].cpu).max()?, &*runs[0].cases[index].name))
+        };
         let mut timed: Vec<(Duration, &str)> =
-            self.results().filter_map(|case| Some((case.cpu?, &*case.name))).collect();
+            (0..runs.first().map_or(0, |run| run.cases.len())).filter_map(worst).collect();
         if timed.len() < 2 {
             return Ok(());
         }
@@ -195,7 +196,7 @@ impl Summary<'_> {
         let shown = timed
             .iter()
             .take(SLOWEST_SHOWN)
-            .map(|&(cpu, name)| format!("{} {}", style::name(name, NAME_WIDTH), style::time(cpu)));
+            .map(|&(cpu, name)| format!("{} ({})", style::name(name, NAME_WIDTH), style::time(cpu)));
         writeln!(f, "Slowest: {}", shown.collect::<Vec<_>>().join(", "))
     }
 

@@ -37,7 +37,7 @@ pub fn within_limits<T>(
     let (ending, value) = match result {
         Ok(value) => (Ending::Exited(0), Some(value)),
         Err(Unsolved::BadInput(cause)) => {
-            return Err(Unfinished::Trouble(format!("the input is malformed: {cause}")));
+            return Err(malformed(&cause));
         }
         Err(Unsolved::Stopped) if stop() => return Err(Unfinished::Stopped),
         Err(Unsolved::Stopped) => (Ending::Exceeded(Resource::Cpu), None),
@@ -55,4 +55,8 @@ pub fn within_limits<T>(
         },
         value,
     ))
+}
+
+pub fn malformed(cause: &str) -> Unfinished {
+    Unfinished::Trouble(format!("the input is malformed: {cause}"))
 }

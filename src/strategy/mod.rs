@@ -8,7 +8,7 @@ use crate::content::Content;
 use crate::model::{Limits, Solver, Stop};
 use crate::process::{Bounds, Exit, FOLDER_BYTES, Finished, Job, Launchers, Stdio, Unfinished};
 use crate::program::{Builder, Origin, Program, Unready};
-pub use built_in::within_limits;
+pub use built_in::{malformed, within_limits};
 
 #[derive(Clone, Debug)]
 pub struct Strategy {

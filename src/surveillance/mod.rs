@@ -61,6 +61,13 @@ impl Problem for Surveillance {
     fn solvers(&self) -> &'static [Solver] {
         &const { [solver::<0>(), solver::<1>(), solver::<2>(), solver::<3>()] }
     }
+
+    fn malformation(&self, input: &[u8]) -> Option<String> {
+        match parse::board(input) {
+            Err(Unsolved::BadInput(cause)) => Some(cause),
+            _ => None,
+        }
+    }
 }
 
 /// Solves a board with one of this problem's solvers, and draws the plan that it found.

@@ -102,3 +102,13 @@ fn a_shell_operator_in_a_command_is_refused_unless_it_is_quoted() {
     scratch.case("1", "a|b", "a b").docket("run --cmd 'cat | sort'").exits(2).says("without a shell");
     scratch.judge(r#"--cmd "tr '|' ' '""#).gives("AC");
 }
+
+#[test]
+fn a_program_is_not_blamed_for_a_malformed_board() {
+    let scratch = Scratch::new();
+    scratch.case("1", "1 1\n9\n", "1").write("other/1.in", "9\n").write("other/1.out", "9");
+    scratch.judge("--cmd false").gives("RE");
+    scratch.judge("--cmd false --problem surveillance").gives("JE").says("line 2");
+    scratch.write("config.toml", "problem = 'surveillance'").judge("./cases --cmd false").gives("JE");
+    scratch.judge("other --cmd cat").gives("AC");
+}
