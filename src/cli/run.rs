@@ -114,11 +114,8 @@ fn inputs<'a>(
     suite: &'a Suite,
 ) -> impl Iterator<Item = &'a Path> {
     let programs = strategies.iter().filter_map(|strategy| strategy.origin()?.path());
-    let others = [&settings.file, &settings.check.checker, &settings.check.interactor]
-        .into_iter()
-        .flatten()
-        .chain([&suite.root]);
+    let others = settings.file.iter().chain([&suite.root]);
     let cases =
         suite.cases.iter().flat_map(|case| case.answer.iter().chain([&case.input])).map(|file| &file.path);
-    programs.chain(others.chain(cases).map(PathBuf::as_path))
+    programs.chain(settings.check.jury()).chain(others.chain(cases).map(PathBuf::as_path))
 }

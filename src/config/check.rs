@@ -43,6 +43,11 @@ pub struct Check {
 }
 
 impl Check {
+    /// The problem's own programs.
+    pub fn jury(&self) -> impl Iterator<Item = &Path> {
+        self.checker.iter().chain(&self.interactor).map(PathBuf::as_path)
+    }
+
     /// Paths in `file` are relative to `folder`.
     pub(super) fn new(file: CheckTable, folder: &Path, options: CheckTable) -> anyhow::Result<Self> {
         let path = |option: Option<PathBuf>, setting: Option<PathBuf>| {

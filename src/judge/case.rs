@@ -224,7 +224,7 @@ impl CaseJudge<'_> {
     fn open<'c>(&self, case: &'c Case) -> anyhow::Result<Files<'c>> {
         let check = &self.settings.check;
         // The built-in comparisons read an answer in their own ways. The problem's own programs get clean text.
-        let has_jury = check.checker.is_some() || check.interactor.is_some();
+        let has_jury = check.jury().next().is_some();
         // Where an output must match byte for byte, so may a last line that it repeats.
         let ends_lines = has_jury || check.rule.mode() != Mode::Exact;
         let open = |file: &CaseFile, is_mended: bool| {

@@ -31,7 +31,7 @@ impl<'a> Workspace<'a> {
         let suite: Vec<PathBuf> =
             suite.iter().flat_map(|suite| suite.linked.iter().chain([&suite.root])).cloned().collect();
         let origins: Vec<&Origin> = strategies.iter().filter_map(Strategy::origin).collect();
-        let has_programs = !origins.is_empty() || settings.check.checker.is_some();
+        let has_programs = !origins.is_empty() || settings.check.jury().next().is_some();
         let launchers = if settings.sandbox && has_programs {
             Launchers::confined(sandbox(settings, &suite, &origins)?).map_err(|cause| {
                 anyhow!("cannot confine programs: {cause:#}\n`docket doctor` shows what is missing. If you trust them, use --no-sandbox.")
@@ -59,8 +59,7 @@ impl<'a> Workspace<'a> {
 
 /// These are hidden by name because they may lie inside a folder that programs can read.
 fn sandbox(settings: &Settings, suite: &[PathBuf], origins: &[&Origin]) -> anyhow::Result<Sandbox> {
-    let jury = [&settings.check.checker, &settings.check.interactor].into_iter().filter_map(Option::as_deref);
-    let sources = origins.iter().filter_map(|origin| origin.path()).chain(jury);
+    let sources = origins.iter().filter_map(|origin| origin.path()).chain(settings.check.jury());
     let sources = sources.filter(|path| path.is_dir() || settings.languages.of_file(path).is_some());
     let source_folders = sources.filter_map(|path| Some(path.canonicalize().ok()?.parent()?.to_owned()));
     let own = [Cache::open().folder, std::env::temp_dir().canonicalize().ok()].into_iter().flatten();

@@ -376,3 +376,16 @@ fn cpu_time_cannot_be_hidden_in_discarded_children() {
         assert!(outcome.gives("AC").figure("cpu_ms") >= 600.0);
     }
 }
+
+#[test]
+#[ignore = "needs Landlock"]
+fn the_problems_own_programs_are_confined_beside_a_built_in_too() {
+    for role in ["checker", "interactor"] {
+        let machine = Machine::new(None, None);
+        let ran = machine.scratch.path("ran");
+        machine.scratch.case("1", EMPTY_BOARD, "4");
+        machine.scratch.executable("jury", &format!("#!/bin/sh\ntouch '{}'", ran.display()));
+        let report = machine.judge(&format!("-s base4 --{role} jury --sandbox")).report();
+        assert!(report["isolation"]["sandbox"] == true && !ran.exists(), "{role}");
+    }
+}
