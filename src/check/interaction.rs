@@ -84,7 +84,7 @@ pub fn interact(
     let transcript = transcript.map(Transcript::create).transpose()?;
     // The second holds when the interactor ended, and whether badly.
     let (released, ended) = (&OnceLock::<Release>::new(), &OnceLock::<(Instant, bool)>::new());
-    let (solver, had_left, (judgement, finished)) = thread::scope(|scope| {
+    let (solver, (judgement, finished)) = thread::scope(|scope| {
         let line = |speaker| Line::new(speaker, transcript.as_ref(), scope);
         let (questions, replies) = (line(Speaker::Interactor)?, line(Speaker::Solver)?);
         let held = replies.writer.try_clone()?;
@@ -118,7 +118,7 @@ pub fn interact(
         let _ = released.set(Release { at: Instant::now(), had_left });
         drop(held);
         discard_until(&questions.spare_reader, || ended.get().is_some());
-        io::Result::Ok((solver, had_left, jury.join().map_err(|_| io::Error::other("its thread failed"))?))
+        io::Result::Ok((solver, jury.join().map_err(|_| io::Error::other("its thread failed"))?))
     })
     .context("cannot connect the interactor; lower --jobs")?;
     transcript.map(Transcript::finish).transpose()?;
@@ -136,7 +136,7 @@ pub fn interact(
     let was_killed = exit.is_none_or(|exit| matches!(exit.ending, Ending::Exceeded(_) | Ending::Starved));
     Ok(Interaction {
         solver,
-        interactor_was_first: had_left && is_bad(&judgement),
+        interactor_was_first: released.get().is_some_and(|release| release.had_left) && is_bad(&judgement),
         interactor_stalled: was_killed || lingered > Some(PROMPTLY + interactor_busy),
         interactor_busy,
         judgement,

@@ -74,7 +74,7 @@ impl Jury<'_> {
         wall: Duration,
         stop: Stop<'_>,
     ) -> Result<Finished, Unfinished> {
-        let nothing = Content::Bytes(Vec::new());
+        let nothing = Content::default();
         let (mut arguments, mut given, mut taken) = (Vec::new(), Vec::new(), Vec::new());
         for slot in self.protocol.slots() {
             let (name, exhibit) = match slot {

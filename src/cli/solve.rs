@@ -103,7 +103,7 @@ impl Solve {
                 Err(Unready::Unfinished(unfinished)) => return Err(unfinished),
             };
         let finished = runner.run(input, output_limit, stop)?;
-        let output = finished.output.unwrap_or(Content::Bytes(Vec::new()));
+        let output = finished.output.unwrap_or_default();
         let output = output.bytes().context("cannot read the output")?;
         let text = render::lines(readable(&output).trim_end()).map(|line| line + "\n").collect();
         Ok(unless_faulty(&finished.exit, &runner.limits(), runner.out_of_memory(), text))

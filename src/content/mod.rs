@@ -20,6 +20,12 @@ pub enum Content {
     File { file: File, length: u64 },
 }
 
+impl Default for Content {
+    fn default() -> Self {
+        Self::Bytes(Vec::new())
+    }
+}
+
 impl Content {
     pub fn open(path: &Path) -> io::Result<Self> {
         // Without the flag, opening a named pipe would wait for a writer for ever.

@@ -102,25 +102,28 @@ impl CaseJudge<'_> {
         {
             return Err(malformed(&cause));
         }
-        let not_run = |(verdict, words): (Verdict, &str)| {
-            Ok(Decided {
-                judgement: Judgement::failed(verdict, verdict::brief(words)),
-                exit: None,
-                retried: false,
-            })
+        let (Panel { checker, interactor }, runner) = match self.prepared(runner) {
+            Ok(prepared) => prepared,
+            Err((verdict, words)) => {
+                let judgement = Judgement::failed(verdict, verdict::brief(words));
+                return Ok(Decided { judgement, exit: None, retried: false });
+            }
         };
-        match (&self.panel, runner) {
-            (Err(unfinished), _) => not_run(verdict::of_unfinished(unfinished)),
-            (_, Err(unready)) => not_run(verdict::of_unready(unready)),
-            (Ok(Panel { interactor: None, checker }), Ok(runner)) => {
-                self.run(runner, checker.as_ref(), &files, stop)
-            }
-            (Ok(Panel { interactor: Some(interactor), checker }), Ok(runner)) => {
-                let transcript = transcripts
-                    .map(|folder| folder.join(format!("{}.interaction", case.name.replace("../", "__/"))));
-                self.interact(runner, interactor, checker.as_ref(), &files, transcript.as_deref(), stop)
-            }
-        }
+        let Some(interactor) = interactor else { return self.run(runner, checker.as_ref(), &files, stop) };
+        let transcript =
+            transcripts.map(|folder| folder.join(format!("{}.interaction", case.name.replace("../", "__/"))));
+        self.interact(runner, interactor, checker.as_ref(), &files, transcript.as_deref(), stop)
+    }
+
+    /// The programs that a case needs, or the verdict and the words of the first that could not be prepared.
+    pub fn prepared<'c, 'r>(
+        &'c self,
+        runner: &'c Result<Runner<'r>, Unready>,
+    ) -> Result<(&'c Panel<'c>, &'c Runner<'r>), (Verdict, &'c str)> {
+        Ok((
+            self.panel.as_ref().map_err(verdict::of_unfinished)?,
+            runner.as_ref().map_err(verdict::of_unready)?,
+        ))
     }
 
     fn run(
@@ -178,7 +181,7 @@ impl CaseJudge<'_> {
         let mut judgement = verdict::of_interaction(&interaction, &limits, runner.out_of_memory())?;
         let Interaction { solver, output, .. } = interaction;
         // A testlib interactor may only take the solver's results down, and leave the verdict to the checker.
-        let output = output.unwrap_or(Content::Bytes(Vec::new()));
+        let output = output.unwrap_or_default();
         let has_answer = files.answer.as_ref().is_some_and(|answer| answer.len() > 0);
         if judgement.score > 0.0 && (checker.is_some() || (has_answer && output.len() > 0)) {
             let checked = self.check(checker, files, &output, stop)?;

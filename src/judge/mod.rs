@@ -41,6 +41,7 @@ pub fn judge(
     let workspace = Workspace::new(settings, Some(suite), strategies)?;
     let builder = workspace.builder();
     let count = suite.cases.len() * strategies.len();
+    // The checker and the interactor are built beside the strategies.
     let pool = thread_pool(settings.jobs.min(count + 2))?;
 
     let prepare = |(run, strategy): (usize, &Strategy)| {
@@ -122,12 +123,7 @@ impl Entrant<'_> {
         };
         let mut results: Vec<CaseResult> = self.results.into_iter().enumerate().map(settled).collect();
         // A compiler's words can be long, so only the first case carries them all.
-        let unbuilt = judge.panel.as_ref().err().map(verdict::of_unfinished).or(self
-            .runner
-            .as_ref()
-            .err()
-            .map(verdict::of_unready));
-        if let Some((verdict, words)) = unbuilt {
+        if let Err((verdict, words)) = judge.prepared(&self.runner) {
             let brief = verdict::brief(words);
             if let Some(first) =
                 results.iter_mut().find(|result| result.verdict == verdict && result.message == brief)

@@ -130,15 +130,7 @@ mod tests {
 
     fn exit(ending: Ending, cpu_ms: u64, memory_mib: u64, stderr: &str) -> Exit {
         let (cpu, wall) = (Duration::from_millis(cpu_ms), Duration::from_secs(3));
-        Exit {
-            ending,
-            cpu,
-            cpu_is_partial: false,
-            wall,
-            waited: Duration::ZERO,
-            memory: Some(memory_mib * MIB),
-            stderr: stderr.into(),
-        }
+        Exit { memory: Some(memory_mib * MIB), stderr: stderr.into(), ..Exit::timed(ending, cpu, wall) }
     }
 
     #[test]

@@ -120,6 +120,19 @@ pub struct Exit {
 }
 
 impl Exit {
+    /// Of work that was only timed.
+    pub fn timed(ending: Ending, cpu: Duration, wall: Duration) -> Self {
+        Self {
+            ending,
+            cpu,
+            cpu_is_partial: false,
+            wall,
+            waited: Duration::ZERO,
+            memory: None,
+            stderr: Vec::new(),
+        }
+    }
+
     /// Whether it ran out of wall time while others kept it from the cores.
     pub fn was_starved(&self) -> bool {
         self.ending == Ending::Starved

@@ -74,7 +74,7 @@ impl Builder<'_> {
         let language = source.language;
         let recipe =
             (&language.compile, &language.flags, added_flags(source).collect::<Vec<_>>(), &language.env);
-        let tools: Vec<String> = toolchain.tools.iter().map(|(_, tool)| tool.identity()).collect();
+        let tools: Vec<_> = toolchain.tools.iter().map(|(_, tool)| tool.identity()).collect();
         let surroundings =
             (self.launchers.is_confined(), source.in_place, SEARCH_VARIABLES.map(std::env::var_os));
         let files: Vec<_> = source.files.iter().map(|file| (&file.path, blake3::hash(&file.bytes))).collect();
@@ -119,14 +119,10 @@ impl Builder<'_> {
     fn blame(&self, failed: &Finished, build: &Build, toolchain: &Toolchain<'_>, stop: Stop<'_>) -> Unready {
         let language = toolchain.language;
         let said = |finished: &Finished| {
-            let output = finished
-                .output
-                .bytes()
-                .ok()
-                .filter(|_| language.dependencies.0.is_empty())
-                .unwrap_or_default();
-            let output = &output[..output.len().min(16 << 10)];
-            format!("{}\n{}", readable(&finished.exit.stderr).trim_end(), readable(output)).trim().to_owned()
+            // Where the compiler lists its dependencies, that is all that its output holds.
+            let most = if language.dependencies.0.is_empty() { 16 << 10 } else { 0 };
+            let output = finished.output.slice(0, most).unwrap_or_default();
+            format!("{}\n{}", readable(&finished.exit.stderr).trim_end(), readable(&output)).trim().to_owned()
         };
         let words = said(failed);
         let over = |what: String| format!("the compiler {what}\n{words}").trim_end().to_owned();

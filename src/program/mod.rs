@@ -6,6 +6,7 @@ mod depfile;
 mod java;
 mod language;
 mod source;
+mod stamp;
 mod template;
 mod tool;
 mod toolchain;
@@ -13,7 +14,6 @@ mod toolchain;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
-use std::time::SystemTime;
 
 use anyhow::{Context, anyhow};
 
@@ -23,6 +23,7 @@ use cache::Build;
 pub use cache::Cache;
 pub use language::{Language, LanguageEntry, Languages};
 use source::{Reach, Source};
+use stamp::Stamp;
 use tool::Tool;
 pub use tool::Tools;
 pub use toolchain::Toolchain;
@@ -86,18 +87,6 @@ impl Program {
             }
             None => Ok(()),
         }
-    }
-}
-
-#[derive(PartialEq)]
-struct Stamp {
-    path: PathBuf,
-    state: Option<(u64, Option<SystemTime>)>,
-}
-
-impl Stamp {
-    fn of(path: PathBuf) -> Self {
-        Self { state: path.metadata().ok().map(|file| (file.len(), file.modified().ok())), path }
     }
 }
 

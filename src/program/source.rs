@@ -57,14 +57,10 @@ impl<'a> Source<'a> {
         let origin = path.parent().unwrap_or(path).canonicalize()?;
         let main = PathBuf::from(path.file_name().unwrap_or_default());
         // A folder that cannot be listed may still hold a file that can be read.
-        let headers = files_in(&origin, 1, reach).unwrap_or_default().into_iter();
-        let paths = [main.clone()].into_iter().chain(
-            headers
-                .filter(|other| {
-                    language.is_header(other) && *other != main && is_at_hand(&origin.join(other))
-                })
-                .collect::<Vec<_>>(),
-        );
+        let mut headers = files_in(&origin, 1, reach).unwrap_or_default();
+        headers
+            .retain(|other| language.is_header(other) && *other != main && is_at_hand(&origin.join(other)));
+        let paths = [main.clone()].into_iter().chain(headers);
         let mut source = Self::read(origin, paths, language, reach, |file| file == main)?;
         if let Some(name) = &language.file_name {
             source.files[0].path = name.into();
@@ -140,7 +136,7 @@ impl<'a> Source<'a> {
             let is_unit = is_unit(&path);
             if is_unit || language.is_header(&path) {
                 // Tools that work in place can read past UTF-8's mark, but not UTF-16.
-                let is_utf16 = matches!(content.bytes().with_context(failed)?.first(), Some(0xFE | 0xFF));
+                let is_utf16 = matches!(content.slice(0, 1).with_context(failed)?.first(), Some(0xFE | 0xFF));
                 in_place &= !(content.mend(Content::decoded).with_context(failed)? && is_utf16);
             }
             files.push(SourceFile {
@@ -158,7 +154,7 @@ impl<'a> Source<'a> {
             return Ok(self);
         }
         let mut classes = Vec::new();
-        let taken: Vec<PathBuf> = self.files.iter().map(|file| file.path.clone()).collect();
+        let is_alone = self.files.len() == 1;
         for (index, file) in self.files.iter_mut().filter(|file| file.is_unit).enumerate() {
             // The compiler refuses even a comment that was saved in a Windows code page.
             file.bytes = legacy_text(&file.bytes).into_owned().into_bytes();
@@ -166,8 +162,7 @@ impl<'a> Source<'a> {
             let name = outline.file_stem().map(|stem| file.path.with_file_name(format!("{stem}.java")));
             // A folder for each, so that two files with one public class meet in the compiler and not on the disk.
             if let Some(name) = name.filter(|name| *name != file.path) {
-                file.path =
-                    if taken.len() > 1 { Path::new(&format!("{index}.renamed")).join(name) } else { name };
+                file.path = if is_alone { name } else { Path::new(&format!("{index}.renamed")).join(name) };
             }
             classes.extend(outline.main_classes);
         }
@@ -175,7 +170,7 @@ impl<'a> Source<'a> {
         self.class = match (classes.iter().find(is_main), classes.as_slice()) {
             (Some(class), _) | (None, [class]) => Some(class.clone()),
             (None, []) => None,
-            (None, [first, ..]) if taken.len() == 1 => Some(first.clone()),
+            (None, [first, ..]) if is_alone => Some(first.clone()),
             (None, _) => bail!("{} each have a `main`; call the one to run Main", classes.join(" and ")),
         };
         self.in_place = false;

@@ -12,6 +12,7 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 
+use super::stamp::Stamp;
 use crate::model::{MIB, Stop, readable};
 use crate::process::{Bounds, Command, Ending, FOLDER_BYTES, Job, Launchers, Unfinished};
 
@@ -89,9 +90,8 @@ impl Tool {
     }
 
     /// Changes when the tool is upgraded.
-    pub fn identity(&self) -> String {
-        let stamp = self.path.metadata().ok().map(|file| (file.len(), file.modified().ok()));
-        format!("{:?} {stamp:?}", self.path.canonicalize().ok())
+    pub fn identity(&self) -> Option<Stamp> {
+        self.path.canonicalize().ok().map(Stamp::of)
     }
 }
 

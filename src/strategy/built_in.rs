@@ -1,6 +1,6 @@
 //! Runs a built-in solver on the calling thread, and describes that as if it had been a process.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::Context;
 
@@ -43,18 +43,7 @@ pub fn within_limits<T>(
         Err(Unsolved::Stopped) => (Ending::Exceeded(Resource::Cpu), None),
         Err(Unsolved::OutOfMemory) => (Ending::Exceeded(Resource::Memory), None),
     };
-    Ok((
-        Exit {
-            ending,
-            cpu,
-            cpu_is_partial: false,
-            wall,
-            waited: Duration::ZERO,
-            memory: None,
-            stderr: Vec::new(),
-        },
-        value,
-    ))
+    Ok((Exit::timed(ending, cpu, wall), value))
 }
 
 pub fn malformed(cause: &str) -> Unfinished {

@@ -2,7 +2,7 @@
 
 use anyhow::ensure;
 
-use super::litter::{ends_in, is_other_work};
+use super::litter::{ends_in, is_other_work, strip_end};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Side {
@@ -22,6 +22,9 @@ const SIDE_BY_SIDE: &[[&[&str]; 2]] = &[
     // Polygon's inputs have no mark, so any file that has none of the above could be one.
     [&["*"], &["*.a"]],
 ];
+/// Indexes into that table.
+const PLAIN: usize = 0;
+const MARK_IN_THE_MIDDLE: usize = 1;
 const POLYGON: usize = SIDE_BY_SIDE.len() - 1;
 /// Inputs and answers in two folders, with or without marks of their own.
 const TWO_FOLDERS: usize = SIDE_BY_SIDE.len();
@@ -109,8 +112,8 @@ fn side_by_side(path: &[u8]) -> Option<Reading> {
     });
     patterns.into_iter().find_map(|(family, side, pattern)| {
         let name = unmarked(path, pattern)?;
-        let name = if family == 1 { without_txt(name) } else { name };
-        Some(Reading { family, side, name, is_sure: family == 0, marks: (None, pattern) })
+        let name = if family == MARK_IN_THE_MIDDLE { without_txt(name) } else { name };
+        Some(Reading { family, side, name, is_sure: family == PLAIN, marks: (None, pattern) })
     })
 }
 
@@ -135,11 +138,6 @@ fn in_two_folders(path: &[u8]) -> Option<Reading> {
 
 fn without_txt(name: Vec<u8>) -> Vec<u8> {
     strip_end(&name, ".txt").map(<[u8]>::to_vec).unwrap_or(name)
-}
-
-fn strip_end<'a>(text: &'a [u8], end: &str) -> Option<&'a [u8]> {
-    let (rest, last) = text.split_at_checked(text.len().checked_sub(end.len())?)?;
-    last.eq_ignore_ascii_case(end.as_bytes()).then_some(rest)
 }
 
 /// If the end of `path` matches `pattern`: the folders before that, and what its stars matched.

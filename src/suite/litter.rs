@@ -22,8 +22,14 @@ fn is_among(name: &[u8], known: &[&str]) -> bool {
     known.iter().any(|known| name.eq_ignore_ascii_case(known.as_bytes()))
 }
 
+/// In any letter case.
+pub fn strip_end<'a>(text: &'a [u8], end: &str) -> Option<&'a [u8]> {
+    let (rest, last) = text.split_at_checked(text.len().checked_sub(end.len())?)?;
+    last.eq_ignore_ascii_case(end.as_bytes()).then_some(rest)
+}
+
 pub fn ends_in(name: &[u8], ends: &[&str]) -> bool {
-    ends.iter().any(|end| name[name.len().saturating_sub(end.len())..].eq_ignore_ascii_case(end.as_bytes()))
+    ends.iter().any(|end| strip_end(name, end).is_some())
 }
 
 /// `name` is one part of a path.

@@ -71,7 +71,7 @@ impl Launchers {
     /// Runs a command to its end. When this returns, none of its processes is left.
     pub fn run(&self, job: Job<'_>, stop: Stop<'_>) -> Result<Finished, Unfinished> {
         let no_room = "cannot make room for a program's input and output";
-        let nothing = Content::Bytes(Vec::new());
+        let nothing = Content::default();
         let (wiring, stdin, stdout): (_, File, File) = match job.stdio {
             Stdio::Captured(input) => {
                 let input = self.input_file(input.unwrap_or(&nothing)).context(no_room)?;
