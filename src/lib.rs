@@ -1,15 +1,19 @@
 //! docket is a batch judge: it runs a program on a folder of cases, compares the answers, times each
 //! run and reports. It is used as a command, and this library exports only that command's entry point.
 
+mod bundle;
 mod check;
 mod cli;
 mod config;
 mod content;
+mod grade;
 mod judge;
 mod model;
 mod process;
 mod program;
 mod render;
+mod saved;
+mod store;
 mod strategy;
 mod suite;
 mod surveillance;

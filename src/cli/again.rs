@@ -8,7 +8,10 @@ use crate::model::{printable, readable};
 use crate::suite::glob_for;
 
 /// Options that choose what runs, or that only shape the reports.
-const NARROWED: [&str; 7] = ["strategy", "cmd", "filter", "jobs", "fail_fast", "json", "verbose"];
+#[rustfmt::skip]
+const NARROWED: &[&str] = &[
+    "strategy", "cmd", "outputs", "filter", "shard", "jobs", "fail_fast", "json", "junit", "csv", "markdown", "html", "verbose",
+];
 
 pub struct Again {
     /// From the program's name to the last option that is kept.
@@ -36,7 +39,7 @@ impl Again {
             }
         }
         let named = |id: &'static str| values(id).map(move |value| [id.to_owned(), value]);
-        Self { start, strategies: named("strategy").chain(named("cmd")).collect() }
+        Self { start, strategies: ["strategy", "cmd", "outputs"].into_iter().flat_map(named).collect() }
     }
 
     /// `name` is that of a run that the settings chose, where they chose several.

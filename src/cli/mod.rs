@@ -2,8 +2,11 @@
 
 mod again;
 mod doctor;
+mod grade;
 mod interrupt;
 mod options;
+mod report;
+mod reports;
 mod run;
 mod solve;
 
@@ -14,7 +17,7 @@ use std::process::ExitCode;
 use anyhow::Context;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::model::Verdict;
+use crate::model::{Purpose, Report, Run, Verdict};
 use crate::render::{self, BAD, paint};
 
 const FAILED: u8 = 1;
@@ -35,6 +38,8 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Run(Box<run::Run>),
+    Grade(Box<grade::Grade>),
+    Report(Box<report::Report>),
     Solve(Box<solve::Solve>),
     Doctor(doctor::Doctor),
 }
@@ -46,6 +51,8 @@ pub fn main() -> ExitCode {
     let outcome = match arguments.command {
         None => arguments.run.execute(matches),
         Some(Command::Run(run)) => run.execute(matches),
+        Some(Command::Grade(grade)) => grade.execute(),
+        Some(Command::Report(report)) => report.execute(),
         Some(Command::Solve(solve)) => solve.execute(),
         Some(Command::Doctor(doctor)) => doctor.execute(),
     };
@@ -55,7 +62,16 @@ pub fn main() -> ExitCode {
     }))
 }
 
-fn exit_code(verdict: Verdict) -> u8 {
+fn exit_code(report: &Report) -> u8 {
+    match report.command {
+        _ if !report.complete => COULD_NOT_JUDGE,
+        Purpose::Grade if report.runs.iter().all(Run::is_settled) => 0,
+        Purpose::Grade => COULD_NOT_JUDGE,
+        Purpose::Run => exit_code_of(report.verdict()),
+    }
+}
+
+fn exit_code_of(verdict: Verdict) -> u8 {
     match verdict {
         Verdict::Accepted => 0,
         Verdict::JudgeError | Verdict::Skipped => COULD_NOT_JUDGE,

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use crate::check::{Mode, Protocol, Tolerance};
-use crate::config::{Catalogue, CheckTable, NamedProblem, Settings};
-use crate::model::{Size, Time, Words};
+use crate::config::{Catalogue, CheckTable, Jobs, NamedProblem, Settings};
+use crate::model::{Shard, Size, Time, Words};
 use crate::strategy::{FileIo, Strategy};
+use crate::suite::{Filter, Layout, Suite};
 
 #[derive(Args)]
 pub struct SettingsFile {
@@ -22,6 +23,84 @@ impl SettingsFile {
     }
 }
 
+/// How any command that judges runs its programs and checks them.
+#[derive(Args)]
+pub struct JudgingOptions {
+    #[command(flatten)]
+    running: RunningOptions,
+    #[command(flatten)]
+    settings: SettingsFile,
+    /// How many cases to run at a time [default: the usable cores]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<Jobs>,
+    #[command(flatten)]
+    check: CheckOptions,
+}
+
+impl JudgingOptions {
+    pub fn settings(&self) -> anyhow::Result<Settings> {
+        let mut settings = self.settings.load(self.check.table())?;
+        self.running.apply(&mut settings);
+        settings.jobs = self.jobs.map_or(settings.jobs, |jobs| jobs.0);
+        Ok(settings)
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Which cases")]
+pub struct SuiteOptions {
+    /// Judge only the cases whose names match; may be repeated
+    #[arg(long, value_name = "GLOB")]
+    filter: Vec<String>,
+    /// Judge only the K-th of N disjoint parts of them; `docket report` merges the parts
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
+    /// What inputs are called, such as 'q*.txt' [default: any layout that docket knows]
+    #[arg(long, value_name = "PATTERN", requires = "answer_pattern")]
+    input_pattern: Option<String>,
+    /// What their answers are called, such as 'a*.txt'
+    #[arg(long, value_name = "PATTERN", requires = "input_pattern")]
+    answer_pattern: Option<String>,
+}
+
+impl SuiteOptions {
+    pub fn apply(
+        &self,
+        cases: Option<&Path>,
+        problem: Option<NamedProblem>,
+        settings: &mut Settings,
+    ) -> anyhow::Result<()> {
+        let selection = &mut settings.selection;
+        if let Some(cases) = cases {
+            let are_the_settings_own = cases.canonicalize().ok() == selection.path.canonicalize().ok();
+            settings.problem_of_cases = settings.problem_of_cases.filter(|_| are_the_settings_own);
+            selection.path = cases.into();
+        }
+        settings.problem_of_cases = problem.map(|named| named.0).or(settings.problem_of_cases);
+        if let Some((input, answer)) = self.input_pattern.clone().zip(self.answer_pattern.clone()) {
+            selection.layout = Layout::given(input, answer)?;
+        }
+        if !self.filter.is_empty() {
+            selection.filter = Filter::new(&self.filter)?;
+        }
+        selection.shard = self.shard;
+        settings.digests |= self.shard.is_some();
+        Ok(())
+    }
+}
+
+/// The files that a judging is known to read.
+pub fn files_read<'a>(
+    settings: &'a Settings,
+    strategies: &'a [Strategy],
+    suite: &'a Suite,
+) -> impl Iterator<Item = &'a Path> + Clone {
+    let programs = strategies.iter().filter_map(|strategy| strategy.origin()?.path());
+    let cases =
+        suite.cases.iter().flat_map(|case| case.answer.iter().chain([&case.input])).map(|file| &file.path);
+    programs.chain(settings.own_files()).chain([&suite.root].into_iter().chain(cases).map(PathBuf::as_path))
+}
+
 #[derive(Args)]
 #[command(next_help_heading = "What to run")]
 pub struct StrategyOptions {
@@ -32,6 +111,9 @@ pub struct StrategyOptions {
     /// A command line, split as a shell would and run without one; may be repeated
     #[arg(long, value_name = "WORDS")]
     pub cmd: Vec<String>,
+    /// A folder or a zip of ready outputs, named after the cases; may be repeated
+    #[arg(long, value_name = "DIR")]
+    pub outputs: Vec<PathBuf>,
     /// The language of the sources given with --strategy [default: by extension]
     #[arg(long, value_name = "NAME")]
     pub language: Option<String>,
@@ -42,7 +124,7 @@ pub struct StrategyOptions {
 
 impl StrategyOptions {
     pub fn is_empty(&self) -> bool {
-        self.strategy.is_empty() && self.cmd.is_empty()
+        self.strategy.is_empty() && self.cmd.is_empty() && self.outputs.is_empty()
     }
 
     /// Those given with `--strategy` come first.
@@ -57,6 +139,7 @@ impl StrategyOptions {
                 self.strategy.iter().map(|word| settings.strategies.find(word, Path::new(""), language));
             named
                 .chain(self.cmd.iter().map(|text| Catalogue::command(text)))
+                .chain(self.outputs.iter().map(|path| Catalogue::outputs(path)))
                 .collect::<anyhow::Result<_>>()?
         };
         for (index, Strategy { name, .. }) in strategies.iter().enumerate() {
@@ -90,7 +173,7 @@ pub struct RunningOptions {
     /// Build C and C++ with the address and undefined-behaviour sanitizers
     #[arg(long)]
     sanitize: bool,
-    /// Confine programs and their compilers
+    /// Confine programs and their compilers [default: only for `grade`]
     #[arg(long, overrides_with = "no_sandbox")]
     sandbox: bool,
     /// Do not confine them, whatever the settings say
@@ -107,7 +190,7 @@ impl RunningOptions {
         settings.file_io = self.file_io.clone().or(settings.file_io.take());
         settings.raw_input |= self.raw_input;
         settings.sanitize |= self.sanitize;
-        settings.sandbox = (settings.sandbox || self.sandbox) && !self.no_sandbox;
+        settings.sandbox = (self.sandbox || self.no_sandbox).then_some(!self.no_sandbox).or(settings.sandbox);
     }
 }
 

@@ -4,7 +4,7 @@ use anyhow::{Context, bail, ensure};
 use clap::Args;
 
 use super::options::{RunningOptions, SettingsFile, StrategyOptions};
-use super::{complain, exit_code, print};
+use super::{complain, exit_code_of, print};
 use crate::config::Settings;
 use crate::content::Content;
 use crate::judge::{self, Workspace};
@@ -46,7 +46,7 @@ impl Solve {
             Ok(Ok(text)) => print(text).map(|()| 0),
             Ok(Err((verdict, message))) => {
                 complain(&format!("{verdict}:"), &message);
-                Ok(exit_code(verdict))
+                Ok(exit_code_of(verdict))
             }
             Err(Unfinished::Trouble(cause)) => bail!(cause),
             Err(Unfinished::Stopped) => bail!("stopped"),
@@ -96,12 +96,12 @@ impl Solve {
             ));
         }
         let workspace = Workspace::new(settings, None, std::slice::from_ref(strategy))?;
-        let runner =
-            match strategy.prepare(&workspace.builder(), settings.limits, settings.file_io.as_ref(), stop) {
-                Ok(runner) => runner,
-                Err(Unready::Rejected(words)) => return Ok(Err((Verdict::CompileError, words))),
-                Err(Unready::Unfinished(unfinished)) => return Err(unfinished),
-            };
+        let runner = match workspace.prepare(strategy, &workspace.builder(), stop) {
+            Ok(runner) => runner,
+            Err(Unready::Rejected(words)) => return Ok(Err((Verdict::CompileError, words))),
+            Err(Unready::Absent(why)) => return Ok(Err((Verdict::Missing, why))),
+            Err(Unready::Unfinished(unfinished)) => return Err(unfinished),
+        };
         let finished = runner.run(input, output_limit, stop)?;
         let output = finished.output.unwrap_or_default();
         let output = output.bytes().context("cannot read the output")?;

@@ -44,7 +44,7 @@ pub struct Check {
 
 impl Check {
     /// The problem's own programs.
-    pub fn jury(&self) -> impl Iterator<Item = &Path> {
+    pub fn jury(&self) -> impl Iterator<Item = &Path> + Clone {
         self.checker.iter().chain(&self.interactor).map(PathBuf::as_path)
     }
 

@@ -26,7 +26,7 @@ pub struct File {
     pub raw_input: bool,
     pub file_io: Option<FileIo>,
     pub sanitize: bool,
-    pub sandbox: bool,
+    pub sandbox: Option<bool>,
     pub sandbox_read: List,
     pub limits: LimitsTable,
     pub layout: Option<LayoutTable>,
@@ -71,6 +71,8 @@ pub struct GroupTable {
     #[serde(default)]
     scoring: Scoring,
     #[serde(default)]
+    hidden: bool,
+    #[serde(default)]
     requires: List,
 }
 
@@ -81,7 +83,8 @@ impl GroupTable {
             "[groups.{name}]: `cases` is empty; give a glob such as \"{name}/*\""
         );
         let cases = Filter::new(&self.cases.0).with_context(|| format!("[groups.{name}]"))?;
-        Ok(GroupRule { name, cases, points: self.points.0, scoring: self.scoring, requires: self.requires.0 })
+        let Self { points: Points(points), scoring, hidden, requires: List(requires), .. } = self;
+        Ok(GroupRule { name, cases, points, scoring, hidden, requires })
     }
 }
 

@@ -38,13 +38,39 @@ pub struct Settings {
     pub raw_input: bool,
     pub file_io: Option<FileIo>,
     pub sanitize: bool,
-    pub sandbox: bool,
+    /// Unless it is given, the command decides.
+    pub sandbox: Option<bool>,
     pub sandbox_read: Vec<PathBuf>,
+    /// Paths that confined programs must not read, beside the suite and the sources.
+    pub secrets: Vec<PathBuf>,
     pub languages: Languages,
     pub strategies: Catalogue,
+    /// Whether the report records the suite, which costs a hash of every file.
+    pub digests: bool,
+    /// It needs `digests`.
+    pub reuse: Reuse,
+}
+
+/// What becomes of the finished results of submissions.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reuse {
+    Never,
+    /// They are kept, and used in place of judging again.
+    Always,
+    /// They are kept, in place of those that were there.
+    Fresh,
 }
 
 impl Settings {
+    /// The file of settings, the checker and the interactor.
+    pub fn own_files(&self) -> impl Iterator<Item = &Path> + Clone {
+        self.file.as_deref().into_iter().chain(self.check.jury())
+    }
+
+    pub fn is_confined(&self) -> bool {
+        self.sandbox == Some(true)
+    }
+
     /// Without a path, reads `config.toml` in the current folder if it is there. `check` is from the options.
     pub fn load(path: Option<&Path>, check: CheckTable) -> anyhow::Result<Self> {
         let default = Path::new(DEFAULT_FILE);
@@ -71,6 +97,7 @@ impl Settings {
                     .transpose()?
                     .unwrap_or_default(),
                 filter: Filter::new(&file.filter.0)?,
+                shard: None,
                 groups: GroupRules::new(
                     file.groups
                         .into_iter()
@@ -94,7 +121,10 @@ impl Settings {
             sandbox: file.sandbox,
             sandbox_read: file.sandbox_read.0.iter().map(|path| folder.join(path)).collect(),
             strategies: Catalogue::new(file.strategies, file.strategy.0, folder, &languages)?,
+            secrets: Vec::new(),
             languages,
+            digests: false,
+            reuse: Reuse::Never,
         })
     }
 }

@@ -7,7 +7,9 @@ use anyhow::{Context, anyhow, bail, ensure};
 
 use super::PROBLEMS;
 use super::file::StrategyTable;
-use crate::model::{Problem, Solver, Words, did_you_mean};
+use crate::bundle::archive::MOST_ENTRIES;
+use crate::bundle::{Bundle, Entry};
+use crate::model::{Problem, Solver, Words, did_you_mean, readable};
 use crate::program::{Languages, Origin};
 use crate::strategy::{Kind, Strategy};
 
@@ -57,7 +59,7 @@ impl Catalogue {
 
     /// Tries the settings' names, the built-in names, and then a path relative to `folder`.
     pub fn find(&self, word: &Path, folder: &Path, language: Option<&str>) -> anyhow::Result<Strategy> {
-        let name = crate::model::readable(word.as_os_str().as_encoded_bytes()).into_owned();
+        let name = readable(word.as_os_str().as_encoded_bytes()).into_owned();
         let path = folder.join(word);
         let kind = if let Some(kind) = self.defined.get(&name) {
             match (kind.clone(), language) {
@@ -77,6 +79,15 @@ impl Catalogue {
             bail!("`{name}` is neither a strategy's name nor a file; {}", did_you_mean(&name, names));
         };
         Ok(Strategy { name, kind })
+    }
+
+    /// A folder or a zip of ready outputs as a strategy.
+    pub fn outputs(path: &Path) -> anyhow::Result<Strategy> {
+        let is_more_than_zips = |bundle: &Bundle| !bundle.files.iter().all(Entry::is_zip);
+        let bundle = Bundle::gather(Entry::all_in(path)?, MOST_ENTRIES, is_more_than_zips);
+        let bundle = bundle.map_err(|flaw| anyhow!("{}: {flaw}", path.display()))?;
+        let name = readable(path.as_os_str().as_encoded_bytes()).into_owned();
+        Ok(Strategy { name, kind: Kind::Outputs(bundle.into()) })
     }
 
     /// A command line as a strategy, run in the current folder.

@@ -10,6 +10,7 @@ use std::ops::Deref;
 use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::Path;
 
+use crate::model::Digest;
 pub use legacy::{legacy_encoding, legacy_text};
 
 const CHUNK_BYTES: usize = 64 << 10;
@@ -68,7 +69,7 @@ impl Content {
     pub fn reader(&self) -> Box<dyn BufRead + '_> {
         match self {
             Self::Bytes(bytes) => Box::new(bytes.as_slice()),
-            Self::File { file, .. } => Box::new(BufReader::with_capacity(CHUNK_BYTES, FileCursor::new(file))),
+            Self::File { .. } => Box::new(BufReader::with_capacity(CHUNK_BYTES, Cursor::new(self))),
         }
     }
 
@@ -98,6 +99,13 @@ impl Content {
         }
     }
 
+    pub fn digest(&self) -> io::Result<Digest> {
+        match self {
+            Self::Bytes(bytes) => Ok(blake3::hash(bytes).into()),
+            Self::File { .. } => Digest::of_stream(Cursor::new(self)),
+        }
+    }
+
     pub fn bytes(&self) -> io::Result<Cow<'_, [u8]>> {
         match self {
             Self::Bytes(bytes) => Ok(bytes.into()),
@@ -110,33 +118,40 @@ impl Content {
     }
 }
 
-/// Reads a shared file at a place of its own.
-#[derive(Clone)]
-pub struct FileCursor<F> {
-    file: F,
+/// Reads shared content at a place of its own.
+#[derive(Clone, Debug)]
+pub struct Cursor<C> {
+    content: C,
     offset: u64,
 }
 
-impl<F: Deref<Target = File>> FileCursor<F> {
-    pub fn new(file: F) -> Self {
-        Self { file, offset: 0 }
+impl<C: Deref<Target = Content>> Cursor<C> {
+    pub fn new(content: C) -> Self {
+        Self { content, offset: 0 }
     }
 }
 
-impl<F: Deref<Target = File>> Read for FileCursor<F> {
+impl<C: Deref<Target = Content>> Read for Cursor<C> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.file.read_at(buffer, self.offset)?;
+        let offset = self.offset.min(self.content.len());
+        let count = match &*self.content {
+            Content::Bytes(bytes) => (&bytes[offset as usize..]).read(buffer)?,
+            Content::File { file, length } => {
+                let count = (length - offset).min(buffer.len() as u64) as usize;
+                file.read_at(&mut buffer[..count], offset)?
+            }
+        };
         self.offset += count as u64;
         Ok(count)
     }
 }
 
-impl<F: Deref<Target = File>> Seek for FileCursor<F> {
+impl<C: Deref<Target = Content>> Seek for Cursor<C> {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         let offset = match to {
             SeekFrom::Start(offset) => Some(offset),
             SeekFrom::Current(change) => self.offset.checked_add_signed(change),
-            SeekFrom::End(change) => self.file.metadata()?.len().checked_add_signed(change),
+            SeekFrom::End(change) => self.content.len().checked_add_signed(change),
         };
         self.offset = offset.ok_or(io::ErrorKind::InvalidInput)?;
         Ok(self.offset)

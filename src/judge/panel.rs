@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use crate::check::{Jury, Protocol};
-use crate::config::Check;
-use crate::model::Stop;
+use crate::config::{Check, Settings};
+use crate::model::{Digest, Stop};
 use crate::process::Unfinished;
-use crate::program::{Builder, Unready};
+use crate::program::{Builder, Program, Unready};
 
 pub struct Panel<'a> {
     pub checker: Option<Jury<'a>>,
@@ -19,7 +19,7 @@ impl<'a> Panel<'a> {
             let mut program =
                 builder.jury_program(path, Jury::limits(check.time_limit), stop).map_err(|unready| {
                     match unready {
-                        Unready::Rejected(words) => Unfinished::Trouble(format!(
+                        Unready::Rejected(words) | Unready::Absent(words) => Unfinished::Trouble(format!(
                             "the {role} {} does not compile\n{words}",
                             path.display()
                         )),
@@ -59,5 +59,34 @@ impl<'a> Panel<'a> {
             },
         );
         Ok(Self { checker: checker?, interactor: interactor? })
+    }
+
+    fn programs(&self) -> impl Iterator<Item = &Program> {
+        self.checker.iter().chain(&self.interactor).map(|jury| &jury.program)
+    }
+
+    /// Of the way in which cases are run and checked. It is the same on every machine.
+    pub fn digest(panel: Option<&Self>, settings: &Settings) -> Digest {
+        let Settings { check, raw_input, file_io, sanitize, .. } = settings;
+        let sources: Vec<_> =
+            panel.iter().flat_map(|panel| panel.programs()).map(|jury| jury.source_digest).collect();
+        let roles = (check.checker.is_some(), check.interactor.is_some());
+        Digest::of_value((
+            check.rule,
+            check.protocol,
+            &check.arguments,
+            roles,
+            sources,
+            raw_input,
+            file_io,
+            sanitize,
+        ))
+    }
+
+    /// The same, and everything on this machine that its programs are made of.
+    pub fn fingerprint(&self, settings: &Settings) -> Digest {
+        let programs: Vec<Digest> = self.programs().map(Program::fingerprint).collect();
+        let problem = settings.problem_of_cases.map(|problem| problem.name());
+        Digest::of_value((Self::digest(Some(self), settings), programs, problem))
     }
 }

@@ -29,21 +29,26 @@ pub fn score(cases: &[CaseResult], groups: &[Group]) -> Score {
         };
         let accepted =
             group.members.iter().filter(|&&index| cases[index].verdict == Verdict::Accepted).count();
-        let (name, score) = (group.name.clone(), tidy(group.points * share));
+        let (name, score) = (group.name.clone(), group.points * share);
         GroupResult {
             name,
             verdict,
             score,
-            max_score: tidy(group.points),
+            max_score: group.points,
             scoring: group.scoring,
             accepted,
             cases: group.size,
             unmet,
         }
     };
-    let groups: Vec<GroupResult> = groups.iter().zip(&verdicts).map(result).collect();
+    let mut groups: Vec<GroupResult> = groups.iter().zip(&verdicts).map(result).collect();
+    // The parts are tidied last, or three thirds would fall short.
     let total = |part: fn(&GroupResult) -> f64| tidy(groups.iter().map(part).sum());
-    Score { score: total(|group| group.score), max_score: total(|group| group.max_score), groups }
+    let (score, max_score) = (total(|group| group.score), total(|group| group.max_score));
+    for group in &mut groups {
+        (group.score, group.max_score) = (tidy(group.score), tidy(group.max_score));
+    }
+    Score { score, max_score, groups }
 }
 
 /// Drops the noise of binary fractions, so that 33.3 + 33.3 + 33.4 is 100.
@@ -68,6 +73,7 @@ mod tests {
             name: "g".into(),
             points,
             scoring,
+            hidden: false,
             requires: requires.into(),
             members: members.into(),
             size: members.len(),
@@ -95,8 +101,12 @@ mod tests {
     #[test]
     fn full_marks_are_exactly_full() {
         let all = cases(&[1.0; 7]);
-        let groups =
-            [33.3, 33.3, 33.4].map(|points| group(points, Scoring::Sum, &[0, 1, 2, 3, 4, 5, 6], &[]));
-        assert_eq!((score(&all, &groups).score, score(&all, &[]).score), (100.0, 100.0));
+        assert_eq!(score(&all, &[]).score, 100.0);
+        for points in [&[33.3, 33.3, 33.4][..], &[100.0 / 3.0; 3], &[100.0 / 7.0; 7], &[0.1; 1000]] {
+            let groups =
+                points.iter().map(|&points| group(points, Scoring::Sum, &[0, 1, 2, 3, 4, 5, 6], &[]));
+            let score = score(&all, &groups.collect::<Vec<_>>());
+            assert_eq!((score.score, score.max_score), (100.0, 100.0));
+        }
     }
 }

@@ -1,7 +1,9 @@
 //! From how a program ended to whose fault that is. Everything here is pure.
 
+use std::sync::Arc;
+
 use crate::check::{Interaction, Judgement};
-use crate::model::{Limits, Size, Time, Verdict, readable};
+use crate::model::{CaseResult, Limits, Size, Time, Verdict, readable};
 use crate::process::{Ending, Exit, Resource, Unfinished, signal_name};
 use crate::program::Unready;
 
@@ -89,6 +91,7 @@ fn is_waiting(exit: &Exit) -> bool {
 pub fn of_unready(unready: &Unready) -> (Verdict, &str) {
     match unready {
         Unready::Rejected(words) => (Verdict::CompileError, words),
+        Unready::Absent(why) => (Verdict::Missing, why),
         Unready::Unfinished(unfinished) => of_unfinished(unfinished),
     }
 }
@@ -98,6 +101,11 @@ pub fn of_unfinished(unfinished: &Unfinished) -> (Verdict, &str) {
         Unfinished::Trouble(cause) => (Verdict::JudgeError, cause),
         Unfinished::Stopped => (Verdict::Skipped, ""),
     }
+}
+
+pub fn unfinished(case: &Arc<str>, unfinished: &Unfinished) -> CaseResult {
+    let (verdict, cause) = of_unfinished(unfinished);
+    CaseResult::unmeasured(case, verdict, cause.to_owned())
 }
 
 /// The one line of a compiler's words that says most.

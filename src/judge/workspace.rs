@@ -6,17 +6,19 @@ use std::sync::OnceLock;
 
 use anyhow::{Context, anyhow};
 
+use super::memory::Memory;
 use crate::config::Settings;
-use crate::model::SOLVER_STACK_BYTES;
+use crate::model::{SOLVER_STACK_BYTES, Stop};
 use crate::process::{Launchers, Retries, Sandbox};
-use crate::program::{Builder, Cache, Origin, Tools};
-use crate::strategy::Strategy;
+use crate::program::{Builder, Cache, Identity, Origin, Tools, Unready};
+use crate::strategy::{Kind, Outputs, Runner, Strategy};
 use crate::suite::Suite;
 
 pub struct Workspace<'a> {
-    settings: &'a Settings,
+    pub settings: &'a Settings,
+    suite: Option<&'a Suite>,
     /// Where the suite's files are, as canonical paths.
-    suite: Vec<PathBuf>,
+    suite_folders: Vec<PathBuf>,
     pub launchers: Launchers,
     pub retries: Retries,
 }
@@ -25,21 +27,21 @@ impl<'a> Workspace<'a> {
     /// Fails if programs are to be confined and cannot be.
     pub fn new(
         settings: &'a Settings,
-        suite: Option<&Suite>,
+        suite: Option<&'a Suite>,
         strategies: &[Strategy],
     ) -> anyhow::Result<Self> {
-        let suite: Vec<PathBuf> =
+        let suite_folders: Vec<PathBuf> =
             suite.iter().flat_map(|suite| suite.linked.iter().chain([&suite.root])).cloned().collect();
         let origins: Vec<&Origin> = strategies.iter().filter_map(Strategy::origin).collect();
         let has_programs = !origins.is_empty() || settings.check.jury().next().is_some();
-        let launchers = if settings.sandbox && has_programs {
-            Launchers::confined(sandbox(settings, &suite, &origins)?).map_err(|cause| {
+        let launchers = if settings.is_confined() && has_programs {
+            Launchers::confined(sandbox(settings, &suite_folders, &origins)?).map_err(|cause| {
                 anyhow!("cannot confine programs: {cause:#}\n`docket doctor` shows what is missing. If you trust them, use --no-sandbox.")
             })?
         } else {
             Launchers::unconfined()
         };
-        Ok(Self { settings, suite, launchers, retries: Retries::default() })
+        Ok(Self { settings, suite, suite_folders, launchers, retries: Retries::default() })
     }
 
     pub fn builder(&self) -> Builder<'_> {
@@ -48,11 +50,51 @@ impl<'a> Workspace<'a> {
             launchers: &self.launchers,
             retries: &self.retries,
             settings_folder: &self.settings.folder,
-            suite: &self.suite,
+            suite: &self.suite_folders,
             sanitize: self.settings.sanitize,
             own_files: self.settings.file_io.as_ref().map(|files| [files.input.as_str(), &files.output]),
             tools: Tools::new(),
             cache: OnceLock::new(),
+        }
+    }
+
+    pub fn prepare<'r>(
+        &'r self,
+        strategy: &'r Strategy,
+        builder: &Builder<'_>,
+        stop: Stop<'_>,
+    ) -> Result<Runner<'r>, Unready> {
+        let Settings { limits, file_io, .. } = self.settings;
+        Ok(match &strategy.kind {
+            Kind::BuiltIn(solver) => Runner::BuiltIn(*solver, *limits),
+            Kind::Program(origin) => Runner::Program {
+                program: Box::new(builder.program(origin, *limits, stop)?),
+                launchers: &self.launchers,
+                file_io: file_io.clone(),
+            },
+            Kind::Outputs(bundle) => {
+                let suite = self.suite.context("ready outputs need a suite to pair with")?;
+                Runner::Outputs(Outputs::pair(bundle, suite.names(), *limits))
+            }
+            Kind::Unusable(unready) => return Err(unready.clone()),
+        })
+    }
+
+    /// Gives `None` for a strategy whose results are not to be kept.
+    pub fn identify(&self, strategy: &Strategy, builder: &Builder<'_>, stop: Stop<'_>) -> Option<Identity> {
+        let limits = self.settings.limits;
+        match &strategy.kind {
+            Kind::Program(Origin::HandedIn(bundle)) => builder.identify(bundle, limits, stop).ok(),
+            // Without a checker, comparing a file costs no more than recognising it.
+            Kind::Outputs(bundle) if self.settings.check.checker.is_some() => {
+                let outputs = Outputs::pair(bundle, self.suite?.names(), limits);
+                Some(Identity {
+                    fingerprint: outputs.digest(limits.output_for(0))?,
+                    source_digest: None,
+                    limits,
+                })
+            }
+            _ => None,
         }
     }
 }
@@ -62,7 +104,9 @@ fn sandbox(settings: &Settings, suite: &[PathBuf], origins: &[&Origin]) -> anyho
     let sources = origins.iter().filter_map(|origin| origin.path()).chain(settings.check.jury());
     let sources = sources.filter(|path| path.is_dir() || settings.languages.of_file(path).is_some());
     let source_folders = sources.filter_map(|path| Some(path.canonicalize().ok()?.parent()?.to_owned()));
-    let own = [Cache::open().folder, std::env::temp_dir().canonicalize().ok()].into_iter().flatten();
+    let own = [Cache::open().folder, Memory::folder(), std::env::temp_dir().canonicalize().ok()];
+    let own =
+        own.into_iter().flatten().chain(settings.secrets.iter().filter_map(|path| path.canonicalize().ok()));
     let readable = |path: &PathBuf| {
         path.canonicalize()
             .map(OsString::from)

@@ -1,10 +1,11 @@
 use std::str::FromStr;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{choose, deserialize_as_typed};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Scoring {
     /// The worst case decides.
@@ -25,11 +26,14 @@ impl FromStr for Scoring {
 deserialize_as_typed!(Scoring);
 
 /// Cases that earn points together.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Group {
     pub name: String,
     pub points: f64,
     pub scoring: Scoring,
+    /// Feedback shows nothing of its cases but their verdicts.
+    pub hidden: bool,
     /// Indexes of the groups that must be passed in full, directly or through one another.
     pub requires: Vec<usize>,
     /// Indexes of its cases among those that were selected.

@@ -3,13 +3,16 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use bytesize::ByteSize;
+use serde::{Deserialize, Serialize};
 
-use super::deserialize_as_typed;
+use super::{deserialize_as_typed, millis};
 
 pub const MIB: u64 = 1 << 20;
 
 /// What one run of a strategy on one case may use.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(into = "LimitsRecord", try_from = "LimitsRecord")]
 pub struct Limits {
     /// CPU time.
     pub time: Duration,
@@ -38,6 +41,32 @@ impl Limits {
 
     pub fn output_for(&self, answer_bytes: u64) -> u64 {
         self.output.unwrap_or((64 * MIB).max(answer_bytes.saturating_mul(2)))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline))]
+struct LimitsRecord {
+    cpu_ms: f64,
+    wall_ms: f64,
+    memory_kib: u64,
+    /// `null` where it follows the answer's size.
+    output_bytes: Option<u64>,
+}
+
+impl From<Limits> for LimitsRecord {
+    fn from(limits: Limits) -> Self {
+        let (cpu_ms, wall_ms) = (millis(limits.time), millis(limits.wall()));
+        Self { cpu_ms, wall_ms, memory_kib: limits.memory / 1024, output_bytes: limits.output }
+    }
+}
+
+impl TryFrom<LimitsRecord> for Limits {
+    type Error = String;
+
+    fn try_from(record: LimitsRecord) -> Result<Self, String> {
+        let memory = record.memory_kib.saturating_mul(1024);
+        Ok(Self { time: millis::time(record.cpu_ms)?, memory, output: record.output_bytes })
     }
 }
 

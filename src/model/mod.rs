@@ -1,20 +1,28 @@
 //! The plain data that every other module shares.
 
 mod case;
+mod digest;
+mod excerpt;
 mod group;
 mod limits;
+mod millis;
 mod printable;
 mod problem;
 mod report;
+mod shard;
 mod verdict;
 mod words;
 
 pub use case::{Case, CaseFile};
+pub use digest::Digest;
+pub use excerpt::{Excerpt, Excerpts};
 pub use group::{Group, Scoring};
 pub use limits::{Limits, MIB, Size, Time};
+pub use millis::millis;
 pub use printable::{escaped, printable, readable};
 pub use problem::{Budget, Problem, SOLVER_STACK_BYTES, Solver, Unsolved};
-pub use report::{CaseResult, GroupResult, Isolation, Report, Run, Score};
+pub use report::{CaseResult, GroupResult, Isolation, Purpose, Report, Run, Score, SuiteRecord};
+pub use shard::Shard;
 pub use verdict::Verdict;
 pub(crate) use words::deserialize_as_typed;
 pub use words::{Words, as_typed, choose, did_you_mean, some_of};

@@ -23,7 +23,8 @@ pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {
         let invisible = matches!(c,
-            '\u{a0}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}');
+            '\u{a0}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}'
+            | '\u{61c}' | '\u{fffe}' | '\u{ffff}');
         let _ = match c {
             '\n' | '\r' | '\t' => write!(shown, "{}", c.escape_default()),
             _ if c.is_ascii_control() => write!(shown, "\\x{:02X}", c as u32),

@@ -1,72 +1,140 @@
-//! What a judging found. These types are the JSON report, field for field.
+//! What a judging found. These types are the JSON report, field for field, and their comments are
+//! the descriptions in its schema. A field that was added after the first release has a default.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde::ser::SerializeStruct;
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
-use super::{Limits, Scoring, Verdict};
+use super::{Digest, Excerpts, Group, Limits, Scoring, Shard, Verdict, millis};
 
-const FORMAT: u32 = 1;
-
-#[derive(Debug, Serialize)]
+/// The report of one docket command.
+#[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Report {
-    format: u32,
+    #[cfg_attr(test, schemars(extend("const" = 1)))]
+    pub format: u32,
+    #[serde(default)]
+    pub command: Purpose,
     /// False when docket was interrupted.
     pub complete: bool,
+    #[serde(default)]
     pub isolation: Isolation,
     /// What a reader should know that is no case's verdict.
+    #[serde(default)]
     pub notes: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub suite: Option<SuiteRecord>,
+    /// Each has the same cases, in the same order.
     pub runs: Vec<Run>,
 }
 
 impl Report {
+    pub const FORMAT: u32 = 1;
+
     pub fn new(runs: Vec<Run>, complete: bool, isolation: Isolation, notes: Vec<String>) -> Self {
-        Self { format: FORMAT, complete, isolation, notes, runs }
+        Self { format: Self::FORMAT, command: Purpose::Run, complete, isolation, notes, suite: None, runs }
     }
 
     pub fn verdict(&self) -> Verdict {
         Verdict::overall(self.runs.iter().map(|run| run.verdict))
     }
+
+    pub fn results(&self) -> impl Iterator<Item = &CaseResult> + Clone {
+        self.runs.iter().flat_map(|run| &run.cases)
+    }
+
+    pub fn case_names(&self) -> impl ExactSizeIterator<Item = &Arc<str>> + Clone {
+        self.runs.first().map_or(&[][..], |run| &run.cases).iter().map(|case| &case.name)
+    }
+}
+
+/// The command that made the report.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Purpose {
+    #[default]
+    Run,
+    Grade,
 }
 
 /// How programs and their compilers were confined.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Isolation {
     pub sandbox: bool,
-    pub mechanisms: Vec<&'static str>,
+    pub mechanisms: Vec<String>,
 }
 
-/// One strategy on every case.
-#[derive(Debug, Serialize)]
+/// What was judged, so that two reports can be told to be of the same suite.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct SuiteRecord {
+    /// Of the names and the files of the cases, in all the shards together.
+    pub digest: Digest,
+    /// Of the way in which outputs were checked.
+    pub check_digest: Digest,
+    /// `K/N`, if only one part of the suite was judged.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
+    pub shard: Option<Shard>,
+    /// How many cases there are, in all the shards together.
+    pub cases: usize,
+    /// Of the files of each case that the runs list. `null` where they were not read.
+    pub case_digests: Vec<Option<Digest>>,
+    pub groups: Vec<Group>,
+}
+
+/// One strategy, or one submission, on every case.
+#[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Run {
     pub name: String,
+    /// Under `grade`, the files and folders that were handed in.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub entries: Vec<String>,
+    /// Of the source, if docket built it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source_digest: Option<Digest>,
     pub verdict: Verdict,
     #[serde(flatten)]
     pub score: Score,
     /// After the allowances for the language and for sanitizers.
-    #[serde(serialize_with = "limits")]
+    #[serde(default)]
     pub limits: Limits,
     pub cases: Vec<CaseResult>,
 }
 
 impl Run {
     pub fn new(name: String, score: Score, limits: Limits, cases: Vec<CaseResult>) -> Self {
-        Self { name, verdict: Verdict::overall(cases.iter().map(|case| case.verdict)), score, limits, cases }
+        let verdict = Verdict::overall(cases.iter().map(|case| case.verdict));
+        Self { name, entries: Vec::new(), source_digest: None, verdict, score, limits, cases }
+    }
+
+    /// Whether its score is the solver's own doing: no case was left out, or could not be judged.
+    pub fn is_settled(&self) -> bool {
+        self.cases.iter().all(|case| case.verdict.is_settled())
     }
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Score {
     pub score: f64,
     /// 100, or the sum of the groups' points.
+    #[serde(default = "hundred")]
     pub max_score: f64,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub groups: Vec<GroupResult>,
 }
 
-#[derive(Debug, Serialize)]
+fn hundred() -> f64 {
+    100.0
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct GroupResult {
     pub name: String,
     pub verdict: Verdict,
@@ -79,22 +147,32 @@ pub struct GroupResult {
     pub unmet: Vec<String>,
 }
 
-/// One strategy on one case. A figure that was not measured is `None`.
-#[derive(Clone, Debug, Serialize)]
+/// One strategy on one case. A figure that was not measured is `null`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, schemars(extend("required" = ["name", "verdict", "cpu_ms", "wall_ms", "memory_kib", "message"])))]
 pub struct CaseResult {
     pub name: Arc<str>,
     pub verdict: Verdict,
     /// From 0 to 1.
+    #[serde(default)]
     pub score: f64,
-    #[serde(rename = "cpu_ms", serialize_with = "optional_millis")]
+    #[serde(rename = "cpu_ms", with = "millis")]
+    #[cfg_attr(test, schemars(with = "Option<f64>"))]
     pub cpu: Option<Duration>,
-    #[serde(rename = "wall_ms", serialize_with = "optional_millis")]
+    #[serde(rename = "wall_ms", with = "millis")]
+    #[cfg_attr(test, schemars(with = "Option<f64>"))]
     pub wall: Option<Duration>,
     pub memory_kib: Option<u64>,
     pub message: String,
     /// The figures are from a second try, made while nothing else ran.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub retried: bool,
+    /// An earlier `grade` found this, for the same submission, case, limits and checker.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub reused: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub excerpts: Option<Box<Excerpts>>,
 }
 
 impl CaseResult {
@@ -108,23 +186,21 @@ impl CaseResult {
             memory_kib: None,
             message,
             retried: false,
+            reused: false,
+            excerpts: None,
         }
     }
 }
 
-fn millis(time: Duration) -> f64 {
-    time.as_nanos() as f64 / 1e6
-}
-
-fn optional_millis<S: Serializer>(time: &Option<Duration>, serializer: S) -> Result<S::Ok, S::Error> {
-    time.map(millis).serialize(serializer)
-}
-
-fn limits<S: Serializer>(limits: &Limits, serializer: S) -> Result<S::Ok, S::Error> {
-    let mut fields = serializer.serialize_struct("Limits", 4)?;
-    fields.serialize_field("cpu_ms", &millis(limits.time))?;
-    fields.serialize_field("wall_ms", &millis(limits.wall()))?;
-    fields.serialize_field("memory_kib", &(limits.memory / 1024))?;
-    fields.serialize_field("output_bytes", &limits.output)?;
-    fields.end()
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_published_schema_is_that_of_these_types() {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/report.schema.json");
+        let schema = serde_json::to_string_pretty(&schemars::schema_for!(super::Report)).unwrap() + "\n";
+        if std::env::var_os("UPDATE_SCHEMA").is_some() {
+            std::fs::write(path, &schema).unwrap();
+        }
+        assert!(std::fs::read_to_string(path).unwrap() == schema, "run this test with UPDATE_SCHEMA=1");
+    }
 }

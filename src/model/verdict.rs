@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// What became of one case, or of a whole run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub enum Verdict {
     #[serde(rename = "AC")]
     Accepted,
@@ -21,7 +22,8 @@ pub enum Verdict {
     RuntimeError,
     #[serde(rename = "CE")]
     CompileError,
-    /// Not the solver's fault.
+    #[serde(rename = "MISS")]
+    Missing,
     #[serde(rename = "JE")]
     JudgeError,
     #[serde(rename = "SKIP")]
@@ -31,6 +33,27 @@ pub enum Verdict {
 impl Verdict {
     pub fn is_failure(self) -> bool {
         !matches!(self, Self::Accepted | Self::Skipped)
+    }
+
+    /// Whether it says something about the solver.
+    pub fn is_settled(self) -> bool {
+        !matches!(self, Self::JudgeError | Self::Skipped)
+    }
+
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::Accepted => "accepted",
+            Self::PartialCredit => "partial credit",
+            Self::WrongAnswer => "wrong answer",
+            Self::TimeLimit => "time limit exceeded",
+            Self::MemoryLimit => "memory limit exceeded",
+            Self::OutputLimit => "output limit exceeded",
+            Self::RuntimeError => "runtime error",
+            Self::CompileError => "did not compile",
+            Self::Missing => "nothing submitted",
+            Self::JudgeError => "could not be judged",
+            Self::Skipped => "not run",
+        }
     }
 
     /// The verdict of a run whose cases, in order, got these.

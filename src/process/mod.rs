@@ -17,8 +17,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::content::Content;
 pub use linux::{
-    Launchers, discard_until, free_bytes, inherited_limits_note, serve_if_launcher, signal_name, stack_bytes,
-    thread_cpu_time,
+    Launchers, allow_many_files, discard_until, free_bytes, inherited_limits_note, serve_if_launcher,
+    signal_name, stack_bytes, thread_cpu_time,
 };
 pub use retries::Retries;
 

@@ -12,7 +12,7 @@
 //! An entry appears by one rename and never changes, so several dockets share a cache without locks.
 
 use std::ffi::OsString;
-use std::fs::{self, File, Permissions};
+use std::fs::{self, Permissions};
 use std::io;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
@@ -25,11 +25,9 @@ use walkdir::WalkDir;
 
 use crate::content::Content;
 use crate::model::MIB;
+use crate::store::{self, UNFINISHED};
 
 const MANIFEST: &str = "manifest";
-const UNFINISHED: &str = "unfinished-";
-const KEEP_UNUSED: Duration = Duration::from_hours(30 * 24);
-const KEEP_UNFINISHED: Duration = Duration::from_hours(24);
 const LARGEST_FILE: u64 = 1024 * MIB;
 
 pub enum Build {
@@ -72,14 +70,7 @@ pub struct Cache {
 
 impl Cache {
     pub fn open() -> Self {
-        let variable =
-            std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
-        let folder = variable
-            .or_else(|| Some(std::env::home_dir()?.join(".cache")))
-            .map(|base| base.join("docket/builds"));
-        let folder =
-            folder.and_then(|folder| fs::create_dir_all(&folder).and_then(|()| folder.canonicalize()).ok());
-        Self { folder, pruned: Once::new() }
+        Self { folder: store::folder("builds"), pruned: Once::new() }
     }
 
     pub fn find(&self, key: &blake3::Hash, origin: &Path) -> Option<Build> {
@@ -90,7 +81,7 @@ impl Cache {
             .map(|entry| entry.path())
             .find(|entry| is_current(entry, origin))?;
         for used in [&shelf, &entry] {
-            let _ = File::open(used).and_then(|folder| folder.set_modified(SystemTime::now()));
+            store::mark_as_used(used);
         }
         Some(Build::Cached(entry))
     }
@@ -120,7 +111,7 @@ impl Cache {
         read: &[PathBuf],
         started: SystemTime,
     ) -> Build {
-        self.pruned.call_once(|| self.prune());
+        self.pruned.call_once(|| self.folder.iter().for_each(|folder| store::prune(folder)));
         let kept = || {
             let manifest = Manifest {
                 read: digests(origin, read)?,
@@ -145,20 +136,6 @@ impl Cache {
 
     fn shelf(&self, key: &blake3::Hash) -> Option<PathBuf> {
         Some(self.folder.as_ref()?.join(&key.to_hex()[..32]))
-    }
-
-    fn prune(&self) {
-        for entry in self.folder.iter().flat_map(fs::read_dir).flatten().flatten() {
-            let is_unfinished = entry.file_name().as_encoded_bytes().starts_with(UNFINISHED.as_bytes());
-            let age = entry
-                .metadata()
-                .and_then(|folder| folder.modified())
-                .ok()
-                .and_then(|used| used.elapsed().ok());
-            if age > Some(if is_unfinished { KEEP_UNFINISHED } else { KEEP_UNUSED }) {
-                let _ = fs::remove_dir_all(entry.path());
-            }
-        }
     }
 }
 

@@ -70,7 +70,7 @@ impl Builder<'_> {
         Ok(self.cache().keep(&key, build, &source.origin, &read, source.read_at))
     }
 
-    fn key(&self, source: &Source<'_>, toolchain: &Toolchain<'_>) -> blake3::Hash {
+    pub(super) fn key(&self, source: &Source<'_>, toolchain: &Toolchain<'_>) -> blake3::Hash {
         let language = source.language;
         let recipe =
             (&language.compile, &language.flags, added_flags(source).collect::<Vec<_>>(), &language.env);

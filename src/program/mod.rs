@@ -3,6 +3,7 @@
 mod cache;
 mod compile;
 mod depfile;
+mod handed_in;
 mod java;
 mod language;
 mod source;
@@ -13,17 +14,19 @@ mod toolchain;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, anyhow};
 
-use crate::model::{Limits, MIB, Stop};
+use crate::bundle::Bundle;
+use crate::content::Content;
+use crate::model::{Digest, Limits, MIB, Stop};
 use crate::process::{Command, Launchers, Retries, Unfinished};
 use cache::Build;
 pub use cache::Cache;
 pub use language::{Language, LanguageEntry, Languages};
 use source::{Reach, Source};
-use stamp::Stamp;
+pub use stamp::Stamp;
 use tool::Tool;
 pub use tool::Tools;
 pub use toolchain::Toolchain;
@@ -49,13 +52,15 @@ pub enum Origin {
     Path { path: PathBuf, language: Option<String> },
     /// Never empty. It runs in `folder`.
     Command { words: Vec<String>, folder: PathBuf },
+    /// A source among the files that someone handed in.
+    HandedIn(Arc<Bundle>),
 }
 
 impl Origin {
     pub fn path(&self) -> Option<&Path> {
         match self {
             Self::Path { path, .. } => Some(path),
-            Self::Command { .. } => None,
+            Self::Command { .. } | Self::HandedIn(_) => None,
         }
     }
 }
@@ -67,6 +72,7 @@ pub struct Program {
     /// What its runtime prints when it is refused memory.
     pub out_of_memory: Vec<String>,
     pub is_sanitized: bool,
+    pub source_digest: Option<Digest>,
     /// The user's own files that each run reads.
     stamps: Vec<Stamp>,
     /// Keeps a temporary build on the disk.
@@ -76,7 +82,31 @@ pub struct Program {
 impl Program {
     fn plain(command: Command, limits: Limits) -> Self {
         let stamps = command.words.iter().take(1).map(|program| Stamp::of(program.into())).collect();
-        Self { command, limits, out_of_memory: Vec::new(), is_sanitized: false, stamps, _build: None }
+        Self {
+            command,
+            limits,
+            out_of_memory: Vec::new(),
+            is_sanitized: false,
+            source_digest: None,
+            stamps,
+            _build: None,
+        }
+    }
+
+    /// Changes whenever the program does. A build's folder is named after all that went into it, and
+    /// a script that runs in place may import those beside it.
+    pub fn fingerprint(&self) -> Digest {
+        let mut files: Vec<PathBuf> = self.stamps.iter().map(|stamp| stamp.path.clone()).collect();
+        for script in files.clone().iter().filter(|file| file.extension().is_some()) {
+            let beside = script.parent().into_iter().flat_map(std::fs::read_dir).flatten().flatten();
+            files.extend(
+                beside.map(|entry| entry.path()).filter(|path| path.extension() == script.extension()),
+            );
+        }
+        files.extend(self.command.readable.iter().map(PathBuf::from));
+        files.sort();
+        let digests = files.iter().map(|file| Content::open(file).and_then(|content| content.digest()).ok());
+        Digest::of_value((&self.command, self.limits, self.source_digest, digests.collect::<Vec<_>>()))
     }
 
     /// Results from two versions of a program could together pass a suite that neither passes.
@@ -90,6 +120,15 @@ impl Program {
     }
 }
 
+/// What is known of a strategy before it is built.
+#[derive(Clone, Copy)]
+pub struct Identity {
+    /// Changes whenever its results could.
+    pub fingerprint: Digest,
+    pub source_digest: Option<Digest>,
+    pub limits: Limits,
+}
+
 #[derive(Clone, Copy)]
 enum Role {
     Solver,
@@ -97,10 +136,12 @@ enum Role {
 }
 
 /// Why there is no program to run.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Unready {
     /// The source's fault, in the compiler's words.
     Rejected(String),
+    /// Nothing that could be judged was handed in.
+    Absent(String),
     Unfinished(Unfinished),
 }
 
@@ -134,7 +175,22 @@ impl Builder<'_> {
             Origin::Path { path, language } => {
                 self.at_path(path, language.as_deref(), Role::Solver, limits, stop)
             }
+            Origin::HandedIn(bundle) => self.built(&self.handed_in(bundle)?, limits, stop),
         }
+    }
+
+    pub fn identify(&self, bundle: &Bundle, limits: Limits, stop: Stop<'_>) -> Result<Identity, Unready> {
+        let source = self.handed_in(bundle)?;
+        let toolchain = Toolchain::find(source.language, &self.tools, self.settings_folder, stop)?;
+        Ok(Identity {
+            fingerprint: Digest::of_value((self.key(&source, &toolchain), source.language)),
+            source_digest: Some(source.digest()),
+            limits: with_allowances(limits, &source),
+        })
+    }
+
+    fn handed_in(&self, bundle: &Bundle) -> Result<Source<'_>, Unready> {
+        Source::of_bundle(bundle, self.languages).map(|source| self.for_role(source, Role::Solver))
     }
 
     /// A checker or an interactor.
@@ -166,22 +222,24 @@ impl Builder<'_> {
     fn source(&self, path: &Path, language: Option<&str>, role: Role) -> anyhow::Result<Option<Source<'_>>> {
         let reach = Reach { confined: self.launchers.is_confined(), suite: self.suite };
         let language = language.map(|name| self.languages.named(name)).transpose()?;
-        let mut source = match (path.is_dir(), language.or_else(|| self.languages.of_file(path))) {
+        let source = match (path.is_dir(), language.or_else(|| self.languages.of_file(path))) {
             (true, _) => Source::of_folder(path, language, self.languages, reach)?,
             (false, Some(language)) => Source::of_file(path, language, reach)?,
             (false, None) => return Ok(None),
         };
-        if source.language.uses("{main}") {
-            source.main()?;
-        }
+        source.ensure_main()?;
+        Ok(Some(self.for_role(source, role)))
+    }
+
+    fn for_role<'s>(&self, mut source: Source<'s>, role: Role) -> Source<'s> {
         match role {
             Role::Solver => source.is_sanitized = self.sanitize && !source.language.sanitize.0.is_empty(),
             Role::Jury => source.find_testlib(),
         }
-        Ok(Some(source))
+        source
     }
 
-    fn built(&self, source: &Source<'_>, mut limits: Limits, stop: Stop<'_>) -> Result<Program, Unready> {
+    fn built(&self, source: &Source<'_>, limits: Limits, stop: Stop<'_>) -> Result<Program, Unready> {
         let language = source.language;
         let toolchain = Toolchain::find(language, &self.tools, self.settings_folder, stop)?;
         let build = self.build(source, &toolchain, stop)?;
@@ -189,13 +247,7 @@ impl Builder<'_> {
             return Err(Unready::Rejected("no class has a `main` method".to_owned()));
         }
 
-        let is_sanitized = source.is_sanitized;
-        limits.time = limits
-            .time
-            .mul_f64(language.time_multiplier * if is_sanitized { SANITIZER_TIME_FACTOR } else { 1.0 });
-        if is_sanitized {
-            limits.memory = limits.memory * SANITIZER_MEMORY_FACTOR + SANITIZER_MEMORY_EXTRA;
-        }
+        let (is_sanitized, limits) = (source.is_sanitized, with_allowances(limits, source));
         let folder = if source.in_place { source.origin.clone() } else { build.sources() };
         let values = compile::values(source, &build, &folder, limits.memory)?;
         let mut command = toolchain.command(&language.run, values, self.launchers.is_confined());
@@ -210,6 +262,7 @@ impl Builder<'_> {
             limits,
             out_of_memory: language.out_of_memory.clone(),
             is_sanitized,
+            source_digest: Some(source.digest()),
             stamps,
             _build: Some(build),
         })
@@ -255,4 +308,13 @@ impl Builder<'_> {
         self.languages.of_file(path).is_some()
             || path.extension().is_some_and(|ours| SCRIPT_EXTENSIONS.iter().any(|known| ours == *known))
     }
+}
+
+fn with_allowances(mut limits: Limits, source: &Source<'_>) -> Limits {
+    limits.time = limits.time.mul_f64(source.language.time_multiplier);
+    if source.is_sanitized {
+        limits.time = limits.time.mul_f64(SANITIZER_TIME_FACTOR);
+        limits.memory = limits.memory * SANITIZER_MEMORY_FACTOR + SANITIZER_MEMORY_EXTRA;
+    }
+    limits
 }

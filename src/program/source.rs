@@ -1,5 +1,7 @@
 //! A program's source, read whole: one file with the headers beside it, or a folder.
 
+use std::collections::HashSet;
+use std::ffi::OsStr;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -11,15 +13,16 @@ use walkdir::WalkDir;
 use super::java;
 use super::language::{Language, Languages};
 use crate::content::{Content, legacy_text};
-use crate::model::{MIB, Size};
+use crate::model::{Digest, MIB, Size};
 
-const MOST_BYTES: u64 = 64 * MIB;
+pub const MOST_BYTES: u64 = 64 * MIB;
 const MOST_FILES: usize = 10_000;
 /// The file to start from in a folder, by its stem, best first.
 const ENTRY_STEMS: [&str; 4] = ["__main__", "main", "index", "solution"];
 
 /// Such files in a source folder are cases that were not selected, and no part of the program.
 const CASE_EXTENSIONS: [&str; 3] = ["in", "out", "ans"];
+const IMPORT_WORDS: [&[u8]; 3] = [b"import", b"require", b"mod"];
 const TESTLIB: &str = "testlib.h";
 
 pub struct Source<'a> {
@@ -60,12 +63,10 @@ impl<'a> Source<'a> {
         let mut headers = files_in(&origin, 1, reach).unwrap_or_default();
         headers
             .retain(|other| language.is_header(other) && *other != main && is_at_hand(&origin.join(other)));
-        let paths = [main.clone()].into_iter().chain(headers);
-        let mut source = Self::read(origin, paths, language, reach, |file| file == main)?;
-        if let Some(name) = &language.file_name {
-            source.files[0].path = name.into();
-            source.in_place = false;
-        }
+        let files = [main.clone()].into_iter().chain(headers).map(|path| opened(&origin, path));
+        let in_place = can_stay_in_place(language, reach);
+        let mut source = Self::read(origin.clone(), files, language, in_place, |file| file == main)?;
+        source.name_as_the_language_wants();
         source.with_java_names()
     }
 
@@ -81,17 +82,17 @@ impl<'a> Source<'a> {
             paths.len() <= MOST_FILES,
             "it holds more than {MOST_FILES} files; give a folder with the program alone"
         );
-        let language = language.map_or_else(|| language_of(&paths, languages), Ok)?;
+        let language =
+            language.map_or_else(|| language_of(&paths, languages, "choose with --language"), Ok)?;
         ensure!(paths.iter().any(|path| language.is_source(path)), "it holds no {} source", language.name);
         let is_code = |path: &Path| language.is_source(path) || language.is_header(path);
         let needs_data = !can_stay_in_place(language, reach);
         let in_suite = |path: &Path| {
-            path.extension()
-                .is_some_and(|ours| CASE_EXTENSIONS.iter().any(|known| ours.eq_ignore_ascii_case(known)))
-                || reach.suite.iter().any(|suite| origin.join(path).starts_with(suite))
+            is_case_file(path) || reach.suite.iter().any(|suite| origin.join(path).starts_with(suite))
         };
         paths.retain(|path| is_code(path) || (needs_data && !in_suite(path)));
-        Self::read(origin, paths.into_iter(), language, reach, |file| language.is_source(file))?
+        let files = paths.into_iter().map(|path| opened(&origin, path));
+        Self::read(origin.clone(), files, language, !needs_data, |file| language.is_source(file))?
             .with_java_names()
     }
 
@@ -115,18 +116,17 @@ impl<'a> Source<'a> {
         source.with_java_names().ok()
     }
 
-    fn read(
+    pub(super) fn read(
         origin: PathBuf,
-        paths: impl Iterator<Item = PathBuf>,
+        opened: impl Iterator<Item = (PathBuf, io::Result<Content>)>,
         language: &'a Language,
-        reach: Reach<'_>,
+        mut in_place: bool,
         is_unit: impl Fn(&Path) -> bool,
     ) -> anyhow::Result<Self> {
         let (read_at, mut files, mut total) = (SystemTime::now(), Vec::new(), 0);
-        let mut in_place = can_stay_in_place(language, reach);
-        for path in paths {
+        for (path, content) in opened {
             let failed = || format!("cannot read {}", path.display());
-            let mut content = Content::open(&origin.join(&path)).with_context(failed)?;
+            let mut content = content.with_context(failed)?;
             total += content.len();
             ensure!(
                 total <= MOST_BYTES,
@@ -148,8 +148,18 @@ impl<'a> Source<'a> {
         Ok(Self { language, origin, read_at, files, in_place, is_sanitized: false, class: None })
     }
 
+    /// For a source of one unit.
+    pub(super) fn name_as_the_language_wants(&mut self) {
+        if let Some((name, unit)) =
+            self.language.file_name.as_ref().zip(self.files.iter_mut().find(|file| file.is_unit))
+        {
+            unit.path = name.into();
+            self.in_place = false;
+        }
+    }
+
     /// Names each Java file after its public class, as the compiler demands, and finds the class to run.
-    fn with_java_names(mut self) -> anyhow::Result<Self> {
+    pub(super) fn with_java_names(mut self) -> anyhow::Result<Self> {
         if !self.language.uses("{class}") {
             return Ok(self);
         }
@@ -205,10 +215,44 @@ impl<'a> Source<'a> {
             named.min_by_key(|path| path.components().count())
         };
         let only = self.units().next().filter(|_| self.units().count() == 1);
-        only.or_else(|| ENTRY_STEMS.into_iter().find_map(has_stem)).with_context(|| {
-            let extension = self.language.extensions().first().map_or("", String::as_str);
-            format!("it has several source files; call the one to start from main.{extension}")
-        })
+        only.or_else(|| ENTRY_STEMS.into_iter().find_map(has_stem))
+            .or_else(|| self.user_of_the_rest())
+            .with_context(|| {
+                let extension = self.language.extensions().first().map_or("", String::as_str);
+                format!("it has several source files; call the one to start from main.{extension}")
+            })
+    }
+
+    /// The one unit that no other imports.
+    fn user_of_the_rest(&self) -> Option<&Path> {
+        let units = self.files.iter().filter(|file| file.is_unit);
+        let mut imported = HashSet::new();
+        for file in units.clone() {
+            let own = file.path.file_stem().map(OsStr::as_encoded_bytes);
+            for line in file.bytes.split(|&byte| byte == b'\n') {
+                let words =
+                    line.split(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric() && *byte != b'_');
+                if words.clone().any(|word| IMPORT_WORDS.contains(&word)) {
+                    imported.extend(words.filter(|word| Some(*word) != own));
+                }
+            }
+        }
+        let is_imported =
+            |path: &Path| path.file_stem().is_some_and(|stem| imported.contains(stem.as_encoded_bytes()));
+        // A test imports the program, and must not be taken for it.
+        let is_test = |path: &Path| path.to_string_lossy().to_lowercase().contains("test");
+        let roots: Vec<&Path> = self.units().filter(|path| !is_imported(path)).collect();
+        roots.first().copied().filter(|root| roots.len() == 1 && !is_test(root))
+    }
+
+    pub fn ensure_main(&self) -> anyhow::Result<()> {
+        if self.language.uses("{main}") { self.main().map(drop) } else { Ok(()) }
+    }
+
+    /// The same on every machine.
+    pub fn digest(&self) -> Digest {
+        let code = self.files.iter().filter(|file| file.is_unit || self.language.is_header(&file.path));
+        Digest::of(code.map(|file| &file.bytes))
     }
 
     pub fn copy_to(&self, folder: &Path) -> io::Result<()> {
@@ -218,6 +262,15 @@ impl<'a> Source<'a> {
             fs::write(path, &file.bytes)
         })
     }
+}
+
+fn opened(folder: &Path, path: PathBuf) -> (PathBuf, io::Result<Content>) {
+    let content = Content::open(&folder.join(&path));
+    (path, content)
+}
+
+pub(super) fn is_case_file(path: &Path) -> bool {
+    path.extension().is_some_and(|ours| CASE_EXTENSIONS.iter().any(|known| ours.eq_ignore_ascii_case(known)))
 }
 
 /// In place, a program finds the files around it as it does for its author. A cached build is then
@@ -250,7 +303,12 @@ fn files_in(folder: &Path, depth: usize, reach: Reach<'_>) -> anyhow::Result<Vec
     Ok(paths)
 }
 
-fn language_of<'a>(paths: &[PathBuf], languages: &'a Languages) -> anyhow::Result<&'a Language> {
+/// `mend` is what to say if there are several.
+pub(super) fn language_of<'a>(
+    paths: &[PathBuf],
+    languages: &'a Languages,
+    mend: &str,
+) -> anyhow::Result<&'a Language> {
     let languages_among = |keep: &dyn Fn(&Path) -> bool| {
         let mut found: Vec<_> =
             paths.iter().filter(|path| keep(path)).filter_map(|path| languages.of_file(path)).collect();
@@ -268,7 +326,7 @@ fn language_of<'a>(paths: &[PathBuf], languages: &'a Languages) -> anyhow::Resul
         }
         _ => {
             let names: Vec<&str> = all.iter().map(|language| language.name.as_str()).collect();
-            bail!("it holds {} sources; choose with --language", names.join(" and "))
+            bail!("it holds {} sources; {mend}", names.join(" and "))
         }
     }
 }

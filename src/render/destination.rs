@@ -1,6 +1,6 @@
 //! Where a report goes. It is checked before the run, and a file is replaced whole or not at all.
 
-use std::fs::{File, Permissions};
+use std::fs::{self, File, Permissions};
 use std::io::{self, BufWriter, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 use tempfile::NamedTempFile;
 
+#[derive(PartialEq)]
 pub enum Destination {
     StandardOutput,
     File(PathBuf),
@@ -46,6 +47,17 @@ impl Destination {
             Ok(Self::File(target))
         };
         checked().with_context(|| format!("cannot write a report to {}; choose another path", path.display()))
+    }
+
+    /// For a folder of reports, which is made if it is not there.
+    pub fn check_folder(path: &Path) -> anyhow::Result<()> {
+        let checked = fs::create_dir_all(path).and_then(|()| draft_beside(&path.join("page")));
+        let checked = checked.map(drop).map_err(|error| io::Error::from(error.kind()));
+        checked.with_context(|| format!("cannot write pages in {}; choose another folder", path.display()))
+    }
+
+    pub fn file(&self) -> Option<&Path> {
+        if let Self::File(path) = self { Some(path) } else { None }
     }
 
     pub fn write(&self, render: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {

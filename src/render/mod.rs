@@ -2,8 +2,15 @@
 //! the stream that prints it takes them out where they are not wanted.
 
 mod board;
+mod class;
+mod conclusion;
 mod destination;
+mod figures;
+mod html;
+mod junit;
+mod markdown;
 mod progress;
+mod sheet;
 mod style;
 mod summary;
 mod table;
@@ -12,8 +19,13 @@ use std::io::{self, Write};
 
 use crate::model::Report;
 pub use board::board;
+pub use class::ClassSummary;
 pub use destination::Destination;
+pub use html::{feedback, feedback_files, html};
+pub use junit::junit;
+pub use markdown::markdown;
 pub use progress::Progress;
+pub use sheet::{BYTE_ORDER_MARK, gradebook, results};
 pub use style::{BAD, BOLD, DIM, GOOD, lines, paint};
 pub use summary::Summary;
 pub use table::Table;

@@ -1,4 +1,5 @@
-//! Progress on standard error: a bar for each strategy on a terminal, and now and then a plain line elsewhere.
+//! Progress on standard error: bars on a terminal, and now and then a plain line elsewhere.
+//! Each strategy has its own, unless there are so many that they share one.
 
 use std::io::{self, IsTerminal, Write};
 use std::sync::Mutex;
@@ -11,11 +12,15 @@ use super::style::{self, BAD, paint};
 use crate::judge::Event;
 use crate::strategy::Strategy;
 
+const MOST_BARS: usize = 8;
 const NAME_WIDTH: usize = 24;
 const PLAIN_INTERVAL: Duration = Duration::from_secs(10);
 
 pub struct Progress {
     runs: Vec<RunProgress>,
+    strategies: usize,
+    prepared: AtomicUsize,
+    /// How many results fill a bar.
     cases: usize,
     has_colour: bool,
     started: Instant,
@@ -35,8 +40,12 @@ impl Progress {
         let bars = MultiProgress::new();
         let has_bars = io::stderr().is_terminal() && !bars.is_hidden();
         let has_colour = anstream::AutoStream::choice(&io::stderr()) != anstream::ColorChoice::Never;
-        let names: Vec<String> =
-            strategies.iter().map(|strategy| style::name(&strategy.name, NAME_WIDTH)).collect();
+        let (names, cases): (Vec<String>, _) = match strategies.len() {
+            ..=MOST_BARS => {
+                (strategies.iter().map(|strategy| style::name(&strategy.name, NAME_WIDTH)).collect(), cases)
+            }
+            count => (vec![format!("All {count}")], cases * count),
+        };
         let name_width = names.iter().map(|name| console::measure_text_width(name)).max().unwrap_or(0);
         let count_width = cases.to_string().len();
         let colours = if has_colour { ".cyan/dim" } else { "" };
@@ -55,6 +64,8 @@ impl Progress {
         };
         Self {
             runs: names.into_iter().map(run).collect(),
+            strategies: strategies.len(),
+            prepared: 0.into(),
             cases,
             has_colour,
             started: Instant::now(),
@@ -64,9 +75,22 @@ impl Progress {
 
     pub fn observe(&self, event: Event) {
         match event {
-            Event::Prepared { run } => self.show_failures(&self.runs[run]),
+            Event::Prepared { run } if self.strategies <= MOST_BARS => self.show_failures(&self.runs[run]),
+            Event::Prepared { .. } => {
+                let (prepared, all) = (self.prepared.fetch_add(1, Relaxed) + 1, &self.runs[0]);
+                let text = format!("{prepared} of {} built", self.strategies);
+                match &all.bar {
+                    Some(bar) if prepared == self.strategies => {
+                        bar.reset_eta();
+                        self.show_failures(all);
+                    }
+                    Some(bar) => bar.set_message(text),
+                    None if self.is_line_due() => drop(writeln!(io::stderr(), "{}: {text}", all.name)),
+                    None => {}
+                }
+            }
             Event::Judged { run, verdict } => {
-                let run = &self.runs[run];
+                let run = self.runs.get(run).unwrap_or(&self.runs[0]);
                 run.judged.fetch_add(1, Relaxed);
                 if verdict.is_failure() {
                     run.failed.fetch_add(1, Relaxed);
@@ -74,7 +98,7 @@ impl Progress {
                 }
                 match &run.bar {
                     Some(bar) => bar.inc(1),
-                    None if self.started.elapsed() >= PLAIN_INTERVAL => self.print_if_due(),
+                    None if self.is_line_due() => self.print_lines(),
                     None => {}
                 }
             }
@@ -89,12 +113,16 @@ impl Progress {
     }
 
     /// Each wait is longer than the last, so that a long run leaves a short log.
-    fn print_if_due(&self) {
+    fn is_line_due(&self) -> bool {
         let elapsed = self.started.elapsed();
-        let Some(mut next_line) = self.next_line.try_lock().ok().filter(|due| elapsed >= **due) else {
-            return;
-        };
-        *next_line = elapsed + PLAIN_INTERVAL.max(elapsed / 2);
+        let next_line = (elapsed >= PLAIN_INTERVAL).then(|| self.next_line.try_lock().ok()).flatten();
+        next_line
+            .filter(|due| elapsed >= **due)
+            .map(|mut due| *due = elapsed + PLAIN_INTERVAL.max(elapsed / 2))
+            .is_some()
+    }
+
+    fn print_lines(&self) {
         for RunProgress { name, judged, failed, .. } in &self.runs {
             let _ = writeln!(
                 io::stderr(),

@@ -60,6 +60,19 @@ pub fn memory(kib: u64) -> String {
     format!("{:.1} MiB", kib as f64 / 1024.0)
 }
 
+/// A line that counts what was left out, if anything was.
+pub fn more(hidden: usize, noun: &str) -> String {
+    if hidden == 0 {
+        String::new()
+    } else {
+        paint(DIM, format_args!("… and {}; --verbose shows them all", count(hidden, noun))) + "\n"
+    }
+}
+
+pub fn points(earned: f64, most: f64) -> String {
+    format!("{}/{}", score(earned), score(most))
+}
+
 /// Rounded down, so that only a full score shows as one.
 pub fn score(score: f64) -> String {
     ((score * 100.0 + 1e-9).floor() / 100.0).to_string()

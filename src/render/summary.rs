@@ -1,13 +1,14 @@
 //! What people read after a run. It fits one screen however many cases there are, unless it is verbose.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::fmt;
 use std::time::Duration;
 
-use super::style::{self, BAD, BOLD, DIM, GOOD, WARNING, count, grouped, paint};
+use super::conclusion::ending;
+use super::figures::{self, TOTALS, worth_telling};
+use super::style::{self, BOLD, DIM, count, grouped, more, paint};
 use super::table::Table;
-use crate::model::{CaseResult, GroupResult, Report, Run, Verdict, printable};
+use crate::model::{CaseResult, GroupResult, Report, Verdict, printable};
 
 const FAILURES_SHOWN: usize = 3;
 const MESSAGE_LINES: usize = 12;
@@ -18,12 +19,14 @@ const NAME_WIDTH: usize = 32;
 
 pub struct Summary<'a> {
     pub report: &'a Report,
-    pub elapsed: Duration,
+    pub elapsed: Option<Duration>,
     /// Show every case and every failure.
     pub verbose: bool,
-    /// The command that runs one case again, given the run's index and the case's name.
-    pub again: &'a dyn Fn(usize, &str) -> String,
+    pub again: Option<Again<'a>>,
 }
+
+/// The command that runs one case again, given the run's index and the case's name.
+type Again<'a> = &'a dyn Fn(usize, &str) -> String;
 
 impl fmt::Display for Summary<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -34,18 +37,11 @@ impl fmt::Display for Summary<'_> {
         self.groups(f)?;
         self.totals(f)?;
         self.slowest(f)?;
-        for note in &self.report.notes {
-            writeln!(f, "{} {}", paint(WARNING, "Note:"), printable(note))?;
-        }
-        self.conclusion(f)
+        ending(f, self.report, self.elapsed)
     }
 }
 
 impl Summary<'_> {
-    fn results(&self) -> impl Iterator<Item = &CaseResult> {
-        self.report.runs.iter().flat_map(|run| &run.cases)
-    }
-
     /// Strategies by cases. When there are too many cases, those that failed come first and then the slowest.
     fn grid(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let runs = &self.report.runs;
@@ -102,7 +98,9 @@ impl Summary<'_> {
                     console::truncate_str(&line, if self.verbose { usize::MAX } else { 400 }, "…")
                 )?;
             }
-            writeln!(f, "    {} {}", paint(DIM, "again:"), printable(&(self.again)(index, &case.name)))?;
+            if let Some(again) = self.again {
+                writeln!(f, "    {} {}", paint(DIM, "again:"), printable(&again(index, &case.name)))?;
+            }
         }
         if all > 0 { writeln!(f, "{}", more(all - failures.len(), "more failure")) } else { Ok(()) }
     }
@@ -127,7 +125,7 @@ impl Summary<'_> {
                 } else {
                     String::new()
                 };
-                format!("{} {:>9}{why}", padded(group.verdict), points(group.score, group.max_score, true))
+                format!("{} {:>9}{why}", padded(group.verdict), style::points(group.score, group.max_score))
             };
             table.row(
                 [style::name(&first.score.groups[index].name, NAME_WIDTH)]
@@ -156,28 +154,18 @@ impl Summary<'_> {
     }
 
     fn totals(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let has_memory = self.results().any(|case| case.memory_kib.is_some());
-        let headings = ["Strategy", "Cases", "Score", "Total CPU", "Median", "Worst", "Memory"];
-        let columns = headings.len() - usize::from(!has_memory);
-        let mut table = Table::new(&headings[..columns], 2);
+        let has_memory = self.report.results().any(|case| case.memory_kib.is_some());
+        let has_times = self.report.results().any(|case| case.cpu.is_some());
+        let columns = if has_times { TOTALS.len() - usize::from(!has_memory) } else { 0 };
+        let mut table = Table::new(["Strategy", "Cases", "Score"].iter().chain(&TOTALS[..columns]), 2);
         for run in &self.report.runs {
-            let mut times: Vec<Duration> = run.cases.iter().filter_map(|case| case.cpu).collect();
-            times.sort_unstable();
-            let total = (!times.is_empty()).then(|| times.iter().sum());
-            let median = total.map(|_: Duration| (times[(times.len() - 1) / 2] + times[times.len() / 2]) / 2);
-            let memory = run.cases.iter().filter_map(|case| case.memory_kib).max().map(style::memory);
-            let figures = [total, median, times.last().copied()]
-                .map(|time| time.map(style::time))
-                .into_iter()
-                .chain([memory]);
+            let (score, most) = (run.score.score, run.score.max_score);
             let cells = [
                 style::name(&run.name, NAME_WIDTH),
-                verdict_counts(run),
-                points(run.score.score, run.score.max_score, !run.score.groups.is_empty()),
+                figures::tally(run.cases.iter().map(|case| case.verdict), style::verdict),
+                if run.score.groups.is_empty() { style::score(score) } else { style::points(score, most) },
             ];
-            table.row(
-                cells.into_iter().chain(figures.map(|figure| figure.unwrap_or("-".to_owned()))).take(columns),
-            );
+            table.row(cells.into_iter().chain(figures::totals(run).into_iter().take(columns)));
         }
         writeln!(f, "{table}")
     }
@@ -199,45 +187,10 @@ impl Summary<'_> {
             .map(|&(cpu, name)| format!("{} ({})", style::name(name, NAME_WIDTH), style::time(cpu)));
         writeln!(f, "Slowest: {}", shown.collect::<Vec<_>>().join(", "))
     }
-
-    fn conclusion(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let all = self.results().count();
-        let having = |wanted: Verdict| self.results().filter(|case| case.verdict == wanted).count();
-        let (accepted, unjudged) = (grouped(having(Verdict::Accepted)), grouped(having(Verdict::JudgeError)));
-        let of_all = count(all, if self.report.runs.len() > 1 { "result" } else { "case" });
-        let (style, headline, detail) = match self.report.verdict() {
-            _ if !self.report.complete => (
-                WARNING,
-                "Interrupted:",
-                format!("{} of {of_all} not run", grouped(having(Verdict::Skipped))),
-            ),
-            Verdict::Accepted => (GOOD.bold(), "Passed:", format!("{accepted} of {of_all} accepted")),
-            Verdict::JudgeError => (WARNING, "Could not judge:", format!("{unjudged} of {of_all}")),
-            _ => {
-                let failed = grouped(self.results().filter(|case| case.verdict.is_failure()).count());
-                (BAD, "Failed:", format!("{failed} of {of_all}"))
-            }
-        };
-        let confined = if self.report.isolation.sandbox { ", in the sandbox" } else { "" };
-        writeln!(f, "{} {detail} ({}{confined})", paint(style, headline), style::time(self.elapsed))
-    }
-}
-
-/// A line that counts what was left out, if anything was.
-fn more(hidden: usize, noun: &str) -> String {
-    if hidden == 0 {
-        String::new()
-    } else {
-        paint(DIM, format_args!("… and {}; --verbose shows them all", count(hidden, noun))) + "\n"
-    }
 }
 
 fn padded(verdict: Verdict) -> String {
     console::pad_str(&style::verdict(verdict), 4, console::Alignment::Left, None).into_owned()
-}
-
-fn points(score: f64, most: f64, out_of: bool) -> String {
-    if out_of { format!("{}/{}", style::score(score), style::score(most)) } else { style::score(score) }
 }
 
 /// A compiler says most at the start. A program that crashed says most at the end, after docket's own first line.
@@ -250,29 +203,4 @@ fn shortened(case: &CaseResult, most: usize) -> Vec<String> {
         lines.splice(if has_run { 1..1 + cut } else { most..most + cut }, [gap]);
     }
     lines
-}
-
-/// A run's failures, those that decide its verdict first. A build that failed is told once.
-fn worth_telling(run: &Run) -> impl Iterator<Item = &CaseResult> {
-    let nothing_ran = run.cases.iter().all(|case| case.cpu.is_none());
-    let (errors, others): (Vec<_>, Vec<_>) = run
-        .cases
-        .iter()
-        .filter(|case| case.verdict.is_failure())
-        .partition(|case| case.verdict == Verdict::JudgeError);
-    let mut failures = [errors, others].concat();
-    failures.dedup_by(|later, first| nothing_ran && first.message.contains(&later.message));
-    failures.into_iter()
-}
-
-fn verdict_counts(run: &Run) -> String {
-    let mut counts = BTreeMap::<Verdict, usize>::new();
-    for case in &run.cases {
-        *counts.entry(case.verdict).or_default() += 1;
-    }
-    counts
-        .into_iter()
-        .map(|(verdict, number)| format!("{} {}", grouped(number), style::verdict(verdict)))
-        .collect::<Vec<_>>()
-        .join(", ")
 }

@@ -1,14 +1,18 @@
 //! Anything that turns an input into an output. To the judge, all kinds look alike.
 
 mod built_in;
+mod outputs;
 
 use std::io::{PipeReader, PipeWriter};
+use std::sync::Arc;
 
+use crate::bundle::Bundle;
 use crate::content::Content;
-use crate::model::{Limits, Solver, Stop};
+use crate::model::{Digest, Limits, Solver, Stop};
 use crate::process::{Bounds, Exit, FOLDER_BYTES, Finished, Job, Launchers, Stdio, Unfinished};
-use crate::program::{Builder, Origin, Program, Unready};
+use crate::program::{Origin, Program, Unready};
 pub use built_in::{malformed, within_limits};
+pub use outputs::Outputs;
 
 #[derive(Clone, Debug)]
 pub struct Strategy {
@@ -21,6 +25,10 @@ pub struct Strategy {
 pub enum Kind {
     BuiltIn(Solver),
     Program(Origin),
+    /// Ready outputs, named after the cases.
+    Outputs(Arc<Bundle>),
+    /// A submission with nothing in it to run, and why.
+    Unusable(Unready),
 }
 
 /// Files in a program's working folder that stand in for standard input and output.
@@ -34,6 +42,7 @@ pub struct FileIo {
 pub enum Runner<'a> {
     BuiltIn(Solver, Limits),
     Program { program: Box<Program>, launchers: &'a Launchers, file_io: Option<FileIo> },
+    Outputs(Outputs<'a>),
 }
 
 /// What a strategy made of one input.
@@ -51,23 +60,7 @@ impl Strategy {
     pub fn origin(&self) -> Option<&Origin> {
         match &self.kind {
             Kind::Program(origin) => Some(origin),
-            Kind::BuiltIn(_) => None,
-        }
-    }
-
-    pub fn prepare<'a>(
-        &self,
-        builder: &Builder<'a>,
-        limits: Limits,
-        file_io: Option<&FileIo>,
-        stop: Stop<'_>,
-    ) -> Result<Runner<'a>, Unready> {
-        match &self.kind {
-            Kind::BuiltIn(solver) => Ok(Runner::BuiltIn(*solver, limits)),
-            Kind::Program(origin) => {
-                let program = Box::new(builder.program(origin, limits, stop)?);
-                Ok(Runner::Program { program, launchers: builder.launchers, file_io: file_io.cloned() })
-            }
+            _ => None,
         }
     }
 }
@@ -77,24 +70,33 @@ impl Runner<'_> {
         match self {
             Self::BuiltIn(_, limits) => *limits,
             Self::Program { program, .. } => program.limits,
+            Self::Outputs(outputs) => outputs.limits,
         }
+    }
+
+    fn program(&self) -> Option<&Program> {
+        if let Self::Program { program, .. } = self { Some(program) } else { None }
+    }
+
+    pub fn source_digest(&self) -> Option<Digest> {
+        self.program()?.source_digest
     }
 
     /// What its runtime prints when it is refused memory.
     pub fn out_of_memory(&self) -> &[String] {
-        match self {
-            Self::BuiltIn(..) => &[],
-            Self::Program { program, .. } => &program.out_of_memory,
-        }
+        self.program().map_or(&[], |program| &program.out_of_memory)
     }
 
     pub fn is_sanitized(&self) -> bool {
-        matches!(self, Self::Program { program, .. } if program.is_sanitized)
+        self.program().is_some_and(|program| program.is_sanitized)
     }
 
     pub fn run(&self, input: &Content, output_limit: u64, stop: Stop<'_>) -> Result<Attempt, Unfinished> {
         match self {
             Self::BuiltIn(solver, limits) => built_in::run(solver, input, limits, output_limit, stop),
+            Self::Outputs(_) => {
+                Err(Unfinished::Trouble("ready outputs cannot answer a new input".to_owned()))
+            }
             Self::Program { program, launchers, file_io: None } => {
                 let job = Job { stdio: Stdio::Captured(Some(input)), ..job(program, output_limit) };
                 run(program, launchers, job, stop)

@@ -5,8 +5,8 @@ use std::path::Path;
 use anyhow::bail;
 use walkdir::WalkDir;
 
-use super::litter::is_litter;
 use super::{BROKEN_LINKS, Listed, Listing};
+use crate::bundle::litter::is_litter;
 use crate::model::Stop;
 
 /// `root` is `folder`'s canonical path.

@@ -12,6 +12,7 @@ pub struct GroupRule {
     pub cases: Filter,
     pub points: f64,
     pub scoring: Scoring,
+    pub hidden: bool,
     pub requires: Vec<String>,
 }
 
@@ -43,6 +44,7 @@ impl GroupRules {
                 name: rule.name.clone(),
                 points: rule.points,
                 scoring: rule.scoring,
+                hidden: rule.hidden,
                 requires: requires.clone(),
                 members: among_selected
                     .enumerate()

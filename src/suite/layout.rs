@@ -2,7 +2,7 @@
 
 use anyhow::ensure;
 
-use super::litter::{ends_in, is_other_work, strip_end};
+use crate::bundle::litter::{ends_in, is_other_work, strip_end};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Side {
@@ -58,7 +58,7 @@ impl Reading {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub enum Layout {
     /// Any that docket knows.
     #[default]

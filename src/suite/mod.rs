@@ -5,22 +5,25 @@ mod filter;
 mod folder;
 mod groups;
 mod layout;
-mod litter;
-mod names;
+mod outputs;
 mod pairing;
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use anyhow::{Context, ensure};
 
+use crate::bundle::archive::Archive;
+use crate::bundle::names;
 use crate::content::Content;
-use crate::model::{Case, CaseFile, Group, Stop, some_of};
-use archive::Archive;
+use crate::model::{Case, CaseFile, Group, Shard, Stop, some_of};
 pub use filter::{Filter, glob_for};
 pub use groups::{GroupRule, GroupRules};
 pub use layout::Layout;
+pub use outputs::{CaseNames, Fit};
 
+#[derive(Default)]
 pub struct Suite {
     /// Canonical.
     pub root: PathBuf,
@@ -30,7 +33,12 @@ pub struct Suite {
     pub notes: Vec<String>,
     /// The folders outside `root` that links in the suite lead into, as canonical paths.
     pub linked: Vec<PathBuf>,
+    /// The cases that were selected, and that fell to other shards.
+    pub other_shards: Vec<Case>,
+    unselected: Vec<Case>,
     archive: Option<Archive>,
+    layout: Layout,
+    names: OnceLock<CaseNames>,
 }
 
 /// Which cases to find, and how to group them.
@@ -38,6 +46,7 @@ pub struct Selection {
     pub path: PathBuf,
     pub layout: Layout,
     pub filter: Filter,
+    pub shard: Option<Shard>,
     pub groups: GroupRules,
 }
 
@@ -74,11 +83,11 @@ impl Suite {
         let (Listing { files, mut notes, linked }, archive) = if root.is_dir() {
             (folder::list(path, &root, stop).with_context(|| format!("cannot read all of {shown}"))?, None)
         } else {
-            let (archive, listing) = Archive::open(path).with_context(|| shown.to_string())?;
+            let (archive, listing) = archive::list(path).with_context(|| shown.to_string())?;
             (listing, Some(archive))
         };
         if stop() {
-            return Ok(Self { root, cases: Vec::new(), groups: Vec::new(), notes, linked, archive });
+            return Ok(Self { root, notes, linked, archive, ..Self::default() });
         }
 
         let found = pairing::pair(&files, &selection.layout).with_context(|| shown.to_string())?;
@@ -98,22 +107,32 @@ impl Suite {
             !cases.is_empty(),
             "{shown} holds no cases{}; a case is a pair of files such as 1.in and 1.out. For another layout, give \
              --input-pattern and --answer-pattern",
-            if files.is_empty() {
-                String::new()
-            } else {
-                format!(", only {}", names::some_files(files.iter()))
-            },
+            if files.is_empty() { String::new() } else { format!(", only {}", some_files(files.iter())) },
         );
         cases.sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));
 
         let selected = selection.filter.select(&cases)?;
-        let (groups, ungrouped) = selection.groups.resolve(&cases, &selected)?;
+        let ours = of_shard(&selected, selection.shard)?;
+        let (groups, ungrouped) = selection.groups.resolve(&cases, &ours)?;
         if !ungrouped.is_empty() {
             notes.push(format!("in no group, so worth no points: {}", some_of(ungrouped.into_iter())));
         }
-        let mut selected = selected.into_iter();
-        cases.retain(|_| selected.next() == Some(true));
-        Ok(Self { root, cases, groups, notes, linked, archive })
+        let (mut is_selected, mut is_ours) =
+            (selected.iter(), ours.iter().zip(&selected).filter(|both| *both.1));
+        let unselected = cases.extract_if(.., |_| is_selected.next() == Some(&false)).collect();
+        let other_shards = cases.extract_if(.., |_| is_ours.next().is_some_and(|both| !both.0)).collect();
+        let (layout, names) = (selection.layout.clone(), OnceLock::new());
+        Ok(Self { root, cases, groups, notes, linked, other_shards, unselected, archive, layout, names })
+    }
+
+    /// How many cases there are, selected or not.
+    pub fn size(&self) -> usize {
+        self.cases.len() + self.other_shards.len() + self.unselected.len()
+    }
+
+    pub fn names(&self) -> &CaseNames {
+        let all = self.cases.iter().chain(&self.other_shards).chain(&self.unselected);
+        self.names.get_or_init(|| CaseNames::new(all.map(|case| &case.name), self.layout.clone()))
     }
 
     pub fn open(&self, file: &CaseFile) -> io::Result<Content> {
@@ -123,6 +142,27 @@ impl Suite {
             (None, _) => Content::open(&file.path),
         }
     }
+}
+
+/// Says for each case whether it is selected and falls to this shard.
+fn of_shard(selected: &[bool], shard: Option<Shard>) -> anyhow::Result<Vec<bool>> {
+    let Some(shard) = shard else { return Ok(selected.to_vec()) };
+    let count = selected.iter().filter(|&&is_selected| is_selected).count();
+    ensure!(
+        count >= shard.part,
+        "--shard {shard} selects no case; give no more shards than the {count} cases"
+    );
+    let mut places = 0..;
+    let is_ours = |&is_selected: &bool| is_selected && places.next().is_some_and(|place| shard.holds(place));
+    Ok(selected.iter().map(is_ours).collect())
+}
+
+/// The first few of these files, for a message.
+fn some_files<'a>(files: impl Iterator<Item = &'a Listed>) -> String {
+    let paths: Vec<&[u8]> = files.map(|file| &file.path[..]).collect();
+    let mut names = names::readable_and_distinct(paths.into_iter());
+    names.sort_by(|a, b| alphanumeric_sort::compare_str(a, b));
+    some_of(names.iter())
 }
 
 fn bytes_as_path(bytes: &[u8]) -> &Path {

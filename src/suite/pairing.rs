@@ -7,10 +7,9 @@ use std::collections::BTreeSet;
 use anyhow::bail;
 use unicode_normalization::UnicodeNormalization;
 
-use super::Listed;
 use super::layout::{Layout, Reading, Side, hints_at_a_case};
-use super::litter::is_other_work;
-use super::names::some_files;
+use super::{Listed, some_files};
+use crate::bundle::litter::is_other_work;
 use crate::model::escaped;
 
 /// The files are indexes into the listing.

@@ -7,11 +7,9 @@ use crate::support::*;
 
 const ADD: &str = "--cmd \"awk '{print $1 + $2}'\"";
 
-/// Makes `cases.zip` with Python statements, in which `z` is the archive and `add` and `link` fill it.
 fn zipped(statements: &str) -> Scratch {
     let scratch = Scratch::new();
-    scratch.write("make.py", include_str!("fixtures/make_zip.py"));
-    Outcome::of(scratch.command("python3").args(["make.py", statements])).exits(0);
+    scratch.zip("cases.zip", statements);
     scratch
 }
 

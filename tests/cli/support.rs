@@ -61,6 +61,14 @@ impl Scratch {
         self.write(format!("cases/{name}.in"), input).write(format!("cases/{name}.out"), answer)
     }
 
+    /// Makes a zip with Python statements, in which `z` is the archive and `add` and `link` fill it.
+    pub fn zip(&self, path: &str, statements: &str) -> &Self {
+        self.write(path, "");
+        let script = include_str!("fixtures/make_zip.py");
+        Outcome::of(self.command("python3").args(["-c", script, path, statements])).exits(0);
+        self
+    }
+
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap()
     }
@@ -100,6 +108,11 @@ impl Scratch {
     /// `docket run`, with the report on standard output and the summary on standard error.
     pub fn judge(&self, arguments: &str) -> Outcome {
         self.docket(&format!("run --json - {arguments}"))
+    }
+
+    /// `docket grade` likewise, outside the sandbox, which not every machine has.
+    pub fn grade(&self, arguments: &str) -> Outcome {
+        self.docket(&format!("grade --no-sandbox --json - {arguments}"))
     }
 
     pub fn judge_c(&self, body: &str, arguments: &str) -> Outcome {
@@ -173,6 +186,18 @@ impl Outcome {
     #[track_caller]
     pub fn gives(&self, verdicts: &str) -> &Self {
         assert_eq!(self.column(0, "verdict").join(" "), verdicts, "{}", self.err);
+        self
+    }
+
+    /// Asserts each run's name, verdict and score, given with `, ` between the runs.
+    #[track_caller]
+    pub fn marks(&self, marks: &str) -> &Self {
+        let mark = |run: &Value| {
+            let [name, verdict] = ["name", "verdict"].map(|field| run[field].as_str().unwrap());
+            format!("{name} {verdict} {}", run["score"].as_f64().unwrap())
+        };
+        let all: Vec<String> = self.report()["runs"].as_array().unwrap().iter().map(mark).collect();
+        assert_eq!(all.join(", "), marks, "{}", self.err);
         self
     }
 

@@ -2,6 +2,7 @@
 
 use std::io;
 
+use super::excerpt::boundary;
 use super::is_space;
 use super::stream::{Mismatch, What};
 use crate::content::Content;
@@ -38,7 +39,7 @@ pub fn describe(mismatch: &Mismatch, answer: &Content, output: &Content) -> io::
 }
 
 /// The line at an offset, and the number within it of the next token. Both count from 1.
-fn place(content: &Content, offset: u64) -> io::Result<(u64, u64)> {
+pub fn place(content: &Content, offset: u64) -> io::Result<(u64, u64)> {
     let (mut line, mut token, mut is_in_token, mut left) = (1, 1, false, offset);
     content.any_chunk(|chunk| {
         let mut chunk = &chunk[..left.min(chunk.len() as u64) as usize];
@@ -62,16 +63,12 @@ fn excerpt(content: &Content, token_at: u64, skipped: u64) -> io::Result<String>
     }
     let bytes = content.slice(token_at + skipped, EXCERPT_BYTES + 4)?;
     let mut token = bytes.split(|&byte| is_space(byte)).next().unwrap_or_default();
-    // Cuts fall between the characters of UTF-8.
-    let whole_from = |bytes: &[u8], index: usize| {
-        index + bytes[index..].iter().take(3).take_while(|&&byte| byte & 0xC0 == 0x80).count()
-    };
     let (before, after) = (skipped > 0, token.len() > EXCERPT_BYTES + 3);
     if after {
-        token = &token[..whole_from(token, EXCERPT_BYTES)];
+        token = &token[..boundary(token, EXCERPT_BYTES)];
     }
     if before {
-        token = &token[whole_from(token, 0)..];
+        token = &token[boundary(token, 0)..];
     }
     let dots = |is_cut| if is_cut { "…" } else { "" };
     Ok(format!("{}{}{}", dots(before), escaped(token), dots(after)))

@@ -1,6 +1,7 @@
 //! The built-in comparisons. Each streams both sides in constant memory.
 
 mod describe;
+mod excerpt;
 mod hint;
 mod kattis;
 mod number;
@@ -12,7 +13,7 @@ use std::io;
 use std::str::FromStr;
 
 use crate::content::Content;
-use crate::model::{choose, deserialize_as_typed};
+use crate::model::{Excerpts, choose, deserialize_as_typed};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Mode {
@@ -122,6 +123,17 @@ impl Rule {
             Some(options) => format!("{description} ({options} would accept it)"),
             None => description,
         }))
+    }
+
+    /// The start of the input, and the answer and the output where they first differ.
+    pub fn excerpts(&self, input: &Content, answer: &Content, output: &Content) -> io::Result<Excerpts> {
+        let (answer, output) = self.on_text(answer, output, |answer, output| {
+            Ok(match stream::mismatch(self, answer.reader(), output.reader())? {
+                Some(at) => (excerpt::around(answer, at.answer_at)?, excerpt::around(output, at.output_at)?),
+                None => (excerpt::start_of(answer)?, excerpt::start_of(output)?),
+            })
+        })?;
+        Ok(Excerpts { input: excerpt::start_of(input)?, answer, output })
     }
 
     fn matches(&self, answer: &Content, output: &Content) -> io::Result<bool> {

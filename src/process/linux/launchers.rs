@@ -64,7 +64,11 @@ impl Launchers {
         let used = [(sandbox, "landlock"), (sandbox, "seccomp"), (self.setup.namespaces, "namespaces")];
         Isolation {
             sandbox,
-            mechanisms: used.into_iter().filter_map(|(is_used, name)| is_used.then_some(name)).collect(),
+            mechanisms: used
+                .into_iter()
+                .filter(|(is_used, _)| *is_used)
+                .map(|(_, name)| name.into())
+                .collect(),
         }
     }
 

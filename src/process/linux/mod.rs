@@ -38,7 +38,7 @@ pub use keeper::serve_if_launcher;
 pub use launchers::Launchers;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::time::{ClockId, clock_gettime};
-pub use ulimits::{inherited_limits_note, stack_bytes};
+pub use ulimits::{allow_many_files, inherited_limits_note, stack_bytes};
 
 pub fn thread_cpu_time() -> Duration {
     clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()

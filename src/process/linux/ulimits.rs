@@ -65,3 +65,9 @@ pub fn inherited_limits_note() -> Option<String> {
         Size(bytes)
     ))
 }
+
+/// Lets docket itself keep as many files open as the system allows: a zip for each of a large class.
+pub fn allow_many_files() {
+    let maximum = getrlimit(Resource::Nofile).maximum;
+    let _ = setrlimit(Resource::Nofile, Rlimit { current: maximum.map(|most| most.min(1 << 16)), maximum });
+}

@@ -1,4 +1,4 @@
-//! What systems, editors and people leave among the cases.
+//! What systems, editors and people leave among the files that matter.
 
 #[rustfmt::skip]
 const FOLDERS: &[&str] = &[

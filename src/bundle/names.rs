@@ -1,4 +1,4 @@
-//! Turns the bytes of cases' names into text that people can read, type and tell apart.
+//! Turns the bytes of files' names into text that people can read, type and tell apart.
 
 use std::borrow::Cow;
 use std::collections::HashSet;
@@ -7,14 +7,12 @@ use std::sync::Arc;
 use encoding_rs::Encoding;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
-use super::Listed;
 use crate::content::legacy_encoding;
-use crate::model::{readable, some_of};
+use crate::model::readable;
 
 /// Names come out composed (NFC), as keyboards type them. Those that would then look alike are numbered.
 pub fn readable_and_distinct<'a>(names: impl Iterator<Item = &'a [u8]> + Clone) -> Vec<Arc<str>> {
-    let is_plain = |name: &[u8]| str::from_utf8(name).is_ok_and(is_nfc);
-    let legacy = legacy_encoding(names.clone().flat_map(parts).filter(|part| str::from_utf8(part).is_err()));
+    let legacy = legacy_of(names.clone());
     let mut taken: Option<HashSet<Arc<str>>> = None;
     let all = names.clone();
     let shown = |name: &[u8]| {
@@ -24,13 +22,28 @@ pub fn readable_and_distinct<'a>(names: impl Iterator<Item = &'a [u8]> + Clone) 
         let taken = taken.get_or_insert_with(|| {
             all.clone().filter(|name| is_plain(name)).map(|name| readable(name).into()).collect()
         });
-        let text: String =
-            parts(name).map(|part| decode(part, legacy)).collect::<Vec<_>>().join("/").nfc().collect();
+        let text = decoded(name, legacy);
         let numbered = (1..)
             .map(|number| Arc::from(if number == 1 { text.clone() } else { format!("{text} ({number})") }));
         numbered.into_iter().find(|name: &Arc<str>| taken.insert(name.clone())).unwrap_or_default()
     };
     names.map(shown).collect()
+}
+
+/// The likeliest encoding of those of these names that are not UTF-8.
+pub fn legacy_of<'a>(names: impl Iterator<Item = &'a [u8]> + Clone) -> &'static Encoding {
+    legacy_encoding(names.flat_map(parts).filter(|part| str::from_utf8(part).is_err()))
+}
+
+pub fn decoded(name: &[u8], legacy: &'static Encoding) -> String {
+    if is_plain(name) {
+        return readable(name).into_owned();
+    }
+    parts(name).map(|part| decode(part, legacy)).collect::<Vec<_>>().join("/").nfc().collect()
+}
+
+fn is_plain(name: &[u8]) -> bool {
+    name.is_ascii() || str::from_utf8(name).is_ok_and(is_nfc)
 }
 
 fn parts(name: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
@@ -44,14 +57,6 @@ fn decode<'a>(part: &'a [u8], legacy: &'static Encoding) -> Cow<'a, str> {
             .filter(|text| !text.contains(char::is_control))
     };
     str::from_utf8(part).ok().map(Cow::from).or_else(decoded).unwrap_or_else(|| readable(part))
-}
-
-/// The first few of these files, for a message.
-pub(super) fn some_files<'a>(files: impl Iterator<Item = &'a Listed>) -> String {
-    let paths: Vec<&[u8]> = files.map(|file| &file.path[..]).collect();
-    let mut names = readable_and_distinct(paths.into_iter());
-    names.sort_by(|a, b| alphanumeric_sort::compare_str(a, b));
-    some_of(names.iter())
 }
 
 #[cfg(test)]

@@ -1,0 +1,198 @@
+//! One file or folder, on the disk or in a zip. Both are opened a level at a time, and alike.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::Context;
+
+use super::archive::{self, Archive, MOST_DEPTH, MOST_ENTRIES};
+use super::litter::{ends_in, is_litter};
+use super::{Flaw, names};
+use crate::content::Content;
+use crate::model::{MIB, Size};
+
+const LARGEST_ZIP: u64 = 1024 * MIB;
+const LINK: &str = "is a link, and links are never followed";
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub name: String,
+    place: Place,
+}
+
+#[derive(Clone, Debug)]
+enum Place {
+    File(PathBuf),
+    Folder(PathBuf),
+    ZippedFile {
+        zip: Arc<Zip>,
+        index: u32,
+        size: u64,
+    },
+    ZippedFolder(Arc<[Entry]>),
+    /// Why it is not read.
+    Refused(&'static str),
+}
+
+#[derive(Debug)]
+struct Zip {
+    archive: Archive,
+    /// Damage to the zip that holds everyone's work is nobody's doing.
+    is_senders: bool,
+}
+
+/// What is left of a path in a zip, and what lies at its end.
+type Zipped<'a> = (&'a [String], Option<Place>);
+
+impl Entry {
+    /// What a folder or a zip that the user named holds. Only this path may be a link.
+    pub fn all_in(path: &Path) -> anyhow::Result<Vec<Self>> {
+        let listed = || {
+            if path.is_dir() {
+                return Ok(of_folder(path)?);
+            }
+            of_zip(Content::open(path)?, false)
+        };
+        listed().with_context(|| format!("cannot open {}", path.display()))
+    }
+
+    pub fn is_folder(&self) -> bool {
+        matches!(self.place, Place::Folder(_) | Place::ZippedFolder(_))
+    }
+
+    pub fn is_zip(&self) -> bool {
+        !self.is_folder() && ends_in(self.name.as_bytes(), &[".zip"])
+    }
+
+    pub fn path_on_disk(&self) -> Option<&Path> {
+        match &self.place {
+            Place::File(path) | Place::Folder(path) => Some(path),
+            _ => None,
+        }
+    }
+
+    /// Why it is never read, if it is not. The words follow its name.
+    pub fn refusal(&self) -> Option<&'static str> {
+        if let Place::Refused(why) = self.place { Some(why) } else { None }
+    }
+
+    pub fn renamed(&self, name: String) -> Self {
+        Self { name, place: self.place.clone() }
+    }
+
+    /// What a folder or a zip holds, without litter.
+    pub fn children(&self) -> Result<Vec<Self>, Flaw> {
+        match &self.place {
+            Place::ZippedFolder(children) => Ok(children.to_vec()),
+            Place::Folder(path) => of_folder(path).map_err(|error| self.unreadable(&error, true)),
+            _ => of_zip(self.open(LARGEST_ZIP)?, true)
+                .map_err(|cause| Flaw::Sender(format!("{}: {cause}", self.name))),
+        }
+    }
+
+    /// Reads a file of at most `most` bytes.
+    pub fn open(&self, most: u64) -> Result<Content, Flaw> {
+        let too_large = || Flaw::TooLarge(format!("{} is larger than {}", self.name, Size(most)));
+        let content = match &self.place {
+            Place::File(path) => {
+                let file =
+                    File::options().read(true).custom_flags(libc::O_NONBLOCK | libc::O_NOFOLLOW).open(path);
+                file.and_then(Content::of_file).map_err(|error| self.unreadable(&error, false))?
+            }
+            Place::ZippedFile { size, .. } if *size > most => return Err(too_large()),
+            Place::ZippedFile { zip, index, .. } => {
+                zip.archive.read(*index).map_err(|error| self.unreadable(&error, zip.is_senders))?
+            }
+            Place::Refused(why) => return Err(Flaw::Sender(format!("{} {why}", self.name))),
+            Place::Folder(_) | Place::ZippedFolder(_) => {
+                return Err(Flaw::Sender(format!("{} is a folder", self.name)));
+            }
+        };
+        if content.len() > most { Err(too_large()) } else { Ok(content) }
+    }
+
+    /// What the system refuses is this machine's trouble, unless the sender made the path too long for it.
+    fn unreadable(&self, error: &io::Error, is_senders: bool) -> Flaw {
+        let message = format!("cannot read {}: {error}", self.name);
+        match error.raw_os_error() {
+            Some(libc::ENAMETOOLONG) => Flaw::Sender(message),
+            None if is_senders => Flaw::Sender(message),
+            _ => Flaw::Judge(message),
+        }
+    }
+}
+
+fn is_wanted(name: &[u8], is_folder: bool) -> bool {
+    !name.starts_with(b".") && !is_litter(name, is_folder)
+}
+
+fn of_folder(folder: &Path) -> io::Result<Vec<Entry>> {
+    let mut found = Vec::new();
+    for (count, entry) in fs::read_dir(folder)?.enumerate() {
+        if count == MOST_ENTRIES {
+            return Err(io::Error::other(format!("it holds more than {MOST_ENTRIES} entries")));
+        }
+        let entry = entry?;
+        let (name, kind) = (entry.file_name(), entry.file_type()?);
+        let place = match () {
+            () if !is_wanted(name.as_encoded_bytes(), kind.is_dir()) => continue,
+            () if kind.is_dir() => Place::Folder(folder.join(&name)),
+            () if kind.is_file() => Place::File(folder.join(&name)),
+            () if kind.is_symlink() => Place::Refused(LINK),
+            () => Place::Refused("is not a regular file"),
+        };
+        found.push((name, place));
+    }
+    found.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+    let legacy = names::legacy_of(found.iter().map(|(name, _)| name.as_encoded_bytes()));
+    let entry = |(name, place): (std::ffi::OsString, _)| Entry {
+        name: names::decoded(name.as_encoded_bytes(), legacy),
+        place,
+    };
+    Ok(found.into_iter().map(entry).collect())
+}
+
+fn of_zip(content: Content, is_senders: bool) -> anyhow::Result<Vec<Entry>> {
+    let not_a_zip = "it is neither a folder nor a zip that can be read";
+    let zip = Arc::new(Zip { archive: Archive::open(content, not_a_zip)?, is_senders });
+    let items: Vec<_> = zip.archive.items().collect::<anyhow::Result<_>>()?;
+    let legacy = names::legacy_of(items.iter().map(|item| &item.name[..]));
+    let mut paths = Vec::new();
+    for item in &items {
+        // Cut off, a path that is too deep is still found to be so when its files are gathered.
+        let parts = archive::parts(&item.name).filter(|part| *part != b"..").take(2 * MOST_DEPTH);
+        let parts: Vec<String> = parts.map(|part| names::decoded(part, legacy)).collect();
+        let place = match () {
+            () if item.is_folder() => None,
+            () if !item.is_inside() => Some(Place::Refused("lies outside its archive's own folder")),
+            () if item.is_link => Some(Place::Refused(LINK)),
+            () if item.has_password => Some(Place::Refused("has a password")),
+            () => Some(Place::ZippedFile { zip: zip.clone(), index: item.index, size: item.size }),
+        };
+        paths.push((parts, place));
+    }
+    Ok(tree(paths.iter().map(|(parts, place)| (&parts[..], place.clone())).collect()))
+}
+
+fn tree(paths: Vec<Zipped<'_>>) -> Vec<Entry> {
+    let (mut entries, mut folders) = (Vec::new(), BTreeMap::<&String, Vec<Zipped<'_>>>::new());
+    for (parts, place) in paths {
+        match (parts, place) {
+            ([], _) => {}
+            ([name], Some(place)) => entries.push(Entry { name: name.clone(), place }),
+            ([name, rest @ ..], place) => folders.entry(name).or_default().push((rest, place)),
+        }
+    }
+    let folder = |(name, inside): (&String, _)| Entry {
+        name: name.clone(),
+        place: Place::ZippedFolder(tree(inside).into()),
+    };
+    entries.extend(folders.into_iter().map(folder));
+    entries.retain(|entry| is_wanted(entry.name.as_bytes(), entry.is_folder()));
+    entries.sort_by(|a, b| a.name.cmp(&b.name));
+    entries
+}

@@ -1,0 +1,78 @@
+//! Files that someone else made, in folders and zips: read within limits, and never through a link.
+
+pub mod archive;
+mod entry;
+pub mod litter;
+pub mod names;
+
+use archive::MOST_DEPTH;
+pub use entry::Entry;
+
+const MOST_ZIP_LEVELS: usize = 3;
+/// Each costs time to read, and may hold as many again.
+const MOST_ZIPS: usize = 16;
+
+/// Why something that was handed in cannot be read.
+#[derive(Clone, Debug)]
+pub enum Flaw {
+    Sender(String),
+    /// The sender's doing too.
+    TooLarge(String),
+    /// This machine's trouble.
+    Judge(String),
+}
+
+impl std::fmt::Display for Flaw {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let (Self::Sender(cause) | Self::TooLarge(cause) | Self::Judge(cause)) = self;
+        f.write_str(cause)
+    }
+}
+
+/// All the files that one person handed in, each named by its whole path.
+#[derive(Debug, Default)]
+pub struct Bundle {
+    pub files: Vec<Entry>,
+}
+
+impl Bundle {
+    /// Zips are opened only while what lies outside them is not enough, since one that lies beside
+    /// the work is a backup or a library.
+    pub fn gather(
+        entries: Vec<Entry>,
+        most_files: usize,
+        is_enough: impl Fn(&Self) -> bool,
+    ) -> Result<Self, Flaw> {
+        let (mut bundle, mut room, mut zips_opened) = (Self::default(), most_files, 0);
+        let mut pending = entries;
+        for level in 0..=MOST_ZIP_LEVELS {
+            while let Some(entry) = pending.pop() {
+                let too_many =
+                    || Flaw::TooLarge(format!("it holds more than {most_files} files and folders"));
+                room = room.checked_sub(1).ok_or_else(too_many)?;
+                if entry.is_folder() { pending.extend(inside(&entry)?) } else { bundle.files.push(entry) }
+            }
+            if level == MOST_ZIP_LEVELS || is_enough(&bundle) {
+                break;
+            }
+            for zip in bundle.files.extract_if(.., |file| file.is_zip()) {
+                zips_opened += 1;
+                if zips_opened > MOST_ZIPS {
+                    return Err(Flaw::TooLarge(format!("it holds more than {MOST_ZIPS} zips")));
+                }
+                pending.extend(inside(&zip)?);
+            }
+        }
+        bundle.files.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(bundle)
+    }
+}
+
+fn inside(parent: &Entry) -> Result<Vec<Entry>, Flaw> {
+    if parent.name.matches('/').count() >= MOST_DEPTH {
+        return Err(Flaw::TooLarge(format!("{:.100} is more than {MOST_DEPTH} levels deep", parent.name)));
+    }
+    let mut children = parent.children()?;
+    children.iter_mut().for_each(|child| child.name = [&parent.name, "/", &child.name].concat());
+    Ok(children)
+}

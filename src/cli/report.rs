@@ -1,0 +1,51 @@
+use std::path::PathBuf;
+
+use anyhow::ensure;
+use clap::Args;
+
+use super::reports::{MarkOptions, ReportOptions};
+use super::{exit_code, print};
+use crate::model::Purpose;
+use crate::render::{ClassSummary, Summary};
+use crate::saved;
+
+const SCHEMA: &str = include_str!("../../docs/report.schema.json");
+
+/// Render a saved report again, or merge the shards of one run
+#[derive(Args)]
+#[command(after_help = "Example:\n  docket report shard-*.json --html report.html --junit report.xml")]
+pub struct Report {
+    /// A file that --json wrote, or one for each shard
+    #[arg(value_name = "REPORT", required_unless_present = "schema")]
+    paths: Vec<PathBuf>,
+    /// Print the JSON Schema of the report, and nothing else
+    #[arg(long, exclusive = true)]
+    schema: bool,
+    #[command(flatten)]
+    marks: MarkOptions,
+    #[command(flatten)]
+    reports: ReportOptions,
+}
+
+impl Report {
+    pub fn execute(&self) -> anyhow::Result<u8> {
+        if self.schema {
+            return print(SCHEMA).map(|()| 0);
+        }
+        let paths = self.paths.iter().map(PathBuf::as_path);
+        let saved = paths.clone().map(|path| Ok((path, saved::read(path)?)));
+        let report = &saved::merge(saved.collect::<anyhow::Result<_>>()?)?;
+        let is_class = report.command == Purpose::Grade;
+        ensure!(
+            is_class || self.marks.is_empty(),
+            "--gradebook and --feedback need a report of `docket grade`"
+        );
+        let (reports, verbose) = (self.reports.check(&self.marks, paths)?, self.reports.verbose);
+        if is_class {
+            reports.write(report, ClassSummary { report, elapsed: None, verbose })?;
+        } else {
+            reports.write(report, Summary { report, elapsed: None, verbose, again: None })?;
+        }
+        Ok(exit_code(report))
+    }
+}

@@ -1,0 +1,141 @@
+//! The reports that any command can write: their options, checked before the work and written after it.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use clap::Args;
+
+use super::{complain, print, print_aside};
+use crate::model::Report;
+use crate::render::{self, Destination};
+
+#[derive(Args)]
+#[command(next_help_heading = "Reports (`-` is standard output)")]
+pub struct ReportOptions {
+    /// Everything, for programs and for `docket report`
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+    /// JUnit XML, for GitLab, Jenkins and the like
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// A row for each result
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+    /// A summary for a pull request or a job
+    #[arg(long, value_name = "FILE")]
+    markdown: Option<PathBuf>,
+    /// One page that works offline, with a grid, times and differences
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Leave nothing out of the summary
+    #[arg(short, long)]
+    pub verbose: bool,
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Marks")]
+pub struct MarkOptions {
+    /// Write everyone's marks as a CSV that Excel opens
+    #[arg(long, value_name = "FILE")]
+    gradebook: Option<PathBuf>,
+    /// Write a page for each student, with nothing of the hidden groups' cases
+    #[arg(long, value_name = "DIR")]
+    feedback: Option<PathBuf>,
+}
+
+impl MarkOptions {
+    pub fn is_empty(&self) -> bool {
+        self.gradebook.is_none() && self.feedback.is_none()
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Form {
+    Text(fn(&Report, &mut dyn Write) -> io::Result<()>),
+    Sheet(fn(&Report, &mut dyn Write) -> io::Result<()>),
+}
+
+pub struct Reports {
+    files: Vec<(Destination, Form)>,
+    feedback: Option<PathBuf>,
+}
+
+impl ReportOptions {
+    /// Only the JSON report records the suite.
+    pub fn needs_digests(&self) -> bool {
+        self.json.is_some()
+    }
+
+    /// `inputs` are the files that the command reads.
+    pub fn check<'a>(
+        &self,
+        marks: &MarkOptions,
+        inputs: impl Iterator<Item = &'a Path> + Clone,
+    ) -> anyhow::Result<Reports> {
+        let forms = [
+            (&self.json, Form::Text(render::json)),
+            (&self.junit, Form::Text(render::junit)),
+            (&self.csv, Form::Sheet(render::results)),
+            (&self.markdown, Form::Text(render::markdown)),
+            (&self.html, Form::Text(render::html)),
+            (&marks.gradebook, Form::Sheet(render::gradebook)),
+        ];
+        if let Some(folder) = &marks.feedback {
+            Destination::check_folder(folder)?;
+        }
+        let mut files: Vec<(Destination, Form)> = Vec::new();
+        for (path, form) in forms {
+            let Some(path) = path else { continue };
+            let destination = Destination::check(path, inputs.clone())?;
+            ensure!(
+                files.iter().all(|(other, _)| *other != destination) || path == Path::new("/dev/null"),
+                "two reports would go to {}; give each its own file",
+                path.display()
+            );
+            files.push((destination, form));
+        }
+        Ok(Reports { files, feedback: marks.feedback.clone() })
+    }
+}
+
+impl Reports {
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        let files = self.files.iter().filter_map(|(destination, _)| destination.file());
+        files.chain(self.feedback.as_deref())
+    }
+
+    /// One report that cannot be written stops neither the others nor the summary, so that no result is lost.
+    pub fn write(&self, report: &Report, summary: impl Display) -> anyhow::Result<()> {
+        let write = |(destination, form): &(Destination, Form)| {
+            destination.write(|out| match form {
+                // A program at the end of a pipe would take the mark for a part of the first heading.
+                Form::Sheet(render) if *destination != Destination::StandardOutput => {
+                    out.write_all(render::BYTE_ORDER_MARK).and_then(|()| render(report, out))
+                }
+                Form::Sheet(render) | Form::Text(render) => render(report, out),
+            })
+        };
+        let feedback = self.feedback.iter().map(|folder| write_feedback(report, folder));
+        let mut failures: Vec<_> =
+            self.files.iter().map(write).chain(feedback).filter_map(Result::err).collect();
+        if self.files.iter().any(|(destination, _)| *destination == Destination::StandardOutput) {
+            print_aside(summary);
+        } else {
+            print(summary)?;
+        }
+        let last = failures.pop();
+        failures.iter().for_each(|failure| complain("error:", &format!("{failure:#}")));
+        last.map_or(Ok(()), Err)
+    }
+}
+
+fn write_feedback(report: &Report, folder: &Path) -> anyhow::Result<()> {
+    let files = render::feedback_files(report.runs.iter().map(|run| run.name.as_str()));
+    std::fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
+    let mut pages = report.runs.iter().zip(files);
+    pages.try_for_each(|(run, file)| {
+        Destination::File(folder.join(file)).write(|out| render::feedback(report, run, out))
+    })
+}

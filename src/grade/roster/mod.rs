@@ -1,0 +1,143 @@
+//! The people who should have handed something in, and which of them a name means.
+
+mod sheet;
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use anyhow::{Context, bail, ensure};
+
+use super::names::{rotations, squashed, without_accents};
+use crate::content::{Content, legacy_text};
+use crate::model::{MIB, Size};
+
+const LARGEST: u64 = 16 * MIB;
+const MOST_PEOPLE: usize = 20_000;
+
+pub struct Roster {
+    pub people: Vec<Person>,
+    pub notes: Vec<String>,
+    /// Who goes by each spelling, from the most exact kind of spelling to the least.
+    spellings: [HashMap<String, Vec<usize>>; 4],
+}
+
+pub struct Person {
+    pub name: String,
+    /// From the columns of numbers, user names and addresses.
+    pub ids: Vec<String>,
+    line: u64,
+}
+
+impl Roster {
+    pub fn read(path: &Path) -> anyhow::Result<Self> {
+        let read = || {
+            let mut content = Content::open(path)?;
+            ensure!(content.len() <= LARGEST, "it is larger than {}", Size(LARGEST));
+            content.mend(Content::decoded)?;
+            let bytes = content.bytes()?;
+            let is_text = !bytes.starts_with(b"PK\x03\x04") && !bytes.contains(&0);
+            ensure!(is_text, "it is not text; in the spreadsheet, save it as CSV UTF-8");
+            Self::parse(&legacy_text(&bytes))
+        };
+        read().with_context(|| format!("cannot read the roster {}", path.display()))
+    }
+
+    fn parse(text: &str) -> anyhow::Result<Self> {
+        let (people, notes) = sheet::people(text)?;
+        ensure!(!people.is_empty(), "it names nobody; give a CSV with a `name` column, or one name a line");
+        ensure!(people.len() <= MOST_PEOPLE, "it names more than {MOST_PEOPLE} people");
+        let mut seen = HashMap::new();
+        let mut spellings: [HashMap<String, Vec<usize>>; 4] = Default::default();
+        for (index, Person { name, ids, line }) in people.iter().enumerate() {
+            if let Some(first) = seen.insert((name.to_lowercase(), ids), line) {
+                bail!(
+                    "lines {first} and {line} both name {name}; remove one, or tell them apart in an `id` column"
+                );
+            }
+            let with_ids =
+                ids.iter().flat_map(|id| [id.clone(), format!("{id} {name}"), format!("{name} {id}")]);
+            let others: Vec<String> =
+                rotations(name).into_iter().chain(with_ids.map(|text| squashed(&text))).collect();
+            let plain = others.iter().map(|text| without_accents(text)).collect();
+            for (level, texts) in
+                spellings.iter_mut().zip([vec![name.clone()], vec![squashed(name)], others, plain])
+            {
+                for text in texts.into_iter().filter(|text| !text.is_empty()) {
+                    let called = level.entry(text).or_default();
+                    called.extend((called.last() != Some(&index)).then_some(index));
+                }
+            }
+        }
+        Ok(Self { people, notes, spellings })
+    }
+
+    /// Indexes of the people whom this name fits best.
+    pub fn people_called(&self, name: &str) -> &[usize] {
+        let squashed = squashed(name);
+        let mut found = self.spellings.iter().zip([name, &squashed, &squashed, &squashed]);
+        found.find_map(|(level, text)| level.get(text)).map_or(&[], Vec::as_slice)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn names(text: &str) -> String {
+        match Roster::parse(text) {
+            Ok(roster) => roster.people.iter().map(|person| &*person.name).collect::<Vec<_>>().join("|"),
+            Err(error) => error.to_string(),
+        }
+    }
+
+    #[test]
+    fn a_roster_is_read_as_spreadsheets_save_it() {
+        for text in [
+            "name\nB, Ann\n김가\n",
+            "\"B, Ann\"\r\n\r\n 김가 ",
+            "Students;;\n;;\nId; NAME ;Mark\n1;B, Ann;3,5\n;;\n2;김가;\n",
+            "sep=;\nid;Full name\n1;B, Ann\nid;Full name\n2;\u{1100}\u{1175}\u{11b7}가",
+            "Class 3, spring\rno\t이름\r1\tB, Ann\r2\t김가\r\x1a",
+            "Student,ID\n    Points Possible,\n\"B, Ann\",41\n김가,42\n",
+            "# spring\n\"B,\u{a0}Ann\",,\n김가,,\n",
+        ] {
+            assert_eq!(names(text), "B, Ann|김가", "{text}");
+        }
+        assert_eq!(names("Last name,First name,Email address\nB,Ann,a@example.com\n"), "Ann B");
+    }
+
+    #[test]
+    fn doubt_is_refused_with_its_cause() {
+        for (text, cause) in [
+            ("ann,1\nbo,2\n", "line 1 has 2 cells, and no column is headed `name`"),
+            ("name,id\nB, Ann,1\n", "line 2 has more cells than the heading"),
+            ("name,Name\na,b\n", "line 1 has two columns headed `name`"),
+            ("name\nann\n\nbo\nAnn\n", "lines 2 and 5 both name Ann"),
+            ("name,id\n\"ann,1\nbo,2\n", "line 2 has a name that runs on"),
+            ("name\n\n", "it names nobody"),
+        ] {
+            assert!(names(text).starts_with(cause), "{}", names(text));
+        }
+    }
+
+    #[test]
+    fn a_name_means_those_whom_it_fits_best() {
+        let text =
+            "name,id,email\nJosé Ruiz,1,jr@example.com\nJose Ruiz,2,\nKim Ga,3,\nKim Ga,4,\n\"Lê, An\",5,\n";
+        let roster = Roster::parse(text).unwrap();
+        for (name, people) in [
+            ("josé_ruiz", &[0][..]),
+            ("ruizjose", &[1]),
+            ("JR", &[0]),
+            ("gakim", &[2, 3]),
+            ("4_Kim Ga", &[3]),
+            ("3", &[2]),
+            ("An Le", &[4]),
+            ("Kim", &[]),
+            ("An Lè", &[]),
+            ("", &[]),
+        ] {
+            assert_eq!(roster.people_called(name), people, "{name}");
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! Reads the people from a CSV, however a spreadsheet saved it, or from a plain list.
+
+use std::cmp::Reverse;
+
+use anyhow::{bail, ensure};
+use unicode_normalization::UnicodeNormalization;
+
+use super::Person;
+use crate::grade::names::squashed;
+
+const DELIMITERS: [u8; 4] = *b"\t,;|";
+/// How far down the heading may be, below titles.
+const HEADING_ROWS: usize = 20;
+
+/// Headings, squashed. Of several, the earliest here counts.
+const NAME: &[&str] = &["name", "fullname", "studentname", "student", "names", "students", "이름", "성명"];
+const GIVEN_NAME: &[&str] = &["firstname", "givenname", "vorname", "prénom"];
+const FAMILY_NAME: &[&str] = &["lastname", "surname", "familyname", "nachname", "nom", "name"];
+#[rustfmt::skip]
+const ID: &[&str] = &[
+    "id", "studentid", "studentnumber", "idnumber", "identifier", "sisuserid", "sisloginid", "username", "login",
+    "email", "emailaddress", "학번",
+];
+/// Canvas's gradebook has this row among the students.
+const NO_NAME: &str = "Points Possible";
+
+struct Row {
+    line: u64,
+    /// Without the empty ones at the end.
+    cells: Vec<String>,
+}
+
+struct Columns {
+    /// One, or the given name's and the family name's.
+    name: Vec<usize>,
+    ids: Vec<usize>,
+}
+
+/// Also gives notes.
+pub fn people(text: &str) -> anyhow::Result<(Vec<Person>, Vec<String>)> {
+    let text = text.trim_end_matches('\x1a').replace("\r\n", "\n").replace('\r', "\n");
+    let headings = DELIMITERS.into_iter().flat_map(|delimiter| {
+        let rows = rows(&text, delimiter).take(HEADING_ROWS);
+        rows.filter_map(move |row| Some((delimiter, columns(&row)?, row)))
+    });
+    // A title such as "Students" could pass for a heading, but a real one below it says more.
+    let best = headings.min_by_key(|(_, columns, row)| {
+        (Reverse(row.cells.len()), squashed(&row.cells[columns.name[0]]) != NAME[0], row.line)
+    });
+    let Some((delimiter, columns, heading)) = best else { return Ok((listed(&text)?, Vec::new())) };
+    let title = squashed(&heading.cells[columns.name[0]]);
+    ensure!(
+        heading.cells.iter().filter(|cell| squashed(cell) == title).count() == 1,
+        "line {} has two columns headed `{title}`; rename one",
+        heading.line
+    );
+
+    let width =
+        text.lines().nth(heading.line as usize - 1).unwrap_or_default().split(char::from(delimiter)).count();
+    let (mut people, mut notes) = (Vec::new(), Vec::new());
+    for Row { line, cells } in
+        rows(&text, delimiter).filter(|row| row.line > heading.line && row.cells != heading.cells)
+    {
+        ensure!(
+            cells.len() <= width.max(heading.cells.len()),
+            "line {line} has more cells than the heading; put a name that holds `{}` in quotes",
+            char::from(delimiter)
+        );
+        let filled = |columns: &[usize]| {
+            let cells = columns.iter().filter_map(|&column| cells.get(column));
+            cells.filter(|cell| !cell.is_empty()).map(String::as_str).collect::<Vec<_>>()
+        };
+        // An address goes by its first part, and Moodle's "Participant 41" by its number.
+        let id = |cell: &str| {
+            cell.split('@').next().and_then(|id| id.rsplit(' ').next()).unwrap_or(cell).to_owned()
+        };
+        match filled(&columns.name).join(" ") {
+            name if name.is_empty() => {
+                notes.push(format!("line {line} of the roster has no name, and was left out"))
+            }
+            name if name == NO_NAME => {}
+            name => people.push(person(name, filled(&columns.ids).into_iter().map(id).collect(), line)?),
+        }
+    }
+    Ok((people, notes))
+}
+
+fn listed(text: &str) -> anyhow::Result<Vec<Person>> {
+    let is_name = |row: &Row| !row.cells[0].starts_with('#');
+    for delimiter in DELIMITERS {
+        if let Some(Row { line, cells }) =
+            rows(text, delimiter).filter(is_name).find(|row| row.cells.len() > 1)
+        {
+            bail!(
+                "line {line} has {} cells, and no column is headed `name`; add that heading, even above a single column",
+                cells.len()
+            );
+        }
+    }
+    // Any of them may still follow each name, where the sheet had empty columns.
+    let delimiter =
+        DELIMITERS.into_iter().max_by_key(|&delimiter| text.matches(char::from(delimiter)).count());
+    let rows = rows(text, delimiter.unwrap_or(b',')).filter(is_name);
+    rows.map(|mut row| person(row.cells.remove(0), Vec::new(), row.line)).collect()
+}
+
+fn person(name: String, ids: Vec<String>, line: u64) -> anyhow::Result<Person> {
+    ensure!(!name.contains('\n'), "line {line} has a name that runs on to the next line; close its quote");
+    Ok(Person { name, ids, line })
+}
+
+/// Those that are not empty.
+fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
+    let reader = csv::ReaderBuilder::new()
+        .has_headers(false)
+        .flexible(true)
+        .delimiter(delimiter)
+        .from_reader(text.as_bytes());
+    reader.into_records().flatten().filter_map(move |record| {
+        // The reader's own count is that of the first of any empty lines before the row.
+        let position = record.position()?;
+        let skipped =
+            text.as_bytes()[position.byte() as usize..].iter().take_while(|&&byte| byte == b'\n').count();
+        let mut cells: Vec<String> = record.iter().map(tidied).collect();
+        cells.truncate(cells.iter().rposition(|cell| !cell.is_empty())? + 1);
+        Some(Row { line: position.line() + skipped as u64, cells })
+    })
+}
+
+fn tidied(cell: &str) -> String {
+    let cell = cell.trim().replace(['\u{feff}', '\u{200b}'], "");
+    let words = cell.split(|c: char| c.is_whitespace() && c != '\n').filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join(" ").nfc().collect()
+}
+
+fn columns(row: &Row) -> Option<Columns> {
+    let titles: Vec<String> = row.cells.iter().map(|cell| squashed(cell)).collect();
+    let find = |known: &[&str]| known.iter().find_map(|known| titles.iter().position(|title| title == known));
+    let name = match (find(NAME), find(GIVEN_NAME).zip(find(FAMILY_NAME))) {
+        (Some(whole), Some((given, family))) if whole == family => vec![given, family],
+        (Some(whole), _) => vec![whole],
+        (None, parts) => parts.map(|(given, family)| vec![given, family])?,
+    };
+    Some(Columns { name, ids: (0..titles.len()).filter(|&column| ID.contains(&&*titles[column])).collect() })
+}

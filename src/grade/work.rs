@@ -1,0 +1,100 @@
+//! Says what a submission holds: a program, ready outputs, or nothing that can be judged.
+
+use std::path::Path;
+use std::str::FromStr;
+
+use crate::bundle::{Bundle, Entry};
+use crate::model::{choose, some_of};
+use crate::program::{Languages, Origin, Unready};
+use crate::strategy::Kind;
+use crate::suite::Suite;
+
+/// Beside an input, an answer and an output for each case.
+const MOST_FILES: usize = 10_000;
+
+/// What the class was asked to hand in.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Submitted {
+    Programs,
+    Outputs,
+}
+
+impl FromStr for Submitted {
+    type Err = String;
+
+    fn from_str(word: &str) -> Result<Self, String> {
+        choose(word, "a kind of submission", &[("programs", Self::Programs), ("outputs", Self::Outputs)])
+    }
+}
+
+pub struct Work {
+    pub kind: Kind,
+    pub has_unused_outputs: bool,
+}
+
+impl From<Unready> for Work {
+    fn from(unready: Unready) -> Self {
+        Self { kind: Kind::Unusable(unready), has_unused_outputs: false }
+    }
+}
+
+impl Work {
+    pub fn is_absent(&self) -> bool {
+        matches!(self.kind, Kind::Unusable(Unready::Absent(_)))
+    }
+}
+
+pub struct Sorter<'a> {
+    pub languages: &'a Languages,
+    pub suite: &'a Suite,
+    pub submitted: Option<Submitted>,
+}
+
+impl Sorter<'_> {
+    /// A program comes before the outputs beside it, which may be no more than the published answers.
+    pub fn sort(&self, entries: Vec<Entry>) -> Work {
+        let holds_work = |bundle: &Bundle| self.holds_program(bundle) || self.holds_outputs(bundle);
+        let bundle = match Bundle::gather(entries, MOST_FILES + 3 * self.suite.size(), holds_work) {
+            Ok(bundle) => bundle,
+            Err(flaw) => return Unready::from(flaw).into(),
+        };
+        match (self.holds_program(&bundle), self.holds_outputs(&bundle)) {
+            (true, has_unused_outputs) => {
+                Work { kind: Kind::Program(Origin::HandedIn(bundle.into())), has_unused_outputs }
+            }
+            (false, true) => Work { kind: Kind::Outputs(bundle.into()), has_unused_outputs: false },
+            (false, false) => Unready::Absent(self.lack(&bundle)).into(),
+        }
+    }
+
+    pub fn is_source(&self, name: &str) -> bool {
+        self.languages.of_file(Path::new(name)).is_some()
+    }
+
+    fn holds_program(&self, bundle: &Bundle) -> bool {
+        self.submitted != Some(Submitted::Outputs)
+            && bundle.files.iter().any(|file| self.is_source(&file.name))
+    }
+
+    fn holds_outputs(&self, bundle: &Bundle) -> bool {
+        let is_output =
+            |file: &Entry| self.suite.names().case_of(&file.name).is_some_and(|(_, fit)| fit.is_likely());
+        self.submitted != Some(Submitted::Programs) && bundle.files.iter().any(is_output)
+    }
+
+    fn lack(&self, bundle: &Bundle) -> String {
+        if bundle.files.is_empty() {
+            return "it is empty".to_owned();
+        }
+        let wanted = match self.submitted {
+            None => "no source in a language that docket knows and no output named after a case",
+            Some(Submitted::Programs) => "no source in a language that docket knows",
+            Some(Submitted::Outputs) => "no output named after a case",
+        };
+        let shown = |file: &Entry| match file.refusal() {
+            Some(why) => format!("{:.60} (which {why})", file.name),
+            None => format!("{:.60}", file.name),
+        };
+        format!("it holds {wanted}, only {}", some_of(bundle.files.iter().map(shown)))
+    }
+}

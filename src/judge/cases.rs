@@ -1,0 +1,140 @@
+//! Opens the suite's cases as programs should see them, and takes their digests.
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use anyhow::{Context, ensure};
+use rayon::prelude::*;
+
+use crate::check::{Exhibit, Mode};
+use crate::config::Settings;
+use crate::content::Content;
+use crate::model::{Case, CaseFile, Digest, Stop, SuiteRecord};
+use crate::suite::Suite;
+
+pub struct Cases<'a> {
+    settings: &'a Settings,
+    pub suite: &'a Suite,
+    /// Empty unless the settings want them.
+    digests: Vec<OnceLock<Digest>>,
+}
+
+pub struct OpenCase {
+    pub name: Arc<str>,
+    pub input: Content,
+    /// Where the input is on the disk, if it is there as it is here.
+    input_path: Option<PathBuf>,
+    pub answer: Option<Content>,
+    pub was_cleaned: bool,
+    /// Why the built-in problem's solvers could not read the input. It is found when it is first needed.
+    pub malformation: OnceLock<Option<String>>,
+}
+
+impl OpenCase {
+    pub fn exhibits(&self) -> (Exhibit<'_>, Option<&Content>) {
+        (Exhibit { content: &self.input, path: self.input_path.as_deref() }, self.answer.as_ref())
+    }
+}
+
+impl<'a> Cases<'a> {
+    pub fn new(settings: &'a Settings, suite: &'a Suite) -> Self {
+        let count = if settings.digests { suite.cases.len() } else { 0 };
+        Self { settings, suite, digests: vec![OnceLock::new(); count] }
+    }
+
+    pub fn open(&self, index: usize) -> anyhow::Result<OpenCase> {
+        let (case, check) = (&self.suite.cases[index], &self.settings.check);
+        let (mut input, mut answer) = self.read(case)?;
+        let shown = case.input.path.display();
+        if let Some(known) = self.digests.get(index) {
+            let digest = digest_of(&input, answer.as_ref()).with_context(|| unreadable(&case.input))?;
+            ensure!(
+                *known.get_or_init(|| digest) == digest,
+                "{shown} or its answer changed while it was being judged; judge it again"
+            );
+        }
+        ensure!(
+            answer.is_some() || check.interactor.is_some(),
+            "{shown} has no answer file; add one, or remove the input"
+        );
+
+        // The built-in comparisons read an answer in their own ways. The problem's own programs get clean text.
+        let has_jury = check.jury().next().is_some();
+        // Where an output must match byte for byte, so may a last line that it repeats.
+        let ends_lines = has_jury || check.rule.mode() != Mode::Exact;
+        let mend = |content: &mut Content, file: &CaseFile| {
+            let mut changed =
+                || Ok(content.mend(Content::cleaned)? | (ends_lines && content.mend(Content::ended)?));
+            std::io::Result::with_context(changed(), || unreadable(file))
+        };
+        let was_cleaned = !self.settings.raw_input && mend(&mut input, &case.input)?;
+        if let Some((answer, file)) = answer.as_mut().zip(case.answer.as_ref()).filter(|_| has_jury) {
+            mend(answer, file)?;
+        }
+        let is_on_disk = has_jury && !was_cleaned && case.input.entry.is_none();
+        let input_path = is_on_disk.then(|| std::path::absolute(&case.input.path).ok()).flatten();
+        Ok(OpenCase {
+            name: case.name.clone(),
+            input,
+            input_path,
+            answer,
+            was_cleaned,
+            malformation: OnceLock::new(),
+        })
+    }
+
+    pub fn known_digest(&self, index: usize) -> Option<Digest> {
+        self.digests.get(index)?.get().copied()
+    }
+
+    /// Takes the digests of the cases that have not been opened.
+    pub fn digest_all(&self, stop: Stop<'_>) {
+        self.digests.par_iter().zip(&self.suite.cases).for_each(|(known, case)| {
+            if known.get().is_none()
+                && let Some(digest) = self.digest(case, stop)
+            {
+                let _ = known.set(digest);
+            }
+        });
+    }
+
+    pub fn record(&self, check_digest: Digest, stop: Stop<'_>) -> SuiteRecord {
+        self.digest_all(stop);
+        let Suite { cases, other_shards, groups, .. } = self.suite;
+        let case_digests: Vec<_> = (0..cases.len()).map(|index| self.known_digest(index)).collect();
+        let mut all: Vec<_> =
+            other_shards.par_iter().map(|case| (&case.name, self.digest(case, stop))).collect();
+        all.extend(cases.iter().map(|case| &case.name).zip(case_digests.iter().copied()));
+        all.sort_unstable_by_key(|(name, _)| *name);
+        let part = |(name, digest): &(&Arc<str>, Option<Digest>)| {
+            [name.as_bytes(), &digest.map(Digest::bytes).unwrap_or_default()].concat()
+        };
+        SuiteRecord {
+            digest: Digest::of(all.iter().map(part)),
+            check_digest,
+            shard: self.settings.selection.shard,
+            cases: all.len(),
+            case_digests,
+            groups: groups.clone(),
+        }
+    }
+
+    fn digest(&self, case: &Case, stop: Stop<'_>) -> Option<Digest> {
+        let (input, answer) = (!stop()).then(|| self.read(case).ok())??;
+        digest_of(&input, answer.as_ref()).ok()
+    }
+
+    fn read(&self, case: &Case) -> anyhow::Result<(Content, Option<Content>)> {
+        let open = |file: &CaseFile| self.suite.open(file).with_context(|| unreadable(file));
+        Ok((open(&case.input)?, case.answer.as_ref().map(open).transpose()?))
+    }
+}
+
+fn unreadable(file: &CaseFile) -> String {
+    format!("cannot read {}", file.path.display())
+}
+
+fn digest_of(input: &Content, answer: Option<&Content>) -> std::io::Result<Digest> {
+    let (input, answer) = (input.digest()?, answer.map(Content::digest).transpose()?);
+    Ok(Digest::of([input].into_iter().chain(answer).map(Digest::bytes)))
+}

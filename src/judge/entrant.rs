@@ -1,0 +1,136 @@
+//! A strategy while it is being judged: its program, what is remembered of it, and its results so far.
+
+use std::path::PathBuf;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use super::case::CaseJudge;
+use super::cases::{Cases, OpenCase};
+use super::memory::{Memory, Recalled, Shelf};
+use super::workspace::Workspace;
+use super::{score, verdict};
+use crate::model::{CaseResult, Digest, Limits, Run, Stop, Verdict};
+use crate::process::Unfinished;
+use crate::program::{Builder, Unready};
+use crate::strategy::{Runner, Strategy};
+
+pub struct Entrant<'a> {
+    strategy: &'a Strategy,
+    /// Nothing is built for a strategy whose results are all remembered.
+    pub runner: Result<Runner<'a>, Unready>,
+    limits: Limits,
+    source_digest: Option<Digest>,
+    pub transcripts: Option<PathBuf>,
+    shelf: Option<Shelf>,
+    was_rejected_before: bool,
+    results: Vec<OnceLock<CaseResult>>,
+    /// The first case that failed, under `--fail-fast`.
+    last_wanted: AtomicUsize,
+}
+
+impl<'a> Entrant<'a> {
+    pub fn prepare(
+        strategy: &'a Strategy,
+        workspace: &'a Workspace<'a>,
+        builder: &Builder<'a>,
+        cases: &Cases<'_>,
+        memory: Option<&Memory>,
+        stop: Stop<'_>,
+    ) -> Self {
+        let identity = memory.and_then(|_| workspace.identify(strategy, builder, stop));
+        let (shelf, mut recalled) = match memory.zip(identity) {
+            Some((memory, identity)) => Some(memory.shelf(identity.fingerprint)).unzip(),
+            None => (None, None),
+        };
+        let recall = |(index, case): (usize, &crate::model::Case)| {
+            let result = recalled.as_mut().and_then(|Recalled { results, .. }| {
+                results.remove(&(case.name.clone(), cases.known_digest(index)?))
+            });
+            result.map_or_else(OnceLock::new, |result| CaseResult { reused: true, ..result }.into())
+        };
+        let results: Vec<_> = cases.suite.cases.iter().enumerate().map(recall).collect();
+        let rejection = recalled.and_then(|recalled| recalled.rejection);
+        let was_rejected_before = rejection.is_some();
+        let runner = match rejection {
+            Some(words) => Err(Unready::Rejected(words)),
+            None if stop() || results.iter().all(|result| result.get().is_some()) => {
+                Err(Unfinished::Stopped.into())
+            }
+            None => workspace.prepare(strategy, builder, stop),
+        };
+        if let (Some(shelf), Err(Unready::Rejected(words)), false) = (&shelf, &runner, was_rejected_before) {
+            shelf.keep_rejection(words);
+        }
+        let known = identity.map(|identity| (identity.limits, identity.source_digest));
+        let known = known.or(runner.as_ref().ok().map(|runner| (runner.limits(), runner.source_digest())));
+        let (limits, source_digest) = known.unwrap_or((workspace.settings.limits, None));
+        Self {
+            strategy,
+            runner,
+            limits,
+            source_digest,
+            transcripts: None,
+            shelf,
+            was_rejected_before,
+            results,
+            last_wanted: usize::MAX.into(),
+        }
+    }
+
+    pub fn judge(
+        &self,
+        judge: &CaseJudge<'_>,
+        cases: &Cases<'_>,
+        index: usize,
+        case: &Result<OpenCase, Unfinished>,
+        stop: Stop<'_>,
+    ) -> Verdict {
+        let stop = || stop() || index > self.last_wanted.load(Relaxed);
+        let result = self.results[index].get_or_init(|| {
+            let case = match case {
+                Ok(case) => case,
+                Err(unfinished) => return verdict::unfinished(&cases.suite.cases[index].name, unfinished),
+            };
+            let (mut result, is_plain) = judge.judge(&self.runner, case, self.transcripts.as_deref(), &stop);
+            result.reused = self.was_rejected_before && result.verdict == Verdict::CompileError;
+            // A result that came with a warning is not kept, since the warning would be lost.
+            if let Some((shelf, digest)) = self.shelf.as_ref().zip(cases.known_digest(index))
+                && (is_plain && self.runner.is_ok() && result.verdict.is_settled())
+            {
+                shelf.keep(digest, &result);
+            }
+            result
+        });
+        if let Ok(case) = case {
+            judge.take_notes(case, result);
+        }
+        if judge.settings.fail_fast && result.verdict.is_failure() {
+            self.last_wanted.fetch_min(index, Relaxed);
+        }
+        result.verdict
+    }
+
+    pub fn into_run(self, judge: &CaseJudge<'_>, cases: &Cases<'_>) -> Run {
+        let last_wanted = self.last_wanted.into_inner();
+        // Later cases that happened to finish are dropped, so that the number of jobs changes nothing.
+        let settled = |(index, result): (usize, OnceLock<CaseResult>)| {
+            let skipped = || verdict::unfinished(&cases.suite.cases[index].name, &Unfinished::Stopped);
+            result.into_inner().filter(|_| index <= last_wanted).unwrap_or_else(skipped)
+        };
+        let mut results: Vec<CaseResult> = self.results.into_iter().enumerate().map(settled).collect();
+        // A compiler's words can be long, so only the first case carries them all.
+        if let Err((verdict, words)) = judge.prepared(&self.runner) {
+            let brief = verdict::brief(words);
+            if let Some(first) =
+                results.iter_mut().find(|result| result.verdict == verdict && result.message == brief)
+            {
+                first.message = words.to_owned();
+            }
+        }
+        let score = score::score(&results, &cases.suite.groups);
+        Run {
+            source_digest: self.source_digest,
+            ..Run::new(self.strategy.name.clone(), score, self.limits, results)
+        }
+    }
+}

@@ -1,0 +1,64 @@
+use std::fmt::{self, Debug};
+use std::io::{self, Read};
+use std::str::FromStr;
+
+use serde::{Serialize, Serializer};
+
+use super::deserialize_as_typed;
+
+/// Stands for some content: the first 128 bits of its BLAKE3 hash.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(extend("pattern" = "^[0-9a-f]{32}$")))]
+pub struct Digest(#[cfg_attr(test, schemars(with = "String"))] u128);
+
+impl Digest {
+    /// Of a list of parts. Where one ends and the next starts matters too.
+    pub fn of<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> Self {
+        let mut hasher = blake3::Hasher::new();
+        for part in parts {
+            hasher.update(&(part.as_ref().len() as u64).to_le_bytes()).update(part.as_ref());
+        }
+        hasher.finalize().into()
+    }
+
+    pub fn of_stream(stream: impl Read) -> io::Result<Self> {
+        Ok(blake3::Hasher::new().update_reader(stream)?.finalize().into())
+    }
+
+    /// Of whatever a value prints. Another build of docket may give another digest.
+    pub fn of_value(value: impl Debug) -> Self {
+        Self::of([format!("{value:?}")])
+    }
+
+    pub fn bytes(self) -> [u8; 16] {
+        self.0.to_be_bytes()
+    }
+}
+
+impl From<blake3::Hash> for Digest {
+    fn from(hash: blake3::Hash) -> Self {
+        Self(u128::from_be_bytes(std::array::from_fn(|index| hash.as_bytes()[index])))
+    }
+}
+
+impl fmt::Display for Digest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:032x}", self.0)
+    }
+}
+
+impl FromStr for Digest {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        u128::from_str_radix(text, 16).map(Self).map_err(|_| format!("`{text:.40}` is not a digest"))
+    }
+}
+
+impl Serialize for Digest {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+deserialize_as_typed!(Digest);

@@ -1,0 +1,119 @@
+//! What several forms of a report work out from it: a run's totals, and how a class did.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use super::style::{self, grouped};
+use crate::model::{CaseResult, Report, Run, Verdict};
+
+const BANDS: usize = 10;
+const HARDEST_SHOWN: usize = 5;
+
+pub const TOTALS: [&str; 4] = ["Total CPU", "Median", "Worst", "Memory"];
+
+/// Under the headings in [`TOTALS`].
+pub fn totals(run: &Run) -> [String; 4] {
+    let mut times: Vec<Duration> = run.cases.iter().filter_map(|case| case.cpu).collect();
+    times.sort_unstable();
+    let total = (!times.is_empty()).then(|| times.iter().sum());
+    let median = total.map(|_: Duration| (times[(times.len() - 1) / 2] + times[times.len() / 2]) / 2);
+    let memory = run.cases.iter().filter_map(|case| case.memory_kib).max().map(style::memory);
+    let [total, median, worst] = [total, median, times.last().copied()].map(|time| time.map(style::time));
+    [total, median, worst, memory].map(|figure| figure.unwrap_or("-".to_owned()))
+}
+
+/// Such as "7 AC, 1 WA".
+pub fn tally(verdicts: impl Iterator<Item = Verdict>, show: fn(Verdict) -> String) -> String {
+    let mut counts = BTreeMap::<Verdict, usize>::new();
+    verdicts.for_each(|verdict| *counts.entry(verdict).or_default() += 1);
+    let shown = counts.into_iter().map(|(verdict, number)| format!("{} {}", grouped(number), show(verdict)));
+    shown.collect::<Vec<_>>().join(", ")
+}
+
+/// A run's failures, those that decide its verdict first. A build that failed is told once.
+pub fn worth_telling(run: &Run) -> impl Iterator<Item = &CaseResult> {
+    let nothing_ran = run.cases.iter().all(|case| case.cpu.is_none() && case.excerpts.is_none());
+    let failures = run.cases.iter().filter(|case| case.verdict.is_failure());
+    let (errors, others): (Vec<_>, Vec<_>) = failures.partition(|case| case.verdict == Verdict::JudgeError);
+    let mut failures = [errors, others].concat();
+    failures.dedup_by(|later, first| {
+        nothing_ran && later.verdict != Verdict::Missing && first.message.contains(&later.message)
+    });
+    failures.into_iter()
+}
+
+/// A mark that the judge's trouble may have lowered is no mark.
+pub fn mark(run: &Run) -> String {
+    if run.is_settled() { style::score(run.score.score) } else { "?".to_owned() }
+}
+
+/// How the settled marks of a class are spread.
+pub struct Spread {
+    pub overview: String,
+    /// From full marks down to none: each band's marks, and how many have one of them.
+    pub bands: Vec<(String, usize)>,
+}
+
+impl Spread {
+    pub fn of(report: &Report) -> Option<Self> {
+        let most = report.runs.first()?.score.max_score;
+        let settled = report.runs.iter().filter(|run| run.is_settled());
+        let mut marks: Vec<f64> = settled.map(|run| run.score.score).collect();
+        marks.sort_by(f64::total_cmp);
+        let (lowest, highest, count) = (*marks.first()?, *marks.last()?, marks.len());
+        let (mean, median) =
+            (marks.iter().sum::<f64>() / count as f64, marks[(count - 1) / 2].midpoint(marks[count / 2]));
+        let [most_shown, mean, median, lowest, highest] =
+            [most, mean, median, lowest, highest].map(style::score);
+        let overview =
+            format!("out of {most_shown}: mean {mean}, median {median}, from {lowest} to {highest}");
+
+        let edge = |band: usize| most * band as f64 / BANDS as f64;
+        let band_of = |mark: f64| match mark {
+            _ if mark >= most => BANDS + 1,
+            ..=0.0 => 0,
+            _ => (1..BANDS).filter(|&band| mark + 1e-9 >= edge(band)).count() + 1,
+        };
+        let band = |band: usize| {
+            let label = match band {
+                0 => "0".to_owned(),
+                1..=BANDS => format!("{} to <{}", style::score(edge(band - 1)), style::score(edge(band))),
+                _ => most_shown.clone(),
+            };
+            (label, marks.iter().filter(|&&mark| band_of(mark) == band).count())
+        };
+        Some(Self { overview, bands: (0..=BANDS + 1).rev().map(band).collect() })
+    }
+
+    pub fn tallest(&self) -> usize {
+        self.bands.iter().map(|(_, count)| *count).fold(1, usize::max)
+    }
+}
+
+pub struct HardCase<'a> {
+    pub name: &'a str,
+    /// Such as "7 of 9".
+    pub failed: String,
+    pub verdicts: Vec<Verdict>,
+}
+
+/// The cases that most people failed, among those whose work could be tried at all.
+pub fn hardest(report: &Report) -> Vec<HardCase<'_>> {
+    let is_untried = |case: &CaseResult| matches!(case.verdict, Verdict::CompileError | Verdict::Missing);
+    let tried: Vec<&Run> = report.runs.iter().filter(|run| !run.cases.iter().all(is_untried)).collect();
+    let verdicts = |index: usize| {
+        tried.iter().map(move |run| run.cases[index].verdict).filter(|verdict| verdict.is_settled())
+    };
+    let failures = |index| verdicts(index).filter(|verdict| verdict.is_failure());
+    let mut failed: Vec<_> =
+        report.case_names().enumerate().map(|(index, name)| (failures(index).count(), index, name)).collect();
+    failed.retain(|&(count, ..)| count > 0);
+    failed.sort_by_key(|&(count, ..)| Reverse(count));
+    let hard = failed.into_iter().take(HARDEST_SHOWN).map(|(count, index, name)| HardCase {
+        name,
+        failed: format!("{} of {}", grouped(count), grouped(verdicts(index).count())),
+        verdicts: failures(index).collect(),
+    });
+    hard.collect()
+}

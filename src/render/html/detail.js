@@ -1,0 +1,52 @@
+// The chosen result: its figures, its message, and the answer beside the output.
+
+/** @typedef {{number: number | null, before: string, marked?: string, after?: string, differs?: boolean}} Line */
+
+const PANE_TITLES = ["Input", "Answer", "Output"];
+
+/**
+ * @param {Results} results
+ * @param {string[]} details One JSON value a line.
+ * @param {Cell | null} cell
+ */
+function showDetail(results, details, cell) {
+  const card = byId("detail", HTMLElement);
+  if (!cell) return card.replaceChildren(element("p", { class: "muted" }, "Nothing matches."));
+  const run = results.runs[cell.run];
+  const [verdict, cpu, memory] = [run.verdicts[cell.case], run.cpuMs[cell.case], run.memoryKib[cell.case]];
+  /** @type {{message: string, panes: number[]}} */
+  const { message, panes } = JSON.parse(details[run.details[cell.case]]);
+  const facts = [
+    results.meanings[verdict],
+    verdict === "PC" && `${Math.floor(run.scores[cell.case] * 1000) / 10}% of the credit`,
+    cpu !== null && `${showTime(cpu)} of ${showTime(run.limitMs)}`,
+    memory !== null && `${(memory / 1024).toFixed(1)} MiB`,
+  ];
+  card.replaceChildren(
+    element("h2", {}, badge(verdict), ` ${results.cases[cell.case]} `, element("span", { class: "muted" }, run.name)),
+    element("p", { class: "muted" }, facts.filter(Boolean).join(" · ")),
+  );
+  if (message) card.append(element("pre", { class: "message", tabindex: 0 }, message));
+  if (panes.length) {
+    const figures = panes.map((line, index) => pane(PANE_TITLES[index], JSON.parse(details[line])));
+    card.append(element("div", { class: "panes" }, ...figures));
+    for (const mark of card.querySelectorAll("mark")) {
+      const box = mark.closest("div");
+      box?.scrollBy(mark.getBoundingClientRect().right - box.getBoundingClientRect().right + 16, 0);
+    }
+  }
+  if (run.groups.length) card.append(element("p", { class: "muted small" }, `Groups: ${run.groups.join(" · ")}`));
+}
+
+/**
+ * @param {string} title
+ * @param {Line[]} lines
+ */
+function pane(title, lines) {
+  const shown = lines.map((line) => {
+    const mark = line.marked === undefined ? [] : [element("mark", {}, ...(line.marked ? [line.marked] : []))];
+    const attributes = { class: line.differs ? "differs" : "", "data-number": line.number ?? "" };
+    return element("p", attributes, line.before, ...mark, line.after ?? "");
+  });
+  return element("figure", { class: "pane" }, element("figcaption", {}, title), element("div", { tabindex: 0 }, ...shown));
+}

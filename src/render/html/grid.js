@@ -1,0 +1,214 @@
+// The grid of runs by cases. Only the cells in sight exist, so its size costs nothing.
+
+const ROW_HEIGHT = 28;
+
+class Grid {
+  /** @type {View} */
+  view = { runs: [], cases: [] };
+  row = 0;
+  column = 0;
+  scroller = byId("scroller", HTMLElement);
+  table = byId("grid", HTMLTableElement);
+
+  /**
+   * @param {Results} results
+   * @param {boolean} rowsAreRuns A class has more people than fit across the page.
+   * @param {() => void} onChoose
+   */
+  constructor(results, rowsAreRuns, onChoose) {
+    this.results = results;
+    this.rowsAreRuns = rowsAreRuns;
+    this.onChoose = onChoose;
+    const longest = results.cases.reduce((most, name) => Math.max(most, name.length), 0);
+    const longestRun = results.runs.reduce((most, run) => Math.max(most, run.name.length), 0);
+    this.wantedNameWidth = Math.max(90, rowsAreRuns ? 70 + 9 * longestRun : 20 + 9 * longest);
+    this.isUpright = rowsAreRuns && longest > 4;
+    this.headingHeight = this.isUpright ? Math.min(20 + 7 * longest, 120) : ROW_HEIGHT;
+    this.cellWidth = rowsAreRuns ? 46 : 118;
+    this.scroller.addEventListener("scroll", () => this.draw());
+    this.table.addEventListener("keydown", (event) => this.press(event));
+    this.table.addEventListener("click", (event) => {
+      const cell = event.target instanceof Element ? event.target.closest("td") : null;
+      if (cell) this.moveTo(Number(cell.dataset.row), Number(cell.dataset.column));
+    });
+  }
+
+  get rows() {
+    return this.rowsAreRuns ? this.view.runs : this.view.cases;
+  }
+
+  get columns() {
+    return this.rowsAreRuns ? this.view.cases : this.view.runs;
+  }
+
+  get nameWidth() {
+    const spare = this.scroller.clientWidth - this.columns.length * this.cellWidth;
+    return Math.floor(Math.min(this.wantedNameWidth, Math.max(spare, Math.min(220, this.scroller.clientWidth / 2))));
+  }
+
+  /** @returns {Cell | null} */
+  get chosen() {
+    return this.rows.length ? this.cellAt(this.row, this.column) : null;
+  }
+
+  /**
+   * @param {number} row
+   * @param {number} column
+   * @returns {Cell}
+   */
+  cellAt(row, column) {
+    const [down, across] = [this.rows[row], this.columns[column]];
+    return this.rowsAreRuns ? { run: down, case: across } : { run: across, case: down };
+  }
+
+  /** @param {View} view */
+  show(view) {
+    this.view = view;
+    this.resize();
+    this.moveTo(0, 0);
+  }
+
+  resize() {
+    const { style } = byId("extent", HTMLElement);
+    style.height = `${this.headingHeight + this.rows.length * ROW_HEIGHT}px`;
+    style.width = `${this.nameWidth + this.columns.length * this.cellWidth}px`;
+    this.draw();
+  }
+
+  /** @param {Cell} cell */
+  choose(cell) {
+    const [run, at] = [this.view.runs.indexOf(cell.run), this.view.cases.indexOf(cell.case)];
+    this.moveTo(this.rowsAreRuns ? run : at, this.rowsAreRuns ? at : run);
+  }
+
+  /**
+   * @param {number} row
+   * @param {number} column
+   */
+  moveTo(row, column) {
+    const within = (/** @type {number} */ value, /** @type {number} */ least, /** @type {number} */ most) =>
+      Math.max(least, Math.min(value, most));
+    this.row = within(row, 0, this.rows.length - 1);
+    this.column = within(column, 0, this.columns.length - 1);
+    const { top, left, rows, columns } = this.sight();
+    this.scroller.scrollTo(
+      within(left, this.column - columns + 1, this.column) * this.cellWidth,
+      within(top, this.row - rows + 1, this.row) * ROW_HEIGHT,
+    );
+    this.draw();
+    this.onChoose();
+  }
+
+  /**
+   * Goes round to the start, or to the end.
+   * @param {1 | -1} step
+   * @param {boolean} mayStay
+   */
+  moveToFailure(step, mayStay = false) {
+    const [width, count] = [this.columns.length, this.rows.length * this.columns.length];
+    for (let distance = mayStay ? 0 : 1; count && distance <= count; distance++) {
+      const place = (this.row * width + this.column + step * distance + count) % count;
+      const [row, column] = [Math.floor(place / width), place % width];
+      const cell = this.cellAt(row, column);
+      if (isFailure(this.results.runs[cell.run].verdicts[cell.case])) return this.moveTo(row, column);
+    }
+  }
+
+  /** @param {KeyboardEvent} event */
+  press(event) {
+    const { row, column } = this;
+    const [page, isFar] = [this.sight().rows, event.ctrlKey || this.columns.length === 1];
+    /** @type {Record<string, [number, number]>} */
+    const moves = {
+      ArrowUp: [row - 1, column],
+      ArrowDown: [row + 1, column],
+      ArrowLeft: [row, column - 1],
+      ArrowRight: [row, column + 1],
+      PageUp: [row - page, column],
+      PageDown: [row + page, column],
+      Home: [isFar ? 0 : row, 0],
+      End: [isFar ? Infinity : row, Infinity],
+    };
+    if (event.key in moves && !event.altKey) {
+      event.preventDefault();
+      this.moveTo(...moves[event.key]);
+    }
+  }
+
+  /** The first row and column in sight, and how many of each fit whole. */
+  sight() {
+    const { scrollTop, scrollLeft, clientHeight, clientWidth } = this.scroller;
+    return {
+      top: Math.max(0, Math.ceil((scrollTop - 0.9) / ROW_HEIGHT)),
+      left: Math.max(0, Math.ceil((scrollLeft - 0.9) / this.cellWidth)),
+      rows: Math.max(1, Math.floor((clientHeight - this.headingHeight) / ROW_HEIGHT)),
+      columns: Math.max(1, Math.floor((clientWidth - this.nameWidth) / this.cellWidth)),
+    };
+  }
+
+  draw() {
+    const sight = this.sight();
+    const range = (/** @type {number} */ first, /** @type {number} */ count, /** @type {number} */ end) =>
+      Array.from({ length: Math.max(0, Math.min(count, end - first)) }, (_, offset) => first + offset);
+    const [rows, columns] = [
+      range(sight.top, sight.rows, this.rows.length),
+      range(sight.left, sight.columns, this.columns.length),
+    ];
+    const corner = this.rowsAreRuns ? (this.results.isClass ? "Student" : "Strategy") : "Case";
+    const heading = element(
+      "tr",
+      {
+        "aria-rowindex": 1,
+        class: this.isUpright ? "upright" : "",
+        style: `height: ${this.headingHeight}px; --heading: ${this.headingHeight}px`,
+      },
+      element("th", { scope: "col", style: `width: ${this.nameWidth}px` }, corner),
+      ...columns.map((column) => this.columnHeading(column)),
+    );
+    const body = rows.map((row) =>
+      element("tr", { "aria-rowindex": row + 2 }, this.rowHeading(row), ...columns.map((at) => this.cell(row, at))),
+    );
+    this.table.replaceChildren(element("thead", {}, heading), element("tbody", {}, ...body));
+    const part = (/** @type {string} */ noun, /** @type {number[]} */ shown, /** @type {number[]} */ all) =>
+      shown.length < all.length ? `${noun} ${shown[0] + 1}–${shown[0] + shown.length} of ${all.length} · ` : "";
+    byId("sight", HTMLElement).textContent = part("rows", rows, this.rows) + part("columns", columns, this.columns);
+    this.table.ariaRowCount = String(this.rows.length + 1);
+    this.table.ariaColCount = String(this.columns.length + 1);
+    this.table.setAttribute("aria-activedescendant", `cell-${this.row}-${this.column}`);
+  }
+
+  /** @param {number} column */
+  columnHeading(column) {
+    const index = this.columns[column];
+    const name = this.rowsAreRuns ? this.results.cases[index] : this.results.runs[index].name;
+    const style = `width: ${this.cellWidth}px${this.rowsAreRuns ? "; text-align: center" : ""}`;
+    return element("th", { scope: "col", title: name, "aria-colindex": column + 2, style }, element("span", {}, name));
+  }
+
+  /** @param {number} row */
+  rowHeading(row) {
+    const index = this.rows[row];
+    const name = this.rowsAreRuns ? this.results.runs[index].name : this.results.cases[index];
+    const mark = this.rowsAreRuns ? [element("b", {}, this.results.runs[index].mark)] : [];
+    return element("th", { scope: "row", title: name }, ...mark, name);
+  }
+
+  /**
+   * @param {number} row
+   * @param {number} column
+   */
+  cell(row, column) {
+    const cell = this.cellAt(row, column);
+    const run = this.results.runs[cell.run];
+    const cpu = run.cpuMs[cell.case];
+    const attributes = {
+      id: `cell-${row}-${column}`,
+      "aria-colindex": column + 2,
+      "aria-selected": row === this.row && column === this.column,
+      "data-row": row,
+      "data-column": column,
+    };
+    const time = this.rowsAreRuns || cpu === null ? [] : [element("span", {}, showTime(cpu))];
+    return element("td", attributes, badge(run.verdicts[cell.case]), ...time);
+  }
+}

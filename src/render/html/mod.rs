@@ -1,0 +1,73 @@
+//! Pages that need nothing but themselves. Users' text reaches them only through the templates'
+//! escaping, or as JSON that the script sets as text.
+
+mod data;
+mod feedback;
+mod pane;
+
+use std::io::{self, Write};
+
+use askama::Template;
+
+use super::conclusion::{Conclusion, Tone};
+use super::figures::{self, HardCase, Spread, TOTALS};
+use super::style;
+use crate::model::{Purpose, Report, Verdict, printable};
+pub use feedback::{feedback, feedback_files};
+
+const STYLE: &str = include_str!("style.css");
+/// They share one scope, and the last starts the page.
+const SCRIPTS: [&str; 5] = [
+    include_str!("model.js"),
+    include_str!("grid.js"),
+    include_str!("detail.js"),
+    include_str!("plot.js"),
+    include_str!("page.js"),
+];
+
+#[derive(Template)]
+#[template(path = "report.html")]
+struct Page<'a> {
+    report: &'a Report,
+    conclusion: Conclusion,
+    is_class: bool,
+    spread: Option<Spread>,
+    hardest: Vec<HardCase<'a>>,
+    data: data::Embedded,
+}
+
+pub fn html(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let is_class = report.command == Purpose::Grade;
+    let page = Page {
+        report,
+        conclusion: Conclusion::of(report),
+        is_class,
+        spread: is_class.then(|| Spread::of(report)).flatten(),
+        hardest: if is_class { figures::hardest(report) } else { Vec::new() },
+        data: data::embedded(report)?,
+    };
+    page.write_into(out)
+}
+
+impl Tone {
+    /// Its class in the style sheet, and a sign that says the same without colour.
+    fn look(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Good => ("good", "✓"),
+            Self::Bad => ("bad", "✕"),
+            Self::Doubtful => ("doubtful", "!"),
+        }
+    }
+}
+
+fn tally(verdicts: impl Iterator<Item = Verdict>) -> String {
+    figures::tally(verdicts, |verdict| verdict.to_string())
+}
+
+fn verdicts_of(run: &crate::model::Run) -> String {
+    tally(run.cases.iter().map(|case| case.verdict))
+}
+
+fn paragraph(text: &str) -> String {
+    style::lines(text).collect::<Vec<_>>().join("\n")
+}

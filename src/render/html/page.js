@@ -1,0 +1,71 @@
+// Joins the controls, the grid, the detail and the plot.
+
+function startPage() {
+  /** @type {Results} */
+  const results = JSON.parse(byId("results-data", HTMLScriptElement).text);
+  const details = byId("details-data", HTMLScriptElement).text.split("\n");
+  const [explorer, form] = [byId("explorer", HTMLElement), byId("choices", HTMLFormElement)];
+  const [runFilter, caseFilter] = ["run-filter", "case-filter"].map((id) => byId(id, HTMLInputElement));
+  const [verdictFilter, order] = ["verdict-filter", "order"].map((id) => byId(id, HTMLSelectElement));
+  explorer.hidden = false;
+  for (const [verdict, meaning] of Object.entries(results.meanings)) {
+    verdictFilter.append(element("option", { value: verdict, title: meaning }, verdict));
+  }
+
+  let frame = 0;
+  const drawPlot = () => {
+    cancelAnimationFrame(frame);
+    frame = requestAnimationFrame(() => plot.draw(grid.chosen));
+  };
+  const grid = new Grid(results, explorer.classList.contains("wide"), () => {
+    showDetail(results, details, grid.chosen);
+    drawPlot();
+  });
+  const plot = new Plot(results, (cell) => grid.choose(cell));
+
+  const refresh = () => {
+    const choices = { run: runFilter.value, case: caseFilter.value, verdict: verdictFilter.value, order: order.value };
+    plot.view = viewOf(results, choices);
+    const [shown, all] = [plot.view, results].map(({ runs, cases }) => (runs.length * cases.length).toLocaleString("en"));
+    byId("shown", HTMLElement).textContent = shown === all ? all : `${shown} of ${all}`;
+    grid.show(plot.view);
+  };
+  form.addEventListener("input", refresh);
+  form.addEventListener("submit", (event) => event.preventDefault());
+  addEventListener("resize", () => {
+    grid.resize();
+    drawPlot();
+  });
+  addEventListener("keydown", (event) => {
+    const isTyping = event.target instanceof HTMLInputElement || event.target instanceof HTMLSelectElement;
+    const key = event.key.toLowerCase();
+    if (isTyping || event.ctrlKey || event.metaKey || event.altKey || !["/", "n", "p"].includes(key)) return;
+    event.preventDefault();
+    if (key === "/") return (results.isClass && results.runs.length > 1 ? runFilter : caseFilter).focus();
+    grid.table.focus();
+    grid.moveToFailure(key === "n" ? 1 : -1);
+  });
+  offerThemes(drawPlot);
+  refresh();
+  grid.moveToFailure(1, true);
+}
+
+/** @param {() => void} onChange */
+function offerThemes(onChange) {
+  const [button, { dataset }] = [byId("theme", HTMLButtonElement), document.documentElement];
+  const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+  const isDark = () => (dataset.theme ? dataset.theme === "dark" : prefersDark.matches);
+  const update = () => {
+    button.textContent = isDark() ? "Light theme" : "Dark theme";
+    onChange();
+  };
+  button.hidden = false;
+  button.addEventListener("click", () => {
+    dataset.theme = isDark() ? "light" : "dark";
+    update();
+  });
+  prefersDark.addEventListener("change", update);
+  update();
+}
+
+startPage();

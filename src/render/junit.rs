@@ -1,0 +1,83 @@
+//! JUnit XML: a suite for each run. It keeps to the attributes that Jenkins's strictest schema allows.
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use quick_xml::Writer;
+use quick_xml::events::{BytesDecl, BytesText, Event};
+
+use super::style;
+use crate::model::{CaseResult, Report, Verdict, printable};
+
+type Xml<'a> = Writer<&'a mut dyn Write>;
+
+pub fn junit(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let mut xml = Writer::new_with_indent(out, ' ', 2);
+    xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
+    let suites: Vec<(&str, &[CaseResult])> =
+        report.runs.iter().map(|run| (&*run.name, &run.cases[..])).collect();
+    let [totals @ .., _skipped] = totals("docket", suites.iter().flat_map(|(_, cases)| *cases));
+    xml.create_element("testsuites")
+        .with_attributes(borrowed(&totals))
+        .write_inner_content(|xml| suites.iter().try_for_each(|(name, cases)| suite(xml, name, cases)))?;
+    writeln!(xml.get_mut())
+}
+
+fn suite(xml: &mut Xml<'_>, name: &str, cases: &[CaseResult]) -> io::Result<()> {
+    let class = printable(name);
+    let element = xml.create_element("testsuite").with_attributes(borrowed(&totals(name, cases.iter())));
+    element.write_inner_content(|xml| cases.iter().try_for_each(|result| case(xml, &class, result))).map(drop)
+}
+
+fn case(xml: &mut Xml<'_>, class: &str, result: &CaseResult) -> io::Result<()> {
+    let (name, time) = (printable(&result.name), seconds(result.cpu.unwrap_or_default()));
+    let element = xml.create_element("testcase").with_attributes([
+        ("name", &*name),
+        ("classname", class),
+        ("time", &time),
+    ]);
+    let Some(tag) = tag(result.verdict) else { return element.write_empty().map(drop) };
+    // GitLab shows only the text, and Jenkins leads with the message.
+    let (verdict, lines) = (result.verdict.to_string(), style::lines(&result.message).collect::<Vec<_>>());
+    let heading = format!("{verdict} ({})", result.verdict.meaning());
+    let message = lines.first().map_or_else(|| heading.clone(), |first| format!("{verdict}: {first}"));
+    let outcome = element.write_inner_content(|xml| {
+        let element = xml.create_element(tag).with_attributes([("type", &*verdict), ("message", &message)]);
+        element
+            .write_text_content(BytesText::new(format!("{heading}\n{}", lines.join("\n")).trim_end()))
+            .map(drop)
+    });
+    outcome.map(drop)
+}
+
+fn tag(verdict: Verdict) -> Option<&'static str> {
+    match verdict {
+        Verdict::Accepted => None,
+        Verdict::JudgeError => Some("error"),
+        Verdict::Skipped => Some("skipped"),
+        _ => Some("failure"),
+    }
+}
+
+fn totals<'a>(
+    name: &str,
+    cases: impl Iterator<Item = &'a CaseResult> + Clone,
+) -> [(&'static str, String); 6] {
+    let with = |wanted| cases.clone().filter(|case| tag(case.verdict) == Some(wanted)).count().to_string();
+    [
+        ("name", printable(name)),
+        ("time", seconds(cases.clone().filter_map(|case| case.cpu).sum())),
+        ("tests", cases.clone().count().to_string()),
+        ("failures", with("failure")),
+        ("errors", with("error")),
+        ("skipped", with("skipped")),
+    ]
+}
+
+fn borrowed<'a>(attributes: &'a [(&'a str, String)]) -> impl Iterator<Item = (&'a str, &'a str)> {
+    attributes.iter().map(|(key, value)| (*key, value.as_str()))
+}
+
+fn seconds(time: Duration) -> String {
+    format!("{:.3}", time.as_secs_f64())
+}

@@ -1,0 +1,83 @@
+//! CSV as spreadsheets want it: every result, or the gradebook.
+
+use std::io::{self, Write};
+
+use super::style;
+use crate::model::{Report, Verdict, millis, printable};
+
+/// Without it, Excel reads the file in the system's old code page.
+pub const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+/// Excel cuts a cell at 32,767 characters, and spills the rest into the next row.
+const LONGEST_CELL: usize = 30_000;
+const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
+const OWN_COLUMNS: [&str; 3] = ["name", "verdict", "score"];
+
+pub fn results(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let mut sheet = writer(out);
+    sheet.write_record(["run", "case", "verdict", "score", "cpu_ms", "wall_ms", "memory_kib", "message"])?;
+    for run in &report.runs {
+        let name = text(&printable(&run.name));
+        for case in &run.cases {
+            let message = text(&style::lines(&case.message).collect::<Vec<_>>().join("\n"));
+            let times = (case.cpu.map(millis), case.wall.map(millis));
+            sheet.serialize((
+                &name,
+                text(&printable(&case.name)),
+                case.verdict,
+                case.score,
+                times,
+                case.memory_kib,
+                message,
+            ))?;
+        }
+    }
+    sheet.flush()
+}
+
+/// A mark that is not settled is left empty, so that no sum takes it for a zero.
+pub fn gradebook(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let mut sheet = writer(out);
+    let groups = report.runs.first().map_or(&[][..], |run| &run.score.groups);
+    let heading = |name: &str| {
+        let is_taken = OWN_COLUMNS.iter().any(|own| own.eq_ignore_ascii_case(name));
+        text(&printable(name)) + if is_taken { " (group)" } else { "" }
+    };
+    sheet.write_record(
+        OWN_COLUMNS.map(String::from).into_iter().chain(groups.iter().map(|group| heading(&group.name))),
+    )?;
+    for run in &report.runs {
+        let is_settled = run.is_settled();
+        let marks = [run.score.score].into_iter().chain(run.score.groups.iter().map(|group| group.score));
+        let marks = marks.map(|mark| if is_settled { mark.to_string() } else { String::new() });
+        let verdict =
+            if is_settled || run.verdict == Verdict::JudgeError { run.verdict } else { Verdict::Skipped };
+        sheet.write_record([text(&printable(&run.name)), verdict.to_string()].into_iter().chain(marks))?;
+    }
+    sheet.flush()
+}
+
+fn writer(out: &mut dyn Write) -> csv::Writer<&mut dyn Write> {
+    csv::WriterBuilder::new().has_headers(false).terminator(csv::Terminator::CRLF).from_writer(out)
+}
+
+/// An apostrophe goes wherever a formula could start. Where `;` divides cells, Excel starts one
+/// after each `;` and each line break, whatever the quotes.
+fn text(cell: &str) -> String {
+    let mut safe = String::with_capacity(cell.len());
+    for piece in cell[..cell.floor_char_boundary(LONGEST_CELL)].split_inclusive([';', '\n']) {
+        if piece.trim_start_matches(|c: char| c.is_whitespace() || c == '"').starts_with(FORMULA_STARTS) {
+            safe.push('\'');
+        }
+        safe.push_str(piece);
+    }
+    safe
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn no_formula_starts_in_any_locale() {
+        let cells = ["=1+1", " @A1", "＝1", "a;\"=1\n-2", "a-b; c=d", "김가"].map(super::text);
+        assert_eq!(cells, ["'=1+1", "' @A1", "'＝1", "a;'\"=1\n'-2", "a-b; c=d", "김가"]);
+    }
+}

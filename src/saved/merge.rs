@@ -1,0 +1,123 @@
+//! Puts the shards of a run together again, exactly as if it had been judged whole.
+
+use std::path::Path;
+
+use anyhow::{Context, bail, ensure};
+
+use crate::judge::score;
+use crate::model::{Group, Report, Run, Shard, SuiteRecord, some_of};
+
+struct Part<'a> {
+    path: &'a Path,
+    shard: Shard,
+    suite: SuiteRecord,
+    report: Report,
+}
+
+/// One report stands as it is. Several must be all the shards of one run, each once.
+pub fn merge(mut reports: Vec<(&Path, Report)>) -> anyhow::Result<Report> {
+    let is_whole = |report: &Report| report.suite.as_ref().is_none_or(|suite| suite.shard.is_none());
+    if let [(_, only)] = &reports[..]
+        && is_whole(only)
+    {
+        return Ok(reports.remove(0).1);
+    }
+    let mut parts: Vec<Part<'_>> = reports.into_iter().map(part).collect::<anyhow::Result<_>>()?;
+    parts.sort_by_key(|part| part.shard.part);
+    let first = parts.first().context("give a report")?;
+    for (before, part) in parts.iter().zip(&parts[1..]) {
+        if let Some(what) = difference(first, part) {
+            let [a, b] = [first, part].map(|part| part.path.display());
+            bail!("{a} and {b} are not shards of one run: they differ in {what}; judge every shard alike");
+        }
+        let [a, b] = [before, part].map(|part| part.path.display());
+        ensure!(
+            before.shard != part.shard,
+            "{a} and {b} are both shard {}; give each shard once",
+            part.shard
+        );
+    }
+    let all = (1..=first.shard.of).map(|part| Shard { part, ..first.shard });
+    let missing =
+        all.filter(|shard| parts.binary_search_by_key(&shard.part, |part| part.shard.part).is_err());
+    let missing: Vec<String> = missing.map(|shard| shard.to_string()).collect();
+    ensure!(
+        missing.is_empty(),
+        "a shard is missing: {}; give the reports of them all",
+        some_of(missing.iter())
+    );
+    Ok(joined(parts))
+}
+
+fn part((path, mut report): (&Path, Report)) -> anyhow::Result<Part<'_>> {
+    let shown = path.display();
+    let (shard, suite) = report.suite.take().and_then(|suite| Some((suite.shard?, suite))).with_context(|| {
+        format!("{shown} is a whole report and no shard; give it alone, or give only reports made with --shard")
+    })?;
+    // The digest of its suite may not have been finished either.
+    ensure!(report.complete, "{shown} was interrupted; judge shard {shard} again");
+    ensure!(!suite.case_digests.is_empty(), "{shown} holds no cases; judge shard {shard} again");
+    Ok(Part { path, shard, suite, report })
+}
+
+fn difference(a: &Part<'_>, b: &Part<'_>) -> Option<&'static str> {
+    let rules = |part: &Part<'_>| -> Vec<Group> {
+        part.suite.groups.iter().map(|group| Group { members: Vec::new(), ..group.clone() }).collect()
+    };
+    let runs = || a.report.runs.iter().zip(&b.report.runs);
+    // A source that did not build has no digest, and no allowances in its limits.
+    let built = || runs().filter(|(a, b)| a.source_digest.is_some() == b.source_digest.is_some());
+    let differences = [
+        (a.suite.digest != b.suite.digest || a.suite.cases != b.suite.cases, "the suite or the filter"),
+        (a.shard.of != b.shard.of, "the number of shards"),
+        (a.report.command != b.report.command, "the command"),
+        (rules(a) != rules(b), "the groups"),
+        (a.suite.check_digest != b.suite.check_digest, "how outputs were checked"),
+        (
+            a.report.runs.len() != b.report.runs.len() || runs().any(|(a, b)| a.name != b.name),
+            "the strategies",
+        ),
+        (built().any(|(a, b)| a.source_digest != b.source_digest), "a strategy's source"),
+        (built().any(|(a, b)| a.limits != b.limits), "the limits"),
+    ];
+    differences.into_iter().find_map(|(differs, what)| differs.then_some(what))
+}
+
+/// `parts` are all the shards, in order.
+fn joined(mut parts: Vec<Part<'_>>) -> Report {
+    let mut suite = SuiteRecord { shard: None, ..parts[0].suite.clone() };
+    suite.case_digests = interleaved(parts.iter_mut().map(|part| &mut part.suite.case_digests));
+    for (index, group) in suite.groups.iter_mut().enumerate() {
+        let members = |part: &Part<'_>| {
+            part.suite.groups[index]
+                .members
+                .iter()
+                .map(|&member| part.shard.place_of(member))
+                .collect::<Vec<_>>()
+        };
+        group.members = parts.iter().flat_map(members).collect();
+        group.members.sort_unstable();
+    }
+    let count = parts[0].report.runs.len();
+    let whole_run = |index: usize| {
+        let cases = interleaved(parts.iter_mut().map(|part| &mut part.report.runs[index].cases));
+        let Run { name, entries, source_digest, limits, .. } = &parts[0].report.runs[index];
+        let run = Run::new(name.clone(), score(&cases, &suite.groups), *limits, cases);
+        Run { entries: entries.clone(), source_digest: *source_digest, ..run }
+    };
+    let runs = (0..count).map(whole_run).collect();
+    let mut notes = Vec::new();
+    for note in parts.iter().flat_map(|part| &part.report.notes) {
+        notes.extend((!notes.contains(note)).then(|| note.clone()));
+    }
+    let isolations = parts.iter().map(|part| &part.report.isolation);
+    let weakest = isolations.min_by_key(|isolation| isolation.mechanisms.len()).cloned().unwrap_or_default();
+    Report { command: parts[0].report.command, suite: Some(suite), ..Report::new(runs, true, weakest, notes) }
+}
+
+/// Takes one from each in turn, as they were dealt.
+fn interleaved<'a, T: 'a>(hands: impl Iterator<Item = &'a mut Vec<T>>) -> Vec<T> {
+    let mut hands: Vec<_> = hands.map(|hand| std::mem::take(hand).into_iter()).collect();
+    let count = hands.len();
+    (0..count).cycle().map_while(|turn| hands[turn].next()).collect()
+}

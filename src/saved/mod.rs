@@ -1,0 +1,68 @@
+//! Reports that were saved as JSON: reading one, and making one of several.
+
+mod merge;
+
+use std::path::Path;
+
+use anyhow::{Context, ensure};
+use serde::Deserialize;
+
+use crate::content::Content;
+use crate::model::{MIB, Report, Size, SuiteRecord, Verdict};
+pub use merge::merge;
+
+const LARGEST: u64 = 1024 * MIB;
+const NO_REPORT: &str = "it is not a whole report; give a file that --json wrote";
+
+pub fn read(path: &Path) -> anyhow::Result<Report> {
+    #[derive(Deserialize)]
+    struct Format {
+        format: u32,
+    }
+
+    let read = || {
+        let mut content = Content::open(path)?;
+        ensure!(content.len() <= LARGEST, "it is larger than {}", Size(LARGEST));
+        content.mend(Content::decoded)?;
+        let bytes = content.bytes()?;
+        let report = serde_json::from_slice::<Report>(&bytes);
+        let format = match &report {
+            Ok(report) => report.format,
+            Err(_) => serde_json::from_slice::<Format>(&bytes).context(NO_REPORT)?.format,
+        };
+        ensure!(format <= Report::FORMAT, "it is in format {format}, from a newer docket; upgrade this one");
+        let report = report.context(NO_REPORT)?;
+        check(&report).context("it contradicts itself, so it was changed after docket wrote it")?;
+        Ok(report)
+    };
+    read().with_context(|| format!("cannot read the report {}", path.display()))
+}
+
+/// What everything that shows a report takes for granted.
+fn check(report: &Report) -> anyhow::Result<()> {
+    let first = report.runs.first().context("it has no runs")?;
+    for run in &report.runs {
+        let name = &run.name;
+        ensure!(
+            run.cases.iter().map(|case| &case.name).eq(report.case_names()),
+            "{name} has other cases than the rest"
+        );
+        ensure!(run.score.groups.len() == first.score.groups.len(), "{name} has other groups than the rest");
+        let verdict = Verdict::overall(run.cases.iter().map(|case| case.verdict));
+        ensure!(run.verdict == verdict, "{name} is {}, but its cases make it {verdict}", run.verdict);
+    }
+    let Some(SuiteRecord { shard, cases, case_digests, groups, .. }) = &report.suite else { return Ok(()) };
+    let count = first.cases.len();
+    let share = shard.map_or(*cases, |shard| cases.saturating_sub(shard.part - 1).div_ceil(shard.of));
+    ensure!(
+        case_digests.len() == count && (share == count || count == 0),
+        "it lists {count} cases of {share}"
+    );
+    for group in groups {
+        let is_sound = group.members.iter().all(|&member| member < count)
+            && group.requires.iter().all(|&other| other < groups.len())
+            && groups.len() == first.score.groups.len();
+        ensure!(is_sound, "the group {} is not as the runs have it", group.name);
+    }
+    Ok(())
+}

@@ -1,0 +1,35 @@
+//! Where docket keeps things between runs: `$XDG_CACHE_HOME/docket`. Any of it may be deleted at any time.
+
+use std::fs::{self, DirBuilder, File};
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+/// Starts the name of something that is still being made.
+pub const UNFINISHED: &str = "unfinished-";
+const KEEP_UNUSED: Duration = Duration::from_hours(30 * 24);
+const KEEP_UNFINISHED: Duration = Duration::from_hours(24);
+
+/// A canonical path, or `None` if the folder cannot be made. It is private, since it holds people's work.
+pub fn folder(name: &str) -> Option<PathBuf> {
+    let variable = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+    let folder = variable.or_else(|| Some(std::env::home_dir()?.join(".cache")))?.join("docket").join(name);
+    DirBuilder::new().recursive(true).mode(0o700).create(&folder).and_then(|()| folder.canonicalize()).ok()
+}
+
+pub fn mark_as_used(path: &Path) {
+    let _ = File::open(path).and_then(|file| file.set_modified(SystemTime::now()));
+}
+
+/// Removes what has not been used for a long time.
+pub fn prune(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let is_unfinished = entry.file_name().as_encoded_bytes().starts_with(UNFINISHED.as_bytes());
+        let used = entry.metadata().and_then(|entry| entry.modified()).ok();
+        if used.and_then(|used| used.elapsed().ok())
+            > Some(if is_unfinished { KEEP_UNFINISHED } else { KEEP_UNUSED })
+        {
+            let _ = fs::remove_dir_all(entry.path()).or_else(|_| fs::remove_file(entry.path()));
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! Ready outputs as a strategy: each case takes the file that is named after it.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use crate::bundle::{Bundle, Entry, Flaw};
+use crate::content::Content;
+use crate::model::{Digest, Limits, Verdict, some_of};
+use crate::suite::{CaseNames, Fit};
+
+pub struct Outputs<'a> {
+    /// For each case, the files that fit it best.
+    files: HashMap<&'a str, (Fit, Vec<&'a Entry>)>,
+    /// What to say of a case that has none.
+    absence: String,
+    pub limits: Limits,
+}
+
+impl<'a> Outputs<'a> {
+    pub fn pair(bundle: &'a Bundle, cases: &'a CaseNames, limits: Limits) -> Self {
+        let (mut files, mut strays) = (HashMap::with_capacity(bundle.files.len()), Vec::new());
+        for file in &bundle.files {
+            let Some((case, fit)) = cases.case_of(&file.name) else {
+                strays.push(&file.name);
+                continue;
+            };
+            let (best, rivals) = files.entry(&**case).or_insert((fit, Vec::new()));
+            if fit > *best {
+                *best = fit;
+                rivals.clear();
+            }
+            rivals.extend((fit == *best).then_some(file));
+        }
+        let mut absence = "no file is named after this case".to_owned();
+        if !strays.is_empty() {
+            absence += &format!("; these are named after none: {:.300}", some_of(strays.into_iter()));
+        }
+        Self { files, absence, limits }
+    }
+
+    /// The output for a case, or the verdict that it gets instead.
+    pub fn open(&self, case: &Arc<str>, most: u64) -> Result<Content, (Verdict, String)> {
+        let Some((_, files)) = self.files.get(&**case) else {
+            return Err((Verdict::Missing, self.absence.clone()));
+        };
+        let open = |file: &Entry| {
+            file.open(most).map_err(|flaw| match flaw {
+                Flaw::Sender(cause) => (Verdict::Missing, cause),
+                Flaw::TooLarge(cause) => (Verdict::OutputLimit, cause),
+                Flaw::Judge(cause) => (Verdict::JudgeError, cause),
+            })
+        };
+        let digest = |content: &Content| {
+            content
+                .digest()
+                .map_err(|error| (Verdict::JudgeError, format!("cannot read the output: {error}")))
+        };
+        let output = open(files[0])?;
+        // Copies are harmless. Choosing among different files would be a guess, or a free second try.
+        for other in &files[1..] {
+            if files.len() > 8 || digest(&open(other)?)? != digest(&output)? {
+                let names = some_of(files.iter().map(|file| &file.name));
+                return Err((
+                    Verdict::Missing,
+                    format!("several files are named after this case; keep one: {names}"),
+                ));
+            }
+        }
+        Ok(output)
+    }
+
+    /// Changes whenever a verdict could. `None` where a file is past `most` bytes, or cannot be read.
+    pub fn digest(&self, most: u64) -> Option<Digest> {
+        let of_file = |file: &&Entry| Some((file.name.clone(), file.open(most).ok()?.digest().ok()?));
+        let files =
+            self.files.iter().flat_map(|(case, (_, files))| files.iter().map(move |file| (case, file)));
+        let mut digests =
+            files.map(|(case, file)| Some((case, of_file(file)?))).collect::<Option<Vec<_>>>()?;
+        digests.sort_by_key(|(case, _)| **case);
+        Some(Digest::of_value((digests, &self.absence)))
+    }
+}

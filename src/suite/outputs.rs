@@ -1,0 +1,162 @@
+//! Says which case a ready output is for, by its name alone.
+
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use super::layout::{Layout, Side};
+use crate::bundle::litter::{ends_in, is_other_work, strip_end};
+
+/// Of all the suite's cases: a file must mean the same whichever of them are selected.
+pub struct CaseNames {
+    /// By their last part, in small letters.
+    by_end: HashMap<String, Vec<Arc<str>>>,
+    folders: HashSet<String>,
+    layout: Layout,
+}
+
+/// How well a file fits a case. Where several files are for one case, the greatest is its output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Fit {
+    /// An input that was left among the outputs is the last resort.
+    is_no_input: bool,
+    closeness: Closeness,
+    mark: Mark,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Closeness {
+    parts_alike: usize,
+    is_whole_name: bool,
+    is_same_letter_case: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Mark {
+    Input,
+    None,
+    Answer,
+    /// Beside a `.ans`, this is the one that a program wrote.
+    Out,
+}
+
+impl Fit {
+    /// Whether the file is named as the case is, and not as an input.
+    pub fn is_likely(self) -> bool {
+        self.is_no_input
+    }
+}
+
+impl CaseNames {
+    pub fn new<'a>(names: impl Iterator<Item = &'a Arc<str>>, layout: Layout) -> Self {
+        let mut all = Self { by_end: HashMap::new(), folders: HashSet::new(), layout };
+        for name in names {
+            let mut parts = name.rsplit('/').map(str::to_lowercase);
+            all.by_end.entry(parts.next().unwrap_or_default()).or_default().push(name.clone());
+            all.folders.extend(parts);
+        }
+        all
+    }
+
+    pub fn has_folder(&self, name: &str) -> bool {
+        self.folders.contains(&*small(name))
+    }
+
+    /// Folders around the output, and folders around the case, may be left out where no doubt follows.
+    pub fn case_of(&self, path: &str) -> Option<(&Arc<str>, Fit)> {
+        let claim = |stem: &str, mark| {
+            let (name, closeness) = self.closest(stem)?;
+            Some((name, Fit { is_no_input: mark != Mark::Input, closeness, mark }))
+        };
+        let usual = strip_end(path.as_bytes(), ".out").and_then(|stem| claim(&path[..stem.len()], Mark::Out));
+        if usual.is_some() || is_other_work(path.as_bytes()) || ends_in(path.as_bytes(), &[".zip"]) {
+            return usual;
+        }
+        let marked =
+            self.layout.readings(path.as_bytes()).into_iter().filter(|reading| !reading.has_no_mark());
+        let mut marked = marked.filter_map(|reading| {
+            let mark = if reading.side == Side::Input { Mark::Input } else { Mark::Answer };
+            claim(str::from_utf8(&reading.name).ok()?, mark)
+        });
+        let stem = path.rsplit_once('.').filter(|(_, end)| !end.contains('/')).map(|(stem, _)| stem);
+        marked.next().or_else(|| claim(path, Mark::None)).or_else(|| claim(stem?, Mark::None))
+    }
+
+    fn closest(&self, stem: &str) -> Option<(&Arc<str>, Closeness)> {
+        let candidates = self.by_end.get(&*small(stem.rsplit('/').next()?))?;
+        let (mut best, mut is_tied) = (None, false);
+        for name in candidates {
+            let Some(closeness) = self.closeness(stem, name) else { continue };
+            match best {
+                Some((_, other)) if other >= closeness => is_tied |= other == closeness,
+                _ => (best, is_tied) = (Some((name, closeness)), false),
+            }
+        }
+        best.filter(|_| !is_tied)
+    }
+
+    fn closeness(&self, stem: &str, name: &str) -> Option<Closeness> {
+        let pairs = stem.rsplit('/').zip(name.rsplit('/'));
+        let alike = pairs.take_while(|(ours, theirs)| ours == theirs || small(ours) == small(theirs));
+        let parts_alike = alike.clone().count();
+        let is_whole_name = name.rsplit('/').nth(parts_alike).is_none();
+        // `sample/2` is not for `secret/2`, even where there is no other 2.
+        let is_elsewhere = stem.rsplit('/').nth(parts_alike).is_some_and(|up| self.has_folder(up));
+        let is_same_letter_case = alike.clone().all(|(ours, theirs)| ours == theirs);
+        (is_whole_name || !is_elsewhere).then_some(Closeness {
+            parts_alike,
+            is_whole_name,
+            is_same_letter_case,
+        })
+    }
+}
+
+fn small(text: &str) -> Cow<'_, str> {
+    if text.chars().any(char::is_uppercase) { text.to_lowercase().into() } else { text.into() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn names(all: &str) -> CaseNames {
+        CaseNames::new(all.split(' ').map(Arc::from).collect::<Vec<_>>().iter(), Layout::Known)
+    }
+
+    #[test]
+    fn an_output_finds_its_case_by_name_or_none() {
+        let cases = names("1 big/1 sample/2 secret/2 secret/3 a A 4.5 4 가");
+        for (path, case) in [
+            ("1.out", "1"),
+            ("1", "1"),
+            ("hw/1.TXT", "1"),
+            ("output1.txt", "1"),
+            ("1.out.txt", "1"),
+            ("out/1.txt", "1"),
+            ("x/BIG/1.ans", "big/1"),
+            ("hw/sample/2.res", "sample/2"),
+            ("3.out", "secret/3"),
+            ("hw/3.out", "secret/3"),
+            ("a.out", "a"),
+            ("A.out", "A"),
+            ("4.5", "4.5"),
+            ("4.5.out", "4.5"),
+            ("가.txt", "가"),
+            ("2.out", ""),
+            ("sample/3.out", ""),
+            ("1.pdf", ""),
+            ("1.zip", ""),
+            ("11.out", ""),
+        ] {
+            assert_eq!(cases.case_of(path).map_or("", |(name, _)| name), case, "{path}");
+        }
+    }
+
+    #[test]
+    fn of_several_files_the_one_that_a_program_wrote_fits_best() {
+        let cases = names("t/1");
+        let fits =
+            ["t/1.in", "1.out", "t/1.dat", "t/1.ans", "t/1.out"].map(|path| cases.case_of(path).unwrap().1);
+        assert!(fits.is_sorted_by(|a, b| a < b), "{fits:?}");
+    }
+}

@@ -1,0 +1,132 @@
+// Drives the pages that the binary in $DOCKET writes. `cargo test -- --ignored` runs it in a scratch folder.
+
+import assert from "node:assert/strict";
+import { execFileSync, spawnSync } from "node:child_process";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { after, test } from "node:test";
+import { pathToFileURL } from "node:url";
+import { chromium } from "playwright-core";
+
+const MARKUP = "<img src=x onerror=alert(1)>";
+
+const executablePath = process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
+const browser = await chromium.launch({ executablePath });
+after(() => browser.close());
+
+function write(path, text) {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, text);
+}
+
+function docket(code, ...words) {
+  const { status, stderr } = spawnSync(process.env.DOCKET, words, { encoding: "utf8" });
+  assert.equal(status, code, stderr);
+}
+
+/** Fails the test if the page raises an error, opens a dialog or fetches anything. */
+async function open(context, file, options = {}) {
+  const page = await browser.newPage({ offline: true, viewport: { width: 1300, height: 900 }, ...options });
+  const [url, surprises] = [pathToFileURL(resolve(file)).href, []];
+  page.on("pageerror", (error) => surprises.push(error));
+  page.on("dialog", (dialog) => surprises.push(dialog.message()));
+  page.on("console", (message) => surprises.push(message.text()));
+  page.on("request", (request) => request.url() === url || surprises.push(request.url()));
+  context.after(() => assert.deepEqual(surprises, []));
+  await page.goto(url);
+  return page;
+}
+
+const texts = (page, selector) => page.locator(selector).allTextContents();
+const chosen = (page) => page.locator("#detail h2").textContent();
+
+for (const number of [1, 2, 3]) {
+  write(`cases/${number}.in`, `${number}\n`);
+  write(`cases/${number}.out`, `same\n${number}\nlast\n`);
+}
+write("class/ann.py", "print('same', input(), 'last', sep='\\n')");
+write("class/bo/2.out", "same\n2\nlast\n");
+write(`class/${MARKUP}.py`, `print('same\\n</script>${MARKUP}\\nlast')`);
+docket(0, "grade", "class", "--no-sandbox", "--html", "class.html", "--json", "class.json", "--feedback", "pages");
+
+test("a failure is shown side by side, as text", async (context) => {
+  const page = await open(context, "class.html");
+  assert.equal(await chosen(page), `WA 1 ${MARKUP}`);
+  assert.deepEqual(await texts(page, ".pane .differs"), ["1", `</script>${MARKUP}`]);
+  assert.deepEqual(await texts(page, ".pane mark"), ["1", "</script><img"]);
+  assert.equal(await page.locator("img").count(), 0);
+
+  const feedback = await open(context, "pages/_img src=x onerror=alert(1)_.html", { javaScriptEnabled: false });
+  assert.deepEqual(await texts(feedback, "h1"), [MARKUP]);
+  assert.deepEqual((await texts(feedback, ".pane .differs")).slice(0, 2), ["1", `</script>${MARKUP}`]);
+});
+
+test("the grid is worked by the keyboard alone", async (context) => {
+  const page = await open(context, "class.html");
+  for (let presses = 0; (await page.evaluate(() => document.activeElement.id)) !== "grid"; presses++) {
+    assert.ok(presses < 10);
+    await page.keyboard.press("Tab");
+  }
+  for (const [key, cell] of [["ArrowDown", "AC 1 ann"], ["End", "AC 3 ann"], ["n", "MISS 1 bo"], ["n", "MISS 3 bo"], ["p", "MISS 1 bo"]]) {
+    await page.keyboard.press(key);
+    assert.equal(await chosen(page), cell);
+  }
+  await page.keyboard.press("/");
+  await page.keyboard.type("AN");
+  assert.deepEqual(await texts(page, "#grid tbody tr"), ["100annACACAC"]);
+  await page.keyboard.type("?");
+  assert.deepEqual(await texts(page, "#detail"), ["Nothing matches."]);
+});
+
+test("rows and columns are sorted and filtered", async (context) => {
+  const page = await open(context, "class.html");
+  await page.selectOption("#order", "best");
+  assert.deepEqual(await texts(page, "#grid tbody th b"), ["100", "33.33", "0"]);
+  assert.deepEqual(await texts(page, "#grid thead th"), ["Student", "2", "1", "3"]);
+  await page.selectOption("#verdict-filter", "MISS");
+  assert.deepEqual(await texts(page, "#grid tr"), ["Student13", "33.33boMISSMISS"]);
+});
+
+test("text is easy to read in both themes, and the plot follows them", async (context) => {
+  const page = await open(context, "class.html", { colorScheme: "dark" });
+  const look = async () => {
+    await page.evaluate(() => new Promise(requestAnimationFrame));
+    return page.evaluate(() => {
+      const light = (colour) => {
+        const [r, g, b] = colour.match(/\d+/g).map((part) => ((part / 255 + 0.055) / 1.055) ** 2.4);
+        return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
+      };
+      const ground = (node) => {
+        const colour = getComputedStyle(node).backgroundColor;
+        return colour.startsWith("rgba") ? ground(node.parentElement) : colour;
+      };
+      const contrasts = [...document.querySelectorAll(".badge, .muted, mark, th, li, .pane p")].map((node) => {
+        const pair = [getComputedStyle(node).color, ground(node)].map(light);
+        return Math.max(...pair) / Math.min(...pair);
+      });
+      const plot = document.querySelector("canvas").toDataURL();
+      return { contrast: Math.min(...contrasts), isDark: light(ground(document.body)) < 0.2, plot };
+    });
+  };
+  const dark = await look();
+  await page.click("#theme");
+  const light = await look();
+  assert.deepEqual([dark.isDark, light.isDark], [true, false]);
+  assert.ok(dark.contrast >= 4.5 && light.contrast >= 4.5, `${dark.contrast} ${light.contrast}`);
+  assert.notEqual(dark.plot, light.plot);
+});
+
+for (const [runs, cases] of [[1, 100_000], [200, 500]]) {
+  test(`of ${runs} by ${cases} results only those in sight are drawn, and the last can be reached`, async (context) => {
+    const model = JSON.parse(readFileSync("class.json", "utf8")).runs.find((run) => run.name === "ann");
+    const results = Array.from({ length: cases }, (_, index) => ({ ...model.cases[0], name: `t${index}` }));
+    const all = Array.from({ length: runs }, (_, index) => ({ ...model, name: `s${index}`, cases: results }));
+    write("large.json", JSON.stringify({ format: 1, complete: true, runs: all }));
+    docket(0, "report", "large.json", "--html", "large.html");
+    const page = await open(context, "large.html");
+    await page.locator("#grid").press("Control+End");
+    assert.equal(await chosen(page), `AC t${cases - 1} s${runs - 1}`);
+    assert.equal(await page.locator('#grid [aria-selected="true"]').count(), 1);
+    assert.ok((await page.locator("#explorer *").count()) < 2000);
+  });
+}
