@@ -11,6 +11,7 @@ mod judge;
 mod model;
 mod process;
 mod program;
+mod regress;
 mod render;
 mod saved;
 mod store;

@@ -12,6 +12,10 @@ const MOST_ZIP_LEVELS: usize = 3;
 /// Each costs time to read, and may hold as many again.
 const MOST_ZIPS: usize = 16;
 
+/// A folder that holds such a file, or whose name starts so, is a tool's and holds sources that nobody wrote.
+const TOOL_MARKS: [&str; 2] = ["pyvenv.cfg", "CACHEDIR.TAG"];
+const TOOL_FOLDERS: [&str; 3] = ["site-packages", "CMakeFiles", "cmake-build-"];
+
 /// Why something that was handed in cannot be read.
 #[derive(Clone, Debug)]
 pub enum Flaw {
@@ -73,6 +77,12 @@ fn inside(parent: &Entry) -> Result<Vec<Entry>, Flaw> {
         return Err(Flaw::TooLarge(format!("{:.100} is more than {MOST_DEPTH} levels deep", parent.name)));
     }
     let mut children = parent.children()?;
+    if parent.name.contains('/') && children.iter().any(|child| TOOL_MARKS.contains(&&*child.name)) {
+        return Ok(Vec::new());
+    }
+    children.retain(|child| {
+        !(child.is_folder() && TOOL_FOLDERS.iter().any(|start| child.name.starts_with(start)))
+    });
     children.iter_mut().for_each(|child| child.name = [&parent.name, "/", &child.name].concat());
     Ok(children)
 }

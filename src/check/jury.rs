@@ -40,7 +40,7 @@ pub struct Exhibit<'a> {
 }
 
 pub struct Jury<'a> {
-    /// `checker` or `interactor`.
+    /// Such as `checker`.
     pub role: &'static str,
     pub program: Program,
     pub launchers: &'a Launchers,
@@ -97,13 +97,7 @@ impl Jury<'_> {
             }
         }
         arguments.extend(self.arguments.iter().map(|word| Argument::Text(word)));
-        let bounds = Bounds {
-            cpu: self.program.limits.time,
-            wall,
-            memory: MEMORY,
-            output: OUTPUT,
-            files: FOLDER_BYTES,
-        };
+        let bounds = self.bounds(wall);
         let job = Job {
             command: &self.program.command,
             arguments: &arguments,
@@ -113,6 +107,10 @@ impl Jury<'_> {
             bounds,
         };
         self.launchers.run(job, stop)
+    }
+
+    pub(super) fn bounds(&self, wall: Duration) -> Bounds {
+        Bounds { cpu: self.program.limits.time, wall, memory: MEMORY, output: OUTPUT, files: FOLDER_BYTES }
     }
 
     /// `solver_ended` is for an interactor that may have met the end of the solver's output.
@@ -128,29 +126,32 @@ impl Jury<'_> {
                 *slot = file.as_ref().map(text).transpose().with_context(unreadable)?;
             }
         }
-        let read = match finished.exit.ending {
-            Ending::Exited(_)
-                if self.protocol == Protocol::Testlib && has_crashed(&reply.stderr, solver_ended) =>
-            {
-                Err("crashed".to_owned())
+        let read = self.exit_code(finished.exit.ending).and_then(|code| {
+            if self.protocol == Protocol::Testlib && has_crashed(&reply.stderr, solver_ended) {
+                return Err("crashed".to_owned());
             }
-            Ending::Exited(code) => {
-                reply.code = code;
-                self.protocol.read(&reply)
-            }
-            Ending::Signalled(signal) => Err(format!("was killed by {}", signal_name(signal))),
-            Ending::Exceeded(Resource::Cpu | Resource::Wall) => Err(self.too_slow()),
-            Ending::Exceeded(Resource::Memory) => Err(format!("used more than {} of memory", Size(MEMORY))),
-            Ending::Exceeded(Resource::Output | Resource::Files) => {
-                Err(format!("wrote more than {}", Size(OUTPUT)))
-            }
-            Ending::Starved => Err("got too little of this busy machine".to_owned()),
-        };
+            reply.code = code;
+            self.protocol.read(&reply)
+        });
         read.map_err(|cause| {
             // A crash is explained on standard error, whatever else was written.
             let (message, stderr) = (self.protocol.message(&reply), reply.stderr.trim());
             let words = if message == stderr { message } else { format!("{message}\n{stderr}") };
             anyhow!("{}", format!("the {} {cause}\n{words}", self.role).trim_end()).into()
+        })
+    }
+
+    /// Otherwise what became of it, in words that follow its role.
+    pub(super) fn exit_code(&self, ending: Ending) -> Result<i32, String> {
+        Err(match ending {
+            Ending::Exited(code) => return Ok(code),
+            Ending::Signalled(signal) => format!("was killed by {}", signal_name(signal)),
+            Ending::Exceeded(Resource::Cpu | Resource::Wall) => self.too_slow(),
+            Ending::Exceeded(Resource::Memory) => format!("used more than {} of memory", Size(MEMORY)),
+            Ending::Exceeded(Resource::Output | Resource::Files) => {
+                format!("wrote more than {}", Size(OUTPUT))
+            }
+            Ending::Starved => "got too little of this busy machine".to_owned(),
         })
     }
 

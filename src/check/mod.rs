@@ -1,6 +1,7 @@
 //! Decides what an output is worth: by a built-in comparison, or by the problem's own programs.
 
 mod compare;
+mod inputs;
 mod interaction;
 mod jury;
 mod protocol;

@@ -10,7 +10,7 @@ use crate::suite::glob_for;
 /// Options that choose what runs, or that only shape the reports.
 #[rustfmt::skip]
 const NARROWED: &[&str] = &[
-    "strategy", "cmd", "outputs", "filter", "shard", "jobs", "fail_fast", "json", "junit", "csv", "markdown", "html", "verbose",
+    "strategy", "cmd", "outputs", "filter", "shard", "jobs", "fail_fast", "failed", "watch", "json", "junit", "csv", "markdown", "html", "verbose",
 ];
 
 pub struct Again {

@@ -9,10 +9,10 @@ use super::interrupt::Interrupt;
 use super::options::{JudgingOptions, SuiteOptions, files_read};
 use super::reports::{MarkOptions, ReportOptions};
 use crate::config::{NamedProblem, Reuse, Settings};
-use crate::grade::{Class, Roster, Submitted};
+use crate::grade::{Class, OwnFiles, Roster, Submitted};
 use crate::judge::judge;
 use crate::process::allow_many_files;
-use crate::render::{ClassSummary, Progress};
+use crate::render::{Progress, Summary};
 use crate::suite::Suite;
 
 /// Judge everyone's programs or output files, and write their marks
@@ -60,9 +60,12 @@ impl Grade {
         let given = self.roster.iter().chain([&self.submissions]).map(PathBuf::as_path);
         let reports = self.reports.check(&self.marks, files_read(&settings, &[], &suite).chain(given))?;
 
-        let own =
-            settings.own_files().chain(self.roster.as_deref()).chain([&*suite.root]).chain(reports.paths());
-        let own: Vec<PathBuf> = own.map(Path::to_owned).collect();
+        self.marks.ensure_whole(&suite.groups)?;
+        let read = settings.own_files().chain(self.roster.as_deref()).chain([&*suite.root]);
+        let own = OwnFiles {
+            read: read.map(Path::to_owned).collect(),
+            written: reports.paths().map(Path::to_owned).collect(),
+        };
         let class = Class::find(&self.submissions, roster.as_ref(), self.submitted, &own, &settings, &suite)?;
         let progress = Progress::new(&class.strategies, suite.cases.len());
         let mut report =
@@ -70,8 +73,7 @@ impl Grade {
         drop(progress);
         class.sign(&mut report);
 
-        let (elapsed, verbose) = (Some(started.elapsed()), self.reports.verbose);
-        reports.write(&report, ClassSummary { report: &report, elapsed, verbose })?;
+        reports.write(Summary::new(&report, Some(started.elapsed()), self.reports.verbose))?;
         Ok(interrupt.exit_code().unwrap_or(exit_code(&report)))
     }
 

@@ -1,6 +1,7 @@
 //! The command line. Each command has a file, and is a thin use of the engine.
 
 mod again;
+mod compare;
 mod doctor;
 mod grade;
 mod interrupt;
@@ -9,6 +10,7 @@ mod report;
 mod reports;
 mod run;
 mod solve;
+mod stress;
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -17,7 +19,7 @@ use std::process::ExitCode;
 use anyhow::Context;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::model::{Purpose, Report, Run, Verdict};
+use crate::model::{Outcome, Report};
 use crate::render::{self, BAD, paint};
 
 const FAILED: u8 = 1;
@@ -39,6 +41,8 @@ struct Arguments {
 enum Command {
     Run(Box<run::Run>),
     Grade(Box<grade::Grade>),
+    Compare(Box<compare::Compare>),
+    Stress(Box<stress::Stress>),
     Report(Box<report::Report>),
     Solve(Box<solve::Solve>),
     Doctor(doctor::Doctor),
@@ -52,6 +56,8 @@ pub fn main() -> ExitCode {
         None => arguments.run.execute(matches),
         Some(Command::Run(run)) => run.execute(matches),
         Some(Command::Grade(grade)) => grade.execute(),
+        Some(Command::Compare(compare)) => compare.execute(),
+        Some(Command::Stress(stress)) => stress.execute(),
         Some(Command::Report(report)) => report.execute(),
         Some(Command::Solve(solve)) => solve.execute(),
         Some(Command::Doctor(doctor)) => doctor.execute(),
@@ -63,19 +69,10 @@ pub fn main() -> ExitCode {
 }
 
 fn exit_code(report: &Report) -> u8 {
-    match report.command {
-        _ if !report.complete => COULD_NOT_JUDGE,
-        Purpose::Grade if report.runs.iter().all(Run::is_settled) => 0,
-        Purpose::Grade => COULD_NOT_JUDGE,
-        Purpose::Run => exit_code_of(report.verdict()),
-    }
-}
-
-fn exit_code_of(verdict: Verdict) -> u8 {
-    match verdict {
-        Verdict::Accepted => 0,
-        Verdict::JudgeError | Verdict::Skipped => COULD_NOT_JUDGE,
-        _ => FAILED,
+    match report.outcome() {
+        Outcome::Success => 0,
+        Outcome::Failure => FAILED,
+        Outcome::Undecided => COULD_NOT_JUDGE,
     }
 }
 

@@ -6,7 +6,7 @@ use clap::Args;
 use super::reports::{MarkOptions, ReportOptions};
 use super::{exit_code, print};
 use crate::model::Purpose;
-use crate::render::{ClassSummary, Summary};
+use crate::render::Summary;
 use crate::saved;
 
 const SCHEMA: &str = include_str!("../../docs/report.schema.json");
@@ -40,12 +40,8 @@ impl Report {
             is_class || self.marks.is_empty(),
             "--gradebook and --feedback need a report of `docket grade`"
         );
-        let (reports, verbose) = (self.reports.check(&self.marks, paths)?, self.reports.verbose);
-        if is_class {
-            reports.write(report, ClassSummary { report, elapsed: None, verbose })?;
-        } else {
-            reports.write(report, Summary { report, elapsed: None, verbose, again: None })?;
-        }
+        self.marks.ensure_whole(report.suite.as_ref().map_or(&[], |suite| &suite.groups))?;
+        self.reports.check(&self.marks, paths)?.write(Summary::new(report, None, self.reports.verbose))?;
         Ok(exit_code(report))
     }
 }

@@ -1,15 +1,14 @@
 //! The reports that any command can write: their options, checked before the work and written after it.
 
-use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use clap::Args;
 
 use super::{complain, print, print_aside};
-use crate::model::Report;
-use crate::render::{self, Destination};
+use crate::model::{Group, Report, some_of};
+use crate::render::{self, Destination, Summary};
 
 #[derive(Args)]
 #[command(next_help_heading = "Reports (`-` is standard output)")]
@@ -49,6 +48,18 @@ impl MarkOptions {
     pub fn is_empty(&self) -> bool {
         self.gradebook.is_none() && self.feedback.is_none()
     }
+
+    /// A case that is not run earns nothing, and a mark would not show why.
+    pub fn ensure_whole(&self, groups: &[Group]) -> anyhow::Result<()> {
+        match groups.iter().find(|group| group.members.len() < group.size && !self.is_empty()) {
+            Some(Group { name, .. }) => {
+                bail!(
+                    "the filter leaves out cases of the group {name}, so there are no whole marks; drop the filter, or change the group"
+                )
+            }
+            None => Ok(()),
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -66,6 +77,12 @@ impl ReportOptions {
     /// Only the JSON report records the suite.
     pub fn needs_digests(&self) -> bool {
         self.json.is_some()
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        [&self.json, &self.junit, &self.csv, &self.markdown, &self.html]
+            .into_iter()
+            .filter_map(Option::as_deref)
     }
 
     /// `inputs` are the files that the command reads.
@@ -107,7 +124,8 @@ impl Reports {
     }
 
     /// One report that cannot be written stops neither the others nor the summary, so that no result is lost.
-    pub fn write(&self, report: &Report, summary: impl Display) -> anyhow::Result<()> {
+    pub fn write(&self, summary: Summary<'_>) -> anyhow::Result<()> {
+        let report = summary.report;
         let write = |(destination, form): &(Destination, Form)| {
             destination.write(|out| match form {
                 // A program at the end of a pipe would take the mark for a part of the first heading.
@@ -134,6 +152,24 @@ impl Reports {
 fn write_feedback(report: &Report, folder: &Path) -> anyhow::Result<()> {
     let files = render::feedback_files(report.runs.iter().map(|run| run.name.as_str()));
     std::fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
+    let present = std::fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.file_name().to_string_lossy().into_owned());
+    let mut stale: Vec<String> =
+        present.filter(|name| name.ends_with(".html") && !files.contains(name)).collect();
+    stale.sort();
+    if !stale.is_empty() {
+        complain(
+            "warning:",
+            &format!(
+                "{} also holds pages that are not of this grading: {}",
+                folder.display(),
+                some_of(stale.iter())
+            ),
+        );
+    }
     let mut pages = report.runs.iter().zip(files);
     pages.try_for_each(|(run, file)| {
         Destination::File(folder.join(file)).write(|out| render::feedback(report, run, out))

@@ -1,18 +1,17 @@
 use std::io::Read;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, anyhow, bail, ensure};
 use clap::Args;
 
 use super::options::{RunningOptions, SettingsFile, StrategyOptions};
-use super::{complain, exit_code_of, print};
+use super::{FAILED, complain, print};
 use crate::config::Settings;
 use crate::content::Content;
-use crate::judge::{self, Workspace};
+use crate::judge::{self, Judging, Workspace};
 use crate::model::{MIB, Problem, Size, Verdict, readable};
-use crate::process::{Exit, Unfinished};
-use crate::program::Unready;
 use crate::render;
 use crate::strategy::{self, Kind, Strategy};
+use crate::suite::Suite;
 use crate::surveillance::{self, Surveillance};
 
 const LARGEST_INPUT: u64 = 256 * MIB;
@@ -39,17 +38,18 @@ impl Solve {
     pub fn execute(&self) -> anyhow::Result<u8> {
         let mut settings = self.settings.load(Default::default())?;
         self.running.apply(&mut settings);
+        // Nothing is checked, so a checker need not be built.
+        (settings.jobs, settings.check.checker, settings.check.interactor) = (1, None, None);
         let strategy = self.strategy(&settings)?;
         let input = read_board(&settings)?;
         let answer = judge::thread_pool(1)?.install(|| self.answer(&strategy, &input, &settings));
-        match answer {
-            Ok(Ok(text)) => print(text).map(|()| 0),
-            Ok(Err((verdict, message))) => {
+        match answer? {
+            Ok(text) => print(text).map(|()| 0),
+            Err((verdict, cause)) if !verdict.is_settled() => bail!(cause),
+            Err((verdict, message)) => {
                 complain(&format!("{verdict}:"), &message);
-                Ok(exit_code_of(verdict))
+                Ok(FAILED)
             }
-            Err(Unfinished::Trouble(cause)) => bail!(cause),
-            Err(Unfinished::Stopped) => bail!("stopped"),
         }
     }
 
@@ -68,45 +68,29 @@ impl Solve {
             .unwrap_or_else(|| Strategy::built_in(Surveillance.solvers()[0])))
     }
 
-    fn answer(
-        &self,
-        strategy: &Strategy,
-        input: &Content,
-        settings: &Settings,
-    ) -> Result<Answer, Unfinished> {
-        let (stop, output_limit) = (&|| false, settings.limits.output_for(0));
-        let unless_faulty = |exit: &Exit, limits, out_of_memory, text| {
-            judge::fault(exit, limits, output_limit, out_of_memory).map_or(Ok(text), Err)
-        };
+    fn answer(&self, strategy: &Strategy, input: &Content, settings: &Settings) -> anyhow::Result<Answer> {
+        let stop = &|| false;
         if self.show {
             let Kind::BuiltIn(solver) = &strategy.kind else {
-                return Err(Unfinished::Trouble(
-                    "--show needs a built-in strategy: a program gives only the number".to_owned(),
-                ));
+                bail!("--show needs a built-in strategy: a program gives only the number");
             };
             let input = input.bytes().context("cannot read the board")?;
-            let (exit, drawing) = strategy::within_limits(&settings.limits, stop, |budget| {
+            let drawn = strategy::within_limits(&settings.limits, stop, |budget| {
                 surveillance::draw(solver, &input, budget)
-            })?;
-            return Ok(unless_faulty(
-                &exit,
-                &settings.limits,
-                &[],
-                drawing.as_ref().map(render::board).unwrap_or_default(),
-            ));
+            });
+            let (exit, drawing) =
+                drawn.map_err(|unfinished| anyhow!("{}", judge::of_unfinished(&unfinished).1))?;
+            let fault = judge::fault(&exit, &settings.limits, 0, &[]);
+            return Ok(fault.map_or(Ok(drawing.as_ref().map(render::board).unwrap_or_default()), Err));
         }
-        let workspace = Workspace::new(settings, None, std::slice::from_ref(strategy))?;
-        let runner = match workspace.prepare(strategy, &workspace.builder(), stop) {
-            Ok(runner) => runner,
-            Err(Unready::Rejected(words)) => return Ok(Err((Verdict::CompileError, words))),
-            Err(Unready::Absent(why)) => return Ok(Err((Verdict::Missing, why))),
-            Err(Unready::Unfinished(unfinished)) => return Err(unfinished),
+        let no_suite = Suite::default();
+        let workspace = Workspace::new(settings, &no_suite, std::slice::from_ref(strategy))?;
+        let output = match Judging::prepare(&workspace, &|_| {}, stop)?.solve(0, input, stop) {
+            Ok(output) => output,
+            Err(failure) => return Ok(Err(failure)),
         };
-        let finished = runner.run(input, output_limit, stop)?;
-        let output = finished.output.unwrap_or_default();
         let output = output.bytes().context("cannot read the output")?;
-        let text = render::lines(readable(&output).trim_end()).map(|line| line + "\n").collect();
-        Ok(unless_faulty(&finished.exit, &runner.limits(), runner.out_of_memory(), text))
+        Ok(Ok(render::lines(readable(&output).trim_end()).map(|line| line + "\n").collect()))
     }
 }
 

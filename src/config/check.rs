@@ -101,15 +101,7 @@ impl Check {
             }
             _ => {}
         }
-        for (role, path) in [("checker", &checker), ("interactor", &interactor)] {
-            if let Some(path) = path {
-                ensure!(
-                    path.exists(),
-                    "the {role} {} does not exist; give a source file, a folder or an executable",
-                    path.display()
-                );
-            }
-        }
+        ensure_programs_exist([("checker", &checker), ("interactor", &interactor)])?;
         let time_limit =
             options.checker_time_limit.or(file.checker_time_limit).map_or(TIME_LIMIT, |time| time.0);
         Ok(Self {
@@ -124,4 +116,16 @@ impl Check {
             notes,
         })
     }
+}
+
+pub(super) fn ensure_programs_exist(programs: [(&str, &Option<PathBuf>); 2]) -> anyhow::Result<()> {
+    for (role, path) in programs {
+        if let Some(path) = path.as_ref().filter(|path| !path.exists()) {
+            bail!(
+                "the {role} {} does not exist; give a source file, a folder or an executable",
+                path.display()
+            );
+        }
+    }
+    Ok(())
 }

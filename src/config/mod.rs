@@ -5,9 +5,11 @@ mod file;
 mod strategies;
 mod values;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 
 use crate::model::{Limits, Problem};
 use crate::program::Languages;
@@ -31,7 +33,10 @@ pub struct Settings {
     /// The problem that the cases are known to be of. Cases from elsewhere may be of any other.
     pub problem_of_cases: Option<&'static dyn Problem>,
     pub selection: Selection,
+    /// The names of the cases to judge before the rest.
+    pub first_cases: HashSet<Arc<str>>,
     pub check: Check,
+    pub inputs: Inputs,
     pub jobs: usize,
     pub fail_fast: bool,
     pub limits: Limits,
@@ -51,6 +56,23 @@ pub struct Settings {
     pub reuse: Reuse,
 }
 
+/// The problem's own programs for making inputs and for checking them.
+pub struct Inputs {
+    pub generator: Option<PathBuf>,
+    pub generator_args: Vec<String>,
+    pub validator: Option<PathBuf>,
+}
+
+impl Inputs {
+    pub fn ensure_usable(&self) -> anyhow::Result<()> {
+        ensure!(
+            self.generator.is_some() || self.generator_args.is_empty(),
+            "--generator-args needs --generator"
+        );
+        check::ensure_programs_exist([("generator", &self.generator), ("validator", &self.validator)])
+    }
+}
+
 /// What becomes of the finished results of submissions.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reuse {
@@ -62,9 +84,18 @@ pub enum Reuse {
 }
 
 impl Settings {
-    /// The file of settings, the checker and the interactor.
+    pub fn default_file() -> PathBuf {
+        DEFAULT_FILE.into()
+    }
+
+    /// All the problem's own programs.
+    pub fn programs(&self) -> impl Iterator<Item = &Path> + Clone {
+        self.check.jury().chain(self.inputs.generator.as_deref()).chain(self.inputs.validator.as_deref())
+    }
+
+    /// Those, and the file of settings.
     pub fn own_files(&self) -> impl Iterator<Item = &Path> + Clone {
-        self.file.as_deref().into_iter().chain(self.check.jury())
+        self.file.as_deref().into_iter().chain(self.programs())
     }
 
     pub fn is_confined(&self) -> bool {
@@ -97,6 +128,7 @@ impl Settings {
                     .transpose()?
                     .unwrap_or_default(),
                 filter: Filter::new(&file.filter.0)?,
+                failed: None,
                 shard: None,
                 groups: GroupRules::new(
                     file.groups
@@ -105,7 +137,13 @@ impl Settings {
                         .collect::<Result<_, _>>()?,
                 )?,
             },
+            first_cases: HashSet::new(),
             check,
+            inputs: Inputs {
+                generator: file.generator.map(|path| folder.join(path)),
+                generator_args: file.generator_args.0,
+                validator: file.validator.map(|path| folder.join(path)),
+            },
             jobs: file
                 .jobs
                 .map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), |jobs| jobs.0),

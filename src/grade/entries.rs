@@ -1,5 +1,6 @@
-//! Finds the files and folders that the class handed in, inside any folders that wrap them all.
+//! Finds the files and folders that the class handed in, inside any folders that wrap or divide it.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
@@ -11,36 +12,117 @@ use crate::bundle::Entry;
 use crate::bundle::archive::MOST_DEPTH;
 
 const PAPERS: [&str; 3] = ["readme", "license", "licence"];
+/// A download, and its sections.
+const MOST_DIVISIONS: usize = 2;
 
-pub fn find(
-    path: &Path,
-    own: &[PathBuf],
-    sorter: &Sorter<'_>,
-    roster: Option<&Roster>,
-    notes: &mut Vec<String>,
-) -> anyhow::Result<Vec<Entry>> {
-    let root = path.canonicalize().with_context(|| {
-        format!("cannot open {}; give the folder or zip that holds the submissions", path.display())
-    })?;
-    let own: Vec<PathBuf> = own.iter().filter_map(|path| path.canonicalize().ok()).collect();
-    let is_own =
-        |entry: &Entry| entry.path_on_disk().is_some_and(|path| own.iter().any(|own| own.starts_with(path)));
-    let mut entries = without_papers(Entry::all_in(&root)?);
-    let left_out: Vec<String> =
-        entries.extract_if(.., |entry| is_own(entry)).map(|entry| entry.name).collect();
-    if !left_out.is_empty() {
-        notes.push(format!(
-            "not taken as submissions, since this run reads or writes them: {}",
-            left_out.join(", ")
-        ));
+/// Paths that may lie among the submissions.
+pub struct OwnFiles {
+    pub read: Vec<PathBuf>,
+    pub written: Vec<PathBuf>,
+}
+
+pub struct Finder<'a> {
+    pub sorter: &'a Sorter<'a>,
+    pub roster: Option<&'a Roster>,
+}
+
+impl Finder<'_> {
+    pub fn find(&self, path: &Path, own: &OwnFiles, notes: &mut Vec<String>) -> anyhow::Result<Vec<Entry>> {
+        let root = path.canonicalize().with_context(|| {
+            format!("cannot open {}; give the folder or zip that holds the submissions", path.display())
+        })?;
+        let [read, written] = [&own.read, &own.written]
+            .map(|paths| Vec::from_iter(paths.iter().flat_map(|path| path.canonicalize())));
+        let is_own = |path: &Path| {
+            read.iter().any(|own| own.starts_with(path)) || written.iter().any(|own| own == path)
+        };
+        let mut entries = without_papers(Entry::all_in(&root)?);
+        let left_out: Vec<String> = entries
+            .extract_if(.., |entry| entry.path_on_disk().is_some_and(is_own))
+            .map(|entry| entry.name)
+            .collect();
+        if !left_out.is_empty() {
+            notes.push(format!(
+                "not taken as submissions, since this run reads or writes them: {}",
+                left_out.join(", ")
+            ));
+        }
+        if let [only] = &entries[..]
+            && let Some(inner) = self.inside(only).filter(|inner| self.is_class(inner))
+        {
+            notes.push(format!("took {} as the whole class, and not as one submission", only.name));
+            entries = inner;
+        }
+        for _ in 0..MOST_DIVISIONS {
+            let before = notes.len();
+            let opened =
+                |entry: Entry| match self.inside(&entry).filter(|inner| self.senders_among(inner) > 1) {
+                    Some(inner) => {
+                        notes.push(format!(
+                            "took {} as a part of the class, since it holds several people's names",
+                            entry.name
+                        ));
+                        inner
+                    }
+                    None => vec![entry],
+                };
+            entries = entries.into_iter().flat_map(opened).collect();
+            if notes.len() == before {
+                break;
+            }
+        }
+        Ok(entries)
     }
-    if let [only] = &entries[..]
-        && let Some(inner) = class_in(only, sorter, roster)
-    {
-        notes.push(format!("took {} as the whole class, and not as one submission", only.name));
-        return Ok(inner);
+
+    /// What a folder or a zip that is not known to be one person's holds, past any wrappers.
+    fn inside(&self, entry: &Entry) -> Option<Vec<Entry>> {
+        let is_wrapper =
+            |entry: &Entry| (entry.is_folder() || entry.is_zip()) && self.sender_of(entry).is_none();
+        let mut level = is_wrapper(entry).then(|| vec![entry.clone()])?;
+        for _ in 0..MOST_DEPTH {
+            match &level[..] {
+                // A zip in a zip is read whole to be opened, which is left until it is needed.
+                [wrapper]
+                    if is_wrapper(wrapper) && (wrapper.is_folder() || wrapper.path_on_disk().is_some()) =>
+                {
+                    level = without_papers(wrapper.children().ok()?);
+                }
+                _ => break,
+            }
+        }
+        Some(level)
     }
-    Ok(entries)
+
+    /// A lone folder is either a class of one or a wrapper, and only what it holds can tell.
+    fn is_class(&self, entries: &[Entry]) -> bool {
+        let cases = self.sorter.suite.names();
+        let is_one_persons = entries.iter().any(|entry| {
+            labels::is_project_part(stem(entry))
+                || if entry.is_folder() {
+                    cases.has_folder(&entry.name)
+                } else {
+                    cases.case_of(&entry.name).is_some()
+                }
+        });
+        let could_be_work =
+            |entry: &&Entry| entry.is_folder() || entry.is_zip() || self.sorter.is_source(&entry.name);
+        self.senders_among(entries) > 0
+            || (!is_one_persons && entries.iter().filter(could_be_work).count() > 1)
+    }
+
+    fn senders_among(&self, entries: &[Entry]) -> usize {
+        entries.iter().filter_map(|entry| self.sender_of(entry)).collect::<HashSet<_>>().len()
+    }
+
+    /// Only where a platform or the roster vouches for the name. `1.out` is not from the student whose id is 1.
+    fn sender_of(&self, entry: &Entry) -> Option<String> {
+        let listed = || {
+            let person = self.roster?.people_called(stem(entry)).first()?;
+            (entry.is_folder() || self.sorter.suite.names().case_of(&entry.name).is_none())
+                .then(|| person.to_string())
+        };
+        labels::sender_with_id(entry).or_else(listed)
+    }
 }
 
 fn without_papers(mut entries: Vec<Entry>) -> Vec<Entry> {
@@ -48,30 +130,4 @@ fn without_papers(mut entries: Vec<Entry>) -> Vec<Entry> {
         entry.is_folder() || !PAPERS.iter().any(|paper| stem(entry).eq_ignore_ascii_case(paper))
     });
     entries
-}
-
-/// A lone folder or zip is either a class of one or a wrapper, and only what it holds can tell.
-fn class_in(only: &Entry, sorter: &Sorter<'_>, roster: Option<&Roster>) -> Option<Vec<Entry>> {
-    let is_someones = |entry: &Entry| {
-        labels::has_id(entry) || roster.is_some_and(|roster| !roster.people_called(stem(entry)).is_empty())
-    };
-    let mut level = vec![only.clone()];
-    for _ in 0..MOST_DEPTH {
-        match &level[..] {
-            [wrapper] if (wrapper.is_folder() || wrapper.is_zip()) && !is_someones(wrapper) => {
-                level = without_papers(wrapper.children().ok()?);
-            }
-            [entry] if entry.name == only.name => return None,
-            _ => break,
-        }
-    }
-    let is_one_persons = level.iter().any(|entry| {
-        labels::is_project_part(stem(entry))
-            || (entry.is_folder() && sorter.suite.names().has_folder(&entry.name))
-            || (!entry.is_folder() && sorter.suite.names().case_of(&entry.name).is_some())
-    });
-    let could_be_work = |entry: &&Entry| entry.is_folder() || entry.is_zip() || sorter.is_source(&entry.name);
-    let is_class =
-        level.iter().any(is_someones) || (!is_one_persons && level.iter().filter(could_be_work).count() > 1);
-    is_class.then_some(level)
 }

@@ -6,10 +6,12 @@
 //! | Canvas | `lastfirst_[LATE_]ID_NUMBER_own name`, which gains `-1` when it is sent again |
 //! | Google Classroom | `own name - Name.ext` for an upload, and `Name - Title` for a copy of the teacher's file |
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
 use super::roster::Roster;
 use crate::bundle::Entry;
+use crate::model::some_of;
 use crate::suite::CaseNames;
 
 /// What file managers add to the name of a copy.
@@ -35,6 +37,7 @@ struct Label {
     sender: Sender,
     own_name: String,
     is_late: bool,
+    is_a_guess: bool,
     /// Entries go together only where this and the sender are the same.
     batch: Batch,
 }
@@ -52,7 +55,7 @@ enum Batch {
 impl Label {
     fn new(name: &str, id: Option<&str>, own_name: &str, batch: Batch) -> Self {
         let sender = Sender { name: name.trim().to_owned(), id: id.map(str::to_owned) };
-        Self { sender, own_name: own_name.to_owned(), is_late: false, batch }
+        Self { sender, own_name: own_name.to_owned(), is_late: false, is_a_guess: false, batch }
     }
 }
 
@@ -67,8 +70,9 @@ pub fn is_project_part(stem: &str) -> bool {
     parts.iter().any(|part| stem.eq_ignore_ascii_case(part))
 }
 
-pub fn has_id(entry: &Entry) -> bool {
-    moodle(&entry.name).or_else(|| canvas(&entry.name)).is_some()
+/// Its sender's name, if a platform wrote it.
+pub fn sender_with_id(entry: &Entry) -> Option<String> {
+    Some(moodle(&entry.name).or_else(|| canvas(&entry.name))?.sender.name)
 }
 
 pub fn by_sender(
@@ -77,33 +81,29 @@ pub fn by_sender(
     cases: &CaseNames,
     notes: &mut Vec<String>,
 ) -> Vec<Parcel> {
-    let reader = Reader::new(&entries, roster);
+    let reader = Reader::new(&entries, roster, cases);
     let mut batches = BTreeMap::<_, Vec<(&Entry, Label)>>::new();
     for (index, entry) in entries.iter().enumerate() {
         let label = reader.label(entry, index);
         batches.entry((label.sender.clone(), label.batch.clone())).or_default().push((entry, label));
     }
-    let (mut parcels, mut late) = (Vec::new(), Vec::new());
+    let (mut parcels, mut late, mut guessed) = (Vec::new(), Vec::new(), Vec::new());
     for ((sender, batch), members) in batches {
         let entries: Vec<String> = members.iter().map(|(entry, _)| entry.name.clone()).collect();
         if matches!(batch, Batch::Classroom(_)) && entries.len() > 1 {
             notes.push(format!("taken together as the work of one {}: {}", sender.name, entries.join(", ")));
         }
         late.extend(members.iter().any(|(_, label)| label.is_late).then(|| sender.name.clone()));
-        let first_name = |label: &Label| as_first_sent(&label.own_name).filter(|_| batch == Batch::Canvas);
-        let restored = |(entry, label): &(&Entry, Label)| {
-            let is_unique = |name: &String| {
-                members
-                    .iter()
-                    .filter(|(_, other)| *first_name(other).as_ref().unwrap_or(&other.own_name) == *name)
-                    .count()
-                    == 1
-            };
-            let name =
-                first_name(label).filter(|name| cases.case_of(&label.own_name).is_none() && is_unique(name));
-            entry.renamed(name.unwrap_or_else(|| label.own_name.clone()))
-        };
-        parcels.push(Parcel { sender, entries, contents: members.iter().map(restored).collect() });
+        guessed.extend(
+            members.iter().filter(|(_, label)| label.is_a_guess).map(|(entry, _)| entry.name.clone()),
+        );
+        parcels.extend(versions(&sender, &members, cases));
+    }
+    if !guessed.is_empty() {
+        notes.push(format!(
+            "either side of ` - ` could be the name, and the last was taken (--roster would tell): {}",
+            some_of(guessed.iter())
+        ));
     }
     notes.extend(
         (!late.is_empty()).then(|| format!("marked late, and graded all the same: {}", late.join(", "))),
@@ -111,9 +111,29 @@ pub fn by_sender(
     parcels
 }
 
+/// One parcel, unless a file is there in several versions. Each version then has its own, with the other files.
+fn versions(sender: &Sender, members: &[(&Entry, Label)], cases: &CaseNames) -> Vec<Parcel> {
+    let mut files = BTreeMap::<String, Vec<&Entry>>::new();
+    for (entry, Label { own_name, batch, .. }) in members {
+        let first =
+            as_first_sent(own_name).filter(|_| *batch == Batch::Canvas && cases.case_of(own_name).is_none());
+        files.entry(first.unwrap_or_else(|| own_name.clone())).or_default().push(entry);
+    }
+    let mut files = Vec::from_iter(files);
+    files.sort_by_key(|(_, versions)| Reverse(versions.len()));
+    let parcel = |version: usize| {
+        let chosen = files.iter().map(|(name, versions)| (name, versions[version.min(versions.len() - 1)]));
+        let (entries, contents) =
+            chosen.map(|(name, entry)| (entry.name.clone(), entry.renamed(name.clone()))).unzip();
+        Parcel { sender: sender.clone(), entries, contents }
+    };
+    (0..files.first().map_or(0, |(_, versions)| versions.len())).map(parcel).collect()
+}
+
 /// What all the names together say about each one.
 struct Reader<'a> {
     roster: Option<&'a Roster>,
+    cases: &'a CaseNames,
     /// Names such as `hw_1_2031_kim.c` fit Canvas's form, and would make the class one person.
     trusts_canvas: bool,
     /// What most Classroom entries have on one side, which is then the assignment's title and no name.
@@ -121,21 +141,26 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn new(entries: &'a [Entry], roster: Option<&'a Roster>) -> Self {
-        let names: Vec<String> =
-            entries.iter().filter_map(|entry| Some(canvas(&entry.name)?.sender.name)).collect();
-        let trusts_canvas = names.len() < 3
-            || names.iter().any(|name| *name != names[0])
-            || roster.is_some_and(|roster| !roster.people_called(&names[0]).is_empty());
+    fn new(entries: &'a [Entry], roster: Option<&'a Roster>, cases: &'a CaseNames) -> Self {
+        let labels: Vec<Label> = entries.iter().filter_map(|entry| canvas(&entry.name)).collect();
+        let is_like_the_first = |Label { sender, own_name, .. }: &Label| {
+            let (stem, extension) = own_name.rsplit_once('.').unwrap_or((own_name, ""));
+            sender.name == labels[0].sender.name
+                && labels[0].own_name.ends_with(&format!(".{extension}"))
+                && could_be_a_name(stem, cases)
+        };
+        let trusts_canvas = labels.len() < 3
+            || !labels.iter().all(is_like_the_first)
+            || roster.is_some_and(|roster| !roster.people_called(&labels[0].sender.name).is_empty());
         let halves = entries.iter().filter_map(|entry| without_number(stem(entry)).0.rsplit_once(" - "));
         let mut counts = HashMap::<&str, usize>::new();
-        for (first, last) in halves.clone().filter(|(first, _)| !is_project_part(first)) {
+        for (first, last) in halves.clone().filter(|(first, _)| could_be_a_name(first, cases)) {
             [first, last].into_iter().for_each(|half| *counts.entry(half).or_default() += 1);
         }
         let least = 2.max(halves.count() / 2 + 1);
         let titles =
             counts.into_iter().filter(|&(_, count)| count >= least).map(|(title, _)| title).collect();
-        Self { roster, trusts_canvas, titles }
+        Self { roster, cases, trusts_canvas, titles }
     }
 
     fn label(&self, entry: &Entry, index: usize) -> Label {
@@ -157,15 +182,16 @@ impl<'a> Reader<'a> {
         if COPY_WORDS.contains(&&*last.to_lowercase()) {
             return None;
         }
-        let looks_like_a_name = |text: &str| {
-            !text.contains(|c: char| c.is_ascii_digit() || c == '_') && !text.starts_with(char::is_lowercase)
-        };
         let likelihood = |text: &str| {
+            let is_plain = !text.contains(|c: char| c.is_ascii_digit() || c == '_')
+                && !text.starts_with(char::is_lowercase);
+            let is_possible = could_be_a_name(text, self.cases);
             (
+                is_possible,
                 self.is_listed(text),
-                !is_project_part(text),
                 !self.titles.contains(&text),
-                looks_like_a_name(text),
+                is_plain,
+                is_plain && text.contains(' '),
             )
         };
         let (name, own_stem) =
@@ -173,8 +199,15 @@ impl<'a> Reader<'a> {
         let own_name = format!("{own_stem}{}", &entry.name[stem(entry).len()..]);
         let is_whole = entry.is_folder() || entry.is_zip();
         let batch = if is_whole { Batch::Alone(index) } else { Batch::Classroom(number.to_owned()) };
-        Some(Label::new(name, None, &own_name, batch))
+        Some(Label {
+            is_a_guess: likelihood(first) == likelihood(last),
+            ..Label::new(name, None, &own_name, batch)
+        })
     }
+}
+
+fn could_be_a_name(text: &str, cases: &CaseNames) -> bool {
+    !is_project_part(text) && cases.case_of(text).is_none()
 }
 
 fn is_number(text: &str) -> bool {
@@ -276,7 +309,8 @@ mod tests {
                 "anon_x7Qz2#x7Qz2=a.py",
                 "bann#41=main.c+my_1_2_util.h",
                 "cbo#42=text.html",
-                "dcy#44=a.py+a-1.py",
+                "dcy#44=a.py",
+                "dcy#44=a.py",
                 "김가#43=t-1.out",
             ]
         );
@@ -296,6 +330,7 @@ mod tests {
         );
         assert_eq!(read(&["Ann B - Sums.py", "Bo C - Sums.py"]), ["Ann B#=Sums.py", "Bo C#=Sums.py"]);
         assert_eq!(read(&["Sums - s1.py", "Sums - s2.py"]), ["s1#=Sums.py", "s2#=Sums.py"]);
+        assert_eq!(read(&["Cy D - Sums.py", "t-1 - Ann.out"]), ["Ann#=t-1.out", "Cy D#=Sums.py"]);
         assert_eq!(read(&["Main - ann.java"]), ["ann#=Main.java"]);
     }
 

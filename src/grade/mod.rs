@@ -10,7 +10,7 @@ mod roster;
 mod rows;
 mod work;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::ensure;
 use rayon::prelude::*;
@@ -21,6 +21,8 @@ use crate::model::{Purpose, Report, some_of};
 use crate::program::Unready;
 use crate::strategy::{Kind, Strategy};
 use crate::suite::Suite;
+use entries::Finder;
+pub use entries::OwnFiles;
 use labels::Sender;
 pub use roster::Roster;
 pub use work::Submitted;
@@ -41,19 +43,18 @@ struct Submission {
 }
 
 impl Class {
-    /// `own` are the paths that this run reads or writes, which may lie among the submissions.
     pub fn find(
         path: &Path,
         roster: Option<&Roster>,
         submitted: Option<Submitted>,
-        own: &[PathBuf],
+        own: &OwnFiles,
         settings: &Settings,
         suite: &Suite,
     ) -> anyhow::Result<Self> {
         let submitted = submitted.or(settings.check.interactor.as_ref().map(|_| Submitted::Programs));
         let sorter = Sorter { languages: &settings.languages, suite, submitted };
         let mut notes = roster.map(|roster| roster.notes.clone()).unwrap_or_default();
-        let found = entries::find(path, own, &sorter, roster, &mut notes)?;
+        let found = Finder { sorter: &sorter, roster }.find(path, own, &mut notes)?;
         ensure!(
             !found.is_empty(),
             "{} holds no submissions; give the folder or zip that does",
@@ -124,5 +125,7 @@ fn notes_on_work(rows: &[rows::Row]) -> Vec<String> {
         }
         _ => None,
     });
-    kinds.into_iter().flatten().chain(unusable).collect()
+    let doubts =
+        rows.iter().flat_map(|row| row.work.doubts.iter().map(|doubt| format!("{}: {doubt}", row.name)));
+    kinds.into_iter().flatten().chain(doubts).chain(unusable).collect()
 }

@@ -10,6 +10,11 @@ pub fn squashed(name: &str) -> String {
     joined(words(name).iter())
 }
 
+/// Without letter case and punctuation, but still word by word.
+pub fn spaced(name: &str) -> String {
+    words(name).join(" ")
+}
+
 /// Squashed, with each word in turn first: the family name may be at either end.
 pub fn rotations(name: &str) -> Vec<String> {
     let words = words(name);

@@ -143,11 +143,13 @@ fn rows_of(mut alike: Vec<Submission>, listed: Option<&str>, notes: &mut Vec<Str
         ));
     }
     let names: Vec<String> = alike.iter().map(name_of).collect();
+    let have_own_ids =
+        alike.iter().filter_map(|one| one.sender.id.as_ref()).collect::<HashSet<_>>().len() == alike.len();
     let row = |(submission, name): (Submission, &String)| {
         let Submission { sender, entries, work } = submission;
         let name = match names.iter().filter(|other| *other == name).count() {
             1 => name.clone(),
-            _ => format!("{name} ({})", sender.id.as_ref().unwrap_or(&entries[0])),
+            _ => format!("{name} ({})", sender.id.as_ref().filter(|_| have_own_ids).unwrap_or(&entries[0])),
         };
         Row { name, entries, work }
     };

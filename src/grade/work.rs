@@ -5,8 +5,8 @@ use std::str::FromStr;
 
 use crate::bundle::{Bundle, Entry};
 use crate::model::{choose, some_of};
-use crate::program::{Languages, Origin, Unready};
-use crate::strategy::Kind;
+use crate::program::{Languages, Origin, Unready, doubt_about};
+use crate::strategy::{Kind, Outputs};
 use crate::suite::Suite;
 
 /// Beside an input, an answer and an output for each case.
@@ -30,11 +30,13 @@ impl FromStr for Submitted {
 pub struct Work {
     pub kind: Kind,
     pub has_unused_outputs: bool,
+    /// The choices that reading it took.
+    pub doubts: Vec<String>,
 }
 
 impl From<Unready> for Work {
     fn from(unready: Unready) -> Self {
-        Self { kind: Kind::Unusable(unready), has_unused_outputs: false }
+        Self { kind: Kind::Unusable(unready), has_unused_outputs: false, doubts: Vec::new() }
     }
 }
 
@@ -58,12 +60,25 @@ impl Sorter<'_> {
             Ok(bundle) => bundle,
             Err(flaw) => return Unready::from(flaw).into(),
         };
-        match (self.holds_program(&bundle), self.holds_outputs(&bundle)) {
-            (true, has_unused_outputs) => {
-                Work { kind: Kind::Program(Origin::HandedIn(bundle.into())), has_unused_outputs }
+        let zips: Vec<&String> =
+            bundle.files.iter().filter(|file| file.is_zip()).map(|file| &file.name).collect();
+        let unopened = (!zips.is_empty())
+            .then(|| format!("left {:.200} unopened, since there is work beside it", some_of(zips.iter())));
+        let (has_program, has_outputs) = (self.holds_program(&bundle), self.holds_outputs(&bundle));
+        let (doubt, kind) = if has_program {
+            match doubt_about(&bundle, self.languages) {
+                Ok(doubt) => (doubt, Kind::Program(Origin::HandedIn(bundle.into()))),
+                Err(unready) => (None, Kind::Unusable(unready)),
             }
-            (false, true) => Work { kind: Kind::Outputs(bundle.into()), has_unused_outputs: false },
-            (false, false) => Unready::Absent(self.lack(&bundle)).into(),
+        } else if has_outputs {
+            (Outputs::doubt(&bundle, self.suite.names()), Kind::Outputs(bundle.into()))
+        } else {
+            return Unready::Absent(self.lack(&bundle)).into();
+        };
+        Work {
+            kind,
+            has_unused_outputs: has_program && has_outputs,
+            doubts: doubt.into_iter().chain(unopened).collect(),
         }
     }
 

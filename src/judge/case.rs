@@ -23,12 +23,28 @@ pub struct CaseJudge<'a> {
     pub notes: Notes,
 }
 
+pub struct Judged {
+    pub result: CaseResult,
+    pub output: Option<Content>,
+    /// Whether the result stands without a note.
+    pub is_plain: bool,
+}
+
 struct Decided {
     judgement: Judgement,
     exit: Option<Exit>,
     retried: bool,
     output: Option<Content>,
     note: Option<&'static str>,
+}
+
+/// A run, before its output is checked.
+struct Answered {
+    output: Content,
+    /// What it earned whatever it printed.
+    failure: Option<(Verdict, String)>,
+    exit: Exit,
+    retried: bool,
 }
 
 impl From<Judgement> for Decided {
@@ -38,18 +54,24 @@ impl From<Judgement> for Decided {
 }
 
 impl CaseJudge<'_> {
-    /// `transcripts` is the folder for this strategy's. Also answers whether the result stands without a note.
+    /// `transcripts` is the folder for this strategy's.
     pub fn judge(
         &self,
         runner: &Result<Runner<'_>, Unready>,
         case: &OpenCase,
         transcripts: Option<&Path>,
         stop: Stop<'_>,
-    ) -> (CaseResult, bool) {
+    ) -> Judged {
         let Decided { judgement: Judgement { verdict, score, message }, exit, retried, output, note } =
             match self.decide(runner, case, transcripts, stop) {
                 Ok(decided) => decided,
-                Err(unfinished) => return (verdict::unfinished(&case.name, &unfinished), true),
+                Err(unfinished) => {
+                    return Judged {
+                        result: verdict::unfinished(&case.name, &unfinished),
+                        output: None,
+                        is_plain: true,
+                    };
+                }
             };
         let is_partial = exit.as_ref().is_some_and(|exit| exit.cpu_is_partial);
         for note in note.into_iter().chain(is_partial.then_some(notes::CPU_IS_PARTIAL)) {
@@ -67,7 +89,7 @@ impl CaseJudge<'_> {
             excerpts: excerpts.and_then(Result::ok).map(Box::new),
             ..CaseResult::unmeasured(&case.name, verdict, message)
         };
-        (result, note.is_none() && !is_partial)
+        Judged { result, output, is_plain: note.is_none() && !is_partial }
     }
 
     /// The notes that follow from a result, whether it is new or remembered.
@@ -147,20 +169,53 @@ impl CaseJudge<'_> {
                 Err((verdict, message)) => Judgement::failed(verdict, message).into(),
             });
         }
+        let Answered { output, failure, exit, retried } =
+            self.answer(runner, &case.input, output_limit, stop)?;
+        let judgement = match failure {
+            Some((verdict, message)) => Judgement::failed(verdict, message),
+            None => self.check(checker, case, &output, stop)?,
+        };
+        Ok(Decided { judgement, exit: Some(exit), retried, output: Some(output), note: None })
+    }
+
+    pub fn solve(
+        &self,
+        runner: &Runner<'_>,
+        input: &Content,
+        stop: Stop<'_>,
+    ) -> Result<Content, (Verdict, String)> {
+        match self.answer(runner, input, runner.limits().output_for(0), stop) {
+            Ok(Answered { output, failure, .. }) => failure.map_or(Ok(output), Err),
+            Err(unfinished) => {
+                let (verdict, cause) = verdict::of_unfinished(&unfinished);
+                Err((verdict, cause.to_owned()))
+            }
+        }
+    }
+
+    fn answer(
+        &self,
+        runner: &Runner<'_>,
+        input: &Content,
+        output_limit: u64,
+        stop: Stop<'_>,
+    ) -> Result<Answered, Unfinished> {
+        let limits = runner.limits();
         let (attempt, retried) = self.retries.run(
-            || {
-                if stop() { Err(Unfinished::Stopped) } else { runner.run(&case.input, output_limit, stop) }
-            },
+            || if stop() { Err(Unfinished::Stopped) } else { runner.run(input, output_limit, stop) },
             |attempt| attempt.as_ref().is_ok_and(|attempt| verdict::is_doubtful(&attempt.exit, &limits)),
         );
         let Attempt { exit, output } = attempt?;
-        let judgement = match (verdict::fault(&exit, &limits, output_limit, runner.out_of_memory()), &output)
-        {
-            (Some((verdict, message)), _) => Judgement::failed(verdict, message),
-            (None, Err(name)) => Judgement::failed(Verdict::WrongAnswer, format!("did not write {name}")),
-            (None, Ok(output)) => self.check(checker, case, output, stop)?,
-        };
-        Ok(Decided { judgement, exit: Some(exit), retried, output: output.ok(), note: None })
+        let unwritten =
+            output.as_ref().err().map(|name| (Verdict::WrongAnswer, format!("did not write {name}")));
+        let failure = verdict::fault(&exit, &limits, output_limit, runner.out_of_memory()).or(unwritten);
+        Ok(Answered { output: output.unwrap_or_default(), failure, exit, retried })
+    }
+
+    pub fn accepts_answer(&self, case: &OpenCase, stop: Stop<'_>) -> Result<bool, Unfinished> {
+        let checker = self.panel.as_ref().map_err(Clone::clone)?.checker.as_ref();
+        let Some((checker, answer)) = checker.zip(case.answer.as_ref()) else { return Ok(true) };
+        Ok(self.check(Some(checker), case, answer, stop)?.verdict == Verdict::Accepted)
     }
 
     fn interact(

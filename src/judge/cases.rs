@@ -1,5 +1,6 @@
 //! Opens the suite's cases as programs should see them, and takes their digests.
 
+use std::io;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
@@ -44,7 +45,7 @@ impl<'a> Cases<'a> {
 
     pub fn open(&self, index: usize) -> anyhow::Result<OpenCase> {
         let (case, check) = (&self.suite.cases[index], &self.settings.check);
-        let (mut input, mut answer) = self.read(case)?;
+        let (input, answer) = self.read(case)?;
         let shown = case.input.path.display();
         if let Some(known) = self.digests.get(index) {
             let digest = digest_of(&input, answer.as_ref()).with_context(|| unreadable(&case.input))?;
@@ -57,30 +58,46 @@ impl<'a> Cases<'a> {
             answer.is_some() || check.interactor.is_some(),
             "{shown} has no answer file; add one, or remove the input"
         );
-
-        // The built-in comparisons read an answer in their own ways. The problem's own programs get clean text.
-        let has_jury = check.jury().next().is_some();
-        // Where an output must match byte for byte, so may a last line that it repeats.
-        let ends_lines = has_jury || check.rule.mode() != Mode::Exact;
-        let mend = |content: &mut Content, file: &CaseFile| {
-            let mut changed =
-                || Ok(content.mend(Content::cleaned)? | (ends_lines && content.mend(Content::ended)?));
-            std::io::Result::with_context(changed(), || unreadable(file))
-        };
-        let was_cleaned = !self.settings.raw_input && mend(&mut input, &case.input)?;
-        if let Some((answer, file)) = answer.as_mut().zip(case.answer.as_ref()).filter(|_| has_jury) {
-            mend(answer, file)?;
+        let mut open = self.of_input(case.name.clone(), input).with_context(|| unreadable(&case.input))?;
+        if let Some((answer, file)) = answer.zip(case.answer.as_ref()) {
+            self.set_answer(&mut open, answer).with_context(|| unreadable(file))?;
         }
-        let is_on_disk = has_jury && !was_cleaned && case.input.entry.is_none();
-        let input_path = is_on_disk.then(|| std::path::absolute(&case.input.path).ok()).flatten();
+        let is_on_disk = self.has_jury() && !open.was_cleaned && case.input.entry.is_none();
+        open.input_path = is_on_disk.then(|| std::path::absolute(&case.input.path).ok()).flatten();
+        Ok(open)
+    }
+
+    /// A case that has no answer yet.
+    pub fn of_input(&self, name: Arc<str>, mut input: Content) -> io::Result<OpenCase> {
+        let was_cleaned = !self.settings.raw_input && self.clean(&mut input)?;
         Ok(OpenCase {
-            name: case.name.clone(),
+            name,
             input,
-            input_path,
-            answer,
+            input_path: None,
+            answer: None,
             was_cleaned,
             malformation: OnceLock::new(),
         })
+    }
+
+    /// The built-in comparisons read an answer in their own ways. The problem's own programs get clean text.
+    pub fn set_answer(&self, case: &mut OpenCase, mut answer: Content) -> io::Result<()> {
+        if self.has_jury() {
+            self.clean(&mut answer)?;
+        }
+        case.answer = Some(answer);
+        Ok(())
+    }
+
+    /// Answers whether that changed anything.
+    fn clean(&self, content: &mut Content) -> io::Result<bool> {
+        // Where an output must match byte for byte, so may a last line that it repeats.
+        let ends_lines = self.has_jury() || self.settings.check.rule.mode() != Mode::Exact;
+        Ok(content.mend(Content::cleaned)? | (ends_lines && content.mend(Content::ended)?))
+    }
+
+    fn has_jury(&self) -> bool {
+        self.settings.check.jury().next().is_some()
     }
 
     pub fn known_digest(&self, index: usize) -> Option<Digest> {
@@ -134,7 +151,7 @@ fn unreadable(file: &CaseFile) -> String {
     format!("cannot read {}", file.path.display())
 }
 
-fn digest_of(input: &Content, answer: Option<&Content>) -> std::io::Result<Digest> {
+fn digest_of(input: &Content, answer: Option<&Content>) -> io::Result<Digest> {
     let (input, answer) = (input.digest()?, answer.map(Content::digest).transpose()?);
     Ok(Digest::of([input].into_iter().chain(answer).map(Digest::bytes)))
 }

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::case::CaseJudge;
+use super::case::{CaseJudge, Judged};
 use super::cases::{Cases, OpenCase};
 use super::memory::{Memory, Recalled, Shelf};
 use super::workspace::Workspace;
 use super::{score, verdict};
-use crate::model::{CaseResult, Digest, Limits, Run, Stop, Verdict};
+use crate::model::{Case, CaseResult, Digest, Limits, Run, Stop, Verdict};
 use crate::process::Unfinished;
 use crate::program::{Builder, Unready};
 use crate::strategy::{Runner, Strategy};
@@ -18,13 +18,13 @@ pub struct Entrant<'a> {
     strategy: &'a Strategy,
     /// Nothing is built for a strategy whose results are all remembered.
     pub runner: Result<Runner<'a>, Unready>,
-    limits: Limits,
+    pub limits: Limits,
     source_digest: Option<Digest>,
     pub transcripts: Option<PathBuf>,
     shelf: Option<Shelf>,
     was_rejected_before: bool,
     results: Vec<OnceLock<CaseResult>>,
-    /// The first case that failed, under `--fail-fast`.
+    /// The turn of the first case that failed, under `--fail-fast`.
     last_wanted: AtomicUsize,
 }
 
@@ -42,7 +42,7 @@ impl<'a> Entrant<'a> {
             Some((memory, identity)) => Some(memory.shelf(identity.fingerprint)).unzip(),
             None => (None, None),
         };
-        let recall = |(index, case): (usize, &crate::model::Case)| {
+        let recall = |(index, case): (usize, &Case)| {
             let result = recalled.as_mut().and_then(|Recalled { results, .. }| {
                 results.remove(&(case.name.clone(), cases.known_digest(index)?))
             });
@@ -53,7 +53,7 @@ impl<'a> Entrant<'a> {
         let was_rejected_before = rejection.is_some();
         let runner = match rejection {
             Some(words) => Err(Unready::Rejected(words)),
-            None if stop() || results.iter().all(|result| result.get().is_some()) => {
+            None if stop() || (shelf.is_some() && results.iter().all(|result| result.get().is_some())) => {
                 Err(Unfinished::Stopped.into())
             }
             None => workspace.prepare(strategy, builder, stop),
@@ -77,21 +77,23 @@ impl<'a> Entrant<'a> {
         }
     }
 
+    /// `turn` is the case's place in the order of judging, and `index` its place in the suite.
     pub fn judge(
         &self,
         judge: &CaseJudge<'_>,
         cases: &Cases<'_>,
-        index: usize,
+        (turn, index): (usize, usize),
         case: &Result<OpenCase, Unfinished>,
         stop: Stop<'_>,
-    ) -> Verdict {
-        let stop = || stop() || index > self.last_wanted.load(Relaxed);
+    ) -> &CaseResult {
+        let stop = || stop() || turn > self.last_wanted.load(Relaxed);
         let result = self.results[index].get_or_init(|| {
             let case = match case {
                 Ok(case) => case,
                 Err(unfinished) => return verdict::unfinished(&cases.suite.cases[index].name, unfinished),
             };
-            let (mut result, is_plain) = judge.judge(&self.runner, case, self.transcripts.as_deref(), &stop);
+            let Judged { mut result, is_plain, .. } =
+                judge.judge(&self.runner, case, self.transcripts.as_deref(), &stop);
             result.reused = self.was_rejected_before && result.verdict == Verdict::CompileError;
             // A result that came with a warning is not kept, since the warning would be lost.
             if let Some((shelf, digest)) = self.shelf.as_ref().zip(cases.known_digest(index))
@@ -105,19 +107,22 @@ impl<'a> Entrant<'a> {
             judge.take_notes(case, result);
         }
         if judge.settings.fail_fast && result.verdict.is_failure() {
-            self.last_wanted.fetch_min(index, Relaxed);
+            self.last_wanted.fetch_min(turn, Relaxed);
         }
-        result.verdict
+        result
     }
 
-    pub fn into_run(self, judge: &CaseJudge<'_>, cases: &Cases<'_>) -> Run {
-        let last_wanted = self.last_wanted.into_inner();
+    /// `order` has the cases' indexes, turn by turn.
+    pub fn take_run(&mut self, judge: &CaseJudge<'_>, cases: &Cases<'_>, order: &[usize]) -> Run {
         // Later cases that happened to finish are dropped, so that the number of jobs changes nothing.
-        let settled = |(index, result): (usize, OnceLock<CaseResult>)| {
-            let skipped = || verdict::unfinished(&cases.suite.cases[index].name, &Unfinished::Stopped);
-            result.into_inner().filter(|_| index <= last_wanted).unwrap_or_else(skipped)
+        for &index in order.iter().skip(self.last_wanted.get_mut().saturating_add(1)) {
+            self.results[index].take();
+        }
+        let settled = |(result, case): (OnceLock<CaseResult>, &Case)| {
+            result.into_inner().unwrap_or_else(|| verdict::unfinished(&case.name, &Unfinished::Stopped))
         };
-        let mut results: Vec<CaseResult> = self.results.into_iter().enumerate().map(settled).collect();
+        let results = std::mem::take(&mut self.results).into_iter().zip(&cases.suite.cases);
+        let mut results: Vec<CaseResult> = results.map(settled).collect();
         // A compiler's words can be long, so only the first case carries them all.
         if let Err((verdict, words)) = judge.prepared(&self.runner) {
             let brief = verdict::brief(words);

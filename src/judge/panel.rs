@@ -15,37 +15,7 @@ pub struct Panel<'a> {
 
 impl<'a> Panel<'a> {
     pub fn prepare(check: &Check, builder: &Builder<'a>, stop: Stop<'_>) -> Result<Self, Unfinished> {
-        let jury = |role, path: &Path, arguments: &[String]| {
-            let mut program =
-                builder.jury_program(path, Jury::limits(check.time_limit), stop).map_err(|unready| {
-                    match unready {
-                        Unready::Rejected(words) | Unready::Absent(words) => Unfinished::Trouble(format!(
-                            "the {role} {} does not compile\n{words}",
-                            path.display()
-                        )),
-                        Unready::Unfinished(Unfinished::Trouble(cause)) => {
-                            Unfinished::Trouble(format!("the {role}: {cause}"))
-                        }
-                        Unready::Unfinished(Unfinished::Stopped) => Unfinished::Stopped,
-                    }
-                })?;
-            // It works in a folder of its own, so the files that its arguments name are given in full.
-            let mut in_full = |word: &String| match check.arguments_folder.join(word).canonicalize() {
-                Ok(path) if path.is_file() && word.contains(['.', '/']) => {
-                    program.command.readable.push(path.clone().into());
-                    path.into()
-                }
-                _ => word.into(),
-            };
-            let arguments = arguments.iter().map(&mut in_full).collect();
-            Ok::<_, Unfinished>(Jury {
-                role,
-                program,
-                launchers: builder.launchers,
-                protocol: check.protocol,
-                arguments,
-            })
-        };
+        let jury = |role, path: &Path, arguments| jury(role, path, arguments, check, builder, stop);
         let interactor_arguments =
             if check.protocol == Protocol::Kattis { &check.arguments[..] } else { &[] };
         let (checker, interactor) = rayon::join(
@@ -61,7 +31,7 @@ impl<'a> Panel<'a> {
         Ok(Self { checker: checker?, interactor: interactor? })
     }
 
-    fn programs(&self) -> impl Iterator<Item = &Program> {
+    pub fn programs(&self) -> impl Iterator<Item = &Program> {
         self.checker.iter().chain(&self.interactor).map(|jury| &jury.program)
     }
 
@@ -89,4 +59,34 @@ impl<'a> Panel<'a> {
         let problem = settings.problem_of_cases.map(|problem| problem.name());
         Digest::of_value((Self::digest(Some(self), settings), programs, problem))
     }
+}
+
+pub fn jury<'a>(
+    role: &'static str,
+    path: &Path,
+    arguments: &[String],
+    check: &Check,
+    builder: &Builder<'a>,
+    stop: Stop<'_>,
+) -> Result<Jury<'a>, Unfinished> {
+    let built = builder.jury_program(path, Jury::limits(check.time_limit), stop);
+    let mut program = built.map_err(|unready| match unready {
+        Unready::Rejected(words) | Unready::Absent(words) => {
+            Unfinished::Trouble(format!("the {role} {} does not compile\n{words}", path.display()))
+        }
+        Unready::Unfinished(Unfinished::Trouble(cause)) => {
+            Unfinished::Trouble(format!("the {role}: {cause}"))
+        }
+        Unready::Unfinished(Unfinished::Stopped) => Unfinished::Stopped,
+    })?;
+    // It works in a folder of its own, so the files that its arguments name are given in full.
+    let mut in_full = |word: &String| match check.arguments_folder.join(word).canonicalize() {
+        Ok(path) if path.is_file() && word.contains(['.', '/']) => {
+            program.command.readable.push(path.clone().into());
+            path.into()
+        }
+        _ => word.into(),
+    };
+    let arguments = arguments.iter().map(&mut in_full).collect();
+    Ok(Jury { role, program, launchers: builder.launchers, protocol: check.protocol, arguments })
 }

@@ -16,7 +16,8 @@ use crate::suite::Suite;
 
 pub struct Workspace<'a> {
     pub settings: &'a Settings,
-    suite: Option<&'a Suite>,
+    pub suite: &'a Suite,
+    pub strategies: &'a [Strategy],
     /// Where the suite's files are, as canonical paths.
     suite_folders: Vec<PathBuf>,
     pub launchers: Launchers,
@@ -24,16 +25,12 @@ pub struct Workspace<'a> {
 }
 
 impl<'a> Workspace<'a> {
-    /// Fails if programs are to be confined and cannot be.
-    pub fn new(
-        settings: &'a Settings,
-        suite: Option<&'a Suite>,
-        strategies: &[Strategy],
-    ) -> anyhow::Result<Self> {
+    /// Fails if programs are to be confined and cannot be. A command without cases gives an empty suite.
+    pub fn new(settings: &'a Settings, suite: &'a Suite, strategies: &'a [Strategy]) -> anyhow::Result<Self> {
         let suite_folders: Vec<PathBuf> =
-            suite.iter().flat_map(|suite| suite.linked.iter().chain([&suite.root])).cloned().collect();
+            suite.linked.iter().chain([&suite.root]).filter(|path| path.is_absolute()).cloned().collect();
         let origins: Vec<&Origin> = strategies.iter().filter_map(Strategy::origin).collect();
-        let has_programs = !origins.is_empty() || settings.check.jury().next().is_some();
+        let has_programs = !origins.is_empty() || settings.programs().next().is_some();
         let launchers = if settings.is_confined() && has_programs {
             Launchers::confined(sandbox(settings, &suite_folders, &origins)?).map_err(|cause| {
                 anyhow!("cannot confine programs: {cause:#}\n`docket doctor` shows what is missing. If you trust them, use --no-sandbox.")
@@ -41,7 +38,7 @@ impl<'a> Workspace<'a> {
         } else {
             Launchers::unconfined()
         };
-        Ok(Self { settings, suite, suite_folders, launchers, retries: Retries::default() })
+        Ok(Self { settings, suite, strategies, suite_folders, launchers, retries: Retries::default() })
     }
 
     pub fn builder(&self) -> Builder<'_> {
@@ -72,10 +69,7 @@ impl<'a> Workspace<'a> {
                 launchers: &self.launchers,
                 file_io: file_io.clone(),
             },
-            Kind::Outputs(bundle) => {
-                let suite = self.suite.context("ready outputs need a suite to pair with")?;
-                Runner::Outputs(Outputs::pair(bundle, suite.names(), *limits))
-            }
+            Kind::Outputs(bundle) => Runner::Outputs(Outputs::pair(bundle, self.suite.names(), *limits)),
             Kind::Unusable(unready) => return Err(unready.clone()),
         })
     }
@@ -87,7 +81,7 @@ impl<'a> Workspace<'a> {
             Kind::Program(Origin::HandedIn(bundle)) => builder.identify(bundle, limits, stop).ok(),
             // Without a checker, comparing a file costs no more than recognising it.
             Kind::Outputs(bundle) if self.settings.check.checker.is_some() => {
-                let outputs = Outputs::pair(bundle, self.suite?.names(), limits);
+                let outputs = Outputs::pair(bundle, self.suite.names(), limits);
                 Some(Identity {
                     fingerprint: outputs.digest(limits.output_for(0))?,
                     source_digest: None,
@@ -101,7 +95,7 @@ impl<'a> Workspace<'a> {
 
 /// These are hidden by name because they may lie inside a folder that programs can read.
 fn sandbox(settings: &Settings, suite: &[PathBuf], origins: &[&Origin]) -> anyhow::Result<Sandbox> {
-    let sources = origins.iter().filter_map(|origin| origin.path()).chain(settings.check.jury());
+    let sources = origins.iter().filter_map(|origin| origin.path()).chain(settings.programs());
     let sources = sources.filter(|path| path.is_dir() || settings.languages.of_file(path).is_some());
     let source_folders = sources.filter_map(|path| Some(path.canonicalize().ok()?.parent()?.to_owned()));
     let own = [Cache::open().folder, Memory::folder(), std::env::temp_dir().canonicalize().ok()];

@@ -1,6 +1,8 @@
 //! The plain data that every other module shares.
 
+mod candidates;
 mod case;
+mod comparison;
 mod digest;
 mod excerpt;
 mod group;
@@ -10,10 +12,13 @@ mod printable;
 mod problem;
 mod report;
 mod shard;
+mod stress;
 mod verdict;
 mod words;
 
+pub use candidates::{Candidates, chunks};
 pub use case::{Case, CaseFile};
+pub use comparison::{Comparison, MovedCase, Speed, Timing};
 pub use digest::Digest;
 pub use excerpt::{Excerpt, Excerpts};
 pub use group::{Group, Scoring};
@@ -21,8 +26,9 @@ pub use limits::{Limits, MIB, Size, Time};
 pub use millis::millis;
 pub use printable::{escaped, printable, readable};
 pub use problem::{Budget, Problem, SOLVER_STACK_BYTES, Solver, Unsolved};
-pub use report::{CaseResult, GroupResult, Isolation, Purpose, Report, Run, Score, SuiteRecord};
+pub use report::{CaseResult, GroupResult, Isolation, Outcome, Purpose, Report, Run, Score, SuiteRecord};
 pub use shard::Shard;
+pub use stress::{Counterexample, Stress};
 pub use verdict::Verdict;
 pub(crate) use words::deserialize_as_typed;
 pub use words::{Words, as_typed, choose, did_you_mean, some_of};

@@ -1,6 +1,6 @@
 //! How a built-in problem reaches the engine.
 
-use super::Stop;
+use super::{Candidates, Stop};
 
 /// The stack of every thread that runs a [`Solver`].
 pub const SOLVER_STACK_BYTES: usize = 64 << 20;
@@ -18,6 +18,15 @@ pub trait Problem: Sync {
 
     /// Says where an input goes wrong, if its solvers could not read it.
     fn malformation(&self, input: &[u8]) -> Option<String>;
+
+    /// Says why an input is not legal, if it is malformed or past the problem's limits.
+    fn violation(&self, input: &[u8]) -> Option<String>;
+
+    /// A legal input, always the same for one seed.
+    fn generate(&self, seed: u64) -> Vec<u8>;
+
+    /// Smaller inputs, by one way of cutting after another. `None` past the last.
+    fn smaller(&self, input: &[u8], pass: usize) -> Option<Candidates>;
 }
 
 /// A built-in strategy: it turns an input into an output inside docket's own process.

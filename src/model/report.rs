@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Digest, Excerpts, Group, Limits, Scoring, Shard, Verdict, millis};
+use super::{Comparison, Digest, Excerpts, Group, Limits, Scoring, Shard, Stress, Verdict, millis};
 
 /// The report of one docket command.
 #[derive(Debug, Serialize, Deserialize)]
@@ -27,17 +27,53 @@ pub struct Report {
     pub suite: Option<SuiteRecord>,
     /// Each has the same cases, in the same order.
     pub runs: Vec<Run>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub comparison: Option<Comparison>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stress: Option<Stress>,
+}
+
+/// What a whole command comes to.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Outcome {
+    Success,
+    Failure,
+    /// docket could not judge, or was interrupted.
+    Undecided,
 }
 
 impl Report {
     pub const FORMAT: u32 = 1;
 
     pub fn new(runs: Vec<Run>, complete: bool, isolation: Isolation, notes: Vec<String>) -> Self {
-        Self { format: Self::FORMAT, command: Purpose::Run, complete, isolation, notes, suite: None, runs }
+        Self {
+            format: Self::FORMAT,
+            command: Purpose::Run,
+            complete,
+            isolation,
+            notes,
+            suite: None,
+            runs,
+            comparison: None,
+            stress: None,
+        }
     }
 
     pub fn verdict(&self) -> Verdict {
         Verdict::overall(self.runs.iter().map(|run| run.verdict))
+    }
+
+    pub fn outcome(&self) -> Outcome {
+        let (is_decided, is_failure) = match &self.comparison {
+            Some(comparison) => (comparison.undecided.is_empty(), comparison.is_regression()),
+            None if self.command == Purpose::Grade => (self.runs.iter().all(Run::is_settled), false),
+            None => (self.verdict().is_settled(), self.verdict().is_failure()),
+        };
+        match (is_decided && self.complete, is_failure) {
+            (false, _) => Outcome::Undecided,
+            (true, true) => Outcome::Failure,
+            (true, false) => Outcome::Success,
+        }
     }
 
     pub fn results(&self) -> impl Iterator<Item = &CaseResult> + Clone {
@@ -57,6 +93,8 @@ pub enum Purpose {
     #[default]
     Run,
     Grade,
+    Compare,
+    Stress,
 }
 
 /// How programs and their compilers were confined.

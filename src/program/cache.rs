@@ -48,6 +48,11 @@ impl Build {
         self.folder().join("src")
     }
 
+    /// As the manifest has them, if it was kept.
+    pub fn files_read(&self) -> impl Iterator<Item = PathBuf> {
+        manifest(self.folder()).into_iter().flat_map(|manifest| manifest.read).map(|(path, _)| path.into())
+    }
+
     pub fn products(&self) -> PathBuf {
         self.folder().join("out")
     }
@@ -139,13 +144,15 @@ impl Cache {
     }
 }
 
+fn manifest(entry: &Path) -> Option<Manifest> {
+    postcard::from_bytes(&fs::read(entry.join(MANIFEST)).ok()?).ok()
+}
+
 fn is_current(entry: &Path, origin: &Path) -> bool {
-    let manifest =
-        fs::read(entry.join(MANIFEST)).ok().and_then(|bytes| postcard::from_bytes::<Manifest>(&bytes).ok());
     let hold = |folder: &Path, digests: &Digests| {
         digests.iter().all(|(path, known)| digest(&folder.join(path)) == Some(*known))
     };
-    manifest.is_some_and(|manifest| hold(origin, &manifest.read) && hold(entry, &manifest.made))
+    manifest(entry).is_some_and(|manifest| hold(origin, &manifest.read) && hold(entry, &manifest.made))
 }
 
 /// The regular files below a folder, by their relative paths.

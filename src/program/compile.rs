@@ -180,7 +180,7 @@ pub fn values(source: &Source<'_>, build: &Build, folder: &Path, memory: u64) ->
     let word = |path: &Path| {
         OsString::from(folder.join(if is_odd(path) { Path::new(".").join(path) } else { path.into() }))
     };
-    let main = if source.language.uses("{main}") { vec![word(source.main()?)] } else { Vec::new() };
+    let main = source.start()?.map(word).into_iter().collect();
     // A runtime must notice that it is out of stack a little before the kernel does. Java takes 1 GiB at most.
     let stack_kib = (stack_bytes(memory) / 1024 * 9 / 10).clamp(256, 1 << 20);
     // And it must collect its garbage before that and its own size together pass the limit.

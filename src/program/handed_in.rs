@@ -8,15 +8,49 @@ use anyhow::ensure;
 
 use super::Unready;
 use super::language::Languages;
-use super::source::{MOST_BYTES, Source, is_case_file, language_of};
+use super::source::{MOST_BYTES, Source, SourceFile, is_case_file, language_of};
+use super::start::is_test;
 use crate::bundle::{Bundle, Entry, Flaw};
 use crate::content::Content;
-use crate::model::Size;
+use crate::model::{Size, some_of};
 use crate::process::Unfinished;
 
 /// The longest name, and well within the longest path, that Linux takes.
 const LONGEST_NAME: usize = 255;
 const LONGEST_PATH: usize = 1024;
+
+/// Sources in such folders are no part of the program, unless there are no others.
+const ASIDES: [&str; 8] = ["test", "tests", "old", "backup", "example", "examples", "sample", "samples"];
+const HEADER_FOLDERS: [&str; 3] = ["include", "inc", "headers"];
+
+/// What a teacher should know of the way in which this source is read, if that took a choice.
+pub fn doubt_about(bundle: &Bundle, languages: &Languages) -> Result<Option<String>, Unready> {
+    let source = Source::of_bundle(bundle, languages)?;
+    let start = source.start().ok().flatten();
+    let unused = start.iter().flat_map(|_| source.roots()).filter(|root| Some(*root) != start);
+    let (kept, asides) = without_asides(bundle, languages);
+    let is_foreign = |file: &&Entry| {
+        languages.of_file(file.name.as_ref()).is_some_and(|other| other.name != source.language.name)
+    };
+    let left_out = kept.into_iter().filter(is_foreign).chain(asides).map(|file| Path::new(&file.name));
+    let others: Vec<String> =
+        unused.chain(left_out).map(|path| format!("{:.60}", path.display().to_string())).collect();
+    let taken = start
+        .map_or_else(|| format!("its {} sources", source.language.name), |path| path.display().to_string());
+    Ok((!others.is_empty()).then(|| format!("ran {taken}, and not {}", some_of(others.iter()))))
+}
+
+/// Sets the sources of tests, drafts and examples apart from the other files.
+fn without_asides<'a>(bundle: &'a Bundle, languages: &Languages) -> (Vec<&'a Entry>, Vec<&'a Entry>) {
+    let is_source = |file: &Entry| languages.of_file(file.name.as_ref()).is_some();
+    let is_aside = |file: &Entry| {
+        let mut folders = file.name.rsplit('/').skip(1);
+        is_test(file.name.as_ref())
+            || folders.any(|folder| ASIDES.iter().any(|aside| folder.eq_ignore_ascii_case(aside)))
+    };
+    let has_others = bundle.files.iter().any(|file| is_source(file) && !is_aside(file));
+    bundle.files.iter().partition(|file| !(has_others && is_source(file) && is_aside(file)))
+}
 
 impl From<Flaw> for Unready {
     fn from(flaw: Flaw) -> Self {
@@ -30,11 +64,12 @@ impl From<Flaw> for Unready {
 impl<'a> Source<'a> {
     pub fn of_bundle(bundle: &Bundle, languages: &'a Languages) -> Result<Self, Unready> {
         let rejected = |cause: anyhow::Error| Unready::Rejected(format!("{cause:#}"));
-        let paths: Vec<PathBuf> = bundle.files.iter().map(|file| PathBuf::from(&file.name)).collect();
+        let (wanted, _) = without_asides(bundle, languages);
+        let paths: Vec<PathBuf> = wanted.iter().map(|file| PathBuf::from(&file.name)).collect();
         let language = language_of(&paths, languages, "hand in one program").map_err(rejected)?;
         let is_code = |path: &Path| language.is_source(path) || language.is_header(path);
         let (code, data): (Vec<(&Entry, &PathBuf)>, Vec<_>) =
-            bundle.files.iter().zip(&paths).partition(|(_, path)| is_code(path));
+            wanted.into_iter().zip(&paths).partition(|(_, path)| is_code(path));
         let root = common_folder(code.iter().map(|(_, path)| path.as_path()));
 
         let (mut files, mut room) = (Vec::new(), MOST_BYTES);
@@ -65,11 +100,33 @@ impl<'a> Source<'a> {
             if source.units().count() == 1 {
                 source.name_as_the_language_wants();
             }
-            let source = source.with_java_names()?;
+            let mut source = source.with_java_names()?;
             ensure_copiable(&source)?;
-            source.ensure_main().map(|()| source)
+            source.start()?;
+            source.lift_headers();
+            Ok(source)
         };
         read().map_err(rejected)
+    }
+
+    /// Its own build would have told the compiler to look in `include`. docket's looks in the source's folder.
+    fn lift_headers(&mut self) {
+        let taken: HashSet<_> = self.files.iter().filter_map(|file| file.path.iter().next()).collect();
+        let lifted = |file: &SourceFile| {
+            let path = HEADER_FOLDERS.iter().find_map(|folder| file.path.strip_prefix(folder).ok())?;
+            let is_free = self.language.is_header(path) && !taken.contains(path.iter().next()?);
+            // Not a copy, so that `#pragma once` still holds.
+            let bytes =
+                format!("#include \"{}{}\"\n", "../".repeat(path.iter().count() - 1), file.path.display())
+                    .into_bytes();
+            is_free.then(|| SourceFile { path: path.into(), bytes, is_unit: false })
+        };
+        let lifted: Vec<SourceFile> = self.files.iter().filter_map(lifted).collect();
+        let count = self.files.len();
+        self.files.extend(lifted);
+        if ensure_copiable(self).is_err() {
+            self.files.truncate(count);
+        }
     }
 }
 

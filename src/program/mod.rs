@@ -8,6 +8,7 @@ mod java;
 mod language;
 mod source;
 mod stamp;
+mod start;
 mod template;
 mod tool;
 mod toolchain;
@@ -24,7 +25,9 @@ use crate::model::{Digest, Limits, MIB, Stop};
 use crate::process::{Command, Launchers, Retries, Unfinished};
 use cache::Build;
 pub use cache::Cache;
+pub use handed_in::doubt_about;
 pub use language::{Language, LanguageEntry, Languages};
+pub use source::is_case_file;
 use source::{Reach, Source};
 pub use stamp::Stamp;
 use tool::Tool;
@@ -73,6 +76,8 @@ pub struct Program {
     pub out_of_memory: Vec<String>,
     pub is_sanitized: bool,
     pub source_digest: Option<Digest>,
+    /// The files that its compiler said it read, apart from the system's.
+    pub sources: Vec<PathBuf>,
     /// The user's own files that each run reads.
     stamps: Vec<Stamp>,
     /// Keeps a temporary build on the disk.
@@ -88,6 +93,7 @@ impl Program {
             out_of_memory: Vec::new(),
             is_sanitized: false,
             source_digest: None,
+            sources: Vec::new(),
             stamps,
             _build: None,
         }
@@ -227,7 +233,7 @@ impl Builder<'_> {
             (false, Some(language)) => Source::of_file(path, language, reach)?,
             (false, None) => return Ok(None),
         };
-        source.ensure_main()?;
+        source.start()?;
         Ok(Some(self.for_role(source, role)))
     }
 
@@ -263,6 +269,11 @@ impl Builder<'_> {
             out_of_memory: language.out_of_memory.clone(),
             is_sanitized,
             source_digest: Some(source.digest()),
+            sources: build
+                .files_read()
+                .filter(|path| !path.starts_with("/usr"))
+                .map(|path| source.origin.join(path))
+                .collect(),
             stamps,
             _build: Some(build),
         })

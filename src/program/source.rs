@@ -1,7 +1,5 @@
 //! A program's source, read whole: one file with the headers beside it, or a folder.
 
-use std::collections::HashSet;
-use std::ffi::OsStr;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -17,12 +15,8 @@ use crate::model::{Digest, MIB, Size};
 
 pub const MOST_BYTES: u64 = 64 * MIB;
 const MOST_FILES: usize = 10_000;
-/// The file to start from in a folder, by its stem, best first.
-const ENTRY_STEMS: [&str; 4] = ["__main__", "main", "index", "solution"];
-
 /// Such files in a source folder are cases that were not selected, and no part of the program.
 const CASE_EXTENSIONS: [&str; 3] = ["in", "out", "ans"];
-const IMPORT_WORDS: [&[u8]; 3] = [b"import", b"require", b"mod"];
 const TESTLIB: &str = "testlib.h";
 
 pub struct Source<'a> {
@@ -43,7 +37,7 @@ pub struct SourceFile {
     pub path: PathBuf,
     pub bytes: Vec<u8>,
     /// Whether it is given to the compiler, as a header or a data file is not.
-    is_unit: bool,
+    pub is_unit: bool,
 }
 
 /// What may be read on a source's behalf.
@@ -206,49 +200,6 @@ impl<'a> Source<'a> {
         self.files.iter().filter(|file| file.is_unit).map(|file| file.path.as_path())
     }
 
-    /// The file that a compiler or an interpreter starts from.
-    pub fn main(&self) -> anyhow::Result<&Path> {
-        let has_stem = |stem: &str| {
-            let named = self
-                .units()
-                .filter(|path| path.file_stem().is_some_and(|ours| ours.eq_ignore_ascii_case(stem)));
-            named.min_by_key(|path| path.components().count())
-        };
-        let only = self.units().next().filter(|_| self.units().count() == 1);
-        only.or_else(|| ENTRY_STEMS.into_iter().find_map(has_stem))
-            .or_else(|| self.user_of_the_rest())
-            .with_context(|| {
-                let extension = self.language.extensions().first().map_or("", String::as_str);
-                format!("it has several source files; call the one to start from main.{extension}")
-            })
-    }
-
-    /// The one unit that no other imports.
-    fn user_of_the_rest(&self) -> Option<&Path> {
-        let units = self.files.iter().filter(|file| file.is_unit);
-        let mut imported = HashSet::new();
-        for file in units.clone() {
-            let own = file.path.file_stem().map(OsStr::as_encoded_bytes);
-            for line in file.bytes.split(|&byte| byte == b'\n') {
-                let words =
-                    line.split(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric() && *byte != b'_');
-                if words.clone().any(|word| IMPORT_WORDS.contains(&word)) {
-                    imported.extend(words.filter(|word| Some(*word) != own));
-                }
-            }
-        }
-        let is_imported =
-            |path: &Path| path.file_stem().is_some_and(|stem| imported.contains(stem.as_encoded_bytes()));
-        // A test imports the program, and must not be taken for it.
-        let is_test = |path: &Path| path.to_string_lossy().to_lowercase().contains("test");
-        let roots: Vec<&Path> = self.units().filter(|path| !is_imported(path)).collect();
-        roots.first().copied().filter(|root| roots.len() == 1 && !is_test(root))
-    }
-
-    pub fn ensure_main(&self) -> anyhow::Result<()> {
-        if self.language.uses("{main}") { self.main().map(drop) } else { Ok(()) }
-    }
-
     /// The same on every machine.
     pub fn digest(&self) -> Digest {
         let code = self.files.iter().filter(|file| file.is_unit || self.language.is_header(&file.path));
@@ -269,7 +220,7 @@ fn opened(folder: &Path, path: PathBuf) -> (PathBuf, io::Result<Content>) {
     (path, content)
 }
 
-pub(super) fn is_case_file(path: &Path) -> bool {
+pub fn is_case_file(path: &Path) -> bool {
     path.extension().is_some_and(|ours| CASE_EXTENSIONS.iter().any(|known| ours.eq_ignore_ascii_case(known)))
 }
 

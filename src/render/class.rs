@@ -2,9 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::time::Duration;
 
-use super::conclusion::ending;
 use super::figures::{self, Spread};
 use super::style::{self, BOLD, DIM, count, grouped, paint};
 use super::table::Table;
@@ -17,7 +15,6 @@ const NAME_WIDTH: usize = 40;
 
 pub struct ClassSummary<'a> {
     pub report: &'a Report,
-    pub elapsed: Option<Duration>,
     /// Show everyone's row.
     pub verbose: bool,
 }
@@ -28,8 +25,7 @@ impl fmt::Display for ClassSummary<'_> {
         self.spread(f)?;
         self.hardest(f)?;
         self.troubles(f)?;
-        self.reuse(f)?;
-        ending(f, self.report, self.elapsed)
+        self.reuse(f)
     }
 }
 

@@ -1,75 +1,69 @@
-//! The one line that every form of a report leads or ends with.
+//! The one line that every form of a report leads or ends with. It holds no text of the user's.
 
-use std::fmt;
-use std::time::Duration;
-
-use super::style::{self, BAD, GOOD, WARNING, count, grouped, paint};
-use crate::model::{Purpose, Report, Verdict, printable};
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Tone {
-    Good,
-    Bad,
-    Doubtful,
-}
+use super::changes;
+use super::style::{count, grouped};
+use crate::model::{Outcome, Purpose, Report, Stress, Verdict};
 
 pub struct Conclusion {
-    pub tone: Tone,
+    pub outcome: Outcome,
     pub headline: &'static str,
     pub detail: String,
 }
 
 impl Conclusion {
     pub fn of(report: &Report) -> Self {
-        let having =
-            |wanted: Verdict| grouped(report.results().filter(|case| case.verdict == wanted).count());
-        let of_all = count(report.results().count(), if report.runs.len() > 1 { "result" } else { "case" });
-        let (tone, headline, mut detail) = match (report.command, report.verdict()) {
-            _ if !report.complete => {
-                (Tone::Doubtful, "Interrupted", format!("{} of {of_all} not run", having(Verdict::Skipped)))
-            }
-            (Purpose::Grade, _) => {
-                let rows = count(report.runs.len(), "student");
-                match report.runs.iter().filter(|run| !run.is_settled()).count() {
-                    0 => (
-                        Tone::Good,
-                        "Graded",
-                        format!("{rows} on {}", count(report.case_names().len(), "case")),
-                    ),
-                    open => (Tone::Doubtful, "Could not grade", format!("{} of {rows}", grouped(open))),
-                }
-            }
-            (_, Verdict::Accepted) => {
-                (Tone::Good, "Passed", format!("{} of {of_all} accepted", having(Verdict::Accepted)))
-            }
-            (_, Verdict::JudgeError) => {
-                (Tone::Doubtful, "Could not judge", format!("{} of {of_all}", having(Verdict::JudgeError)))
-            }
-            _ => {
-                let failed = report.results().filter(|case| case.verdict.is_failure()).count();
-                (Tone::Bad, "Failed", format!("{} of {of_all}", grouped(failed)))
-            }
+        let outcome = report.outcome();
+        let [success, failure, undecided] = match report.command {
+            Purpose::Run => ["Passed", "Failed", "Could not judge"],
+            Purpose::Grade => ["Graded", "Graded", "Could not grade"],
+            Purpose::Compare => ["No regression", "Regression", "Could not compare"],
+            Purpose::Stress => ["No counterexample", "Failed", "Could not judge"],
+        };
+        let headline = match outcome {
+            _ if !report.complete => "Interrupted",
+            Outcome::Success => success,
+            Outcome::Failure => failure,
+            Outcome::Undecided => undecided,
+        };
+        let mut detail = match (&report.comparison, &report.stress) {
+            (Some(comparison), _) => changes::in_brief(comparison),
+            (_, Some(stress)) => of_stress(stress, report.verdict()),
+            _ => of_suite(report, outcome),
         };
         if let Some(shard) = report.suite.as_ref().and_then(|suite| suite.shard) {
             detail += &format!(" in shard {shard}");
         }
-        Self { tone, headline, detail }
+        Self { outcome, headline, detail }
     }
 }
 
-/// Ends a summary on the terminal: the notes, and then the conclusion.
-pub fn ending(f: &mut fmt::Formatter<'_>, report: &Report, elapsed: Option<Duration>) -> fmt::Result {
-    for note in &report.notes {
-        writeln!(f, "{} {}", paint(WARNING, "Note:"), printable(note))?;
+fn of_suite(report: &Report, outcome: Outcome) -> String {
+    let having =
+        |is_so: fn(Verdict) -> bool| grouped(report.results().filter(|case| is_so(case.verdict)).count());
+    let all = count(report.results().count(), if report.runs.len() > 1 { "result" } else { "case" });
+    let students = count(report.runs.len(), "student");
+    match (report.command, outcome) {
+        _ if !report.complete => {
+            format!("{} of {all} not run", having(|verdict| verdict == Verdict::Skipped))
+        }
+        (Purpose::Grade, Outcome::Undecided) => {
+            format!("{} of {students}", grouped(report.runs.iter().filter(|run| !run.is_settled()).count()))
+        }
+        (Purpose::Grade, _) => format!("{students} on {}", count(report.case_names().len(), "case")),
+        (_, Outcome::Success) => {
+            format!("{} of {all} accepted", having(|verdict| verdict == Verdict::Accepted))
+        }
+        (_, Outcome::Failure) => format!("{} of {all}", having(Verdict::is_failure)),
+        (_, Outcome::Undecided) => format!("{} of {all}", having(|verdict| verdict == Verdict::JudgeError)),
     }
-    let Conclusion { tone, headline, detail } = Conclusion::of(report);
-    let style = match tone {
-        Tone::Good => GOOD.bold(),
-        Tone::Bad => BAD,
-        Tone::Doubtful => WARNING,
-    };
-    let confined = report.isolation.sandbox.then(|| "in the sandbox".to_owned());
-    let asides: Vec<String> = elapsed.map(style::time).into_iter().chain(confined).collect();
-    let asides = if asides.is_empty() { String::new() } else { format!(" ({})", asides.join(", ")) };
-    writeln!(f, "{} {}{asides}", paint(style, format_args!("{headline}:")), printable(&detail))
+}
+
+fn of_stress(Stress { first_seed, inputs, .. }: &Stress, verdict: Verdict) -> String {
+    let (tried, last_seed) =
+        (count(*inputs as usize, "input"), first_seed.saturating_add(inputs.saturating_sub(1)));
+    match inputs {
+        0 => "no input was tried".to_owned(),
+        _ if verdict.is_failure() => format!("{verdict} on seed {last_seed}, after {tried}"),
+        _ => format!("{tried}, from seeds {first_seed} to {last_seed}"),
+    }
 }

@@ -78,7 +78,8 @@ impl Spread {
         let band = |band: usize| {
             let label = match band {
                 0 => "0".to_owned(),
-                1..=BANDS => format!("{} to <{}", style::score(edge(band - 1)), style::score(edge(band))),
+                1 => format!("<{}", style::score(edge(1))),
+                2..=BANDS => format!("{} to <{}", style::score(edge(band - 1)), style::score(edge(band))),
                 _ => most_shown.clone(),
             };
             (label, marks.iter().filter(|&&mark| band_of(mark) == band).count())

@@ -1,26 +1,55 @@
 //! JUnit XML: a suite for each run. It keeps to the attributes that Jenkins's strictest schema allows.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 use std::time::Duration;
 
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
-use super::style;
-use crate::model::{CaseResult, Report, Verdict, printable};
+use super::{changes, style};
+use crate::model::{CaseResult, Comparison, Report, Speed, Verdict, printable};
 
 type Xml<'a> = Writer<&'a mut dyn Write>;
 
 pub fn junit(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let mut xml = Writer::new_with_indent(out, ' ', 2);
     xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
-    let suites: Vec<(&str, &[CaseResult])> =
-        report.runs.iter().map(|run| (&*run.name, &run.cases[..])).collect();
+    let compared = report.comparison.as_ref().map(|comparison| compared(report, comparison));
+    let suites: Vec<(&str, &[CaseResult])> = match &compared {
+        Some([cases, speed]) => vec![(&report.runs[1].name, cases), ("speed", speed)],
+        None => report.runs.iter().map(|run| (&*run.name, &run.cases[..])).collect(),
+    };
     let [totals @ .., _skipped] = totals("docket", suites.iter().flat_map(|(_, cases)| *cases));
     xml.create_element("testsuites")
         .with_attributes(borrowed(&totals))
         .write_inner_content(|xml| suites.iter().try_for_each(|(name, cases)| suite(xml, name, cases)))?;
     writeln!(xml.get_mut())
+}
+
+/// The new side's cases, and its speed as one more. Only a regression fails, so what failed before is skipped.
+fn compared(report: &Report, comparison: &Comparison) -> [Vec<CaseResult>; 2] {
+    let [excused, undecided] =
+        [&comparison.still_failing, &comparison.undecided].map(HashSet::<_>::from_iter);
+    let case = |(old, new): (&CaseResult, &CaseResult)| match &new.name {
+        name if excused.contains(name) => CaseResult {
+            verdict: Verdict::Skipped,
+            message: format!("{} on both sides: {}", new.verdict, new.message),
+            ..new.clone()
+        },
+        name if undecided.contains(name) && report.complete => {
+            CaseResult::unmeasured(name, Verdict::JudgeError, changes::cause([old, new]).to_owned())
+        }
+        _ => new.clone(),
+    };
+    let verdict = match comparison.speed {
+        Speed::Slower => Verdict::TimeLimit,
+        Speed::Inconclusive => Verdict::Skipped,
+        Speed::Faster | Speed::Same => Verdict::Accepted,
+    };
+    let message = format!("{}: {}", changes::speed_word(comparison.speed), changes::speed(comparison));
+    let speed = CaseResult::unmeasured(&"no slower".into(), verdict, message);
+    [report.runs[0].cases.iter().zip(&report.runs[1].cases).map(case).collect(), vec![speed]]
 }
 
 fn suite(xml: &mut Xml<'_>, name: &str, cases: &[CaseResult]) -> io::Result<()> {

@@ -2,10 +2,12 @@
 
 use std::io::{self, Write};
 
-use super::conclusion::{Conclusion, Tone};
+use super::changes::{self, MOVED};
+use super::conclusion::Conclusion;
+use super::counterexample;
 use super::figures::{self, Spread, TOTALS};
 use super::style::{self, count};
-use crate::model::{Purpose, Report, printable};
+use crate::model::{Comparison, Outcome, Purpose, Report, printable};
 
 /// GitHub takes 65,536 characters in a comment, and there are at most six tables.
 const TABLE_BYTES: usize = 9_000;
@@ -13,19 +15,19 @@ const MOST_FAILURES: usize = 20;
 const LONGEST_TEXT: usize = 200;
 
 pub fn markdown(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let Conclusion { tone, headline, detail } = Conclusion::of(report);
-    let sign = match tone {
-        Tone::Good => "✅",
-        Tone::Bad => "❌",
-        Tone::Doubtful => "⚠️",
+    let Conclusion { outcome, headline, detail } = Conclusion::of(report);
+    let sign = match outcome {
+        Outcome::Success => "✅",
+        Outcome::Failure => "❌",
+        Outcome::Undecided => "⚠️",
     };
     writeln!(out, "## {sign} {headline}: {detail}")?;
-    if report.command == Purpose::Grade {
-        class(report, out)?;
-    } else {
-        runs(report, out)?;
+    match (&report.comparison, report.command) {
+        (Some(found), _) => comparison(report, found, out)?,
+        (_, Purpose::Grade) => class(report, out).and_then(|()| failures(report, out))?,
+        (_, Purpose::Stress) => texts(report, out).and_then(|()| failures(report, out))?,
+        _ => runs(report, out).and_then(|()| failures(report, out))?,
     }
-    failures(report, out)?;
     table(out, &["Notes"], 1, report.notes.iter().map(|note| vec![text(note)]))
 }
 
@@ -47,6 +49,46 @@ fn runs(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         ]
     });
     table(out, &["Strategy", "Group", "Verdict", "Points"], 3, rows)
+}
+
+fn comparison(report: &Report, found: &Comparison, out: &mut dyn Write) -> io::Result<()> {
+    let sides = ["Old", "New"].into_iter().zip(&report.runs).map(|(side, run)| {
+        let verdicts =
+            figures::tally(run.cases.iter().map(|case| case.verdict), |verdict| verdict.to_string());
+        vec![side.to_owned(), text(&run.name), verdicts, style::points(run.score.score, run.score.max_score)]
+    });
+    table(out, &["Side", "Strategy", "Cases", "Score"], 3, sides)?;
+    let all = changes::changes(found);
+    let rows = all.iter().flat_map(|change| {
+        change.results(report).map(|[old, new]| {
+            let [before, after] = [old, new].map(|case| case.verdict.to_string());
+            vec![change.title.to_owned(), text(&new.name), before, after, gist(changes::cause([old, new]))]
+        })
+    });
+    table(out, &["Change", "Case", "Old", "New", "What went wrong"], usize::MAX, rows)?;
+    writeln!(out, "\n**Speed: {}**: {}.", changes::speed_word(found.speed), changes::speed(found))?;
+    changes::memory(found).map_or(Ok(()), |memory| writeln!(out, "\n**Memory:** {memory}."))?;
+    let moved = found
+        .moved
+        .iter()
+        .map(|case| [text(&case.name)].into_iter().chain(changes::figures(&case.timing)).collect());
+    table(out, &MOVED, 1, moved)
+}
+
+fn texts(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    counterexample::texts(report).into_iter().try_for_each(|(title, whole)| {
+        let part = &whole[..whole.floor_char_boundary(TABLE_BYTES / 8)];
+        // Nothing is read as Markdown inside this element, and without a `<` nothing can end it.
+        let lines: Vec<String> =
+            style::lines(part).map(|line| line.replace('&', "&amp;").replace('<', "&lt;")).collect();
+        writeln!(
+            out,
+            "\n{}:\n\n<pre>{}{}</pre>",
+            text(&title),
+            lines.join("\n"),
+            if part == whole { "" } else { "…" }
+        )
+    })
 }
 
 fn class(report: &Report, out: &mut dyn Write) -> io::Result<()> {
@@ -74,14 +116,22 @@ fn failures(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         .collect();
     failures.sort_by_key(|&(place, ..)| place);
     let rows = failures.iter().take(MOST_FAILURES).map(|(_, run, case)| {
-        let lines: Vec<&str> = case.message.lines().filter(|line| !line.trim().is_empty()).collect();
-        let telling = lines.iter().skip(1).find(|line| line.contains("rror"));
-        let message: Vec<String> =
-            lines.first().into_iter().chain(telling).map(|line| text(line.trim())).collect();
-        vec![case.verdict.to_string(), text(&case.name), text(&run.name), message.join("<br>")]
+        vec![case.verdict.to_string(), text(&case.name), text(&run.name), gist(&case.message)]
     });
     table(out, &["Verdict", "Case", "Of", "What went wrong"], usize::MAX, rows)?;
     more(out, failures.len().saturating_sub(MOST_FAILURES), "more failure")
+}
+
+/// A message's first line, and the first of the others that names an error.
+fn gist(message: &str) -> String {
+    let mut lines = message.lines().map(str::trim).filter(|line| !line.is_empty());
+    let first = lines.next();
+    first
+        .into_iter()
+        .chain(lines.find(|line| line.contains("rror")))
+        .map(text)
+        .collect::<Vec<_>>()
+        .join("<br>")
 }
 
 /// Writes nothing if there are no rows. The columns from `figures_from` on are set to the right.

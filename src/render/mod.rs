@@ -2,14 +2,18 @@
 //! the stream that prints it takes them out where they are not wanted.
 
 mod board;
+mod changes;
 mod class;
+mod comparison;
 mod conclusion;
+mod counterexample;
 mod destination;
 mod figures;
 mod html;
 mod junit;
 mod markdown;
 mod progress;
+mod run;
 mod sheet;
 mod style;
 mod summary;
@@ -19,7 +23,6 @@ use std::io::{self, Write};
 
 use crate::model::Report;
 pub use board::board;
-pub use class::ClassSummary;
 pub use destination::Destination;
 pub use html::{feedback, feedback_files, html};
 pub use junit::junit;

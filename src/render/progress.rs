@@ -2,8 +2,8 @@
 //! Each strategy has its own, unless there are so many that they share one.
 
 use std::io::{self, IsTerminal, Write};
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
@@ -18,6 +18,9 @@ const PLAIN_INTERVAL: Duration = Duration::from_secs(10);
 
 pub struct Progress {
     runs: Vec<RunProgress>,
+    bars: Option<MultiProgress>,
+    /// For work that has no known end.
+    status: OnceLock<ProgressBar>,
     strategies: usize,
     prepared: AtomicUsize,
     /// How many results fill a bar.
@@ -32,6 +35,7 @@ struct RunProgress {
     name: String,
     judged: AtomicUsize,
     failed: AtomicUsize,
+    first_failure: OnceLock<String>,
     bar: Option<ProgressBar>,
 }
 
@@ -50,7 +54,7 @@ impl Progress {
         let count_width = cases.to_string().len();
         let colours = if has_colour { ".cyan/dim" } else { "" };
         let template = format!(
-            "{{prefix:{name_width}}} {{bar:20{colours}}} {{pos:>{count_width}}}/{{len}}  {{eta:>3}} left  {{msg}}"
+            "{{prefix:{name_width}}} {{bar:20{colours}}} {{pos:>{count_width}}}/{{len}}  {{eta:>3}} left  {{wide_msg}}"
         );
         let look = ProgressStyle::with_template(&template).unwrap_or_else(|_| ProgressStyle::default_bar());
         let run = |name: String| {
@@ -60,10 +64,12 @@ impl Progress {
                 bar.enable_steady_tick(Duration::from_millis(100));
                 bar
             });
-            RunProgress { name, judged: 0.into(), failed: 0.into(), bar }
+            RunProgress { name, judged: 0.into(), failed: 0.into(), first_failure: OnceLock::new(), bar }
         };
         Self {
             runs: names.into_iter().map(run).collect(),
+            bars: has_bars.then_some(bars),
+            status: OnceLock::new(),
             strategies: strategies.len(),
             prepared: 0.into(),
             cases,
@@ -73,7 +79,19 @@ impl Progress {
         }
     }
 
-    pub fn observe(&self, event: Event) {
+    pub fn say(&self, text: String) {
+        let Some(bars) = &self.bars else {
+            return drop(self.is_line_due().then(|| writeln!(io::stderr(), "{text}")));
+        };
+        let spinner = || {
+            let spinner = bars.add(ProgressBar::new_spinner());
+            spinner.enable_steady_tick(Duration::from_millis(100));
+            spinner
+        };
+        self.status.get_or_init(spinner).set_message(text);
+    }
+
+    pub fn observe(&self, event: Event<'_>) {
         match event {
             Event::Prepared { run } if self.strategies <= MOST_BARS => self.show_failures(&self.runs[run]),
             Event::Prepared { .. } => {
@@ -89,10 +107,13 @@ impl Progress {
                     None => {}
                 }
             }
-            Event::Judged { run, verdict } => {
+            Event::Judged { run, result } => {
                 let run = self.runs.get(run).unwrap_or(&self.runs[0]);
                 run.judged.fetch_add(1, Relaxed);
-                if verdict.is_failure() {
+                if result.verdict.is_failure() {
+                    run.first_failure.get_or_init(|| {
+                        format!(", first {} on {}", result.verdict, style::name(&result.name, NAME_WIDTH))
+                    });
                     run.failed.fetch_add(1, Relaxed);
                     self.show_failures(run);
                 }
@@ -108,7 +129,10 @@ impl Progress {
     fn show_failures(&self, run: &RunProgress) {
         let Some(bar) = &run.bar else { return };
         let failed = run.failed.load(Relaxed);
-        let text = format!("{failed} failed");
+        let text = format!(
+            "{failed} failed{}",
+            run.first_failure.get().filter(|_| self.strategies <= MOST_BARS).map_or("", String::as_str)
+        );
         bar.set_message(if failed > 0 && self.has_colour { paint(BAD, text) } else { text });
     }
 
@@ -137,6 +161,10 @@ impl Progress {
 
 impl Drop for Progress {
     fn drop(&mut self) {
-        self.runs.iter().filter_map(|run| run.bar.as_ref()).for_each(ProgressBar::finish_and_clear);
+        self.runs
+            .iter()
+            .filter_map(|run| run.bar.as_ref())
+            .chain(self.status.get())
+            .for_each(ProgressBar::finish_and_clear);
     }
 }

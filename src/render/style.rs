@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 
-use crate::model::{Verdict, printable};
+use crate::model::{Outcome, Verdict, printable};
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -30,6 +30,29 @@ pub fn verdict(verdict: Verdict) -> String {
 /// The lines of a user's text, each safe to print.
 pub fn lines(text: &str) -> impl Iterator<Item = String> {
     text.lines().map(|line| printable(&line.replace('\t', "    ")))
+}
+
+/// A result's message in about `most` lines. A compiler says most at the start. A program that ran and
+/// crashed says most at the end, after docket's own first line.
+pub fn message(text: &str, has_run: bool, most: usize) -> Vec<String> {
+    let width = if most == usize::MAX { most } else { 400 };
+    let mut lines: Vec<String> =
+        lines(text).map(|line| console::truncate_str(&line, width, "…").into_owned()).collect();
+    let cut = lines.len().saturating_sub(most);
+    if cut > 1 {
+        let gap = paint(DIM, format_args!("… {}; --verbose shows them", count(cut, "more line")));
+        lines
+            .splice(if has_run || text.contains("Traceback") { 1..1 + cut } else { most..most + cut }, [gap]);
+    }
+    lines
+}
+
+pub fn of_outcome(outcome: Outcome) -> Style {
+    match outcome {
+        Outcome::Success => GOOD.bold(),
+        Outcome::Failure => BAD,
+        Outcome::Undecided => WARNING,
+    }
 }
 
 /// A user's name for something, safe to print and no wider than `width`.

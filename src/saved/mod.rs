@@ -38,9 +38,14 @@ pub fn read(path: &Path) -> anyhow::Result<Report> {
     read().with_context(|| format!("cannot read the report {}", path.display()))
 }
 
+pub fn looks_like_one(path: &Path) -> bool {
+    Content::open(path).is_ok_and(|file| file.slice(0, 10).is_ok_and(|start| *start == *b"{\"format\":"))
+}
+
 /// What everything that shows a report takes for granted.
 fn check(report: &Report) -> anyhow::Result<()> {
     let first = report.runs.first().context("it has no runs")?;
+    ensure!(report.comparison.is_none() || report.runs.len() == 2, "a comparison has two runs");
     for run in &report.runs {
         let name = &run.name;
         ensure!(

@@ -74,7 +74,7 @@ impl Runner<'_> {
         }
     }
 
-    fn program(&self) -> Option<&Program> {
+    pub fn program(&self) -> Option<&Program> {
         if let Self::Program { program, .. } = self { Some(program) } else { None }
     }
 

@@ -38,6 +38,20 @@ impl<'a> Outputs<'a> {
         Self { files, absence, limits }
     }
 
+    /// Names a file that is taken for a case, and one that is not, if there are such.
+    pub fn doubt(bundle: &Bundle, cases: &CaseNames) -> Option<String> {
+        let mut seen = HashMap::with_capacity(bundle.files.len());
+        bundle.files.iter().find_map(|file| {
+            let (case, fit) = cases.case_of(&file.name).filter(|(_, fit)| fit.is_likely())?;
+            let mut rivals = [(fit, &file.name), seen.insert(case, (fit, &file.name))?];
+            rivals.sort();
+            Some(format!(
+                "holds several files for one case, such as {:.60} and {:.60}",
+                rivals[1].1, rivals[0].1
+            ))
+        })
+    }
+
     /// The output for a case, or the verdict that it gets instead.
     pub fn open(&self, case: &Arc<str>, most: u64) -> Result<Content, (Verdict, String)> {
         let Some((_, files)) = self.files.get(&**case) else {

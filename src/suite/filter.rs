@@ -28,10 +28,11 @@ impl Filter {
             let example = cases.first().map_or("", |case| &case.name);
             bail!("`{}` selects no case; names look like `{example}`, and `*` matches any part", idle.glob());
         }
-        Ok(cases
-            .iter()
-            .map(|case| self.0.is_empty() || self.0.iter().any(|glob| glob.is_match(&*case.name)))
-            .collect())
+        Ok(cases.iter().map(|case| self.matches(&case.name)).collect())
+    }
+
+    pub fn matches(&self, name: &str) -> bool {
+        self.0.is_empty() || self.0.iter().any(|glob| glob.is_match(name))
     }
 }
 

@@ -8,9 +8,10 @@ mod layout;
 mod outputs;
 mod pairing;
 
+use std::collections::HashSet;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, ensure};
 
@@ -46,6 +47,8 @@ pub struct Selection {
     pub path: PathBuf,
     pub layout: Layout,
     pub filter: Filter,
+    /// Under `--failed`, the names of those that did.
+    pub failed: Option<HashSet<Arc<str>>>,
     pub shard: Option<Shard>,
     pub groups: GroupRules,
 }
@@ -111,7 +114,8 @@ impl Suite {
         );
         cases.sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));
 
-        let selected = selection.filter.select(&cases)?;
+        let mut selected = selection.filter.select(&cases)?;
+        notes.extend(selection.failed.as_ref().map(|failed| narrow_to(failed, &cases, &mut selected)));
         let ours = of_shard(&selected, selection.shard)?;
         let (groups, ungrouped) = selection.groups.resolve(&cases, &ours)?;
         if !ungrouped.is_empty() {
@@ -130,6 +134,11 @@ impl Suite {
         self.cases.len() + self.other_shards.len() + self.unselected.len()
     }
 
+    /// The names of the cases that it has and that are not to be judged.
+    pub fn passed_over(&self) -> HashSet<&str> {
+        self.other_shards.iter().chain(&self.unselected).map(|case| &*case.name).collect()
+    }
+
     pub fn names(&self) -> &CaseNames {
         let all = self.cases.iter().chain(&self.other_shards).chain(&self.unselected);
         self.names.get_or_init(|| CaseNames::new(all.map(|case| &case.name), self.layout.clone()))
@@ -142,6 +151,22 @@ impl Suite {
             (None, _) => Content::open(&file.path),
         }
     }
+}
+
+/// Gives a note. Judging nothing would look like a pass, so with no failures to repeat, nothing is left out.
+fn narrow_to(failed: &HashSet<Arc<str>>, cases: &[Case], selected: &mut Vec<bool>) -> String {
+    let fewer: Vec<bool> = cases
+        .iter()
+        .zip(&*selected)
+        .map(|(case, &is_selected)| is_selected && failed.contains(&case.name))
+        .collect();
+    let [all, count] =
+        [&*selected, &fewer].map(|marks| marks.iter().filter(|&&is_selected| is_selected).count());
+    if count == 0 {
+        return "no case is known to have failed last time, so all were judged".to_owned();
+    }
+    *selected = fewer;
+    format!("only the cases that failed last time were judged: {count} of {all}")
 }
 
 /// Says for each case whether it is selected and falls to this shard.

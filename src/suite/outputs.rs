@@ -1,6 +1,7 @@
 //! Says which case a ready output is for, by its name alone.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
@@ -21,6 +22,8 @@ pub struct Fit {
     /// An input that was left among the outputs is the last resort.
     is_no_input: bool,
     closeness: Closeness,
+    /// What lies in a folder of its own is more likely a draft, or the published answers.
+    depth: Reverse<usize>,
     mark: Mark,
 }
 
@@ -66,7 +69,15 @@ impl CaseNames {
     pub fn case_of(&self, path: &str) -> Option<(&Arc<str>, Fit)> {
         let claim = |stem: &str, mark| {
             let (name, closeness) = self.closest(stem)?;
-            Some((name, Fit { is_no_input: mark != Mark::Input, closeness, mark }))
+            Some((
+                name,
+                Fit {
+                    is_no_input: mark != Mark::Input,
+                    closeness,
+                    depth: Reverse(path.matches('/').count()),
+                    mark,
+                },
+            ))
         };
         let usual = strip_end(path.as_bytes(), ".out").and_then(|stem| claim(&path[..stem.len()], Mark::Out));
         if usual.is_some() || is_other_work(path.as_bytes()) || ends_in(path.as_bytes(), &[".zip"]) {
@@ -155,8 +166,8 @@ mod tests {
     #[test]
     fn of_several_files_the_one_that_a_program_wrote_fits_best() {
         let cases = names("t/1");
-        let fits =
-            ["t/1.in", "1.out", "t/1.dat", "t/1.ans", "t/1.out"].map(|path| cases.case_of(path).unwrap().1);
+        let fits = ["t/1.in", "1.out", "old/t/1.out", "t/1.dat", "t/1.ans", "t/1.out"]
+            .map(|path| cases.case_of(path).unwrap().1);
         assert!(fits.is_sorted_by(|a, b| a < b), "{fits:?}");
     }
 }

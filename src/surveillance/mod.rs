@@ -6,15 +6,18 @@ mod board;
 mod branch_and_bound;
 mod camera;
 mod drawing;
+mod grid;
 mod parse;
 mod rotate;
+mod shrink;
 #[cfg(test)]
 mod tests;
 
-use crate::model::{Budget, Problem, Solver, Unsolved};
+use crate::model::{Budget, Candidates, Problem, Solver, Unsolved};
 use board::Board;
 use camera::Facing;
 pub use drawing::{Drawing, Tile};
+use grid::Grid;
 
 /// A best way to turn the cameras.
 #[derive(Debug)]
@@ -67,6 +70,18 @@ impl Problem for Surveillance {
             Err(Unsolved::BadInput(cause)) => Some(cause),
             _ => None,
         }
+    }
+
+    fn violation(&self, input: &[u8]) -> Option<String> {
+        self.malformation(input).or_else(|| Grid::read(input)?.excess())
+    }
+
+    fn generate(&self, seed: u64) -> Vec<u8> {
+        Grid::random(&mut fastrand::Rng::with_seed(seed)).text()
+    }
+
+    fn smaller(&self, input: &[u8], pass: usize) -> Option<Candidates> {
+        Some(shrink::PASSES.get(pass)?(Grid::read(input)?))
     }
 }
 

@@ -210,3 +210,80 @@ fn programs_are_confined_unless_told_otherwise() {
     scratch.docket("grade class --json -").marks("a AC 100, b RE 0, c RE 0, d CE 0");
     scratch.grade("class").marks("a AC 100, b AC 100, c AC 100, d AC 100").says("were not confined");
 }
+
+#[test]
+fn projects_are_built_from_their_own_sources_and_every_choice_is_noted() {
+    let scratch = Scratch::sums();
+    let each = |files: &[(&str, &str)]| {
+        for (path, text) in files {
+            scratch.write(format!("class/{path}"), text);
+        }
+    };
+    each(&[
+        ("a/main.py", SUM_PY),
+        ("a/env/pyvenv.cfg", ""),
+        ("a/env/bin/main.py", ""),
+        ("a/pack/__main__.py", ""),
+    ]);
+    each(&[("b/hw.py", SUM_PY), ("b/test_hw.py", "import hw"), ("b/old/main.py", ""), ("b/final.zip", "")]);
+    each(&[("c/one/main.py", SUM_PY), ("c/two/main.py", "")]);
+    let main =
+        c("return sum();").replace("int main", "#include \"sum.h\"\n#include \"../include/sum.h\"\nint main");
+    let header = format!("#pragma once\nint sum(void) {{ {SUM} return 0; }}");
+    each(&[
+        ("d/src/main.c", &main),
+        ("d/include/sum.h", &header),
+        ("d/build/CMakeFiles/id.c", "int main() {}"),
+    ]);
+    each(&[("e/1.txt", "4"), ("e/given/1.out", "3")]);
+    scratch
+        .write("class/f.py", [SUM_PY.as_bytes(), b"# \xb0\xa1"].concat())
+        .grade("class")
+        .marks("a AC 100, b AC 100, c CE 0, d AC 100, e WA 0, f CE 0")
+        .says("a: ran main.py, and not pack/__main__.py\n")
+        .says("b: ran hw.py, and not b/old/main.py, b/test_hw.py")
+        .says("b: left b/final.zip unopened")
+        .says("c gets 0: one/main.py and two/main.py could each be the start")
+        .says("e: holds several files for one case, such as e/1.txt and e/given/1.out");
+}
+
+#[test]
+fn two_versions_of_a_canvas_file_are_two_rows() {
+    let scratch = Scratch::sums();
+    scratch
+        .write("class/bann_4_50_a.py", "")
+        .write("class/bann_4_51_a-1.py", SUM_PY)
+        .write("class/bann_4_52_essay.pdf", "");
+    scratch
+        .grade("class")
+        .marks("bann (bann_4_50_a.py) WA 0, bann (bann_4_51_a-1.py) AC 100")
+        .says("each has its own row");
+}
+
+#[test]
+fn sections_and_downloads_inside_the_folder_are_opened() {
+    let scratch = Scratch::sums();
+    for path in ["A/ann.py", "A/bo/a.py", "B/x/cy.py", "B/x/di.py"] {
+        scratch.write(format!("class/{path}"), SUM_PY);
+    }
+    scratch.zip(
+        "class/m.zip",
+        "add('Ed_1_assignsubmission_file_/1.out', '3'); add('Fay_2_assignsubmission_file_/1.out', '4')",
+    );
+    let outcome = scratch.write("roster", "ann\nbo\ncy\ndi\ned\nfay").grade("class --roster roster");
+    outcome
+        .marks("ann AC 100, bo AC 100, cy AC 100, di AC 100, ed AC 100, fay WA 0")
+        .says("took B as a part of the class");
+}
+
+#[test]
+fn marks_are_never_written_for_part_of_a_group_and_old_pages_are_named() {
+    let scratch = two_sums();
+    scratch.write("class/a/1.out", "3").write("class/b.py", "").write("pages/gone.html", "");
+    scratch.write("config.toml", "[groups.all]\ncases = '*'\npoints = 1");
+    scratch.grade("class --filter 1 --gradebook g.csv").exits(2).says("leaves out cases of the group all");
+    for _ in 0..2 {
+        let outcome = scratch.grade("class --feedback pages --csv class/a/r.csv");
+        outcome.marks("a MISS 0, b WA 0").says("not of this grading: gone.html");
+    }
+}

@@ -24,11 +24,10 @@ fn every_built_in_passes_every_group() {
 #[test]
 fn the_traps_catch_each_common_mistake() {
     let scratch = Scratch::new();
-    scratch.write("mistaken.py", include_str!("fixtures/mistaken.py"));
-    for (mistake, verdict) in [("none", "AC"), ("order", "WA"), ("modulo", "WA"), ("greedy", "WA")] {
-        let outcome = scratch.judge(&format!(
-            "'{PROJECT}/cases' --filter 'traps/*' --fail-fast --cmd 'python3 mistaken.py {mistake}'"
-        ));
+    for (mistake, verdict) in [("NONE", "AC"), ("ORDER", "WA"), ("MODULO", "WA"), ("GREEDY", "WA")] {
+        let outcome = scratch
+            .write("a.c", mistaken(mistake))
+            .judge(&format!("'{PROJECT}/cases' --filter 'traps/*' -s a.c"));
         assert_eq!(outcome.report()["runs"][0]["verdict"], verdict, "{mistake}");
     }
 }

@@ -21,6 +21,11 @@ pub fn c(body: &str) -> String {
     )
 }
 
+/// A C program for Surveillance with one of the common mistakes: `ORDER`, `MODULO`, `GREEDY` or `NONE`.
+pub fn mistaken(mistake: &str) -> String {
+    format!("#define {mistake}\n{}", include_str!("fixtures/mistaken.c"))
+}
+
 /// A folder to work in, with its own cache and temporary folder.
 pub struct Scratch(tempfile::TempDir);
 

@@ -92,6 +92,6 @@ mod tests {
         assert_eq!(shown("a\n\x1b[m", 1), "1:a[]\n\\x1B[m");
         assert_eq!(shown(&"7\n".repeat(5000), 6000), "2998:7\n7\n7\n[7]\n7\n7\n7\n7\n7+");
         let side = "가나 ".repeat(7);
-        assert_eq!(shown(&"가나 ".repeat(5000), 7000), format!("1:…{}[가나] {}…+", &side[28..], &side[..48]));
+        assert_eq!(shown(&"가나 ".repeat(5000), 7000), format!("1:…{}[가나] {}…+", &side[27..], &side[..48]));
     }
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
 
-use super::names::{rotations, squashed, without_accents};
+use super::names::{rotations, spaced, squashed, without_accents};
 use crate::content::{Content, legacy_text};
 use crate::model::{MIB, Size};
 
@@ -56,11 +56,14 @@ impl Roster {
             }
             let with_ids =
                 ids.iter().flat_map(|id| [id.clone(), format!("{id} {name}"), format!("{name} {id}")]);
-            let others: Vec<String> =
-                rotations(name).into_iter().chain(with_ids.map(|text| squashed(&text))).collect();
+            let others: Vec<String> = rotations(name)
+                .into_iter()
+                .chain([squashed(name)])
+                .chain(with_ids.map(|text| squashed(&text)))
+                .collect();
             let plain = others.iter().map(|text| without_accents(text)).collect();
             for (level, texts) in
-                spellings.iter_mut().zip([vec![name.clone()], vec![squashed(name)], others, plain])
+                spellings.iter_mut().zip([vec![name.clone()], vec![spaced(name)], others, plain])
             {
                 for text in texts.into_iter().filter(|text| !text.is_empty()) {
                     let called = level.entry(text).or_default();
@@ -73,8 +76,8 @@ impl Roster {
 
     /// Indexes of the people whom this name fits best.
     pub fn people_called(&self, name: &str) -> &[usize] {
-        let squashed = squashed(name);
-        let mut found = self.spellings.iter().zip([name, &squashed, &squashed, &squashed]);
+        let (spaced, squashed) = (spaced(name), squashed(name));
+        let mut found = self.spellings.iter().zip([name, &spaced, &squashed, &squashed]);
         found.find_map(|(level, text)| level.get(text)).map_or(&[], Vec::as_slice)
     }
 }
@@ -99,11 +102,13 @@ mod tests {
             "sep=;\nid;Full name\n1;B, Ann\nid;Full name\n2;\u{1100}\u{1175}\u{11b7}가",
             "Class 3, spring\rno\t이름\r1\tB, Ann\r2\t김가\r\x1a",
             "Student,ID\n    Points Possible,\n\"B, Ann\",41\n김가,42\n",
+            "Name;A Teacher;Term;Fall\nid;name\n1;B, Ann\n2;김가",
             "# spring\n\"B,\u{a0}Ann\",,\n김가,,\n",
         ] {
             assert_eq!(names(text), "B, Ann|김가", "{text}");
         }
         assert_eq!(names("Last name,First name,Email address\nB,Ann,a@example.com\n"), "Ann B");
+        assert_eq!(names("성,이름\n김,가"), "김가");
     }
 
     #[test]
@@ -122,8 +127,7 @@ mod tests {
 
     #[test]
     fn a_name_means_those_whom_it_fits_best() {
-        let text =
-            "name,id,email\nJosé Ruiz,1,jr@example.com\nJose Ruiz,2,\nKim Ga,3,\nKim Ga,4,\n\"Lê, An\",5,\n";
+        let text = "name,id,email\nJosé Ruiz,1,jr@example.com\nJose Ruiz,2,\nKim Ga,3,\nKim Ga,4,\n\"Lê, An\",5.0,\nLi Wang,6,\nWang Li,7,\n";
         let roster = Roster::parse(text).unwrap();
         for (name, people) in [
             ("josé_ruiz", &[0][..]),
@@ -133,6 +137,9 @@ mod tests {
             ("4_Kim Ga", &[3]),
             ("3", &[2]),
             ("An Le", &[4]),
+            ("5", &[4]),
+            ("wang_li", &[6]),
+            ("wangli", &[5, 6]),
             ("Kim", &[]),
             ("An Lè", &[]),
             ("", &[]),

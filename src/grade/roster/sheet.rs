@@ -13,12 +13,23 @@ const DELIMITERS: [u8; 4] = *b"\t,;|";
 const HEADING_ROWS: usize = 20;
 
 /// Headings, squashed. Of several, the earliest here counts.
-const NAME: &[&str] = &["name", "fullname", "studentname", "student", "names", "students", "이름", "성명"];
+const NAME: &[&str] = &[
+    "name",
+    "fullname",
+    "studentname",
+    "student",
+    "names",
+    "students",
+    "이름",
+    "성명",
+    "학생명",
+    "학생이름",
+];
 const GIVEN_NAME: &[&str] = &["firstname", "givenname", "vorname", "prénom"];
 const FAMILY_NAME: &[&str] = &["lastname", "surname", "familyname", "nachname", "nom", "name"];
 #[rustfmt::skip]
 const ID: &[&str] = &[
-    "id", "studentid", "studentnumber", "idnumber", "identifier", "sisuserid", "sisloginid", "username", "login",
+    "id", "studentid", "studentnumber", "studentno", "userid", "matrikelnummer", "idnumber", "identifier", "sisuserid", "sisloginid", "username", "login",
     "email", "emailaddress", "학번",
 ];
 /// Canvas's gradebook has this row among the students.
@@ -33,6 +44,8 @@ struct Row {
 struct Columns {
     /// One, or the given name's and the family name's.
     name: Vec<usize>,
+    /// What goes between those.
+    gap: &'static str,
     ids: Vec<usize>,
 }
 
@@ -45,7 +58,11 @@ pub fn people(text: &str) -> anyhow::Result<(Vec<Person>, Vec<String>)> {
     });
     // A title such as "Students" could pass for a heading, but a real one below it says more.
     let best = headings.min_by_key(|(_, columns, row)| {
-        (Reverse(row.cells.len()), squashed(&row.cells[columns.name[0]]) != NAME[0], row.line)
+        (
+            Reverse((columns.name.len() + columns.ids.len(), row.cells.len())),
+            squashed(&row.cells[columns.name[0]]) != NAME[0],
+            row.line,
+        )
     });
     let Some((delimiter, columns, heading)) = best else { return Ok((listed(&text)?, Vec::new())) };
     let title = squashed(&heading.cells[columns.name[0]]);
@@ -70,11 +87,7 @@ pub fn people(text: &str) -> anyhow::Result<(Vec<Person>, Vec<String>)> {
             let cells = columns.iter().filter_map(|&column| cells.get(column));
             cells.filter(|cell| !cell.is_empty()).map(String::as_str).collect::<Vec<_>>()
         };
-        // An address goes by its first part, and Moodle's "Participant 41" by its number.
-        let id = |cell: &str| {
-            cell.split('@').next().and_then(|id| id.rsplit(' ').next()).unwrap_or(cell).to_owned()
-        };
-        match filled(&columns.name).join(" ") {
+        match filled(&columns.name).join(columns.gap) {
             name if name.is_empty() => {
                 notes.push(format!("line {line} of the roster has no name, and was left out"))
             }
@@ -83,6 +96,12 @@ pub fn people(text: &str) -> anyhow::Result<(Vec<Person>, Vec<String>)> {
         }
     }
     Ok((people, notes))
+}
+
+/// An address goes by its first part, Moodle's "Participant 41" by its number, and 41.0 is 41.
+fn id(cell: &str) -> String {
+    let id = cell.split('@').next().and_then(|id| id.rsplit(' ').next()).unwrap_or(cell);
+    id.strip_suffix(".0").unwrap_or(id).to_owned()
 }
 
 fn listed(text: &str) -> anyhow::Result<Vec<Person>> {
@@ -136,10 +155,14 @@ fn tidied(cell: &str) -> String {
 fn columns(row: &Row) -> Option<Columns> {
     let titles: Vec<String> = row.cells.iter().map(|cell| squashed(cell)).collect();
     let find = |known: &[&str]| known.iter().find_map(|known| titles.iter().position(|title| title == known));
+    let ids = (0..titles.len()).filter(|&column| ID.contains(&&*titles[column])).collect();
+    if let Some((family, given)) = find(&["성"]).zip(find(&["이름"])) {
+        return Some(Columns { name: vec![family, given], gap: "", ids });
+    }
     let name = match (find(NAME), find(GIVEN_NAME).zip(find(FAMILY_NAME))) {
         (Some(whole), Some((given, family))) if whole == family => vec![given, family],
         (Some(whole), _) => vec![whole],
         (None, parts) => parts.map(|(given, family)| vec![given, family])?,
     };
-    Some(Columns { name, ids: (0..titles.len()).filter(|&column| ID.contains(&&*titles[column])).collect() })
+    Some(Columns { name, gap: " ", ids })
 }

@@ -32,7 +32,9 @@ function showDetail(results, details, cell) {
     card.append(element("div", { class: "panes" }, ...figures));
     for (const mark of card.querySelectorAll("mark")) {
       const box = mark.closest("div");
-      box?.scrollBy(mark.getBoundingClientRect().right - box.getBoundingClientRect().right + 16, 0);
+      if (!box) continue;
+      const [inner, outer] = [mark.getBoundingClientRect(), box.getBoundingClientRect()];
+      box.scrollBy(Math.min(inner.right - outer.right + 16, inner.left - outer.left - 16), 0);
     }
   }
   if (run.groups.length) card.append(element("p", { class: "muted small" }, `Groups: ${run.groups.join(" · ")}`));

@@ -9,12 +9,13 @@ use std::io::{self, Write};
 
 use askama::Template;
 
-use super::conclusion::{Conclusion, Tone};
+use super::conclusion::Conclusion;
 use super::figures::{self, HardCase, Spread, TOTALS};
-use super::style;
-use crate::model::{Purpose, Report, Verdict, printable};
+use super::{changes, counterexample, style};
+use crate::model::{Outcome, Purpose, Report, Verdict, printable};
 pub use feedback::{feedback, feedback_files};
 
+const CHANGES_SHOWN: &usize = &10;
 const STYLE: &str = include_str!("style.css");
 /// They share one scope, and the last starts the page.
 const SCRIPTS: [&str; 5] = [
@@ -49,14 +50,12 @@ pub fn html(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     page.write_into(out)
 }
 
-impl Tone {
-    /// Its class in the style sheet, and a sign that says the same without colour.
-    fn look(self) -> (&'static str, &'static str) {
-        match self {
-            Self::Good => ("good", "✓"),
-            Self::Bad => ("bad", "✕"),
-            Self::Doubtful => ("doubtful", "!"),
-        }
+/// Its class in the style sheet, and a sign that says the same without colour.
+fn look(outcome: Outcome) -> (&'static str, &'static str) {
+    match outcome {
+        Outcome::Success => ("good", "✓"),
+        Outcome::Failure => ("bad", "✕"),
+        Outcome::Undecided => ("doubtful", "!"),
     }
 }
 

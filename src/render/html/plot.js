@@ -83,10 +83,12 @@ class Plot {
     byId("plotted", HTMLElement).textContent = isOfSeveral ? ` · larger: ${this.results.runs[chosen.run].name}` : "";
     if (!chosen) return;
     const size = this.view.cases.length > 2000 ? 1.5 : 3.5;
+    const others = this.view.runs.filter((run) => run !== chosen.run);
+    // Crosses go first, so that they hide no dot.
     pen.globalAlpha = 0.45;
-    this.drawMarks(pen, this.view.runs.filter((run) => run !== chosen.run), size * 0.65, "--muted");
+    for (const failures of [true, false]) this.drawMarks(pen, others, size * 0.65, "--muted", failures);
     pen.globalAlpha = 1;
-    this.drawMarks(pen, [chosen.run], size, "--accent");
+    for (const failures of [true, false]) this.drawMarks(pen, [chosen.run], size, "--accent", failures);
     pen.strokeStyle = this.colour("--ink");
     this.eachPoint([chosen.run], (x, y, _, at) => {
       if (at === chosen.case) pen.strokeRect(x - 7, y - 7, 14, 14);
@@ -117,15 +119,16 @@ class Plot {
    * @param {number[]} runs
    * @param {number} size
    * @param {string} passColour
+   * @param {boolean} failures Which of the two kinds to draw.
    */
-  drawMarks(pen, runs, size, passColour) {
+  drawMarks(pen, runs, size, passColour, failures) {
     [pen.fillStyle, pen.strokeStyle, pen.lineWidth] = [this.colour(passColour), this.colour("--bad"), size / 2];
     // Most points of a large run fall on one that is drawn already.
     const drawn = new Set();
     this.eachPoint(runs, (x, y, run, at) => {
       const failed = isFailure(this.results.runs[run].verdicts[at]);
-      const spot = (Math.round(x / 2) * 1024 + Math.round(y / 2)) * 2 + Number(failed);
-      if (drawn.size === drawn.add(spot).size) return;
+      const spot = Math.round(x / 2) * 1024 + Math.round(y / 2);
+      if (failed !== failures || drawn.size === drawn.add(spot).size) return;
       pen.beginPath();
       if (failed) {
         for (const slope of [size, -size]) {

@@ -1,0 +1,95 @@
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::ensure;
+use clap::Args;
+
+use super::exit_code;
+use super::interrupt::Interrupt;
+use super::options::{JudgingOptions, SuiteOptions, files_read};
+use super::reports::ReportOptions;
+use crate::config::NamedProblem;
+use crate::model::Time;
+use crate::regress::{History, Pace, Side, Threshold, compare};
+use crate::render::{Progress, Summary};
+use crate::strategy::Strategy;
+use crate::suite::Suite;
+
+/// Say whether a change broke a case or made the solver slower
+#[derive(Args)]
+#[command(
+    after_help = "Examples:\n  docket compare HEAD:main.cpp main.cpp --cases tests\n  docket compare baseline.json main.cpp"
+)]
+pub struct Compare {
+    /// A strategy, REV:PATH in git, or a saved JSON report (FILE#RUN chooses one of its runs)
+    old: PathBuf,
+    /// Likewise
+    new: PathBuf,
+    /// The folder or zip of cases [default: cases]
+    #[arg(long, value_name = "CASES")]
+    cases: Option<PathBuf>,
+    /// The smallest slowdown that fails
+    #[arg(long, value_name = "PERCENT", default_value = "5%")]
+    threshold: Threshold,
+    /// The most time to spend on repeated timings
+    #[arg(long, value_name = "TIME", default_value = "30s")]
+    duration: Time,
+    /// Compare only the cases that NEW failed last time
+    #[arg(long)]
+    failed: bool,
+    /// The language of both sources [default: by extension]
+    #[arg(long, value_name = "NAME")]
+    language: Option<String>,
+    /// The built-in problem that the cases are of: surveillance
+    #[arg(long, value_name = "NAME")]
+    problem: Option<NamedProblem>,
+    #[command(flatten)]
+    suite: SuiteOptions,
+    #[command(flatten)]
+    judging: JudgingOptions,
+    #[command(flatten)]
+    reports: ReportOptions,
+}
+
+impl Compare {
+    pub fn execute(&self) -> anyhow::Result<u8> {
+        let started = Instant::now();
+        let interrupt = Interrupt::catch()?;
+        let stop = || interrupt.exit_code().is_some();
+        let mut settings = self.judging.settings()?;
+        self.suite.apply(self.cases.as_deref(), self.problem, &mut settings)?;
+        settings.fail_fast = false;
+        let side = |word, other| Side::find(word, other, self.language.as_deref(), &settings);
+        let sides = [side(&self.old, &self.new)?, side(&self.new, &self.old)?];
+        let strategies: Vec<Strategy> = sides.iter().filter_map(Side::strategy).cloned().collect();
+        settings.digests = strategies.len() == 1;
+        let (history, new) =
+            (History::of(&settings.selection.path), sides[1].strategy().map(|new| new.name.clone()));
+        settings.selection.failed = self.failed.then(|| history.failed(new.as_deref().into_iter()));
+        let is_saved = strategies.is_empty();
+        ensure!(
+            !is_saved || (!self.failed && settings.selection.shard.is_none()),
+            "--failed and --shard need a side that is run"
+        );
+        let suite = if is_saved { Suite::default() } else { Suite::find(&settings.selection, &stop)? };
+        let saved: Vec<PathBuf> = sides.iter().filter_map(Side::file).collect();
+        let read = files_read(&settings, &strategies, &suite).chain(saved.iter().map(PathBuf::as_path));
+        let reports = self.reports.check(&Default::default(), read)?;
+
+        let progress = Progress::new(&strategies, suite.cases.len());
+        let pace = Pace { threshold: self.threshold, budget: self.duration.0 };
+        let report = compare(
+            sides,
+            &settings,
+            &suite,
+            pace,
+            (&|event| progress.observe(event), &|text| progress.say(text)),
+            &stop,
+        )?;
+        drop(progress);
+        history.update(report.runs.iter().filter(|run| Some(&run.name) == new.as_ref()));
+
+        reports.write(Summary::new(&report, Some(started.elapsed()), self.reports.verbose))?;
+        Ok(interrupt.exit_code().unwrap_or(exit_code(&report)))
+    }
+}

@@ -1,0 +1,77 @@
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+/// What `compare` found. The report's first run is the old side, and its second the new.
+/// The lists hold names of cases, and a case that is in none of them passed on both sides.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(default)]
+pub struct Comparison {
+    /// They were accepted and now fail, or earn less than they did.
+    pub newly_failing: Vec<Arc<str>>,
+    pub fixed: Vec<Arc<str>>,
+    pub still_failing: Vec<Arc<str>>,
+    /// Since a saved report.
+    pub added: Vec<Arc<str>>,
+    pub removed: Vec<Arc<str>>,
+    /// Their input or answer has changed.
+    pub edited: Vec<Arc<str>>,
+    /// The saved report has them as `SKIP` or `JE`.
+    pub unjudged_before: Vec<Arc<str>>,
+    /// They fail, and nothing says that they did before. This fails the comparison too.
+    pub failing_without_baseline: Vec<Arc<str>>,
+    /// One side could not be judged on them.
+    pub undecided: Vec<Arc<str>>,
+    pub speed: Speed,
+    /// The smallest slowdown that counts as `slower`: 0.05 is 5%.
+    pub threshold: f64,
+    /// Of all the cases that both sides passed. An interval needs both sides to have been run in turn.
+    #[serde(flatten)]
+    pub overall: Timing,
+    /// How many times each side was timed on each of those cases, at least.
+    pub rounds: usize,
+    /// The cases whose times changed most surely.
+    pub moved: Vec<MovedCase>,
+    /// The highest peak among those cases.
+    pub old_memory_kib: Option<u64>,
+    pub new_memory_kib: Option<u64>,
+}
+
+impl Comparison {
+    pub fn is_regression(&self) -> bool {
+        !self.newly_failing.is_empty()
+            || !self.failing_without_baseline.is_empty()
+            || self.speed == Speed::Slower
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Speed {
+    Slower,
+    Faster,
+    Same,
+    #[default]
+    Inconclusive,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Timing {
+    pub old_cpu_ms: Option<f64>,
+    pub new_cpu_ms: Option<f64>,
+    /// The new side's CPU time over the old side's.
+    pub ratio: Option<f64>,
+    /// The ratio's 95% confidence interval.
+    pub interval: Option<[f64; 2]>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct MovedCase {
+    pub name: Arc<str>,
+    #[serde(flatten)]
+    pub timing: Timing,
+}

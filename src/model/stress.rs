@@ -1,0 +1,29 @@
+use serde::{Deserialize, Serialize};
+
+/// What `stress` tried. The report's one run has one case, which stands for all of it.
+#[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Stress {
+    pub reference: String,
+    /// Each later input's seed is one more.
+    pub first_seed: u64,
+    pub inputs: u64,
+    /// The input on which something failed.
+    pub counterexample: Option<Counterexample>,
+}
+
+/// Each text is cut at 1 MiB.
+#[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Counterexample {
+    pub seed: u64,
+    /// The input's size as the generator printed it, and after shrinking.
+    pub generated_bytes: u64,
+    pub bytes: u64,
+    pub input: String,
+    /// The reference's output.
+    pub answer: Option<String>,
+    pub output: Option<String>,
+    /// The input's path, under `--save`.
+    pub saved: Option<String>,
+}

@@ -1,0 +1,97 @@
+//! What OLD or NEW names: a saved report, a strategy, or a program in git.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use tempfile::TempDir;
+
+use super::changes::Results;
+use super::git;
+use crate::config::Settings;
+use crate::model::some_of;
+use crate::program::Origin;
+use crate::saved;
+use crate::strategy::{Kind, Strategy};
+
+pub enum Side {
+    Saved {
+        file: PathBuf,
+        results: Box<Results>,
+    },
+    Live {
+        strategy: Strategy,
+        /// Holds the files of a program from git.
+        checkout: Option<TempDir>,
+    },
+}
+
+impl Side {
+    /// `other` is the word for the other side. It chooses among the runs of a report that has several.
+    pub fn find(
+        word: &Path,
+        other: &Path,
+        language: Option<&str>,
+        settings: &Settings,
+    ) -> anyhow::Result<Self> {
+        let text = word.to_str().unwrap_or_default();
+        let (file, run) = match text.split_once('#') {
+            Some((file, run)) if !word.exists() => (Path::new(file), Some(run)),
+            _ => (word, None),
+        };
+        if file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+            || saved::looks_like_one(file)
+        {
+            return Self::saved(file, run, &other.to_string_lossy());
+        }
+        let find = |word: &Path| settings.strategies.find(word, Path::new(""), language);
+        let (revision, path) = match (find(word), text.split_once(':')) {
+            (Err(_), Some((revision, path))) if !revision.is_empty() => (revision, Path::new(path)),
+            (strategy, _) => return Ok(Self::Live { strategy: strategy?, checkout: None }),
+        };
+        // A name from the settings stands for its source.
+        let (path, language) = match find(path).map(|strategy| strategy.kind) {
+            Ok(Kind::Program(Origin::Path { path, language })) => (path, language),
+            _ => (path.to_owned(), language.map(str::to_owned)),
+        };
+        let (checkout, path) =
+            git::check_out(revision, &path).with_context(|| format!("cannot take {text} from git"))?;
+        let strategy =
+            Strategy { name: text.to_owned(), kind: Kind::Program(Origin::Path { path, language }) };
+        Ok(Self::Live { strategy, checkout: Some(checkout) })
+    }
+
+    fn saved(file: &Path, chosen: Option<&str>, other: &str) -> anyhow::Result<Self> {
+        let mut report = saved::read(file)?;
+        let named = |name: &str| report.runs.iter().position(|run| run.name == name);
+        let index = match chosen {
+            Some(name) => named(name),
+            None => named(other).or((report.runs.len() == 1).then_some(0)),
+        };
+        let shown = file.display();
+        ensure!(
+            report.stress.is_none(),
+            "{shown} is a report of `stress`, and holds no suite; give one of `run`"
+        );
+        let index = index.with_context(|| {
+            let names = some_of(report.runs.iter().map(|run| &run.name));
+            format!("{shown} holds the runs {names}; choose one, as in '{shown}#{}'", report.runs[0].name)
+        })?;
+        let mut run = report.runs.swap_remove(index);
+        run.name = match chosen {
+            Some(name) => format!("{}#{name}", file.display()),
+            None => file.display().to_string(),
+        };
+        Ok(Self::Saved {
+            file: file.to_owned(),
+            results: Box::new(Results::new(run, report.suite.as_ref(), true)),
+        })
+    }
+
+    pub fn file(&self) -> Option<PathBuf> {
+        if let Self::Saved { file, .. } = self { Some(file.clone()) } else { None }
+    }
+
+    pub fn strategy(&self) -> Option<&Strategy> {
+        if let Self::Live { strategy, .. } = self { Some(strategy) } else { None }
+    }
+}

@@ -1,0 +1,297 @@
+//! Times the two sides in turn until it is clear which is faster, or that neither is.
+
+use std::str::FromStr;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use rayon::prelude::*;
+
+use super::estimate::{Estimate, Pair};
+use crate::judge::{Judging, thread_pool};
+use crate::model::{CaseResult, Comparison, MovedCase, Run, Speed, Stop, Timing, Verdict};
+use crate::regress::Status;
+
+/// With fewer, a machine that switches between two speeds could give one side the slow one every time.
+const FEWEST_ROUNDS: usize = 10;
+const MOST_ROUNDS: usize = 2_000;
+const MOVED_SHOWN: usize = 5;
+const REPORTED: f64 = 0.95;
+/// Each look at the data is one more chance for noise to pass for a result, so stopping early asks for more.
+const TO_STOP_EARLY: f64 = 0.999;
+const TO_TELL_A_CHANGE: f64 = 0.99;
+
+#[derive(Clone, Copy)]
+pub struct Pace {
+    pub threshold: Threshold,
+    pub budget: Duration,
+}
+
+/// The smallest slowdown that counts, as a share.
+#[derive(Clone, Copy, Debug)]
+pub struct Threshold(f64);
+
+impl FromStr for Threshold {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let percent = text.trim().trim_end_matches('%').trim_end().parse::<f64>().ok();
+        match percent.filter(|percent| (0.0..=100_000.0).contains(percent)) {
+            Some(number) if number > 0.0 && number < 1.0 && !text.contains('%') => {
+                Err(format!("`{text}` could be a share or a percentage; write it with a %"))
+            }
+            Some(percent) => Ok(Self(percent / 100.0)),
+            None => Err(format!("`{text}` is not a percentage; write one like 5%")),
+        }
+    }
+}
+
+/// The timings of the cases that both sides passed.
+pub struct Samples {
+    cases: Vec<CaseSamples>,
+    is_interleaved: bool,
+    pub old_was_flaky: bool,
+}
+
+struct CaseSamples {
+    name: Arc<str>,
+    /// Its index in the suite and in the new run, and in the old run too where both were run.
+    index: usize,
+    /// From the judging itself, which warms both sides up. It counts only for want of any other.
+    first: Pair,
+    pairs: Vec<Pair>,
+    /// Of each of those.
+    walls: Vec<[Option<Duration>; 2]>,
+    memory_kib: [Vec<u64>; 2],
+    /// The side that failed on a later try, and how.
+    failure: Option<(usize, CaseResult)>,
+}
+
+impl Samples {
+    /// `counterpart` gives a case's index in the old run from that in the new.
+    pub fn of_passed(old: &Run, new: &Run, counterpart: impl Fn(usize) -> Option<usize>) -> Self {
+        let samples = |(index, now): (usize, &CaseResult)| {
+            let both = [&old.cases[counterpart(index)?], now];
+            let [before, after] = both.map(|result| {
+                seconds(result).filter(|_| result.score > 0.0 || result.verdict == Verdict::Accepted)
+            });
+            let (name, memory_kib) = (now.name.clone(), both.map(|result| Vec::from_iter(result.memory_kib)));
+            Some(CaseSamples {
+                name,
+                index,
+                first: [before?, after?],
+                pairs: Vec::new(),
+                walls: Vec::new(),
+                memory_kib,
+                failure: None,
+            })
+        };
+        Self {
+            cases: new.cases.iter().enumerate().filter_map(samples).collect(),
+            is_interleaved: false,
+            old_was_flaky: false,
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.cases.is_empty()
+    }
+
+    /// Each case in the runs gets the times of its middle pair. A failure of the new side on a later try
+    /// takes the place of its pass.
+    pub fn repeat(
+        &mut self,
+        judging: &Judging<'_>,
+        [old, new]: [&mut Run; 2],
+        jobs: usize,
+        pace: Pace,
+        status: Status<'_>,
+        stop: Stop<'_>,
+    ) -> anyhow::Result<()> {
+        self.is_interleaved = true;
+        // Half of the cores stay idle: neighbours on one core, or one cache, slow each other.
+        let (pool, started) = (thread_pool(jobs / 2)?, Instant::now());
+        let is_over = || stop() || started.elapsed() >= pace.budget;
+        let mut next_look = FEWEST_ROUNDS;
+        for round in 1..=MOST_ROUNDS {
+            if self.cases.is_empty() || is_over() {
+                break;
+            }
+            status(format!("Timing both sides: round {round}"));
+            pool.install(|| {
+                self.cases
+                    .par_iter_mut()
+                    .filter(|_| !is_over())
+                    .for_each(|case| case.time_both(judging, stop))
+            });
+            for case in self.cases.extract_if(.., |case| case.failure.is_some()) {
+                match case.failure {
+                    Some((0, result)) if result.verdict.is_settled() => self.old_was_flaky = true,
+                    Some((_, result)) => {
+                        let message = format!("on a later try, after it had passed: {}", result.message);
+                        new.cases[case.index] = CaseResult { message, ..result };
+                    }
+                    None => {}
+                }
+            }
+            if round == next_look {
+                next_look += (round / 4).next_multiple_of(2).max(2);
+                if self
+                    .overall()
+                    .is_some_and(|overall| clear_speed(&overall, pace.threshold, TO_STOP_EARLY).is_some())
+                {
+                    break;
+                }
+            }
+        }
+        for CaseSamples { index, pairs, walls, .. } in &self.cases {
+            let mut rounds = Vec::from_iter(pairs.iter().zip(walls));
+            rounds.sort_by(|(a, _), (b, _)| (a[1] / a[0]).total_cmp(&(b[1] / b[0])));
+            let Some((pair, walls)) = rounds.get(rounds.len() / 2) else { continue };
+            for (side, case) in [&mut old.cases[*index], &mut new.cases[*index]].into_iter().enumerate() {
+                (case.cpu, case.wall) = (Some(Duration::from_secs_f64(pair[side])), walls[side]);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn conclude(&self, threshold: Threshold, comparison: &mut Comparison) {
+        comparison.threshold = threshold.0;
+        let Some(overall) = self.overall() else { return };
+        let timing = |estimate: &Estimate| Timing {
+            old_cpu_ms: Some(estimate.old_seconds * 1e3),
+            new_cpu_ms: Some(estimate.old_seconds * estimate.ratio * 1e3),
+            ratio: Some(estimate.ratio),
+            interval: estimate.interval(REPORTED).filter(|_| self.is_interleaved),
+        };
+        comparison.overall = timing(&overall);
+        comparison.rounds = self.cases.iter().map(|case| case.pairs().len()).min().unwrap_or(0);
+        if self.is_interleaved {
+            comparison.speed = speed(&overall, threshold);
+        }
+        let peak = |side: usize| self.cases.iter().filter_map(|case| median(&case.memory_kib[side])).max();
+        (comparison.old_memory_kib, comparison.new_memory_kib) = (peak(0), peak(1));
+
+        let moved = |case: &CaseSamples| MovedCase {
+            name: case.name.clone(),
+            timing: timing(&Estimate::of(&[case.pairs()])),
+        };
+        // By the end of the interval that is nearest to no change, or else by the time gained or lost.
+        let sureness = |MovedCase { timing, .. }: &MovedCase| match timing.interval {
+            Some([low, high]) => low.ln().max(-high.ln()),
+            None => timing.old_cpu_ms.zip(timing.new_cpu_ms).map_or(0.0, |(old, new)| (new - old).abs()),
+        };
+        comparison.moved = self.cases.par_iter().map(moved).collect();
+        comparison.moved.sort_by(|a, b| sureness(b).total_cmp(&sureness(a)));
+        comparison.moved.truncate(MOVED_SHOWN);
+    }
+
+    fn overall(&self) -> Option<Estimate> {
+        (!self.is_empty())
+            .then(|| Estimate::of(&self.cases.iter().map(CaseSamples::pairs).collect::<Vec<_>>()))
+    }
+}
+
+impl CaseSamples {
+    fn pairs(&self) -> &[Pair] {
+        if self.pairs.is_empty() { std::slice::from_ref(&self.first) } else { &self.pairs }
+    }
+
+    fn time_both(&mut self, judging: &Judging<'_>, stop: Stop<'_>) {
+        let case = match judging.cases.open(self.index) {
+            Ok(case) => case,
+            Err(error) => {
+                self.failure =
+                    Some((1, CaseResult::unmeasured(&self.name, Verdict::JudgeError, format!("{error:#}"))));
+                return;
+            }
+        };
+        // In every two rounds each side goes first once. Which one starts follows no rhythm that the machine could share.
+        let round = self.pairs.len();
+        let starts =
+            usize::from(fastrand::Rng::with_seed((self.index * MOST_ROUNDS + round / 2) as u64).bool());
+        let (mut pair, mut walls) = (Pair::default(), [None; 2]);
+        for side in [(starts + round) % 2, (starts + round + 1) % 2] {
+            let result = judging.attempt(side, &case, stop).result;
+            // A run that noise pushed past the limit is a slow run, and no new failure.
+            let is_timing = result.score > 0.0 || result.verdict == Verdict::TimeLimit;
+            let Some(time) = seconds(&result).filter(|_| is_timing) else {
+                self.failure = result.verdict.is_failure().then_some((side, result));
+                return;
+            };
+            (pair[side], walls[side]) = (time, result.wall);
+            self.memory_kib[side].extend(result.memory_kib);
+        }
+        self.pairs.push(pair);
+        self.walls.push(walls);
+    }
+}
+
+/// Never zero, so that it has a logarithm.
+fn seconds(result: &CaseResult) -> Option<f64> {
+    result.cpu.map(|cpu| cpu.as_secs_f64().max(1e-7))
+}
+
+fn median(values: &[u64]) -> Option<u64> {
+    let mut values = values.to_vec();
+    values.sort_unstable();
+    values.get(values.len() / 2).copied()
+}
+
+/// If the whole interval lies on one side of the threshold.
+fn clear_speed(estimate: &Estimate, Threshold(share): Threshold, confidence: f64) -> Option<Speed> {
+    let ([low, high], most) = (estimate.interval(confidence)?, 1.0 + share);
+    let speeds = [
+        (low >= most, Speed::Slower),
+        (high <= 1.0 / most, Speed::Faster),
+        (low > 1.0 / most && high < most, Speed::Same),
+    ];
+    speeds.into_iter().find_map(|(is_so, speed)| is_so.then_some(speed))
+}
+
+/// A change counts if it is surely there, and most likely past the threshold.
+fn speed(estimate: &Estimate, threshold: Threshold) -> Speed {
+    let most = 1.0 + threshold.0;
+    match estimate.interval(TO_TELL_A_CHANGE) {
+        Some([low, _]) if low > 1.0 && estimate.ratio >= most => Speed::Slower,
+        Some([_, high]) if high < 1.0 && estimate.ratio <= 1.0 / most => Speed::Faster,
+        _ => clear_speed(estimate, threshold, REPORTED)
+            .filter(|speed| *speed == Speed::Same)
+            .unwrap_or_default(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_sure_change_past_the_threshold_counts() {
+        let of = |ratio: f64, noise: f64| {
+            let pairs: Vec<Pair> =
+                (-5..=5).map(|step| [1.0, ratio * (noise * f64::from(step)).exp()]).collect();
+            speed(&Estimate::of(&[&pairs]), "5%".parse().unwrap())
+        };
+        let speeds =
+            [of(1.1, 0.01), of(1.1, 0.05), of(1.03, 0.001), of(1.0, 0.01), of(1.0, 0.05), of(0.9, 0.01)];
+        assert_eq!(
+            speeds,
+            [
+                Speed::Slower,
+                Speed::Inconclusive,
+                Speed::Same,
+                Speed::Same,
+                Speed::Inconclusive,
+                Speed::Faster
+            ]
+        );
+    }
+
+    #[test]
+    fn a_threshold_is_a_percentage() {
+        assert_eq!(
+            ["5%", "5", "0.5 %", "0"].map(|text| text.parse::<Threshold>().unwrap().0),
+            [0.05, 0.05, 0.005, 0.0]
+        );
+        assert!(["0.05", "-1%", "nan", ""].iter().all(|text| text.parse::<Threshold>().is_err()));
+    }
+}

@@ -1,0 +1,71 @@
+//! Which cases failed last time: for each suite, by strategy.
+
+use std::collections::{BTreeSet, HashSet};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Digest, Run, Verdict};
+use crate::store;
+
+const MOST_STRATEGIES: usize = 32;
+
+pub struct History {
+    path: Option<PathBuf>,
+    /// The latest comes last.
+    records: Vec<Record>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+struct Record {
+    strategy: String,
+    failed: BTreeSet<Arc<str>>,
+}
+
+impl History {
+    pub fn of(suite: &Path) -> Self {
+        let name = suite.canonicalize().ok().map(|root| Digest::of([root.as_os_str().as_encoded_bytes()]));
+        let path = store::folder("failures").zip(name).map(|(folder, name)| folder.join(name.to_string()));
+        let records = path.as_ref().and_then(|path| serde_json::from_slice(&std::fs::read(path).ok()?).ok());
+        Self { path, records: records.unwrap_or_default() }
+    }
+
+    /// A strategy that has not been run takes the failures of the latest that has.
+    pub fn failed<'a>(&self, strategies: impl Iterator<Item = &'a str>) -> HashSet<Arc<str>> {
+        let record =
+            |name| self.records.iter().find(|record| record.strategy == name).or(self.records.last());
+        strategies.filter_map(record).flat_map(|record| record.failed.iter().cloned()).collect()
+    }
+
+    /// A case that was not run stays as it was. What cannot be written is only forgotten.
+    pub fn update<'a>(mut self, runs: impl Iterator<Item = &'a Run>) {
+        let before = self.records.clone();
+        for run in runs {
+            let old = self.records.extract_if(.., |record| record.strategy == run.name).next();
+            let mut failed = old.map(|record| record.failed).unwrap_or_default();
+            for case in &run.cases {
+                match case.verdict {
+                    Verdict::Skipped => {}
+                    Verdict::Accepted => drop(failed.remove(&case.name)),
+                    _ => drop(failed.insert(case.name.clone())),
+                }
+            }
+            self.records.push(Record { strategy: run.name.clone(), failed });
+        }
+        self.records.drain(..self.records.len().saturating_sub(MOST_STRATEGIES));
+        let write = |path: &Path| {
+            let folder = path.parent()?;
+            store::prune(folder);
+            let mut draft = tempfile::Builder::new().prefix(store::UNFINISHED).tempfile_in(folder).ok()?;
+            draft.write_all(&serde_json::to_vec(&self.records).ok()?).ok()?;
+            draft.persist(path).ok()
+        };
+        match &self.path {
+            Some(path) if self.records != before => drop(write(path)),
+            Some(path) => store::mark_as_used(path),
+            None => {}
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! For those who change a solver: did it break, did it slow down, and on what small input?
+
+mod compare;
+mod history;
+mod stress;
+mod watch;
+
+pub use compare::{Pace, Side, Threshold, compare};
+pub use history::History;
+pub use stress::{Search, save_folder_is_usable, stress};
+pub use watch::Watch;
+
+/// Told now and then, in a few words, how long work is going.
+pub type Status<'a> = &'a (dyn Fn(String) + Sync);

@@ -1,0 +1,206 @@
+//! Looks for an input on which a strategy differs from a reference, and makes it small.
+
+mod save;
+mod search;
+mod shrink;
+mod text;
+mod trial;
+
+use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use super::Status;
+use crate::config::Settings;
+use crate::content::Content;
+use crate::judge::{Judging, Workspace, of_unfinished, score};
+use crate::model::{
+    CaseResult, Counterexample, MIB, Purpose, Report, Run, Stop, Stress, Time, Verdict, readable,
+};
+use crate::process::Unfinished;
+use crate::strategy::Strategy;
+use crate::suite::Suite;
+pub use save::save_folder_is_usable;
+use trial::{REFERENCE, STRATEGY, Trial, Trials, of_reference};
+
+/// A generator is taken to ignore its seed if this many give one input.
+const SEEDS_COMPARED: u64 = 20;
+
+pub struct Search<'a> {
+    pub first_seed: u64,
+    pub count: u64,
+    pub duration: Option<Duration>,
+    pub shrink_time: Duration,
+    pub save: Option<&'a Path>,
+}
+
+/// What a search came to.
+struct Found {
+    result: CaseResult,
+    inputs: u64,
+    counterexample: Option<Counterexample>,
+    notes: Vec<String>,
+    /// A case that could not be saved must still be shown.
+    unsaved: Option<anyhow::Error>,
+}
+
+impl Found {
+    fn only(name: &str, (verdict, message): (Verdict, &str), inputs: u64) -> Self {
+        let result = CaseResult::unmeasured(&name.into(), verdict, message.to_owned());
+        Self { result, inputs, counterexample: None, notes: Vec::new(), unsaved: None }
+    }
+}
+
+/// `strategies` are the one to try, and the reference. Also gives the error of saving, if there was one.
+pub fn stress(
+    strategies: &[Strategy; 2],
+    settings: &Settings,
+    search: &Search<'_>,
+    status: Status<'_>,
+    stop: Stop<'_>,
+) -> anyhow::Result<(Report, Option<anyhow::Error>)> {
+    let no_suite = Suite::default();
+    let workspace = Workspace::new(settings, &no_suite, strategies)?;
+    let judging = Judging::prepare(&workspace, &|_| {}, stop)?;
+    let unready =
+        judging.obstacle(REFERENCE).map(|(verdict, words)| of_reference((verdict, words.to_owned())));
+    let trials = unready.map_or_else(|| Trials::prepare(&judging, settings, stop), Err);
+    let found = match (&trials, judging.obstacle(STRATEGY)) {
+        (Err(unfinished), _) => Found::only("build", of_unfinished(unfinished), 0),
+        (_, Some(obstacle)) => Found::only("build", obstacle, 0),
+        (Ok(trials), None) => look(trials, settings, search, status, stop)?,
+    };
+
+    let Found { result, inputs, counterexample, notes, unsaved } = found;
+    let cases = vec![result];
+    let run =
+        Run::new(strategies[STRATEGY].name.clone(), score(&cases, &[]), judging.limits(STRATEGY), cases);
+    let mut report = judging.report(vec![run], stop);
+    report.notes.extend(notes);
+    let stress = Stress {
+        reference: strategies[REFERENCE].name.clone(),
+        first_seed: search.first_seed,
+        inputs,
+        counterexample,
+    };
+    Ok((Report { command: Purpose::Stress, stress: Some(stress), ..report }, unsaved))
+}
+
+fn look(
+    trials: &Trials<'_>,
+    settings: &Settings,
+    search: &Search<'_>,
+    status: Status<'_>,
+    stop: Stop<'_>,
+) -> anyhow::Result<Found> {
+    let (started, agreed) = (Instant::now(), AtomicU64::new(0));
+    let is_time_up =
+        || agreed.load(Relaxed) > 0 && search.duration.is_some_and(|duration| started.elapsed() >= duration);
+    let probe = |index: u64, stop: Stop<'_>| {
+        let seed = search.first_seed + index;
+        match trials.generate(seed, stop).and_then(|input| trials.run(&format!("seed {seed}"), input, stop)) {
+            Ok(trial) if trial.result.verdict == Verdict::Accepted => {
+                status(format!("Searching: {} inputs agree", agreed.fetch_add(1, Relaxed) + 1));
+                None
+            }
+            Ok(Trial { result: CaseResult { verdict: Verdict::Skipped, .. }, .. })
+            | Err(Unfinished::Stopped) => None,
+            failed => Some(failed),
+        }
+    };
+    let mut found = match search::first(&trials.judging.pool, 0..search.count, &is_time_up, stop, probe) {
+        None => {
+            let inputs = agreed.into_inner();
+            let name =
+                format!("seeds {} to {}", search.first_seed, search.first_seed + inputs.saturating_sub(1));
+            let mut found =
+                Found::only(&name, (if stop() { Verdict::Skipped } else { Verdict::Accepted }, ""), inputs);
+            found.result.score = if stop() { 0.0 } else { 1.0 };
+            found
+        }
+        Some((index, Err(unfinished))) => {
+            return Ok(Found::only(
+                &format!("seed {}", search.first_seed + index),
+                of_unfinished(&unfinished),
+                index + 1,
+            ));
+        }
+        Some((index, Ok(trial))) => explain(trials, trial, index, settings, search, status, stop)?,
+    };
+    found.notes.extend(seed_warning(trials, search.first_seed, stop).map(str::to_owned));
+    Ok(found)
+}
+
+/// Shrinks and saves an input on which the strategy failed. One on which something else failed is only shown.
+fn explain(
+    trials: &Trials<'_>,
+    mut trial: Trial,
+    index: u64,
+    settings: &Settings,
+    search: &Search<'_>,
+    status: Status<'_>,
+    stop: Stop<'_>,
+) -> anyhow::Result<Found> {
+    let (seed, generated_bytes) = (search.first_seed + index, trial.case.input.len());
+    let (mut notes, mut saved) = (Vec::new(), None);
+    if trial.result.verdict.is_settled() {
+        let is_done;
+        (trial, is_done) = shrink::shrink(
+            trials,
+            trial,
+            (trials.judging.limits(STRATEGY), search.shrink_time),
+            status,
+            stop,
+        )?;
+        if !is_done && !stop() {
+            notes.push(format!(
+                "shrinking stopped after {}; a longer --shrink-time may give a smaller input",
+                Time(search.shrink_time)
+            ));
+        }
+        if !trials.is_validated() && (trial.case.input.len() != generated_bytes || is_done) {
+            notes.push(
+                "there is no --validator, so the shrunk input may be outside the problem's rules".to_owned(),
+            );
+        }
+        let again = || trials.judging.attempt(STRATEGY, &trial.case, stop).result.verdict;
+        if settings.check.interactor.is_none() && trials.judging.pool.install(again) == Verdict::Accepted {
+            notes.push(
+                "the strategy passed this input on another try, so its results vary from run to run"
+                    .to_owned(),
+            );
+        }
+        saved = search.save.map(|folder| save::save(folder, &format!("seed-{seed}"), &trial.case));
+    }
+    let text = |content: &Content| content.slice(0, MIB as usize).map(|bytes| readable(&bytes).into_owned());
+    let counterexample = Counterexample {
+        seed,
+        generated_bytes,
+        bytes: trial.case.input.len(),
+        input: text(&trial.case.input)?,
+        answer: trial.case.answer.as_ref().map(text).transpose()?,
+        output: trial.output.as_ref().map(text).transpose()?,
+        saved: saved.as_ref().and_then(|saved| saved.as_ref().ok()).map(|path| path.display().to_string()),
+    };
+    let unsaved = saved.and_then(Result::err);
+    Ok(Found {
+        result: trial.result,
+        inputs: index + 1,
+        counterexample: Some(counterexample),
+        notes,
+        unsaved,
+    })
+}
+
+fn seed_warning(trials: &Trials<'_>, first_seed: u64, stop: Stop<'_>) -> Option<&'static str> {
+    let input = |offset: u64| trials.generate(first_seed + offset, stop).ok()?.digest().ok();
+    let first = input(0)?;
+    if (0..2).any(|_| input(0).is_some_and(|again| again != first)) {
+        return Some(
+            "warning: the generator ignores its seed: one seed gave different inputs, so no result can be repeated",
+        );
+    }
+    (1..SEEDS_COMPARED)
+        .all(|offset| input(offset) == Some(first))
+        .then_some("warning: the generator ignores its seed: every seed gives the same input. The seed is its first argument")
+}

@@ -1,0 +1,85 @@
+//! Makes a failing input smaller for as long as it fails in the same way.
+
+use std::collections::HashSet;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::search;
+use super::text::TextShrinker;
+use super::trial::{Trial, Trials};
+use crate::content::Content;
+use crate::model::{CaseResult, Digest, Limits, Stop, Verdict};
+use crate::regress::Status;
+
+/// Also answers whether it came to an end by itself. Only the budget can make the result vary.
+pub fn shrink(
+    trials: &Trials<'_>,
+    mut best: Trial,
+    (limits, budget): (Limits, Duration),
+    status: Status<'_>,
+    stop: Stop<'_>,
+) -> std::io::Result<(Trial, bool)> {
+    let (started, name, kind) = (Instant::now(), best.case.name.clone(), kind_of(&best.result));
+    let stop = || stop() || started.elapsed() >= budget;
+    // A smaller input that takes far longer has sent a program astray, and is not worth waiting for.
+    let patience = if kind.0 == Verdict::TimeLimit { f64::INFINITY } else { 2.0 + 20.0 * best.seconds };
+    let mut input = best.case.input.bytes()?.into_owned();
+    let text = TextShrinker::new(&input, trials.is_validated());
+    let passed = Mutex::new(HashSet::new());
+    let passed = || passed.lock().unwrap_or_else(PoisonError::into_inner);
+
+    let fails_alike = |candidate: Vec<u8>, stop: Stop<'_>| {
+        let (digest, started) = (Digest::of([&candidate]), Instant::now());
+        if passed().contains(&digest) {
+            return None;
+        }
+        let is_too_long = || started.elapsed().as_secs_f64() > patience;
+        let trial = trials.run(&name, Content::Bytes(candidate), &|| stop() || is_too_long()).ok()?;
+        // Shrinking a slow input to the very limit would give one that passes half of the time.
+        let is_near_limit = kind.0 == Verdict::TimeLimit
+            && trial.result.cpu.is_some_and(|cpu| (limits.time..limits.time.mul_f64(1.4)).contains(&cpu));
+        if kind_of(&trial.result) == kind && !is_near_limit {
+            return Some(trial);
+        }
+        passed().extend((!stop()).then_some(digest));
+        None
+    };
+    loop {
+        let before = input.clone();
+        let (mut pass, mut from) = (0, 0);
+        while let Some(candidates) = match trials.problem {
+            Some(problem) => problem.smaller(&input, pass),
+            None => text.smaller(&input, pass),
+        } {
+            status(format!("Shrinking: {} bytes", input.len()));
+            // Each step is shorter, or earlier in the alphabet, so the steps come to an end.
+            let probe = |index: u64, stop: Stop<'_>| {
+                let candidate = (candidates.make)(index as usize);
+                ((candidate.len(), &candidate) < (input.len(), &input))
+                    .then(|| fails_alike(candidate, stop))?
+            };
+            match search::first(&trials.judging.pool, from..candidates.count as u64, &|| false, &stop, probe)
+            {
+                Some((index, trial)) => {
+                    (input, best, from) = ((candidates.make)(index as usize), trial, index)
+                }
+                None if stop() => return Ok((best, false)),
+                None => (pass, from) = (pass + 1, 0),
+            }
+        }
+        if input == before {
+            return Ok((best, true));
+        }
+    }
+}
+
+/// The verdict, and for a crash its signal or exit code, and the name of its exception.
+fn kind_of(result: &CaseResult) -> (Verdict, Vec<String>) {
+    let crash = Some(&result.message).filter(|_| result.verdict == Verdict::RuntimeError);
+    let signs = crash.into_iter().flat_map(|message| {
+        let mut words = message.rsplit(|c: char| !c.is_ascii_alphanumeric());
+        let exception = words.find(|word| word.ends_with("Error") || word.ends_with("Exception"));
+        message.lines().next().into_iter().chain(exception)
+    });
+    (result.verdict, signs.map(str::to_owned).collect())
+}

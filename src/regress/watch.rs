@@ -1,0 +1,176 @@
+//! Notices when anything that a judging reads has changed.
+//!
+//! It looks at paths again and again, and asks the system for no events. So an editor may save by
+//! renaming, and the files may lie on a network or in a container's mount, where no events come.
+
+use std::collections::BTreeMap;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
+
+use walkdir::WalkDir;
+
+use crate::bundle::litter::is_litter;
+use crate::config::Settings;
+use crate::model::Stop;
+use crate::program::Origin;
+use crate::strategy::{Kind, Strategy};
+use crate::suite::Suite;
+
+const PAUSE: Duration = Duration::from_millis(100);
+/// How far to look for what a source imports.
+const NEIGHBOUR_DEPTH: usize = 3;
+const MOST_NEIGHBOURS: usize = 5_000;
+
+/// The inode, the size and the time of the last change, which no tool can set back. `None` if it is absent.
+type State = Option<(u64, u64, i64, i64)>;
+
+pub struct Watch<'a> {
+    settings: &'a Settings,
+    strategies: &'a [Strategy],
+    /// What the judging itself writes.
+    reports: Vec<PathBuf>,
+    found: BTreeMap<PathBuf, State>,
+    added: Mutex<BTreeMap<PathBuf, State>>,
+    changed: OnceLock<PathBuf>,
+}
+
+impl<'a> Watch<'a> {
+    /// From this moment on.
+    pub fn start(settings: &'a Settings, strategies: &'a [Strategy], reports: Vec<PathBuf>) -> Self {
+        let mut watch = Self {
+            settings,
+            strategies,
+            reports,
+            found: BTreeMap::new(),
+            added: Mutex::default(),
+            changed: OnceLock::new(),
+        };
+        watch.found = watch.find();
+        watch
+    }
+
+    /// Also watches these, from now on.
+    pub fn add(&self, files: impl Iterator<Item = PathBuf>) {
+        for (path, state) in files.map(with_state) {
+            self.added().entry(path).or_insert(state);
+        }
+    }
+
+    /// A command may write to a file that it names, so this is for after it has run.
+    pub fn add_files_of_commands(&self) {
+        self.add(self.files_of_commands());
+    }
+
+    pub fn added_by_builds(&self) -> Vec<PathBuf> {
+        let named: Vec<PathBuf> = self.files_of_commands().collect();
+        self.added().keys().filter(|path| !named.contains(path)).cloned().collect()
+    }
+
+    pub fn changed(&self) -> Option<&PathBuf> {
+        self.changed.get()
+    }
+
+    /// Returns when a file has changed and the changes have ceased, or when told to stop.
+    pub fn wait(&self, stop: Stop<'_>) {
+        let mut last = None;
+        while !stop() {
+            let (started, added) = (Instant::now(), self.added().clone());
+            let mut now = self.find();
+            now.extend(added.keys().cloned().map(with_state));
+            if self.changed().is_some() && last.as_ref() == Some(&now) {
+                return;
+            }
+            let before = |path: &PathBuf| self.found.get(path).or(added.get(path));
+            let newer = now.iter().filter(|(path, state)| before(path) != Some(state)).map(|(path, _)| path);
+            if let Some(path) = newer.chain(self.found.keys().filter(|path| !now.contains_key(*path))).next()
+            {
+                self.changed.get_or_init(|| path.clone());
+            }
+            last = Some(now);
+            // A large suite is looked at less often, so that this takes little from the programs.
+            let due = Instant::now() + PAUSE.max(started.elapsed() * 10);
+            while Instant::now() < due && !stop() {
+                std::thread::sleep(PAUSE / 10);
+            }
+        }
+    }
+
+    fn added(&self) -> MutexGuard<'_, BTreeMap<PathBuf, State>> {
+        self.added.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn files_of_commands(&self) -> impl Iterator<Item = PathBuf> {
+        let named = self.strategies.iter().filter_map(|strategy| match strategy.origin()? {
+            Origin::Command { words, folder } => Some(words.iter().map(|word| folder.join(word))),
+            _ => None,
+        });
+        named.flatten().filter(|path| path.is_file())
+    }
+
+    fn find(&self) -> BTreeMap<PathBuf, State> {
+        let settings = self.settings;
+        let mut files = vec![settings.file.clone().unwrap_or_else(Settings::default_file)];
+        let suite = &settings.selection.path;
+        match Suite::find(&settings.selection, &|| false) {
+            Ok(found) if suite.is_dir() => {
+                let cases =
+                    found.cases.into_iter().flat_map(|case| case.answer.into_iter().chain([case.input]));
+                files.extend(cases.map(|file| file.path));
+            }
+            _ => files.extend(files_in(suite, usize::MAX)),
+        }
+        let programs = self.strategies.iter().filter_map(|strategy| strategy.origin()?.path());
+        let scripts: Vec<PathBuf> =
+            self.files_of_commands().filter(|file| settings.languages.of_file(file).is_some()).collect();
+        for program in programs.chain(settings.check.jury()).chain(scripts.iter().map(PathBuf::as_path)) {
+            files.push(program.to_owned());
+            files.extend(self.around(program));
+        }
+        for strategy in self.strategies.iter().filter(|strategy| matches!(strategy.kind, Kind::Outputs(_))) {
+            files.extend(files_in(Path::new(&strategy.name), usize::MAX));
+        }
+        let is_report = |file: &PathBuf| {
+            let is_it = |report: &PathBuf| {
+                report.file_name() == file.file_name()
+                    && file.canonicalize().is_ok_and(|file| file == *report)
+            };
+            self.reports.iter().any(is_it)
+        };
+        files.into_iter().filter(|file| !file.is_dir() && !is_report(file)).map(with_state).collect()
+    }
+
+    /// The files that a program may be made of.
+    fn around(&self, program: &Path) -> Vec<PathBuf> {
+        if program.is_dir() {
+            return files_in(program, usize::MAX).take(MOST_NEIGHBOURS).collect();
+        }
+        let Some(language) = self.settings.languages.of_file(program) else { return Vec::new() };
+        // A C source is made only of itself and headers, so the programs beside it do not matter.
+        let is_part = |path: &PathBuf| {
+            language.is_header(path) || (language.uses("{main}") && language.is_source(path))
+        };
+        let folder = Path::new(".").join(program.parent().unwrap_or(program));
+        (1..=NEIGHBOUR_DEPTH)
+            .step_by(2)
+            .flat_map(|depth| files_in(&folder, depth).take(MOST_NEIGHBOURS))
+            .filter(is_part)
+            .collect()
+    }
+}
+
+fn files_in(path: &Path, depth: usize) -> impl Iterator<Item = PathBuf> + use<> {
+    let is_wanted = |entry: &walkdir::DirEntry| {
+        entry.depth() == 0
+            || !(entry.is_hidden()
+                || is_litter(entry.file_name().as_encoded_bytes(), entry.file_type().is_dir()))
+    };
+    let walk = WalkDir::new(path).max_depth(depth).sort_by_file_name().into_iter().filter_entry(is_wanted);
+    walk.flatten().filter(|entry| !entry.file_type().is_dir()).map(walkdir::DirEntry::into_path)
+}
+
+fn with_state(path: PathBuf) -> (PathBuf, State) {
+    let state = path.metadata().ok().map(|file| (file.ino(), file.len(), file.ctime(), file.ctime_nsec()));
+    (path, state)
+}

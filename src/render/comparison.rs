@@ -1,0 +1,64 @@
+//! What people read after a comparison.
+
+use std::fmt;
+
+use super::changes::{self, Change, MOVED};
+use super::style::{self, BAD, BOLD, DIM, GOOD, WARNING, paint};
+use super::table::Table;
+use super::{Summary, figures};
+use crate::model::{Comparison, Outcome, Speed, printable, some_of};
+
+const CASES_SHOWN: usize = 5;
+const MESSAGE_LINES: usize = 4;
+const NAME_WIDTH: usize = 40;
+
+pub fn show(f: &mut fmt::Formatter<'_>, summary: &Summary<'_>, comparison: &Comparison) -> fmt::Result {
+    for change in changes::changes(comparison) {
+        show_change(f, summary, &change)?;
+    }
+    let mut sides = Table::new(["", "Strategy", "Cases", "Score"], 3);
+    for (side, run) in ["Old", "New"].into_iter().zip(&summary.report.runs) {
+        let verdicts = figures::tally(run.cases.iter().map(|case| case.verdict), style::verdict);
+        sides.row([
+            paint(BOLD, side),
+            style::name(&run.name, NAME_WIDTH),
+            verdicts,
+            style::score(run.score.score),
+        ]);
+    }
+    writeln!(f, "{sides}")?;
+    if comparison.moved.len() > 1 {
+        let mut moved = Table::new(MOVED, 1);
+        for case in &comparison.moved {
+            moved
+                .row([style::name(&case.name, NAME_WIDTH)].into_iter().chain(changes::figures(&case.timing)));
+        }
+        writeln!(f, "{moved}")?;
+    }
+    let look = match comparison.speed {
+        Speed::Slower => BAD,
+        Speed::Inconclusive => WARNING,
+        Speed::Faster | Speed::Same => GOOD,
+    };
+    let word = paint(look, changes::speed_word(comparison.speed));
+    writeln!(f, "{} {word}: {}", paint(BOLD, "Speed: "), changes::speed(comparison))?;
+    changes::memory(comparison).map_or(Ok(()), |memory| writeln!(f, "{} {memory}", paint(BOLD, "Memory:")))
+}
+
+fn show_change(f: &mut fmt::Formatter<'_>, summary: &Summary<'_>, change: &Change<'_>) -> fmt::Result {
+    let title = paint(change.outcome.map_or(BOLD, style::of_outcome), format_args!("{}:", change.title));
+    if matches!(change.outcome, None | Some(Outcome::Success)) && !summary.verbose {
+        return writeln!(f, "{title} {}\n", printable(&some_of(change.names.iter())));
+    }
+    writeln!(f, "{title}")?;
+    let (most, most_lines) =
+        if summary.verbose { (usize::MAX, usize::MAX) } else { (CASES_SHOWN, MESSAGE_LINES) };
+    for [old, new] in change.results(summary.report).take(most) {
+        let [before, after] = [old.verdict, new.verdict].map(style::verdict);
+        writeln!(f, "  {}  {before} {} {after}", paint(BOLD, printable(&new.name)), paint(DIM, "→"))?;
+        style::message(changes::cause([old, new]), new.cpu.is_some(), most_lines)
+            .iter()
+            .try_for_each(|line| writeln!(f, "      {line}"))?;
+    }
+    writeln!(f, "{}", style::more(change.names.len().saturating_sub(most), "more case"))
+}
