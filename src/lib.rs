@@ -6,6 +6,7 @@ mod check;
 mod cli;
 mod config;
 mod content;
+mod generate;
 mod grade;
 mod judge;
 mod model;
@@ -18,6 +19,8 @@ mod store;
 mod strategy;
 mod suite;
 mod surveillance;
+mod trial;
+mod validate;
 
 /// Runs docket's command line on this process's arguments.
 ///

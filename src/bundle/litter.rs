@@ -34,6 +34,9 @@ pub fn ends_in(name: &[u8], ends: &[&str]) -> bool {
 
 /// `name` is one part of a path.
 pub fn is_litter(name: &[u8], is_folder: bool) -> bool {
+    if name.starts_with(b".docket-") {
+        return true;
+    }
     let is_stray_file = || {
         is_among(name, FILES)
             || STARTS.iter().any(|start| name.starts_with(start.as_bytes()))

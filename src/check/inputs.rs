@@ -6,56 +6,109 @@ use anyhow::{Context, anyhow};
 
 use super::{Jury, Protocol};
 use crate::content::Content;
-use crate::model::{Stop, readable};
-use crate::process::{Argument, Finished, Job, Stdio, Unfinished};
+use crate::model::{Bound, Stop, readable};
+use crate::process::{Argument, Ending, Finished, Job, Stdio, Unfinished};
 
 const KATTIS_VALID: i32 = 42;
+/// With this, a testlib validator writes down which of its bounds an input reaches.
+pub const OVERVIEW_OPTION: &str = "--testOverviewLogFileName";
+const OVERVIEW_FILE: &str = "overview";
+
+/// What a validator makes of an input.
+#[derive(Default)]
+pub struct Inspection {
+    /// Why it is not legal, if it is not.
+    pub objection: Option<String>,
+    pub bounds: Vec<Bound>,
+}
 
 impl Jury<'_> {
     pub fn generate(&self, seed: u64, more: &[String], stop: Stop<'_>) -> Result<Content, Unfinished> {
         let words: Vec<OsString> = [seed.to_string()].iter().chain(more).map(Into::into).collect();
         let arguments: Vec<_> = words.iter().map(|word| Argument::Text(word)).collect();
-        let (code, finished) = self.run_alone(&arguments, None, stop)?;
-        match code {
+        let finished = self.launchers.run(Job { arguments: &arguments, ..self.job() }, stop)?;
+        match self.exit_code(finished.exit.ending).map_err(|cause| self.failure(&cause, &finished))? {
             0 if finished.output.len() > 0 => Ok(finished.output),
             0 => Err(self.failure("printed nothing; it must print one input", &finished)),
-            _ => Err(self.failure(&format!("exited with code {code}"), &finished)),
+            code => Err(self.failure(&format!("exited with code {code}"), &finished)),
         }
     }
 
-    /// What the validator says against an input, if it is not legal.
-    pub fn objection(&self, input: &Content, stop: Stop<'_>) -> Result<Option<String>, Unfinished> {
-        let (code, finished) = self.run_alone(&[], Some(input), stop)?;
-        if code == if self.protocol == Protocol::Kattis { KATTIS_VALID } else { 0 } {
-            return Ok(None);
-        }
-        let printed = finished.output.slice(0, 4096).context("cannot read what the validator wrote")?;
-        let hint = match code {
-            KATTIS_VALID => ", which means valid only under --protocol kattis",
-            _ => "",
+    pub fn inspect(&self, input: &Content, stop: Stop<'_>) -> Result<Inspection, Unfinished> {
+        let overview = [Argument::Text(OVERVIEW_OPTION.as_ref()), Argument::Private(OVERVIEW_FILE)];
+        let job = Job { stdio: Stdio::Captured(Some(input)), ..self.job() };
+        let job = if self.writes_overview {
+            Job { arguments: &overview, taken: &[OVERVIEW_FILE], ..job }
+        } else {
+            job
         };
-        let words = format!(
-            "exit code {code}{hint}\n{}\n{}",
-            readable(&printed).trim(),
+        let finished = self.launchers.run(job, stop)?;
+        let text =
+            |content: &Content, most| content.slice(0, most).map(|bytes| readable(&bytes).into_owned());
+        let unreadable = "cannot read what the validator wrote";
+        let how = match (finished.exit.ending, self.protocol == Protocol::Kattis) {
+            (Ending::Exited(0), false) | (Ending::Exited(KATTIS_VALID), true) => {
+                let log = finished.taken.iter().flatten().next().map(|log| text(log, 1 << 16)).transpose();
+                return Ok(Inspection {
+                    objection: None,
+                    bounds: bounds(&log.context(unreadable)?.unwrap_or_default()),
+                });
+            }
+            (Ending::Exited(KATTIS_VALID), false) => {
+                "exit code 42, which means valid only under --protocol kattis".to_owned()
+            }
+            // This is how `assert` rejects.
+            (Ending::Signalled(libc::SIGABRT), _) => "aborted".to_owned(),
+            (ending, _) => format!(
+                "exit code {}",
+                self.exit_code(ending).map_err(|cause| self.failure(&cause, &finished))?
+            ),
+        };
+        let said = format!(
+            "{}\n{}",
+            text(&finished.output, 4096).context(unreadable)?.trim(),
             readable(&finished.exit.stderr)
         );
-        Ok(Some(words.replace("\n\n", "\n").trim_end().to_owned()))
+        let objection = if said.trim().is_empty() { how } else { format!("{} ({how})", said.trim()) };
+        Ok(Inspection { objection: Some(objection), bounds: Vec::new() })
     }
 
-    fn run_alone(
-        &self,
-        arguments: &[Argument<'_>],
-        input: Option<&Content>,
-        stop: Stop<'_>,
-    ) -> Result<(i32, Finished), Unfinished> {
-        let job = Job::new(&self.program.command, self.bounds(self.program.limits.time));
-        let finished = self.launchers.run(Job { arguments, stdio: Stdio::Captured(input), ..job }, stop)?;
-        let code = self.exit_code(finished.exit.ending).map_err(|cause| self.failure(&cause, &finished))?;
-        Ok((code, finished))
+    fn job(&self) -> Job<'_> {
+        Job::new(&self.program.command, self.bounds(self.program.limits.time))
     }
 
     fn failure(&self, cause: &str, finished: &Finished) -> Unfinished {
         anyhow!("{}", format!("the {} {cause}\n{}", self.role, readable(&finished.exit.stderr)).trim_end())
             .into()
     }
+}
+
+/// Reads lines such as `"n": min-value-hit`, `feature "loops": hit` and `constant-bounds "n": 1 100`.
+fn bounds(overview: &str) -> Vec<Bound> {
+    let lines = overview.lines().filter_map(|line| {
+        let (kind, rest) = line.split_once('"')?;
+        rest.rsplit_once("\":").map(|(name, facts)| (kind.trim(), name, facts))
+    });
+    let of_line = |(kind, name, facts): (&str, &str, &str)| {
+        let bound = |(index, (end, hit)): (usize, (&str, &str))| {
+            let values =
+                lines.clone().find(|line| (line.0, line.1) == ("constant-bounds", name)).map(|line| line.2);
+            let value =
+                values.and_then(|values| values.split_whitespace().nth(index)).filter(|value| *value != "?");
+            let name = value.map_or_else(|| format!("the {end} {name}"), |value| format!("{name} = {value}"));
+            Bound { name, is_reached: facts.contains(hit) }
+        };
+        match kind {
+            "" => [("least", "min-value-hit"), ("greatest", "max-value-hit")]
+                .into_iter()
+                .enumerate()
+                .map(bound)
+                .collect(),
+            "feature" => {
+                vec![Bound { name: format!("the feature {name}"), is_reached: facts.contains("hit") }]
+            }
+            _ => Vec::new(),
+        }
+    };
+    lines.clone().flat_map(of_line).collect()
 }

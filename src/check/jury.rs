@@ -46,6 +46,8 @@ pub struct Jury<'a> {
     pub launchers: &'a Launchers,
     pub protocol: Protocol,
     pub arguments: Vec<OsString>,
+    /// Whether it is a validator that can say which of its bounds an input reaches.
+    pub writes_overview: bool,
 }
 
 impl Jury<'_> {

@@ -8,6 +8,7 @@ mod protocol;
 mod transcript;
 
 pub use compare::{Mode, Rule, Tolerance};
+pub use inputs::{Inspection, OVERVIEW_OPTION};
 pub use interaction::{Interaction, interact};
 pub use jury::{Exhibit, Jury};
 pub use protocol::Protocol;

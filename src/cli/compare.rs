@@ -62,7 +62,7 @@ impl Compare {
         let side = |word, other| Side::find(word, other, self.language.as_deref(), &settings);
         let sides = [side(&self.old, &self.new)?, side(&self.new, &self.old)?];
         let strategies: Vec<Strategy> = sides.iter().filter_map(Side::strategy).cloned().collect();
-        settings.digests = strategies.len() == 1;
+        settings.digests = strategies.len() == 1 || self.reports.needs_digests();
         let (history, new) =
             (History::of(&settings.selection.path), sides[1].strategy().map(|new| new.name.clone()));
         settings.selection.failed = self.failed.then(|| history.failed(new.as_deref().into_iter()));

@@ -3,6 +3,7 @@
 mod again;
 mod compare;
 mod doctor;
+mod generate;
 mod grade;
 mod interrupt;
 mod options;
@@ -11,6 +12,7 @@ mod reports;
 mod run;
 mod solve;
 mod stress;
+mod validate;
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -43,6 +45,8 @@ enum Command {
     Grade(Box<grade::Grade>),
     Compare(Box<compare::Compare>),
     Stress(Box<stress::Stress>),
+    Validate(Box<validate::Validate>),
+    Gen(Box<generate::Generate>),
     Report(Box<report::Report>),
     Solve(Box<solve::Solve>),
     Doctor(doctor::Doctor),
@@ -58,6 +62,8 @@ pub fn main() -> ExitCode {
         Some(Command::Grade(grade)) => grade.execute(),
         Some(Command::Compare(compare)) => compare.execute(),
         Some(Command::Stress(stress)) => stress.execute(),
+        Some(Command::Validate(validate)) => validate.execute(),
+        Some(Command::Gen(generate)) => generate.execute(),
         Some(Command::Report(report)) => report.execute(),
         Some(Command::Solve(solve)) => solve.execute(),
         Some(Command::Doctor(doctor)) => doctor.execute(),

@@ -89,6 +89,57 @@ impl SuiteOptions {
     }
 }
 
+/// So that no seed passes what a signed 64-bit integer holds.
+pub const MOST_INPUTS: u64 = 1 << 62;
+
+pub fn inputs_count() -> clap::builder::RangedU64ValueParser {
+    clap::value_parser!(u64).range(1..MOST_INPUTS)
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Making and checking inputs")]
+pub struct InputOptions {
+    /// A program that is called with a seed, and prints one input
+    #[arg(long, value_name = "PROGRAM")]
+    generator: Option<PathBuf>,
+    /// More arguments for the generator, after the seed
+    #[arg(long, value_name = "WORDS", allow_hyphen_values = true)]
+    generator_args: Option<Words>,
+    /// The first input's seed; each later one is one more
+    #[arg(long, value_name = "SEED", default_value_t = 1, value_parser = clap::value_parser!(u64).range(..MOST_INPUTS))]
+    pub seed: u64,
+    /// A program that reads an input, and says by its exit code whether it is legal
+    #[arg(long, value_name = "PROGRAM")]
+    validator: Option<PathBuf>,
+}
+
+impl InputOptions {
+    pub fn apply(&self, settings: &mut Settings) -> anyhow::Result<()> {
+        let inputs = &mut settings.inputs;
+        inputs.validator = self.validator.clone().or(inputs.validator.take());
+        if let Some(generator) = &self.generator {
+            (inputs.generator, inputs.generator_args) = (Some(generator.clone()), Vec::new());
+        }
+        if let Some(Words(words)) = &self.generator_args {
+            inputs.generator_args.clone_from(words);
+        }
+        inputs.ensure_usable()
+    }
+
+    /// For a command whose inputs all come from the generator.
+    pub fn apply_without_cases(
+        &self,
+        problem: Option<NamedProblem>,
+        settings: &mut Settings,
+    ) -> anyhow::Result<()> {
+        // Another generator may be for any other problem.
+        let own_problem = settings.problem.filter(|_| self.generator.is_none());
+        settings.problem_of_cases = problem.map(|named| named.0).or(own_problem);
+        settings.check.transcript = None;
+        self.apply(settings).and_then(|()| settings.ensure_generator())
+    }
+}
+
 /// The files that a judging is known to read.
 pub fn files_read<'a>(
     settings: &'a Settings,

@@ -6,20 +6,19 @@ use clap::Args;
 
 use super::exit_code;
 use super::interrupt::Interrupt;
-use super::options::{JudgingOptions, files_read};
+use super::options::{InputOptions, JudgingOptions, MOST_INPUTS, files_read, inputs_count};
 use super::reports::ReportOptions;
 use crate::config::{NamedProblem, Settings};
 use crate::judge::thread_pool;
-use crate::model::{Problem, Report, Time, Words};
-use crate::regress::{Search, save_folder_is_usable, stress};
+use crate::model::{Problem, Report, Time};
+use crate::regress::{Search, stress};
 use crate::render::{self, Progress, Summary};
 use crate::strategy::{self, Strategy};
 use crate::suite::Suite;
 use crate::surveillance::{self, Surveillance};
+use crate::trial::save_folder_is_usable;
 
 const DEFAULT_COUNT: u64 = 1000;
-/// So that no seed passes what a signed 64-bit integer holds.
-const MOST: u64 = 1 << 62;
 const LARGEST_DRAWN_BYTES: u64 = 4096;
 
 /// Find an input on which a strategy differs from a reference, and shrink it
@@ -33,23 +32,11 @@ pub struct Stress {
     /// A strategy that is known to be right [default: the built-in problem's]
     #[arg(long, value_name = "REFERENCE")]
     against: Option<PathBuf>,
-    /// A program that is called with a seed, and prints one input
-    #[arg(long, value_name = "PROGRAM")]
-    generator: Option<PathBuf>,
-    /// More arguments for the generator, after the seed
-    #[arg(long, value_name = "WORDS", allow_hyphen_values = true)]
-    generator_args: Option<Words>,
-    /// A program that reads an input, and says by its exit code whether it is legal
-    #[arg(long, value_name = "PROGRAM")]
-    validator: Option<PathBuf>,
     /// Use a built-in problem's reference, generator, validator and shrinker: surveillance
     #[arg(long, value_name = "NAME")]
     problem: Option<NamedProblem>,
-    /// The first input's seed; each later one is one more
-    #[arg(long, value_name = "SEED", default_value_t = 1, value_parser = clap::value_parser!(u64).range(..MOST))]
-    seed: u64,
     /// How many inputs to try [default: 1000, or no limit with --duration]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..MOST))]
+    #[arg(long, value_name = "N", value_parser = inputs_count())]
     count: Option<u64>,
     /// How long to go on trying inputs
     #[arg(long, value_name = "TIME")]
@@ -64,6 +51,8 @@ pub struct Stress {
     #[arg(long, value_name = "NAME")]
     language: Option<String>,
     #[command(flatten)]
+    inputs: InputOptions,
+    #[command(flatten)]
     judging: JudgingOptions,
     #[command(flatten)]
     reports: ReportOptions,
@@ -74,15 +63,16 @@ impl Stress {
         let started = Instant::now();
         let interrupt = Interrupt::catch()?;
         let stop = || interrupt.exit_code().is_some();
-        let settings = self.settings()?;
+        let mut settings = self.judging.settings()?;
+        self.inputs.apply_without_cases(self.problem, &mut settings)?;
         let strategies = self.strategies(&settings)?;
         let reports =
             self.reports.check(&Default::default(), files_read(&settings, &strategies, &Suite::default()))?;
         self.save.as_deref().map(save_folder_is_usable).transpose()?;
 
         let search = Search {
-            first_seed: self.seed,
-            count: self.count.unwrap_or(if self.duration.is_some() { MOST } else { DEFAULT_COUNT }),
+            first_seed: self.inputs.seed,
+            count: self.count.unwrap_or(if self.duration.is_some() { MOST_INPUTS } else { DEFAULT_COUNT }),
             duration: self.duration.map(|time| time.0),
             shrink_time: self.shrink_time.0,
             save: self.save.as_deref(),
@@ -100,30 +90,6 @@ impl Stress {
         unsaved.map_or(Ok(interrupt.exit_code().unwrap_or(exit_code(&report))), Err)
     }
 
-    fn settings(&self) -> anyhow::Result<Settings> {
-        let mut settings = self.judging.settings()?;
-        ensure!(
-            settings.check.transcript.take().is_none() || settings.file.is_some(),
-            "--transcript is for `run`; save the case, and run that"
-        );
-        // Another generator may be for any other problem.
-        let own_problem = settings.problem.filter(|_| self.generator.is_none());
-        settings.problem_of_cases = self.problem.map(|named| named.0).or(own_problem);
-        let inputs = &mut settings.inputs;
-        inputs.validator = self.validator.clone().or(inputs.validator.take());
-        if let Some(generator) = &self.generator {
-            (inputs.generator, inputs.generator_args) = (Some(generator.clone()), Vec::new());
-        }
-        inputs.generator_args =
-            self.generator_args.clone().map_or(std::mem::take(&mut inputs.generator_args), |words| words.0);
-        inputs.ensure_usable()?;
-        ensure!(
-            inputs.generator.is_some() || settings.problem_of_cases.is_some(),
-            "there is nothing to make inputs; give --generator, or --problem surveillance"
-        );
-        Ok(settings)
-    }
-
     fn strategies(&self, settings: &Settings) -> anyhow::Result<[Strategy; 2]> {
         let find = |word, language| settings.strategies.find(word, Path::new(""), language);
         let reference = match (&self.against, settings.problem_of_cases) {
@@ -133,8 +99,12 @@ impl Stress {
             ),
         };
         let strategy = find(&self.strategy, self.language.as_deref())?;
+        let file = |strategy: &Strategy| {
+            strategy.origin()?.path()?.canonicalize().ok().filter(|_| self.language.is_none())
+        };
         ensure!(
-            strategy.name != reference.name,
+            strategy.name != reference.name
+                && file(&strategy).is_none_or(|ours| Some(ours) != file(&reference)),
             "{} would be compared with itself; give another with --against",
             strategy.name
         );

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::CheckTable;
 use super::values::{Jobs, List, NamedProblem, Points};
 use crate::content::{Content, legacy_text};
-use crate::model::{MIB, Scoring, Size, Time, Words, did_you_mean};
+use crate::model::{MIB, Scoring, Size, Time, Verdict, Words, did_you_mean};
 use crate::program::LanguageEntry;
 use crate::strategy::FileIo;
 use crate::suite::{Filter, GroupRule};
@@ -54,9 +54,7 @@ pub struct StrategyTable {
     pub command: Option<Words>,
     pub builtin: Option<String>,
     pub language: Option<String>,
-    /// For those who read the settings: `run` does not act on it.
-    #[serde(rename = "expect")]
-    _expect: Option<crate::model::Verdict>,
+    pub expect: Option<Verdict>,
 }
 
 #[derive(Deserialize)]

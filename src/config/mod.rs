@@ -98,6 +98,14 @@ impl Settings {
         self.file.as_deref().into_iter().chain(self.programs())
     }
 
+    pub fn ensure_generator(&self) -> anyhow::Result<()> {
+        ensure!(
+            self.inputs.generator.is_some() || self.problem_of_cases.is_some(),
+            "there is nothing to make inputs; give --generator, or --problem surveillance"
+        );
+        Ok(())
+    }
+
     pub fn is_confined(&self) -> bool {
         self.sandbox == Some(true)
     }

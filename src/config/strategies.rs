@@ -9,13 +9,14 @@ use super::PROBLEMS;
 use super::file::StrategyTable;
 use crate::bundle::archive::MOST_ENTRIES;
 use crate::bundle::{Bundle, Entry};
-use crate::model::{Problem, Solver, Words, did_you_mean, readable};
+use crate::model::{Problem, Solver, Verdict, Words, did_you_mean, readable};
 use crate::program::{Languages, Origin};
 use crate::strategy::{Kind, Strategy};
 
 /// The strategies that the settings define, and those that they choose.
 pub struct Catalogue {
     defined: BTreeMap<String, Kind>,
+    expected: BTreeMap<String, Verdict>,
     chosen: Vec<String>,
     folder: PathBuf,
 }
@@ -32,6 +33,7 @@ impl Catalogue {
             Ok((name, kind))
         };
         Ok(Self {
+            expected: tables.iter().filter_map(|(name, table)| Some((name.clone(), table.expect?))).collect(),
             defined: tables.into_iter().map(define).collect::<anyhow::Result<_>>()?,
             chosen,
             folder: folder.into(),
@@ -55,6 +57,22 @@ impl Catalogue {
             "no strategy was given; name a program with -s or --cmd, set `strategy` in config.toml, or use --problem surveillance",
         )?;
         Ok(vec![Strategy::built_in(*solver)])
+    }
+
+    /// Those that are chosen, those that are only defined, and the problem's own if none of them should pass.
+    pub fn all(&self, problem: Option<&dyn Problem>) -> anyhow::Result<Vec<Strategy>> {
+        let names = self.chosen.iter().chain(self.defined.keys().filter(|name| !self.chosen.contains(name)));
+        let mut all: Vec<Strategy> = names
+            .map(|name| self.find(Path::new(name), &self.folder, None))
+            .collect::<anyhow::Result<_>>()?;
+        if all.iter().all(|strategy| self.expected(&strategy.name) != Verdict::Accepted) {
+            all.splice(..0, problem.map(|problem| Strategy::built_in(problem.solvers()[0])));
+        }
+        Ok(all)
+    }
+
+    pub fn expected(&self, name: &str) -> Verdict {
+        self.expected.get(name).copied().unwrap_or(Verdict::Accepted)
     }
 
     /// Tries the settings' names, the built-in names, and then a path relative to `folder`.

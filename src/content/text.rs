@@ -43,6 +43,21 @@ impl Content {
         })
     }
 
+    pub fn is_binary(&self) -> io::Result<bool> {
+        self.any_chunk(is_binary)
+    }
+
+    pub fn is_utf8(&self) -> io::Result<bool> {
+        let (mut decoder, mut text) = (UTF_8.new_decoder_without_bom_handling(), vec![0; CHUNK_BYTES + 16]);
+        let mut is_malformed = |chunk: &[u8]| {
+            chunk.chunks(CHUNK_BYTES).any(|part| {
+                decoder.decode_to_utf8_without_replacement(part, &mut text, false).0
+                    != DecoderResult::InputEmpty
+            })
+        };
+        Ok(!self.any_chunk(&mut is_malformed)? && !is_malformed(b"\n"))
+    }
+
     /// Applies one of the steps in this file, and answers whether that changed anything.
     pub fn mend(&mut self, step: fn(&Self) -> io::Result<Option<Self>>) -> io::Result<bool> {
         Ok(step(self)?.map(|mended| *self = mended).is_some())

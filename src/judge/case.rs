@@ -212,12 +212,6 @@ impl CaseJudge<'_> {
         Ok(Answered { output: output.unwrap_or_default(), failure, exit, retried })
     }
 
-    pub fn accepts_answer(&self, case: &OpenCase, stop: Stop<'_>) -> Result<bool, Unfinished> {
-        let checker = self.panel.as_ref().map_err(Clone::clone)?.checker.as_ref();
-        let Some((checker, answer)) = checker.zip(case.answer.as_ref()) else { return Ok(true) };
-        Ok(self.check(Some(checker), case, answer, stop)?.verdict == Verdict::Accepted)
-    }
-
     fn interact(
         &self,
         runner: &Runner<'_>,
@@ -266,7 +260,7 @@ impl CaseJudge<'_> {
         Ok(Decided { judgement, exit: solver, retried, output: None, note })
     }
 
-    fn check(
+    pub fn check(
         &self,
         checker: Option<&Jury<'_>>,
         case: &OpenCase,

@@ -18,7 +18,7 @@ pub struct Entrant<'a> {
     strategy: &'a Strategy,
     /// Nothing is built for a strategy whose results are all remembered.
     pub runner: Result<Runner<'a>, Unready>,
-    pub limits: Limits,
+    limits: Limits,
     source_digest: Option<Digest>,
     pub transcripts: Option<PathBuf>,
     shelf: Option<Shelf>,

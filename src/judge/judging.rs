@@ -13,12 +13,13 @@ use super::memory::Memory;
 use super::panel::{self, Panel};
 use super::workspace::{Workspace, thread_pool};
 use super::{Event, Observe, notes};
-use crate::check::Jury;
+use crate::check::{Judgement, Jury};
 use crate::config::Reuse;
 use crate::content::Content;
 use crate::model::{Limits, Report, Run, Stop, Verdict};
 use crate::process::{Unfinished, inherited_limits_note};
-use crate::program::Builder;
+use crate::program::{Builder, Program, Unready};
+use crate::strategy::{Runner, Strategy};
 
 pub struct Judging<'a> {
     workspace: &'a Workspace<'a>,
@@ -28,6 +29,8 @@ pub struct Judging<'a> {
     pub cases: Cases<'a>,
     judge: CaseJudge<'a>,
     entrants: Vec<Entrant<'a>>,
+    /// Programs that were built elsewhere. Their runs follow the entrants'.
+    guests: Vec<Result<Runner<'a>, Unready>>,
 }
 
 impl<'a> Judging<'a> {
@@ -36,7 +39,21 @@ impl<'a> Judging<'a> {
         observe: Observe<'_>,
         stop: Stop<'_>,
     ) -> anyhow::Result<Self> {
-        let Workspace { settings, suite, strategies, .. } = *workspace;
+        Self::of(workspace, workspace.strategies, observe, stop)
+    }
+
+    /// With no strategy until some [enter](Self::enter).
+    pub fn for_variants(workspace: &'a Workspace<'a>, stop: Stop<'_>) -> anyhow::Result<Self> {
+        Self::of(workspace, &[], &|_| {}, stop)
+    }
+
+    fn of(
+        workspace: &'a Workspace<'a>,
+        strategies: &'a [Strategy],
+        observe: Observe<'_>,
+        stop: Stop<'_>,
+    ) -> anyhow::Result<Self> {
+        let Workspace { settings, suite, .. } = *workspace;
         let (builder, cases) = (workspace.builder(), Cases::new(settings, suite));
         // The checker and the interactor are built beside the strategies.
         let count = suite.cases.len() * strategies.len();
@@ -72,7 +89,35 @@ impl<'a> Judging<'a> {
                 judge.notes.add(notes::NOT_SANITIZED, &strategy.name.as_str().into());
             }
         }
-        Ok(Self { workspace, builder, pool, cases, judge, entrants })
+        Ok(Self { workspace, builder, pool, cases, judge, entrants, guests: Vec::new() })
+    }
+
+    /// Gives its run. It can be tried on cases, but is in no report.
+    pub fn enter(&mut self, program: Program) -> usize {
+        self.guests.push(Ok(self.workspace.runner_of(program)));
+        self.entrants.len() + self.guests.len() - 1
+    }
+
+    fn runner(&self, run: usize) -> &Result<Runner<'a>, Unready> {
+        self.entrants
+            .get(run)
+            .map_or_else(|| &self.guests[run - self.entrants.len()], |entrant| &entrant.runner)
+    }
+
+    pub fn strategy(&self, run: usize) -> &Strategy {
+        &self.workspace.strategies[run]
+    }
+
+    pub fn is_built_in(&self, run: usize) -> bool {
+        matches!(self.runner(run), Ok(Runner::BuiltIn(..)))
+    }
+
+    pub fn is_sanitized(&self, run: usize) -> bool {
+        self.runner(run).as_ref().is_ok_and(Runner::is_sanitized)
+    }
+
+    pub fn ensure_panel(&self) -> Result<(), Unfinished> {
+        self.judge.panel.as_ref().map(drop).map_err(Clone::clone)
     }
 
     /// To be called once.
@@ -113,29 +158,32 @@ impl<'a> Judging<'a> {
 
     /// Why this run's strategy cannot be tried at all, if it cannot.
     pub fn obstacle(&self, run: usize) -> Option<(Verdict, &str)> {
-        self.judge.prepared(&self.entrants[run].runner).err()
+        self.judge.prepared(self.runner(run)).err()
     }
 
     pub fn limits(&self, run: usize) -> Limits {
-        self.entrants[run].limits
+        self.runner(run).as_ref().map_or(self.workspace.settings.limits, Runner::limits)
     }
 
     pub fn attempt(&self, run: usize, case: &OpenCase, stop: Stop<'_>) -> Judged {
-        self.judge.judge(&self.entrants[run].runner, case, None, stop)
+        self.judge.judge(self.runner(run), case, None, stop)
     }
 
     /// What a strategy prints for an input, or the verdict that it earns instead.
     pub fn solve(&self, run: usize, input: &Content, stop: Stop<'_>) -> Result<Content, (Verdict, String)> {
-        let (_, runner) = self
-            .judge
-            .prepared(&self.entrants[run].runner)
-            .map_err(|(verdict, words)| (verdict, words.into()))?;
+        let (_, runner) =
+            self.judge.prepared(self.runner(run)).map_err(|(verdict, words)| (verdict, words.into()))?;
         self.judge.solve(runner, input, stop)
     }
 
-    /// Whether the checker, if there is one, takes the case's own answer as a right output.
-    pub fn accepts_answer(&self, case: &OpenCase, stop: Stop<'_>) -> Result<bool, Unfinished> {
-        self.judge.accepts_answer(case, stop)
+    /// What an output is worth, by the checker or the comparison.
+    pub fn check(&self, case: &OpenCase, output: &Content, stop: Stop<'_>) -> Result<Judgement, Unfinished> {
+        self.judge.check(
+            self.judge.panel.as_ref().map_err(Clone::clone)?.checker.as_ref(),
+            case,
+            output,
+            stop,
+        )
     }
 
     /// Builds one more of the problem's own programs.
@@ -145,7 +193,11 @@ impl<'a> Judging<'a> {
 
     /// The users' files that went into the builds, as far as compilers have said.
     pub fn sources(&self) -> impl Iterator<Item = &PathBuf> {
-        let solvers = self.entrants.iter().filter_map(|entrant| entrant.runner.as_ref().ok()?.program());
-        solvers.chain(self.judge.panel.iter().flat_map(Panel::programs)).flat_map(|program| &program.sources)
+        let jury = self.judge.panel.iter().flat_map(Panel::programs).flat_map(|program| &program.sources);
+        (0..self.entrants.len()).flat_map(|run| self.sources_of(run)).chain(jury)
+    }
+
+    pub fn sources_of(&self, run: usize) -> &[PathBuf] {
+        self.runner(run).as_ref().ok().and_then(Runner::program).map_or(&[], |program| &program.sources)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::check::{Jury, Protocol};
+use crate::check::{Jury, OVERVIEW_OPTION, Protocol};
 use crate::config::{Check, Settings};
 use crate::model::{Digest, Stop};
 use crate::process::Unfinished;
@@ -88,5 +88,14 @@ pub fn jury<'a>(
         _ => word.into(),
     };
     let arguments = arguments.iter().map(&mut in_full).collect();
-    Ok(Jury { role, program, launchers: builder.launchers, protocol: check.protocol, arguments })
+    // Any other validator might take the option for the name of its input.
+    let writes_overview = role == "validator" && program.mentions(OVERVIEW_OPTION);
+    Ok(Jury {
+        role,
+        program,
+        writes_overview,
+        launchers: builder.launchers,
+        protocol: check.protocol,
+        arguments,
+    })
 }

@@ -10,7 +10,7 @@ use super::memory::Memory;
 use crate::config::Settings;
 use crate::model::{SOLVER_STACK_BYTES, Stop};
 use crate::process::{Launchers, Retries, Sandbox};
-use crate::program::{Builder, Cache, Identity, Origin, Tools, Unready};
+use crate::program::{Builder, Cache, Identity, Origin, Program, Tools, Unready};
 use crate::strategy::{Kind, Outputs, Runner, Strategy};
 use crate::suite::Suite;
 
@@ -61,17 +61,21 @@ impl<'a> Workspace<'a> {
         builder: &Builder<'_>,
         stop: Stop<'_>,
     ) -> Result<Runner<'r>, Unready> {
-        let Settings { limits, file_io, .. } = self.settings;
+        let limits = &self.settings.limits;
         Ok(match &strategy.kind {
             Kind::BuiltIn(solver) => Runner::BuiltIn(*solver, *limits),
-            Kind::Program(origin) => Runner::Program {
-                program: Box::new(builder.program(origin, *limits, stop)?),
-                launchers: &self.launchers,
-                file_io: file_io.clone(),
-            },
+            Kind::Program(origin) => self.runner_of(builder.program(origin, *limits, stop)?),
             Kind::Outputs(bundle) => Runner::Outputs(Outputs::pair(bundle, self.suite.names(), *limits)),
             Kind::Unusable(unready) => return Err(unready.clone()),
         })
+    }
+
+    pub fn runner_of(&self, program: Program) -> Runner<'_> {
+        Runner::Program {
+            program: program.into(),
+            launchers: &self.launchers,
+            file_io: self.settings.file_io.clone(),
+        }
     }
 
     /// Gives `None` for a strategy whose results are not to be kept.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Comparison {
-    /// They were accepted and now fail, or earn less than they did.
+    /// They were accepted and now fail, or earn less than they did, or the new side does not compile.
     pub newly_failing: Vec<Arc<str>>,
     pub fixed: Vec<Arc<str>>,
     pub still_failing: Vec<Arc<str>>,

@@ -13,6 +13,7 @@ mod problem;
 mod report;
 mod shard;
 mod stress;
+mod validation;
 mod verdict;
 mod words;
 
@@ -29,9 +30,13 @@ pub use problem::{Budget, Problem, SOLVER_STACK_BYTES, Solver, Unsolved};
 pub use report::{CaseResult, GroupResult, Isolation, Outcome, Purpose, Report, Run, Score, SuiteRecord};
 pub use shard::Shard;
 pub use stress::{Counterexample, Stress};
+pub use validation::{Bound, Code, Finding, Mutation, NotRun, Severity, Strengthening, Validation};
 pub use verdict::Verdict;
 pub(crate) use words::deserialize_as_typed;
 pub use words::{Words, as_typed, choose, did_you_mean, some_of};
 
 /// Asked often by long work, which gives up once it answers true.
 pub type Stop<'a> = &'a (dyn Fn() -> bool + Sync);
+
+/// Told now and then, in a few words, how long work is going.
+pub type Status<'a> = &'a (dyn Fn(String) + Sync);

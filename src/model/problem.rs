@@ -1,6 +1,6 @@
 //! How a built-in problem reaches the engine.
 
-use super::{Candidates, Stop};
+use super::{Bound, Candidates, Stop};
 
 /// The stack of every thread that runs a [`Solver`].
 pub const SOLVER_STACK_BYTES: usize = 64 << 20;
@@ -21,6 +21,9 @@ pub trait Problem: Sync {
 
     /// Says why an input is not legal, if it is malformed or past the problem's limits.
     fn violation(&self, input: &[u8]) -> Option<String>;
+
+    /// The extremes that a good suite has, and which of them this input reaches.
+    fn bounds(&self, input: &[u8]) -> Vec<Bound>;
 
     /// A legal input, always the same for one seed.
     fn generate(&self, seed: u64) -> Vec<u8>;

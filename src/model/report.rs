@@ -6,7 +6,10 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Comparison, Digest, Excerpts, Group, Limits, Scoring, Shard, Stress, Verdict, millis};
+use super::{
+    Comparison, Digest, Excerpts, Finding, Group, Limits, Scoring, Severity, Shard, Stress, Validation,
+    Verdict, millis,
+};
 
 /// The report of one docket command.
 #[derive(Debug, Serialize, Deserialize)]
@@ -31,6 +34,11 @@ pub struct Report {
     pub comparison: Option<Comparison>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stress: Option<Stress>,
+    /// From `validate`, with the errors first.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub findings: Option<Vec<Finding>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub validation: Option<Validation>,
 }
 
 /// What a whole command comes to.
@@ -56,6 +64,8 @@ impl Report {
             runs,
             comparison: None,
             stress: None,
+            findings: None,
+            validation: None,
         }
     }
 
@@ -64,16 +74,24 @@ impl Report {
     }
 
     pub fn outcome(&self) -> Outcome {
-        let (is_decided, is_failure) = match &self.comparison {
-            Some(comparison) => (comparison.undecided.is_empty(), comparison.is_regression()),
-            None if self.command == Purpose::Grade => (self.runs.iter().all(Run::is_settled), false),
-            None => (self.verdict().is_settled(), self.verdict().is_failure()),
+        let (is_decided, is_failure) = match (&self.comparison, &self.validation) {
+            (Some(comparison), _) => (comparison.undecided.is_empty(), comparison.is_regression()),
+            (_, Some(Validation { trouble, strict, .. })) => (
+                trouble.is_none(),
+                self.findings().iter().any(|finding| *strict || finding.severity == Severity::Error),
+            ),
+            _ if self.command == Purpose::Grade => (self.runs.iter().all(Run::is_settled), false),
+            _ => (self.verdict().is_settled(), self.verdict().is_failure()),
         };
         match (is_decided && self.complete, is_failure) {
             (false, _) => Outcome::Undecided,
             (true, true) => Outcome::Failure,
             (true, false) => Outcome::Success,
         }
+    }
+
+    pub fn findings(&self) -> &[Finding] {
+        self.findings.as_deref().unwrap_or_default()
     }
 
     pub fn results(&self) -> impl Iterator<Item = &CaseResult> + Clone {
@@ -95,6 +113,7 @@ pub enum Purpose {
     Grade,
     Compare,
     Stress,
+    Validate,
 }
 
 /// How programs and their compilers were confined.
@@ -125,7 +144,7 @@ pub struct SuiteRecord {
 }
 
 /// One strategy, or one submission, on every case.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Run {
     pub name: String,
@@ -156,7 +175,7 @@ impl Run {
     }
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Score {
     pub score: f64,
@@ -171,7 +190,7 @@ fn hundred() -> f64 {
     100.0
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct GroupResult {
     pub name: String,

@@ -106,7 +106,7 @@ impl Builder<'_> {
         let mut command = toolchain.command(&language.compile, values, self.launchers.is_confined());
         command.words.extend(added_flags(source).map(Into::into));
         command.folder = Some(if source.in_place { source.origin.clone() } else { build.sources() }.into());
-        command.readable.push(build.sources().into());
+        command.readable.extend(source.readable.iter().cloned().chain([build.sources()]).map(Into::into));
         command.writable = Some(build.products().into());
         let time = language.build_time;
         let bounds = Bounds { cpu: time, wall: time, memory: MEMORY, output: OUTPUT, files: FILES };

@@ -12,6 +12,7 @@ mod start;
 mod template;
 mod tool;
 mod toolchain;
+mod variants;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -34,6 +35,7 @@ use tool::Tool;
 pub use tool::Tools;
 pub use toolchain::Toolchain;
 use toolchain::command_using;
+pub use variants::Variants;
 
 /// Sanitized programs are slower and larger, which must not turn into a verdict.
 const SANITIZER_TIME_FACTOR: f64 = 3.0;
@@ -81,7 +83,7 @@ pub struct Program {
     /// The user's own files that each run reads.
     stamps: Vec<Stamp>,
     /// Keeps a temporary build on the disk.
-    _build: Option<Build>,
+    build: Option<Build>,
 }
 
 impl Program {
@@ -95,7 +97,7 @@ impl Program {
             source_digest: None,
             sources: Vec::new(),
             stamps,
-            _build: None,
+            build: None,
         }
     }
 
@@ -113,6 +115,19 @@ impl Program {
         files.sort();
         let digests = files.iter().map(|file| Content::open(file).and_then(|content| content.digest()).ok());
         Digest::of_value((&self.command, self.limits, self.source_digest, digests.collect::<Vec<_>>()))
+    }
+
+    /// Whether this text is in its executable or its script.
+    pub fn mentions(&self, text: &str) -> bool {
+        let mut files = self
+            .command
+            .words
+            .iter()
+            .filter_map(|word| Content::open(word.as_ref()).ok())
+            .filter(|file| file.len() <= 64 * MIB);
+        files.any(|file| {
+            file.bytes().is_ok_and(|bytes| memchr::memmem::find(&bytes, text.as_bytes()).is_some())
+        })
     }
 
     /// Results from two versions of a program could together pass a suite that neither passes.
@@ -275,7 +290,7 @@ impl Builder<'_> {
                 .map(|path| source.origin.join(path))
                 .collect(),
             stamps,
-            _build: Some(build),
+            build: Some(build),
         })
     }
 

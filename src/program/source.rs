@@ -30,8 +30,11 @@ pub struct Source<'a> {
     pub is_sanitized: bool,
     /// Java's class with `main`.
     pub class: Option<String>,
+    /// Folders that a confined compiler may read too.
+    pub readable: Vec<PathBuf>,
 }
 
+#[derive(Clone)]
 pub struct SourceFile {
     /// Relative to the source's folder.
     pub path: PathBuf,
@@ -106,6 +109,7 @@ impl<'a> Source<'a> {
             in_place: false,
             is_sanitized: false,
             class: None,
+            readable: Vec::new(),
         };
         source.with_java_names().ok()
     }
@@ -139,7 +143,16 @@ impl<'a> Source<'a> {
                 is_unit,
             });
         }
-        Ok(Self { language, origin, read_at, files, in_place, is_sanitized: false, class: None })
+        Ok(Self {
+            language,
+            origin,
+            read_at,
+            files,
+            in_place,
+            is_sanitized: false,
+            class: None,
+            readable: Vec::new(),
+        })
     }
 
     /// For a source of one unit.

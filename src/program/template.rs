@@ -44,6 +44,10 @@ impl Template {
         self.0.iter().any(|word| word.contains(placeholder))
     }
 
+    pub fn replaced(&self, old: &str, new: &str) -> Self {
+        Self(self.0.iter().map(|word| word.replace(old, new)).collect())
+    }
+
     /// The program that it starts, unless a placeholder decides that.
     pub fn program(&self) -> Option<&str> {
         self.0.first().map(String::as_str).filter(|word| !word.contains('{'))

@@ -35,7 +35,7 @@ impl History {
     /// A strategy that has not been run takes the failures of the latest that has.
     pub fn failed<'a>(&self, strategies: impl Iterator<Item = &'a str>) -> HashSet<Arc<str>> {
         let record =
-            |name| self.records.iter().find(|record| record.strategy == name).or(self.records.last());
+            |name| self.records.iter().find(|record| record.strategy == key(name)).or(self.records.last());
         strategies.filter_map(record).flat_map(|record| record.failed.iter().cloned()).collect()
     }
 
@@ -43,7 +43,7 @@ impl History {
     pub fn update<'a>(mut self, runs: impl Iterator<Item = &'a Run>) {
         let before = self.records.clone();
         for run in runs {
-            let old = self.records.extract_if(.., |record| record.strategy == run.name).next();
+            let old = self.records.extract_if(.., |record| record.strategy == key(&run.name)).next();
             let mut failed = old.map(|record| record.failed).unwrap_or_default();
             for case in &run.cases {
                 match case.verdict {
@@ -52,7 +52,7 @@ impl History {
                     _ => drop(failed.insert(case.name.clone())),
                 }
             }
-            self.records.push(Record { strategy: run.name.clone(), failed });
+            self.records.push(Record { strategy: key(&run.name), failed });
         }
         self.records.drain(..self.records.len().saturating_sub(MOST_STRATEGIES));
         let write = |path: &Path| {
@@ -68,4 +68,9 @@ impl History {
             None => {}
         }
     }
+}
+
+/// The same for every path to one file.
+fn key(strategy: &str) -> String {
+    Path::new(strategy).canonicalize().map_or(strategy.to_owned(), |path| path.display().to_string())
 }

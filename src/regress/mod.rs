@@ -7,8 +7,5 @@ mod watch;
 
 pub use compare::{Pace, Side, Threshold, compare};
 pub use history::History;
-pub use stress::{Search, save_folder_is_usable, stress};
+pub use stress::{Search, stress};
 pub use watch::Watch;
-
-/// Told now and then, in a few words, how long work is going.
-pub type Status<'a> = &'a (dyn Fn(String) + Sync);

@@ -13,14 +13,16 @@ use walkdir::WalkDir;
 
 use crate::bundle::litter::is_litter;
 use crate::config::Settings;
-use crate::model::Stop;
+use crate::content::Content;
+use crate::model::{MIB, Stop, readable};
 use crate::program::Origin;
 use crate::strategy::{Kind, Strategy};
 use crate::suite::Suite;
 
 const PAUSE: Duration = Duration::from_millis(100);
 /// How far to look for what a source imports.
-const NEIGHBOUR_DEPTH: usize = 3;
+const NEIGHBOUR_DEPTHS: [usize; 2] = [1, 8];
+const MOST_INCLUDES: usize = 200;
 const MOST_NEIGHBOURS: usize = 5_000;
 
 /// The inode, the size and the time of the last change, which no tool can set back. `None` if it is absent.
@@ -152,12 +154,31 @@ impl<'a> Watch<'a> {
             language.is_header(path) || (language.uses("{main}") && language.is_source(path))
         };
         let folder = Path::new(".").join(program.parent().unwrap_or(program));
-        (1..=NEIGHBOUR_DEPTH)
-            .step_by(2)
-            .flat_map(|depth| files_in(&folder, depth).take(MOST_NEIGHBOURS))
-            .filter(is_part)
-            .collect()
+        let neighbours =
+            NEIGHBOUR_DEPTHS.into_iter().flat_map(|depth| files_in(&folder, depth).take(MOST_NEIGHBOURS));
+        neighbours.filter(is_part).chain(included_by(program)).collect()
     }
+}
+
+/// By reading, since a build that fails does not say. They need not exist yet.
+fn included_by(source: &Path) -> Vec<PathBuf> {
+    let (mut found, mut next) = (vec![source.to_owned()], 0);
+    while let Some(file) = found.get(next).filter(|_| next < MOST_INCLUDES).cloned() {
+        let text = Content::open(&file)
+            .and_then(|content| Ok(readable(&content.slice(0, MIB as usize)?).into_owned()));
+        for line in
+            text.iter().flat_map(|text| text.lines()).filter(|line| line.trim_start().starts_with("#include"))
+        {
+            let header = line
+                .split('"')
+                .nth(1)
+                .map(|name| file.with_file_name(name))
+                .map(|path| path.canonicalize().unwrap_or(path));
+            found.extend(header.filter(|header| !found.contains(header)));
+        }
+        next += 1;
+    }
+    found
 }
 
 fn files_in(path: &Path, depth: usize) -> impl Iterator<Item = PathBuf> + use<> {

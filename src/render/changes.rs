@@ -80,7 +80,9 @@ pub fn speed(comparison: &Comparison) -> String {
     let threshold = format!("threshold {}%", style::score(comparison.threshold * 100.0));
     match (comparison.overall.ratio, comparison.overall.interval) {
         (None, _) => "there is no timed case that both sides pass".to_owned(),
-        (_, None) => format!("{old} → {new} of CPU time, {ratio}, from single timings"),
+        (_, None) => {
+            format!("{old} → {new} of CPU time, {ratio}, from single timings, which are too few to tell")
+        }
         _ => {
             let mend =
                 if comparison.speed == Speed::Inconclusive { "; a longer --duration may tell" } else { "" };

@@ -1,7 +1,7 @@
 //! The one line that every form of a report leads or ends with. It holds no text of the user's.
 
-use super::changes;
 use super::style::{count, grouped};
+use super::{audit, changes};
 use crate::model::{Outcome, Purpose, Report, Stress, Verdict};
 
 pub struct Conclusion {
@@ -17,6 +17,7 @@ impl Conclusion {
             Purpose::Run => ["Passed", "Failed", "Could not judge"],
             Purpose::Grade => ["Graded", "Graded", "Could not grade"],
             Purpose::Compare => ["No regression", "Regression", "Could not compare"],
+            Purpose::Validate => ["Passed", "Failed", "Could not finish"],
             Purpose::Stress => ["No counterexample", "Failed", "Could not judge"],
         };
         let headline = match outcome {
@@ -25,9 +26,10 @@ impl Conclusion {
             Outcome::Failure => failure,
             Outcome::Undecided => undecided,
         };
-        let mut detail = match (&report.comparison, &report.stress) {
-            (Some(comparison), _) => changes::in_brief(comparison),
-            (_, Some(stress)) => of_stress(stress, report.verdict()),
+        let mut detail = match (&report.comparison, &report.stress, &report.validation) {
+            (Some(comparison), ..) => changes::in_brief(comparison),
+            (_, Some(stress), _) => of_stress(stress, report.verdict()),
+            (.., Some(validation)) => audit::in_brief(report, validation),
             _ => of_suite(report, outcome),
         };
         if let Some(shard) = report.suite.as_ref().and_then(|suite| suite.shard) {

@@ -52,7 +52,7 @@ pub fn show(f: &mut fmt::Formatter<'_>, summary: &Summary<'_>, stress: &Stress) 
             .try_for_each(|line| writeln!(f, "    {line}"))?;
     }
     match stress.counterexample.as_ref().and_then(|found| found.saved.as_ref()) {
-        Some(path) => writeln!(f, "Saved as {}, with the reference's output beside it", printable(path)),
+        Some(path) => writeln!(f, "Saved as {}", printable(path)),
         None => Ok(()),
     }
 }

@@ -7,8 +7,10 @@ use std::time::Duration;
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
-use super::{changes, style};
-use crate::model::{CaseResult, Comparison, Report, Speed, Verdict, printable};
+use super::{changes, counterexample, style};
+use crate::model::{
+    CaseResult, Code, Comparison, Finding, Report, Severity, Speed, Validation, Verdict, printable, some_of,
+};
 
 type Xml<'a> = Writer<&'a mut dyn Write>;
 
@@ -16,9 +18,23 @@ pub fn junit(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let mut xml = Writer::new_with_indent(out, ' ', 2);
     xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
     let compared = report.comparison.as_ref().map(|comparison| compared(report, comparison));
-    let suites: Vec<(&str, &[CaseResult])> = match &compared {
-        Some([cases, speed]) => vec![(&report.runs[1].name, cases), ("speed", speed)],
-        None => report.runs.iter().map(|run| (&*run.name, &run.cases[..])).collect(),
+    let checks = report.validation.as_ref().map(|validation| checks(report, validation));
+    let refuted = report.stress.as_ref().map(|_| {
+        let texts = counterexample::texts(report)
+            .into_iter()
+            .map(|(title, text)| format!("\n\n{title}:\n{text:.10000}"));
+        let texts: String = texts.collect();
+        Vec::from_iter(
+            report
+                .results()
+                .map(|case| CaseResult { message: case.message.clone() + &texts, ..case.clone() }),
+        )
+    });
+    let suites: Vec<(&str, &[CaseResult])> = match (&compared, &checks, &refuted) {
+        (Some([cases, speed]), ..) => vec![(&report.runs[1].name, cases), ("speed", speed)],
+        (_, Some(checks), _) => vec![("validate", checks)],
+        (.., Some(cases)) => vec![(&report.runs[0].name, cases)],
+        _ => report.runs.iter().map(|run| (&*run.name, &run.cases[..])).collect(),
     };
     let [totals @ .., _skipped] = totals("docket", suites.iter().flat_map(|(_, cases)| *cases));
     xml.create_element("testsuites")
@@ -34,7 +50,7 @@ fn compared(report: &Report, comparison: &Comparison) -> [Vec<CaseResult>; 2] {
     let case = |(old, new): (&CaseResult, &CaseResult)| match &new.name {
         name if excused.contains(name) => CaseResult {
             verdict: Verdict::Skipped,
-            message: format!("{} on both sides: {}", new.verdict, new.message),
+            message: format!("{} before, and {} now: {}", old.verdict, new.verdict, new.message),
             ..new.clone()
         },
         name if undecided.contains(name) && report.complete => {
@@ -50,6 +66,33 @@ fn compared(report: &Report, comparison: &Comparison) -> [Vec<CaseResult>; 2] {
     let message = format!("{}: {}", changes::speed_word(comparison.speed), changes::speed(comparison));
     let speed = CaseResult::unmeasured(&"no slower".into(), verdict, message);
     [report.runs[0].cases.iter().zip(&report.runs[1].cases).map(case).collect(), vec![speed]]
+}
+
+/// Each check as a case. One that was not run is skipped, and so is one whose warnings do not fail.
+fn checks(report: &Report, validation: &Validation) -> Vec<CaseResult> {
+    let case =
+        |code: &Code, verdict, message| CaseResult::unmeasured(&code.to_string().into(), verdict, message);
+    let checked = validation.checked.iter().map(|code| {
+        let line = |Finding { cases, message, mend, .. }: &Finding| {
+            format!("{message} [{}]; {mend}", some_of(cases.iter())).replace(" []", "")
+        };
+        let lines: Vec<String> =
+            report.findings().iter().filter(|finding| finding.code == *code).map(line).collect();
+        let failure = if validation.strict || code.severity() == Severity::Error {
+            Verdict::WrongAnswer
+        } else {
+            Verdict::Skipped
+        };
+        case(code, if lines.is_empty() { Verdict::Accepted } else { failure }, lines.join("\n"))
+    });
+    let skipped = validation.not_run.iter().flat_map(|skipped| {
+        skipped.checks.iter().map(|code| case(code, Verdict::Skipped, skipped.reason.clone()))
+    });
+    let trouble = validation
+        .trouble
+        .iter()
+        .map(|cause| CaseResult::unmeasured(&"mutation".into(), Verdict::JudgeError, cause.clone()));
+    checked.chain(skipped).chain(trouble).collect()
 }
 
 fn suite(xml: &mut Xml<'_>, name: &str, cases: &[CaseResult]) -> io::Result<()> {

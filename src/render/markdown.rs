@@ -2,12 +2,13 @@
 
 use std::io::{self, Write};
 
+use super::audit::{self, Catches};
 use super::changes::{self, MOVED};
 use super::conclusion::Conclusion;
 use super::counterexample;
 use super::figures::{self, Spread, TOTALS};
 use super::style::{self, count};
-use crate::model::{Comparison, Outcome, Purpose, Report, printable};
+use crate::model::{Comparison, Outcome, Purpose, Report, Validation, printable, some_of};
 
 /// GitHub takes 65,536 characters in a comment, and there are at most six tables.
 const TABLE_BYTES: usize = 9_000;
@@ -24,6 +25,7 @@ pub fn markdown(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "## {sign} {headline}: {detail}")?;
     match (&report.comparison, report.command) {
         (Some(found), _) => comparison(report, found, out)?,
+        _ if let Some(found) = &report.validation => validation(report, found, out)?,
         (_, Purpose::Grade) => class(report, out).and_then(|()| failures(report, out))?,
         (_, Purpose::Stress) => texts(report, out).and_then(|()| failures(report, out))?,
         _ => runs(report, out).and_then(|()| failures(report, out))?,
@@ -73,6 +75,37 @@ fn comparison(report: &Report, found: &Comparison, out: &mut dyn Write) -> io::R
         .iter()
         .map(|case| [text(&case.name)].into_iter().chain(changes::figures(&case.timing)).collect());
     table(out, &MOVED, 1, moved)
+}
+
+fn validation(report: &Report, found: &Validation, out: &mut dyn Write) -> io::Result<()> {
+    let mutation = found.mutation.iter().flat_map(audit::mutation).chain(found.trouble.clone());
+    table(out, &["Mutation"], 1, mutation.map(|line| vec![gist(&line)]))?;
+    let findings = report.findings().iter().map(|finding| {
+        let cases = text(&some_of(finding.cases.iter()));
+        vec![
+            finding.severity.to_string(),
+            finding.code.to_string(),
+            cases,
+            gist(&finding.message),
+            text(&finding.mend),
+        ]
+    });
+    table(out, &["Severity", "Finding", "Cases", "Cause", "Mend"], usize::MAX, findings)?;
+    if let Some(Catches { wrong, rows, totals, .. }) = Catches::of(report, found, false) {
+        let names: Vec<String> = wrong.iter().map(|run| text(&run.name)).collect();
+        let headings: Vec<&str> = ["Catches"].into_iter().chain(names.iter().map(String::as_str)).collect();
+        let rows = rows.iter().map(|(name, verdicts)| {
+            [text(name)].into_iter().chain(verdicts.iter().map(audit::catch)).collect()
+        });
+        let totals = ["In all".to_owned()].into_iter().chain(totals.iter().map(usize::to_string)).collect();
+        table(out, &headings, usize::MAX, rows.chain([totals]))?;
+    }
+    table(
+        out,
+        &["Not run", "Why"],
+        usize::MAX,
+        found.not_run.iter().map(|skipped| vec![audit::checks(skipped), text(&skipped.reason)]),
+    )
 }
 
 fn texts(report: &Report, out: &mut dyn Write) -> io::Result<()> {

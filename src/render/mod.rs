@@ -1,6 +1,7 @@
 //! Everything that people and programs read. Text for the terminal always carries its colours;
 //! the stream that prints it takes them out where they are not wanted.
 
+mod audit;
 mod board;
 mod changes;
 mod class;
@@ -18,6 +19,7 @@ mod sheet;
 mod style;
 mod summary;
 mod table;
+mod validation;
 
 use std::io::{self, Write};
 
@@ -29,8 +31,8 @@ pub use junit::junit;
 pub use markdown::markdown;
 pub use progress::Progress;
 pub use sheet::{BYTE_ORDER_MARK, gradebook, results};
-pub use style::{BAD, BOLD, DIM, GOOD, lines, paint};
-pub use summary::Summary;
+pub use style::{BAD, BOLD, DIM, GOOD, count, lines, paint};
+pub use summary::{Summary, notes};
 pub use table::Table;
 
 pub fn json(report: &Report, out: &mut dyn Write) -> io::Result<()> {

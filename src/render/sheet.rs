@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::style;
-use crate::model::{Report, Verdict, millis, printable};
+use crate::model::{Finding, Report, Verdict, millis, printable};
 
 /// Without it, Excel reads the file in the system's old code page.
 pub const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
@@ -13,12 +13,15 @@ const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠
 const OWN_COLUMNS: [&str; 3] = ["name", "verdict", "score"];
 
 pub fn results(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    if report.findings.is_some() {
+        return findings(report, out);
+    }
     let mut sheet = writer(out);
     sheet.write_record(["run", "case", "verdict", "score", "cpu_ms", "wall_ms", "memory_kib", "message"])?;
     for run in &report.runs {
         let name = text(&printable(&run.name));
         for case in &run.cases {
-            let message = text(&style::lines(&case.message).collect::<Vec<_>>().join("\n"));
+            let message = paragraph(&case.message);
             let times = (case.cpu.map(millis), case.wall.map(millis));
             sheet.serialize((
                 &name,
@@ -30,6 +33,15 @@ pub fn results(report: &Report, out: &mut dyn Write) -> io::Result<()> {
                 message,
             ))?;
         }
+    }
+    sheet.flush()
+}
+
+fn findings(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let mut sheet = writer(out);
+    sheet.write_record(["code", "severity", "cases", "message", "mend"])?;
+    for Finding { code, severity, cases, message, mend } in report.findings() {
+        sheet.serialize((code, severity, [&cases.join(", "), message, mend].map(|cell| paragraph(cell))))?;
     }
     sheet.flush()
 }
@@ -58,6 +70,10 @@ pub fn gradebook(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 
 fn writer(out: &mut dyn Write) -> csv::Writer<&mut dyn Write> {
     csv::WriterBuilder::new().has_headers(false).terminator(csv::Terminator::CRLF).from_writer(out)
+}
+
+fn paragraph(lines: &str) -> String {
+    text(&style::lines(lines).collect::<Vec<_>>().join("\n"))
 }
 
 /// An apostrophe goes wherever a formula could start. Where `;` divides cells, Excel starts one

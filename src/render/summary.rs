@@ -7,7 +7,7 @@ use super::class::ClassSummary;
 use super::conclusion::Conclusion;
 use super::run::RunSummary;
 use super::style::{self, WARNING, paint};
-use super::{comparison, counterexample};
+use super::{comparison, counterexample, validation};
 use crate::model::{Purpose, Report, printable};
 
 pub struct Summary<'a> {
@@ -32,21 +32,27 @@ impl<'a> Summary<'a> {
 impl fmt::Display for Summary<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { report, elapsed, verbose, again, .. } = *self;
-        match (&report.comparison, &report.stress) {
-            (Some(found), _) => comparison::show(f, self, found)?,
-            (_, Some(found)) => counterexample::show(f, self, found)?,
+        match (&report.comparison, &report.stress, &report.validation) {
+            (Some(found), ..) => comparison::show(f, self, found)?,
+            (_, Some(found), _) => counterexample::show(f, self, found)?,
+            (.., Some(found)) => validation::show(f, self, found)?,
             _ if report.command == Purpose::Grade => ClassSummary { report, verbose }.fmt(f)?,
             _ => RunSummary { report, verbose, again }.fmt(f)?,
         }
-        for note in &report.notes {
-            let (label, note) =
-                note.strip_prefix("warning: ").map_or(("Note:", &**note), |rest| ("Warning:", rest));
-            writeln!(f, "{} {}", paint(WARNING, label), printable(note))?;
-        }
+        f.write_str(&notes(&report.notes))?;
         let Conclusion { outcome, headline, detail } = Conclusion::of(report);
         let confined = report.isolation.sandbox.then(|| "in the sandbox".to_owned());
         let asides: Vec<String> = elapsed.map(style::time).into_iter().chain(confined).collect();
         let asides = if asides.is_empty() { String::new() } else { format!(" ({})", asides.join(", ")) };
         writeln!(f, "{} {detail}{asides}", paint(style::of_outcome(outcome), format_args!("{headline}:")))
     }
+}
+
+pub fn notes(notes: &[String]) -> String {
+    let line = |note: &String| {
+        let (label, note) =
+            note.strip_prefix("warning: ").map_or(("Note:", &**note), |rest| ("Warning:", rest));
+        format!("{} {}\n", paint(WARNING, label), printable(note))
+    };
+    notes.iter().map(line).collect()
 }

@@ -44,7 +44,13 @@ pub fn looks_like_one(path: &Path) -> bool {
 
 /// What everything that shows a report takes for granted.
 fn check(report: &Report) -> anyhow::Result<()> {
-    let first = report.runs.first().context("it has no runs")?;
+    let Some(first) = report.runs.first() else {
+        ensure!(
+            report.validation.is_some() && report.comparison.is_none() && report.stress.is_none(),
+            "it has no runs"
+        );
+        return Ok(());
+    };
     ensure!(report.comparison.is_none() || report.runs.len() == 2, "a comparison has two runs");
     for run in &report.runs {
         let name = &run.name;

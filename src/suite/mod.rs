@@ -31,6 +31,8 @@ pub struct Suite {
     /// In natural order. Empty only if the search was stopped.
     pub cases: Vec<Case>,
     pub groups: Vec<Group>,
+    /// The names of the cases that have an answer and no input.
+    pub lone_answers: Vec<Arc<str>>,
     pub notes: Vec<String>,
     /// The folders outside `root` that links in the suite lead into, as canonical paths.
     pub linked: Vec<PathBuf>,
@@ -126,7 +128,21 @@ impl Suite {
         let unselected = cases.extract_if(.., |_| is_selected.next() == Some(&false)).collect();
         let other_shards = cases.extract_if(.., |_| is_ours.next().is_some_and(|both| !both.0)).collect();
         let (layout, names) = (selection.layout.clone(), OnceLock::new());
-        Ok(Self { root, cases, groups, notes, linked, other_shards, unselected, archive, layout, names })
+        let mut lone_answers = names::readable_and_distinct(found.lone_answers.iter().map(Vec::as_slice));
+        lone_answers.retain(|name| selection.filter.matches(name));
+        Ok(Self {
+            root,
+            cases,
+            groups,
+            lone_answers,
+            notes,
+            linked,
+            other_shards,
+            unselected,
+            archive,
+            layout,
+            names,
+        })
     }
 
     /// How many cases there are, selected or not.
@@ -163,7 +179,7 @@ fn narrow_to(failed: &HashSet<Arc<str>>, cases: &[Case], selected: &mut Vec<bool
     let [all, count] =
         [&*selected, &fewer].map(|marks| marks.iter().filter(|&&is_selected| is_selected).count());
     if count == 0 {
-        return "no case is known to have failed last time, so all were judged".to_owned();
+        return "no selected case is known to have failed last time, so --failed left none out".to_owned();
     }
     *selected = fewer;
     format!("only the cases that failed last time were judged: {count} of {all}")

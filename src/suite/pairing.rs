@@ -22,6 +22,8 @@ pub struct Pair {
 pub struct Found {
     /// Sorted by name.
     pub pairs: Vec<Pair>,
+    /// The names of the cases that have only an answer.
+    pub lone_answers: Vec<Vec<u8>>,
     pub notes: Vec<String>,
 }
 
@@ -53,7 +55,13 @@ pub(super) fn pair(files: &[Listed], layout: &Layout) -> anyhow::Result<Found> {
     pairs.sort_by(|a, b| (&a.name, order(a)).cmp(&(&b.name, order(b))));
     // A lone input with another case's name is a stray, and is left to the notes.
     pairs.dedup_by(|later, first| later.name == first.name);
-    Ok(Found { notes: pairing.notes(&pairs, &unmatched), pairs })
+    let used = pairs.iter().flat_map(|pair| pair.answer.into_iter().chain([pair.input]));
+    let is_used = pairing.mark(used.chain(pairing.passed_over.iter().copied()));
+    Ok(Found {
+        notes: pairing.notes(&is_used, &unmatched),
+        lone_answers: pairing.lone_answers(&is_used, &unmatched),
+        pairs,
+    })
 }
 
 struct Pairing<'a> {
@@ -149,9 +157,23 @@ impl<'a> Pairing<'a> {
         lone
     }
 
-    fn notes(&self, pairs: &[Pair], unmatched: &[&Candidate]) -> Vec<String> {
-        let used = pairs.iter().flat_map(|pair| pair.answer.into_iter().chain([pair.input]));
-        let is_used = self.mark(used.chain(self.passed_over.iter().copied()));
+    /// Only in a layout that the suite uses, or the plain one: any other may be a stray.
+    fn lone_answers(&self, is_used: &[bool], unmatched: &[&Candidate]) -> Vec<Vec<u8>> {
+        let families: BTreeSet<usize> = self.matches.iter().map(|[input, _]| input.reading.family).collect();
+        let is_lone = |Candidate { file, reading }: &Candidate| {
+            reading.side == Side::Answer
+                && !is_used[*file]
+                && (reading.is_sure || families.contains(&reading.family))
+        };
+        let names: BTreeSet<_> = unmatched
+            .iter()
+            .filter(|candidate| is_lone(candidate))
+            .map(|candidate| &candidate.reading.name)
+            .collect();
+        names.into_iter().cloned().collect()
+    }
+
+    fn notes(&self, is_used: &[bool], unmatched: &[&Candidate]) -> Vec<String> {
         let is_marked = self.mark(
             unmatched
                 .iter()
@@ -228,7 +250,7 @@ mod tests {
     fn found(paths: &str, layout: &Layout) -> anyhow::Result<String> {
         let files: Vec<Listed> =
             paths.split(' ').map(|path| Listed { path: path.into(), entry: None }).collect();
-        let Found { pairs, notes } = pair(&files, layout)?;
+        let Found { pairs, notes, .. } = pair(&files, layout)?;
         let path = |file: usize| escaped(&files[file].path);
         let case = |pair: &Pair| {
             format!(

@@ -2,11 +2,13 @@
 
 use fastrand::Rng;
 
+use crate::model::Bound;
+
 pub const EMPTY: u8 = 0;
 pub const WALL: u8 = 6;
 /// The contest's limits.
-const LONGEST_SIDE: usize = 8;
-const MOST_CAMERAS: usize = 8;
+pub const LONGEST_SIDE: usize = 8;
+pub const MOST_CAMERAS: usize = 8;
 
 #[derive(Clone)]
 pub struct Grid(pub Vec<Vec<u8>>);
@@ -65,6 +67,27 @@ impl Grid {
             return Some(format!("the board is {rows} by {columns}, and no side may pass {LONGEST_SIDE}"));
         }
         (cameras > MOST_CAMERAS).then(|| format!("it has {cameras} cameras, and the most is {MOST_CAMERAS}"))
+    }
+
+    pub fn bounds(&self) -> Vec<Bound> {
+        let ends = |name: &'static str, value: usize, ends: [usize; 2]| {
+            ends.map(|end| (format!("{name} = {end}"), value == end))
+        };
+        let sizes = [
+            ends("N", self.rows(), [1, LONGEST_SIDE]),
+            ends("M", self.columns(), [1, LONGEST_SIDE]),
+            ends("cameras", self.cameras().count(), [0, MOST_CAMERAS]),
+        ];
+        let kinds = (1..=5)
+            .map(|kind| (format!("a camera of kind {kind}"), self.cameras().any(|camera| camera == kind)));
+        let wall = ("a wall".to_owned(), self.0.iter().flatten().any(|&cell| cell == WALL));
+        sizes
+            .into_iter()
+            .flatten()
+            .chain(kinds)
+            .chain([wall])
+            .map(|(name, is_reached)| Bound { name, is_reached })
+            .collect()
     }
 
     pub fn text(&self) -> Vec<u8> {

@@ -9,15 +9,17 @@ mod drawing;
 mod grid;
 mod parse;
 mod rotate;
+mod shape;
 mod shrink;
 #[cfg(test)]
 mod tests;
 
-use crate::model::{Budget, Candidates, Problem, Solver, Unsolved};
+use crate::model::{Bound, Budget, Candidates, Problem, Solver, Unsolved};
 use board::Board;
 use camera::Facing;
 pub use drawing::{Drawing, Tile};
 use grid::Grid;
+pub use shape::{Shape, Span};
 
 /// A best way to turn the cameras.
 #[derive(Debug)]
@@ -74,6 +76,10 @@ impl Problem for Surveillance {
 
     fn violation(&self, input: &[u8]) -> Option<String> {
         self.malformation(input).or_else(|| Grid::read(input)?.excess())
+    }
+
+    fn bounds(&self, input: &[u8]) -> Vec<Bound> {
+        Grid::read(input).map(|grid| grid.bounds()).unwrap_or_default()
     }
 
     fn generate(&self, seed: u64) -> Vec<u8> {

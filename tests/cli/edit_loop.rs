@@ -23,7 +23,9 @@ fn failed_runs_what_still_fails_and_then_everything() {
     // A case that is left out or cut short has still failed.
     assert_eq!(names("print(1)", "--filter 1"), "1");
     assert_eq!(names("print(1)", "--failed --fail-fast"), "2 3");
+    scratch.judge("-s ./a.py --filter 1");
     assert_eq!(names("print(2)", "--failed"), "2 3");
+    assert_eq!(scratch.judge("-s ./a.py --failed").names(), ["3"]);
     assert_eq!(scratch.judge("--cmd cat --failed").says("were judged: 1 of 3").names(), ["3"]);
     assert_eq!(names("print(input())", "--failed"), "3");
     assert_eq!(names("print(input())", "--failed"), "1 2 3");
@@ -34,7 +36,7 @@ fn watch_judges_again_after_each_kind_of_change() {
     let scratch = three_cases();
     scratch
         .write("src/main.c", "#include \"../lib/value.h\"\n".to_owned() + &c("puts(VALUE);"))
-        .write("lib/value.h", "#define VALUE \"1\"");
+        .write("lib/value.h", "#include \"more.h\"");
     let mut running = scratch.start("run -s src/main.c --watch --json cases/report.json");
     let shows = |verdicts: &str| {
         eventually(|| {
@@ -45,6 +47,8 @@ fn watch_judges_again_after_each_kind_of_change() {
             (cases.collect::<Vec<_>>().join(" ") == verdicts).then_some(())
         });
     };
+    shows("CE CE CE");
+    scratch.write("lib/more.h", "#define VALUE \"1\"");
     shows("AC WA WA");
     scratch.write("lib/value.h", "#define VALUE \"2\"");
     shows("WA AC WA");

@@ -31,3 +31,10 @@ fn the_traps_catch_each_common_mistake() {
         assert_eq!(outcome.report()["runs"][0]["verdict"], verdict, "{mistake}");
     }
 }
+
+#[test]
+fn they_pass_a_strict_validation() {
+    let outcome =
+        Outcome::of(Scratch::new().command(DOCKET).args(["validate", "--strict"]).current_dir(PROJECT));
+    outcome.exits(0).says("0 errors and 0 warnings");
+}

@@ -67,10 +67,11 @@ fn a_failure_that_no_old_result_excuses_fails() {
         json!({"fixed": ["1"], "added": ["3"], "unjudged_before": ["2"], "failing_without_baseline": ["2"]})
     );
     assert_eq!(
-        lists(compare(&scratch, "typo.py a.py").exits(1).says("does not compile"))["failing_without_baseline"],
+        lists(compare(&scratch, "typo.py a.py").exits(1).says("the old side gets only CE"))["failing_without_baseline"],
         json!(["2"])
     );
-    assert_eq!(lists(compare(&scratch, "a.py typo.py").exits(1))["newly_failing"], json!(["1", "3"]));
+    assert_eq!(lists(compare(&scratch, "a.py typo.py").exits(1))["newly_failing"], json!(["1", "2", "3"]));
+    compare(scratch.write("lacks.py", "import absent"), "lacks.py a.py").exits(1).says("No module named");
     scratch.shell("rm cases/1.out");
     assert_eq!(lists(compare(&scratch, &format!("a.py a.py {UNTIMED}")).exits(2))["undecided"], json!(["1"]));
 }
@@ -135,6 +136,24 @@ fn a_failure_on_a_later_try_is_a_regression() {
     let once = format!("open({:?}, 'x')\nprint(3)", scratch.path("ran"));
     let outcome = compare(scratch.write("old.py", SUM_PY).write("new.py", once), "old.py new.py");
     assert_eq!(lists(outcome.exits(1).says("on a later try")), json!({"newly_failing": ["1"]}));
+    assert_eq!(outcome.report()["runs"][1]["score"], 0.0);
+    let hangs = c(&format!("if (!fopen({:?}, \"wx\")) burn(9); {SUM}", scratch.path("ran again")));
+    compare(scratch.write("new.c", hangs), "old.py new.c --time-limit 1s").exits(1).says("AC → TLE");
+}
+
+#[test]
+fn a_comparison_is_the_next_ones_old_side() {
+    let scratch = two_sums();
+    scratch
+        .write("a.py", SUM_PY)
+        .write("b.py", "print(3)")
+        .docket(&format!("compare a.py b.py --json last.json {UNTIMED}"))
+        .exits(1);
+    assert_eq!(lists(compare(&scratch, "last.json b.py").exits(0)), json!({"still_failing": ["2"]}));
+    assert_eq!(
+        lists(compare(scratch.case("2", "1 1", "2"), "last.json b.py").exits(1))["edited"],
+        json!(["2"])
+    );
 }
 
 #[test]
@@ -171,6 +190,12 @@ fn a_revision_brings_what_it_included_then_and_nothing_is_touched() {
         assert_eq!(lists(outcome.exits(1)), json!({"newly_failing": ["2"]}), "{command}");
     }
     assert_eq!(state(), before);
+    scratch
+        .shell(&format!("echo '#include <sum.h>' > src/far.c && git add src/far.c && {git} commit -qm far"));
+    scratch
+        .shell("CPATH=$PWD/lib $DOCKET compare HEAD:src/far.c src/far.c")
+        .exits(2)
+        .says("its build read today's");
     compare(&scratch, "v9:src/main.c src/main.c").exits(2).says("there is no revision `v9`");
     compare(&scratch, "HEAD:other.c src/main.c").exits(2).says("HEAD has no other.c");
 }

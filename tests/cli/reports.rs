@@ -89,9 +89,14 @@ fn every_report_fits_the_published_schema() {
     compiler.add_resource("schema.json", scratch.docket("report --schema").exits(0).report()).unwrap();
     let schema = compiler.compile("schema.json", &mut schemas).unwrap();
     let first_format = serde_json::from_str(FIRST_FORMAT).unwrap();
-    for mut report in
-        [scratch.grade("class").report(), scratch.judge("--cmd false --shard 2/2").report(), first_format]
-    {
+    for mut report in [
+        scratch.grade("class").report(),
+        scratch.docket("compare class/a.py class/a.py --duration 1ms --json -").report(),
+        scratch.docket("stress class/a.py --problem surveillance --json -").report(),
+        scratch.docket("validate -s class/a.py --json -").report(),
+        scratch.judge("--cmd false --shard 2/2").report(),
+        first_format,
+    ] {
         schemas.validate(&report, schema).unwrap();
         report["runs"][0]["cases"][0]["verdict"] = "OK".into();
         assert!(schemas.validate(&report, schema).is_err());

@@ -96,7 +96,7 @@ fn saving_overwrites_nothing() {
     assert_eq!(
         ["seed-1.ans", "seed-1-2.in", "seed-1-3.in", "seed-1-3.out"]
             .map(|file| scratch.read(&format!("cases/{file}"))),
-        ["kept", "kept", "1\n1\n", "1"]
+        ["kept", "kept", "1\n1\n", "1\n"]
     );
     stress(&scratch, "--save good.c/inside").exits(2).says("cannot save a case");
 }
@@ -123,7 +123,7 @@ fn what_is_not_the_strategys_fault_is_a_judge_error() {
         ("gen.c", c("puts(\"2 1\");"), "the generator's input is not legal"),
         ("good.c", c("abort();"), "the reference failed, with RE"),
         ("good.c", "not C".to_owned(), "the reference failed, with CE"),
-        ("valid.c", c("abort();"), "the validator was killed"),
+        ("valid.c", c("raise(SIGSEGV);"), "the validator was killed"),
     ] {
         let scratch = lists();
         stress(scratch.write("bad.c", c("return 1;")).write(file, text), "--validator valid.c --save found")
@@ -132,6 +132,9 @@ fn what_is_not_the_strategys_fault_is_a_judge_error() {
             .says(cause);
         assert!(!scratch.path("found").exists());
     }
+    stress(lists().write("bad.c", c("")).write("good.c", c(";")), "--count 10")
+        .exits(2)
+        .says("neither program printed anything");
     stress(lists().write("bad.c", "not C"), "").exits(1).gives("CE");
 }
 

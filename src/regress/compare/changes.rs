@@ -30,6 +30,17 @@ impl Results {
         self
     }
 
+    /// A side that did not compile, or that was run here and only crashed, may lack a file. Its failures excuse none.
+    pub fn was_never_tried(&self) -> bool {
+        let only_crashed =
+            !self.is_saved && self.run.cases.iter().all(|case| case.verdict == Verdict::RuntimeError);
+        !self.run.cases.is_empty() && (only_crashed || self.run.verdict == Verdict::CompileError)
+    }
+
+    pub fn digest(&self, name: &str) -> Option<Digest> {
+        self.find(name)?.1
+    }
+
     fn find(&self, name: &str) -> Option<(&CaseResult, Option<Digest>)> {
         self.cases.get(name).map(|&(index, digest)| (&self.run.cases[index], digest))
     }
@@ -43,13 +54,13 @@ pub fn same_case(old: &Results, new: &Results, index: usize) -> Option<usize> {
 }
 
 /// Also gives the two runs, each with every case that either has.
-pub fn between(old: Results, new: Results) -> ([Run; 2], Comparison) {
-    let mut found = Comparison::default();
+pub fn between(old: &Results, new: &Results) -> ([Run; 2], Comparison) {
+    let (mut found, excuses) = (Comparison::default(), !old.was_never_tried());
     for (index, now) in new.run.cases.iter().enumerate() {
         let before = old.find(&now.name).map(|(result, _)| result);
         let mut add =
             |list: fn(&mut Comparison) -> &mut Vec<Arc<str>>| list(&mut found).push(now.name.clone());
-        let baseline = before.filter(|_| same_case(&old, &new, index).is_some());
+        let baseline = before.filter(|_| same_case(old, new, index).is_some());
         match (before, baseline) {
             (None, _) => add(|found| &mut found.added),
             (_, None) => add(|found| &mut found.edited),
@@ -67,8 +78,10 @@ pub fn between(old: Results, new: Results) -> ([Run; 2], Comparison) {
             Some(before) if before.verdict == Verdict::Accepted || now.score < before.score => {
                 add(|found| &mut found.newly_failing);
             }
-            // A side that did not compile was never tried, and excuses no failure.
-            Some(before) if before.verdict != Verdict::CompileError => add(|found| &mut found.still_failing),
+            Some(_) if excuses && now.verdict == Verdict::CompileError => {
+                add(|found| &mut found.newly_failing)
+            }
+            Some(_) if excuses => add(|found| &mut found.still_failing),
             _ => add(|found| &mut found.failing_without_baseline),
         }
     }
@@ -86,7 +99,7 @@ pub fn between(old: Results, new: Results) -> ([Run; 2], Comparison) {
             }
         };
         let cases: Vec<CaseResult> = names.iter().map(result).collect();
-        Run { verdict: Verdict::overall(cases.iter().map(|case| case.verdict)), cases, ..side.run }
+        Run { verdict: Verdict::overall(cases.iter().map(|case| case.verdict)), cases, ..side.run.clone() }
     });
     if !runs[0].score.groups.iter().map(|group| &group.name).eq(runs[1]
         .score

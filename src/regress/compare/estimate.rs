@@ -40,7 +40,7 @@ impl Estimate {
             (old.value.exp() / old_seconds, (old.value + change.value).exp() / new_seconds)
         };
 
-        let (variance, freedom) = if cases.iter().all(|pairs| pairs.len() >= ENOUGH_TO_TRIM) {
+        let (variance, freedom) = if cases.iter().all(|pairs| pairs.len() > 1) {
             // Each case's own error, joined by the delta method and Satterthwaite's formula.
             let parts = means.iter().map(|both| {
                 let ((before, after), [old, change]) = (shares(both), both);
@@ -124,8 +124,9 @@ mod tests {
                 coverage(cases, pairs)
             );
         }
-        // With few pairs, it errs on the wide side.
-        assert!(coverage(&mixed, 3) >= 950 && coverage(&[(1.0, 1.1); 20], 1) >= 950);
+        assert!(
+            coverage(&mixed, 2) >= 900 && coverage(&mixed, 3) >= 920 && coverage(&[(1.0, 1.1); 20], 1) >= 950
+        );
     }
 
     #[test]
@@ -133,6 +134,9 @@ mod tests {
         let estimate =
             Estimate::of(&[&[[3.0, 3.0]; 5], &[[1.0, 2.0], [1.0, 2.0], [1.0, 2.0], [1.0, 2.0], [1.0, 90.0]]]);
         assert!((estimate.ratio - 1.25).abs() < 1e-9 && (estimate.old_seconds - 4.0).abs() < 1e-9);
+        let one_slower =
+            Estimate::of(&[&[[1.0, 1.02], [1.0, 0.97], [1.0, 1.0]], &[[0.1, 0.9], [0.1, 0.87], [0.1, 0.92]]]);
+        assert!(one_slower.interval(0.99).unwrap()[0] > 1.5);
         assert_eq!(Estimate::of(&[&[[1.0, 2.0]]]).interval(0.95), None);
     }
 }

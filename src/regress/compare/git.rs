@@ -22,6 +22,43 @@ const LINK: &str = "120000";
 const SUBMODULE: &str = "160000";
 const EXECUTABLE: &str = "100755";
 
+pub struct Checkout {
+    copy: TempDir,
+    /// The working tree.
+    root: PathBuf,
+    /// The program, in the copy.
+    pub path: PathBuf,
+}
+
+impl Checkout {
+    /// Flags and variables can lead a program to today's files, and then both sides would be the new one.
+    pub fn ensure_apart(&self, sources: &[PathBuf]) -> anyhow::Result<()> {
+        let then = |today: &Path| {
+            Some(self.copy.path().join(today.canonicalize().ok()?.strip_prefix(&self.root).ok()?))
+        };
+        let has_changed = |today: &&PathBuf| {
+            then(today)
+                .and_then(|then| fs::read(then).ok())
+                .is_some_and(|then| fs::read(today).is_ok_and(|now| now != then))
+        };
+        if let Some(today) = sources.iter().find(has_changed) {
+            bail!("its build read today's {}; make the include path relative to the source", today.display());
+        }
+        let is_script =
+            !self.path.is_file() || self.path.extension().is_some_and(|extension| extension == "py");
+        let paths =
+            std::env::var_os("PYTHONPATH").filter(|_| is_script && sources.is_empty()).unwrap_or_default();
+        match std::env::split_paths(&paths)
+            .find(|path| path.is_absolute() && then(path).is_some_and(|then| then.exists()))
+        {
+            Some(path) => {
+                bail!("PYTHONPATH would have it import today's files from {}; unset that", path.display())
+            }
+            None => Ok(()),
+        }
+    }
+}
+
 struct Object<'a> {
     mode: &'a str,
     id: &'a str,
@@ -29,8 +66,8 @@ struct Object<'a> {
     path: &'a Path,
 }
 
-/// Also gives where `path` is in the copy. It may be relative to the current folder, or to the repository.
-pub fn check_out(revision: &str, path: &Path) -> anyhow::Result<(TempDir, PathBuf)> {
+/// `path` may be relative to the current folder, or to the repository.
+pub fn check_out(revision: &str, path: &Path) -> anyhow::Result<Checkout> {
     let here = Path::new(".");
     let root =
         PathBuf::from(OsStr::from_bytes(git(here, &["rev-parse", "--show-toplevel"])?.trim_ascii_end()));
@@ -52,7 +89,7 @@ pub fn check_out(revision: &str, path: &Path) -> anyhow::Result<(TempDir, PathBu
     let found = places.iter().map(|place| copy.path().join(place)).find(|place| place.exists());
     let found = found
         .with_context(|| format!("{revision} has no {}; give the path that it had then", path.display()))?;
-    Ok((copy, found))
+    Ok(Checkout { copy, root, path: found })
 }
 
 fn copy_tree(repository: &Path, tree: &str, into: &Path, wanted: &[PathBuf]) -> anyhow::Result<()> {
@@ -86,7 +123,7 @@ fn copy_tree(repository: &Path, tree: &str, into: &Path, wanted: &[PathBuf]) -> 
     let copied = reader.stdout.take().context("git has no output").and_then(|output| {
         let mut contents = BufReader::new(output);
         files.iter().try_for_each(|file| {
-            copy(file, &mut contents, into).with_context(|| file.path.display().to_string())
+            copy(file, &mut contents, repository, into).with_context(|| file.path.display().to_string())
         })
     });
     reader.wait()?;
@@ -107,7 +144,12 @@ fn object(line: &[u8]) -> Option<Object<'_>> {
     })
 }
 
-fn copy(file: &Object<'_>, contents: &mut impl BufRead, into: &Path) -> anyhow::Result<()> {
+fn copy(
+    file: &Object<'_>,
+    contents: &mut impl BufRead,
+    repository: &Path,
+    into: &Path,
+) -> anyhow::Result<()> {
     let mut heading = String::new();
     contents.read_line(&mut heading)?;
     ensure!(
@@ -119,7 +161,8 @@ fn copy(file: &Object<'_>, contents: &mut impl BufRead, into: &Path) -> anyhow::
     if file.mode == LINK {
         let mut target = Vec::new();
         content.read_to_end(&mut target)?;
-        symlink(OsStr::from_bytes(&target), path)?;
+        let target = Path::new(OsStr::from_bytes(&target));
+        symlink(target.strip_prefix(repository).map_or(target.into(), |inside| into.join(inside)), path)?;
     } else {
         let mode = if file.mode == EXECUTABLE { 0o700 } else { 0o600 };
         io::copy(&mut content, &mut File::options().write(true).create_new(true).mode(mode).open(path)?)?;

@@ -6,10 +6,12 @@ mod git;
 mod side;
 mod timing;
 
-use super::Status;
+use anyhow::Context;
+
 use crate::config::Settings;
-use crate::judge::{Judging, Observe, Workspace};
-use crate::model::{Purpose, Report, Stop, Verdict};
+use crate::judge::{Judging, Observe, Workspace, score};
+use crate::model::Status;
+use crate::model::{Purpose, Report, Stop, SuiteRecord};
 use crate::strategy::Strategy;
 use crate::suite::Suite;
 use changes::Results;
@@ -28,6 +30,13 @@ pub fn compare(
     let strategies: Vec<Strategy> = sides.iter().filter_map(Side::strategy).cloned().collect();
     let workspace = Workspace::new(settings, suite, &strategies)?;
     let mut judging = Judging::prepare(&workspace, observe, stop)?;
+    for (run, side) in sides.iter().filter(|side| side.strategy().is_some()).enumerate() {
+        if let Side::Live { strategy, checkout: Some(checkout) } = side {
+            checkout
+                .ensure_apart(judging.sources_of(run))
+                .with_context(|| format!("cannot take {} from git", strategy.name))?;
+        }
+    }
     let mut report = judging.judge_suite(observe, stop);
 
     let (record, passed_over) = (report.suite.take(), suite.passed_over());
@@ -50,9 +59,19 @@ pub fn compare(
         timing::Samples::of_passed(&old.run, &new.run, |index| changes::same_case(&old, &new, index));
     if strategies.len() == 2 {
         samples.repeat(&judging, [&mut old.run, &mut new.run], settings.jobs, pace, status, stop)?;
+        new.run.score = score(&new.run.cases, &suite.groups);
     }
     report.notes.extend(notes(&old, &new, &samples));
-    let (runs, mut comparison) = changes::between(old, new);
+    let (runs, mut comparison) = changes::between(&old, &new);
+    // With the new side's digests, this report can be the next one's old side.
+    let case_digests: Vec<_> = runs[1].cases.iter().map(|case| new.digest(&case.name)).collect();
+    report.suite = record.filter(|_| !new.is_saved).map(|record| SuiteRecord {
+        shard: None,
+        cases: case_digests.len(),
+        case_digests,
+        groups: Vec::new(),
+        ..record
+    });
     samples.conclude(pace.threshold, &mut comparison);
     Ok(Report {
         command: Purpose::Compare,
@@ -69,12 +88,8 @@ fn notes(old: &Results, new: &Results, samples: &timing::Samples) -> Vec<String>
     let have_run = [old, new].iter().all(|side| side.run.cases.iter().any(|case| case.cpu.is_some()));
     let notes = [
         (
-            old.run.verdict == Verdict::CompileError,
-            "the old side does not compile, so there is little to compare with",
-        ),
-        (
             is_saved && checks.is_none(),
-            "the saved report has no digests, so an edited case cannot be told; save it again",
+            "the saved report has no digests, so an edited case cannot be told; save one with `docket run --json`",
         ),
         (
             checks.is_some_and(|(old, new)| old != new),
@@ -90,5 +105,17 @@ fn notes(old: &Results, new: &Results, samples: &timing::Samples) -> Vec<String>
             "the old side failed a case that it had passed, so its results vary from run to run",
         ),
     ];
-    notes.into_iter().filter(|(is_so, _)| *is_so).map(|(_, note)| note.to_owned()).collect()
+    let untried = old.run.cases.first().filter(|_| old.was_never_tried()).map(|case| {
+        let cause =
+            case.message.lines().rev().find(|line| line.contains("rror")).or(case.message.lines().next());
+        format!(
+            "warning: the old side gets only {}, so there is nothing to compare with: {:.300}",
+            case.verdict,
+            cause.unwrap_or_default()
+        )
+    });
+    untried
+        .into_iter()
+        .chain(notes.into_iter().filter(|(is_so, _)| *is_so).map(|(_, note)| note.to_owned()))
+        .collect()
 }

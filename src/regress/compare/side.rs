@@ -2,8 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
-use tempfile::TempDir;
+use anyhow::{Context, bail, ensure};
 
 use super::changes::Results;
 use super::git;
@@ -21,7 +20,7 @@ pub enum Side {
     Live {
         strategy: Strategy,
         /// Holds the files of a program from git.
-        checkout: Option<TempDir>,
+        checkout: Option<git::Checkout>,
     },
 }
 
@@ -46,17 +45,25 @@ impl Side {
         let find = |word: &Path| settings.strategies.find(word, Path::new(""), language);
         let (revision, path) = match (find(word), text.split_once(':')) {
             (Err(_), Some((revision, path))) if !revision.is_empty() => (revision, Path::new(path)),
+            (Err(error), None) if text.starts_with("HEAD") || text == "main" || text == "master" => {
+                bail!("{error:#}. For a revision, give its source too, as in {text}:main.cpp")
+            }
             (strategy, _) => return Ok(Self::Live { strategy: strategy?, checkout: None }),
         };
         // A name from the settings stands for its source.
         let (path, language) = match find(path).map(|strategy| strategy.kind) {
             Ok(Kind::Program(Origin::Path { path, language })) => (path, language),
+            Ok(Kind::Program(_) | Kind::BuiltIn(_)) => {
+                bail!("cannot take {text} from git: that strategy is no source; give a path")
+            }
             _ => (path.to_owned(), language.map(str::to_owned)),
         };
-        let (checkout, path) =
+        let checkout =
             git::check_out(revision, &path).with_context(|| format!("cannot take {text} from git"))?;
-        let strategy =
-            Strategy { name: text.to_owned(), kind: Kind::Program(Origin::Path { path, language }) };
+        let strategy = Strategy {
+            name: text.to_owned(),
+            kind: Kind::Program(Origin::Path { path: checkout.path.clone(), language }),
+        };
         Ok(Self::Live { strategy, checkout: Some(checkout) })
     }
 
@@ -65,6 +72,7 @@ impl Side {
         let named = |name: &str| report.runs.iter().position(|run| run.name == name);
         let index = match chosen {
             Some(name) => named(name),
+            None if report.comparison.is_some() => Some(1),
             None => named(other).or((report.runs.len() == 1).then_some(0)),
         };
         let shown = file.display();
@@ -72,19 +80,19 @@ impl Side {
             report.stress.is_none(),
             "{shown} is a report of `stress`, and holds no suite; give one of `run`"
         );
+        ensure!(!report.runs.is_empty(), "{shown} holds no runs; give a report of `run`");
         let index = index.with_context(|| {
             let names = some_of(report.runs.iter().map(|run| &run.name));
             format!("{shown} holds the runs {names}; choose one, as in '{shown}#{}'", report.runs[0].name)
         })?;
+        // A comparison records only its new side's cases.
+        let record = report.suite.take().filter(|_| report.comparison.is_none() || index == 1);
         let mut run = report.runs.swap_remove(index);
         run.name = match chosen {
             Some(name) => format!("{}#{name}", file.display()),
             None => file.display().to_string(),
         };
-        Ok(Self::Saved {
-            file: file.to_owned(),
-            results: Box::new(Results::new(run, report.suite.as_ref(), true)),
-        })
+        Ok(Self::Saved { file: file.to_owned(), results: Box::new(Results::new(run, record.as_ref(), true)) })
     }
 
     pub fn file(&self) -> Option<PathBuf> {

@@ -8,8 +8,8 @@ use rayon::prelude::*;
 
 use super::estimate::{Estimate, Pair};
 use crate::judge::{Judging, thread_pool};
+use crate::model::Status;
 use crate::model::{CaseResult, Comparison, MovedCase, Run, Speed, Stop, Timing, Verdict};
-use crate::regress::Status;
 
 /// With fewer, a machine that switches between two speeds could give one side the slow one every time.
 const FEWEST_ROUNDS: usize = 10;
@@ -212,8 +212,12 @@ impl CaseSamples {
         let (mut pair, mut walls) = (Pair::default(), [None; 2]);
         for side in [(starts + round) % 2, (starts + round + 1) % 2] {
             let result = judging.attempt(side, &case, stop).result;
-            // A run that noise pushed past the limit is a slow run, and no new failure.
-            let is_timing = result.score > 0.0 || result.verdict == Verdict::TimeLimit;
+            // Noise can push a run that was near the limit past it. That is a slow run, and no new failure.
+            let limit = judging.limits(side).time;
+            let is_near_miss = result.verdict == Verdict::TimeLimit
+                && result.cpu > Some(limit)
+                && 2.0 * self.first[side] > limit.as_secs_f64();
+            let is_timing = result.score > 0.0 || is_near_miss;
             let Some(time) = seconds(&result).filter(|_| is_timing) else {
                 self.failure = result.verdict.is_failure().then_some((side, result));
                 return;

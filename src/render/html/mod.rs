@@ -11,7 +11,7 @@ use askama::Template;
 
 use super::conclusion::Conclusion;
 use super::figures::{self, HardCase, Spread, TOTALS};
-use super::{changes, counterexample, style};
+use super::{audit, changes, counterexample, style};
 use crate::model::{Outcome, Purpose, Report, Verdict, printable};
 pub use feedback::{feedback, feedback_files};
 

@@ -7,6 +7,7 @@ function startPage() {
   const [explorer, form] = [byId("explorer", HTMLElement), byId("choices", HTMLFormElement)];
   const [runFilter, caseFilter] = ["run-filter", "case-filter"].map((id) => byId(id, HTMLInputElement));
   const [verdictFilter, order] = ["verdict-filter", "order"].map((id) => byId(id, HTMLSelectElement));
+  if (!results.runs.length) return offerThemes(() => {});
   explorer.hidden = false;
   for (const [verdict, meaning] of Object.entries(results.meanings)) {
     verdictFilter.append(element("option", { value: verdict, title: meaning }, verdict));

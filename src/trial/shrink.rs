@@ -6,20 +6,22 @@ use std::time::{Duration, Instant};
 
 use super::search;
 use super::text::TextShrinker;
-use super::trial::{Trial, Trials};
+use super::{Trial, Trials};
 use crate::content::Content;
-use crate::model::{CaseResult, Digest, Limits, Stop, Verdict};
-use crate::regress::Status;
+use crate::model::Status;
+use crate::model::{CaseResult, Digest, Stop, Verdict};
 
 /// Also answers whether it came to an end by itself. Only the budget can make the result vary.
 pub fn shrink(
     trials: &Trials<'_>,
+    run: usize,
     mut best: Trial,
-    (limits, budget): (Limits, Duration),
+    budget: Duration,
     status: Status<'_>,
     stop: Stop<'_>,
 ) -> std::io::Result<(Trial, bool)> {
     let (started, name, kind) = (Instant::now(), best.case.name.clone(), kind_of(&best.result));
+    let limits = trials.judging.limits(run);
     let stop = || stop() || started.elapsed() >= budget;
     // A smaller input that takes far longer has sent a program astray, and is not worth waiting for.
     let patience = if kind.0 == Verdict::TimeLimit { f64::INFINITY } else { 2.0 + 20.0 * best.seconds };
@@ -34,7 +36,7 @@ pub fn shrink(
             return None;
         }
         let is_too_long = || started.elapsed().as_secs_f64() > patience;
-        let trial = trials.run(&name, Content::Bytes(candidate), &|| stop() || is_too_long()).ok()?;
+        let trial = trials.run(run, &name, Content::Bytes(candidate), &|| stop() || is_too_long()).ok()?;
         // Shrinking a slow input to the very limit would give one that passes half of the time.
         let is_near_limit = kind.0 == Verdict::TimeLimit
             && trial.result.cpu.is_some_and(|cpu| (limits.time..limits.time.mul_f64(1.4)).contains(&cpu));
@@ -73,13 +75,14 @@ pub fn shrink(
     }
 }
 
-/// The verdict, and for a crash its signal or exit code, and the name of its exception.
+/// The verdict, and for a crash its signal or exit code, its exception, and the line in a traceback.
 fn kind_of(result: &CaseResult) -> (Verdict, Vec<String>) {
     let crash = Some(&result.message).filter(|_| result.verdict == Verdict::RuntimeError);
     let signs = crash.into_iter().flat_map(|message| {
         let mut words = message.rsplit(|c: char| !c.is_ascii_alphanumeric());
         let exception = words.find(|word| word.ends_with("Error") || word.ends_with("Exception"));
-        message.lines().next().into_iter().chain(exception)
+        let place = message.rsplit_once("\", line ").and_then(|(_, rest)| rest.split([',', '\n']).next());
+        message.lines().next().into_iter().chain(exception).chain(place)
     });
     (result.verdict, signs.map(str::to_owned).collect())
 }

@@ -1,30 +1,24 @@
 //! Looks for an input on which a strategy differs from a reference, and makes it small.
 
-mod save;
-mod search;
-mod shrink;
-mod text;
-mod trial;
-
 use std::path::Path;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use super::Status;
 use crate::config::Settings;
 use crate::content::Content;
 use crate::judge::{Judging, Workspace, of_unfinished, score};
 use crate::model::{
-    CaseResult, Counterexample, MIB, Purpose, Report, Run, Stop, Stress, Time, Verdict, readable,
+    CaseResult, Counterexample, MIB, Purpose, Report, Run, Status, Stop, Stress, Time, Verdict, readable,
 };
 use crate::process::Unfinished;
 use crate::strategy::Strategy;
 use crate::suite::Suite;
-pub use save::save_folder_is_usable;
-use trial::{REFERENCE, STRATEGY, Trial, Trials, of_reference};
+use crate::trial::{self, Saver, Trial, Trials};
 
-/// A generator is taken to ignore its seed if this many give one input.
-const SEEDS_COMPARED: u64 = 20;
+const STRATEGY: usize = 0;
+const REFERENCE: usize = 1;
+/// A right answer can be empty, but not this many in a row.
+const FEWEST_SILENT: u64 = 10;
 
 pub struct Search<'a> {
     pub first_seed: u64,
@@ -62,9 +56,8 @@ pub fn stress(
     let no_suite = Suite::default();
     let workspace = Workspace::new(settings, &no_suite, strategies)?;
     let judging = Judging::prepare(&workspace, &|_| {}, stop)?;
-    let unready =
-        judging.obstacle(REFERENCE).map(|(verdict, words)| of_reference((verdict, words.to_owned())));
-    let trials = unready.map_or_else(|| Trials::prepare(&judging, settings, stop), Err);
+    let trials = Trials::prepare(&judging, settings, REFERENCE, stop)
+        .and_then(|trials| trials.ensure_reference().map(|()| trials));
     let found = match (&trials, judging.obstacle(STRATEGY)) {
         (Err(unfinished), _) => Found::only("build", of_unfinished(unfinished), 0),
         (_, Some(obstacle)) => Found::only("build", obstacle, 0),
@@ -96,10 +89,15 @@ fn look(
     let (started, agreed) = (Instant::now(), AtomicU64::new(0));
     let is_time_up =
         || agreed.load(Relaxed) > 0 && search.duration.is_some_and(|duration| started.elapsed() >= duration);
+    let has_answers = AtomicBool::new(settings.check.jury().next().is_some());
     let probe = |index: u64, stop: Stop<'_>| {
         let seed = search.first_seed + index;
-        match trials.generate(seed, stop).and_then(|input| trials.run(&format!("seed {seed}"), input, stop)) {
+        match trials
+            .generate(seed, stop)
+            .and_then(|input| trials.run(STRATEGY, &format!("seed {seed}"), input, stop))
+        {
             Ok(trial) if trial.result.verdict == Verdict::Accepted => {
+                has_answers.fetch_or(trial.case.answer.is_some_and(|answer| answer.len() > 0), Relaxed);
                 status(format!("Searching: {} inputs agree", agreed.fetch_add(1, Relaxed) + 1));
                 None
             }
@@ -108,7 +106,11 @@ fn look(
             failed => Some(failed),
         }
     };
-    let mut found = match search::first(&trials.judging.pool, 0..search.count, &is_time_up, stop, probe) {
+    let mut found = match trial::first(&trials.judging.pool, 0..search.count, &is_time_up, stop, probe) {
+        None if agreed.load(Relaxed) >= FEWEST_SILENT && !has_answers.load(Relaxed) => {
+            let cause = "neither program printed anything, so nothing was compared; if they write a file, give --file-io";
+            Found::only("every seed", (Verdict::JudgeError, cause), agreed.into_inner())
+        }
         None => {
             let inputs = agreed.into_inner();
             let name =
@@ -127,7 +129,7 @@ fn look(
         }
         Some((index, Ok(trial))) => explain(trials, trial, index, settings, search, status, stop)?,
     };
-    found.notes.extend(seed_warning(trials, search.first_seed, stop).map(str::to_owned));
+    found.notes.extend(trials.seed_warning(search.first_seed, stop));
     Ok(found)
 }
 
@@ -145,13 +147,7 @@ fn explain(
     let (mut notes, mut saved) = (Vec::new(), None);
     if trial.result.verdict.is_settled() {
         let is_done;
-        (trial, is_done) = shrink::shrink(
-            trials,
-            trial,
-            (trials.judging.limits(STRATEGY), search.shrink_time),
-            status,
-            stop,
-        )?;
+        (trial, is_done) = trial::shrink(trials, STRATEGY, trial, search.shrink_time, status, stop)?;
         if !is_done && !stop() {
             notes.push(format!(
                 "shrinking stopped after {}; a longer --shrink-time may give a smaller input",
@@ -163,6 +159,9 @@ fn explain(
                 "there is no --validator, so the shrunk input may be outside the problem's rules".to_owned(),
             );
         }
+        if trial.case.answer.as_ref().is_some_and(|answer| answer.len() == 0) {
+            notes.push("warning: the reference printed nothing, which may be the real fault".to_owned());
+        }
         let again = || trials.judging.attempt(STRATEGY, &trial.case, stop).result.verdict;
         if settings.check.interactor.is_none() && trials.judging.pool.install(again) == Verdict::Accepted {
             notes.push(
@@ -170,7 +169,8 @@ fn explain(
                     .to_owned(),
             );
         }
-        saved = search.save.map(|folder| save::save(folder, &format!("seed-{seed}"), &trial.case));
+        saved =
+            search.save.map(|folder| Saver::new(folder, settings).save(&format!("seed-{seed}"), &trial.case));
     }
     let text = |content: &Content| content.slice(0, MIB as usize).map(|bytes| readable(&bytes).into_owned());
     let counterexample = Counterexample {
@@ -190,17 +190,4 @@ fn explain(
         notes,
         unsaved,
     })
-}
-
-fn seed_warning(trials: &Trials<'_>, first_seed: u64, stop: Stop<'_>) -> Option<&'static str> {
-    let input = |offset: u64| trials.generate(first_seed + offset, stop).ok()?.digest().ok();
-    let first = input(0)?;
-    if (0..2).any(|_| input(0).is_some_and(|again| again != first)) {
-        return Some(
-            "warning: the generator ignores its seed: one seed gave different inputs, so no result can be repeated",
-        );
-    }
-    (1..SEEDS_COMPARED)
-        .all(|offset| input(offset) == Some(first))
-        .then_some("warning: the generator ignores its seed: every seed gives the same input. The seed is its first argument")
 }

@@ -1,0 +1,132 @@
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, anyhow, ensure};
+use clap::Args;
+
+use super::interrupt::Interrupt;
+use super::options::{InputOptions, JudgingOptions, inputs_count};
+use super::print;
+use crate::config::{NamedProblem, Settings};
+use crate::generate::{Order, Written, generate};
+use crate::model::{Problem, Verdict, printable};
+use crate::render::{self, Progress};
+use crate::strategy::Strategy;
+use crate::surveillance::{Shape, Span, Surveillance};
+use crate::trial::save_folder_is_usable;
+
+/// Write new cases and their answers
+#[derive(Args)]
+#[command(
+    after_help = "Examples:\n  docket gen --generator gen.py -s right.cpp --validator valid.cpp --count 20 --out tests/random\n  \
+    docket gen --problem surveillance --size 8 --cameras 6..8 --count 20 --out cases/large"
+)]
+pub struct Generate {
+    /// How many cases to write; no two have the same input
+    #[arg(long, value_name = "N", value_parser = inputs_count())]
+    count: u64,
+    /// The folder to write them in, as seed-N.in and seed-N.out
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// Replace cases of the same names
+    #[arg(long, alias = "force")]
+    overwrite: bool,
+    /// The strategy that gives the answers [default: the settings' first that should pass, or the built-in problem's]
+    #[arg(short, long, alias = "against", value_name = "STRATEGY")]
+    strategy: Option<PathBuf>,
+    /// Use a built-in problem's strategy, generator and validator: surveillance
+    #[arg(long, value_name = "NAME")]
+    problem: Option<NamedProblem>,
+    #[command(flatten)]
+    inputs: InputOptions,
+    #[command(flatten)]
+    board: BoardOptions,
+    #[command(flatten)]
+    judging: JudgingOptions,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Surveillance boards (each a number, or a range such as 2..5)")]
+struct BoardOptions {
+    /// Both the rows and the columns
+    #[arg(long, value_name = "N")]
+    size: Option<Span>,
+    /// [default: 1..8]
+    #[arg(long, value_name = "N")]
+    rows: Option<Span>,
+    /// [default: 1..8]
+    #[arg(long, value_name = "N")]
+    columns: Option<Span>,
+    /// [default: 0..8]
+    #[arg(long, value_name = "N")]
+    cameras: Option<Span>,
+    /// [default: up to a fifth of the cells]
+    #[arg(long, value_name = "N")]
+    walls: Option<Span>,
+}
+
+impl Generate {
+    pub fn execute(&self) -> anyhow::Result<u8> {
+        let interrupt = Interrupt::catch()?;
+        let stop = || interrupt.exit_code().is_some();
+        let mut settings = self.judging.settings()?;
+        self.inputs.apply_without_cases(self.problem, &mut settings)?;
+        let (reference, shape) = (self.reference(&settings)?, self.board.shape(&settings)?);
+        save_folder_is_usable(&self.out)?;
+
+        let maker = shape.map(|shape| move |seed| shape.board(seed));
+        let (first_seed, count) = (self.inputs.seed, self.count);
+        let order = Order {
+            folder: &self.out,
+            first_seed,
+            count,
+            overwrite: self.overwrite,
+            maker: maker.as_ref().map(|maker| maker as _),
+        };
+        let progress = Progress::new(&[], 0);
+        let written = generate(&reference, &settings, &order, &|text| progress.say(text), &stop);
+        drop(progress);
+        if let Some(code) = interrupt.exit_code().filter(|_| written.is_err()) {
+            return print("Interrupted: nothing was written\n").map(|()| code);
+        }
+        let Written { last_seed, mut notes } = written?;
+        notes.extend(
+            shape
+                .filter(|shape| !shape.is_within_the_contests_limits())
+                .map(|_| "these boards may pass the contest's limits".to_owned()),
+        );
+        let done = format!(
+            "Wrote {} in {}, from seeds {first_seed} to {last_seed}, with answers by {}",
+            render::count(count as usize, "case"),
+            self.out.display(),
+            reference.name
+        );
+        print(format_args!("{}{}\n", render::notes(&notes), printable(&done))).map(|()| 0)
+    }
+
+    fn reference(&self, settings: &Settings) -> anyhow::Result<Strategy> {
+        let known = &settings.strategies;
+        if let Some(word) = &self.strategy {
+            return known.find(word, Path::new(""), None);
+        }
+        let right = known
+            .all(settings.problem_of_cases)?
+            .into_iter()
+            .find(|strategy| known.expected(&strategy.name) == Verdict::Accepted);
+        right.context("there is nothing to give the answers; name a right program with -s")
+    }
+}
+
+impl BoardOptions {
+    fn shape(&self, settings: &Settings) -> anyhow::Result<Option<Shape>> {
+        let spans = [self.rows.or(self.size), self.columns.or(self.size), self.cameras, self.walls];
+        if spans.iter().all(Option::is_none) {
+            return Ok(None);
+        }
+        let is_ours = settings.problem_of_cases.is_some_and(|problem| problem.name() == Surveillance.name());
+        ensure!(
+            is_ours && settings.inputs.generator.is_none(),
+            "a board's options are for --problem surveillance; give a generator its own with --generator-args"
+        );
+        Shape::new(spans).map(Some).map_err(|cause| anyhow!(cause))
+    }
+}

@@ -1,0 +1,119 @@
+//! Writes new cases: each input from a seed, checked, and answered by a reference.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, bail, ensure};
+use rayon::prelude::*;
+
+use crate::config::Settings;
+use crate::content::Content;
+use crate::judge::{Judging, OpenCase, Workspace, of_unfinished};
+use crate::model::{Status, Stop};
+use crate::process::Unfinished;
+use crate::strategy::Strategy;
+use crate::suite::Suite;
+use crate::trial::{Saver, Trials};
+
+const BATCH: u64 = 64;
+/// A generator that gives nothing new for this many seeds on end is taken to have no more.
+const MOST_REPEATS: u64 = 200;
+
+pub struct Order<'a> {
+    pub folder: &'a Path,
+    pub first_seed: u64,
+    pub count: u64,
+    pub overwrite: bool,
+    /// In place of the generator. Whoever gives it vouches for its inputs.
+    pub maker: Option<&'a (dyn Fn(u64) -> Vec<u8> + Sync)>,
+}
+
+pub struct Written {
+    pub last_seed: u64,
+    pub notes: Vec<String>,
+}
+
+/// All the cases are made before any is put in the folder, so a failure leaves it as it was.
+pub fn generate(
+    reference: &Strategy,
+    settings: &Settings,
+    order: &Order<'_>,
+    status: Status<'_>,
+    stop: Stop<'_>,
+) -> anyhow::Result<Written> {
+    let no_suite = Suite::default();
+    let workspace = Workspace::new(settings, &no_suite, std::slice::from_ref(reference))?;
+    let judging = Judging::prepare(&workspace, &|_| {}, stop)?;
+    let trials = Trials::prepare(&judging, settings, 0, stop).map_err(as_error)?;
+    trials.ensure_reference().map_err(as_error)?;
+    let made = |seed: u64| {
+        let input =
+            order.maker.map_or_else(|| trials.generate(seed, stop), |make| Ok(Content::Bytes(make(seed))))?;
+        let mut case = trials.case_of(&format!("seed-{seed}"), input)?;
+        if order.maker.is_none() || settings.inputs.validator.is_some() {
+            trials.ensure_legal(&case, stop)?;
+        }
+        trials.answer(&mut case, stop).and_then(|()| trials.ensure_fair(&case, stop)).map(|()| case)
+    };
+
+    let target = Saver::new(order.folder, settings);
+    fs::create_dir_all(order.folder).with_context(|| format!("cannot make {}", order.folder.display()))?;
+    // Beside their place, so that they can be renamed into it. A suite passes over a name like this.
+    let drafts = tempfile::Builder::new().prefix(".docket-").tempdir_in(order.folder)?;
+    let (mut seen, mut names, mut next, mut last_seed) =
+        (HashSet::new(), Vec::new(), order.first_seed, order.first_seed);
+    while (names.len() as u64) < order.count {
+        status(format!("Generating: {} of {}", names.len(), order.count));
+        ensure!(
+            next - last_seed <= MOST_REPEATS,
+            "the generator gave only {} different inputs, so it may ignore its seed, which is its first argument; nothing was written",
+            names.len()
+        );
+        let seeds = next..next + BATCH.min(order.count - names.len() as u64);
+        let batch: Vec<(u64, Result<OpenCase, _>)> =
+            judging.pool.install(|| seeds.clone().into_par_iter().map(|seed| (seed, made(seed))).collect());
+        next = seeds.end;
+        for (seed, case) in batch {
+            let case = case
+                .map_err(as_error)
+                .with_context(|| format!("nothing was written, since seed {seed} failed"))?;
+            if seen.insert(case.input.digest()?) {
+                if let Some(file) = target.files_called(&case.name).next().filter(|_| !order.overwrite) {
+                    bail!(
+                        "{} is there already, so nothing was written; give another --seed or --out, or --overwrite",
+                        file.display()
+                    );
+                }
+                Saver::new(drafts.path(), settings).save(&case.name, &case)?;
+                names.push(case.name);
+                last_seed = seed;
+            }
+        }
+    }
+    for name in &names {
+        // An old `.ans` would outrank the new `.out`.
+        let moved = |file: String| fs::rename(drafts.path().join(&file), order.folder.join(file));
+        let placed = target
+            .files_called(name)
+            .try_for_each(fs::remove_file)
+            .and_then(|()| ["out", "in"].into_iter().try_for_each(|end| moved(format!("{name}.{end}"))));
+        placed.with_context(|| format!("cannot write {name} in {}", order.folder.display()))?;
+    }
+
+    let repeats = last_seed - order.first_seed + 1 - order.count;
+    let notes = [
+        order.maker.is_none().then(|| trials.seed_warning(order.first_seed, stop)).flatten(),
+        (!trials.is_validated())
+            .then(|| "there is no --validator, so the inputs were not checked".to_owned()),
+        (repeats > 0).then(|| format!("seeds that repeated an input were passed over: {repeats}")),
+    ];
+    Ok(Written { last_seed, notes: notes.into_iter().flatten().collect() })
+}
+
+fn as_error(unfinished: Unfinished) -> anyhow::Error {
+    match of_unfinished(&unfinished) {
+        (_, "") => anyhow::anyhow!("interrupted"),
+        (_, cause) => anyhow::anyhow!("{cause}"),
+    }
+}

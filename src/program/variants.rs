@@ -1,0 +1,148 @@
+//! Builds many small changes of one source.
+//!
+//! A C++ program spends most of its build on the standard headers, so those at its top are compiled
+//! once. The flags stay as they are, so that each variant is the program that a judge would run.
+
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::Context;
+
+use super::cache::{self, Build};
+use super::source::{Source, SourceFile};
+use super::{Builder, Language, Program, Role, Toolchain, Unready};
+use crate::model::{Digest, Limits, Stop};
+
+const PRELUDE: &str = "docket-prelude.h";
+
+pub struct Variants<'a> {
+    builder: &'a Builder<'a>,
+    source: Source<'a>,
+    /// The source's, with the flags that bring in the compiled headers.
+    language: Language,
+    limits: Limits,
+    prelude: Option<Build>,
+}
+
+pub struct Variant {
+    pub program: Program,
+    /// Of what the compiler made, or of the source where it makes nothing.
+    pub code: Digest,
+}
+
+impl<'a> Variants<'a> {
+    /// Also gives the source as it is, built in the same way as its variants will be.
+    pub fn new(
+        builder: &'a Builder<'a>,
+        (path, language): (&Path, Option<&str>),
+        limits: Limits,
+        stop: Stop<'_>,
+    ) -> Result<(Self, Variant), Unready> {
+        let source =
+            builder.source(&std::path::absolute(path).context("cannot find it")?, language, Role::Solver)?;
+        let source = source.context("it is no source in a language that docket knows")?;
+        let mut variants = Self { builder, language: source.language.clone(), source, limits, prelude: None };
+        variants.precompile(stop);
+        let mut original = variants.build(None, stop);
+        if original.is_err() && variants.prelude.take().is_some() {
+            variants.language = variants.source.language.clone();
+            original = variants.build(None, stop);
+        }
+        // The toolchain is now known to work, so no failure needs a sample to be built.
+        variants.language.sample = None;
+        Ok((variants, original?))
+    }
+
+    pub fn language(&self) -> &Language {
+        self.source.language
+    }
+
+    /// Each with its index, for [`Self::build`].
+    pub fn units(&self) -> impl Iterator<Item = (usize, &Path, &[u8])> {
+        let files = self.source.files.iter().enumerate().filter(|(_, file)| file.is_unit);
+        files.map(|(index, file)| (index, &*file.path, &*file.bytes))
+    }
+
+    /// With new text for the file at one index.
+    pub fn build(&self, change: Option<(usize, Vec<u8>)>, stop: Stop<'_>) -> Result<Variant, Unready> {
+        let mut files = self.source.files.clone();
+        if let Some((index, text)) = change {
+            files[index].bytes = text;
+        }
+        let mut source = self.copy(&self.language, files);
+        source.readable.extend(self.prelude.iter().map(Build::products));
+        let program = self.builder.built(&source, self.limits, stop)?;
+        let products = program.build.as_ref().map(Build::products).unwrap_or_default();
+        let mut made = cache::files_in(&products).unwrap_or_default();
+        made.sort();
+        let made: Vec<Vec<u8>> = made
+            .iter()
+            .map(|file| std::fs::read(products.join(file)))
+            .collect::<Result<_, _>>()
+            .context("cannot read a build")?;
+        Ok(Variant { code: if made.is_empty() { source.digest() } else { Digest::of(made) }, program })
+    }
+
+    fn copy<'l>(&self, language: &'l Language, files: Vec<SourceFile>) -> Source<'l> {
+        let class = self.source.class.clone();
+        Source {
+            language,
+            origin: PathBuf::new(),
+            read_at: SystemTime::now(),
+            files,
+            in_place: false,
+            is_sanitized: false,
+            class,
+            readable: Vec::new(),
+        }
+    }
+
+    /// Where this fails, the variants are only slower to build.
+    fn precompile(&mut self, stop: Stop<'_>) {
+        let text = match self.units().collect::<Vec<_>>()[..] {
+            [(_, _, text)] if self.language.is_source("a.cpp".as_ref()) => leading_includes(text),
+            _ => return,
+        };
+        let mut language = self.language.clone();
+        language.sample = None;
+        language.compile = language.compile.replaced("{build}/main", &format!("{{build}}/{PRELUDE}.gch"));
+        language.flags.0.push("-c".to_owned());
+        let header = self.copy(
+            &language,
+            vec![SourceFile { path: "prelude.hpp".into(), bytes: text.to_vec(), is_unit: true }],
+        );
+        let toolchain =
+            Toolchain::find(&language, &self.builder.tools, self.builder.settings_folder, stop).ok();
+        let built = toolchain
+            .filter(|_| !text.is_empty())
+            .and_then(|toolchain| self.builder.build(&header, &toolchain, stop).ok());
+        if let Some((path, built)) =
+            built.and_then(|built| Some((built.products().join(PRELUDE).to_str()?.to_owned(), built)))
+        {
+            self.language.flags.0.extend(["-include".to_owned(), path]);
+            self.prelude = Some(built);
+        }
+    }
+}
+
+/// Up to the last system header that comes before any code.
+fn leading_includes(text: &[u8]) -> &[u8] {
+    let (mut offset, mut end) = (0, 0);
+    let mut is_in_comment = false;
+    for line in text.split_inclusive(|&byte| byte == b'\n') {
+        offset += line.len();
+        let bare: Vec<u8> = line.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).collect();
+        if is_in_comment || bare.starts_with(b"/*") {
+            is_in_comment = !bare.ends_with(b"*/");
+        } else if bare.starts_with(b"#include<") && bare.ends_with(b">") {
+            end = offset;
+        } else if !(bare.is_empty()
+            || [&b"//"[..], b"#include<", b"#pragma", b"#define_"]
+                .iter()
+                .any(|start| bare.starts_with(start)))
+        {
+            break;
+        }
+    }
+    &text[..end]
+}

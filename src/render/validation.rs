@@ -1,0 +1,81 @@
+//! What a problem setter reads after a validation.
+
+use std::fmt;
+
+use super::audit::{self, Catches};
+use super::style::{self, BAD, BOLD, DIM, WARNING, grouped, paint};
+use super::table::Table;
+use super::{Summary, figures};
+use crate::model::{Code, Finding, Severity, Validation, printable, some_of};
+
+const FINDINGS_SHOWN: usize = 5;
+const MESSAGE_LINES: usize = 6;
+const NAME_WIDTH: usize = 32;
+
+pub fn show(f: &mut fmt::Formatter<'_>, summary: &Summary<'_>, validation: &Validation) -> fmt::Result {
+    for kind in audit::kinds(summary.report) {
+        show_kind(f, &kind, summary.verbose)?;
+    }
+    if let Some(Catches { wrong, rows, hidden, totals }) =
+        Catches::of(summary.report, validation, summary.verbose)
+    {
+        let mut table = Table::new(
+            ["Catches".to_owned()].into_iter().chain(wrong.iter().map(|run| style::name(&run.name, 20))),
+            usize::MAX,
+        );
+        for (name, verdicts) in rows {
+            let cells = verdicts
+                .iter()
+                .map(|verdict| verdict.map_or_else(|| paint(DIM, audit::catch(verdict)), style::verdict));
+            table.row([style::name(name, NAME_WIDTH)].into_iter().chain(cells));
+        }
+        table.row([paint(BOLD, "In all")].into_iter().chain(totals.into_iter().map(grouped)));
+        writeln!(f, "{table}{}", style::more(hidden, "more case"))?;
+    }
+    if !summary.report.runs.is_empty() {
+        let mut table = Table::new(["Strategy", "Expected", "Cases", "Worst"], 3);
+        for (run, expected) in summary.report.runs.iter().zip(&validation.expected) {
+            let verdicts = figures::tally(run.cases.iter().map(|case| case.verdict), style::verdict);
+            let [_, _, worst, _] = figures::totals(run);
+            table.row([style::name(&run.name, NAME_WIDTH), expected.to_string(), verdicts, worst]);
+        }
+        writeln!(f, "{table}")?;
+    }
+    for line in validation.mutation.iter().flat_map(audit::mutation) {
+        writeln!(f, "{} {}", paint(BOLD, "Mutation:"), printable(&line))?;
+    }
+    for skipped in &validation.not_run {
+        writeln!(
+            f,
+            "{} {}: {}",
+            paint(BOLD, "Not run:"),
+            audit::checks(skipped),
+            printable(&skipped.reason)
+        )?;
+    }
+    match &validation.trouble {
+        Some(cause) => {
+            writeln!(f, "{} {}", paint(BAD, "error:"), style::message(cause, false, 20).join("\n    "))
+        }
+        None => Ok(()),
+    }
+}
+
+fn show_kind(f: &mut fmt::Formatter<'_>, kind: &[&Finding], verbose: bool) -> fmt::Result {
+    let Finding { code, severity, mend, .. } = kind[0];
+    writeln!(
+        f,
+        "{} {}",
+        paint(if *severity == Severity::Error { BAD } else { WARNING }, format_args!("{severity}:")),
+        paint(BOLD, code)
+    )?;
+    let most = if verbose || *code == Code::SurvivingMutant { usize::MAX } else { FINDINGS_SHOWN };
+    for Finding { cases, message, .. } in kind.iter().take(most) {
+        let names = if verbose { cases.join(", ") } else { some_of(cases.iter()) };
+        let lead = if cases.is_empty() { String::new() } else { paint(BOLD, printable(&names)) + ": " };
+        let lines = style::message(message, true, if verbose { usize::MAX } else { MESSAGE_LINES });
+        writeln!(f, "    {lead}{}", lines.join("\n        "))?;
+    }
+    write!(f, "{}", style::more(kind.len().saturating_sub(most), "more finding"))?;
+    writeln!(f, "    {} {}\n", paint(DIM, "mend:"), printable(mend))
+}

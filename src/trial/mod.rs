@@ -1,0 +1,172 @@
+//! Inputs that are in no suite: made, checked, answered by a reference, tried, shrunk and saved.
+
+mod save;
+mod search;
+mod shrink;
+mod text;
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::Context;
+
+use crate::check::{Inspection, Jury};
+use crate::config::Settings;
+use crate::content::Content;
+use crate::judge::{Judged, Judging, OpenCase, of_unfinished};
+use crate::model::{CaseResult, Problem, Stop, Verdict};
+use crate::process::Unfinished;
+pub use save::{Saver, save_folder_is_usable};
+pub use search::first;
+pub use shrink::shrink;
+
+/// A generator is taken to ignore its seed if this many give one input.
+const SEEDS_COMPARED: u64 = 20;
+
+pub struct Trials<'a> {
+    pub judging: &'a Judging<'a>,
+    settings: &'a Settings,
+    /// The run whose outputs are the answers.
+    reference: usize,
+    /// It stands in for a generator and a validator that were not given.
+    problem: Option<&'static dyn Problem>,
+    generator: Option<Jury<'a>>,
+    validator: Option<Jury<'a>>,
+}
+
+pub struct Trial {
+    /// The reference's output is its answer.
+    pub case: OpenCase,
+    /// `JE` where anything but the strategy failed.
+    pub result: CaseResult,
+    pub output: Option<Content>,
+    seconds: f64,
+}
+
+impl<'a> Trials<'a> {
+    pub fn prepare(
+        judging: &'a Judging<'a>,
+        settings: &'a Settings,
+        reference: usize,
+        stop: Stop<'_>,
+    ) -> Result<Self, Unfinished> {
+        let build = |role, path: &Option<PathBuf>| {
+            path.as_ref().map(|path| judging.jury(role, path, stop)).transpose()
+        };
+        let inputs = &settings.inputs;
+        let (generator, validator) = judging
+            .pool
+            .join(|| build("generator", &inputs.generator), || build("validator", &inputs.validator));
+        Ok(Self {
+            judging,
+            settings,
+            reference,
+            problem: settings.problem_of_cases,
+            generator: generator?,
+            validator: validator?,
+        })
+    }
+
+    pub fn ensure_reference(&self) -> Result<(), Unfinished> {
+        self.judging
+            .obstacle(self.reference)
+            .map_or(Ok(()), |(verdict, words)| Err(of_reference((verdict, words.to_owned()))))
+    }
+
+    pub fn is_validated(&self) -> bool {
+        self.validator.is_some() || self.problem.is_some()
+    }
+
+    pub fn generate(&self, seed: u64, stop: Stop<'_>) -> Result<Content, Unfinished> {
+        match &self.generator {
+            Some(generator) => generator.generate(seed, &self.settings.inputs.generator_args, stop),
+            None => Ok(Content::Bytes(self.problem.context("there is no generator")?.generate(seed))),
+        }
+    }
+
+    pub fn seed_warning(&self, first_seed: u64, stop: Stop<'_>) -> Option<String> {
+        let input = |offset: u64| self.generate(first_seed + offset, stop).ok()?.digest().ok();
+        let first = input(0)?;
+        let sign = if (0..2).any(|_| input(0).is_some_and(|again| again != first)) {
+            "one seed gave different inputs, so no result can be repeated"
+        } else if (1..SEEDS_COMPARED).all(|offset| input(offset) == Some(first)) {
+            "every seed gives the same input. The seed is its first argument"
+        } else {
+            return None;
+        };
+        Some(format!("warning: the generator ignores its seed: {sign}"))
+    }
+
+    /// Finds nothing where there is no validator.
+    pub fn inspect(&self, input: &Content, stop: Stop<'_>) -> Result<Inspection, Unfinished> {
+        match (&self.validator, self.problem) {
+            (Some(validator), _) => validator.inspect(input, stop),
+            (None, Some(problem)) => {
+                let input = input.bytes().context("cannot read the input")?;
+                Ok(Inspection { objection: problem.violation(&input), bounds: problem.bounds(&input) })
+            }
+            (None, None) => Ok(Inspection::default()),
+        }
+    }
+
+    pub fn case_of(&self, name: &str, input: Content) -> Result<OpenCase, Unfinished> {
+        Ok(self.judging.cases.of_input(name.into(), input).context("cannot read the input")?)
+    }
+
+    pub fn ensure_legal(&self, case: &OpenCase, stop: Stop<'_>) -> Result<(), Unfinished> {
+        let Some(words) = self.inspect(&case.input, stop)?.objection else { return Ok(()) };
+        let mend = if self.validator.is_none() { "; for other limits, give --validator" } else { "" };
+        Err(Unfinished::Trouble(format!("the generator's input is not legal: {words}{mend}")))
+    }
+
+    /// Gives the case the reference's output as its answer. An interactor needs none.
+    pub fn answer(&self, case: &mut OpenCase, stop: Stop<'_>) -> Result<(), Unfinished> {
+        if self.settings.check.interactor.is_none() {
+            let answer = self.judging.solve(self.reference, &case.input, stop).map_err(of_reference)?;
+            self.judging.cases.set_answer(case, answer).context("cannot read the reference's output")?;
+        }
+        Ok(())
+    }
+
+    /// Nobody is to be blamed on a case that the reference itself would not pass.
+    pub fn ensure_fair(&self, case: &OpenCase, stop: Stop<'_>) -> Result<(), Unfinished> {
+        let Some(answer) = &case.answer else {
+            let CaseResult { verdict, message, .. } = self.judging.attempt(self.reference, case, stop).result;
+            return if verdict == Verdict::Accepted { Ok(()) } else { Err(of_reference((verdict, message))) };
+        };
+        match self.judging.check(case, answer, stop)?.verdict {
+            Verdict::Accepted => Ok(()),
+            _ => Err(Unfinished::Trouble("the checker rejects the reference's own output".to_owned())),
+        }
+    }
+
+    /// Tries the strategy of this run on an input.
+    pub fn run(&self, run: usize, name: &str, input: Content, stop: Stop<'_>) -> Result<Trial, Unfinished> {
+        let (started, mut case) = (Instant::now(), self.case_of(name, input)?);
+        let mut judge = || {
+            self.ensure_legal(&case, stop)?;
+            self.answer(&mut case, stop)?;
+            let judged = self.judging.attempt(run, &case, stop);
+            if judged.result.verdict.is_failure() {
+                self.ensure_fair(&case, stop)?;
+            }
+            Ok(judged)
+        };
+        let (result, output) = match judge() {
+            Ok(Judged { result, output, .. }) => (result, output),
+            Err(unfinished) => {
+                let (verdict, cause) = of_unfinished(&unfinished);
+                (CaseResult::unmeasured(&case.name, verdict, cause.to_owned()), None)
+            }
+        };
+        Ok(Trial { case, result, output, seconds: started.elapsed().as_secs_f64() })
+    }
+}
+
+fn of_reference((verdict, message): (Verdict, String)) -> Unfinished {
+    match verdict {
+        Verdict::Skipped => Unfinished::Stopped,
+        Verdict::JudgeError => Unfinished::Trouble(message),
+        _ => Unfinished::Trouble(format!("the reference failed, with {verdict}: {message}")),
+    }
+}

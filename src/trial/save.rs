@@ -1,0 +1,65 @@
+//! Adds cases to a folder, as `.in` and `.out` pairs.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+
+use crate::check::Mode;
+use crate::config::Settings;
+use crate::content::Content;
+use crate::judge::OpenCase;
+
+/// A case may have any of these.
+const EXTENSIONS: [&str; 3] = ["in", "out", "ans"];
+
+/// To be asked before the work, which may be long.
+pub fn save_folder_is_usable(folder: &Path) -> anyhow::Result<()> {
+    let nearest = folder.ancestors().find(|above| above.symlink_metadata().is_ok()).unwrap_or(Path::new("."));
+    let tried = tempfile::tempfile_in(nearest).map(drop).map_err(|error| io::Error::from(error.kind()));
+    tried.with_context(|| {
+        format!("cannot save a case in {}; give a folder that you can write", folder.display())
+    })
+}
+
+pub struct Saver<'a> {
+    folder: &'a Path,
+    ends_lines: bool,
+}
+
+impl<'a> Saver<'a> {
+    pub fn new(folder: &'a Path, settings: &Settings) -> Self {
+        Self { folder, ends_lines: settings.check.rule.mode() != Mode::Exact }
+    }
+
+    /// Those that are there already.
+    pub fn files_called(&self, name: &str) -> impl Iterator<Item = PathBuf> + use<> {
+        let files = EXTENSIONS.map(|extension| self.folder.join(format!("{name}.{extension}")));
+        files.into_iter().filter(|file| file.symlink_metadata().is_ok())
+    }
+
+    /// Adds a number to the name if it is taken, and gives the input's path. Half a case is never left behind.
+    pub fn save(&self, name: &str, case: &OpenCase) -> anyhow::Result<PathBuf> {
+        let saved = || -> io::Result<PathBuf> {
+            fs::create_dir_all(self.folder)?;
+            let mut stems =
+                [name.to_owned()].into_iter().chain((2..).map(|number| format!("{name}-{number}")));
+            let stem = stems.find(|stem| self.files_called(stem).next().is_none()).unwrap_or_default();
+            let [input_path, answer_path] =
+                ["in", "out"].map(|extension| self.folder.join(format!("{stem}.{extension}")));
+            let nothing = Content::default();
+            let answer = case.answer.as_ref().unwrap_or(&nothing);
+            let ended = if self.ends_lines { answer.ended()? } else { None };
+            write(&answer_path, ended.as_ref().unwrap_or(answer))?;
+            write(&input_path, &case.input).inspect_err(|_| drop(fs::remove_file(&answer_path)))?;
+            Ok(input_path)
+        };
+        saved().with_context(|| format!("cannot save a case in {}", self.folder.display()))
+    }
+}
+
+fn write(path: &Path, content: &Content) -> io::Result<()> {
+    let mut file = File::create_new(path)?;
+    io::copy(&mut content.reader(), &mut file).map(drop).inspect_err(|_| drop(fs::remove_file(path)))
+}

@@ -1,0 +1,96 @@
+//! The checker against the answer files, and against junk.
+
+use rayon::prelude::*;
+
+use super::{Audit, Bench, by_cause};
+use crate::content::Content;
+use crate::judge::OpenCase;
+use crate::model::{Code, Verdict};
+use crate::process::Unfinished;
+
+/// Junk is tried on this many cases, spread over the suite.
+const MOST_CASES: usize = 20;
+const WORDS: &[u8] = b"?! junk -- #7 {}\n";
+const JUNK: [(&str, &[u8]); 4] = [
+    ("an empty output", b""),
+    ("words and signs", WORDS),
+    ("binary data", b"\x00\x01\xfe\xff\x1b\x00\x7f\n"),
+    ("nan", b"nan\n"),
+];
+
+pub fn check(bench: Bench<'_>, audit: &mut Audit<'_>) {
+    match (&bench.settings.check.checker, &bench.settings.check.interactor) {
+        (_, Some(_)) => return audit.skip(&[Code::WeakChecker], "docket does not try junk on an interactor"),
+        (None, None) => {
+            return audit.skip(&[Code::WeakChecker], "there is no checker, and outputs are compared");
+        }
+        (Some(_), None) => audit.ran(&[Code::WeakChecker]),
+    }
+    (bench.status)("Trying the checker".to_owned());
+    let open =
+        |&index: &usize| Some((index, bench.judging.cases.open(index).ok().filter(|_| !(bench.stop)())?));
+    let rejection = |(index, case): (usize, OpenCase)| match bench.judging.check(
+        &case,
+        case.answer.as_ref()?,
+        bench.stop,
+    ) {
+        Ok(judgement) if judgement.verdict == Verdict::Accepted => None,
+        Ok(judgement) => Some((
+            index,
+            format!("the checker gives the answer file itself {}: {}", judgement.verdict, judgement.message),
+        )),
+        Err(Unfinished::Trouble(cause)) => Some((index, format!("on the answer file itself, {cause}"))),
+        Err(Unfinished::Stopped) => None,
+    };
+    for (cause, cases) in
+        by_cause(audit.usable().par_iter().filter_map(open).filter_map(rejection).collect::<Vec<_>>())
+    {
+        audit.condemn(
+            Code::WeakChecker,
+            &cases,
+            cause,
+            "mend the answer or the checker, and see that --protocol is the checker's",
+        );
+    }
+
+    let usable = audit.usable();
+    let sample: Vec<(usize, OpenCase)> =
+        usable.iter().step_by(usable.len().div_ceil(MOST_CASES).max(1)).filter_map(open).collect();
+    // The cases on which it gives credit, and those on which it fails.
+    let reception = |junk: &(dyn Fn(&[u8]) -> Option<Vec<u8>> + Sync)| -> (Vec<usize>, Vec<usize>) {
+        let tried = sample.par_iter().filter_map(|(index, case)| {
+            let output = junk(&case.answer.as_ref()?.bytes().ok()?)?;
+            match bench.judging.check(case, &Content::Bytes(output), bench.stop) {
+                Ok(judgement) => (judgement.score > 0.0).then_some(rayon::iter::Either::Left(*index)),
+                Err(Unfinished::Trouble(_)) => Some(rayon::iter::Either::Right(*index)),
+                Err(Unfinished::Stopped) => None,
+            }
+        });
+        tried.partition_map(|either| either)
+    };
+    let mut has_crashed = false;
+    for (name, junk) in JUNK {
+        let (accepted, crashed) = reception(&|answer| {
+            (!answer.trim_ascii().eq_ignore_ascii_case(junk.trim_ascii())).then(|| junk.into())
+        });
+        has_crashed |= !crashed.is_empty();
+        if !accepted.is_empty() {
+            audit.add(
+                Code::WeakChecker,
+                &accepted,
+                format!("the checker gives credit for {name}"),
+                "have it reject whatever it cannot read as a right output",
+            );
+            return;
+        }
+    }
+    if has_crashed {
+        audit.notes.push(
+            "the checker fails on an output that it cannot read, which gives a wrong program JE and not WA"
+                .to_owned(),
+        );
+    }
+    if !reception(&|answer| Some([answer, b"\n", WORDS].concat())).0.is_empty() {
+        audit.notes.push("the checker accepts junk after the end of a right output".to_owned());
+    }
+}

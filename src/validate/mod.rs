@@ -1,0 +1,179 @@
+//! Says whether a suite is correct, and whether it is strong. Each file holds a family of checks.
+
+mod checker;
+mod files;
+mod inputs;
+mod mutate;
+mod strategies;
+
+use std::sync::Arc;
+
+use anyhow::{anyhow, bail};
+
+use crate::config::Settings;
+use crate::judge::{Judging, Observe, Workspace};
+use crate::model::{Code, Finding, NotRun, Purpose, Report, Status, Stop, Validation, Verdict};
+use crate::process::Unfinished;
+use crate::strategy::Strategy;
+use crate::suite::Suite;
+use crate::trial::Trials;
+pub use mutate::{MutationPlan, Strengthen};
+
+pub struct Plan<'a> {
+    pub strategies: &'a [Strategy],
+    /// The verdict that each should get.
+    pub expected: Vec<Verdict>,
+    pub strict: bool,
+    pub mutation: Option<MutationPlan<'a>>,
+}
+
+/// What the checks work with.
+#[derive(Clone, Copy)]
+struct Bench<'a> {
+    settings: &'a Settings,
+    suite: &'a Suite,
+    judging: &'a Judging<'a>,
+    status: Status<'a>,
+    stop: Stop<'a>,
+}
+
+/// What they have found so far.
+struct Audit<'a> {
+    suite: &'a Suite,
+    findings: Vec<Finding>,
+    notes: Vec<String>,
+    validation: Validation,
+    /// For each case, whether it is sound enough to judge by.
+    is_usable: Vec<bool>,
+}
+
+pub fn validate(
+    settings: &Settings,
+    suite: &Suite,
+    plan: &Plan<'_>,
+    (observe, status): (Observe<'_>, Status<'_>),
+    stop: Stop<'_>,
+) -> anyhow::Result<Report> {
+    let workspace = Workspace::new(settings, suite, plan.strategies)?;
+    let mut judging = Judging::prepare(&workspace, observe, stop)?;
+    unless_stopped(judging.ensure_panel())?;
+    let report = judging.judge_suite(observe, stop);
+    let trials = unless_stopped(Trials::prepare(&judging, settings, 0, stop))?;
+
+    let validation = Validation {
+        strict: plan.strict,
+        cases: suite.cases.len(),
+        expected: plan.expected.clone(),
+        ..Validation::default()
+    };
+    let mut audit = Audit {
+        suite,
+        findings: Vec::new(),
+        notes: Vec::new(),
+        validation,
+        is_usable: vec![true; suite.cases.len()],
+    };
+    let bench = Bench { settings, suite, judging: &judging, status, stop };
+    if let Some(trials) = trials {
+        judging.pool.install(|| {
+            files::check(bench, &mut audit);
+            inputs::check(bench, &trials, &mut audit);
+            checker::check(bench, &mut audit);
+            strategies::check(bench, &report.runs, &mut audit);
+        });
+    }
+    match &plan.mutation {
+        Some(mutation) if !stop() => {
+            if let Err(Unfinished::Trouble(cause)) = mutate::check(bench, mutation, &mut audit) {
+                audit.skip(&[Code::SurvivingMutant], "the mutation could not be done");
+                audit.validation.trouble = Some(cause);
+            }
+        }
+        _ => audit.skip(&[Code::SurvivingMutant], "give a right program with --mutate"),
+    }
+
+    let Audit { mut findings, notes, mut validation, is_usable, .. } = audit;
+    findings.sort_by_key(|finding| finding.code);
+    validation.checked.sort();
+    validation.unusable = suite
+        .cases
+        .iter()
+        .zip(is_usable)
+        .filter(|(_, is_usable)| !is_usable)
+        .map(|(case, _)| case.name.clone())
+        .collect();
+    let notes = report.notes.into_iter().chain(notes).collect();
+    Ok(Report {
+        command: Purpose::Validate,
+        complete: !stop(),
+        notes,
+        findings: Some(findings),
+        validation: Some(validation),
+        ..report
+    })
+}
+
+fn unless_stopped<T>(result: Result<T, Unfinished>) -> anyhow::Result<Option<T>> {
+    match result {
+        Ok(value) => Ok(Some(value)),
+        Err(Unfinished::Stopped) => Ok(None),
+        Err(Unfinished::Trouble(cause)) => bail!(cause),
+    }
+}
+
+fn trouble(cause: String) -> Unfinished {
+    anyhow!(cause).into()
+}
+
+impl Audit<'_> {
+    fn ran(&mut self, checks: &[Code]) {
+        self.validation.checked.extend(checks);
+    }
+
+    fn skip(&mut self, checks: &[Code], reason: &str) {
+        self.validation.not_run.push(NotRun { checks: checks.into(), reason: reason.to_owned() });
+    }
+
+    /// `cases` are indexes into the suite.
+    fn add(&mut self, code: Code, cases: &[usize], message: String, mend: &str) {
+        self.add_named(
+            code,
+            cases.iter().map(|&index| self.suite.cases[index].name.clone()).collect(),
+            message,
+            mend,
+        );
+    }
+
+    fn add_named(&mut self, code: Code, cases: Vec<Arc<str>>, message: String, mend: &str) {
+        self.findings.push(Finding {
+            code,
+            severity: code.severity(),
+            cases,
+            message,
+            mend: mend.to_owned(),
+        });
+    }
+
+    /// For a fault of the cases themselves, for which no strategy is to be blamed.
+    fn condemn(&mut self, code: Code, cases: &[usize], message: String, mend: &str) {
+        cases.iter().for_each(|&index| self.is_usable[index] = false);
+        self.add(code, cases, message, mend);
+    }
+
+    fn usable(&self) -> Vec<usize> {
+        (0..self.is_usable.len()).filter(|&index| self.is_usable[index]).collect()
+    }
+}
+
+/// Gathers the cases that have the same thing said of them, in the order in which it was first said.
+fn by_cause<T: std::hash::Hash + Eq + Clone>(
+    said: impl IntoIterator<Item = (usize, T)>,
+) -> Vec<(T, Vec<usize>)> {
+    let (mut causes, mut places) = (Vec::<(T, Vec<usize>)>::new(), std::collections::HashMap::new());
+    for (index, cause) in said {
+        let place = *places.entry(cause.clone()).or_insert(causes.len());
+        causes.extend((place == causes.len()).then(|| (cause, Vec::new())));
+        causes[place].1.push(index);
+    }
+    causes
+}

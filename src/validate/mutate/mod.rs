@@ -1,0 +1,219 @@
+//! Puts small faults into a right program, to see which of them the suite lets pass.
+
+mod edits;
+mod strengthen;
+
+use std::collections::HashSet;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
+
+use anyhow::Context;
+use rayon::prelude::*;
+
+use super::{Audit, Bench, trouble};
+use crate::config::Settings;
+use crate::judge::{Judging, Workspace};
+use crate::model::{CaseResult, Code, Digest, Mutation, Status, Stop, Verdict};
+use crate::process::Unfinished;
+use crate::program::{Origin, Program, Unready, Variants};
+use crate::strategy::Strategy;
+use edits::Grammar;
+pub use strengthen::Strengthen;
+
+const MOST_MUTANTS: usize = 2_000;
+
+pub struct MutationPlan<'a> {
+    pub source: Strategy,
+    /// Its own, since mutants are confined where the strategies need not be.
+    pub settings: &'a Settings,
+    pub strengthen: Option<Strengthen<'a>>,
+}
+
+struct Mutant {
+    /// Its place, and its difference from the source.
+    name: String,
+    run: usize,
+}
+
+pub fn check(bench: Bench<'_>, plan: &MutationPlan<'_>, audit: &mut Audit<'_>) -> Result<(), Unfinished> {
+    let Bench { suite, status, stop, .. } = bench;
+    let workspace = Workspace::new(plan.settings, suite, std::slice::from_ref(&plan.source))?;
+    let (builder, name) = (workspace.builder(), &plan.source.name);
+    let mut judging = Judging::for_variants(&workspace, stop)?;
+    let Some(Origin::Path { path, language }) = plan.source.origin() else {
+        return Err(trouble(format!("cannot mutate {name}: it is no source; give a source file or folder")));
+    };
+    status("Building the source to mutate".to_owned());
+    let (variants, original) =
+        Variants::new(&builder, (path, language.as_deref()), plan.settings.limits, stop).map_err(
+            |unready| match unready {
+                Unready::Rejected(words) | Unready::Absent(words) => {
+                    trouble(format!("cannot mutate {name}: it does not compile{ALONE}\n{words}"))
+                }
+                Unready::Unfinished(Unfinished::Trouble(cause)) => {
+                    trouble(format!("cannot mutate {name}: {cause}"))
+                }
+                Unready::Unfinished(stopped) => stopped,
+            },
+        )?;
+    let grammar = Grammar::of(variants.language());
+    let grammar = grammar
+        .with_context(|| format!("cannot mutate {name}: only C, C++, Python, Java and Rust can be"))?;
+    let (original_code, original) = (original.code, judging.enter(original.program));
+    let hunt = Hunt::new(&judging, original, audit.usable(), name, stop)?;
+
+    let mut mutation =
+        Mutation { source: name.clone(), sandbox: plan.settings.is_confined(), ..Mutation::default() };
+    let built = judging
+        .pool
+        .install(|| build(&variants, grammar, path.is_dir(), name, &mut audit.notes, (status, stop)))?;
+    let (mut mutants, mut codes) = (Vec::new(), HashSet::from([original_code]));
+    for (name, variant) in built {
+        match variant {
+            Some((code, program)) if codes.insert(code) => {
+                mutants.push(Mutant { name, run: judging.enter(program) })
+            }
+            Some(_) => mutation.same_code += 1,
+            None => mutation.not_compiled += 1,
+        }
+    }
+    if mutants.is_empty() {
+        return Err(trouble(format!("cannot mutate {name}: there is nothing in it to change")));
+    }
+
+    let (count, judged) = (mutants.len(), AtomicUsize::new(0));
+    let survivor = |mutant: Mutant| {
+        status(format!("Judging mutants: {} of {count}", judged.fetch_add(1, Relaxed) + 1));
+        hunt.kills(&judging, mutant.run, stop).map(|is_killed| (!is_killed).then_some(mutant)).transpose()
+    };
+    let survivors: Vec<Mutant> = judging
+        .pool
+        .install(|| mutants.into_par_iter().with_max_len(1).filter_map(survivor).collect::<Result<_, _>>())?;
+    (mutation.killed, mutation.survived) = (count - survivors.len(), survivors.len());
+    let mut mends = vec![
+        "add a case that tells it from the source, or let --strengthen look for one"
+            .to_owned();
+        survivors.len()
+    ];
+    let mut outcome = Ok(());
+    if let Some(strengthen) = &plan.strengthen {
+        let found = strengthen.against(bench, (&judging, plan.settings), original, &survivors, audit);
+        outcome = found.map(|(strengthening, new_mends)| {
+            (mutation.strengthening, mends) = (Some(strengthening), new_mends)
+        });
+    }
+    audit.ran(&[Code::SurvivingMutant]);
+    survivors
+        .into_iter()
+        .zip(mends)
+        .for_each(|(mutant, mend)| audit.add(Code::SurvivingMutant, &[], mutant.name, &mend));
+    audit.validation.mutation = Some(mutation);
+    outcome
+}
+
+/// Why a program that works for its author may not here.
+const ALONE: &str = " (a lone file gets only the headers beside it; for more, give a folder)";
+
+type Built = (String, Option<(Digest, Program)>);
+
+/// Each edit's name, and its code and program if it compiles.
+fn build(
+    variants: &Variants<'_>,
+    grammar: Grammar,
+    is_folder: bool,
+    name: &str,
+    notes: &mut Vec<String>,
+    (status, stop): (Status<'_>, Stop<'_>),
+) -> Result<Vec<Built>, Unfinished> {
+    let mut edits = Vec::new();
+    for (index, path, text) in variants.units() {
+        let file = if is_folder {
+            format!("{}", path.display())
+        } else {
+            name.rsplit('/').next().unwrap_or(name).to_owned()
+        };
+        let found = grammar.edits(text).with_context(|| format!("cannot mutate {file}"))?;
+        edits.extend(found.into_iter().map(|edit| {
+            (index, text, format!("{file}:{}:{}: {}", edit.line, edit.column, edit.difference), edit)
+        }));
+    }
+    let step = edits.len().div_ceil(MOST_MUTANTS).max(1);
+    notes.extend(
+        (step > 1)
+            .then(|| format!("{name} has {} possible mutants, so one in {step} was tried", edits.len())),
+    );
+    let (count, done) = (edits.len().div_ceil(step), AtomicUsize::new(0));
+    let built = edits.into_par_iter().step_by(step).with_max_len(1).map(|(index, text, name, edit)| {
+        status(format!("Building mutants: {} of {count}", done.fetch_add(1, Relaxed) + 1));
+        let changed = [&text[..edit.range.start], edit.text.as_bytes(), &text[edit.range.end..]].concat();
+        match if stop() {
+            Err(Unfinished::Stopped.into())
+        } else {
+            variants.build(Some((index, changed)), stop)
+        } {
+            Ok(variant) => Ok((name, Some((variant.code, variant.program)))),
+            Err(Unready::Rejected(_) | Unready::Absent(_)) => Ok((name, None)),
+            Err(Unready::Unfinished(unfinished)) => Err(unfinished),
+        }
+    });
+    built.collect()
+}
+
+/// The cases, with what each costs and how many mutants it has killed so far.
+struct Hunt(Vec<(usize, Duration, AtomicUsize)>);
+
+impl Hunt {
+    /// Refuses a source that fails by itself, since every mutant of it would be killed.
+    fn new(
+        judging: &Judging<'_>,
+        original: usize,
+        cases: Vec<usize>,
+        name: &str,
+        stop: Stop<'_>,
+    ) -> Result<Self, Unfinished> {
+        let timed = |index: usize| {
+            let result = judging.attempt(original, &judging.cases.open(index)?, stop).result;
+            match result.verdict {
+                Verdict::Accepted => Ok((index, result.wall.unwrap_or_default(), AtomicUsize::new(0))),
+                Verdict::Skipped => Err(Unfinished::Stopped),
+                verdict => {
+                    let hint = if verdict == Verdict::RuntimeError { ALONE } else { "" };
+                    Err(trouble(format!(
+                        "cannot mutate {name}: it must pass the suite itself, and gets {verdict} on {}{hint}\n{}",
+                        result.name, result.message
+                    )))
+                }
+            }
+        };
+        let timed: Vec<_> = judging.pool.install(|| cases.into_par_iter().map(timed).collect());
+        let cases: Vec<_> = timed.into_iter().collect::<Result<_, _>>()?;
+        if cases.is_empty() {
+            Err(trouble(format!("cannot mutate {name}: it passes no sound case of the suite")))
+        } else {
+            Ok(Self(cases))
+        }
+    }
+
+    /// Tries first the cases that have killed the most for their time.
+    fn kills(&self, judging: &Judging<'_>, run: usize, stop: Stop<'_>) -> Result<bool, Unfinished> {
+        let mut order = Vec::from_iter(&self.0);
+        order.sort_by_cached_key(|(_, cost, kills)| *cost / (kills.load(Relaxed) as u32 + 1));
+        for (index, _, kills) in order {
+            if is_kill(judging.attempt(run, &judging.cases.open(*index)?, stop).result)? {
+                kills.fetch_add(1, Relaxed);
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
+
+/// A checker that breaks on a mutant's output has not accepted it. Any other trouble says nothing of the suite.
+fn is_kill(CaseResult { verdict, message, .. }: CaseResult) -> Result<bool, Unfinished> {
+    let is_the_jurys = ["the checker", "the interactor"].iter().any(|role| message.starts_with(role));
+    match verdict {
+        Verdict::Skipped => Err(Unfinished::Stopped),
+        Verdict::JudgeError if !is_the_jurys => Err(trouble(format!("cannot judge a mutant: {message}"))),
+        _ => Ok(verdict.is_failure()),
+    }
+}

@@ -1,0 +1,224 @@
+//! Finds a few small cases that kill the mutants which the suite let pass.
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::Context;
+use rayon::prelude::*;
+
+use super::Mutant;
+use crate::config::Settings;
+use crate::content::Content;
+use crate::judge::{Judging, OpenCase};
+use crate::model::{Code, Stop, Strengthening, Verdict};
+use crate::process::Unfinished;
+use crate::trial::{Saver, Trials, shrink};
+use crate::validate::{Audit, Bench};
+
+/// Inputs are made this many at a time, and each is tried on every survivor.
+const BATCH: u64 = 50;
+const SHRINK_TIME: Duration = Duration::from_secs(10);
+/// A mutant that reads memory which was never set may fail only now and then.
+const KILLS_NEEDED: usize = 3;
+
+pub struct Strengthen<'a> {
+    pub folder: &'a Path,
+    pub first_seed: u64,
+    pub count: u64,
+}
+
+/// A new case, and the survivors that it answers for, as indexes.
+struct Killer {
+    case: OpenCase,
+    victims: Vec<usize>,
+}
+
+impl Strengthen<'_> {
+    /// Also gives each survivor's mend. `original` is the run of the source itself, which gives the answers.
+    pub(super) fn against(
+        &self,
+        bench: Bench<'_>,
+        (judging, settings): (&Judging<'_>, &Settings),
+        original: usize,
+        survivors: &[Mutant],
+        audit: &mut Audit<'_>,
+    ) -> Result<(Strengthening, Vec<String>), Unfinished> {
+        let trials = Trials::prepare(judging, settings, original, bench.stop)?;
+        let (killers, inputs) = judging.pool.install(|| self.search(bench, &trials, survivors))?;
+        let killers = judging
+            .pool
+            .install(|| fewest(killers, |case, victim| kills(judging, case, &survivors[victim], bench.stop)));
+        if (bench.stop)() {
+            return Err(Unfinished::Stopped);
+        }
+        audit.notes.extend(trials.seed_warning(self.first_seed, bench.stop));
+        if !trials.is_validated() && !killers.is_empty() {
+            audit.notes.push(
+                "there is no --validator, so the new cases are as the generator made them, and not shrunk"
+                    .to_owned(),
+            );
+        }
+
+        let mut mends = vec![None; survivors.len()];
+        let mut strengthening = Strengthening { inputs, ..Strengthening::default() };
+        for Killer { case, victims } in killers {
+            let mend = match bench.judging.pool.install(|| dissent(bench, &case, &audit.validation.expected))
+            {
+                Some(message) => {
+                    audit.add_named(
+                        Code::DisputedAnswer,
+                        vec![case.name.clone()],
+                        message,
+                        "find which is right with `docket stress`",
+                    );
+                    "a case that kills it was found, and not written, since its answer is disputed".to_owned()
+                }
+                None => {
+                    let path = Saver::new(self.folder, settings)
+                        .save(&case.name.replace(' ', "-"), &case)?
+                        .display()
+                        .to_string();
+                    strengthening.killed += victims.len();
+                    strengthening.written.push(path);
+                    format!("the new cases in {} kill it", self.folder.display())
+                }
+            };
+            victims.into_iter().for_each(|victim| mends[victim] = Some(mend.clone()));
+        }
+        let spared = survivors.iter().zip(&mends).filter(|(_, mend)| mend.is_none());
+        strengthening.possibly_equivalent = spared.map(|(mutant, _)| mutant.name.clone()).collect();
+        let equivalent =
+            format!("possibly equivalent to the source: none of {inputs} generated inputs kills it");
+        Ok((
+            strengthening,
+            mends.into_iter().map(|mend| mend.unwrap_or_else(|| equivalent.clone())).collect(),
+        ))
+    }
+
+    /// Also gives how many inputs were made.
+    fn search(
+        &self,
+        bench: Bench<'_>,
+        trials: &Trials<'_>,
+        survivors: &[Mutant],
+    ) -> Result<(Vec<Killer>, u64), Unfinished> {
+        let Bench { status, stop, .. } = bench;
+        let (mut alive, mut killers, mut inputs) = (Vec::from_iter(0..survivors.len()), Vec::new(), 0);
+        let kills = |case: &OpenCase, victim: usize| kills(trials.judging, case, &survivors[victim], stop);
+        let made = |seed: u64| {
+            let mut case = trials.case_of(&format!("seed {seed}"), trials.generate(seed, stop)?)?;
+            trials
+                .ensure_legal(&case, stop)
+                .and_then(|()| trials.answer(&mut case, stop))
+                .and_then(|()| trials.ensure_fair(&case, stop))?;
+            Ok::<_, Unfinished>(case)
+        };
+        while inputs < self.count && !alive.is_empty() {
+            let progress = |alive: &[usize]| {
+                status(format!("Strengthening: {inputs} inputs tried, {} survivors left", alive.len()))
+            };
+            progress(&alive);
+            let seeds = self.first_seed + inputs..self.first_seed + self.count.min(inputs + BATCH);
+            let batch: Vec<_> = seeds
+                .into_par_iter()
+                .map(|seed| made(seed).map_err(|unfinished| on_seed(seed, unfinished)))
+                .collect();
+            let batch: Vec<OpenCase> = batch.into_iter().collect::<Result<_, _>>()?;
+            let mut caught: Vec<(usize, &OpenCase)> = alive
+                .par_iter()
+                .filter_map(|&victim| Some((victim, batch.iter().find(|case| kills(case, victim))?)))
+                .collect();
+            while let Some(&(victim, case)) = caught.first() {
+                let case = smallest(trials, survivors[victim].run, case, |case| kills(case, victim), stop)?;
+                let victims: Vec<usize> = alive
+                    .par_iter()
+                    .copied()
+                    .filter(|&other| other == victim || kills(&case, other))
+                    .collect();
+                caught.retain(|(other, _)| !victims.contains(other));
+                alive.retain(|other| !victims.contains(other));
+                killers.push(Killer { case, victims });
+                progress(&alive);
+            }
+            inputs += batch.len() as u64;
+        }
+        Ok((killers, inputs))
+    }
+}
+
+fn on_seed(seed: u64, unfinished: Unfinished) -> Unfinished {
+    match unfinished {
+        Unfinished::Trouble(cause) => {
+            Unfinished::Trouble(format!("cannot strengthen the suite: on seed {seed}, {cause}"))
+        }
+        stopped => stopped,
+    }
+}
+
+/// Every time. A crash can come and go, but a run past the limit is too dear to repeat.
+fn kills(judging: &Judging<'_>, case: &OpenCase, mutant: &Mutant, stop: Stop<'_>) -> bool {
+    let mut verdicts = (0..KILLS_NEEDED).map(|_| judging.attempt(mutant.run, case, stop).result.verdict);
+    let decisive = verdicts.find(|verdict| !verdict.is_failure() || *verdict == Verdict::TimeLimit);
+    decisive.is_none_or(Verdict::is_failure)
+}
+
+/// Only a validator can vouch for a shrunk input.
+fn smallest(
+    trials: &Trials<'_>,
+    run: usize,
+    case: &OpenCase,
+    still_kills: impl Fn(&OpenCase) -> bool,
+    stop: Stop<'_>,
+) -> Result<OpenCase, Unfinished> {
+    let tried = || {
+        trials.run(
+            run,
+            &case.name,
+            Content::Bytes(case.input.bytes().context("cannot read an input")?.into()),
+            stop,
+        )
+    };
+    let trial = tried()?;
+    if trials.is_validated() && trial.result.verdict.is_failure() && trial.result.verdict.is_settled() {
+        let (shrunk, _) =
+            shrink(trials, run, trial, SHRINK_TIME, &|_| {}, stop).context("cannot read an input")?;
+        return if still_kills(&shrunk.case) { Ok(shrunk.case) } else { Ok(tried()?.case) };
+    }
+    Ok(trial.case)
+}
+
+/// Drops each case whose victims all fall to the others.
+fn fewest(mut killers: Vec<Killer>, kills: impl Fn(&OpenCase, usize) -> bool + Sync) -> Vec<Killer> {
+    let mut index = 0;
+    while index < killers.len() {
+        let heir = |&victim: &usize| {
+            (0..killers.len())
+                .rev()
+                .find(|&other| other != index && kills(&killers[other].case, victim))
+                .map(|heir| (heir, victim))
+        };
+        match killers[index].victims.par_iter().map(heir).collect::<Option<Vec<_>>>() {
+            Some(heirs) => {
+                heirs.into_iter().for_each(|(heir, victim)| killers[heir].victims.push(victim));
+                killers.remove(index);
+            }
+            None => index += 1,
+        }
+    }
+    killers
+}
+
+/// What a strategy that should pass says against the source's answer, if any does.
+fn dissent(bench: Bench<'_>, case: &OpenCase, expected: &[Verdict]) -> Option<String> {
+    let mut right = (0..expected.len()).filter(|&run| expected[run] == Verdict::Accepted);
+    right.find_map(|run| {
+        let result = bench.judging.attempt(run, case, bench.stop).result;
+        let name = &bench.judging.strategy(run).name;
+        result.verdict.is_failure().then(|| {
+            format!(
+                "on a generated input, {name} gets {} against the mutated source: {}",
+                result.verdict, result.message
+            )
+        })
+    })
+}

@@ -1,0 +1,215 @@
+//! The strategies' results against the answers, against what was expected of them, and against a second run.
+
+use std::time::Duration;
+
+use rayon::prelude::*;
+
+use super::{Audit, Bench, by_cause};
+use crate::judge::Judged;
+use crate::model::{CaseResult, Code, Run, Time, Verdict, escaped, some_of};
+
+/// A right program should have this much to spare, for a slower machine.
+const SPARE_FACTOR: u32 = 2;
+const MORE_TRIES: usize = 2;
+const SANITIZER_SIGNS: [&str; 3] = ["Sanitizer", "runtime error:", "Assertion '"];
+
+pub fn check(bench: Bench<'_>, runs: &[Run], audit: &mut Audit<'_>) {
+    use Code::*;
+    let expected = audit.validation.expected.clone();
+    if runs.is_empty() {
+        let checks = [DisputedAnswer, UnexpectedVerdict, UndefinedBehaviour, TightLimit, Flaky];
+        return audit.skip(&checks, "there is no strategy; give -s, or list some under [strategies]");
+    }
+    audit.ran(&[UnexpectedVerdict, Flaky]);
+    let right: Vec<usize> = (0..runs.len()).filter(|&run| expected[run] == Verdict::Accepted).collect();
+    if right.is_empty() {
+        audit.skip(&[DisputedAnswer, UndefinedBehaviour, TightLimit], "no strategy is expected to pass");
+    } else {
+        audit.ran(&[DisputedAnswer, TightLimit]);
+        match right.iter().any(|&run| bench.judging.is_sanitized(run)) {
+            true => audit.ran(&[UndefinedBehaviour]),
+            false => {
+                audit.skip(&[UndefinedBehaviour], "it needs --sanitize, and a right strategy in C or C++")
+            }
+        }
+    }
+    let usable = audit.usable();
+    disputes(bench, runs, &right, audit);
+    for (index, run) in runs.iter().enumerate() {
+        // Of one program and an answer file that disagree, either may be the wrong one.
+        let is_sole_witness = right == [index] && !bench.judging.is_built_in(index);
+        let cases = if is_sole_witness { usable.clone() } else { audit.usable() };
+        expectation(run, expected[index], &cases, bench.judging.is_sanitized(index), audit);
+        (bench.status)(format!("Running {:.40} again", crate::model::printable(&run.name)));
+        let fastest = repeat(bench, index, run, expected[index], audit);
+        margin(run, expected[index], &fastest, audit);
+    }
+}
+
+fn disputes(bench: Bench<'_>, runs: &[Run], right: &[usize], audit: &mut Audit<'_>) {
+    let Some((&first, others)) = right.split_first().filter(|_| bench.settings.check.interactor.is_none())
+    else {
+        return;
+    };
+    let dispute = |&index: &usize| {
+        right
+            .iter()
+            .all(|&run| {
+                matches!(runs[run].cases[index].verdict, Verdict::WrongAnswer | Verdict::PartialCredit)
+            })
+            .then_some(())?;
+        let mut case = bench.judging.cases.open(index).ok()?;
+        let Judged { result, output, .. } = bench.judging.attempt(first, &case, bench.stop);
+        let output = output.filter(|_| result.verdict == runs[first].cases[index].verdict)?;
+        let shown = escaped(output.slice(0, 40).ok()?.trim_ascii());
+        bench.judging.cases.set_answer(&mut case, output).ok()?;
+        let agrees =
+            |&run: &usize| bench.judging.attempt(run, &case, bench.stop).result.verdict == Verdict::Accepted;
+        [first].iter().chain(others).all(agrees).then_some((index, shown, result.message))
+    };
+    let names = some_of(right.iter().map(|&run| &runs[run].name));
+    let (verb, mend) = match right {
+        [_] => ("prints", "mend the answer if that is right; a second right strategy would tell"),
+        _ => ("agree on", "work the case out, and mend the answer if they are right"),
+    };
+    for (index, shown, message) in audit.usable().par_iter().filter_map(dispute).collect::<Vec<_>>() {
+        audit.condemn(
+            Code::DisputedAnswer,
+            &[index],
+            format!("{names} {verb} `{shown}`, against the answer file: {message}"),
+            mend,
+        );
+    }
+}
+
+fn expectation(run: &Run, expected: Verdict, cases: &[usize], is_sanitized: bool, audit: &mut Audit<'_>) {
+    let name = &run.name;
+    let having = |is_so: &dyn Fn(&CaseResult) -> bool| -> Vec<usize> {
+        cases.iter().copied().filter(|&index| is_so(&run.cases[index])).collect()
+    };
+    let is_undefined = |case: &CaseResult| {
+        is_sanitized
+            && expected == Verdict::Accepted
+            && case.verdict == Verdict::RuntimeError
+            && SANITIZER_SIGNS.iter().any(|sign| case.message.contains(sign))
+    };
+    if let undefined @ [first, ..] = &having(&is_undefined)[..] {
+        let message = format!("a sanitizer stopped {name}: {}", run.cases[*first].message);
+        audit.add(
+            Code::UndefinedBehaviour,
+            undefined,
+            message,
+            "mend the program: another compiler may make it give other answers",
+        );
+    }
+    let is_met = !having(&|case| case.verdict == expected).is_empty();
+    // A program that is meant to be slow must still be right, and the judge's trouble proves nothing.
+    let is_amiss = |case: &CaseResult| match (expected, case.verdict) {
+        (_, verdict) if verdict == expected || !verdict.is_failure() || is_undefined(case) => false,
+        (Verdict::Accepted, _)
+        | (_, Verdict::JudgeError)
+        | (Verdict::TimeLimit | Verdict::MemoryLimit, Verdict::WrongAnswer) => true,
+        _ => !is_met,
+    };
+    let amiss = having(&is_amiss);
+    for (verdict, cases) in by_cause(amiss.iter().map(|&index| (index, run.cases[index].verdict.to_string())))
+    {
+        let first = cases
+            .iter()
+            .map(|&index| &run.cases[index])
+            .max_by_key(|case| (case.message.contains('\n'), std::cmp::Reverse(case.name.len())));
+        let mend = match &*verdict {
+            "JE" => "this is not the strategy's fault; mend what the message names",
+            _ => "mend the strategy, or change its `expect`",
+        };
+        let message = format!(
+            "{name} should get {expected}, and got {verdict}: {}",
+            first.map_or("", |case| &case.message)
+        );
+        audit.add(Code::UnexpectedVerdict, &cases, message, mend);
+    }
+    if amiss.is_empty()
+        && !is_met
+        && expected != Verdict::Accepted
+        && having(&|case| case.verdict == Verdict::Skipped).is_empty()
+    {
+        let mend = "add a case that catches it: `docket stress` can find one";
+        audit.add(
+            Code::UnexpectedVerdict,
+            &[],
+            format!("{name} should get {expected}, and passes every sound case"),
+            mend,
+        );
+    }
+}
+
+/// Runs it again, and gives each usable case's least CPU time.
+fn repeat(
+    bench: Bench<'_>,
+    index: usize,
+    run: &Run,
+    expected: Verdict,
+    audit: &mut Audit<'_>,
+) -> Vec<(usize, Duration)> {
+    let again = |&at: &usize| {
+        let first = &run.cases[at];
+        let (mut fastest, mut outputs, mut change) = (first.cpu?, Vec::new(), None);
+        // What was stopped far past the limit would only be stopped again.
+        let is_hopeless = first.verdict == Verdict::TimeLimit
+            && (fastest >= run.limits.cutoff() || fastest < run.limits.time);
+        let case = bench.judging.cases.open(at).ok()?;
+        for _ in 0..if is_hopeless { 0 } else { MORE_TRIES } {
+            let Judged { result, output, .. } = bench.judging.attempt(index, &case, bench.stop);
+            fastest = fastest.min(result.cpu?);
+            if (result.verdict, result.score) != (first.verdict, first.score) {
+                change = Some(format!("gets {} on one run and {} on another", first.verdict, result.verdict));
+            }
+            outputs.push(
+                output
+                    .filter(|_| expected == Verdict::Accepted && result.verdict == Verdict::Accepted)
+                    .and_then(|output| output.digest().ok()),
+            );
+        }
+        let varies = outputs
+            .windows(2)
+            .any(|two| two[0] != two[1])
+            .then(|| "prints different outputs on different runs".to_owned());
+        Some((at, fastest, change.or(varies)))
+    };
+    let tried: Vec<_> = audit.usable().par_iter().filter_map(again).collect();
+    for (change, cases) in by_cause(tried.iter().filter_map(|(at, _, change)| Some((*at, change.as_ref()?))))
+    {
+        let mend = "look for an unseeded random number, a clock, memory that was never set, or a time near the limit";
+        audit.add(Code::Flaky, &cases, format!("{} {change}", run.name), mend);
+    }
+    tried.into_iter().map(|(at, fastest, _)| (at, fastest)).collect()
+}
+
+fn margin(run: &Run, expected: Verdict, fastest: &[(usize, Duration)], audit: &mut Audit<'_>) {
+    let (limit, name) = (run.limits.time, &run.name);
+    let having = |verdict: Verdict| fastest.iter().filter(move |(at, _)| run.cases[*at].verdict == verdict);
+    let close: Vec<&(usize, Duration)> = match expected {
+        Verdict::Accepted => {
+            having(Verdict::Accepted).filter(|(_, time)| *time * SPARE_FACTOR > limit).collect()
+        }
+        Verdict::TimeLimit
+            if having(expected).all(|(at, _)| {
+                run.cases[*at].cpu.is_some_and(|cpu| (limit..run.limits.cutoff()).contains(&cpu))
+            }) =>
+        {
+            having(expected).collect()
+        }
+        _ => Vec::new(),
+    };
+    let Some(worst) = close.iter().map(|(_, time)| *time).max() else { return };
+    let message = format!(
+        "{name}, which should get {expected}, takes {:.0}% of the limit of {}",
+        100.0 * worst.div_duration_f64(limit),
+        Time(limit)
+    );
+    let mend = match expected {
+        Verdict::Accepted => "raise the limit to twice its time or more, or a slower machine will fail it",
+        _ => "lower the limit or add a larger case, or a faster machine will pass it",
+    };
+    audit.add(Code::TightLimit, &close.iter().map(|(at, _)| *at).collect::<Vec<_>>(), message, mend);
+}
