@@ -1,7 +1,8 @@
 //! Builds many small changes of one source.
 //!
 //! A C++ program spends most of its build on the standard headers, so those at its top are compiled
-//! once. The flags stay as they are, so that each variant is the program that a judge would run.
+//! once. `bits/stdc++.h` is slow even then, so the common headers stand in for it where they give the
+//! very same program. The flags stay as they are, so that each variant is what a judge would run.
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -11,9 +12,16 @@ use anyhow::Context;
 use super::cache::{self, Build};
 use super::source::{Source, SourceFile};
 use super::{Builder, Language, Program, Role, Toolchain, Unready};
-use crate::model::{Digest, Limits, Stop};
+use crate::model::{Digest, Limits, Stop, readable};
 
 const PRELUDE: &str = "docket-prelude.h";
+const ALL_HEADERS: &str = "#include <bits/stdc++.h>";
+#[rustfmt::skip]
+const COMMON_HEADERS: &[&str] = &[
+    "algorithm", "array", "bitset", "cassert", "cctype", "climits", "cmath", "cstdint", "cstdio", "cstdlib", "cstring",
+    "deque", "functional", "iomanip", "iostream", "list", "map", "numeric", "queue", "set", "sstream", "stack", "string",
+    "tuple", "unordered_map", "unordered_set", "utility", "vector",
+];
 
 pub struct Variants<'a> {
     builder: &'a Builder<'a>,
@@ -42,15 +50,30 @@ impl<'a> Variants<'a> {
             builder.source(&std::path::absolute(path).context("cannot find it")?, language, Role::Solver)?;
         let source = source.context("it is no source in a language that docket knows")?;
         let mut variants = Self { builder, language: source.language.clone(), source, limits, prelude: None };
-        variants.precompile(stop);
-        let mut original = variants.build(None, stop);
-        if original.is_err() && variants.prelude.take().is_some() {
-            variants.language = variants.source.language.clone();
-            original = variants.build(None, stop);
-        }
+        let plain = variants.build(None, stop)?;
         // The toolchain is now known to work, so no failure needs a sample to be built.
         variants.language.sample = None;
-        Ok((variants, original?))
+        let includes = match variants.units().collect::<Vec<_>>()[..] {
+            [(_, _, text)] if variants.language.is_source("a.cpp".as_ref()) => {
+                readable(leading_includes(text)).replace("#include<", "#include <")
+            }
+            _ => String::new(),
+        };
+        let common: String = COMMON_HEADERS.iter().map(|name| format!("#include <{name}>\n")).collect();
+        let lighter = includes.contains(ALL_HEADERS).then(|| includes.replace(ALL_HEADERS, &common));
+        let language = variants.language.clone();
+        for (prelude, must_be_same) in
+            [(lighter, true), (Some(includes).filter(|text| !text.is_empty()), false)]
+        {
+            let original = prelude
+                .and_then(|text| variants.precompile(text, stop))
+                .and_then(|()| variants.build(None, stop).ok());
+            match original.filter(|original| !must_be_same || original.code == plain.code) {
+                Some(original) => return Ok((variants, original)),
+                None => (variants.language, variants.prelude) = (language.clone(), None),
+            }
+        }
+        Ok((variants, plain))
     }
 
     pub fn language(&self) -> &Language {
@@ -68,6 +91,17 @@ impl<'a> Variants<'a> {
         let mut files = self.source.files.clone();
         if let Some((index, text)) = change {
             files[index].bytes = text;
+        }
+        for file in files.iter_mut().filter(|file| file.is_unit && self.prelude.is_some()) {
+            // It has no guard, so it would be read again.
+            let top = leading_includes(&file.bytes).len();
+            let lines = file.bytes[..top].split_mut(|&byte| byte == b'\n');
+            lines
+                .filter(|line| {
+                    line.trim_ascii().starts_with(b"#include")
+                        && line.trim_ascii().ends_with(b"<bits/stdc++.h>")
+                })
+                .for_each(|line| line.fill(b' '));
         }
         let mut source = self.copy(&self.language, files);
         source.readable.extend(self.prelude.iter().map(Build::products));
@@ -98,30 +132,23 @@ impl<'a> Variants<'a> {
     }
 
     /// Where this fails, the variants are only slower to build.
-    fn precompile(&mut self, stop: Stop<'_>) {
-        let text = match self.units().collect::<Vec<_>>()[..] {
-            [(_, _, text)] if self.language.is_source("a.cpp".as_ref()) => leading_includes(text),
-            _ => return,
-        };
+    fn precompile(&mut self, text: String, stop: Stop<'_>) -> Option<()> {
         let mut language = self.language.clone();
-        language.sample = None;
         language.compile = language.compile.replaced("{build}/main", &format!("{{build}}/{PRELUDE}.gch"));
         language.flags.0.push("-c".to_owned());
         let header = self.copy(
             &language,
-            vec![SourceFile { path: "prelude.hpp".into(), bytes: text.to_vec(), is_unit: true }],
+            vec![SourceFile { path: "prelude.hpp".into(), bytes: text.into(), is_unit: true }],
         );
         let toolchain =
-            Toolchain::find(&language, &self.builder.tools, self.builder.settings_folder, stop).ok();
-        let built = toolchain
-            .filter(|_| !text.is_empty())
-            .and_then(|toolchain| self.builder.build(&header, &toolchain, stop).ok());
-        if let Some((path, built)) =
-            built.and_then(|built| Some((built.products().join(PRELUDE).to_str()?.to_owned(), built)))
-        {
-            self.language.flags.0.extend(["-include".to_owned(), path]);
-            self.prelude = Some(built);
-        }
+            Toolchain::find(&language, &self.builder.tools, self.builder.settings_folder, stop).ok()?;
+        let built = self.builder.build(&header, &toolchain, stop).ok()?;
+        self.language
+            .flags
+            .0
+            .extend(["-include".to_owned(), built.products().join(PRELUDE).to_str()?.to_owned()]);
+        self.prelude = Some(built);
+        Some(())
     }
 }
 
