@@ -10,11 +10,11 @@ use rayon::prelude::*;
 use crate::config::Settings;
 use crate::content::Content;
 use crate::judge::{Judging, OpenCase, Workspace, of_unfinished};
-use crate::model::{Status, Stop};
+use crate::model::{CaseResult, Status, Stop, Verdict};
 use crate::process::Unfinished;
 use crate::strategy::Strategy;
 use crate::suite::Suite;
-use crate::trial::{Saver, Trials};
+use crate::trial::{Saver, Trials, layout_warning};
 
 const BATCH: u64 = 64;
 /// A generator that gives nothing new for this many seeds on end is taken to have no more.
@@ -34,16 +34,17 @@ pub struct Written {
     pub notes: Vec<String>,
 }
 
+/// The first of `references` gives the answers, and none of the others may contradict it.
 /// All the cases are made before any is put in the folder, so a failure leaves it as it was.
 pub fn generate(
-    reference: &Strategy,
+    references: &[Strategy],
     settings: &Settings,
     order: &Order<'_>,
     status: Status<'_>,
     stop: Stop<'_>,
 ) -> anyhow::Result<Written> {
     let no_suite = Suite::default();
-    let workspace = Workspace::new(settings, &no_suite, std::slice::from_ref(reference))?;
+    let workspace = Workspace::new(settings, &no_suite, references)?;
     let judging = Judging::prepare(&workspace, &|_| {}, stop)?;
     let trials = Trials::prepare(&judging, settings, 0, stop).map_err(as_error)?;
     trials.ensure_reference().map_err(as_error)?;
@@ -54,20 +55,31 @@ pub fn generate(
         if order.maker.is_none() || settings.inputs.validator.is_some() {
             trials.ensure_legal(&case, stop)?;
         }
-        trials.answer(&mut case, stop).and_then(|()| trials.ensure_fair(&case, stop)).map(|()| case)
+        trials.answer(&mut case, stop).and_then(|()| trials.ensure_fair(&case, stop))?;
+        let mut others = (1..references.len()).map(|run| (run, judging.attempt(run, &case, stop).result));
+        match others
+            .find(|(_, result)| matches!(result.verdict, Verdict::WrongAnswer | Verdict::PartialCredit))
+        {
+            Some((run, CaseResult { message, .. })) => Err(Unfinished::Trouble(format!(
+                "{} and {} should both be right, and differ ({message}); choose one with -s",
+                references[0].name, references[run].name
+            ))),
+            None => Ok(case),
+        }
     };
 
     let target = Saver::new(order.folder, settings);
-    fs::create_dir_all(order.folder).with_context(|| format!("cannot make {}", order.folder.display()))?;
-    // Beside their place, so that they can be renamed into it. A suite passes over a name like this.
-    let drafts = tempfile::Builder::new().prefix(".docket-").tempdir_in(order.folder)?;
+    // On the same disk, so that they can be renamed into place. A suite passes over a name like this.
+    let nearest = order.folder.ancestors().find(|above| above.is_dir()).unwrap_or(Path::new("."));
+    let drafts = tempfile::Builder::new().prefix(".docket-").tempdir_in(nearest)?;
+    let mut has_answers = settings.check.interactor.is_some();
     let (mut seen, mut names, mut next, mut last_seed) =
         (HashSet::new(), Vec::new(), order.first_seed, order.first_seed);
     while (names.len() as u64) < order.count {
         status(format!("Generating: {} of {}", names.len(), order.count));
         ensure!(
             next - last_seed <= MOST_REPEATS,
-            "the generator gave only {} different inputs, so it may ignore its seed, which is its first argument; nothing was written",
+            "the generator gave only {} different inputs, so nothing was written; it has no more, or ignores its seed (its first argument)",
             names.len()
         );
         let seeds = next..next + BATCH.min(order.count - names.len() as u64);
@@ -86,11 +98,13 @@ pub fn generate(
                     );
                 }
                 Saver::new(drafts.path(), settings).save(&case.name, &case)?;
+                has_answers |= case.answer.is_some_and(|answer| answer.len() > 0);
                 names.push(case.name);
                 last_seed = seed;
             }
         }
     }
+    fs::create_dir_all(order.folder).with_context(|| format!("cannot make {}", order.folder.display()))?;
     for name in &names {
         // An old `.ans` would outrank the new `.out`.
         let moved = |file: String| fs::rename(drafts.path().join(&file), order.folder.join(file));
@@ -106,6 +120,9 @@ pub fn generate(
         order.maker.is_none().then(|| trials.seed_warning(order.first_seed, stop)).flatten(),
         (!trials.is_validated())
             .then(|| "there is no --validator, so the inputs were not checked".to_owned()),
+        (!has_answers)
+            .then(|| format!("warning: {} printed nothing, so every answer is empty", references[0].name)),
+        layout_warning(settings),
         (repeats > 0).then(|| format!("seeds that repeated an input were passed over: {repeats}")),
     ];
     Ok(Written { last_seed, notes: notes.into_iter().flatten().collect() })

@@ -57,6 +57,7 @@ impl Jury<'_> {
             (Ending::Exited(KATTIS_VALID), false) => {
                 "exit code 42, which means valid only under --protocol kattis".to_owned()
             }
+            (Ending::Exited(0), true) => "exit code 0, where --protocol kattis wants 42".to_owned(),
             // This is how `assert` rejects.
             (Ending::Signalled(libc::SIGABRT), _) => "aborted".to_owned(),
             (ending, _) => format!(

@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{anyhow, ensure};
 use clap::Args;
 
 use super::interrupt::Interrupt;
@@ -30,7 +30,7 @@ pub struct Generate {
     /// Replace cases of the same names
     #[arg(long, alias = "force")]
     overwrite: bool,
-    /// The strategy that gives the answers [default: the settings' first that should pass, or the built-in problem's]
+    /// The strategy that gives the answers [default: all in the settings that should pass, which must agree; or the built-in problem's]
     #[arg(short, long, alias = "against", value_name = "STRATEGY")]
     strategy: Option<PathBuf>,
     /// Use a built-in problem's strategy, generator and validator: surveillance
@@ -70,7 +70,7 @@ impl Generate {
         let stop = || interrupt.exit_code().is_some();
         let mut settings = self.judging.settings()?;
         self.inputs.apply_without_cases(self.problem, &mut settings)?;
-        let (reference, shape) = (self.reference(&settings)?, self.board.shape(&settings)?);
+        let (references, shape) = (self.references(&settings)?, self.board.shape(&settings)?);
         save_folder_is_usable(&self.out)?;
 
         let maker = shape.map(|shape| move |seed| shape.board(seed));
@@ -83,7 +83,7 @@ impl Generate {
             maker: maker.as_ref().map(|maker| maker as _),
         };
         let progress = Progress::new(&[], 0);
-        let written = generate(&reference, &settings, &order, &|text| progress.say(text), &stop);
+        let written = generate(&references, &settings, &order, &|text| progress.say(text), &stop);
         drop(progress);
         if let Some(code) = interrupt.exit_code().filter(|_| written.is_err()) {
             return print("Interrupted: nothing was written\n").map(|()| code);
@@ -98,21 +98,23 @@ impl Generate {
             "Wrote {} in {}, from seeds {first_seed} to {last_seed}, with answers by {}",
             render::count(count as usize, "case"),
             self.out.display(),
-            reference.name
+            references[0].name
         );
         print(format_args!("{}{}\n", render::notes(&notes), printable(&done))).map(|()| 0)
     }
 
-    fn reference(&self, settings: &Settings) -> anyhow::Result<Strategy> {
+    fn references(&self, settings: &Settings) -> anyhow::Result<Vec<Strategy>> {
         let known = &settings.strategies;
-        if let Some(word) = &self.strategy {
-            return known.find(word, Path::new(""), None);
-        }
-        let right = known
-            .all(settings.problem_of_cases)?
-            .into_iter()
-            .find(|strategy| known.expected(&strategy.name) == Verdict::Accepted);
-        right.context("there is nothing to give the answers; name a right program with -s")
+        let mut all = match &self.strategy {
+            Some(word) => vec![known.find(word, Path::new(""), None)?],
+            None => known.all(settings.problem_of_cases)?,
+        };
+        all.retain(|strategy| known.expected(&strategy.name) == Verdict::Accepted);
+        ensure!(
+            !all.is_empty(),
+            "no strategy that should pass is there to give the answers; name a right program with -s"
+        );
+        Ok(all)
     }
 }
 

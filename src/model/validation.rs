@@ -42,6 +42,16 @@ pub enum Code {
 }
 
 impl Code {
+    #[rustfmt::skip]
+    pub const ALL: [Self; 16] = {
+        use Code::*;
+        [
+            MissingAnswer, MissingInput, InvalidInput, ConflictingAnswers, DisputedAnswer, UnexpectedVerdict, WeakChecker,
+            WeakValidator, UndefinedBehaviour, DuplicateInput, Encoding, ConstantAnswers, BoundNotReached, TightLimit, Flaky,
+            SurvivingMutant,
+        ]
+    };
+
     pub fn severity(self) -> Severity {
         if self < Self::DuplicateInput { Severity::Error } else { Severity::Warning }
     }

@@ -101,17 +101,21 @@ impl<'a> Source<'a> {
             .or_else(|| Some(format!("main.{}", language.extensions().first()?)))?
             .into();
         let files = vec![SourceFile { path, bytes: language.sample.clone()?.into_bytes(), is_unit: true }];
-        let source = Self {
+        Self::in_memory(language, files).with_java_names().ok()
+    }
+
+    pub(super) fn in_memory(language: &'a Language, files: Vec<SourceFile>) -> Self {
+        let (origin, read_at) = (PathBuf::new(), SystemTime::now());
+        Self {
             language,
-            origin: PathBuf::new(),
-            read_at: SystemTime::now(),
+            origin,
+            read_at,
             files,
             in_place: false,
             is_sanitized: false,
             class: None,
             readable: Vec::new(),
-        };
-        source.with_java_names().ok()
+        }
     }
 
     pub(super) fn read(
@@ -143,16 +147,7 @@ impl<'a> Source<'a> {
                 is_unit,
             });
         }
-        Ok(Self {
-            language,
-            origin,
-            read_at,
-            files,
-            in_place,
-            is_sanitized: false,
-            class: None,
-            readable: Vec::new(),
-        })
+        Ok(Self { origin, read_at, in_place, ..Self::in_memory(language, files) })
     }
 
     /// For a source of one unit.

@@ -4,8 +4,7 @@
 //! once. `bits/stdc++.h` is slow even then, so the common headers stand in for it where they give the
 //! very same program. The flags stay as they are, so that each variant is what a judge would run.
 
-use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::path::Path;
 
 use anyhow::Context;
 
@@ -53,7 +52,7 @@ impl<'a> Variants<'a> {
         let plain = variants.build(None, stop)?;
         // The toolchain is now known to work, so no failure needs a sample to be built.
         variants.language.sample = None;
-        let includes = match variants.units().collect::<Vec<_>>()[..] {
+        let includes = match variants.own_files(false).collect::<Vec<_>>()[..] {
             [(_, _, text)] if variants.language.is_source("a.cpp".as_ref()) => {
                 readable(leading_includes(text)).replace("#include<", "#include <")
             }
@@ -80,9 +79,11 @@ impl<'a> Variants<'a> {
         self.source.language
     }
 
-    /// Each with its index, for [`Self::build`].
-    pub fn units(&self) -> impl Iterator<Item = (usize, &Path, &[u8])> {
-        let files = self.source.files.iter().enumerate().filter(|(_, file)| file.is_unit);
+    /// Each with its index, for [`Self::build`]. The headers that merely lie beside a lone file may be anyone's.
+    pub fn own_files(&self, with_headers: bool) -> impl Iterator<Item = (usize, &Path, &[u8])> {
+        let is_own =
+            move |file: &SourceFile| file.is_unit || (with_headers && self.language.is_header(&file.path));
+        let files = self.source.files.iter().enumerate().filter(move |(_, file)| is_own(file));
         files.map(|(index, file)| (index, &*file.path, &*file.bytes))
     }
 
@@ -103,8 +104,9 @@ impl<'a> Variants<'a> {
                 })
                 .for_each(|line| line.fill(b' '));
         }
-        let mut source = self.copy(&self.language, files);
-        source.readable.extend(self.prelude.iter().map(Build::products));
+        let (class, readable) =
+            (self.source.class.clone(), self.prelude.iter().map(Build::products).collect());
+        let source = Source { class, readable, ..Source::in_memory(&self.language, files) };
         let program = self.builder.built(&source, self.limits, stop)?;
         let products = program.build.as_ref().map(Build::products).unwrap_or_default();
         let mut made = cache::files_in(&products).unwrap_or_default();
@@ -117,26 +119,12 @@ impl<'a> Variants<'a> {
         Ok(Variant { code: if made.is_empty() { source.digest() } else { Digest::of(made) }, program })
     }
 
-    fn copy<'l>(&self, language: &'l Language, files: Vec<SourceFile>) -> Source<'l> {
-        let class = self.source.class.clone();
-        Source {
-            language,
-            origin: PathBuf::new(),
-            read_at: SystemTime::now(),
-            files,
-            in_place: false,
-            is_sanitized: false,
-            class,
-            readable: Vec::new(),
-        }
-    }
-
     /// Where this fails, the variants are only slower to build.
     fn precompile(&mut self, text: String, stop: Stop<'_>) -> Option<()> {
         let mut language = self.language.clone();
         language.compile = language.compile.replaced("{build}/main", &format!("{{build}}/{PRELUDE}.gch"));
         language.flags.0.push("-c".to_owned());
-        let header = self.copy(
+        let header = Source::in_memory(
             &language,
             vec![SourceFile { path: "prelude.hpp".into(), bytes: text.into(), is_unit: true }],
         );

@@ -169,6 +169,7 @@ fn explain(
                     .to_owned(),
             );
         }
+        notes.extend(search.save.and_then(|_| trial::layout_warning(settings)));
         saved =
             search.save.map(|folder| Saver::new(folder, settings).save(&format!("seed-{seed}"), &trial.case));
     }

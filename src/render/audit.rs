@@ -45,7 +45,7 @@ pub fn mutation(mutation: &Mutation) -> Vec<String> {
     lines.extend(strengthening.iter().map(|added| {
         let (cases, left) = (count(added.written.len(), "new case"), added.possibly_equivalent.len());
         format!(
-            "wrote {cases}, which kill {} more; {left} survive {}, and are possibly equivalent",
+            "wrote {cases}, killing {} more; possibly equivalent, after {}: {left}",
             added.killed,
             count(added.inputs as usize, "generated input")
         )
@@ -74,8 +74,9 @@ impl<'a> Catches<'a> {
             wrong
                 .iter()
                 .map(|run| {
-                    Some(run.cases[index].verdict)
-                        .filter(|verdict| verdict.is_failure() && verdict.is_settled())
+                    Some(run.cases[index].verdict).filter(|verdict| {
+                        verdict.is_failure() && verdict.is_settled() && *verdict != Verdict::CompileError
+                    })
                 })
                 .collect()
         };

@@ -30,12 +30,19 @@ pub fn junit(report: &Report, out: &mut dyn Write) -> io::Result<()> {
                 .map(|case| CaseResult { message: case.message.clone() + &texts, ..case.clone() }),
         )
     });
-    let suites: Vec<(&str, &[CaseResult])> = match (&compared, &checks, &refuted) {
+    let mut suites: Vec<(&str, &[CaseResult])> = match (&compared, &checks, &refuted) {
         (Some([cases, speed]), ..) => vec![(&report.runs[1].name, cases), ("speed", speed)],
         (_, Some(checks), _) => vec![("validate", checks)],
         (.., Some(cases)) => vec![(&report.runs[0].name, cases)],
         _ => report.runs.iter().map(|run| (&*run.name, &run.cases[..])).collect(),
     };
+    // Skipped tests alone would look like a pass.
+    let interruption = [CaseResult::unmeasured(
+        &"finished".into(),
+        Verdict::JudgeError,
+        "docket was interrupted".to_owned(),
+    )];
+    suites.extend((!report.complete).then_some(("docket", &interruption[..])));
     let [totals @ .., _skipped] = totals("docket", suites.iter().flat_map(|(_, cases)| *cases));
     xml.create_element("testsuites")
         .with_attributes(borrowed(&totals))
@@ -73,8 +80,8 @@ fn checks(report: &Report, validation: &Validation) -> Vec<CaseResult> {
     let case =
         |code: &Code, verdict, message| CaseResult::unmeasured(&code.to_string().into(), verdict, message);
     let checked = validation.checked.iter().map(|code| {
-        let line = |Finding { cases, message, mend, .. }: &Finding| {
-            format!("{message} [{}]; {mend}", some_of(cases.iter())).replace(" []", "")
+        let line = |Finding { severity, cases, message, mend, .. }: &Finding| {
+            format!("{severity}: {message} [{}]; {mend}", some_of(cases.iter())).replace(" []", "")
         };
         let lines: Vec<String> =
             report.findings().iter().filter(|finding| finding.code == *code).map(line).collect();

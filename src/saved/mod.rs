@@ -52,6 +52,9 @@ fn check(report: &Report) -> anyhow::Result<()> {
         return Ok(());
     };
     ensure!(report.comparison.is_none() || report.runs.len() == 2, "a comparison has two runs");
+    let expected =
+        report.validation.as_ref().map_or(report.runs.len(), |validation| validation.expected.len());
+    ensure!(expected == report.runs.len(), "it has other runs than it expects verdicts of");
     for run in &report.runs {
         let name = &run.name;
         ensure!(

@@ -16,7 +16,7 @@ use crate::content::Content;
 use crate::judge::{Judged, Judging, OpenCase, of_unfinished};
 use crate::model::{CaseResult, Problem, Stop, Verdict};
 use crate::process::Unfinished;
-pub use save::{Saver, save_folder_is_usable};
+pub use save::{Saver, layout_warning, save_folder_is_usable};
 pub use search::first;
 pub use shrink::shrink;
 

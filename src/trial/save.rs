@@ -10,6 +10,7 @@ use crate::check::Mode;
 use crate::config::Settings;
 use crate::content::Content;
 use crate::judge::OpenCase;
+use crate::suite::Layout;
 
 /// A case may have any of these.
 const EXTENSIONS: [&str; 3] = ["in", "out", "ans"];
@@ -21,6 +22,11 @@ pub fn save_folder_is_usable(folder: &Path) -> anyhow::Result<()> {
     tried.with_context(|| {
         format!("cannot save a case in {}; give a folder that you can write", folder.display())
     })
+}
+
+pub fn layout_warning(settings: &Settings) -> Option<String> {
+    let warning = "warning: new cases are .in and .out files, so rename them to fit the suite's own patterns";
+    matches!(settings.selection.layout, Layout::Given(_)).then(|| warning.to_owned())
 }
 
 pub struct Saver<'a> {

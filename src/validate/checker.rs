@@ -11,11 +11,12 @@ use crate::process::Unfinished;
 /// Junk is tried on this many cases, spread over the suite.
 const MOST_CASES: usize = 20;
 const WORDS: &[u8] = b"?! junk -- #7 {}\n";
-const JUNK: [(&str, &[u8]); 4] = [
+const JUNK: [(&str, &[u8]); 5] = [
     ("an empty output", b""),
     ("words and signs", WORDS),
     ("binary data", b"\x00\x01\xfe\xff\x1b\x00\x7f\n"),
     ("nan", b"nan\n"),
+    ("a number picked at random", b"-987654321\n"),
 ];
 
 pub fn check(bench: Bench<'_>, audit: &mut Audit<'_>) {

@@ -85,13 +85,19 @@ pub fn validate(
     match &plan.mutation {
         Some(mutation) if !stop() => {
             if let Err(Unfinished::Trouble(cause)) = mutate::check(bench, mutation, &mut audit) {
-                audit.skip(&[Code::SurvivingMutant], "the mutation could not be done");
-                audit.validation.trouble = Some(cause);
+                let confined = "\nFor mutation, the problem's own programs are confined too: give one that imports others as a folder, or use --no-sandbox.";
+                let is_of_the_jury = ["the checker", "the interactor", "the generator", "the validator"]
+                    .iter()
+                    .any(|role| cause.contains(role));
+                audit.validation.trouble = Some(
+                    cause + if is_of_the_jury && mutation.settings.is_confined() { confined } else { "" },
+                );
             }
         }
         _ => audit.skip(&[Code::SurvivingMutant], "give a right program with --mutate"),
     }
 
+    audit.account_for_the_rest(stop());
     let Audit { mut findings, notes, mut validation, is_usable, .. } = audit;
     findings.sort_by_key(|finding| finding.code);
     validation.checked.sort();
@@ -132,6 +138,19 @@ impl Audit<'_> {
 
     fn skip(&mut self, checks: &[Code], reason: &str) {
         self.validation.not_run.push(NotRun { checks: checks.into(), reason: reason.to_owned() });
+    }
+
+    /// A check that was cut short and found nothing has shown nothing.
+    fn account_for_the_rest(&mut self, is_interrupted: bool) {
+        let Validation { checked, not_run, .. } = &mut self.validation;
+        checked.retain(|code| !is_interrupted || self.findings.iter().any(|finding| finding.code == *code));
+        let is_listed = |code: &Code| {
+            checked.contains(code) || not_run.iter().any(|skipped| skipped.checks.contains(code))
+        };
+        let rest: Vec<Code> = Code::ALL.into_iter().filter(|code| !is_listed(code)).collect();
+        if !rest.is_empty() {
+            self.skip(&rest, if is_interrupted { "docket was interrupted" } else { "it could not be done" });
+        }
     }
 
     /// `cases` are indexes into the suite.

@@ -16,14 +16,21 @@ const SANITIZER_SIGNS: [&str; 3] = ["Sanitizer", "runtime error:", "Assertion '"
 pub fn check(bench: Bench<'_>, runs: &[Run], audit: &mut Audit<'_>) {
     use Code::*;
     let expected = audit.validation.expected.clone();
+    let checks = [DisputedAnswer, UnexpectedVerdict, UndefinedBehaviour, TightLimit, Flaky];
     if runs.is_empty() {
-        let checks = [DisputedAnswer, UnexpectedVerdict, UndefinedBehaviour, TightLimit, Flaky];
         return audit.skip(&checks, "there is no strategy; give -s, or list some under [strategies]");
+    } else if audit.usable().is_empty() {
+        return audit.skip(&checks, "no case is sound enough to judge by");
     }
     audit.ran(&[UnexpectedVerdict, Flaky]);
-    let right: Vec<usize> = (0..runs.len()).filter(|&run| expected[run] == Verdict::Accepted).collect();
+    let right: Vec<usize> = (0..runs.len())
+        .filter(|&run| expected[run] == Verdict::Accepted && bench.judging.obstacle(run).is_none())
+        .collect();
     if right.is_empty() {
-        audit.skip(&[DisputedAnswer, UndefinedBehaviour, TightLimit], "no strategy is expected to pass");
+        audit.skip(
+            &[DisputedAnswer, UndefinedBehaviour, TightLimit],
+            "no strategy that runs is expected to pass",
+        );
     } else {
         audit.ran(&[DisputedAnswer, TightLimit]);
         match right.iter().any(|&run| bench.judging.is_sanitized(run)) {

@@ -71,6 +71,8 @@ fn nothing_is_overwritten_unasked_and_a_failure_writes_nothing() {
         .exits(2)
         .says("seed 2 failed: the generator's input is not legal");
     made("-s odd.py --overwrite").exits(2).says("the reference failed, with RE");
+    scratch.write("both.toml", "[strategies.a]\ncommand = 'echo 11'\n[strategies.b]\nsource = 'sum.py'");
+    made("--config both.toml --overwrite").exits(2).says("seed 2 failed: a and b should both be right");
     assert_eq!(scratch.entries("cases"), ["seed-3.ans"]);
 
     made("-s sum.py --overwrite").exits(0).says("the inputs were not checked");

@@ -71,6 +71,7 @@ fn a_source_that_cannot_be_mutated_is_refused() {
     ] {
         validate(scratch.write(file, text), &format!("-s good.py --mutate {file}")).exits(2).says(cause);
     }
+    validate(&scratch, "--mutate wrong.py").exits(2).says("it must pass the suite itself");
     validate(&scratch, "--mutate ./cat").exits(2).says("no source in a language");
     validate(&scratch, "--mutate good.py --strengthen more").exits(2).says("give --generator");
 }
@@ -119,4 +120,16 @@ fn java_is_mutated_and_mutants_are_confined() {
     let outcome = validate(weak_suite().write("Main.java", JAVA), "--mutate Main.java");
     let found = mutation(&outcome);
     assert!(found["sandbox"] == true && found["survived"] == 2 && found["killed"] == 2, "{found}");
+}
+
+#[test]
+fn a_folders_headers_are_mutated_too() {
+    let scratch = weak_suite();
+    scratch
+        .write("a/main.c", C.replace("int main", "#include \"most.h\"\nint main").replace("100", "most"))
+        .write("a/most.h", "long most = 100;");
+    assert!(
+        survivors(&validate(&scratch, "--mutate a"))
+            .contains(&"most.h:1:13: most = 100 → most = 99".to_owned())
+    );
 }

@@ -179,3 +179,25 @@ fn a_sanitizers_finding_is_undefined_behaviour() {
     assert_eq!(findings(validate(&scratch, "-s a.c --sanitize").exits(1)), ["undefined-behaviour 1 2"]);
     validate(&scratch, "-s a.c").exits(0).says("Not run: undefined-behaviour");
 }
+
+#[test]
+fn checks_that_had_nothing_to_go_by_or_were_cut_short_are_not_run() {
+    let scratch = two_sums();
+    scratch
+        .write("a.py", SUM_PY)
+        .write("b.py", SUM_PY)
+        .write("typo.c", "not C")
+        .executable("no", "#!/bin/sh\nexit 1");
+    validate(&scratch, "-s a.py --validator ./no").exits(1).says("flaky: no case is sound enough");
+    let outcome = validate(scratch.case("2", "20 22\n", "41"), "-s a.py -s b.py -s typo.c");
+    assert_eq!(findings(&outcome), ["disputed-answer 2", "unexpected-verdict 1"]);
+
+    let mut running = scratch.start(
+        "validate --cmd 'sh -c \"touch started; sleep 60\"' --time-limit 60 --junit r.xml --json r.json",
+    );
+    eventually(|| scratch.path("started").exists().then_some(()));
+    scratch.shell(&format!("kill -INT {}", running.0.id()));
+    assert_eq!(running.0.wait().unwrap().code(), Some(130));
+    scratch.docket("report r.json").exits(2).says("0 checks run, 16 not");
+    assert!(scratch.read("r.xml").contains(r#"errors="1""#));
+}

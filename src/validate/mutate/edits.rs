@@ -138,9 +138,17 @@ impl Finder<'_> {
         if is_negation {
             return vec![String::new()];
         }
-        let others = OPERATORS
-            .iter()
-            .find(|(operator, _)| *operator == node.kind() && OPERATIONS.contains(&parent.kind()));
+        // A Rust macro's arguments are bare tokens. There, only spaces tell `a < b` from `Vec<T>`.
+        let is_spaced =
+            |at: Option<usize>| at.and_then(|at| self.source.get(at)).is_some_and(u8::is_ascii_whitespace);
+        let is_in_a_macro = || {
+            parent.kind() == "token_tree"
+                && is_spaced(node.start_byte().checked_sub(1))
+                && is_spaced(Some(node.end_byte()))
+        };
+        let others = OPERATORS.iter().find(|(operator, _)| {
+            *operator == node.kind() && (is_in_a_macro() || OPERATIONS.contains(&parent.kind()))
+        });
         // A loop that runs backwards, or not at all, fails any case, and one that never ends takes long to.
         let most = match (others.is_some() && steers_a_loop(parent), parent.kind()) {
             (true, "update_expression" | "assignment_expression") => 0,
@@ -207,7 +215,8 @@ impl Finder<'_> {
         let is_name = matches!(node.kind(), "identifier" | "field_identifier");
         let is_called = || {
             let end = if node.next_sibling().is_some() { node } else { parent };
-            end.next_sibling().is_some_and(|next| next.kind().contains("argument"))
+            end.next_sibling()
+                .is_some_and(|next| next.kind().contains("argument") || next.kind() == "token_tree")
                 && !parent.kind().contains("declarator")
         };
         let pair = WORDS.iter().find(|pair| pair.contains(&self.text(node)));
@@ -324,7 +333,7 @@ mod tests {
             ),
             (
                 Grammar::Rust,
-                "fn f(n: usize) -> i64 { let mut b = false; for i in 0..n { if i > 1_0 { s += a.max(i); } } s - 1i64 }",
+                "fn f(n: usize) -> i64 { let mut b = false; for i in 0..n { if i > 1_0 { s += a.max(i); } } print!(\"{}\", a.min(&b) >= -s); s - 1i64 }",
             ),
         ];
         let listed = |(grammar, source): (Grammar, &str)| {

@@ -60,7 +60,16 @@ pub fn check(bench: Bench<'_>, plan: &MutationPlan<'_>, audit: &mut Audit<'_>) -
     let grammar = grammar
         .with_context(|| format!("cannot mutate {name}: only C, C++, Python, Java and Rust can be"))?;
     let (original_code, original) = (original.code, judging.enter(original.program));
-    let hunt = Hunt::new(&judging, original, audit.usable(), name, stop)?;
+    // A source that disputes an answer may be the one that is wrong, and it would then write wrong answers.
+    let disputed = audit.findings.iter().filter(|finding| finding.code == Code::DisputedAnswer);
+    let disputed: HashSet<_> = disputed.flat_map(|finding| &finding.cases).collect();
+    let to_pass = (0..suite.cases.len())
+        .filter(|&index| audit.is_usable[index] || disputed.contains(&suite.cases[index].name));
+    let mut hunt = Hunt::new(&judging, original, to_pass.collect(), name, stop)?;
+    hunt.0.retain(|(index, ..)| audit.is_usable[*index]);
+    if hunt.0.is_empty() {
+        return Err(trouble(format!("cannot mutate {name}: the suite has no sound case")));
+    }
 
     let mut mutation =
         Mutation { source: name.clone(), sandbox: plan.settings.is_confined(), ..Mutation::default() };
@@ -126,7 +135,7 @@ fn build(
     (status, stop): (Status<'_>, Stop<'_>),
 ) -> Result<Vec<Built>, Unfinished> {
     let mut edits = Vec::new();
-    for (index, path, text) in variants.units() {
+    for (index, path, text) in variants.own_files(is_folder) {
         let file = if is_folder {
             format!("{}", path.display())
         } else {
@@ -176,6 +185,9 @@ impl Hunt {
             match result.verdict {
                 Verdict::Accepted => Ok((index, result.wall.unwrap_or_default(), AtomicUsize::new(0))),
                 Verdict::Skipped => Err(Unfinished::Stopped),
+                Verdict::JudgeError => {
+                    Err(trouble(format!("cannot judge {name} on {}: {}", result.name, result.message)))
+                }
                 verdict => {
                     let hint = if verdict == Verdict::RuntimeError { ALONE } else { "" };
                     Err(trouble(format!(
@@ -186,12 +198,7 @@ impl Hunt {
             }
         };
         let timed: Vec<_> = judging.pool.install(|| cases.into_par_iter().map(timed).collect());
-        let cases: Vec<_> = timed.into_iter().collect::<Result<_, _>>()?;
-        if cases.is_empty() {
-            Err(trouble(format!("cannot mutate {name}: it passes no sound case of the suite")))
-        } else {
-            Ok(Self(cases))
-        }
+        timed.into_iter().collect::<Result<_, _>>().map(Self)
     }
 
     /// Tries first the cases that have killed the most for their time.

@@ -10,9 +10,9 @@ use super::Mutant;
 use crate::config::Settings;
 use crate::content::Content;
 use crate::judge::{Judging, OpenCase};
-use crate::model::{Code, Stop, Strengthening, Verdict};
+use crate::model::{Code, Stop, Strengthening, Verdict, escaped};
 use crate::process::Unfinished;
-use crate::trial::{Saver, Trials, shrink};
+use crate::trial::{Saver, Trials, layout_warning, shrink};
 use crate::validate::{Audit, Bench};
 
 /// Inputs are made this many at a time, and each is tried on every survivor.
@@ -59,6 +59,7 @@ impl Strengthen<'_> {
             );
         }
 
+        audit.notes.extend(layout_warning(settings).filter(|_| !killers.is_empty()));
         let mut mends = vec![None; survivors.len()];
         let mut strengthening = Strengthening { inputs, ..Strengthening::default() };
         for Killer { case, victims } in killers {
@@ -214,11 +215,9 @@ fn dissent(bench: Bench<'_>, case: &OpenCase, expected: &[Verdict]) -> Option<St
     right.find_map(|run| {
         let result = bench.judging.attempt(run, case, bench.stop).result;
         let name = &bench.judging.strategy(run).name;
-        result.verdict.is_failure().then(|| {
-            format!(
-                "on a generated input, {name} gets {} against the mutated source: {}",
-                result.verdict, result.message
-            )
+        let input = escaped(&case.input.slice(0, 200).ok()?);
+        matches!(result.verdict, Verdict::WrongAnswer | Verdict::PartialCredit).then(|| {
+            format!("{name} differs from the mutated source on the input `{input}`: {}", result.message)
         })
     })
 }
