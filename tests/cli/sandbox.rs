@@ -26,9 +26,10 @@ impl Machine {
             .write("class/other.c", "3")
             .write("without.c", include_str!("fixtures/without.c"));
         // An ordinary user may not be able to reach the binary where it was built.
-        scratch.shell("cc without.c -o without && (ln $DOCKET docket || cp $DOCKET docket)").exits(0);
+        // Hidden, so that it is no part of this folder as a source.
+        scratch.shell("cc without.c -o without && (ln $DOCKET .docket || cp $DOCKET .docket)").exits(0);
         if let Some(user) = user {
-            scratch.shell(&format!("find . ! -name docket -exec chown {user} {{}} +")).exits(0);
+            scratch.shell(&format!("find . ! -name .docket -exec chown {user} {{}} +")).exits(0);
         }
         Self { scratch, user, lacks }
     }
@@ -52,7 +53,7 @@ impl Machine {
 
     fn docket(&self, arguments: &str) -> Command {
         let wrapper = self.lacks.map(|feature| format!("./without {feature}")).unwrap_or_default();
-        self.command(&words(&format!("{wrapper} ./docket {arguments}")))
+        self.command(&words(&format!("{wrapper} ./.docket {arguments}")))
     }
 
     fn judge(&self, arguments: &str) -> Outcome {

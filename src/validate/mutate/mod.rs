@@ -4,6 +4,7 @@ mod edits;
 mod strengthen;
 
 use std::collections::HashSet;
+use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
@@ -73,9 +74,8 @@ pub fn check(bench: Bench<'_>, plan: &MutationPlan<'_>, audit: &mut Audit<'_>) -
 
     let mut mutation =
         Mutation { source: name.clone(), sandbox: plan.settings.is_confined(), ..Mutation::default() };
-    let built = judging
-        .pool
-        .install(|| build(&variants, grammar, path.is_dir(), name, &mut audit.notes, (status, stop)))?;
+    let built =
+        judging.pool.install(|| build(&variants, grammar, path, name, &mut audit.notes, (status, stop)))?;
     let (mut mutants, mut codes) = (Vec::new(), HashSet::from([original_code]));
     for (name, variant) in built {
         match variant {
@@ -129,18 +129,16 @@ type Built = (String, Option<(Digest, Program)>);
 fn build(
     variants: &Variants<'_>,
     grammar: Grammar,
-    is_folder: bool,
+    source: &Path,
     name: &str,
     notes: &mut Vec<String>,
     (status, stop): (Status<'_>, Stop<'_>),
 ) -> Result<Vec<Built>, Unfinished> {
     let mut edits = Vec::new();
+    let is_folder = source.is_dir();
     for (index, path, text) in variants.own_files(is_folder) {
-        let file = if is_folder {
-            format!("{}", path.display())
-        } else {
-            name.rsplit('/').next().unwrap_or(name).to_owned()
-        };
+        // A lone source may be built under another name.
+        let file = source.file_name().filter(|_| !is_folder).unwrap_or(path.as_os_str()).display();
         let found = grammar.edits(text).with_context(|| format!("cannot mutate {file}"))?;
         edits.extend(found.into_iter().map(|edit| {
             (index, text, format!("{file}:{}:{}: {}", edit.line, edit.column, edit.difference), edit)
