@@ -75,6 +75,14 @@ impl<'a> Budget<'a> {
         Ok(())
     }
 
+    /// For work that gives back the memory that it declares.
+    pub fn scoped<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let memory_left = self.memory_left;
+        let result = work(self);
+        self.memory_left = memory_left;
+        result
+    }
+
     /// Declares a recursion this many levels deep.
     pub fn recurse(&self, levels: usize) -> Result<(), Unsolved> {
         if levels < SOLVER_STACK_BYTES / FRAME_BYTES { Ok(()) } else { Err(Unsolved::OutOfMemory) }

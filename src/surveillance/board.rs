@@ -1,6 +1,7 @@
 //! The office, and the lines of sight through it.
 
-use super::camera::{Camera, Direction};
+use super::camera::{Camera, Direction, Kind};
+use super::grid::{EMPTY, WALL};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cell {
@@ -23,6 +24,23 @@ pub struct Board {
 }
 
 impl Board {
+    /// From the problem's digits, row by row.
+    pub fn new(columns: usize, digits: Vec<u8>) -> Self {
+        let mut cameras = Vec::with_capacity(8);
+        for (chunk, start) in digits.chunks(64).zip((0..).step_by(64)) {
+            for offset in bits(mask_of(chunk, |digit| digit != EMPTY && digit != WALL)) {
+                let (place, kind) = (start + offset as u32, Kind::ALL[usize::from(chunk[offset]) - 1]);
+                cameras.push(Camera { row: place / columns as u32, column: place % columns as u32, kind });
+            }
+        }
+        let cell = |digit| match digit {
+            EMPTY => Cell::Blind,
+            WALL => Cell::Wall,
+            _ => Cell::Camera,
+        };
+        Self { rows: digits.len() / columns, columns, cells: digits.into_iter().map(cell).collect(), cameras }
+    }
+
     pub fn position(&self, camera: &Camera) -> usize {
         camera.row as usize * self.columns + camera.column as usize
     }
@@ -56,4 +74,23 @@ impl Board {
 
 pub fn blind_spots(cells: &[Cell]) -> usize {
     cells.iter().filter(|&&cell| cell == Cell::Blind).count()
+}
+
+/// A bit for each of the first 64 items. It takes no branch, since those on a board's cells cannot be predicted.
+pub fn mask_of<T: Copy>(items: &[T], is_set: impl Fn(T) -> bool) -> u64 {
+    let mut flags = [0; 64];
+    flags.iter_mut().zip(items).for_each(|(flag, &item)| *flag = u8::from(is_set(item)));
+    // The multiplication gathers the low bits of eight bytes in the top one.
+    let gather = |flags: &[u8; 8]| u64::from_le_bytes(*flags).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    flags.as_chunks().0.iter().rfold(0, |mask, flags| mask << 8 | gather(flags))
+}
+
+/// The places of a mask's bits, lowest first.
+#[inline]
+pub fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let place = (mask != 0).then_some(mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        place
+    })
 }

@@ -24,7 +24,7 @@ impl Direction {
 pub struct Facing(u8);
 
 impl Facing {
-    const fn of(directions: &[Direction]) -> Self {
+    pub const fn of(directions: &[Direction]) -> Self {
         match directions {
             [] => Self(0),
             [first, rest @ ..] => Self::of(rest).with(*first),
@@ -54,6 +54,8 @@ pub enum Kind {
 }
 
 impl Kind {
+    pub const ALL: [Self; 5] = [Self::One, Self::Opposite, Self::Corner, Self::Three, Self::Four];
+
     /// Where the camera looks before it is turned.
     pub fn lenses(self) -> &'static [Direction] {
         match self {
@@ -63,6 +65,12 @@ impl Kind {
             Self::Three => &[Up, Right, Down],
             Self::Four => &Direction::ALL,
         }
+    }
+
+    /// Where it looks after so many quarter-turns.
+    pub fn facing(self, quarters: usize) -> Facing {
+        let lenses = [0b0001u8, 0b0101, 0b0011, 0b0111, 0b1111][self as usize - 1];
+        Facing((lenses * 0x11).rotate_left(quarters as u32) & 0xF)
     }
 
     /// The turns that differ from each other.

@@ -16,11 +16,8 @@ pub struct Grid(pub Vec<Vec<u8>>);
 impl Grid {
     /// `None` for text that is no board.
     pub fn read(input: &[u8]) -> Option<Self> {
-        let board = super::parse::board(input).ok()?;
-        let cells =
-            input.split(|byte| byte.is_ascii_whitespace() || *byte == 0x0B).filter(|word| !word.is_empty());
-        let cells: Vec<u8> = cells.skip(2).map(|word| word[0] - b'0').collect();
-        Some(Self(cells.chunks(board.columns).map(<[u8]>::to_vec).collect()))
+        let (columns, digits) = super::parse::digits(input).ok()?;
+        Some(Self(digits.chunks(columns).map(<[u8]>::to_vec).collect()))
     }
 
     /// Any legal board can come out. Sizes, walls and the choice of cameras all vary, since each mistake needs its own mix.

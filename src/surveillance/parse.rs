@@ -1,39 +1,36 @@
 //! Reads a board, or says on which line it goes wrong.
 
-use super::board::{Board, Cell};
-use super::camera::{Camera, Kind};
+use super::board::Board;
+use super::grid::WALL;
 use crate::model::{Unsolved, escaped};
 
 const MOST_CELLS: usize = 4096 * 4096;
 
 pub fn board(input: &[u8]) -> Result<Board, Unsolved> {
+    digits(input).map(|(columns, digits)| Board::new(columns, digits))
+}
+
+/// The number of columns, and the cells row by row.
+pub fn digits(input: &[u8]) -> Result<(usize, Vec<u8>), Unsolved> {
     let mut words = Words { rest: input, line: 1 };
     read(&mut words).map_err(|cause| Unsolved::BadInput(format!("line {}: {cause}", words.line)))
 }
 
-fn read(words: &mut Words<'_>) -> Result<Board, String> {
+fn read(words: &mut Words<'_>) -> Result<(usize, Vec<u8>), String> {
     let rows = side(words.next(), "rows")?;
     let columns = side(words.next(), "columns")?;
     let area = rows.checked_mul(columns).filter(|&area| area <= MOST_CELLS).ok_or_else(|| {
         format!("a board of {rows} by {columns} is too large; the most is {MOST_CELLS} cells")
     })?;
-    let mut board = Board { rows, columns, cells: Vec::with_capacity(area), cameras: Vec::with_capacity(8) };
+    let mut digits = Vec::with_capacity(area);
     for row in 0..rows {
+        if words.plain_row(columns, &mut digits) {
+            continue;
+        }
         for column in 0..columns {
             // A row may not run over a line's end: that is how swapped sides and lost cells show.
-            let word = if column == 0 { words.next() } else { words.next_in_line() };
-            let mut camera = |kind| {
-                board.cameras.push(Camera { row: row as u32, column: column as u32, kind });
-                Cell::Camera
-            };
-            board.cells.push(match word {
-                Some(b"0") => Cell::Blind,
-                Some(b"1") => camera(Kind::One),
-                Some(b"2") => camera(Kind::Opposite),
-                Some(b"3") => camera(Kind::Corner),
-                Some(b"4") => camera(Kind::Three),
-                Some(b"5") => camera(Kind::Four),
-                Some(b"6") => Cell::Wall,
+            digits.push(match if column == 0 { words.next() } else { words.next_in_line() } {
+                Some(&[digit @ b'0'..=b'6']) => digit - b'0',
                 Some(word) => return Err(format!("`{}` is not a cell; cells are 0 to 6", shown(word))),
                 None if column == 0 => return Err(format!("the board ends after {row} of its {rows} rows")),
                 None => return Err(format!("this line does not hold a whole row of {columns} cells")),
@@ -44,7 +41,7 @@ fn read(words: &mut Words<'_>) -> Result<Board, String> {
         Some(word) => {
             Err(format!("`{}` comes after the last cell of a {rows} by {columns} board", shown(word)))
         }
-        None => Ok(board),
+        None => Ok((columns, digits)),
     }
 }
 
@@ -65,6 +62,25 @@ struct Words<'a> {
 }
 
 impl<'a> Words<'a> {
+    /// Takes the next line whole, if it is a row with single spaces. Nearly all are, and this has no branch for each cell.
+    #[inline]
+    fn plain_row(&mut self, columns: usize, digits: &mut Vec<u8>) -> bool {
+        let Some(([b'\n', first, others @ ..], rest @ [b'\n', ..])) = self.rest.split_at_checked(2 * columns)
+        else {
+            return false;
+        };
+        let (others, is_cell) = (others.as_chunks().0, |byte: u8| byte.wrapping_sub(b'0') <= WALL);
+        let is_plain = others
+            .iter()
+            .fold(is_cell(*first), |is_so, &[space, cell]| is_so & (space == b' ') & is_cell(cell));
+        if is_plain {
+            digits.push(first - b'0');
+            digits.extend(others.iter().map(|[_, cell]| cell - b'0'));
+            (self.rest, self.line) = (rest, self.line + 1);
+        }
+        is_plain
+    }
+
     #[inline]
     fn next(&mut self) -> Option<&'a [u8]> {
         loop {

@@ -106,6 +106,14 @@ proptest! {
     }
 
     #[test]
+    fn the_tuned_method_is_exact_where_cameras_crowd(grid in grids(4, 16)) {
+        // A ring of walls changes nothing, but takes the board to the search for large ones.
+        let mut ringed = vec![vec![6; 12]; 12];
+        grid.iter().zip(&mut ringed[1..]).for_each(|(row, ringed)| ringed[1..=row.len()].copy_from_slice(row));
+        prop_assert_eq!(tuned(&ringed), tuned(&grid));
+    }
+
+    #[test]
     fn turning_or_mirroring_a_board_keeps_its_answer(grid in grids(14, 16)) {
         prop_assert_eq!(tuned(&turned(&grid)), tuned(&grid));
         prop_assert_eq!(tuned(&mirrored(&grid)), tuned(&grid));
