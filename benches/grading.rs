@@ -3,11 +3,11 @@
 
 mod support;
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::path::Path;
 use std::process::Command;
 
-use support::{JOBS, docket, in_parallel, show_ratios, succeed};
+use support::{JOBS, alternate, cat_all, docket, in_parallel, succeed, write};
 
 const STUDENTS: usize = 200;
 const CASES: usize = 50;
@@ -36,10 +36,7 @@ fn compile_and_run(folder: &Path) {
 fn main() {
     let scratch = tempfile::tempdir().unwrap();
     let folder = scratch.path();
-    let write = |path: String, text: String| {
-        fs::create_dir_all(folder.join(&path).parent().unwrap()).unwrap();
-        fs::write(folder.join(path), text).unwrap();
-    };
+    let write = |path: String, text: String| write(folder, &path, text);
     for case in 0..CASES {
         write(format!("cases/{case}.in"), format!("{case}\n"));
         write(format!("cases/{case}.out"), format!("{}\n", case + 1));
@@ -59,13 +56,8 @@ fn main() {
         // Its removal is not docket's time.
         cache
     };
-    let cat = format!("find outputs -type f -print0 | xargs -0 -P{JOBS} -n5000 cat");
-    let read = || succeed(Command::new("sh").args(["-c", &cat]).current_dir(folder));
-    show_ratios("Folders of outputs, against `cat`", 21, || grade("outputs"), read);
-    show_ratios(
-        "C++ programs, against compiling and running",
-        3,
-        || grade("programs"),
-        || compile_and_run(folder),
-    );
+    let outputs = alternate(21, || grade("outputs"), || cat_all(&folder.join("outputs")));
+    println!("Folders of outputs, against `cat`: {outputs}");
+    let programs = alternate(3, || grade("programs"), || compile_and_run(folder));
+    println!("C++ programs, against compiling and running: {programs}");
 }

@@ -1,9 +1,15 @@
 //! Where docket keeps things between runs: `$XDG_CACHE_HOME/docket`. Any of it may be deleted at any time.
 
 use std::fs::{self, DirBuilder, File};
+use std::io::Write;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::model::Digest;
 
 /// Starts the name of something that is still being made.
 pub const UNFINISHED: &str = "unfinished-";
@@ -31,5 +37,35 @@ pub fn prune(folder: &Path) {
         {
             let _ = fs::remove_dir_all(entry.path()).or_else(|_| fs::remove_file(entry.path()));
         }
+    }
+}
+
+/// A small file about a suite. What cannot be read or written is only forgotten.
+pub struct Memo(Option<PathBuf>);
+
+impl Memo {
+    pub fn about(topic: &str, suite: &Path) -> Self {
+        let name = suite.canonicalize().ok().map(|root| Digest::of([root.as_os_str().as_encoded_bytes()]));
+        Self(folder(topic).zip(name).map(|(folder, name)| folder.join(name.to_string())))
+    }
+
+    pub fn read<T: DeserializeOwned + Default>(&self) -> T {
+        let read = |path: &PathBuf| {
+            let bytes = fs::read(path).ok()?;
+            mark_as_used(path);
+            serde_json::from_slice(&bytes).ok()
+        };
+        self.0.as_ref().and_then(read).unwrap_or_default()
+    }
+
+    pub fn write(&self, value: &impl Serialize) {
+        let write = |path: &PathBuf| {
+            let folder = path.parent()?;
+            prune(folder);
+            let mut draft = tempfile::Builder::new().prefix(UNFINISHED).tempfile_in(folder).ok()?;
+            draft.write_all(&serde_json::to_vec(value).ok()?).ok()?;
+            draft.persist(path).ok()
+        };
+        self.0.as_ref().and_then(write);
     }
 }

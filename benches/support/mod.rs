@@ -4,13 +4,14 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
+use std::{fmt, fs};
 
 pub const JOBS: usize = 2;
 
 pub fn docket(folder: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_docket"));
     // Cargo's library path would send every program's loader through folders that a bare loop never sees.
-    command.current_dir(folder).env_remove("LD_LIBRARY_PATH");
+    command.current_dir(folder).env_remove("LD_LIBRARY_PATH").env("XDG_CACHE_HOME", folder.join(".cache"));
     command
 }
 
@@ -28,15 +29,53 @@ pub fn in_parallel(count: usize, work: impl Fn(usize) + Sync) {
     std::thread::scope(|scope| (0..JOBS).for_each(|_| drop(scope.spawn(take))));
 }
 
-/// Alternates the two, and shows the median ratio of their wall times.
-pub fn show_ratios<T>(label: &str, rounds: usize, mut ours: impl FnMut() -> T, mut floor: impl FnMut()) {
-    let mut ratios: Vec<f64> = (0..rounds).map(|_| seconds(&mut ours) / seconds(&mut floor)).collect();
-    ratios.sort_by(f64::total_cmp);
-    println!("{label}: {:.2} times (from {:.2} to {:.2})", ratios[rounds / 2], ratios[0], ratios[rounds - 1]);
+/// The ratios of two things that were measured in turn, in order.
+pub struct Ratios(Vec<f64>);
+
+impl Ratios {
+    pub fn of(rounds: usize, ratio: impl FnMut() -> f64) -> Self {
+        let mut ratios: Vec<f64> = std::iter::repeat_with(ratio).take(rounds).collect();
+        ratios.sort_by(f64::total_cmp);
+        Self(ratios)
+    }
+
+    pub fn median(&self) -> f64 {
+        self.0[self.0.len() / 2]
+    }
 }
 
-fn seconds<T>(work: impl FnOnce() -> T) -> f64 {
+impl fmt::Display for Ratios {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let places = [10.0, 100.0].iter().filter(|&&step| self.median() < step).count();
+        write!(
+            f,
+            "{:.places$} ({:.places$} to {:.places$})",
+            self.median(),
+            self.0[0],
+            self.0[self.0.len() - 1]
+        )
+    }
+}
+
+/// Alternates the two, and divides their wall times.
+pub fn alternate<T>(rounds: usize, mut first: impl FnMut() -> T, mut second: impl FnMut()) -> Ratios {
+    Ratios::of(rounds, || seconds(&mut first) / seconds(&mut second))
+}
+
+pub fn seconds<T>(work: impl FnOnce() -> T) -> f64 {
     let started = Instant::now();
     let _result = work();
     started.elapsed().as_secs_f64()
+}
+
+/// Makes the folders that it needs.
+pub fn write(folder: &Path, path: &str, text: impl AsRef<[u8]>) {
+    fs::create_dir_all(folder.join(path).parent().unwrap()).unwrap();
+    fs::write(folder.join(path), text).unwrap();
+}
+
+/// The least that reading a folder's files costs.
+pub fn cat_all(folder: &Path) {
+    let line = format!("find . -type f -print0 | xargs -0 -P{JOBS} -n5000 cat");
+    succeed(Command::new("sh").args(["-c", &line]).current_dir(folder));
 }

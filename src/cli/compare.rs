@@ -73,7 +73,7 @@ impl Compare {
         );
         let suite = if is_saved { Suite::default() } else { Suite::find(&settings.selection, &stop)? };
         let saved: Vec<PathBuf> = sides.iter().filter_map(Side::file).collect();
-        let read = files_read(&settings, &strategies, &suite).chain(saved.iter().map(PathBuf::as_path));
+        let read = files_read(&settings, &strategies, &suite).chain(saved.iter().cloned());
         let reports = self.reports.check(&Default::default(), read)?;
 
         let progress = Progress::new(&strategies, suite.cases.len());

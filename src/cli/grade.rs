@@ -58,7 +58,9 @@ impl Grade {
         let roster = self.roster.as_deref().map(Roster::read).transpose()?;
         let suite = Suite::find(&settings.selection, &stop)?;
         let given = self.roster.iter().chain([&self.submissions]).map(PathBuf::as_path);
-        let reports = self.reports.check(&self.marks, files_read(&settings, &[], &suite).chain(given))?;
+        let reports = self
+            .reports
+            .check(&self.marks, files_read(&settings, &[], &suite).chain(given.map(PathBuf::from)))?;
 
         self.marks.ensure_whole(&suite.groups)?;
         let read = settings.own_files().chain(self.roster.as_deref()).chain([&*suite.root]);

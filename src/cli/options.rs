@@ -145,11 +145,9 @@ pub fn files_read<'a>(
     settings: &'a Settings,
     strategies: &'a [Strategy],
     suite: &'a Suite,
-) -> impl Iterator<Item = &'a Path> + Clone {
+) -> impl Iterator<Item = PathBuf> + Clone {
     let programs = strategies.iter().filter_map(|strategy| strategy.origin()?.path());
-    let cases =
-        suite.cases.iter().flat_map(|case| case.answer.iter().chain([&case.input])).map(|file| &file.path);
-    programs.chain(settings.own_files()).chain([&suite.root].into_iter().chain(cases).map(PathBuf::as_path))
+    programs.chain(settings.own_files()).chain([&*suite.root]).map(PathBuf::from).chain(suite.paths())
 }
 
 #[derive(Args)]

@@ -86,10 +86,10 @@ impl ReportOptions {
     }
 
     /// `inputs` are the files that the command reads.
-    pub fn check<'a>(
+    pub fn check(
         &self,
         marks: &MarkOptions,
-        inputs: impl Iterator<Item = &'a Path> + Clone,
+        inputs: impl Iterator<Item = impl AsRef<Path>> + Clone,
     ) -> anyhow::Result<Reports> {
         let forms = [
             (&self.json, Form::Text(render::json)),

@@ -70,7 +70,7 @@ impl Validate {
         }
         let strategies = self.strategies(&settings, source.as_ref())?;
         let suite = Suite::find(&settings.selection, &stop)?;
-        let read = files_read(&for_mutants, &strategies, &suite).chain(self.mutate.as_deref());
+        let read = files_read(&for_mutants, &strategies, &suite).chain(self.mutate.clone());
         let reports = self.reports.check(&Default::default(), read)?;
 
         let strengthen = self.strengthen.as_deref().map(|folder| Strengthen {

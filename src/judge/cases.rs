@@ -46,24 +46,27 @@ impl<'a> Cases<'a> {
     pub fn open(&self, index: usize) -> anyhow::Result<OpenCase> {
         let (case, check) = (&self.suite.cases[index], &self.settings.check);
         let (input, answer) = self.read(case)?;
-        let shown = case.input.path.display();
+        let path = || self.suite.path_of(case.input);
         if let Some(known) = self.digests.get(index) {
-            let digest = digest_of(&input, answer.as_ref()).with_context(|| unreadable(&case.input))?;
+            let digest = digest_of(&input, answer.as_ref()).with_context(|| self.unreadable(case.input))?;
             ensure!(
                 *known.get_or_init(|| digest) == digest,
-                "{shown} or its answer changed while it was being judged; judge it again"
+                "{} or its answer changed while it was being judged; judge it again",
+                path().display()
             );
         }
         ensure!(
             answer.is_some() || check.interactor.is_some(),
-            "{shown} has no answer file; add one, or remove the input"
+            "{} has no answer file; add one, or remove the input",
+            path().display()
         );
-        let mut open = self.of_input(case.name.clone(), input).with_context(|| unreadable(&case.input))?;
-        if let Some((answer, file)) = answer.zip(case.answer.as_ref()) {
-            self.set_answer(&mut open, answer).with_context(|| unreadable(file))?;
+        let mut open =
+            self.of_input(case.name.clone(), input).with_context(|| self.unreadable(case.input))?;
+        if let Some((answer, file)) = answer.zip(case.answer) {
+            self.set_answer(&mut open, answer).with_context(|| self.unreadable(file))?;
         }
-        let is_on_disk = self.has_jury() && !open.was_cleaned && case.input.entry.is_none();
-        open.input_path = is_on_disk.then(|| std::path::absolute(&case.input.path).ok()).flatten();
+        let is_on_disk = self.has_jury() && !open.was_cleaned && !self.suite.is_archive();
+        open.input_path = is_on_disk.then(|| std::path::absolute(path()).ok()).flatten();
         Ok(open)
     }
 
@@ -119,11 +122,15 @@ impl<'a> Cases<'a> {
         self.digest_all(stop);
         let Suite { cases, other_shards, groups, .. } = self.suite;
         let case_digests: Vec<_> = (0..cases.len()).map(|index| self.known_digest(index)).collect();
-        let mut all: Vec<_> =
-            other_shards.par_iter().map(|case| (&case.name, self.digest(case, stop))).collect();
-        all.extend(cases.iter().map(|case| &case.name).zip(case_digests.iter().copied()));
-        all.sort_unstable_by_key(|(name, _)| *name);
-        let part = |(name, digest): &(&Arc<str>, Option<Digest>)| {
+        let others: Vec<_> = other_shards.par_iter().map(|case| self.digest(case, stop)).collect();
+        let case = |index: usize| match index.checked_sub(cases.len()) {
+            Some(index) => (&other_shards[index].name, others[index]),
+            None => (&cases[index].name, case_digests[index]),
+        };
+        let mut all = Vec::from_iter(0..cases.len() + others.len());
+        all.sort_unstable_by_key(|&index| case(index).0);
+        let part = |&index: &usize| {
+            let (name, digest) = case(index);
             [name.as_bytes(), &digest.map(Digest::bytes).unwrap_or_default()].concat()
         };
         SuiteRecord {
@@ -142,13 +149,13 @@ impl<'a> Cases<'a> {
     }
 
     fn read(&self, case: &Case) -> anyhow::Result<(Content, Option<Content>)> {
-        let open = |file: &CaseFile| self.suite.open(file).with_context(|| unreadable(file));
-        Ok((open(&case.input)?, case.answer.as_ref().map(open).transpose()?))
+        let open = |file| self.suite.open(file).with_context(|| self.unreadable(file));
+        Ok((open(case.input)?, case.answer.map(open).transpose()?))
     }
-}
 
-fn unreadable(file: &CaseFile) -> String {
-    format!("cannot read {}", file.path.display())
+    fn unreadable(&self, file: CaseFile) -> String {
+        format!("cannot read {}", self.suite.path_of(file).display())
+    }
 }
 
 fn digest_of(input: &Content, answer: Option<&Content>) -> io::Result<Digest> {

@@ -1,5 +1,6 @@
 //! Strategies that are built and ready: to be judged on the whole suite, or tried on one input after another.
 
+use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -11,6 +12,7 @@ use super::cases::{Cases, OpenCase};
 use super::entrant::Entrant;
 use super::memory::Memory;
 use super::panel::{self, Panel};
+use super::slow_cases::SlowCases;
 use super::workspace::{Workspace, thread_pool};
 use super::{Event, Observe, notes};
 use crate::check::{Judgement, Jury};
@@ -125,7 +127,13 @@ impl<'a> Judging<'a> {
         let Self { workspace, pool, cases, judge, entrants, .. } = self;
         let Workspace { settings, suite, .. } = **workspace;
         let mut order: Vec<usize> = (0..suite.cases.len()).collect();
-        order.sort_by_key(|&index| !settings.first_cases.contains(&suite.cases[index].name));
+        // Under `--fail-fast` the order decides what is judged, so it must not hang on earlier runs' times.
+        let slow_cases = SlowCases::of(suite);
+        let slowest_first = settings.jobs > 1 && !settings.fail_fast;
+        order.sort_by_key(|&index| {
+            let name = &suite.cases[index].name;
+            (!settings.first_cases.contains(name), Reverse(slowest_first.then(|| slow_cases.time(name))))
+        });
 
         // Work is handed out in order, so that every case before a failure has been started, and so that
         // a thread can keep a case open from one strategy to the next.
@@ -144,7 +152,9 @@ impl<'a> Judging<'a> {
 
         let check_digest = Panel::digest(judge.panel.as_ref().ok(), settings);
         let record = settings.digests.then(|| pool.install(|| cases.record(check_digest, stop)));
-        let runs = entrants.iter_mut().map(|entrant| entrant.take_run(judge, cases, &order)).collect();
+        let runs: Vec<_> =
+            entrants.iter_mut().map(|entrant| entrant.take_run(judge, cases, &order)).collect();
+        slow_cases.update(&runs);
         Report { suite: record, ..self.report(runs, stop) }
     }
 

@@ -8,6 +8,7 @@ mod memory;
 mod notes;
 mod panel;
 mod score;
+mod slow_cases;
 mod verdict;
 mod workspace;
 

@@ -1,4 +1,3 @@
-use std::path::PathBuf;
 use std::sync::Arc;
 
 /// An input and the answer that it should get.
@@ -10,10 +9,6 @@ pub struct Case {
     pub answer: Option<CaseFile>,
 }
 
-#[derive(Clone, Debug)]
-pub struct CaseFile {
-    /// For a file in an archive, this leads through the archive as if it were a folder.
-    pub path: PathBuf,
-    /// Its index in the archive, if it is in one.
-    pub entry: Option<u32>,
-}
+/// A file's number in its suite.
+#[derive(Clone, Copy, Debug)]
+pub struct CaseFile(pub u32);

@@ -9,7 +9,7 @@ use super::deserialize_as_typed;
 /// Stands for some content: the first 128 bits of its BLAKE3 hash.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(extend("pattern" = "^[0-9a-f]{32}$")))]
-pub struct Digest(#[cfg_attr(test, schemars(with = "String"))] u128);
+pub struct Digest(#[cfg_attr(test, schemars(with = "String"))] [u8; 16]);
 
 impl Digest {
     /// Of a list of parts. Where one ends and the next starts matters too.
@@ -31,19 +31,19 @@ impl Digest {
     }
 
     pub fn bytes(self) -> [u8; 16] {
-        self.0.to_be_bytes()
+        self.0
     }
 }
 
 impl From<blake3::Hash> for Digest {
     fn from(hash: blake3::Hash) -> Self {
-        Self(u128::from_be_bytes(std::array::from_fn(|index| hash.as_bytes()[index])))
+        Self(std::array::from_fn(|index| hash.as_bytes()[index]))
     }
 }
 
 impl fmt::Display for Digest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:032x}", self.0)
+        write!(f, "{:032x}", u128::from_be_bytes(self.0))
     }
 }
 
@@ -51,7 +51,9 @@ impl FromStr for Digest {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        u128::from_str_radix(text, 16).map(Self).map_err(|_| format!("`{text:.40}` is not a digest"))
+        u128::from_str_radix(text, 16)
+            .map(|number| Self(number.to_be_bytes()))
+            .map_err(|_| format!("`{text:.40}` is not a digest"))
     }
 }
 

@@ -1,19 +1,18 @@
 //! Which cases failed last time: for each suite, by strategy.
 
 use std::collections::{BTreeSet, HashSet};
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Digest, Run, Verdict};
-use crate::store;
+use crate::model::{Run, Verdict};
+use crate::store::Memo;
 
 const MOST_STRATEGIES: usize = 32;
 
 pub struct History {
-    path: Option<PathBuf>,
+    memo: Memo,
     /// The latest comes last.
     records: Vec<Record>,
 }
@@ -26,10 +25,8 @@ struct Record {
 
 impl History {
     pub fn of(suite: &Path) -> Self {
-        let name = suite.canonicalize().ok().map(|root| Digest::of([root.as_os_str().as_encoded_bytes()]));
-        let path = store::folder("failures").zip(name).map(|(folder, name)| folder.join(name.to_string()));
-        let records = path.as_ref().and_then(|path| serde_json::from_slice(&std::fs::read(path).ok()?).ok());
-        Self { path, records: records.unwrap_or_default() }
+        let memo = Memo::about("failures", suite);
+        Self { records: memo.read(), memo }
     }
 
     /// A strategy that has not been run takes the failures of the latest that has.
@@ -39,7 +36,7 @@ impl History {
         strategies.filter_map(record).flat_map(|record| record.failed.iter().cloned()).collect()
     }
 
-    /// A case that was not run stays as it was. What cannot be written is only forgotten.
+    /// A case that was not run stays as it was.
     pub fn update<'a>(mut self, runs: impl Iterator<Item = &'a Run>) {
         let before = self.records.clone();
         for run in runs {
@@ -55,17 +52,8 @@ impl History {
             self.records.push(Record { strategy: key(&run.name), failed });
         }
         self.records.drain(..self.records.len().saturating_sub(MOST_STRATEGIES));
-        let write = |path: &Path| {
-            let folder = path.parent()?;
-            store::prune(folder);
-            let mut draft = tempfile::Builder::new().prefix(store::UNFINISHED).tempfile_in(folder).ok()?;
-            draft.write_all(&serde_json::to_vec(&self.records).ok()?).ok()?;
-            draft.persist(path).ok()
-        };
-        match &self.path {
-            Some(path) if self.records != before => drop(write(path)),
-            Some(path) => store::mark_as_used(path),
-            None => {}
+        if self.records != before {
+            self.memo.write(&self.records);
         }
     }
 }

@@ -18,7 +18,7 @@ pub enum Destination {
 
 impl Destination {
     /// `inputs` are the files that the run reads, which a slip of the hand must not replace.
-    pub fn check<'a>(path: &Path, mut inputs: impl Iterator<Item = &'a Path>) -> anyhow::Result<Self> {
+    pub fn check(path: &Path, mut inputs: impl Iterator<Item = impl AsRef<Path>>) -> anyhow::Result<Self> {
         let mut checked = || {
             if path == Path::new("-") || path == Path::new("/dev/stdout") {
                 return Ok(Self::StandardOutput);
@@ -41,7 +41,7 @@ impl Destination {
                 input.file_name() == target.file_name()
                     && input.canonicalize().is_ok_and(|input| input == target)
             };
-            ensure!(!inputs.any(is_target), "this run reads that file");
+            ensure!(!inputs.any(|input| is_target(input.as_ref())), "this run reads that file");
             ensure!(target.parent().is_some_and(Path::is_dir), "its folder does not exist");
             draft_beside(&target).map_err(|error| io::Error::from(error.kind()))?;
             Ok(Self::File(target))

@@ -165,15 +165,16 @@ impl RunSummary<'_> {
         let worst = |index: usize| {
             Some((runs.iter().filter_map(|run| run.cases[index].cpu).max()?, &*runs[0].cases[index].name))
         };
-        let mut timed: Vec<(Duration, &str)> =
-            (0..runs.first().map_or(0, |run| run.cases.len())).filter_map(worst).collect();
+        let mut timed: Vec<(Duration, &str)> = Vec::new();
+        for case in (0..runs.first().map_or(0, |run| run.cases.len())).filter_map(worst) {
+            timed.insert(timed.partition_point(|slower| slower.0 >= case.0), case);
+            timed.truncate(SLOWEST_SHOWN);
+        }
         if timed.len() < 2 {
             return Ok(());
         }
-        timed.sort_by_key(|&(cpu, _)| Reverse(cpu));
         let shown = timed
             .iter()
-            .take(SLOWEST_SHOWN)
             .map(|&(cpu, name)| format!("{} ({})", style::name(name, NAME_WIDTH), style::time(cpu)));
         writeln!(f, "Slowest: {}", shown.collect::<Vec<_>>().join(", "))
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
 
-use super::{BROKEN_LINKS, Listed, Listing};
+use super::{BROKEN_LINKS, Listing};
 use crate::bundle::archive::{Archive, Item, MOST_DEPTH, MOST_ENTRIES, UNPACK_IT, is_absolute, parts};
 use crate::bundle::litter::is_litter;
 use crate::content::Content;
@@ -89,13 +89,13 @@ fn resolve(folder: &[u8], path: &[u8]) -> Option<Vec<u8>> {
 
 /// Lists each link as the file, or the folder of files, that it leads to.
 fn follow_links(nodes: BTreeMap<Vec<u8>, Node>) -> anyhow::Result<Listing> {
-    let mut listing = Listing::default();
+    let (mut listing, mut broken) = (Listing::default(), Vec::new());
     let mut pending: Vec<(Vec<u8>, &Node, usize)> =
         nodes.iter().map(|(path, node)| (path.clone(), node, 0)).collect();
     while let Some((path, node, hops)) = pending.pop() {
         let target = match node {
             Node::File { entry, .. } => {
-                listing.files.push(Listed { path, entry: Some(*entry) });
+                listing.files.push(&path, Some(*entry));
                 continue;
             }
             Node::Link(target) if hops < MOST_LINK_HOPS && !target.is_empty() => target,
@@ -117,14 +117,14 @@ fn follow_links(nodes: BTreeMap<Vec<u8>, Node>) -> anyhow::Result<Listing> {
                 "the link {} leads nowhere; mend or remove it",
                 escaped(&path)
             );
-            listing.files.push(Listed { path, entry: None });
+            listing.files.push(&path, None);
+            broken.push(escaped(&path));
         }
         ensure!(
             pending.len() + listing.files.len() <= MOST_ENTRIES,
             "its links, or a loop of them, make more than {MOST_ENTRIES} entries"
         );
     }
-    let broken = listing.files.iter().filter(|file| file.entry.is_none()).map(|file| escaped(&file.path));
-    listing.note(BROKEN_LINKS, broken.collect());
+    listing.note(BROKEN_LINKS, broken);
     Ok(listing)
 }

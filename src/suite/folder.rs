@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::bail;
 use walkdir::WalkDir;
 
-use super::{BROKEN_LINKS, Listed, Listing};
+use super::{BROKEN_LINKS, Listing};
 use crate::bundle::litter::is_litter;
 use crate::model::Stop;
 
@@ -14,8 +14,7 @@ pub fn list(folder: &Path, root: &Path, stop: Stop<'_>) -> anyhow::Result<Listin
     let mut listing = Listing::default();
     let (mut loops, mut broken) = (Vec::new(), Vec::new());
     let mut add = |path: &Path| {
-        let path = path.strip_prefix(folder).unwrap_or(path).as_os_str().as_encoded_bytes().to_vec();
-        listing.files.push(Listed { path, entry: None });
+        listing.files.push(path.strip_prefix(folder).unwrap_or(path).as_os_str().as_encoded_bytes(), None);
     };
     let is_wanted = |path: &Path, is_folder| {
         path == folder || !path.file_name().is_some_and(|name| is_litter(name.as_encoded_bytes(), is_folder))

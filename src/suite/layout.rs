@@ -23,11 +23,11 @@ const SIDE_BY_SIDE: &[[&[&str]; 2]] = &[
     [&["*"], &["*.a"]],
 ];
 /// Indexes into that table.
-const PLAIN: usize = 0;
-const MARK_IN_THE_MIDDLE: usize = 1;
-const POLYGON: usize = SIDE_BY_SIDE.len() - 1;
+const PLAIN: u8 = 0;
+const MARK_IN_THE_MIDDLE: u8 = 1;
+const POLYGON: u8 = TWO_FOLDERS - 1;
 /// Inputs and answers in two folders, with or without marks of their own.
-const TWO_FOLDERS: usize = SIDE_BY_SIDE.len();
+const TWO_FOLDERS: u8 = SIDE_BY_SIDE.len() as u8;
 const FOLDERS: [&[&str]; 2] =
     [&["in", "input", "inputs"], &["out", "output", "outputs", "ans", "answer", "answers"]];
 /// A file like this holds no text to judge by.
@@ -36,21 +36,32 @@ const PACKED: &[&str] = &[".tar", ".tgz", ".gz", ".bz2", ".xz", ".zst", ".zip", 
 /// One thing that a file could be.
 #[derive(Debug)]
 pub struct Reading {
-    /// Files pair only within one family of patterns.
-    pub family: usize,
-    pub side: Side,
     /// The name of its case.
     pub name: Vec<u8>,
-    /// Whether, as an input without an answer, it is surely a case and not some other file.
-    pub is_sure: bool,
-    /// The pattern that marks it, and the folder if one does.
-    marks: (Option<&'static str>, &'static str),
+    pub role: Role,
 }
 
-impl Reading {
+/// What a file is to its case. Every file has one or two, so the patterns are kept as indexes into the tables.
+#[derive(Clone, Copy, Debug)]
+pub struct Role {
+    /// Files pair only within one family of patterns.
+    pub family: u8,
+    pub side: Side,
+    /// Whether, as an input without an answer, it is surely a case and not some other file.
+    pub is_sure: bool,
+    folder: Option<u8>,
+    pattern: Option<[u8; 3]>,
+}
+
+impl Role {
     /// What to give an option to get this reading.
     pub fn pattern(&self) -> String {
-        self.marks.0.map(|folder| format!("{folder}/")).unwrap_or_default() + self.marks.1
+        let folder = self.folder.map(|index| format!("{}/", FOLDERS[self.side as usize][usize::from(index)]));
+        let pattern = self
+            .pattern
+            .map(|at| at.map(usize::from))
+            .map(|[family, side, index]| SIDE_BY_SIDE[family][side][index]);
+        folder.unwrap_or_default() + pattern.unwrap_or_default()
     }
 
     pub fn has_no_mark(&self) -> bool {
@@ -87,13 +98,8 @@ impl Layout {
                 let matching = sides(patterns.each_ref())
                     .filter_map(|(side, pattern)| Some((side, pattern, unmarked(path, pattern)?)));
                 let best = matching.max_by_key(|(_, pattern, _)| pattern.len());
-                Vec::from_iter(best.map(|(side, _, name)| Reading {
-                    family: 0,
-                    side,
-                    name,
-                    is_sure: true,
-                    marks: (None, ""),
-                }))
+                let role = |side| Role { family: 0, side, is_sure: true, folder: None, pattern: None };
+                Vec::from_iter(best.map(|(side, _, name)| Reading { name, role: role(side) }))
             }
         }
     }
@@ -104,16 +110,17 @@ fn sides<T>(both: [T; 2]) -> impl Iterator<Item = (Side, T)> {
 }
 
 fn side_by_side(path: &[u8]) -> Option<Reading> {
-    let patterns = SIDE_BY_SIDE.iter().enumerate().flat_map(|(family, both)| {
+    let mut patterns = SIDE_BY_SIDE.iter().zip(0..).flat_map(|(both, family)| {
         // Answers first, so that `*.a` is tried before `*`.
-        [(Side::Answer, both[1]), (Side::Input, both[0])]
-            .into_iter()
-            .flat_map(move |(side, all)| all.iter().map(move |pattern| (family, side, *pattern)))
+        let of_side =
+            move |side| both[side as usize].iter().zip(0..).map(move |pattern| (family, side, pattern));
+        [Side::Answer, Side::Input].into_iter().flat_map(of_side)
     });
-    patterns.into_iter().find_map(|(family, side, pattern)| {
+    patterns.find_map(|(family, side, (pattern, index))| {
         let name = unmarked(path, pattern)?;
         let name = if family == MARK_IN_THE_MIDDLE { without_txt(name) } else { name };
-        Some(Reading { family, side, name, is_sure: family == PLAIN, marks: (None, pattern) })
+        let pattern = Some([family, side as u8, index]);
+        Some(Reading { name, role: Role { family, side, is_sure: family == PLAIN, folder: None, pattern } })
     })
 }
 
@@ -121,18 +128,14 @@ fn in_two_folders(path: &[u8]) -> Option<Reading> {
     let mut parts: Vec<&[u8]> = path.split(|&byte| byte == b'/').collect();
     let (index, side, folder) =
         parts[..parts.len() - 1].iter().enumerate().rev().find_map(|(index, part)| {
-            let is_it = |name: &&&str| part.eq_ignore_ascii_case(name.as_bytes());
-            sides(FOLDERS).find_map(|(side, names)| Some((index, side, *names.iter().find(is_it)?)))
+            let is_it = |name: &&str| part.eq_ignore_ascii_case(name.as_bytes());
+            sides(FOLDERS).find_map(|(side, names)| Some((index, side, names.iter().position(is_it)?)))
         })?;
     parts.remove(index);
-    let rest = side_by_side(&parts.join(&b'/'))?;
-    let name = without_txt(rest.name);
+    let Reading { name, role } = side_by_side(&parts.join(&b'/'))?;
     Some(Reading {
-        family: TWO_FOLDERS,
-        side,
-        name,
-        is_sure: rest.is_sure,
-        marks: (Some(folder), rest.marks.1),
+        name: without_txt(name),
+        role: Role { family: TWO_FOLDERS, side, folder: Some(folder as u8), ..role },
     })
 }
 

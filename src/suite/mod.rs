@@ -1,6 +1,7 @@
 //! Finds the cases in a folder or a zip, however they are laid out.
 
 mod archive;
+mod files;
 mod filter;
 mod folder;
 mod groups;
@@ -19,10 +20,12 @@ use crate::bundle::archive::Archive;
 use crate::bundle::names;
 use crate::content::Content;
 use crate::model::{Case, CaseFile, Group, Shard, Stop, some_of};
+use files::Files;
 pub use filter::{Filter, glob_for};
 pub use groups::{GroupRule, GroupRules};
 pub use layout::Layout;
 pub use outputs::{CaseNames, Fit};
+use pairing::Found;
 
 #[derive(Default)]
 pub struct Suite {
@@ -39,6 +42,9 @@ pub struct Suite {
     /// The cases that were selected, and that fell to other shards.
     pub other_shards: Vec<Case>,
     unselected: Vec<Case>,
+    /// As it was given, for messages.
+    path: PathBuf,
+    files: Files,
     archive: Option<Archive>,
     layout: Layout,
     names: OnceLock<CaseNames>,
@@ -55,17 +61,10 @@ pub struct Selection {
     pub groups: GroupRules,
 }
 
-/// A file of the suite that is not litter.
-#[derive(Clone)]
-struct Listed {
-    /// Relative to the suite, with `/` between its parts.
-    path: Vec<u8>,
-    entry: Option<u32>,
-}
-
 #[derive(Default)]
 struct Listing {
-    files: Vec<Listed>,
+    /// Without litter.
+    files: Files,
     notes: Vec<String>,
     linked: Vec<PathBuf>,
 }
@@ -95,24 +94,14 @@ impl Suite {
             return Ok(Self { root, notes, linked, archive, ..Self::default() });
         }
 
-        let found = pairing::pair(&files, &selection.layout).with_context(|| shown.to_string())?;
-        notes.extend(found.notes);
-        let file = |index: usize| CaseFile {
-            path: path.join(bytes_as_path(&files[index].path)),
-            entry: files[index].entry,
-        };
-        let names = names::readable_and_distinct(found.pairs.iter().map(|pair| &pair.name[..]));
-        let case = |(pair, name): (&pairing::Pair, _)| Case {
-            name,
-            input: file(pair.input),
-            answer: pair.answer.map(file),
-        };
-        let mut cases: Vec<Case> = found.pairs.iter().zip(names).map(case).collect();
+        let Found { mut cases, mut lone_answers, notes: doubts } =
+            pairing::pair(&files, &selection.layout).with_context(|| shown.to_string())?;
+        notes.extend(doubts);
         ensure!(
             !cases.is_empty(),
             "{shown} holds no cases{}; a case is a pair of files such as 1.in and 1.out. For another layout, give \
              --input-pattern and --answer-pattern",
-            if files.is_empty() { String::new() } else { format!(", only {}", some_files(files.iter())) },
+            if files.len() == 0 { String::new() } else { format!(", only {}", some_files(files.iter())) },
         );
         cases.sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));
 
@@ -128,7 +117,6 @@ impl Suite {
         let unselected = cases.extract_if(.., |_| is_selected.next() == Some(&false)).collect();
         let other_shards = cases.extract_if(.., |_| is_ours.next().is_some_and(|both| !both.0)).collect();
         let (layout, names) = (selection.layout.clone(), OnceLock::new());
-        let mut lone_answers = names::readable_and_distinct(found.lone_answers.iter().map(Vec::as_slice));
         lone_answers.retain(|name| selection.filter.matches(name));
         Ok(Self {
             root,
@@ -139,6 +127,8 @@ impl Suite {
             linked,
             other_shards,
             unselected,
+            path: path.clone(),
+            files,
             archive,
             layout,
             names,
@@ -160,11 +150,28 @@ impl Suite {
         self.names.get_or_init(|| CaseNames::new(all.map(|case| &case.name), self.layout.clone()))
     }
 
-    pub fn open(&self, file: &CaseFile) -> io::Result<Content> {
-        match (&self.archive, file.entry) {
+    /// For a file in an archive, this leads through the archive as if it were a folder.
+    pub fn path_of(&self, file: CaseFile) -> PathBuf {
+        self.path.join(bytes_as_path(&self.files[file.0 as usize]))
+    }
+
+    /// Those of the selected cases' files.
+    pub fn paths(&self) -> impl Iterator<Item = PathBuf> + Clone {
+        self.cases
+            .iter()
+            .flat_map(|case| case.answer.into_iter().chain([case.input]))
+            .map(|file| self.path_of(file))
+    }
+
+    pub fn is_archive(&self) -> bool {
+        self.archive.is_some()
+    }
+
+    pub fn open(&self, file: CaseFile) -> io::Result<Content> {
+        match (&self.archive, self.files.entry(file.0 as usize)) {
             (Some(archive), Some(entry)) => archive.read(entry),
             (Some(_), None) => Err(io::Error::other("it is a link to nothing in the archive")),
-            (None, _) => Content::open(&file.path),
+            (None, _) => Content::open(&self.path_of(file)),
         }
     }
 }
@@ -199,9 +206,8 @@ fn of_shard(selected: &[bool], shard: Option<Shard>) -> anyhow::Result<Vec<bool>
 }
 
 /// The first few of these files, for a message.
-fn some_files<'a>(files: impl Iterator<Item = &'a Listed>) -> String {
-    let paths: Vec<&[u8]> = files.map(|file| &file.path[..]).collect();
-    let mut names = names::readable_and_distinct(paths.into_iter());
+fn some_files<'a>(paths: impl Iterator<Item = &'a [u8]> + Clone) -> String {
+    let mut names = names::readable_and_distinct(paths);
     names.sort_by(|a, b| alphanumeric_sort::compare_str(a, b));
     some_of(names.iter())
 }

@@ -84,9 +84,9 @@ impl CaseNames {
             return usual;
         }
         let marked =
-            self.layout.readings(path.as_bytes()).into_iter().filter(|reading| !reading.has_no_mark());
+            self.layout.readings(path.as_bytes()).into_iter().filter(|reading| !reading.role.has_no_mark());
         let mut marked = marked.filter_map(|reading| {
-            let mark = if reading.side == Side::Input { Mark::Input } else { Mark::Answer };
+            let mark = if reading.role.side == Side::Input { Mark::Input } else { Mark::Answer };
             claim(str::from_utf8(&reading.name).ok()?, mark)
         });
         let stem = path.rsplit_once('.').filter(|(_, end)| !end.contains('/')).map(|(stem, _)| stem);

@@ -3,69 +3,83 @@
 use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use anyhow::bail;
+use bumpalo::Bump;
 use unicode_normalization::UnicodeNormalization;
 
-use super::layout::{Layout, Reading, Side, hints_at_a_case};
-use super::{Listed, some_files};
+use super::layout::{Layout, Reading, Role, Side, hints_at_a_case};
+use super::{Files, some_files};
 use crate::bundle::litter::is_other_work;
-use crate::model::escaped;
-
-/// The files are indexes into the listing.
-pub struct Pair {
-    pub name: Vec<u8>,
-    pub input: usize,
-    pub answer: Option<usize>,
-}
+use crate::bundle::names::readable_and_distinct;
+use crate::model::{Case, CaseFile, escaped};
 
 pub struct Found {
     /// Sorted by name.
-    pub pairs: Vec<Pair>,
+    pub cases: Vec<Case>,
     /// The names of the cases that have only an answer.
-    pub lone_answers: Vec<Vec<u8>>,
+    pub lone_answers: Vec<Arc<str>>,
     pub notes: Vec<String>,
 }
 
-struct Candidate {
-    file: usize,
-    reading: Reading,
+/// One reading of a file.
+struct Candidate<'a> {
+    name: &'a [u8],
+    file: CaseFile,
+    role: Role,
 }
 
-type Match<'a> = [&'a Candidate; 2];
+type Match<'a> = [&'a Candidate<'a>; 2];
 
-pub(super) fn pair(files: &[Listed], layout: &Layout) -> anyhow::Result<Found> {
-    let readings = |(file, listed): (usize, &Listed)| {
-        layout.readings(&listed.path).into_iter().map(move |reading| Candidate { file, reading })
-    };
-    let candidates: Vec<Candidate> = files.iter().enumerate().flat_map(readings).collect();
+impl Candidate<'_> {
+    fn index(&self) -> usize {
+        self.file.0 as usize
+    }
+}
+
+pub(super) fn pair(files: &Files, layout: &Layout) -> anyhow::Result<Found> {
+    let (made_names, mut candidates) = (Bump::new(), Vec::new());
+    for (path, file) in files.iter().zip((0..).map(CaseFile)) {
+        candidates.extend(layout.readings(path).into_iter().map(|Reading { name, role }| {
+            let name = if path.starts_with(&name) {
+                &path[..name.len()]
+            } else {
+                made_names.alloc_slice_copy(&name)
+            };
+            Candidate { name, file, role }
+        }));
+    }
     let mut pairing = Pairing { files, matches: Vec::new(), passed_over: Vec::new() };
     // Names that are spelled alike pair first, so that `a.in` and `A.in` each keep their own answer.
     let unmatched = pairing.match_by(candidates.iter().collect(), |name| name.into())?;
     let mut unmatched = pairing.match_by(unmatched, folded)?;
-    unmatched.retain(|candidate| !is_other_work(&files[candidate.file].path));
+    unmatched.retain(|candidate| !is_other_work(&files[candidate.index()]));
     pairing.refuse_rivals()?;
 
-    let pair =
-        |input: &Candidate, answer| Pair { name: input.reading.name.clone(), input: input.file, answer };
-    let matched = pairing.matches.iter().map(|[input, answer]| pair(input, Some(answer.file)));
-    let mut pairs: Vec<Pair> =
-        matched.chain(pairing.lone_inputs(&unmatched).into_iter().map(|input| pair(input, None))).collect();
-    let order = |pair: &Pair| (pair.answer.is_none(), &files[pair.input].path);
-    pairs.sort_by(|a, b| (&a.name, order(a)).cmp(&(&b.name, order(b))));
+    let matched = pairing.matches.iter().map(|&[input, answer]| (input, Some(answer)));
+    let mut pairs: Vec<_> =
+        matched.chain(pairing.lone_inputs(&unmatched).into_iter().map(|input| (input, None))).collect();
+    pairs.sort_unstable_by_key(|(input, answer)| (input.name, answer.is_none(), &files[input.index()]));
     // A lone input with another case's name is a stray, and is left to the notes.
-    pairs.dedup_by(|later, first| later.name == first.name);
-    let used = pairs.iter().flat_map(|pair| pair.answer.into_iter().chain([pair.input]));
+    pairs.dedup_by_key(|(input, _)| input.name);
+    let used =
+        pairs.iter().flat_map(|&(input, answer)| answer.into_iter().chain([input])).map(Candidate::index);
     let is_used = pairing.mark(used.chain(pairing.passed_over.iter().copied()));
-    Ok(Found {
-        notes: pairing.notes(&is_used, &unmatched),
-        lone_answers: pairing.lone_answers(&is_used, &unmatched),
-        pairs,
-    })
+    let (notes, lone_answers) =
+        (pairing.notes(&is_used, &unmatched), pairing.lone_answers(&is_used, &unmatched));
+    drop((pairing, unmatched));
+    let names = readable_and_distinct(pairs.iter().map(|(input, _)| input.name));
+    let case = |((input, answer), name): ((&Candidate<'_>, Option<&Candidate<'_>>), _)| Case {
+        name,
+        input: input.file,
+        answer: answer.map(|answer| answer.file),
+    };
+    Ok(Found { cases: pairs.into_iter().zip(names).map(case).collect(), lone_answers, notes })
 }
 
 struct Pairing<'a> {
-    files: &'a [Listed],
+    files: &'a Files,
     matches: Vec<Match<'a>>,
     /// Each `.out` that has a `.ans` beside it.
     passed_over: Vec<usize>,
@@ -75,28 +89,27 @@ impl<'a> Pairing<'a> {
     /// Matches the candidates of a family that have the same key, and gives back the others.
     fn match_by(
         &mut self,
-        candidates: Vec<&'a Candidate>,
+        mut candidates: Vec<&'a Candidate<'a>>,
         key: fn(&[u8]) -> Cow<'_, [u8]>,
-    ) -> anyhow::Result<Vec<&'a Candidate>> {
-        let mut keyed: Vec<_> = candidates
-            .into_iter()
-            .map(|candidate| ((candidate.reading.family, key(&candidate.reading.name)), candidate))
-            .collect();
-        keyed.sort_unstable_by(|a, b| {
-            (&a.0, &self.files[a.1.file].path).cmp(&(&b.0, &self.files[b.1.file].path))
-        });
-        let mut unmatched = Vec::new();
-        for alike in keyed.chunk_by(|a, b| a.0 == b.0) {
-            let (inputs, mut answers): (Vec<&Candidate>, Vec<&Candidate>) = alike
-                .iter()
-                .map(|(_, candidate)| *candidate)
-                .partition(|candidate| candidate.reading.side == Side::Input);
+    ) -> anyhow::Result<Vec<&'a Candidate<'a>>> {
+        // A family that lacks one side has no match, and most of the readings that fail are of such a family.
+        let mut sides = BTreeSet::new();
+        sides.extend(candidates.iter().map(|candidate| (candidate.role.family, candidate.role.side)));
+        let is_hopeless =
+            |family| [Side::Input, Side::Answer].iter().any(|&side| !sides.contains(&(family, side)));
+        let mut unmatched: Vec<_> =
+            candidates.extract_if(.., |candidate| is_hopeless(candidate.role.family)).collect();
+        let key = |candidate: &Candidate<'a>| (candidate.role.family, key(candidate.name));
+        candidates.sort_unstable_by_key(|candidate| (key(candidate), &self.files[candidate.index()]));
+        for alike in candidates.chunk_by(|a, b| key(a) == key(b)) {
+            let (inputs, mut answers): (Vec<&Candidate>, Vec<&Candidate>) =
+                alike.iter().partition(|candidate| candidate.role.side == Side::Input);
             if !inputs.is_empty()
                 && answers.len() > 1
-                && answers.iter().any(|answer| answer.reading.pattern().contains(".ans"))
+                && answers.iter().any(|answer| answer.role.pattern().contains(".ans"))
             {
                 self.passed_over
-                    .extend(answers.extract_if(.., |answer| is_out(answer)).map(|answer| answer.file));
+                    .extend(answers.extract_if(.., |answer| is_out(answer)).map(|answer| answer.index()));
             }
             match (&inputs[..], &answers[..]) {
                 (&[input], &[answer]) => self.matches.push([input, answer]),
@@ -116,72 +129,71 @@ impl<'a> Pairing<'a> {
     /// Fails if two matches share a file or a name.
     fn refuse_rivals(&mut self) -> anyhow::Result<()> {
         let files = self.files;
-        self.matches.sort_by_key(|[input, _]| (&input.reading.name, &files[input.file].path));
-        let mut owners: Vec<Option<Match<'_>>> = vec![None; files.len()];
-        let mut previous: Option<Match<'_>> = None;
-        for &found in &self.matches {
-            let namesake =
-                previous.replace(found).filter(|before| before[0].reading.name == found[0].reading.name);
-            let rival = found.iter().find_map(|candidate| owners[candidate.file].replace(found));
+        self.matches
+            .sort_unstable_by_key(|[input, _]| (input.name, &files[input.index()], input.role.family));
+        let mut owners: Vec<Option<&Match<'_>>> = vec![None; files.len()];
+        let mut previous: Option<&Match<'_>> = None;
+        for found in &self.matches {
+            let namesake = previous.replace(found).filter(|before| before[0].name == found[0].name);
+            let rival = found.iter().find_map(|candidate| owners[candidate.index()].replace(found));
             if let Some(other) = rival.or(namesake) {
-                return two_readings(files, other, found);
+                return two_readings(files, *other, *found);
             }
         }
         Ok(())
     }
 
+    /// The families of patterns that the suite uses.
+    fn families(&self) -> BTreeSet<u8> {
+        let mut families = BTreeSet::new();
+        families.extend(self.matches.iter().map(|[input, _]| input.role.family));
+        families
+    }
+
     /// An input without an answer is still a case if it is named as the others are.
-    fn lone_inputs(&self, unmatched: &[&'a Candidate]) -> Vec<&'a Candidate> {
-        let families: BTreeSet<usize> = self.matches.iter().map(|[input, _]| input.reading.family).collect();
-        let is_taken = self.mark(
-            self.matches
-                .iter()
-                .flatten()
-                .map(|candidate| candidate.file)
-                .chain(self.passed_over.iter().copied()),
-        );
-        let is_case = |Candidate { file, reading }: &&Candidate| {
-            let is_likely = reading.is_sure || families.is_empty() || families.contains(&reading.family);
-            let mut name = self.files[*file].path.iter().rev().take_while(|&&byte| byte != b'/');
-            reading.side == Side::Input
-                && !is_taken[*file]
+    fn lone_inputs(&self, unmatched: &[&'a Candidate<'a>]) -> Vec<&'a Candidate<'a>> {
+        let families = self.families();
+        let matched = self.matches.iter().flatten().map(|candidate| candidate.index());
+        let is_taken = self.mark(matched.chain(self.passed_over.iter().copied()));
+        let is_case = |candidate @ Candidate { role, .. }: &&Candidate| {
+            let is_likely = role.is_sure || families.is_empty() || families.contains(&role.family);
+            let mut name = self.files[candidate.index()].iter().rev().take_while(|&&byte| byte != b'/');
+            role.side == Side::Input
+                && !is_taken[candidate.index()]
                 && is_likely
-                && (!reading.has_no_mark() || name.all(u8::is_ascii_digit))
+                && (!role.has_no_mark() || name.all(u8::is_ascii_digit))
         };
         let mut lone: Vec<&Candidate> = unmatched.iter().copied().filter(is_case).collect();
         // Of a file's readings, that of a layout in use is kept, or else that of two folders.
-        lone.sort_by_key(|Candidate { file, reading }| {
-            (*file, !families.contains(&reading.family), Reverse(reading.family))
+        lone.sort_by_key(|Candidate { file, role, .. }| {
+            (file.0, !families.contains(&role.family), Reverse(role.family))
         });
-        lone.dedup_by_key(|candidate| candidate.file);
+        lone.dedup_by_key(|candidate| candidate.index());
         lone
     }
 
     /// Only in a layout that the suite uses, or the plain one: any other may be a stray.
-    fn lone_answers(&self, is_used: &[bool], unmatched: &[&Candidate]) -> Vec<Vec<u8>> {
-        let families: BTreeSet<usize> = self.matches.iter().map(|[input, _]| input.reading.family).collect();
-        let is_lone = |Candidate { file, reading }: &Candidate| {
-            reading.side == Side::Answer
-                && !is_used[*file]
-                && (reading.is_sure || families.contains(&reading.family))
+    fn lone_answers(&self, is_used: &[bool], unmatched: &[&Candidate]) -> Vec<Arc<str>> {
+        let families = self.families();
+        let is_lone = |candidate @ Candidate { role, .. }: &Candidate| {
+            role.side == Side::Answer
+                && !is_used[candidate.index()]
+                && (role.is_sure || families.contains(&role.family))
         };
-        let names: BTreeSet<_> = unmatched
-            .iter()
-            .filter(|candidate| is_lone(candidate))
-            .map(|candidate| &candidate.reading.name)
-            .collect();
-        names.into_iter().cloned().collect()
+        let names: BTreeSet<_> =
+            unmatched.iter().filter(|candidate| is_lone(candidate)).map(|candidate| candidate.name).collect();
+        readable_and_distinct(names.iter().copied())
     }
 
     fn notes(&self, is_used: &[bool], unmatched: &[&Candidate]) -> Vec<String> {
         let is_marked = self.mark(
             unmatched
                 .iter()
-                .filter(|candidate| !candidate.reading.has_no_mark())
-                .map(|candidate| candidate.file),
+                .filter(|candidate| !candidate.role.has_no_mark())
+                .map(|candidate| candidate.index()),
         );
         let is_half =
-            |&file: &usize| !is_used[file] && (is_marked[file] || hints_at_a_case(&self.files[file].path));
+            |&file: &usize| !is_used[file] && (is_marked[file] || hints_at_a_case(&self.files[file]));
         let doubted =
             self.matches.iter().filter(|[_, answer]| !self.passed_over.is_empty() && is_out(answer));
         let notes: [(&str, Vec<usize>); 2] = [
@@ -191,7 +203,7 @@ impl<'a> Pairing<'a> {
             ),
             (
                 "taken as answers for want of a .ans, though other .out files here are a program's output",
-                doubted.map(|[_, answer]| answer.file).collect(),
+                doubted.map(|[_, answer]| answer.index()).collect(),
             ),
         ];
         let note = |(text, files): (&str, Vec<usize>)| {
@@ -209,7 +221,7 @@ impl<'a> Pairing<'a> {
 }
 
 fn is_out(answer: &Candidate) -> bool {
-    answer.reading.pattern().contains(".out")
+    answer.role.pattern().contains(".out")
 }
 
 /// Without letter case and Unicode form.
@@ -220,12 +232,12 @@ fn folded(name: &[u8]) -> Cow<'_, [u8]> {
     }
 }
 
-fn two_readings<T>(files: &[Listed], first: Match<'_>, second: Match<'_>) -> anyhow::Result<T> {
-    let patterns = |found: Match<'_>| found.map(|candidate| candidate.reading.pattern());
+fn two_readings<T>(files: &Files, first: Match<'_>, second: Match<'_>) -> anyhow::Result<T> {
+    let patterns = |found: Match<'_>| found.map(|candidate| candidate.role.pattern());
     let can_choose = patterns(first) != patterns(second);
     let reading = |found: Match<'_>| {
         let ([input, answer], [input_pattern, answer_pattern]) =
-            (found.map(|candidate| escaped(&files[candidate.file].path)), patterns(found));
+            (found.map(|candidate| escaped(&files[candidate.index()])), patterns(found));
         let options = format!(": --input-pattern '{input_pattern}' --answer-pattern '{answer_pattern}'");
         format!("\n  {input} with {answer}{}", if can_choose { &options } else { "" })
     };
@@ -236,7 +248,7 @@ fn two_readings<T>(files: &[Listed], first: Match<'_>, second: Match<'_>) -> any
     };
     bail!(
         "the case {} can be read in two ways; {mend}{}{}",
-        escaped(&first[0].reading.name),
+        escaped(first[0].name),
         reading(first),
         reading(second)
     )
@@ -248,20 +260,15 @@ mod tests {
 
     /// Each case as `name=input+answer`, and then the notes.
     fn found(paths: &str, layout: &Layout) -> anyhow::Result<String> {
-        let files: Vec<Listed> =
-            paths.split(' ').map(|path| Listed { path: path.into(), entry: None }).collect();
-        let Found { pairs, notes, .. } = pair(&files, layout)?;
-        let path = |file: usize| escaped(&files[file].path);
-        let case = |pair: &Pair| {
-            format!(
-                "{}={}+{}",
-                escaped(&pair.name),
-                path(pair.input),
-                pair.answer.map(path).unwrap_or_default()
-            )
+        let mut files = Files::default();
+        paths.split(' ').for_each(|path| files.push(path.as_bytes(), None));
+        let Found { cases, notes, .. } = pair(&files, layout)?;
+        let path = |file: CaseFile| escaped(&files[file.0 as usize]);
+        let case = |case: &Case| {
+            format!("{}={}+{}", case.name, path(case.input), case.answer.map(path).unwrap_or_default())
         };
         let note = |note: &String| format!("({})", note.rsplit(": ").next().unwrap());
-        Ok(pairs.iter().map(case).chain(notes.iter().map(note)).collect::<Vec<_>>().join(" "))
+        Ok(cases.iter().map(case).chain(notes.iter().map(note)).collect::<Vec<_>>().join(" "))
     }
 
     #[test]
@@ -304,7 +311,7 @@ mod tests {
             ("1.in 1.ans 1.out", "1=1.in+1.ans"),
             ("1.in 1.ans 1.out 2.in 2.out", "1=1.in+1.ans 2=2.in+2.out (2.out)"),
             ("a.in A.in A.out a.out T.INP t.out", "A=A.in+A.out T=T.INP+t.out a=a.in+a.out"),
-            ("e\u{301}.in é.out", "e\u{301}=e\u{301}.in+é.out"),
+            ("e\u{301}.in é.out", "é=e\u{301}.in+é.out"),
             ("1.in 1.out input2.txt output2.txt", "1=1.in+1.out 2=input2.txt+output2.txt"),
             (
                 "1.in 1.out input.txt 2.in.gz 2.out.gz 3.input",

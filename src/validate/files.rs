@@ -93,16 +93,16 @@ pub fn check(bench: Bench<'_>, audit: &mut Audit<'_>) {
 
 fn facts_of(bench: Bench<'_>, case: &Case) -> Facts {
     let mut encodings = Vec::new();
-    let mut read = |side: &str, file: &CaseFile| {
+    let mut read = |side: &str, file: CaseFile| {
         let opened = bench.suite.open(file).and_then(|content| {
             encodings
                 .extend(encoding_faults(&content)?.into_iter().map(|fault| format!("the {side} {fault}")));
             Ok(content)
         });
-        opened.map_err(|error| format!("cannot read {}: {error}", file.path.display()))
+        opened.map_err(|error| format!("cannot read {}: {error}", bench.suite.path_of(file).display()))
     };
-    let input = read("input", &case.input);
-    let answer = match &case.answer {
+    let input = read("input", case.input);
+    let answer = match case.answer {
         Some(file) => read("answer", file).map(drop),
         None if bench.settings.check.interactor.is_some() => Ok(()),
         None => Err("there is an input, and no answer file".to_owned()),
@@ -159,7 +159,7 @@ fn conflict(bench: Bench<'_>, twins: &[usize]) -> Option<String> {
 /// `distinct` has one case for each input.
 fn constant_answers(bench: Bench<'_>, distinct: &[usize], audit: &mut Audit<'_>) {
     let check = &bench.settings.check;
-    let answer = |index: &usize| bench.suite.open(bench.suite.cases[*index].answer.as_ref()?).ok();
+    let answer = |index: &usize| bench.suite.open(bench.suite.cases[*index].answer?).ok();
     let constant = |cases: &[usize], least: usize| {
         let mut answers =
             cases.iter().filter(|index| distinct.binary_search(index).is_ok()).filter_map(answer);

@@ -25,7 +25,7 @@ pub fn check(bench: Bench<'_>, trials: &Trials<'_>, audit: &mut Audit<'_>) {
     audit.ran(&[Code::InvalidInput, Code::WeakValidator]);
     let input = |index: usize| {
         let case = &bench.suite.cases[index];
-        Some(trials.case_of(&case.name, bench.suite.open(&case.input).ok()?).ok()?.input)
+        Some(trials.case_of(&case.name, bench.suite.open(case.input).ok()?).ok()?.input)
     };
     let inspect = |input: &Content| {
         trials.inspect(input, bench.stop).unwrap_or_else(|unfinished| {

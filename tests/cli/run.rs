@@ -60,6 +60,18 @@ fn jobs_run_side_by_side() {
 }
 
 #[test]
+fn the_case_that_was_slowest_starts_first() {
+    let scratch = Scratch::new();
+    for name in ["1", "2", "3"] {
+        scratch.case(name, "for _ in $(seq 400); do test -e begun && exit; sleep 0.05; done; echo late", "");
+    }
+    scratch.case("4", "test -e begun && sleep 1; touch begun", "").write("begun", "");
+    scratch.judge("--cmd sh -j 2 --time-limit 60").gives("AC AC AC AC");
+    scratch.shell("rm begun").exits(0);
+    scratch.judge("--cmd sh -j 2 --time-limit 60").gives("AC AC AC AC");
+}
+
+#[test]
 fn every_kind_of_strategy_gets_a_run_named_as_it_was_given() {
     let scratch = Scratch::new();
     scratch.case("1", EMPTY_BOARD, "4").executable("four", "#!/bin/sh\necho 4\n");

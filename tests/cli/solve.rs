@@ -21,6 +21,7 @@ fn draws_the_best_turns() {
 fn refuses_what_it_cannot_answer() {
     let scratch = Scratch::new();
     scratch.shell("printf '1 2\\n0 8' | $DOCKET solve").exits(2).says("line 2");
+    scratch.shell("echo 4097 4096 | $DOCKET solve").exits(2).says("4096");
     scratch
         .write("board", BOARD)
         .shell("$DOCKET solve --show --cmd cat < board")

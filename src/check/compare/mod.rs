@@ -5,6 +5,7 @@ mod excerpt;
 mod hint;
 mod kattis;
 mod number;
+mod skim;
 mod stream;
 #[cfg(test)]
 mod tests;

@@ -4,6 +4,7 @@
 use std::io::{self, BufRead};
 
 use super::number::Number;
+use super::skim::equal_tokens;
 use super::{Rule, Spacing, is_space};
 
 #[derive(Debug, PartialEq)]
@@ -29,7 +30,7 @@ pub fn mismatch(rule: &Rule, answer: impl BufRead, output: impl BufRead) -> io::
     let mut numbers = rule.has_tolerance().then(|| [Number::default(), Number::default()]);
     // Each round starts where a token has just ended on both sides.
     loop {
-        pair.skip_equal_tokens()?;
+        pair.skip_equal_tokens(rule.spacing)?;
         let (mut expected, mut got) = (0, 0);
         if rule.spacing == Spacing::All {
             pair.skip_alike(|a, b| is_space(a) && a == b, |_, _| {})?;
@@ -107,16 +108,12 @@ impl<A: BufRead, O: BufRead> Pair<A, O> {
         Mismatch { what, answer_at: self.answer.offset, output_at: self.output.offset }
     }
 
-    /// The quick path: whole tokens with the same bytes around them pass under every rule.
-    fn skip_equal_tokens(&mut self) -> io::Result<()> {
-        const BLOCK: usize = 64;
-        let [a, b] = self.chunks()?;
-        let blocks =
-            a.as_chunks::<BLOCK>().0.iter().zip(b.as_chunks::<BLOCK>().0).take_while(|(a, b)| a == b).count()
-                * BLOCK;
-        let equal = blocks + a[blocks..].iter().zip(&b[blocks..]).take_while(|(a, b)| a == b).count();
-        let last_token_end = a[..equal].windows(2).rposition(|pair| !is_space(pair[0]) && is_space(pair[1]));
-        self.advance(last_token_end.map_or(0, |index| index + 1));
+    /// The quick path, over what has been read already.
+    fn skip_equal_tokens(&mut self, spacing: Spacing) -> io::Result<()> {
+        let [answer, output] = self.chunks()?;
+        let [in_answer, in_output] = equal_tokens(answer, output, spacing);
+        self.answer.advance(in_answer);
+        self.output.advance(in_output);
         Ok(())
     }
 

@@ -113,6 +113,30 @@ proptest! {
     }
 
     #[test]
+    fn skimming_long_texts_passes_no_difference(rule in rules(), seed: u64) {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let gaps = [&[" ", "\t"][..], &[" ", "\n"], &["\n", "\r\n", " \n"], &[" ", "  ", "\n\n"]][rng.usize(..4)];
+        let (count, odds) = (rng.usize(..200), [2, 50][rng.usize(..2)]);
+        let (mut answer, mut output) = (String::new(), String::new());
+        for _ in 0..count {
+            let token = (rng.u64(..) >> rng.u32(..64)).to_string();
+            answer += &(token.clone() + gaps[0]);
+            output += &(token + if rng.u8(..odds) == 0 { rng.choice(gaps).unwrap() } else { gaps[0] });
+        }
+        if count > 0 && rng.bool() {
+            let at = rng.usize(..output.len());
+            output.replace_range(at..at + rng.usize(..2), ["", " ", "\n", "7", "\0"][rng.usize(..5)]);
+        }
+        let (a, b) = (answer.as_bytes(), output.as_bytes());
+        let whole = stream::mismatch(&rule, a, b).unwrap();
+        prop_assert_eq!(whole.is_none(), naive(&rule, &answer, &output));
+        for size in [1, 100, 257] {
+            let [a, b] = [a, b].map(|bytes| BufReader::with_capacity(size, bytes));
+            prop_assert_eq!(&stream::mismatch(&rule, a, b).unwrap(), &whole);
+        }
+    }
+
+    #[test]
     fn a_tolerance_is_applied_without_rounding(
         rule in rules(),
         [answer, output] in prop::array::uniform2("-?0{0,2}(10{20})?[0-2]?\\.[0-5](0{19}[01])?(e-?(1|400))?"),

@@ -18,6 +18,8 @@ mod puzzle;
 mod reduce;
 mod search;
 mod table;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 use crate::model::{Budget, Unsolved};

@@ -1,0 +1,108 @@
+//! The cost of a case: 2,000 of them, for a program that adds two numbers.
+
+use std::fs::{self, File};
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use crate::support::{JOBS, Ratios, alternate, docket, in_parallel, seconds, succeed, write};
+use crate::{baseline, native, row};
+
+const CASES: usize = 2000;
+
+fn write_cases(folder: &Path, inside: &str, answer: &str) {
+    for case in 0..CASES {
+        write(folder, &format!("{inside}/{case:04}.in"), format!("{case} 1\n"));
+        write(folder, &format!("{inside}/{case:04}.{answer}"), format!("{}\n", case + 1));
+    }
+}
+
+fn judge(folder: &Path, options: &[&str]) {
+    succeed(docket(folder).args(["run", "cases", "-j", &JOBS.to_string()]).args(options));
+}
+
+pub fn against_the_bare_loop(folder: &Path) {
+    write_cases(folder, "cases", "out");
+    let program = native(&baseline("sum.c"), folder);
+    let bare_loop = || {
+        in_parallel(CASES, |case| {
+            let input = File::open(folder.join(format!("cases/{case:04}.in"))).unwrap();
+            succeed(Command::new(&program).env_clear().stdin(input));
+        });
+    };
+    for (work, isolation) in [("2,000 processes", "--no-sandbox"), ("The same, confined", "--sandbox")] {
+        let ratios = alternate(11, || judge(folder, &["-s", "sum", isolation]), bare_loop);
+        row(&format!("{work}: times a bare spawn-and-reap loop"), ratios);
+    }
+}
+
+/// Each is given the cases in its own form, and docket builds from the source whenever the other does.
+pub fn against_other_judges(folder: &Path) {
+    write_cases(folder, "cases", "out");
+    native(&baseline("sum.c"), folder);
+    fs::copy(baseline("sum.c"), folder.join("sum.c")).unwrap();
+    let modern = "problem_format_version: 2025-09\nname: Sum\nuuid: 0f0e5c1e-0000-4000-8000-000000000000\nlimits:\n  time_limit: 2\n";
+    for (package, settings) in [("legacy", "name: Sum\n"), ("modern", modern)] {
+        write_cases(folder, &format!("{package}/data/secret"), "ans");
+        write(folder, &format!("{package}/problem.yaml"), settings);
+        write(
+            folder,
+            &format!("{package}/submissions/accepted/sum.c"),
+            fs::read(folder.join("sum.c")).unwrap(),
+        );
+    }
+    write(folder, "legacy/problem_statement/problem.en.tex", "\\problemname{Sum}\n");
+    write(folder, "modern/statement/problem.en.tex", "\\problemname{Sum}\n");
+    for (line, strategy) in [
+        (format!("oj test -c ./sum -d cases -j {JOBS}"), "sum"),
+        (format!("bt run --problem modern --no-generate --no-bar -j {JOBS}"), "sum.c"),
+        (format!("verifyproblem legacy -p submissions -t 2 -j {JOBS}"), "sum.c"),
+    ] {
+        let (program, arguments) = line.split_once(' ').unwrap();
+        let work = format!("The whole command: times as fast as `{program}`");
+        if which::which(program).is_err() {
+            row(
+                &work,
+                "not run: pip install online-judge-tools bapctools problemtools; `bt` also needs pypy3",
+            );
+            continue;
+        }
+        let theirs = || {
+            let mut command = Command::new(program);
+            command.args(arguments.split(' ')).current_dir(folder).env_remove("LD_LIBRARY_PATH");
+            succeed(command.env("TMPDIR", folder).stderr(Stdio::null()));
+        };
+        let ours = || {
+            let _ = fs::remove_dir_all(folder.join(".cache"));
+            judge(folder, &["-s", strategy]);
+        };
+        row(&work, alternate(3, theirs, ours));
+    }
+}
+
+/// Both run on a terminal. One is told that it is too dumb for bars.
+pub fn progress_bars(folder: &Path) {
+    write_cases(folder, "cases", "out");
+    native(&baseline("sum.c"), folder);
+    crate::growth::write_boards(folder, "boards", 0..50_000);
+    for (work, options) in
+        [("2,000 processes", "cases -s sum"), ("50,000 built-in cases", "boards -s branch-and-bound")]
+    {
+        let on_terminal = |kind: &str| {
+            let mut script = Command::new("script");
+            script
+                .args(["-qec", &format!("\"$DOCKET\" run {options} -j {JOBS}"), "/dev/null"])
+                .current_dir(folder);
+            script
+                .env("DOCKET", docket(folder).get_program())
+                .env("TERM", kind)
+                .env_remove("LD_LIBRARY_PATH");
+            script.env("XDG_CACHE_HOME", folder.join(".cache")).stdin(Stdio::null());
+            seconds(|| {
+                let shown = String::from_utf8(script.output().unwrap().stdout).unwrap();
+                assert!(shown.contains("Passed") && shown.contains(" left ") == (kind != "dumb"), "{shown}");
+            })
+        };
+        let ratios = Ratios::of(41, || on_terminal("xterm") / on_terminal("dumb"));
+        row(&format!("{work} with progress bars: times without"), format_args!("{:.3}", ratios.median()));
+    }
+}
