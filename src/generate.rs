@@ -52,7 +52,7 @@ pub fn generate(
         let input =
             order.maker.map_or_else(|| trials.generate(seed, stop), |make| Ok(Content::Bytes(make(seed))))?;
         let mut case = trials.case_of(&format!("seed-{seed}"), input)?;
-        if order.maker.is_none() || settings.inputs.validator.is_some() {
+        if order.maker.is_none() || !settings.inputs.validators.is_empty() {
             trials.ensure_legal(&case, stop)?;
         }
         trials.answer(&mut case, stop).and_then(|()| trials.ensure_fair(&case, stop))?;
@@ -72,7 +72,7 @@ pub fn generate(
     // On the same disk, so that they can be renamed into place. A suite passes over a name like this.
     let nearest = order.folder.ancestors().find(|above| above.is_dir()).unwrap_or(Path::new("."));
     let drafts = tempfile::Builder::new().prefix(".docket-").tempdir_in(nearest)?;
-    let mut has_answers = settings.check.interactor.is_some();
+    let mut has_answers = settings.check.is_dialogue();
     let (mut seen, mut names, mut next, mut last_seed) =
         (HashSet::new(), Vec::new(), order.first_seed, order.first_seed);
     while (names.len() as u64) < order.count {

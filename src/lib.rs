@@ -9,6 +9,7 @@ mod content;
 mod generate;
 mod grade;
 mod judge;
+mod kattis;
 mod model;
 mod process;
 mod program;

@@ -1,5 +1,5 @@
-//! A zip. It is never unpacked: each file is read when it is needed, so no name in the archive
-//! ever becomes a path on the disk.
+//! A zip, from which each file is read when it is needed. Only a package's is ever unpacked, so no
+//! name in a submission's becomes a path on the disk.
 
 use std::io::{self, Read};
 use std::sync::Arc;

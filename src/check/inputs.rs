@@ -2,12 +2,12 @@
 
 use std::ffi::OsString;
 
-use anyhow::{Context, anyhow};
+use anyhow::Context;
 
-use super::{Jury, Protocol};
+use super::{Jury, Protocol, Task};
 use crate::content::Content;
 use crate::model::{Bound, Stop, readable};
-use crate::process::{Argument, Ending, Finished, Job, Stdio, Unfinished};
+use crate::process::{Argument, Command, Ending, Job, Stdio, Unfinished};
 
 const KATTIS_VALID: i32 = 42;
 /// With this, a testlib validator writes down which of its bounds an input reaches.
@@ -34,13 +34,25 @@ impl Jury<'_> {
         }
     }
 
-    pub fn inspect(&self, input: &Content, stop: Stop<'_>) -> Result<Inspection, Unfinished> {
-        let overview = [Argument::Text(OVERVIEW_OPTION.as_ref()), Argument::Private(OVERVIEW_FILE)];
-        let job = Job { stdio: Stdio::Captured(Some(input)), ..self.job() };
-        let job = if self.writes_overview {
-            Job { arguments: &overview, taken: &[OVERVIEW_FILE], ..job }
-        } else {
-            job
+    pub fn inspect(&self, task: Task<'_>, stop: Stop<'_>) -> Result<Inspection, Unfinished> {
+        let Task { input, terms, files, .. } = task;
+        let words = terms.validator_args.of(&self.path).chain(&terms.arguments);
+        let words = words.filter(|_| self.protocol == Protocol::Kattis);
+        let mut arguments: Vec<_> = words.map(|word| Argument::Text(word.as_ref())).collect();
+        let taken: &[&str] = if self.writes_overview { &[OVERVIEW_FILE] } else { &[] };
+        arguments.extend(
+            taken.iter().flat_map(|file| [Argument::Text(OVERVIEW_OPTION.as_ref()), Argument::Private(file)]),
+        );
+        // The case's files are put in the private folder, so that is where it must work.
+        let beside_files =
+            (!files.is_empty()).then(|| Command { folder: None, ..self.program.command.clone() });
+        let job = Job {
+            command: beside_files.as_ref().unwrap_or(&self.program.command),
+            arguments: &arguments,
+            stdio: Stdio::Captured(Some(input.content)),
+            given: &self.program.files_beside(task.named_files().collect()),
+            taken,
+            ..self.job()
         };
         let finished = self.launchers.run(job, stop)?;
         let text =
@@ -72,15 +84,6 @@ impl Jury<'_> {
         );
         let objection = if said.trim().is_empty() { how } else { format!("{} ({how})", said.trim()) };
         Ok(Inspection { objection: Some(objection), bounds: Vec::new() })
-    }
-
-    fn job(&self) -> Job<'_> {
-        Job::new(&self.program.command, self.bounds(self.program.limits.time))
-    }
-
-    fn failure(&self, cause: &str, finished: &Finished) -> Unfinished {
-        anyhow!("{}", format!("the {} {cause}\n{}", self.role, readable(&finished.exit.stderr)).trim_end())
-            .into()
     }
 }
 

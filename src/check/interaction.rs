@@ -14,9 +14,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, anyhow};
 
-use super::jury::{Exhibit, Jury};
+use super::jury::Jury;
 use super::transcript::{Speaker, Transcript};
-use super::{Judgement, Protocol};
+use super::{Judgement, Protocol, Task};
 use crate::content::Content;
 use crate::model::{Stop, Verdict};
 use crate::process::{Ending, Exit, Finished, Stdio, Unfinished, discard_until};
@@ -76,7 +76,7 @@ impl Line {
 
 pub fn interact(
     interactor: &Jury<'_>,
-    (input, answer): (Exhibit<'_>, Option<&Content>),
+    task: Task<'_>,
     solver: impl FnOnce(PipeReader, PipeWriter, Stop<'_>) -> Result<Finished, Unfinished>,
     transcript: Option<&Path>,
     stop: Stop<'_>,
@@ -93,7 +93,7 @@ pub fn interact(
                 released.get().is_some_and(|release| release.at.elapsed() > interactor.program.limits.time)
             };
             let stdio = Stdio::Piped { input: replies.reader, output: questions.writer };
-            let finished = interactor.run(input, answer, None, stdio, UNBOUNDED, &|| stop() || is_late());
+            let finished = interactor.run(task, None, stdio, UNBOUNDED, &|| stop() || is_late());
             let judgement = match &finished {
                 Ok(finished) => {
                     interactor.judgement(finished, released.get().is_some_and(|release| !release.had_left))
@@ -105,7 +105,7 @@ pub fn interact(
             };
             let _ = ended.set((Instant::now(), is_bad(&judgement)));
             discard_until(&replies.spare_reader, || released.get().is_some());
-            (judgement, finished.ok())
+            (judgement, finished.ok().map(|heard| heard.finished))
         })?;
 
         let is_rejected =

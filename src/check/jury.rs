@@ -1,17 +1,18 @@
 //! Runs a checker or an interactor. Whatever goes wrong with one is never the solver's fault.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 
-use super::Judgement;
 use super::protocol::{FEEDBACK_FILES, FEEDBACK_FOLDER, Protocol, Reply, Slot};
+use super::{Feedback, Judgement, Pass, Task, Worth};
 use crate::content::Content;
 use crate::model::{Limits, MIB, Size, Stop, Time, readable};
 use crate::process::{
-    Argument, Bounds, Ending, FOLDER_BYTES, Finished, Job, Launchers, Resource, Stdio, Unfinished,
+    Argument, Bounds, Command, Ending, FOLDER_BYTES, Finished, Job, Launchers, Resource, Stdio, Unfinished,
     signal_name,
 };
 use crate::program::Program;
@@ -42,6 +43,7 @@ pub struct Exhibit<'a> {
 pub struct Jury<'a> {
     /// Such as `checker`.
     pub role: &'static str,
+    pub path: PathBuf,
     pub program: Program,
     pub launchers: &'a Launchers,
     pub protocol: Protocol,
@@ -50,32 +52,36 @@ pub struct Jury<'a> {
     pub writes_overview: bool,
 }
 
+/// How a checker or an interactor ended.
+pub struct Heard {
+    pub finished: Finished,
+    worth: Worth,
+    feedback: Option<Arc<Feedback>>,
+}
+
 impl Jury<'_> {
     pub fn limits(time: Duration) -> Limits {
         Limits { time, memory: MEMORY, output: Some(OUTPUT) }
     }
 
-    pub fn check(
-        &self,
-        input: Exhibit<'_>,
-        answer: Option<&Content>,
-        output: &Content,
-        stop: Stop<'_>,
-    ) -> Result<Finished, Unfinished> {
+    pub fn check(&self, task: Task<'_>, output: &Content, stop: Stop<'_>) -> Result<Heard, Unfinished> {
         let stdin = Some(output).filter(|_| !self.protocol.slots().contains(&Slot::Output));
-        self.run(input, answer, Some(output), Stdio::Captured(stdin), self.program.limits.time, stop)
+        self.run(task, Some(output), Stdio::Captured(stdin), self.program.limits.time, stop)
     }
 
     /// Without an `output` to read, a testlib program is given a file to write, which comes back as the one taken.
     pub(super) fn run(
         &self,
-        input: Exhibit<'_>,
-        answer: Option<&Content>,
+        Task { input, answer, terms, pass, .. }: Task<'_>,
         output: Option<&Content>,
         stdio: Stdio<'_>,
         wall: Duration,
         stop: Stop<'_>,
-    ) -> Result<Finished, Unfinished> {
+    ) -> Result<Heard, Unfinished> {
+        let earlier = if let Pass::Later(folder) = pass { Some(folder) } else { None };
+        let feedback = (pass != Pass::Only).then(|| Feedback::after(earlier)).transpose();
+        let feedback = feedback.context("cannot make a feedback folder; set TMPDIR to a folder with room")?;
+        let kept = feedback.as_ref().map(Feedback::argument);
         let nothing = Content::default();
         let (mut arguments, mut given, mut taken) = (Vec::new(), Vec::new(), Vec::new());
         for slot in self.protocol.slots() {
@@ -88,6 +94,10 @@ impl Jury<'_> {
                 }
                 Slot::Answer => ("answer", Some(Exhibit { content: answer.unwrap_or(&nothing), path: None })),
                 Slot::Output => ("output", output.map(|content| Exhibit { content, path: None })),
+                Slot::FeedbackFolder if let Some(folder) = &kept => {
+                    arguments.push(Argument::Text(folder.as_os_str()));
+                    continue;
+                }
                 Slot::FeedbackFolder => (FEEDBACK_FOLDER, None),
             };
             let path = exhibit.and_then(|exhibit| exhibit.path).filter(|_| !self.launchers.is_confined());
@@ -98,25 +108,44 @@ impl Jury<'_> {
                 None => taken.extend(FEEDBACK_FILES),
             }
         }
-        arguments.extend(self.arguments.iter().map(|word| Argument::Text(word)));
-        let bounds = self.bounds(wall);
+        let more = terms.checker_args.of(&self.path).map(|word| word.as_ref());
+        arguments.extend(self.arguments.iter().map(OsString::as_os_str).chain(more).map(Argument::Text));
+        let writing = feedback
+            .as_ref()
+            .map(|folder| Command { writable: Some(folder.path().into()), ..self.program.command.clone() });
         let job = Job {
-            command: &self.program.command,
+            command: writing.as_ref().unwrap_or(&self.program.command),
             arguments: &arguments,
             stdio,
-            given: &given,
+            given: &self.program.files_beside(given),
             taken: &taken,
-            bounds,
+            bounds: self.bounds(wall),
         };
-        self.launchers.run(job, stop)
+        let mut finished = self.launchers.run(job, stop)?;
+        if let Some(folder) = &feedback {
+            let taken: Result<_, _> = FEEDBACK_FILES.iter().map(|name| folder.take(name)).collect();
+            finished.taken = taken.context("cannot read the feedback folder")?;
+        }
+        Ok(Heard { finished, worth: terms.worth, feedback: feedback.map(Arc::new) })
     }
 
-    pub(super) fn bounds(&self, wall: Duration) -> Bounds {
-        Bounds { cpu: self.program.limits.time, wall, memory: MEMORY, output: OUTPUT, files: FOLDER_BYTES }
+    pub(super) fn job(&self) -> Job<'_> {
+        Job::new(&self.program.command, self.bounds(self.program.limits.time))
+    }
+
+    fn bounds(&self, wall: Duration) -> Bounds {
+        let Limits { time, memory, output } = self.program.limits;
+        Bounds { cpu: time, wall, memory, output: output.unwrap_or(OUTPUT), files: FOLDER_BYTES }
+    }
+
+    pub(super) fn failure(&self, cause: &str, finished: &Finished) -> Unfinished {
+        anyhow!("{}", format!("the {} {cause}\n{}", self.role, readable(&finished.exit.stderr)).trim_end())
+            .into()
     }
 
     /// `solver_ended` is for an interactor that may have met the end of the solver's output.
-    pub fn judgement(&self, finished: &Finished, solver_ended: bool) -> Result<Judgement, Unfinished> {
+    pub fn judgement(&self, heard: &Heard, solver_ended: bool) -> Result<Judgement, Unfinished> {
+        let Heard { finished, worth, feedback } = heard;
         let text =
             |content: &Content| content.slice(0, MESSAGE_BYTES).map(|bytes| readable(&bytes).into_owned());
         let unreadable = || format!("cannot read what the {} wrote", self.role);
@@ -133,7 +162,10 @@ impl Jury<'_> {
                 return Err("crashed".to_owned());
             }
             reply.code = code;
-            self.protocol.read(&reply)
+            let judgement = self.protocol.read(&reply, *worth)?;
+            let only_pass = "wrote nextpass.in, which only a package of the type multi-pass allows";
+            let next = reply.wants_another_pass().then(|| feedback.clone().ok_or(only_pass)).transpose()?;
+            Ok(Judgement { next, ..judgement })
         });
         read.map_err(|cause| {
             // A crash is explained on standard error, whatever else was written.
@@ -145,13 +177,14 @@ impl Jury<'_> {
 
     /// Otherwise what became of it, in words that follow its role.
     pub(super) fn exit_code(&self, ending: Ending) -> Result<i32, String> {
+        let Bounds { memory, output, .. } = self.bounds(Duration::ZERO);
         Err(match ending {
             Ending::Exited(code) => return Ok(code),
             Ending::Signalled(signal) => format!("was killed by {}", signal_name(signal)),
             Ending::Exceeded(Resource::Cpu | Resource::Wall) => self.too_slow(),
-            Ending::Exceeded(Resource::Memory) => format!("used more than {} of memory", Size(MEMORY)),
+            Ending::Exceeded(Resource::Memory) => format!("used more than {} of memory", Size(memory)),
             Ending::Exceeded(Resource::Output | Resource::Files) => {
-                format!("wrote more than {}", Size(OUTPUT))
+                format!("wrote more than {}", Size(output))
             }
             Ending::Starved => "got too little of this busy machine".to_owned(),
         })

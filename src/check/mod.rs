@@ -1,27 +1,38 @@
 //! Decides what an output is worth: by a built-in comparison, or by the problem's own programs.
 
 mod compare;
+mod grader;
 mod inputs;
 mod interaction;
 mod jury;
+mod passes;
 mod protocol;
+mod terms;
 mod transcript;
 
 pub use compare::{Mode, Rule, Tolerance};
 pub use inputs::{Inspection, OVERVIEW_OPTION};
 pub use interaction::{Interaction, interact};
-pub use jury::{Exhibit, Jury};
+pub use jury::{Exhibit, Heard, Jury};
+pub use passes::Feedback;
 pub use protocol::Protocol;
+pub use terms::{Arguments, Pass, Task, Terms, Worth, is_called};
+
+use std::sync::Arc;
 
 use crate::model::Verdict;
 
 /// A case's verdict, with its share of the credit.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Judgement {
     pub verdict: Verdict,
     /// From 0 to 1.
     pub score: f64,
+    /// Where the case has no fixed worth.
+    pub points: Option<f64>,
     pub message: String,
+    /// If the checker asks for another pass, what it has left for that.
+    pub next: Option<Arc<Feedback>>,
 }
 
 impl Judgement {
@@ -31,10 +42,10 @@ impl Judgement {
             0.0 => Verdict::WrongAnswer,
             _ => Verdict::PartialCredit,
         };
-        Self { verdict, score: score.abs(), message }
+        Self { score: score.abs(), ..Self::failed(verdict, message) }
     }
 
     pub fn failed(verdict: Verdict, message: String) -> Self {
-        Self { verdict, score: 0.0, message }
+        Self { verdict, score: 0.0, points: None, message, next: None }
     }
 }

@@ -1,9 +1,10 @@
 //! How checkers and interactors are called, and what their replies mean.
 
+use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use super::Judgement;
-use crate::model::{choose, deserialize_as_typed};
+use super::{Judgement, Worth};
+use crate::model::{Verdict, choose, deserialize_as_typed};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Protocol {
@@ -38,12 +39,13 @@ pub enum Slot {
 }
 
 pub const FEEDBACK_FOLDER: &str = "feedback/";
-pub const FEEDBACK_FILES: [&str; 5] = [
+pub const FEEDBACK_FILES: [&str; 6] = [
     "feedback/judgemessage.txt",
     "feedback/teammessage.txt",
     "feedback/judgeerror.txt",
     "feedback/score.txt",
     "feedback/score_multiplier.txt",
+    "feedback/nextpass.in",
 ];
 
 /// All that a program said before it exited.
@@ -53,7 +55,13 @@ pub struct Reply {
     pub stdout: String,
     pub stderr: String,
     /// In the order of [`FEEDBACK_FILES`].
-    pub feedback: [Option<String>; 5],
+    pub feedback: [Option<String>; 6],
+}
+
+impl Reply {
+    pub fn wants_another_pass(&self) -> bool {
+        self.feedback[5].is_some()
+    }
 }
 
 impl Protocol {
@@ -67,10 +75,10 @@ impl Protocol {
     }
 
     /// Fails with what the program did wrong, if this is no verdict.
-    pub fn read(self, reply: &Reply) -> Result<Judgement, String> {
+    pub fn read(self, reply: &Reply, worth: Worth) -> Result<Judgement, String> {
         let score = match self {
             Self::Testlib => testlib(reply),
-            Self::Kattis => kattis(reply),
+            Self::Kattis => return kattis(reply, worth, self.message(reply)),
             Self::Cms => cms(reply),
         };
         Ok(Judgement::scored(score?, self.message(reply)))
@@ -118,14 +126,50 @@ fn testlib(reply: &Reply) -> Result<f64, String> {
     }
 }
 
-fn kattis(reply: &Reply) -> Result<f64, String> {
-    match (reply.code, &reply.feedback[3..]) {
-        (42, [Some(_), Some(_)]) => Err("wrote both score.txt and score_multiplier.txt".to_owned()),
-        (42, [Some(score), None] | [None, Some(score)]) => share(score),
-        (42, _) => Ok(1.0),
-        (43, _) => Ok(0.0),
-        (code, _) => Err(unexpected(code, "kattis", "42 or 43")),
-    }
+fn kattis(reply: &Reply, worth: Worth, message: String) -> Result<Judgement, String> {
+    let (points, multiplier) = (reply.feedback[3].as_deref(), reply.feedback[4].as_deref());
+    let has_score = points.or(multiplier).is_some() && worth != Worth::Ignored;
+    let fault = match reply.code {
+        43 if reply.wants_another_pass() => "rejected the output, and yet wrote nextpass.in",
+        43 if has_score && worth != Worth::Share => "rejected the output, and yet gave it a score",
+        43 => return Ok(Judgement::scored(0.0, message)),
+        42 if reply.wants_another_pass() => return Ok(Judgement::scored(1.0, message)),
+        42 => match (worth, points, multiplier) {
+            (Worth::Open { is_required: true }, None, None) => {
+                "wrote no score.txt, and the case has no score of its own"
+            }
+            _ if !has_score => return Ok(Judgement::scored(1.0, message)),
+            (_, Some(_), Some(_)) => "wrote both score.txt and score_multiplier.txt",
+            (Worth::Share, ..) => {
+                return Ok(Judgement::scored(share(points.or(multiplier).unwrap_or_default())?, message));
+            }
+            (Worth::UpTo(_), _, Some(multiplier)) => return Ok(partly(share(multiplier)?, message)),
+            (Worth::UpTo(most), Some(points), _) => {
+                // The most is a quotient, which a checker prints rounded.
+                let points = number(points, 0.0..=most + 1e-6, &format!("a number from 0 to {most}"))?;
+                return Ok(partly(if points >= most - 1e-6 { 1.0 } else { points / most }, message));
+            }
+            (Worth::Open { is_required }, Some(points), _) => {
+                let (least, what) =
+                    if is_required { (0.0, "a number of 0 or more") } else { (f64::MIN, "a number") };
+                let points = number(points, least..=f64::MAX, what)?;
+                let message = format!("scores {points}\n{message}").trim_end().to_owned();
+                return Ok(Judgement { points: Some(points), ..Judgement::scored(1.0, message) });
+            }
+            (Worth::Open { .. }, ..) => "wrote score_multiplier.txt for a case that has no maximum score",
+            _ => {
+                "gave a score to a case that can only pass or fail; see `type` or `validation` in problem.yaml"
+            }
+        },
+        code => return Err(unexpected(code, "kattis", "42 or 43")),
+    };
+    Err(fault.to_owned())
+}
+
+/// To a package, an output that earns nothing may still be right.
+fn partly(share: f64, message: String) -> Judgement {
+    let verdict = if share < 1.0 { Verdict::PartialCredit } else { Verdict::Accepted };
+    Judgement { verdict, ..Judgement::scored(share, message) }
 }
 
 fn cms(reply: &Reply) -> Result<f64, String> {
@@ -137,9 +181,13 @@ fn unexpected(code: i32, protocol: &str, known: &str) -> String {
 }
 
 fn share(text: &str) -> Result<f64, String> {
+    number(text, 0.0..=1.0, "a number from 0 to 1")
+}
+
+fn number(text: &str, range: RangeInclusive<f64>, what: &str) -> Result<f64, String> {
     let word = text.split_whitespace().next().ok_or("gave no score")?;
-    let score = word.parse().ok().filter(|score| (0.0..=1.0).contains(score));
-    score.ok_or_else(|| format!("gave the score `{word:.40}`, which is not a number from 0 to 1"))
+    let score = word.parse().ok().filter(|score| range.contains(score));
+    score.ok_or_else(|| format!("gave the score `{word:.40}`, which is not {what}"))
 }
 
 #[cfg(test)]
@@ -157,7 +205,7 @@ mod tests {
         };
         let scored = |code, score: Option<&str>, multiplier: Option<&str>| Reply {
             code,
-            feedback: [None, None, None, score, multiplier].map(|text| text.map(str::to_owned)),
+            feedback: [None, None, None, score, multiplier, None].map(|text| text.map(str::to_owned)),
             ..Reply::default()
         };
         for (protocol, reply, score) in [
@@ -186,7 +234,7 @@ mod tests {
             (Cms, said(0, "inf", ""), None),
             (Cms, said(1, "1.0", ""), None),
         ] {
-            let judgement = protocol.read(&reply).ok();
+            let judgement = protocol.read(&reply, Worth::Share).ok();
             assert_eq!(
                 judgement.map(|judgement| judgement.score),
                 score,
@@ -194,6 +242,36 @@ mod tests {
                 reply.code,
                 reply.stderr
             );
+        }
+    }
+
+    #[test]
+    fn a_packages_case_says_what_a_score_means() {
+        let (required, optional) = (Worth::Open { is_required: true }, Worth::Open { is_required: false });
+        for (worth, code, points, multiplier, expected) in [
+            (Worth::UpTo(8.0), 42, Some("2"), None, "PC 0.25 None"),
+            (Worth::UpTo(8.0), 42, Some("0"), None, "PC 0 None"),
+            (Worth::UpTo(100.0 / 3.0), 42, Some("33.333333"), None, "AC 1 None"),
+            (Worth::UpTo(8.0), 42, None, Some("0.5"), "PC 0.5 None"),
+            (Worth::UpTo(8.0), 42, None, None, "AC 1 None"),
+            (Worth::UpTo(8.0), 42, Some("8.1"), None, "JE"),
+            (Worth::UpTo(8.0), 43, Some("1"), None, "JE"),
+            (required, 42, Some("1e9"), None, "AC 1 Some(1000000000.0)"),
+            (required, 42, Some("-1"), None, "JE"),
+            (required, 42, Some("inf"), None, "JE"),
+            (required, 42, None, None, "JE"),
+            (required, 42, None, Some("1"), "JE"),
+            (optional, 42, Some("-1"), None, "AC 1 Some(-1.0)"),
+            (optional, 42, None, None, "AC 1 None"),
+            (Worth::PassOrFail, 42, Some("1"), None, "JE"),
+            (Worth::Ignored, 42, Some("junk"), None, "AC 1 None"),
+            (Worth::Ignored, 43, Some("1"), None, "WA 0 None"),
+        ] {
+            let feedback = [None, None, None, points, multiplier, None].map(|text| text.map(str::to_owned));
+            let read = Kattis.read(&Reply { code, feedback, ..Reply::default() }, worth);
+            let found =
+                read.map_or("JE".to_owned(), |it| format!("{} {} {:?}", it.verdict, it.score, it.points));
+            assert_eq!(found, expected, "{worth:?} {code} {points:?} {multiplier:?}");
         }
     }
 }

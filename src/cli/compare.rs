@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::exit_code;
 use super::interrupt::Interrupt;
-use super::options::{JudgingOptions, SuiteOptions, files_read};
+use super::options::{JudgingOptions, SuiteOptions, files_read, settle_time_limit};
 use super::reports::ReportOptions;
 use crate::config::NamedProblem;
 use crate::model::Time;
@@ -25,7 +25,7 @@ pub struct Compare {
     old: PathBuf,
     /// Likewise
     new: PathBuf,
-    /// The folder or zip of cases [default: cases]
+    /// The folder or zip of cases, or a Kattis problem package [default: cases]
     #[arg(long, value_name = "CASES")]
     cases: Option<PathBuf>,
     /// The smallest slowdown that fails
@@ -56,7 +56,7 @@ impl Compare {
         let started = Instant::now();
         let interrupt = Interrupt::catch()?;
         let stop = || interrupt.exit_code().is_some();
-        let mut settings = self.judging.settings()?;
+        let mut settings = self.judging.settings(self.cases.as_deref())?;
         self.suite.apply(self.cases.as_deref(), self.problem, &mut settings)?;
         settings.fail_fast = false;
         let side = |word, other| Side::find(word, other, self.language.as_deref(), &settings);
@@ -76,6 +76,8 @@ impl Compare {
         let read = files_read(&settings, &strategies, &suite).chain(saved.iter().cloned());
         let reports = self.reports.check(&Default::default(), read)?;
 
+        settings.is_time_open &= !is_saved;
+        settle_time_limit(&mut settings, &stop)?;
         let progress = Progress::new(&strategies, suite.cases.len());
         let pace = Pace { threshold: self.threshold, budget: self.duration.0 };
         let report = compare(

@@ -19,7 +19,7 @@ pub struct Doctor {
 
 impl Doctor {
     pub fn execute(&self) -> anyhow::Result<u8> {
-        let settings = self.settings.load(Default::default())?;
+        let settings = self.settings.load()?;
         let cache = match Cache::open().folder {
             Some(folder) => printable(&folder.to_string_lossy()),
             None => "none, so every run builds afresh; set XDG_CACHE_HOME to a folder that you can write"

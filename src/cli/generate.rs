@@ -4,7 +4,7 @@ use anyhow::{anyhow, ensure};
 use clap::Args;
 
 use super::interrupt::Interrupt;
-use super::options::{InputOptions, JudgingOptions, inputs_count};
+use super::options::{InputOptions, JudgingOptions, inputs_count, settle_time_limit};
 use super::print;
 use crate::config::{NamedProblem, Settings};
 use crate::generate::{Order, Written, generate};
@@ -33,6 +33,9 @@ pub struct Generate {
     /// The strategy that gives the answers [default: all in the settings that should pass, which must agree; or the built-in problem's]
     #[arg(short, long, alias = "against", value_name = "STRATEGY")]
     strategy: Option<PathBuf>,
+    /// A Kattis problem package, for its limits, validators and accepted submissions
+    #[arg(long, value_name = "CASES")]
+    cases: Option<PathBuf>,
     /// Use a built-in problem's strategy, generator and validator: surveillance
     #[arg(long, value_name = "NAME")]
     problem: Option<NamedProblem>,
@@ -68,11 +71,12 @@ impl Generate {
     pub fn execute(&self) -> anyhow::Result<u8> {
         let interrupt = Interrupt::catch()?;
         let stop = || interrupt.exit_code().is_some();
-        let mut settings = self.judging.settings()?;
+        let mut settings = self.judging.settings(self.cases.as_deref())?;
         self.inputs.apply_without_cases(self.problem, &mut settings)?;
         let (references, shape) = (self.references(&settings)?, self.board.shape(&settings)?);
         save_folder_is_usable(&self.out)?;
 
+        settle_time_limit(&mut settings, &stop)?;
         let maker = shape.map(|shape| move |seed| shape.board(seed));
         let (first_seed, count) = (self.inputs.seed, self.count);
         let order = Order {
@@ -107,7 +111,7 @@ impl Generate {
         let known = &settings.strategies;
         let mut all = match &self.strategy {
             Some(word) => vec![known.find(word, Path::new(""), None)?],
-            None => known.all(settings.problem_of_cases)?,
+            None => settings.all_strategies()?,
         };
         all.retain(|strategy| known.expected(&strategy.name) == Verdict::Accepted);
         ensure!(

@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::exit_code;
 use super::interrupt::Interrupt;
-use super::options::{JudgingOptions, SuiteOptions, files_read};
+use super::options::{JudgingOptions, SuiteOptions, files_read, settle_time_limit};
 use super::reports::{MarkOptions, ReportOptions};
 use crate::config::{NamedProblem, Reuse, Settings};
 use crate::grade::{Class, OwnFiles, Roster, Submitted};
@@ -23,7 +23,7 @@ use crate::suite::Suite;
 pub struct Grade {
     /// A folder or a zip with an entry for each student, or a bulk download from Moodle, Canvas or Google Classroom
     submissions: PathBuf,
-    /// The folder or zip of cases [default: cases]
+    /// The folder or zip of cases, or a Kattis problem package [default: cases]
     #[arg(long, value_name = "CASES")]
     cases: Option<PathBuf>,
     /// Who should have a row: a CSV with a `name` column, or one name a line
@@ -54,7 +54,7 @@ impl Grade {
         let interrupt = Interrupt::catch()?;
         let stop = || interrupt.exit_code().is_some();
         allow_many_files();
-        let settings = self.settings()?;
+        let mut settings = self.settings()?;
         let roster = self.roster.as_deref().map(Roster::read).transpose()?;
         let suite = Suite::find(&settings.selection, &stop)?;
         let given = self.roster.iter().chain([&self.submissions]).map(PathBuf::as_path);
@@ -69,6 +69,7 @@ impl Grade {
             written: reports.paths().map(Path::to_owned).collect(),
         };
         let class = Class::find(&self.submissions, roster.as_ref(), self.submitted, &own, &settings, &suite)?;
+        settle_time_limit(&mut settings, &stop)?;
         let progress = Progress::new(&class.strategies, suite.cases.len());
         let mut report =
             judge(&settings, &suite, &class.strategies, &|event| progress.observe(event), &stop)?;
@@ -80,7 +81,7 @@ impl Grade {
     }
 
     fn settings(&self) -> anyhow::Result<Settings> {
-        let mut settings = self.judging.settings()?;
+        let mut settings = self.judging.settings(self.cases.as_deref())?;
         self.suite.apply(self.cases.as_deref(), self.problem, &mut settings)?;
         ensure!(
             settings.selection.shard.is_none() || self.marks.is_empty(),

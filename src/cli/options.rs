@@ -5,8 +5,11 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use crate::check::{Mode, Protocol, Tolerance};
-use crate::config::{Catalogue, CheckTable, Jobs, NamedProblem, Settings};
-use crate::model::{Shard, Size, Time, Words};
+use crate::config::{Cases, Catalogue, CheckTable, Jobs, NamedProblem, Settings, Validator};
+use crate::judge;
+use crate::kattis::Submission;
+use crate::model::{Shard, Size, Stop, Time, Words, some_of};
+use crate::render::Progress;
 use crate::strategy::{FileIo, Strategy};
 use crate::suite::{Filter, Layout, Suite};
 
@@ -18,8 +21,9 @@ pub struct SettingsFile {
 }
 
 impl SettingsFile {
-    pub fn load(&self, check: CheckTable) -> anyhow::Result<Settings> {
-        Settings::load(self.config.as_deref(), check)
+    /// For a command without cases.
+    pub fn load(&self) -> anyhow::Result<Settings> {
+        Settings::load(self.config.as_deref(), CheckTable::default(), Cases::Unwanted)
     }
 }
 
@@ -38,12 +42,29 @@ pub struct JudgingOptions {
 }
 
 impl JudgingOptions {
-    pub fn settings(&self) -> anyhow::Result<Settings> {
-        let mut settings = self.settings.load(self.check.table())?;
+    pub fn settings(&self, cases: Option<&Path>) -> anyhow::Result<Settings> {
+        let settings = self.settings_or_contest(Cases::At(cases))?;
+        anyhow::ensure!(
+            settings.contest.is_empty(),
+            "{} holds several packages, which only `validate` takes at once; give one of {}",
+            cases.unwrap_or(&settings.selection.path).display(),
+            some_of(settings.contest.iter().map(|(name, _)| name))
+        );
+        Ok(settings)
+    }
+
+    pub fn settings_or_contest(&self, cases: Cases<'_>) -> anyhow::Result<Settings> {
+        let mut settings = Settings::load(self.settings.config.as_deref(), self.check.table(), cases)?;
         self.running.apply(&mut settings);
         settings.jobs = self.jobs.map_or(settings.jobs, |jobs| jobs.0);
         Ok(settings)
     }
+}
+
+/// The last step in making the settings, since it may run a package's submissions under them.
+pub fn settle_time_limit(settings: &mut Settings, stop: Stop<'_>) -> anyhow::Result<()> {
+    let progress = Progress::new(&[], 0);
+    judge::settle_time_limit(settings, &|text| progress.say(text), stop)
 }
 
 #[derive(Args)]
@@ -83,6 +104,10 @@ impl SuiteOptions {
         if !self.filter.is_empty() {
             selection.filter = Filter::new(&self.filter)?;
         }
+        anyhow::ensure!(
+            self.shard.is_none() || settings.check.grader.is_none(),
+            "the package's own grader needs every result at once, so its cases cannot be split with --shard"
+        );
         selection.shard = self.shard;
         settings.digests |= self.shard.is_some();
         Ok(())
@@ -116,14 +141,16 @@ pub struct InputOptions {
 impl InputOptions {
     pub fn apply(&self, settings: &mut Settings) -> anyhow::Result<()> {
         let inputs = &mut settings.inputs;
-        inputs.validator = self.validator.clone().or(inputs.validator.take());
+        if let Some(path) = self.validator.clone() {
+            inputs.validators = vec![Validator { path, protocol: inputs.protocol }];
+        }
         if let Some(generator) = &self.generator {
             (inputs.generator, inputs.generator_args) = (Some(generator.clone()), Vec::new());
         }
         if let Some(Words(words)) = &self.generator_args {
             inputs.generator_args.clone_from(words);
         }
-        inputs.ensure_usable()
+        settings.settle_inputs()
     }
 
     /// For a command whose inputs all come from the generator.
@@ -136,7 +163,10 @@ impl InputOptions {
         let own_problem = settings.problem.filter(|_| self.generator.is_none());
         settings.problem_of_cases = problem.map(|named| named.0).or(own_problem);
         settings.check.transcript = None;
-        self.apply(settings).and_then(|()| settings.ensure_generator())
+        self.apply(settings)?;
+        let skipped = settings.inputs.skipped.iter().map(|cause| format!("warning: not run: {cause}"));
+        settings.check.notes.extend(skipped);
+        settings.ensure_generator()
     }
 }
 
@@ -181,7 +211,16 @@ impl StrategyOptions {
         let problem = self.problem.map(|named| named.0).or(settings.problem);
         let language = self.language.as_deref();
         language.map(|name| settings.languages.named(name)).transpose()?;
-        let strategies = if self.is_empty() {
+        let is_left_to_package =
+            settings.package.is_some() && problem.is_none() && !settings.strategies.has_chosen();
+        let strategies = if self.is_empty() && is_left_to_package {
+            let accepted = settings.submissions(Submission::is_accepted);
+            anyhow::ensure!(
+                !accepted.is_empty(),
+                "the package has no accepted submission that can run here; name a program with -s"
+            );
+            accepted
+        } else if self.is_empty() {
             settings.strategies.defaults(problem, language)?
         } else {
             let named =
@@ -232,6 +271,7 @@ pub struct RunningOptions {
 
 impl RunningOptions {
     pub fn apply(&self, settings: &mut Settings) {
+        settings.is_time_open &= self.time_limit.is_none();
         let limits = &mut settings.limits;
         limits.time = self.time_limit.map_or(limits.time, |time| time.0);
         limits.memory = self.memory_limit.map_or(limits.memory, |size| size.0);

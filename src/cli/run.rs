@@ -5,7 +5,7 @@ use clap::{ArgMatches, Args};
 
 use super::again::Again;
 use super::interrupt::Interrupt;
-use super::options::{JudgingOptions, StrategyOptions, SuiteOptions, files_read};
+use super::options::{JudgingOptions, StrategyOptions, SuiteOptions, files_read, settle_time_limit};
 use super::reports::ReportOptions;
 use super::{complain, exit_code, print_aside};
 use crate::config::Settings;
@@ -20,7 +20,7 @@ use crate::suite::Suite;
 #[derive(Args)]
 #[command(after_help = "Example:\n  docket run tests -s solution.cpp --time-limit 1s --html report.html")]
 pub struct Run {
-    /// The folder or zip of cases [default: cases]
+    /// The folder or zip of cases, or a Kattis problem package [default: cases]
     cases: Option<PathBuf>,
     /// Stop each strategy at its first failure
     #[arg(long)]
@@ -46,7 +46,7 @@ impl Run {
         let interrupt = Interrupt::catch()?;
         let stop = || interrupt.exit_code().is_some();
         let again = Again::new(&Self::augment_args(clap::Command::new("run")), matches);
-        let (settings, strategies) = self.plan()?;
+        let (settings, strategies) = self.plan(&stop)?;
         let code = if self.watch {
             self.keep_watch((settings, strategies), &again, &stop)
         } else {
@@ -55,8 +55,8 @@ impl Run {
         Ok(interrupt.exit_code().unwrap_or(code))
     }
 
-    fn plan(&self) -> anyhow::Result<(Settings, Vec<Strategy>)> {
-        let mut settings = self.judging.settings()?;
+    fn plan(&self, stop: Stop<'_>) -> anyhow::Result<(Settings, Vec<Strategy>)> {
+        let mut settings = self.judging.settings(self.cases.as_deref())?;
         self.suite.apply(self.cases.as_deref(), self.strategies.problem, &mut settings)?;
         settings.fail_fast |= self.fail_fast;
         settings.digests |= self.reports.needs_digests();
@@ -66,6 +66,7 @@ impl Run {
         };
         (settings.first_cases, settings.selection.failed) =
             (if self.watch { failed() } else { Default::default() }, self.failed.then(failed));
+        settle_time_limit(&mut settings, stop)?;
         Ok((settings, strategies))
     }
 
@@ -133,7 +134,7 @@ impl Run {
                 paint(DIM, format_args!("{} changed", printable(&path.to_string_lossy())))
             ));
             sources = watch.added_by_builds();
-            match self.plan() {
+            match self.plan(stop) {
                 Ok(plan) => (settings, strategies) = plan,
                 Err(error) => broken = Some(error),
             }

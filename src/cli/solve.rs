@@ -36,10 +36,10 @@ type Answer = Result<String, (Verdict, String)>;
 
 impl Solve {
     pub fn execute(&self) -> anyhow::Result<u8> {
-        let mut settings = self.settings.load(Default::default())?;
+        let mut settings = self.settings.load()?;
         self.running.apply(&mut settings);
         // Nothing is checked, so a checker need not be built.
-        (settings.jobs, settings.check.checker, settings.check.interactor) = (1, None, None);
+        (settings.jobs, settings.check.checkers, settings.check.interactor) = (1, Vec::new(), None);
         let strategy = self.strategy(&settings)?;
         let input = read_board(&settings)?;
         let answer = judge::thread_pool(1)?.install(|| self.answer(&strategy, &input, &settings));
@@ -85,7 +85,12 @@ impl Solve {
         }
         let no_suite = Suite::default();
         let workspace = Workspace::new(settings, &no_suite, std::slice::from_ref(strategy))?;
-        let output = match Judging::prepare(&workspace, &|_| {}, stop)?.solve(0, input, stop) {
+        let judging = Judging::prepare(&workspace, &|_| {}, stop)?;
+        let board = input.bytes().map(|bytes| Content::Bytes(bytes.into()));
+        let case = board
+            .and_then(|board| judging.cases.of_input("board".into(), board))
+            .context("cannot read the board")?;
+        let output = match judging.solve(0, &case, stop) {
             Ok(output) => output,
             Err(failure) => return Ok(Err(failure)),
         };

@@ -6,10 +6,13 @@ use clap::Args;
 
 use super::exit_code;
 use super::interrupt::Interrupt;
-use super::options::{InputOptions, JudgingOptions, MOST_INPUTS, files_read, inputs_count};
+use super::options::{
+    InputOptions, JudgingOptions, MOST_INPUTS, files_read, inputs_count, settle_time_limit,
+};
 use super::reports::ReportOptions;
 use crate::config::{NamedProblem, Settings};
 use crate::judge::thread_pool;
+use crate::kattis::Submission;
 use crate::model::{Problem, Report, Time};
 use crate::regress::{Search, stress};
 use crate::render::{self, Progress, Summary};
@@ -29,9 +32,12 @@ const LARGEST_DRAWN_BYTES: u64 = 4096;
 pub struct Stress {
     /// The strategy to try: a name, or the path of a source file, a source folder or an executable
     strategy: PathBuf,
-    /// A strategy that is known to be right [default: the built-in problem's]
+    /// A strategy that is known to be right [default: the built-in problem's, or one of the package's]
     #[arg(long, value_name = "REFERENCE")]
     against: Option<PathBuf>,
+    /// A Kattis problem package, for its limits, validators and accepted submissions
+    #[arg(long, value_name = "CASES")]
+    cases: Option<PathBuf>,
     /// Use a built-in problem's reference, generator, validator and shrinker: surveillance
     #[arg(long, value_name = "NAME")]
     problem: Option<NamedProblem>,
@@ -63,13 +69,14 @@ impl Stress {
         let started = Instant::now();
         let interrupt = Interrupt::catch()?;
         let stop = || interrupt.exit_code().is_some();
-        let mut settings = self.judging.settings()?;
+        let mut settings = self.judging.settings(self.cases.as_deref())?;
         self.inputs.apply_without_cases(self.problem, &mut settings)?;
         let strategies = self.strategies(&settings)?;
         let reports =
             self.reports.check(&Default::default(), files_read(&settings, &strategies, &Suite::default()))?;
         self.save.as_deref().map(save_folder_is_usable).transpose()?;
 
+        settle_time_limit(&mut settings, &stop)?;
         let search = Search {
             first_seed: self.inputs.seed,
             count: self.count.unwrap_or(if self.duration.is_some() { MOST_INPUTS } else { DEFAULT_COUNT }),
@@ -92,15 +99,26 @@ impl Stress {
 
     fn strategies(&self, settings: &Settings) -> anyhow::Result<[Strategy; 2]> {
         let find = |word, language| settings.strategies.find(word, Path::new(""), language);
-        let reference = match (&self.against, settings.problem_of_cases) {
-            (Some(word), _) => find(word, None)?,
-            (None, problem) => Strategy::built_in(
-                problem.context("give a reference to compare with, in --against")?.solvers()[0],
-            ),
-        };
         let strategy = find(&self.strategy, self.language.as_deref())?;
         let file = |strategy: &Strategy| {
             strategy.origin()?.path()?.canonicalize().ok().filter(|_| self.language.is_none())
+        };
+        let reference = match (&self.against, settings.problem_of_cases) {
+            (Some(word), _) => find(word, None)?,
+            (None, Some(problem)) => Strategy::built_in(problem.solvers()[0]),
+            (None, None) => {
+                let others = settings
+                    .submissions(Submission::is_accepted)
+                    .into_iter()
+                    .filter(|other| file(other) != file(&strategy));
+                // A native program starts soonest.
+                let is_native = |other: &Strategy| {
+                    [".c", ".cc", ".cpp", ".rs"].iter().any(|end| other.name.ends_with(end))
+                };
+                others
+                    .min_by_key(|other| !is_native(other))
+                    .context("give a reference to compare with, in --against")?
+            }
         };
         ensure!(
             strategy.name != reference.name

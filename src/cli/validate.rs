@@ -6,22 +6,25 @@ use clap::Args;
 
 use super::exit_code;
 use super::interrupt::Interrupt;
-use super::options::{InputOptions, JudgingOptions, StrategyOptions, SuiteOptions, files_read, inputs_count};
-use super::reports::ReportOptions;
-use crate::config::Settings;
+use super::options::{
+    InputOptions, JudgingOptions, StrategyOptions, SuiteOptions, files_read, inputs_count, settle_time_limit,
+};
+use super::reports::{ReportOptions, Reports};
+use crate::config::{Cases, Settings};
+use crate::model::{Report, Stop};
 use crate::process::{Launchers, Sandbox};
 use crate::render::{Progress, Summary};
 use crate::strategy::Strategy;
 use crate::suite::Suite;
 use crate::trial::save_folder_is_usable;
-use crate::validate::{MutationPlan, Plan, Strengthen, validate};
+use crate::validate::{MutationPlan, Plan, Strengthen, of_contest, validate};
 
 /// Say whether a suite is correct, and whether it is strong
 #[derive(Args)]
 #[command(after_help = "Examples:\n  docket validate tests -s right.cpp --validator valid.cpp --strict\n  \
     docket validate tests --mutate right.cpp --generator gen.py --validator valid.cpp --strengthen tests/added")]
 pub struct Validate {
-    /// The folder or zip of cases [default: cases]
+    /// The folder or zip of cases, a Kattis problem package, or a folder of packages [default: cases]
     cases: Option<PathBuf>,
     /// Fail on warnings too
     #[arg(long)]
@@ -52,7 +55,42 @@ impl Validate {
         let started = Instant::now();
         let interrupt = Interrupt::catch()?;
         let stop = || interrupt.exit_code().is_some();
-        let (mut settings, mut for_mutants) = (self.settings()?, self.settings()?);
+        let settings = self.settings(Cases::At(self.cases.as_deref()))?;
+        let (report, reports) = if settings.contest.is_empty() {
+            self.suite(settings, &stop)?
+        } else {
+            self.contest(&settings, &stop)?
+        };
+        reports.write(Summary::new(&report, Some(started.elapsed()), self.reports.verbose))?;
+        Ok(interrupt.exit_code().unwrap_or(exit_code(&report)))
+    }
+
+    /// One package that is refused does not stop the others.
+    fn contest(&self, settings: &Settings, stop: Stop<'_>) -> anyhow::Result<(Report, Reports)> {
+        ensure!(
+            self.strategies.is_empty() && self.mutate.is_none() && settings.inputs.validators.is_empty(),
+            "a strategy or a validator is for one problem, and this is a folder of packages; give one of them"
+        );
+        let read = settings.contest.iter().map(|(_, home)| &*home.shown).chain(settings.own_files());
+        let reports = self.reports.check(&Default::default(), read)?;
+        let problems = settings.contest.iter().take_while(|_| !stop()).map(|(name, home)| {
+            let report =
+                self.settings(Cases::Of(home.clone())).and_then(|settings| self.suite(settings, stop));
+            (name.clone(), report.map(|(report, _)| report))
+        });
+        Ok((of_contest(problems.collect(), self.strict, !stop()), reports))
+    }
+
+    fn suite(&self, mut settings: Settings, stop: Stop<'_>) -> anyhow::Result<(Report, Reports)> {
+        // Otherwise the submissions are timed as they are judged.
+        if self.mutate.is_some()
+            || !self.strategies.is_empty()
+            || !settings.selection.filter.is_empty()
+            || settings.sanitize
+        {
+            settle_time_limit(&mut settings, stop)?;
+        }
+        let mut for_mutants = settings.clone();
         // Only strengthening needs it built.
         settings.inputs.generator = None;
         let source = self
@@ -69,7 +107,7 @@ impl Validate {
             save_folder_is_usable(folder)?;
         }
         let strategies = self.strategies(&settings, source.as_ref())?;
-        let suite = Suite::find(&settings.selection, &stop)?;
+        let suite = Suite::find(&settings.selection, stop)?;
         let read = files_read(&for_mutants, &strategies, &suite).chain(self.mutate.clone());
         let reports = self.reports.check(&Default::default(), read)?;
 
@@ -93,16 +131,15 @@ impl Validate {
             &suite,
             &plan,
             (&|event| progress.observe(event), &|text| progress.say(text)),
-            &stop,
+            stop,
         )?;
-        drop(progress);
-        reports.write(Summary::new(&report, Some(started.elapsed()), self.reports.verbose))?;
-        Ok(interrupt.exit_code().unwrap_or(exit_code(&report)))
+        Ok((report, reports))
     }
 
-    fn settings(&self) -> anyhow::Result<Settings> {
-        let mut settings = self.judging.settings()?;
-        self.suite.apply(self.cases.as_deref(), self.strategies.problem, &mut settings)?;
+    fn settings(&self, cases: Cases<'_>) -> anyhow::Result<Settings> {
+        let path = if let Cases::At(path) = cases { path } else { None };
+        let mut settings = self.judging.settings_or_contest(cases)?;
+        self.suite.apply(path, self.strategies.problem, &mut settings)?;
         ensure!(
             settings.selection.shard.is_none(),
             "a shard cannot say whether a suite is sound; validate the whole of it"
@@ -118,7 +155,7 @@ impl Validate {
         if !self.strategies.is_empty() {
             return self.strategies.resolve(settings);
         }
-        let all = settings.strategies.all(settings.problem_of_cases)?;
+        let all = settings.all_strategies()?;
         Ok(if all.is_empty() { Vec::from_iter(source.cloned()) } else { all })
     }
 }

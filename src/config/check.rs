@@ -6,8 +6,8 @@ use std::time::Duration;
 use anyhow::{bail, ensure};
 use serde::Deserialize;
 
-use crate::check::{Mode, Protocol, Rule, Tolerance};
-use crate::model::{Time, Words};
+use crate::check::{Jury, Mode, Protocol, Rule, Tolerance};
+use crate::model::{Limits, Time, Words};
 
 const TIME_LIMIT: Duration = Duration::from_secs(10);
 
@@ -27,16 +27,23 @@ pub struct CheckTable {
     pub transcript: Option<PathBuf>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Check {
     pub rule: Rule,
-    pub checker: Option<PathBuf>,
+    /// The `--ignore-case` and the tolerances that were asked for.
+    pub(super) leniency: (bool, [Option<Tolerance>; 2]),
+    /// Only a package has several.
+    pub checkers: Vec<PathBuf>,
     pub interactor: Option<PathBuf>,
+    pub grader: Option<PathBuf>,
+    /// The most times that a strategy is run on one case.
+    pub passes: usize,
     pub protocol: Protocol,
     pub arguments: Vec<String>,
     /// What paths among the arguments are relative to.
     pub arguments_folder: PathBuf,
-    pub time_limit: Duration,
+    /// Those of the problem's own programs.
+    pub limits: Limits,
     /// The folder for transcripts.
     pub transcript: Option<PathBuf>,
     pub notes: Vec<String>,
@@ -45,7 +52,12 @@ pub struct Check {
 impl Check {
     /// The problem's own programs.
     pub fn jury(&self) -> impl Iterator<Item = &Path> + Clone {
-        self.checker.iter().chain(&self.interactor).map(PathBuf::as_path)
+        self.checkers.iter().chain(&self.interactor).chain(&self.grader).map(PathBuf::as_path)
+    }
+
+    /// Whether a strategy is told more as it goes, so that no one output is its answer.
+    pub fn is_dialogue(&self) -> bool {
+        self.interactor.is_some() || self.passes > 1
     }
 
     /// Paths in `file` are relative to `folder`.
@@ -101,31 +113,33 @@ impl Check {
             }
             _ => {}
         }
-        ensure_programs_exist([("checker", &checker), ("interactor", &interactor)])?;
+        ensure_exists("checker", checker.as_deref())?;
+        ensure_exists("interactor", interactor.as_deref())?;
         let time_limit =
             options.checker_time_limit.or(file.checker_time_limit).map_or(TIME_LIMIT, |time| time.0);
         Ok(Self {
             rule,
-            checker,
+            leniency: (options.ignore_case || file.ignore_case, [absolute, relative]),
+            checkers: checker.into_iter().collect(),
             interactor,
+            grader: None,
+            passes: 1,
             protocol,
             arguments,
             arguments_folder,
-            time_limit,
+            limits: Jury::limits(time_limit),
             transcript,
             notes,
         })
     }
 }
 
-pub(super) fn ensure_programs_exist(programs: [(&str, &Option<PathBuf>); 2]) -> anyhow::Result<()> {
-    for (role, path) in programs {
-        if let Some(path) = path.as_ref().filter(|path| !path.exists()) {
-            bail!(
-                "the {role} {} does not exist; give a source file, a folder or an executable",
-                path.display()
-            );
-        }
+pub(super) fn ensure_exists(role: &str, program: Option<&Path>) -> anyhow::Result<()> {
+    match program.filter(|path| !path.exists()) {
+        Some(path) => bail!(
+            "the {role} {} does not exist; give a source file, a folder or an executable",
+            path.display()
+        ),
+        None => Ok(()),
     }
-    Ok(())
 }

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::CheckTable;
 use super::values::{Jobs, List, NamedProblem, Points};
 use crate::content::{Content, legacy_text};
-use crate::model::{MIB, Scoring, Size, Time, Verdict, Words, did_you_mean};
+use crate::model::{MIB, Scoring, Size, Time, Verdict, Words, mistake_at};
 use crate::program::LanguageEntry;
 use crate::strategy::FileIo;
 use crate::suite::{Filter, GroupRule};
@@ -69,7 +69,7 @@ pub struct LayoutTable {
 pub struct GroupTable {
     cases: List,
     points: Points,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "crate::model::as_typed")]
     scoring: Scoring,
     #[serde(default)]
     hidden: bool,
@@ -105,35 +105,8 @@ impl File {
         let respaced = text.replace(['\u{a0}', '\u{3000}'], " ");
         toml::from_str(&text).or_else(|_| toml::from_str(&respaced)).map_err(|error| {
             let offset = error.span().map_or(0, |span| span.start);
-            anyhow!("{}, {}", path.display(), pointing_at(&respaced, offset, &with_nearest(error.message())))
+            let line = respaced.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
+            anyhow!("{}, {}", path.display(), mistake_at(&respaced, line, error.message()))
         })
-    }
-}
-
-fn pointing_at(text: &str, offset: usize, cause: &str) -> String {
-    let number = text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
-    let line = text.split('\n').nth(number).unwrap_or_default();
-    let mend = match () {
-        () if line.contains(['“', '”', '‘', '’']) && !cause.contains("unknown") => {
-            "; use straight quotes"
-        }
-        () if line.contains('\\') && cause.contains("escape") => "; write paths with /",
-        () if line.starts_with("```") => "; remove this Markdown fence",
-        () => "",
-    };
-    format!("line {0}: {cause}{mend}\n  {0} | {1}", number + 1, line.chars().take(200).collect::<String>())
-}
-
-/// serde says "unknown field `x`, expected one of `a`, `b`", which this shortens to the likeliest.
-fn with_nearest(message: &str) -> String {
-    let unknown = [("unknown field `", "key"), ("unknown variant `", "value")];
-    let parts = unknown
-        .into_iter()
-        .find_map(|(start, what)| Some((what, message.strip_prefix(start)?.rsplit_once("`, expected ")?)));
-    match parts {
-        Some((what, (word, known))) => {
-            format!("unknown {what} `{word}`; {}", did_you_mean(word, known.split('`').skip(1).step_by(2)))
-        }
-        None => message.to_owned(),
     }
 }

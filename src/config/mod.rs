@@ -2,6 +2,7 @@
 
 mod check;
 mod file;
+mod package;
 mod strategies;
 mod values;
 
@@ -11,19 +12,24 @@ use std::sync::Arc;
 
 use anyhow::{Context, ensure};
 
+use crate::check::Protocol;
+use crate::kattis::{self, Found, Home, Package};
 use crate::model::{Limits, Problem};
 use crate::program::Languages;
-use crate::strategy::FileIo;
+use crate::strategy::{FileIo, Strategy};
 use crate::suite::{Filter, GroupRules, Layout, Selection};
 use crate::surveillance::Surveillance;
 pub use check::{Check, CheckTable};
 use file::File;
+pub use package::Packaged;
 pub use strategies::Catalogue;
 pub use values::{Jobs, NamedProblem};
 
 const DEFAULT_FILE: &str = "config.toml";
+const DEFAULT_CASES: &str = "cases";
 const PROBLEMS: [&dyn Problem; 1] = [&Surveillance];
 
+#[derive(Clone)]
 pub struct Settings {
     /// The file that they were read from.
     pub file: Option<PathBuf>,
@@ -33,6 +39,10 @@ pub struct Settings {
     /// The problem that the cases are known to be of. Cases from elsewhere may be of any other.
     pub problem_of_cases: Option<&'static dyn Problem>,
     pub selection: Selection,
+    /// If the cases are one.
+    pub package: Option<Arc<Packaged>>,
+    /// If they are a folder of packages.
+    pub contest: Vec<(String, Home)>,
     /// The names of the cases to judge before the rest.
     pub first_cases: HashSet<Arc<str>>,
     pub check: Check,
@@ -40,6 +50,8 @@ pub struct Settings {
     pub jobs: usize,
     pub fail_fast: bool,
     pub limits: Limits,
+    /// The time limit is provisional, until the package's submissions have been timed.
+    pub is_time_open: bool,
     pub raw_input: bool,
     pub file_io: Option<FileIo>,
     pub sanitize: bool,
@@ -56,21 +68,33 @@ pub struct Settings {
     pub reuse: Reuse,
 }
 
+/// Where to look for a package, whose settings come first.
+pub enum Cases<'a> {
+    /// The command has no use for any.
+    Unwanted,
+    /// Here, or else where the settings say.
+    At(Option<&'a Path>),
+    /// One of a contest's.
+    Of(Home),
+}
+
 /// The problem's own programs for making inputs and for checking them.
+#[derive(Clone)]
 pub struct Inputs {
     pub generator: Option<PathBuf>,
     pub generator_args: Vec<String>,
-    pub validator: Option<PathBuf>,
+    /// Only a package has several.
+    pub validators: Vec<Validator>,
+    /// That of a validator which the user names.
+    pub protocol: Protocol,
+    /// Each of a package's validators that cannot run here, and why.
+    pub skipped: Vec<String>,
 }
 
-impl Inputs {
-    pub fn ensure_usable(&self) -> anyhow::Result<()> {
-        ensure!(
-            self.generator.is_some() || self.generator_args.is_empty(),
-            "--generator-args needs --generator"
-        );
-        check::ensure_programs_exist([("generator", &self.generator), ("validator", &self.validator)])
-    }
+#[derive(Clone)]
+pub struct Validator {
+    pub path: PathBuf,
+    pub protocol: Protocol,
 }
 
 /// What becomes of the finished results of submissions.
@@ -90,12 +114,33 @@ impl Settings {
 
     /// All the problem's own programs.
     pub fn programs(&self) -> impl Iterator<Item = &Path> + Clone {
-        self.check.jury().chain(self.inputs.generator.as_deref()).chain(self.inputs.validator.as_deref())
+        let validators = self.inputs.validators.iter().map(|validator| &*validator.path);
+        self.check.jury().chain(self.inputs.generator.as_deref()).chain(validators)
     }
 
     /// Those, and the file of settings.
     pub fn own_files(&self) -> impl Iterator<Item = &Path> + Clone {
         self.file.as_deref().into_iter().chain(self.programs())
+    }
+
+    pub fn notes(&self) -> impl Iterator<Item = &String> {
+        self.check.notes.iter().chain(self.package.iter().flat_map(|packaged| packaged.notes()))
+    }
+
+    /// For a command that makes or checks inputs. A package's validators serve unless another has been named.
+    pub fn settle_inputs(&mut self) -> anyhow::Result<()> {
+        if let Some(packaged) = self.package.clone().filter(|_| self.inputs.validators.is_empty()) {
+            (self.inputs.validators, self.inputs.skipped) = packaged.validators(self);
+        }
+        let Inputs { generator, generator_args, validators, .. } = &self.inputs;
+        ensure!(generator.is_some() || generator_args.is_empty(), "--generator-args needs --generator");
+        check::ensure_exists("generator", generator.as_deref())?;
+        validators.iter().try_for_each(|validator| check::ensure_exists("validator", Some(&validator.path)))
+    }
+
+    /// The settings' own, and a package's submissions.
+    pub fn all_strategies(&self) -> anyhow::Result<Vec<Strategy>> {
+        Ok([self.strategies.all(self.problem_of_cases)?, self.submissions(|_| true)].concat())
     }
 
     pub fn ensure_generator(&self) -> anyhow::Result<()> {
@@ -111,25 +156,67 @@ impl Settings {
     }
 
     /// Without a path, reads `config.toml` in the current folder if it is there. `check` is from the options.
-    pub fn load(path: Option<&Path>, check: CheckTable) -> anyhow::Result<Self> {
+    pub fn load(path: Option<&Path>, check: CheckTable, cases: Cases<'_>) -> anyhow::Result<Self> {
         let default = Path::new(DEFAULT_FILE);
         let path = path.or_else(|| default.symlink_metadata().is_ok().then_some(default));
         let mut file = path.map(File::read).transpose()?.unwrap_or_default();
         let folder = path.and_then(Path::parent).unwrap_or(Path::new(""));
-        let check = Check::new(std::mem::take(&mut file.check), folder, check)?;
-        Self::new(file, path, folder, check).with_context(|| path.unwrap_or(default).display().to_string())
+        let in_file = || path.unwrap_or(default).display().to_string();
+        let is_in_package = file.cases.is_none()
+            && !folder.join(DEFAULT_CASES).exists()
+            && folder.join("problem.yaml").exists();
+        let own_cases =
+            folder.join(file.cases.clone().unwrap_or(if is_in_package { "." } else { DEFAULT_CASES }.into()));
+        let found = match cases {
+            Cases::Unwanted => Found::Suite,
+            Cases::At(given) => kattis::find(given.unwrap_or(&own_cases))?,
+            Cases::Of(home) => home.open()?,
+        };
+        let protocol = check.protocol.or(file.check.protocol).unwrap_or_default();
+        let Found::Package(home) = found else {
+            let check = Check::new(std::mem::take(&mut file.check), folder, check)?;
+            let settings = Self::new(file, path, own_cases, (check, protocol), "").with_context(in_file)?;
+            let contest = if let Found::Contest(problems) = found { problems } else { Vec::new() };
+            return Ok(Self { contest, ..settings });
+        };
+
+        let given = home.shown.canonicalize().unwrap_or(home.folder.clone());
+        let is_of_another = own_cases.canonicalize().is_ok_and(|own| !given.starts_with(own));
+        if is_of_another {
+            file = file.without_its_suite();
+        }
+        let package = Package::read(home)?;
+        let (check, is_own) = package::check(&package, std::mem::take(&mut file.check), folder, check)?;
+        let (is_time_open, may_use_pypy) =
+            (package::fill_limits(&package, &mut file), !file.languages.contains_key("python"));
+        let settings =
+            Self::new(file, path, package.home.shown.clone(), (check, protocol), kattis::LANGUAGES);
+        let mut settings = Self { is_time_open, ..settings.with_context(in_file)? };
+        if is_of_another {
+            settings.strategies.set_aside();
+        }
+        settings.adopt(package, is_own, may_use_pypy)?;
+        Ok(settings)
     }
 
-    fn new(file: File, path: Option<&Path>, folder: &Path, check: Check) -> anyhow::Result<Self> {
-        let defaults = Limits::default();
-        let languages = Languages::new(&file.languages)?;
+    /// The protocol is for a validator.
+    fn new(
+        file: File,
+        path: Option<&Path>,
+        cases: PathBuf,
+        (check, protocol): (Check, Protocol),
+        more_languages: &str,
+    ) -> anyhow::Result<Self> {
+        let (defaults, folder) = (Limits::default(), path.and_then(Path::parent).unwrap_or(Path::new("")));
+        let languages = Languages::new(more_languages, &file.languages)?;
         Ok(Self {
             file: path.map(Into::into),
             folder: Path::new(".").join(folder),
             problem: file.problem.map(|named| named.0),
             problem_of_cases: file.problem.map(|named| named.0),
             selection: Selection {
-                path: folder.join(file.cases.unwrap_or("cases".into())),
+                path: cases,
+                roll: None,
                 layout: file
                     .layout
                     .map(|layout| Layout::given(layout.input, layout.answer))
@@ -145,12 +232,18 @@ impl Settings {
                         .collect::<Result<_, _>>()?,
                 )?,
             },
+            package: None,
+            contest: Vec::new(),
             first_cases: HashSet::new(),
             check,
             inputs: Inputs {
                 generator: file.generator.map(|path| folder.join(path)),
                 generator_args: file.generator_args.0,
-                validator: file.validator.map(|path| folder.join(path)),
+                validators: Vec::from_iter(
+                    file.validator.map(|path| Validator { path: folder.join(path), protocol }),
+                ),
+                protocol,
+                skipped: Vec::new(),
             },
             jobs: file
                 .jobs
@@ -161,6 +254,7 @@ impl Settings {
                 memory: file.limits.memory.map_or(defaults.memory, |size| size.0),
                 output: file.limits.output.map(|size| size.0),
             },
+            is_time_open: false,
             raw_input: file.raw_input,
             file_io: file.file_io,
             sanitize: file.sanitize,

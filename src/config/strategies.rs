@@ -14,9 +14,12 @@ use crate::program::{Languages, Origin};
 use crate::strategy::{Kind, Strategy};
 
 /// The strategies that the settings define, and those that they choose.
+#[derive(Clone)]
 pub struct Catalogue {
     defined: BTreeMap<String, Kind>,
     expected: BTreeMap<String, Verdict>,
+    /// The names that stand for all of them, beside those that are chosen.
+    listed: Vec<String>,
     chosen: Vec<String>,
     folder: PathBuf,
 }
@@ -34,10 +37,26 @@ impl Catalogue {
         };
         Ok(Self {
             expected: tables.iter().filter_map(|(name, table)| Some((name.clone(), table.expect?))).collect(),
+            listed: tables.keys().cloned().collect(),
             defined: tables.into_iter().map(define).collect::<anyhow::Result<_>>()?,
             chosen,
             folder: folder.into(),
         })
+    }
+
+    /// Lets a package's submission be named.
+    pub(super) fn define(&mut self, name: &str, kind: Kind, expected: Verdict) {
+        self.defined.entry(name.to_owned()).or_insert(kind);
+        self.expected.entry(name.to_owned()).or_insert(expected);
+    }
+
+    /// Its strategies are for another suite, and run only if they are named.
+    pub(super) fn set_aside(&mut self) {
+        self.listed.clear();
+    }
+
+    pub fn has_chosen(&self) -> bool {
+        !self.chosen.is_empty()
     }
 
     /// What to run when the command line names nothing.
@@ -60,8 +79,8 @@ impl Catalogue {
     }
 
     /// Those that are chosen, those that are only defined, and the problem's own if none of them should pass.
-    pub fn all(&self, problem: Option<&dyn Problem>) -> anyhow::Result<Vec<Strategy>> {
-        let names = self.chosen.iter().chain(self.defined.keys().filter(|name| !self.chosen.contains(name)));
+    pub(super) fn all(&self, problem: Option<&dyn Problem>) -> anyhow::Result<Vec<Strategy>> {
+        let names = self.chosen.iter().chain(self.listed.iter().filter(|name| !self.chosen.contains(name)));
         let mut all: Vec<Strategy> = names
             .map(|name| self.find(Path::new(name), &self.folder, None))
             .collect::<anyhow::Result<_>>()?;

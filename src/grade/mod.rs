@@ -51,7 +51,7 @@ impl Class {
         settings: &Settings,
         suite: &Suite,
     ) -> anyhow::Result<Self> {
-        let submitted = submitted.or(settings.check.interactor.as_ref().map(|_| Submitted::Programs));
+        let submitted = submitted.or(settings.check.is_dialogue().then_some(Submitted::Programs));
         let sorter = Sorter { languages: &settings.languages, suite, submitted };
         let mut notes = roster.map(|roster| roster.notes.clone()).unwrap_or_default();
         let found = Finder { sorter: &sorter, roster }.find(path, own, &mut notes)?;

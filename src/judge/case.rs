@@ -1,18 +1,19 @@
 //! One strategy on one case.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use anyhow::Context;
+use anyhow::{Context, anyhow};
 
 use super::cases::OpenCase;
 use super::notes::{self, Notes};
 use super::panel::Panel;
 use super::verdict;
-use crate::check::{self, Interaction, Judgement, Jury};
+use crate::check::{self, Exhibit, Interaction, Judgement, Jury, Pass, Rule, Task, is_called};
 use crate::config::Settings;
 use crate::content::Content;
-use crate::model::{CaseResult, Stop, Verdict};
-use crate::process::{Exit, Finished, Retries, Unfinished};
+use crate::model::{CaseResult, Group, Score, Stop, Verdict};
+use crate::process::{Exit, Retries, Unfinished};
 use crate::program::Unready;
 use crate::strategy::{Attempt, Runner, malformed};
 
@@ -62,26 +63,32 @@ impl CaseJudge<'_> {
         transcripts: Option<&Path>,
         stop: Stop<'_>,
     ) -> Judged {
-        let Decided { judgement: Judgement { verdict, score, message }, exit, retried, output, note } =
-            match self.decide(runner, case, transcripts, stop) {
-                Ok(decided) => decided,
-                Err(unfinished) => {
-                    return Judged {
-                        result: verdict::unfinished(&case.name, &unfinished),
-                        output: None,
-                        is_plain: true,
-                    };
-                }
-            };
+        let Decided {
+            judgement: Judgement { verdict, score, points, message, .. },
+            exit,
+            retried,
+            output,
+            note,
+        } = match self.decide(runner, case, transcripts, stop) {
+            Ok(decided) => decided,
+            Err(unfinished) => {
+                return Judged {
+                    result: verdict::unfinished(&case.name, &unfinished),
+                    output: None,
+                    is_plain: true,
+                };
+            }
+        };
         let is_partial = exit.as_ref().is_some_and(|exit| exit.cpu_is_partial);
         for note in note.into_iter().chain(is_partial.then_some(notes::CPU_IS_PARTIAL)) {
             self.notes.add(note, &case.name);
         }
         let sides = case.answer.as_ref().zip(output.as_ref()).filter(|_| verdict.is_failure());
         let excerpts =
-            sides.map(|(answer, output)| self.settings.check.rule.excerpts(&case.input, answer, output));
+            sides.map(|(answer, output)| self.rule(case.task()).excerpts(&case.input, answer, output));
         let result = CaseResult {
             score,
+            points,
             cpu: exit.as_ref().map(|exit| exit.cpu),
             wall: exit.as_ref().map(|exit| exit.wall),
             memory_kib: exit.and_then(|exit| exit.memory).map(|bytes| bytes / 1024),
@@ -130,14 +137,29 @@ impl CaseJudge<'_> {
         {
             return Err(malformed(cause));
         }
-        let (Panel { checker, interactor }, runner) = match self.prepared(runner) {
+        let (panel, runner) = match self.prepared(runner) {
             Ok(prepared) => prepared,
             Err((verdict, words)) => return Ok(Judgement::failed(verdict, verdict::brief(words)).into()),
         };
-        let Some(interactor) = interactor else { return self.run(runner, checker.as_ref(), case, stop) };
-        let transcript =
-            transcripts.map(|folder| folder.join(format!("{}.interaction", case.name.replace("../", "__/"))));
-        self.interact(runner, interactor, checker.as_ref(), case, transcript.as_deref(), stop)
+        let once = |task: Task<'_>, pass: usize| {
+            let Some(interactor) = &panel.interactor else { return self.run(runner, &case.name, task, stop) };
+            let pass = if pass > 1 { format!(".pass{pass}") } else { String::new() };
+            let name = || format!("{}{pass}.interaction", case.name.replace("../", "__/"));
+            self.interact(
+                runner,
+                interactor,
+                task,
+                transcripts.map(|folder| folder.join(name())).as_deref(),
+                stop,
+            )
+        };
+        match (self.settings.check.passes, runner) {
+            (1, _) => once(case.task(), 1),
+            (_, Runner::Outputs(_)) => {
+                Err(anyhow!("ready outputs cannot answer a multi-pass problem").into())
+            }
+            (most, _) => in_passes(case.task(), most, once),
+        }
     }
 
     /// The programs that a case needs, or the verdict and the words of the first that could not be prepared.
@@ -154,26 +176,25 @@ impl CaseJudge<'_> {
     fn run(
         &self,
         runner: &Runner<'_>,
-        checker: Option<&Jury<'_>>,
-        case: &OpenCase,
+        name: &Arc<str>,
+        task: Task<'_>,
         stop: Stop<'_>,
     ) -> Result<Decided, Unfinished> {
         let limits = runner.limits();
-        let output_limit = limits.output_for(case.answer.as_ref().map_or(0, Content::len));
+        let output_limit = limits.output_for(task.answer.map_or(0, Content::len));
         if let Runner::Outputs(outputs) = runner {
-            return Ok(match outputs.open(&case.name, output_limit) {
+            return Ok(match outputs.open(name, output_limit) {
                 Ok(output) => {
-                    let judgement = self.check(checker, case, &output, stop)?;
+                    let judgement = self.check(task, &output, stop)?;
                     Decided { output: Some(output), ..judgement.into() }
                 }
                 Err((verdict, message)) => Judgement::failed(verdict, message).into(),
             });
         }
-        let Answered { output, failure, exit, retried } =
-            self.answer(runner, &case.input, output_limit, stop)?;
+        let Answered { output, failure, exit, retried } = self.answer(runner, task, output_limit, stop)?;
         let judgement = match failure {
             Some((verdict, message)) => Judgement::failed(verdict, message),
-            None => self.check(checker, case, &output, stop)?,
+            None => self.check(task, &output, stop)?,
         };
         Ok(Decided { judgement, exit: Some(exit), retried, output: Some(output), note: None })
     }
@@ -181,10 +202,10 @@ impl CaseJudge<'_> {
     pub fn solve(
         &self,
         runner: &Runner<'_>,
-        input: &Content,
+        task: Task<'_>,
         stop: Stop<'_>,
     ) -> Result<Content, (Verdict, String)> {
-        match self.answer(runner, input, runner.limits().output_for(0), stop) {
+        match self.answer(runner, task, runner.limits().output_for(0), stop) {
             Ok(Answered { output, failure, .. }) => failure.map_or(Ok(output), Err),
             Err(unfinished) => {
                 let (verdict, cause) = verdict::of_unfinished(&unfinished);
@@ -196,13 +217,13 @@ impl CaseJudge<'_> {
     fn answer(
         &self,
         runner: &Runner<'_>,
-        input: &Content,
+        task: Task<'_>,
         output_limit: u64,
         stop: Stop<'_>,
     ) -> Result<Answered, Unfinished> {
         let limits = runner.limits();
         let (attempt, retried) = self.retries.run(
-            || if stop() { Err(Unfinished::Stopped) } else { runner.run(input, output_limit, stop) },
+            || if stop() { Err(Unfinished::Stopped) } else { runner.run(task, output_limit, stop) },
             |attempt| attempt.as_ref().is_ok_and(|attempt| verdict::is_doubtful(&attempt.exit, &limits)),
         );
         let Attempt { exit, output } = attempt?;
@@ -216,19 +237,17 @@ impl CaseJudge<'_> {
         &self,
         runner: &Runner<'_>,
         interactor: &Jury<'_>,
-        checker: Option<&Jury<'_>>,
-        case: &OpenCase,
+        task: Task<'_>,
         transcript: Option<&Path>,
         stop: Stop<'_>,
     ) -> Result<Decided, Unfinished> {
         let limits = runner.limits();
-        let exhibits = case.exhibits();
         let (interaction, retried) = self.retries.run(
             || {
                 check::interact(
                     interactor,
-                    exhibits,
-                    |input, output, stop| runner.talk(input, output, stop),
+                    task,
+                    |input, output, stop| runner.talk(task, input, output, stop),
                     transcript,
                     stop,
                 )
@@ -245,9 +264,10 @@ impl CaseJudge<'_> {
         // A testlib interactor may only take the solver's results down, and leave the verdict to the checker.
         let output = output.unwrap_or_default();
         let mut note = None;
-        let has_answer = case.answer.as_ref().is_some_and(|answer| answer.len() > 0);
-        if judgement.score > 0.0 && (checker.is_some() || (has_answer && output.len() > 0)) {
-            let checked = self.check(checker, case, &output, stop)?;
+        let has_answer = task.answer.is_some_and(|answer| answer.len() > 0);
+        let has_checker = !self.settings.check.checkers.is_empty();
+        if judgement.score > 0.0 && (has_checker || (has_answer && output.len() > 0)) {
+            let checked = self.check(task, &output, stop)?;
             if checked.score < judgement.score {
                 judgement = Judgement {
                     message: format!("in the interactor's output file: {}", checked.message),
@@ -260,27 +280,80 @@ impl CaseJudge<'_> {
         Ok(Decided { judgement, exit: solver, retried, output: None, note })
     }
 
-    pub fn check(
-        &self,
-        checker: Option<&Jury<'_>>,
-        case: &OpenCase,
-        output: &Content,
-        stop: Stop<'_>,
-    ) -> Result<Judgement, Unfinished> {
-        let (input, answer) = case.exhibits();
-        let Some(checker) = checker else {
-            let answer = answer.context("there is no answer to compare with")?;
-            let difference = self.settings.check.rule.difference(answer, output);
-            let difference = difference.context("cannot compare the output with the answer")?;
-            return Ok(Judgement::scored(
-                if difference.is_none() { 1.0 } else { 0.0 },
-                difference.unwrap_or_default(),
-            ));
-        };
-        let was_starved = |finished: &Result<Finished, _>| {
-            finished.as_ref().is_ok_and(|finished| finished.exit.was_starved())
-        };
-        let (finished, _) = self.retries.run(|| checker.check(input, answer, output, stop), was_starved);
-        checker.judgement(&finished?, false)
+    pub fn score(&self, cases: &mut [CaseResult], groups: &[Group], stop: Stop<'_>) -> Score {
+        match self.panel.as_ref().ok().and_then(|panel| panel.grader.as_ref()) {
+            Some(grader) => {
+                super::score(cases, groups, Some(&|flags, parts| grader.grade(flags, parts, stop)))
+            }
+            None => super::score(cases, groups, None),
+        }
     }
+
+    fn rule(&self, task: Task<'_>) -> Rule {
+        task.terms.rule.unwrap_or(self.settings.check.rule)
+    }
+
+    /// Of several checkers, each must be content, and the one that gives the least decides.
+    pub fn check(&self, task: Task<'_>, output: &Content, stop: Stop<'_>) -> Result<Judgement, Unfinished> {
+        let checkers = self.panel.as_ref().map_err(Clone::clone)?.checkers.iter();
+        let is_asked = |checker: &&Jury<'_>| {
+            task.terms.only_checker.as_ref().is_none_or(|name| is_called(&checker.path, name))
+        };
+        let mut least: Option<Judgement> = None;
+        for checker in checkers.filter(is_asked) {
+            let was_starved = |heard: &Result<check::Heard, _>| {
+                heard.as_ref().is_ok_and(|heard| heard.finished.exit.was_starved())
+            };
+            let (heard, _) = self.retries.run(|| checker.check(task, output, stop), was_starved);
+            let judgement = checker.judgement(&heard?, false)?;
+            if judgement.verdict == Verdict::WrongAnswer {
+                return Ok(judgement);
+            }
+            least = least
+                .filter(|least| least.score < judgement.score || least.points.is_some())
+                .or(Some(judgement));
+        }
+        if let Some(judgement) = least {
+            return Ok(judgement);
+        }
+        let answer = task.answer.context("there is no answer to compare with")?;
+        let difference = self.rule(task).difference(answer, output);
+        let difference = difference.context("cannot compare the output with the answer")?;
+        Ok(Judgement::scored(if difference.is_none() { 1.0 } else { 0.0 }, difference.unwrap_or_default()))
+    }
+}
+
+/// Runs the strategy again for as long as the checker writes another input. Each pass has the whole
+/// of each limit, so the figures are those of the pass that used the most.
+fn in_passes(
+    first: Task<'_>,
+    most: usize,
+    once: impl Fn(Task<'_>, usize) -> Result<Decided, Unfinished>,
+) -> Result<Decided, Unfinished> {
+    let mut last = once(Task { pass: Pass::First, ..first }, 1)?;
+    for pass in 2.. {
+        let Some(feedback) = last.judgement.next.take() else { break };
+        if pass > most {
+            return Err(anyhow!(
+                "the checker asked for more than {most} passes; mend it, or raise `validation_passes`"
+            )
+            .into());
+        }
+        let input = &feedback.next_input().context("cannot read nextpass.in")?;
+        let task = Task {
+            input: Exhibit { content: input, path: None },
+            pass: Pass::Later(feedback.path()),
+            ..first
+        };
+        let before = std::mem::replace(&mut last, once(task, pass)?);
+        if let Some((exit, before)) = last.exit.as_mut().zip(before.exit) {
+            (exit.cpu, exit.wall) = (exit.cpu.max(before.cpu), exit.wall.max(before.wall));
+            exit.memory = exit.memory.max(before.memory);
+        }
+        last.retried |= before.retried;
+        if last.judgement.verdict.is_failure() {
+            last.judgement.message = format!("in pass {pass}: {}", last.judgement.message);
+        }
+    }
+    Ok(last)
 }

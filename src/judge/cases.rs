@@ -2,12 +2,12 @@
 
 use std::io;
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use anyhow::{Context, ensure};
 use rayon::prelude::*;
 
-use crate::check::{Exhibit, Mode};
+use crate::check::{Exhibit, Mode, Pass, Task, Terms};
 use crate::config::Settings;
 use crate::content::Content;
 use crate::model::{Case, CaseFile, Digest, Stop, SuiteRecord};
@@ -27,13 +27,22 @@ pub struct OpenCase {
     input_path: Option<PathBuf>,
     pub answer: Option<Content>,
     pub was_cleaned: bool,
+    terms: Option<Arc<Terms>>,
+    files: Vec<(String, Content)>,
     /// Why the built-in problem's solvers could not read the input. It is found when it is first needed.
     pub malformation: OnceLock<Option<String>>,
 }
 
 impl OpenCase {
-    pub fn exhibits(&self) -> (Exhibit<'_>, Option<&Content>) {
-        (Exhibit { content: &self.input, path: self.input_path.as_deref() }, self.answer.as_ref())
+    pub fn task(&self) -> Task<'_> {
+        static NO_TERMS: LazyLock<Terms> = LazyLock::new(Terms::default);
+        Task {
+            input: Exhibit { content: &self.input, path: self.input_path.as_deref() },
+            answer: self.answer.as_ref(),
+            terms: self.terms.as_deref().unwrap_or_else(|| &NO_TERMS),
+            files: &self.files,
+            pass: Pass::Only,
+        }
     }
 }
 
@@ -48,7 +57,8 @@ impl<'a> Cases<'a> {
         let (input, answer) = self.read(case)?;
         let path = || self.suite.path_of(case.input);
         if let Some(known) = self.digests.get(index) {
-            let digest = digest_of(&input, answer.as_ref()).with_context(|| self.unreadable(case.input))?;
+            let digest =
+                self.digest_of(case, &input, answer.as_ref()).with_context(|| self.unreadable(case.input))?;
             ensure!(
                 *known.get_or_init(|| digest) == digest,
                 "{} or its answer changed while it was being judged; judge it again",
@@ -60,8 +70,9 @@ impl<'a> Cases<'a> {
             "{} has no answer file; add one, or remove the input",
             path().display()
         );
-        let mut open =
-            self.of_input(case.name.clone(), input).with_context(|| self.unreadable(case.input))?;
+        let mut open = self
+            .under(self.suite.terms(case), case.name.clone(), input)
+            .with_context(|| self.unreadable(case.input))?;
         if let Some((answer, file)) = answer.zip(case.answer) {
             self.set_answer(&mut open, answer).with_context(|| self.unreadable(file))?;
         }
@@ -71,14 +82,30 @@ impl<'a> Cases<'a> {
     }
 
     /// A case that has no answer yet.
-    pub fn of_input(&self, name: Arc<str>, mut input: Content) -> io::Result<OpenCase> {
+    pub fn of_input(&self, name: Arc<str>, input: Content) -> io::Result<OpenCase> {
+        let roll = self.settings.selection.roll.as_ref();
+        self.under(roll.and_then(|roll| roll.terms_of_new_inputs()), name, input)
+    }
+
+    /// The same under a package's terms, if any.
+    pub fn under(
+        &self,
+        terms: Option<&Arc<Terms>>,
+        name: Arc<str>,
+        mut input: Content,
+    ) -> io::Result<OpenCase> {
         let was_cleaned = !self.settings.raw_input && self.clean(&mut input)?;
+        let files = terms.iter().flat_map(|terms| &terms.files);
         Ok(OpenCase {
             name,
             input,
             input_path: None,
             answer: None,
             was_cleaned,
+            terms: terms.cloned(),
+            files: files
+                .map(|(name, path)| Ok((name.clone(), Content::open(path)?)))
+                .collect::<io::Result<_>>()?,
             malformation: OnceLock::new(),
         })
     }
@@ -133,6 +160,9 @@ impl<'a> Cases<'a> {
             let (name, digest) = case(index);
             [name.as_bytes(), &digest.map(Digest::bytes).unwrap_or_default()].concat()
         };
+        let hidden = cases.iter().filter(|case| self.suite.terms(case).is_some_and(|terms| terms.is_hidden));
+        let mut hidden: Vec<_> = hidden.map(|case| case.name.clone()).collect();
+        hidden.sort();
         SuiteRecord {
             digest: Digest::of(all.iter().map(part)),
             check_digest,
@@ -140,12 +170,19 @@ impl<'a> Cases<'a> {
             cases: all.len(),
             case_digests,
             groups: groups.clone(),
+            hidden,
         }
     }
 
     fn digest(&self, case: &Case, stop: Stop<'_>) -> Option<Digest> {
         let (input, answer) = (!stop()).then(|| self.read(case).ok())??;
-        digest_of(&input, answer.as_ref()).ok()
+        self.digest_of(case, &input, answer.as_ref()).ok()
+    }
+
+    fn digest_of(&self, case: &Case, input: &Content, answer: Option<&Content>) -> io::Result<Digest> {
+        let (input, answer) = (input.digest()?, answer.map(Content::digest).transpose()?);
+        let terms = self.suite.terms(case).map(|terms| terms.digest()).transpose()?;
+        Ok(Digest::of([input].into_iter().chain(answer).chain(terms).map(Digest::bytes)))
     }
 
     fn read(&self, case: &Case) -> anyhow::Result<(Content, Option<Content>)> {
@@ -156,9 +193,4 @@ impl<'a> Cases<'a> {
     fn unreadable(&self, file: CaseFile) -> String {
         format!("cannot read {}", self.suite.path_of(file).display())
     }
-}
-
-fn digest_of(input: &Content, answer: Option<&Content>) -> io::Result<Digest> {
-    let (input, answer) = (input.digest()?, answer.map(Content::digest).transpose()?);
-    Ok(Digest::of([input].into_iter().chain(answer).map(Digest::bytes)))
 }

@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
 
 use super::case::{CaseJudge, Judged};
 use super::cases::{Cases, OpenCase};
 use super::memory::{Memory, Recalled, Shelf};
+use super::unwanted::Unwanted;
+use super::verdict;
 use super::workspace::Workspace;
-use super::{score, verdict};
 use crate::model::{Case, CaseResult, Digest, Limits, Run, Stop, Verdict};
 use crate::process::Unfinished;
 use crate::program::{Builder, Unready};
@@ -24,9 +25,12 @@ pub struct Entrant<'a> {
     shelf: Option<Shelf>,
     was_rejected_before: bool,
     results: Vec<OnceLock<CaseResult>>,
-    /// The turn of the first case that failed, under `--fail-fast`.
-    last_wanted: AtomicUsize,
+    unwanted: Unwanted,
+    /// Whether a result says all that is wanted, so that the cases which a package does not count after it can be left out.
+    pub is_enough: Option<IsEnough<'a>>,
 }
+
+pub type IsEnough<'a> = Box<dyn Fn(&CaseResult, &Limits) -> bool + Send + Sync + 'a>;
 
 impl<'a> Entrant<'a> {
     pub fn prepare(
@@ -72,9 +76,25 @@ impl<'a> Entrant<'a> {
             transcripts: None,
             shelf,
             was_rejected_before,
+            unwanted: Unwanted::among(results.len()),
             results,
-            last_wanted: usize::MAX.into(),
+            is_enough: None,
         }
+    }
+
+    /// Of a case that has been judged here, and not only remembered.
+    pub fn result(&self, index: usize) -> Option<&CaseResult> {
+        self.results[index].get().filter(|result| !result.reused)
+    }
+
+    pub fn limits(&self) -> Limits {
+        self.limits
+    }
+
+    /// For a time limit that was `before`, and is `now`. Its language's allowance stays.
+    pub fn change_time_limit(&mut self, before: Duration, now: Duration) {
+        self.limits.time = now.mul_f64(self.limits.time.div_duration_f64(before));
+        self.runner.iter_mut().for_each(|runner| runner.limits_mut().time = self.limits.time);
     }
 
     /// `turn` is the case's place in the order of judging, and `index` its place in the suite.
@@ -86,7 +106,7 @@ impl<'a> Entrant<'a> {
         case: &Result<OpenCase, Unfinished>,
         stop: Stop<'_>,
     ) -> &CaseResult {
-        let stop = || stop() || turn > self.last_wanted.load(Relaxed);
+        let stop = || stop() || self.unwanted.has(turn);
         let result = self.results[index].get_or_init(|| {
             let case = match case {
                 Ok(case) => case,
@@ -107,15 +127,28 @@ impl<'a> Entrant<'a> {
             judge.take_notes(case, result);
         }
         if judge.settings.fail_fast && result.verdict.is_failure() {
-            self.last_wanted.fetch_min(turn, Relaxed);
+            self.unwanted.add_all_after(turn);
+        }
+        let ends = cases.suite.terms(&cases.suite.cases[index]).and_then(|terms| terms.ends.as_deref());
+        if let Some((is_enough, start)) = self.is_enough.as_ref().zip(ends)
+            && is_enough(result, &self.limits)
+        {
+            let later = cases.suite.cases[index + 1..].iter().take_while(|case| case.name.starts_with(start));
+            self.unwanted.add(turn + 1..turn + 1 + later.count());
         }
         result
     }
 
     /// `order` has the cases' indexes, turn by turn.
-    pub fn take_run(&mut self, judge: &CaseJudge<'_>, cases: &Cases<'_>, order: &[usize]) -> Run {
+    pub fn take_run(
+        &mut self,
+        judge: &CaseJudge<'_>,
+        cases: &Cases<'_>,
+        order: &[usize],
+        stop: Stop<'_>,
+    ) -> Run {
         // Later cases that happened to finish are dropped, so that the number of jobs changes nothing.
-        for &index in order.iter().skip(self.last_wanted.get_mut().saturating_add(1)) {
+        for (_, &index) in order.iter().enumerate().filter(|(turn, _)| self.unwanted.has(*turn)) {
             self.results[index].take();
         }
         let settled = |(result, case): (OnceLock<CaseResult>, &Case)| {
@@ -132,7 +165,7 @@ impl<'a> Entrant<'a> {
                 first.message = words.to_owned();
             }
         }
-        let score = score::score(&results, &cases.suite.groups);
+        let score = judge.score(&mut results, &cases.suite.groups, stop);
         Run {
             source_digest: self.source_digest,
             ..Run::new(self.strategy.name.clone(), score, self.limits, results)

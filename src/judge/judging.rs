@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::case::{CaseJudge, Judged};
 use super::cases::{Cases, OpenCase};
-use super::entrant::Entrant;
+use super::entrant::{Entrant, IsEnough};
 use super::memory::Memory;
 use super::panel::{self, Panel};
 use super::slow_cases::SlowCases;
@@ -18,19 +18,19 @@ use super::{Event, Observe, notes};
 use crate::check::{Judgement, Jury};
 use crate::config::Reuse;
 use crate::content::Content;
-use crate::model::{Limits, Report, Run, Stop, Verdict};
+use crate::model::{CaseResult, Limits, Report, Run, Score, Stop, Verdict};
 use crate::process::{Unfinished, inherited_limits_note};
 use crate::program::{Builder, Program, Unready};
 use crate::strategy::{Runner, Strategy};
 
 pub struct Judging<'a> {
-    workspace: &'a Workspace<'a>,
+    pub(super) workspace: &'a Workspace<'a>,
     builder: Builder<'a>,
     /// Built-in strategies can run only on these threads, or on others from [`thread_pool`].
     pub pool: ThreadPool,
     pub cases: Cases<'a>,
     judge: CaseJudge<'a>,
-    entrants: Vec<Entrant<'a>>,
+    pub(super) entrants: Vec<Entrant<'a>>,
     /// Programs that were built elsewhere. Their runs follow the entrants'.
     guests: Vec<Result<Runner<'a>, Unready>>,
 }
@@ -124,17 +124,37 @@ impl<'a> Judging<'a> {
 
     /// To be called once.
     pub fn judge_suite(&mut self, observe: Observe<'_>, stop: Stop<'_>) -> Report {
-        let Self { workspace, pool, cases, judge, entrants, .. } = self;
-        let Workspace { settings, suite, .. } = **workspace;
+        let Workspace { settings, suite, .. } = *self.workspace;
         let mut order: Vec<usize> = (0..suite.cases.len()).collect();
-        // Under `--fail-fast` the order decides what is judged, so it must not hang on earlier runs' times.
+        // Where the order decides what is judged, it must not hang on earlier runs' times.
         let slow_cases = SlowCases::of(suite);
-        let slowest_first = settings.jobs > 1 && !settings.fail_fast;
+        let may_end_early =
+            settings.fail_fast || self.entrants.iter().any(|entrant| entrant.is_enough.is_some());
+        let slowest_first = settings.jobs > 1 && !may_end_early;
         order.sort_by_key(|&index| {
             let name = &suite.cases[index].name;
             (!settings.first_cases.contains(name), Reverse(slowest_first.then(|| slow_cases.time(name))))
         });
+        self.judge_where(&|_, _| true, &order, observe, stop);
 
+        let Self { pool, cases, judge, entrants, .. } = self;
+        let check_digest = Panel::digest(judge.panel.as_ref().ok(), settings);
+        let record = settings.digests.then(|| pool.install(|| cases.record(check_digest, stop)));
+        let runs: Vec<_> =
+            entrants.iter_mut().map(|entrant| entrant.take_run(judge, cases, &order, stop)).collect();
+        slow_cases.update(&runs);
+        Report { suite: record, ..self.report(runs, stop) }
+    }
+
+    /// Judges what is wanted, by the run and the case's index, and has not been judged yet.
+    pub(super) fn judge_where(
+        &self,
+        is_wanted: &(dyn Fn(usize, usize) -> bool + Sync),
+        order: &[usize],
+        observe: Observe<'_>,
+        stop: Stop<'_>,
+    ) {
+        let Self { pool, cases, judge, entrants, .. } = self;
         // Work is handed out in order, so that every case before a failure has been started, and so that
         // a thread can keep a case open from one strategy to the next.
         let (next, count) = (AtomicUsize::new(0), order.len() * entrants.len());
@@ -142,6 +162,9 @@ impl<'a> Judging<'a> {
             let mut open = None;
             while let Some(work) = Some(next.fetch_add(1, Relaxed)).filter(|&work| work < count && !stop()) {
                 let (turn, run) = (work / entrants.len(), work % entrants.len());
+                if entrants[run].result(order[turn]).is_some() || !is_wanted(run, order[turn]) {
+                    continue;
+                }
                 open.take_if(|(other, _)| *other != turn);
                 let (_, case) =
                     open.get_or_insert_with(|| (turn, cases.open(order[turn]).map_err(Unfinished::from)));
@@ -149,20 +172,26 @@ impl<'a> Judging<'a> {
                 observe(Event::Judged { run, result });
             }
         });
+    }
 
-        let check_digest = Panel::digest(judge.panel.as_ref().ok(), settings);
-        let record = settings.digests.then(|| pool.install(|| cases.record(check_digest, stop)));
-        let runs: Vec<_> =
-            entrants.iter_mut().map(|entrant| entrant.take_run(judge, cases, &order)).collect();
-        slow_cases.update(&runs);
-        Report { suite: record, ..self.report(runs, stop) }
+    /// Lets a run go on for `patience` times its limit, and leave out what the package does not count after a result that is enough.
+    pub fn pace(&mut self, run: usize, patience: f64, is_enough: IsEnough<'a>) {
+        let entrant = &mut self.entrants[run];
+        entrant.is_enough = Some(is_enough);
+        if let Ok(Runner::Program { program, .. }) = &mut entrant.runner {
+            program.patience = patience;
+        }
+    }
+
+    pub fn score(&self, cases: &mut [CaseResult], stop: Stop<'_>) -> Score {
+        self.judge.score(cases, &self.cases.suite.groups, stop)
     }
 
     pub fn report(&self, runs: Vec<Run>, stop: Stop<'_>) -> Report {
         let Workspace { settings, suite, strategies, launchers, .. } = self.workspace;
         let inherited =
             inherited_limits_note().filter(|_| strategies.iter().any(|strategy| strategy.origin().is_some()));
-        let notes = suite.notes.iter().chain(&settings.check.notes).cloned().chain(self.judge.notes.lines());
+        let notes = suite.notes.iter().chain(settings.notes()).cloned().chain(self.judge.notes.lines());
         Report::new(runs, !stop(), launchers.isolation(), notes.chain(inherited).collect())
     }
 
@@ -180,20 +209,15 @@ impl<'a> Judging<'a> {
     }
 
     /// What a strategy prints for an input, or the verdict that it earns instead.
-    pub fn solve(&self, run: usize, input: &Content, stop: Stop<'_>) -> Result<Content, (Verdict, String)> {
+    pub fn solve(&self, run: usize, case: &OpenCase, stop: Stop<'_>) -> Result<Content, (Verdict, String)> {
         let (_, runner) =
             self.judge.prepared(self.runner(run)).map_err(|(verdict, words)| (verdict, words.into()))?;
-        self.judge.solve(runner, input, stop)
+        self.judge.solve(runner, case.task(), stop)
     }
 
     /// What an output is worth, by the checker or the comparison.
     pub fn check(&self, case: &OpenCase, output: &Content, stop: Stop<'_>) -> Result<Judgement, Unfinished> {
-        self.judge.check(
-            self.judge.panel.as_ref().map_err(Clone::clone)?.checker.as_ref(),
-            case,
-            output,
-            stop,
-        )
+        self.judge.check(case.task(), output, stop)
     }
 
     /// Builds one more of the problem's own programs.

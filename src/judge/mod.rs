@@ -9,6 +9,9 @@ mod notes;
 mod panel;
 mod score;
 mod slow_cases;
+mod time_limit;
+mod tree;
+mod unwanted;
 mod verdict;
 mod workspace;
 
@@ -20,6 +23,7 @@ pub use case::Judged;
 pub use cases::OpenCase;
 pub use judging::Judging;
 pub use score::score;
+pub use time_limit::settle_time_limit;
 pub use verdict::{fault, of_unfinished};
 pub use workspace::{Workspace, thread_pool};
 

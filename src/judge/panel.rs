@@ -9,8 +9,9 @@ use crate::process::Unfinished;
 use crate::program::{Builder, Program, Unready};
 
 pub struct Panel<'a> {
-    pub checker: Option<Jury<'a>>,
+    pub checkers: Vec<Jury<'a>>,
     pub interactor: Option<Jury<'a>>,
+    pub grader: Option<Jury<'a>>,
 }
 
 impl<'a> Panel<'a> {
@@ -18,8 +19,14 @@ impl<'a> Panel<'a> {
         let jury = |role, path: &Path, arguments| jury(role, path, arguments, check, builder, stop);
         let interactor_arguments =
             if check.protocol == Protocol::Kattis { &check.arguments[..] } else { &[] };
-        let (checker, interactor) = rayon::join(
-            || check.checker.as_deref().map(|path| jury("checker", path, &check.arguments)).transpose(),
+        let (checkers, interactor) = rayon::join(
+            || {
+                check
+                    .checkers
+                    .iter()
+                    .map(|path| jury("checker", path, &check.arguments))
+                    .collect::<Result<_, _>>()
+            },
             || {
                 check
                     .interactor
@@ -28,11 +35,12 @@ impl<'a> Panel<'a> {
                     .transpose()
             },
         );
-        Ok(Self { checker: checker?, interactor: interactor? })
+        let grader = check.grader.as_deref().map(|path| jury("grader", path, &[])).transpose()?;
+        Ok(Self { checkers: checkers?, interactor: interactor?, grader })
     }
 
     pub fn programs(&self) -> impl Iterator<Item = &Program> {
-        self.checker.iter().chain(&self.interactor).map(|jury| &jury.program)
+        self.checkers.iter().chain(&self.interactor).chain(&self.grader).map(|jury| &jury.program)
     }
 
     /// Of the way in which cases are run and checked. It is the same on every machine.
@@ -40,7 +48,7 @@ impl<'a> Panel<'a> {
         let Settings { check, raw_input, file_io, sanitize, .. } = settings;
         let sources: Vec<_> =
             panel.iter().flat_map(|panel| panel.programs()).map(|jury| jury.source_digest).collect();
-        let roles = (check.checker.is_some(), check.interactor.is_some());
+        let roles = (check.checkers.len(), check.interactor.is_some(), check.passes);
         Digest::of_value((
             check.rule,
             check.protocol,
@@ -69,7 +77,7 @@ pub fn jury<'a>(
     builder: &Builder<'a>,
     stop: Stop<'_>,
 ) -> Result<Jury<'a>, Unfinished> {
-    let built = builder.jury_program(path, Jury::limits(check.time_limit), stop);
+    let built = builder.jury_program(path, check.limits, stop);
     let mut program = built.map_err(|unready| match unready {
         Unready::Rejected(words) | Unready::Absent(words) => {
             Unfinished::Trouble(format!("the {role} {} does not compile\n{words}", path.display()))
@@ -92,6 +100,7 @@ pub fn jury<'a>(
     let writes_overview = role == "validator" && program.mentions(OVERVIEW_OPTION);
     Ok(Jury {
         role,
+        path: path.into(),
         program,
         writes_overview,
         launchers: builder.launchers,

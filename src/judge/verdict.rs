@@ -53,7 +53,8 @@ pub fn fault(
 
 /// Whether busy neighbours could be the reason that a run was too slow.
 pub fn is_doubtful(exit: &Exit, limits: &Limits) -> bool {
-    let is_near_miss = exit.cpu > limits.time && !matches!(exit.ending, Ending::Exceeded(_));
+    let is_near_miss =
+        exit.cpu > limits.time && exit.cpu <= limits.cutoff() && !matches!(exit.ending, Ending::Exceeded(_));
     is_near_miss || exit.was_starved()
 }
 

@@ -42,6 +42,9 @@ impl<'a> Workspace<'a> {
     }
 
     pub fn builder(&self) -> Builder<'_> {
+        let own_files = self.settings.file_io.as_ref().map(|files| [files.input.as_str(), &files.output]);
+        let mut listed = self.settings.selection.roll.iter().flat_map(|roll| &roll.cases);
+        let has_files = listed.any(|case| !case.terms.files.is_empty());
         Builder {
             languages: &self.settings.languages,
             launchers: &self.launchers,
@@ -49,7 +52,8 @@ impl<'a> Workspace<'a> {
             settings_folder: &self.settings.folder,
             suite: &self.suite_folders,
             sanitize: self.settings.sanitize,
-            own_files: self.settings.file_io.as_ref().map(|files| [files.input.as_str(), &files.output]),
+            own_files: own_files.or(has_files.then_some([""; 2])),
+            conventions: self.settings.package.as_ref().map(|packaged| &packaged.conventions),
             tools: Tools::new(),
             cache: OnceLock::new(),
         }
@@ -84,7 +88,7 @@ impl<'a> Workspace<'a> {
         match &strategy.kind {
             Kind::Program(Origin::HandedIn(bundle)) => builder.identify(bundle, limits, stop).ok(),
             // Without a checker, comparing a file costs no more than recognising it.
-            Kind::Outputs(bundle) if self.settings.check.checker.is_some() => {
+            Kind::Outputs(bundle) if !self.settings.check.checkers.is_empty() => {
                 let outputs = Outputs::pair(bundle, self.suite.names(), limits);
                 Some(Identity {
                     fingerprint: outputs.digest(limits.output_for(0))?,

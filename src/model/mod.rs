@@ -8,6 +8,7 @@ mod excerpt;
 mod group;
 mod limits;
 mod millis;
+mod mistake;
 mod printable;
 mod problem;
 mod report;
@@ -22,15 +23,18 @@ pub use case::{Case, CaseFile};
 pub use comparison::{Comparison, MovedCase, Speed, Timing};
 pub use digest::Digest;
 pub use excerpt::{Excerpt, Excerpts};
-pub use group::{Group, Scoring};
+pub use group::{Grading, Group, Scoring};
 pub use limits::{Limits, MIB, Size, Time};
 pub use millis::millis;
+pub use mistake::mistake_at;
 pub use printable::{escaped, printable, readable};
 pub use problem::{Budget, Problem, SOLVER_STACK_BYTES, Solver, Unsolved};
 pub use report::{CaseResult, GroupResult, Isolation, Outcome, Purpose, Report, Run, Score, SuiteRecord};
 pub use shard::Shard;
 pub use stress::{Counterexample, Stress};
-pub use validation::{Bound, Code, Finding, Mutation, NotRun, Severity, Strengthening, Validation};
+pub use validation::{
+    Bound, Code, ContestProblem, Finding, Mutation, NotRun, Severity, Strengthening, Validation,
+};
 pub use verdict::Verdict;
 pub(crate) use words::deserialize_as_typed;
 pub use words::{Words, as_typed, choose, did_you_mean, some_of};
@@ -40,3 +44,8 @@ pub type Stop<'a> = &'a (dyn Fn() -> bool + Sync);
 
 /// Told now and then, in a few words, how long work is going.
 pub type Status<'a> = &'a (dyn Fn(String) + Sync);
+
+/// JSON has no infinity, and writes it as `null`.
+fn unbounded<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
+    Ok(<Option<f64> as serde::Deserialize>::deserialize(deserializer)?.unwrap_or(f64::INFINITY))
+}

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Comparison, Digest, Excerpts, Finding, Group, Limits, Scoring, Severity, Shard, Stress, Validation,
-    Verdict, millis,
+    Verdict, millis, unbounded,
 };
 
 /// The report of one docket command.
@@ -141,6 +141,9 @@ pub struct SuiteRecord {
     /// Of the files of each case that the runs list. `null` where they were not read.
     pub case_digests: Vec<Option<Digest>>,
     pub groups: Vec<Group>,
+    /// The cases that a package keeps from those who submit.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub hidden: Vec<Arc<str>>,
 }
 
 /// One strategy, or one submission, on every case.
@@ -179,9 +182,13 @@ impl Run {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Score {
     pub score: f64,
-    /// 100, or the sum of the groups' points.
-    #[serde(default = "hundred")]
+    /// 100, or the sum of the groups' points. `null` where a package has no best score.
+    #[serde(default = "hundred", deserialize_with = "unbounded")]
+    #[cfg_attr(test, schemars(with = "Option<f64>"))]
     pub max_score: f64,
+    /// The verdict that a scored package gives the whole, which may be `AC` although cases failed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub graded: Option<Verdict>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub groups: Vec<GroupResult>,
 }
@@ -196,12 +203,32 @@ pub struct GroupResult {
     pub name: String,
     pub verdict: Verdict,
     pub score: f64,
+    #[serde(deserialize_with = "unbounded")]
+    #[cfg_attr(test, schemars(with = "Option<f64>"))]
     pub max_score: f64,
     pub scoring: Scoring,
     pub accepted: usize,
     pub cases: usize,
     /// The groups that it requires and that were not passed.
     pub unmet: Vec<String>,
+}
+
+impl GroupResult {
+    /// Before it is scored.
+    pub fn unearned(group: &Group, cases: &[CaseResult]) -> Self {
+        let verdicts = group.members.iter().map(|&index| cases[index].verdict);
+        let unselected = (group.members.len() < group.size).then_some(Verdict::Skipped);
+        Self {
+            name: group.name.clone(),
+            verdict: Verdict::overall(verdicts.clone().chain(unselected)),
+            score: 0.0,
+            max_score: group.points,
+            scoring: group.scoring,
+            accepted: verdicts.filter(|&verdict| verdict == Verdict::Accepted).count(),
+            cases: group.size,
+            unmet: Vec::new(),
+        }
+    }
 }
 
 /// One strategy on one case. A figure that was not measured is `null`.
@@ -214,6 +241,9 @@ pub struct CaseResult {
     /// From 0 to 1.
     #[serde(default)]
     pub score: f64,
+    /// What a package's checker gave it, where that has no fixed scale.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub points: Option<f64>,
     #[serde(rename = "cpu_ms", with = "millis")]
     #[cfg_attr(test, schemars(with = "Option<f64>"))]
     pub cpu: Option<Duration>,
@@ -238,6 +268,7 @@ impl CaseResult {
             name: name.clone(),
             verdict,
             score: 0.0,
+            points: None,
             cpu: None,
             wall: None,
             memory_kib: None,

@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Verdict;
+use super::{Report, Verdict};
 
 /// Something that is wrong with a suite, or weak in it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -32,6 +32,7 @@ pub enum Code {
     WeakChecker,
     WeakValidator,
     UndefinedBehaviour,
+    InvalidPackage,
     DuplicateInput,
     Encoding,
     ConstantAnswers,
@@ -39,9 +40,11 @@ pub enum Code {
     TightLimit,
     Flaky,
     SurvivingMutant,
+    StrayFile,
 }
 
 impl Code {
+    /// Apart from those that only a package can have.
     #[rustfmt::skip]
     pub const ALL: [Self; 16] = {
         use Code::*;
@@ -88,14 +91,34 @@ pub struct Validation {
     pub not_run: Vec<NotRun>,
     /// The verdict that each run should get.
     pub expected: Vec<Verdict>,
+    /// The same in a package's words, since it may allow several.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub expectations: Vec<String>,
     /// These cases are at fault themselves, so they count neither for nor against a strategy or a mutant.
     pub unusable: Vec<Arc<str>>,
     pub mutation: Option<Mutation>,
-    /// Why a mutation that was asked for was refused or given up.
+    /// Why a mutation that was asked for was refused or given up, or a contest could not be validated whole.
     pub trouble: Option<String>,
+    /// For a folder of packages. The runs are then in the problems' own reports.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub problems: Vec<ContestProblem>,
+}
+
+impl Validation {
+    pub fn expectation(&self, run: usize) -> String {
+        self.expectations.get(run).cloned().unwrap_or_else(|| self.expected[run].to_string())
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct ContestProblem {
+    pub name: String,
+    /// `null` if the package was refused.
+    pub report: Option<Report>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct NotRun {
     pub checks: Vec<Code>,

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 
@@ -108,9 +109,7 @@ impl Builder<'_> {
         command.folder = Some(if source.in_place { source.origin.clone() } else { build.sources() }.into());
         command.readable.extend(source.readable.iter().cloned().chain([build.sources()]).map(Into::into));
         command.writable = Some(build.products().into());
-        let time = language.build_time;
-        let bounds = Bounds { cpu: time, wall: time, memory: MEMORY, output: OUTPUT, files: FILES };
-        let finished = self.launchers.run(Job::new(&command, bounds), stop)?;
+        let finished = self.launchers.run(Job::new(&command, bounds(language.build_time)), stop)?;
         Ok((build, Some(finished)))
     }
 
@@ -158,6 +157,10 @@ impl Builder<'_> {
     }
 }
 
+pub(super) fn bounds(time: Duration) -> Bounds {
+    Bounds { cpu: time, wall: time, memory: MEMORY, output: OUTPUT, files: FILES }
+}
+
 fn added_flags<'a>(source: &Source<'a>) -> impl Iterator<Item = &'a String> {
     let sanitize = if source.is_sanitized { source.language.sanitize.0.as_slice() } else { &[] };
     source.language.dependencies.0.iter().chain(sanitize)
@@ -196,7 +199,7 @@ pub fn values(source: &Source<'_>, build: &Build, folder: &Path, memory: u64) ->
 }
 
 /// A confined linker cannot change a file's mode.
-fn make_executable(folder: &Path) -> anyhow::Result<()> {
+pub(super) fn make_executable(folder: &Path) -> anyhow::Result<()> {
     for file in cache::files_in(folder).context("cannot list what the compiler made")? {
         fs::set_permissions(folder.join(file), Permissions::from_mode(0o700))?;
     }

@@ -133,16 +133,18 @@ fn same_extension(a: &str, b: &str) -> bool {
 }
 
 /// In the order in which they claim an extension: those whose settings list it come first.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Languages(Vec<Language>);
 
 impl Languages {
-    pub fn new(changes: &BTreeMap<String, LanguageEntry>) -> anyhow::Result<Self> {
+    /// `more` has further languages, written as those in `languages.toml` are.
+    pub fn new(more: &str, changes: &BTreeMap<String, LanguageEntry>) -> anyhow::Result<Self> {
         let built_in: BTreeMap<String, LanguageEntry> = toml::from_str(include_str!("languages.toml"))?;
+        let more: BTreeMap<String, LanguageEntry> = toml::from_str(more)?;
         let mut table = Self(Vec::new());
         // A language that is like another takes that one's changes too, so it is made after it.
         let (alike, plain): (Vec<_>, Vec<_>) = changes.iter().partition(|(_, entry)| entry.like.is_some());
-        for (name, entry) in built_in.iter().chain(plain).chain(alike) {
+        for (name, entry) in built_in.iter().chain(&more).chain(plain).chain(alike) {
             table.add(name, entry).with_context(|| format!("[languages.{name}]"))?;
         }
         table.0.sort_by_key(|language| {
@@ -177,6 +179,10 @@ impl Languages {
         })
     }
 
+    pub fn change_build_times(&mut self, change: impl Fn(Duration) -> Duration) {
+        self.0.iter_mut().for_each(|language| language.build_time = change(language.build_time));
+    }
+
     pub fn of_file(&self, path: &Path) -> Option<&Language> {
         self.iter().find(|language| language.is_source(path))
     }
@@ -191,7 +197,7 @@ mod tests {
     use super::*;
 
     fn table(changes: &str) -> anyhow::Result<Languages> {
-        Languages::new(&toml::from_str(changes)?)
+        Languages::new("", &toml::from_str(changes)?)
     }
 
     fn language_of(table: &Languages, file: &str) -> String {

@@ -2,10 +2,12 @@
 
 mod cache;
 mod compile;
+mod conventions;
 mod depfile;
 mod handed_in;
 mod java;
 mod language;
+mod scripted;
 mod source;
 mod stamp;
 mod start;
@@ -17,6 +19,7 @@ mod variants;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 
@@ -26,6 +29,7 @@ use crate::model::{Digest, Limits, MIB, Stop};
 use crate::process::{Command, Launchers, Retries, Unfinished};
 use cache::Build;
 pub use cache::Cache;
+pub use conventions::{Constants, Conventions, Declared, MOST_WORKING_FILES, asks_for_python2};
 pub use handed_in::doubt_about;
 pub use language::{Language, LanguageEntry, Languages};
 pub use source::is_case_file;
@@ -80,6 +84,10 @@ pub struct Program {
     pub source_digest: Option<Digest>,
     /// The files that its compiler said it read, apart from the system's.
     pub sources: Vec<PathBuf>,
+    /// How many times its time limit it may run, where it matters by how much it is too slow.
+    pub patience: f64,
+    /// A package's files for its working folder.
+    files: Vec<(String, Content)>,
     /// The user's own files that each run reads.
     stamps: Vec<Stamp>,
     /// Keeps a temporary build on the disk.
@@ -96,9 +104,26 @@ impl Program {
             is_sanitized: false,
             source_digest: None,
             sources: Vec::new(),
+            patience: 1.0,
+            files: Vec::new(),
             stamps,
             build: None,
         }
+    }
+
+    /// The CPU time at which it is stopped.
+    pub fn cutoff(&self) -> Duration {
+        self.limits.cutoff().max(self.limits.time.mul_f64(self.patience))
+    }
+
+    /// Adds its own working files to these, where their names are free.
+    pub fn files_beside<'a>(&'a self, mut files: Vec<(&'a str, &'a Content)>) -> Vec<(&'a str, &'a Content)> {
+        for (name, content) in &self.files {
+            if files.iter().all(|(other, _)| other != name) {
+                files.push((name, content));
+            }
+        }
+        files
     }
 
     /// Changes whenever the program does. A build's folder is named after all that went into it, and
@@ -150,7 +175,7 @@ pub struct Identity {
     pub limits: Limits,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Role {
     Solver,
     Jury,
@@ -183,6 +208,7 @@ pub struct Builder<'a> {
     pub sanitize: bool,
     /// The files that programs use in place of standard input and output. Commands then work in a private folder too.
     pub own_files: Option<[&'a str; 2]>,
+    pub conventions: Option<&'a Conventions>,
     pub tools: Tools,
     pub cache: OnceLock<Cache>,
 }
@@ -211,7 +237,7 @@ impl Builder<'_> {
     }
 
     fn handed_in(&self, bundle: &Bundle) -> Result<Source<'_>, Unready> {
-        Source::of_bundle(bundle, self.languages).map(|source| self.for_role(source, Role::Solver))
+        Source::of_bundle(bundle, self.languages).and_then(|source| self.for_role(source, Role::Solver))
     }
 
     /// A checker or an interactor.
@@ -229,7 +255,14 @@ impl Builder<'_> {
     ) -> Result<Program, Unready> {
         let named = || path.display().to_string();
         let path = std::path::absolute(path).with_context(named)?;
-        match self.source(&path, language, role).with_context(named)? {
+        if let Some((conventions, Declared { language: None, .. })) = self.declared(&path) {
+            return self.scripted(&path, conventions, role, limits, stop);
+        }
+        let source = self.source(&path, language, role).map_err(|unready| match unready {
+            Unready::Unfinished(Unfinished::Trouble(cause)) => anyhow!("{}: {cause}", named()).into(),
+            unready => unready,
+        });
+        match source? {
             Some(source) => self.built(&source, limits, stop),
             None => Ok(Program::plain(self.executable(path)?, limits)),
         }
@@ -239,25 +272,42 @@ impl Builder<'_> {
         self.cache.get_or_init(Cache::open)
     }
 
+    fn declared(&self, path: &Path) -> Option<(&Conventions, &Declared)> {
+        self.conventions.and_then(|conventions| Some((conventions, conventions.declared(path)?)))
+    }
+
+    fn reach(&self) -> Reach<'_> {
+        Reach { confined: self.launchers.is_confined(), suite: self.suite, package: None, entry: None }
+    }
+
     /// Gives `None` for a file in no language.
-    fn source(&self, path: &Path, language: Option<&str>, role: Role) -> anyhow::Result<Option<Source<'_>>> {
-        let reach = Reach { confined: self.launchers.is_confined(), suite: self.suite };
+    fn source(&self, path: &Path, language: Option<&str>, role: Role) -> Result<Option<Source<'_>>, Unready> {
+        let declared = self.declared(path);
+        let reach = declared.map_or(self.reach(), |(conventions, own)| conventions.reach(self.reach(), own));
+        let language = language.or(declared.and_then(|(_, own)| own.language.as_deref()));
         let language = language.map(|name| self.languages.named(name)).transpose()?;
-        let source = match (path.is_dir(), language.or_else(|| self.languages.of_file(path))) {
+        let mut source = match (path.is_dir(), language.or_else(|| self.languages.of_file(path))) {
             (true, _) => Source::of_folder(path, language, self.languages, reach)?,
             (false, Some(language)) => Source::of_file(path, language, reach)?,
             (false, None) => return Ok(None),
         };
+        if let Some((conventions, _)) = declared {
+            conventions.adopt(&mut source);
+        }
+        let source = self.for_role(source, role)?;
         source.start()?;
-        Ok(Some(self.for_role(source, role)))
+        Ok(Some(source))
     }
 
-    fn for_role<'s>(&self, mut source: Source<'s>, role: Role) -> Source<'s> {
+    fn for_role<'s>(&'s self, mut source: Source<'s>, role: Role) -> Result<Source<'s>, Unready> {
         match role {
             Role::Solver => source.is_sanitized = self.sanitize && !source.language.sanitize.0.is_empty(),
             Role::Jury => source.find_testlib(),
         }
-        source
+        match self.conventions.filter(|_| role == Role::Solver) {
+            Some(conventions) => conventions.submit(source, self.languages, self.reach()),
+            None => Ok(source),
+        }
     }
 
     fn built(&self, source: &Source<'_>, limits: Limits, stop: Stop<'_>) -> Result<Program, Unready> {
@@ -289,6 +339,8 @@ impl Builder<'_> {
                 .filter(|path| !path.starts_with("/usr"))
                 .map(|path| source.origin.join(path))
                 .collect(),
+            patience: 1.0,
+            files: source.working_files()?,
             stamps,
             build: Some(build),
         })

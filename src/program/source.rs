@@ -14,7 +14,7 @@ use crate::content::{Content, legacy_text};
 use crate::model::{Digest, MIB, Size};
 
 pub const MOST_BYTES: u64 = 64 * MIB;
-const MOST_FILES: usize = 10_000;
+pub(super) const MOST_FILES: usize = 10_000;
 /// Such files in a source folder are cases that were not selected, and no part of the program.
 const CASE_EXTENSIONS: [&str; 3] = ["in", "out", "ans"];
 const TESTLIB: &str = "testlib.h";
@@ -32,6 +32,12 @@ pub struct Source<'a> {
     pub class: Option<String>,
     /// Folders that a confined compiler may read too.
     pub readable: Vec<PathBuf>,
+    /// The file or the class to start from, where a package names it.
+    pub entry: Option<String>,
+    /// Those of `files` that a package wants in the working folder.
+    pub working: Vec<PathBuf>,
+    /// What a lone unit was called, if it has been named as its language wants.
+    pub own_name: Option<PathBuf>,
 }
 
 #[derive(Clone)]
@@ -50,6 +56,16 @@ pub struct Reach<'a> {
     pub confined: bool,
     /// The suite's folders, from which only source files are taken.
     pub suite: &'a [PathBuf],
+    /// The package that the source is a part of. It is then built from a copy, and may link to the package's files.
+    pub package: Option<&'a Path>,
+    pub entry: Option<&'a str>,
+}
+
+impl Reach<'_> {
+    fn follows(&self, link: &Path) -> bool {
+        let is_inside = |package| link.canonicalize().is_ok_and(|target| target.starts_with(package));
+        (!self.confined || self.package.is_some_and(is_inside)) && link.is_file()
+    }
 }
 
 impl<'a> Source<'a> {
@@ -64,6 +80,7 @@ impl<'a> Source<'a> {
         let in_place = can_stay_in_place(language, reach);
         let mut source = Self::read(origin.clone(), files, language, in_place, |file| file == main)?;
         source.name_as_the_language_wants();
+        source.entry = reach.entry.map(str::to_owned);
         source.with_java_names()
     }
 
@@ -89,8 +106,9 @@ impl<'a> Source<'a> {
         };
         paths.retain(|path| is_code(path) || (needs_data && !in_suite(path)));
         let files = paths.into_iter().map(|path| opened(&origin, path));
-        Self::read(origin.clone(), files, language, !needs_data, |file| language.is_source(file))?
-            .with_java_names()
+        let source =
+            Self::read(origin.clone(), files, language, !needs_data, |file| language.is_source(file))?;
+        Self { entry: reach.entry.map(str::to_owned), ..source }.with_java_names()
     }
 
     /// The language's own sample, if it has one.
@@ -115,6 +133,9 @@ impl<'a> Source<'a> {
             is_sanitized: false,
             class: None,
             readable: Vec::new(),
+            entry: None,
+            working: Vec::new(),
+            own_name: None,
         }
     }
 
@@ -155,7 +176,7 @@ impl<'a> Source<'a> {
         if let Some((name, unit)) =
             self.language.file_name.as_ref().zip(self.files.iter_mut().find(|file| file.is_unit))
         {
-            unit.path = name.into();
+            self.own_name = Some(std::mem::replace(&mut unit.path, name.into()));
             self.in_place = false;
         }
     }
@@ -179,7 +200,7 @@ impl<'a> Source<'a> {
             classes.extend(outline.main_classes);
         }
         let is_main = |class: &&String| class.rsplit('.').next() == Some("Main");
-        self.class = match (classes.iter().find(is_main), classes.as_slice()) {
+        self.class = match (self.entry.as_ref().or(classes.iter().find(is_main)), classes.as_slice()) {
             (Some(class), _) | (None, [class]) => Some(class.clone()),
             (None, []) => None,
             (None, [first, ..]) if is_alone => Some(first.clone()),
@@ -215,11 +236,15 @@ impl<'a> Source<'a> {
     }
 
     pub fn copy_to(&self, folder: &Path) -> io::Result<()> {
-        self.files.iter().try_for_each(|file| {
-            let path = folder.join(&file.path);
-            fs::create_dir_all(path.parent().unwrap_or(folder))?;
-            fs::write(path, &file.bytes)
-        })
+        self.files.iter().try_for_each(|file| file.copy_to(folder))
+    }
+}
+
+impl SourceFile {
+    pub fn copy_to(&self, folder: &Path) -> io::Result<()> {
+        let path = folder.join(&self.path);
+        fs::create_dir_all(path.parent().unwrap_or(folder))?;
+        fs::write(path, &self.bytes)
     }
 }
 
@@ -235,7 +260,9 @@ pub fn is_case_file(path: &Path) -> bool {
 /// In place, a program finds the files around it as it does for its author. A cached build is then
 /// sound only if the compiler says what it read, or if there is nothing to build.
 fn can_stay_in_place(language: &Language, reach: Reach<'_>) -> bool {
-    !reach.confined && (language.is_interpreted() || !language.dependencies.0.is_empty())
+    !reach.confined
+        && reach.package.is_none()
+        && (language.is_interpreted() || !language.dependencies.0.is_empty())
 }
 
 /// A header that merely lies beside a source must not stop it from being built.
@@ -244,7 +271,7 @@ fn is_at_hand(header: &Path) -> bool {
 }
 
 /// Relative paths in order, without hidden files and tools' litter. Stops just past the limit.
-fn files_in(folder: &Path, depth: usize, reach: Reach<'_>) -> anyhow::Result<Vec<PathBuf>> {
+pub(super) fn files_in(folder: &Path, depth: usize, reach: Reach<'_>) -> anyhow::Result<Vec<PathBuf>> {
     let is_litter = |entry: &walkdir::DirEntry| {
         entry.is_hidden() || ["__MACOSX", "__pycache__"].iter().any(|name| entry.file_name() == *name)
     };
@@ -252,7 +279,7 @@ fn files_in(folder: &Path, depth: usize, reach: Reach<'_>) -> anyhow::Result<Vec
     let mut paths = Vec::new();
     for entry in walk.into_iter().filter_entry(|entry| !is_litter(entry)) {
         let entry = entry?;
-        if entry.file_type().is_file() || (!reach.confined && entry.path().is_file()) {
+        if entry.file_type().is_file() || (entry.file_type().is_symlink() && reach.follows(entry.path())) {
             paths.push(entry.relative_path().to_owned());
         }
         if depth > 1 && paths.len() > MOST_FILES {
@@ -275,7 +302,11 @@ pub(super) fn language_of<'a>(
         found.dedup_by_key(|language| &language.name);
         found
     };
-    let all = languages_among(&|_| true);
+    // A shell script beside other sources only helps to build or to try them.
+    let mut all = languages_among(&|path| path.extension().is_none_or(|end| end != "sh"));
+    if all.is_empty() {
+        all = languages_among(&|_| true);
+    }
     let mains =
         languages_among(&|path| path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("main")));
     match (all.as_slice(), mains.as_slice()) {

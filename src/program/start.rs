@@ -14,6 +14,11 @@ const IMPORT_WORDS: [&[u8]; 3] = [b"import", b"require", b"mod"];
 
 impl Source<'_> {
     fn main(&self) -> anyhow::Result<&Path> {
+        if let Some(entry) = &self.entry {
+            let named = self.units().find(|path| *path == Path::new(entry));
+            return named
+                .with_context(|| format!("it has no file {entry}, which is named as its `entrypoint`"));
+        }
         let rank = |path: &Path| {
             let stem = STEMS
                 .iter()

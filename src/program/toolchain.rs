@@ -12,8 +12,11 @@ use crate::model::Stop;
 use crate::process::{Command, Unfinished};
 
 /// What else will do, on a machine that lacks the usual tool.
-const STAND_INS: [(&str, &str); 5] =
-    [("gcc", "cc"), ("gcc", "clang"), ("g++", "c++"), ("g++", "clang++"), ("node", "nodejs")];
+#[rustfmt::skip]
+const STAND_INS: &[(&str, &str)] = &[
+    ("gcc", "cc"), ("gcc", "clang"), ("g++", "c++"), ("g++", "clang++"), ("node", "nodejs"), ("pypy2", "pypy"),
+    ("pypy2", "python2"), ("checktestdata", "pyctd"), ("viva", "viva.sh"),
+];
 
 pub struct Toolchain<'a> {
     pub language: &'a Language,

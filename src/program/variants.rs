@@ -81,8 +81,10 @@ impl<'a> Variants<'a> {
 
     /// Each with its index, for [`Self::build`]. The headers that merely lie beside a lone file may be anyone's.
     pub fn own_files(&self, with_headers: bool) -> impl Iterator<Item = (usize, &Path, &[u8])> {
-        let is_own =
-            move |file: &SourceFile| file.is_unit || (with_headers && self.language.is_header(&file.path));
+        let is_own = move |file: &SourceFile| {
+            (file.is_unit || (with_headers && self.language.is_header(&file.path)))
+                && !self.source.working.contains(&file.path)
+        };
         let files = self.source.files.iter().enumerate().filter(move |(_, file)| is_own(file));
         files.map(|(index, file)| (index, &*file.path, &*file.bytes))
     }
@@ -106,7 +108,8 @@ impl<'a> Variants<'a> {
         }
         let (class, readable) =
             (self.source.class.clone(), self.prelude.iter().map(Build::products).collect());
-        let source = Source { class, readable, ..Source::in_memory(&self.language, files) };
+        let (entry, working) = (self.source.entry.clone(), self.source.working.clone());
+        let source = Source { class, readable, entry, working, ..Source::in_memory(&self.language, files) };
         let program = self.builder.built(&source, self.limits, stop)?;
         let products = program.build.as_ref().map(Build::products).unwrap_or_default();
         let mut made = cache::files_in(&products).unwrap_or_default();

@@ -65,9 +65,13 @@ pub fn stress(
     };
 
     let Found { result, inputs, counterexample, notes, unsaved } = found;
-    let cases = vec![result];
-    let run =
-        Run::new(strategies[STRATEGY].name.clone(), score(&cases, &[]), judging.limits(STRATEGY), cases);
+    let mut cases = vec![result];
+    let run = Run::new(
+        strategies[STRATEGY].name.clone(),
+        score(&mut cases, &[], None),
+        judging.limits(STRATEGY),
+        cases,
+    );
     let mut report = judging.report(vec![run], stop);
     report.notes.extend(notes);
     let stress = Stress {
@@ -163,7 +167,7 @@ fn explain(
             notes.push("warning: the reference printed nothing, which may be the real fault".to_owned());
         }
         let again = || trials.judging.attempt(STRATEGY, &trial.case, stop).result.verdict;
-        if settings.check.interactor.is_none() && trials.judging.pool.install(again) == Verdict::Accepted {
+        if !settings.check.is_dialogue() && trials.judging.pool.install(again) == Verdict::Accepted {
             notes.push(
                 "the strategy passed this input on another try, so its results vary from run to run"
                     .to_owned(),

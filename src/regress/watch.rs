@@ -116,7 +116,7 @@ impl<'a> Watch<'a> {
         let mut files = vec![settings.file.clone().unwrap_or_else(Settings::default_file)];
         let suite = &settings.selection.path;
         match Suite::find(&settings.selection, &|| false) {
-            Ok(found) if suite.is_dir() => files.extend(found.paths()),
+            Ok(found) if suite.is_dir() && settings.package.is_none() => files.extend(found.paths()),
             _ => files.extend(files_in(suite, usize::MAX)),
         }
         let programs = self.strategies.iter().filter_map(|strategy| strategy.origin()?.path());

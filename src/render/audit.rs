@@ -1,21 +1,68 @@
 //! A validation in words and rows, for every form of the report.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
-use super::style::{count, grouped};
-use crate::model::{Finding, Mutation, NotRun, Report, Run, Severity, Validation, Verdict};
+use super::style::{self, count, grouped};
+use crate::model::{
+    Code, ContestProblem, Finding, Mutation, NotRun, Outcome, Report, Run, Severity, Time, Validation,
+    Verdict,
+};
 
 const CATCHERS_SHOWN: usize = 12;
 
 /// Such as "1 error and 2 warnings in 40 cases; 3 checks not run".
 pub fn in_brief(report: &Report, validation: &Validation) -> String {
-    let having = |severity| report.findings().iter().filter(|finding| finding.severity == severity).count();
-    let (errors, warnings) =
-        (count(having(Severity::Error), "error"), count(having(Severity::Warning), "warning"));
-    let not_run: usize = validation.not_run.iter().map(|skipped| skipped.checks.len()).sum();
+    let (errors, warnings) = (
+        count(having(report, Severity::Error), "error"),
+        count(having(report, Severity::Warning), "warning"),
+    );
+    let not_run =
+        validation.not_run.iter().flat_map(|skipped| &skipped.checks).collect::<BTreeSet<_>>().len();
+    let problems = validation.problems.len();
+    let of = if problems == 0 { String::new() } else { format!(" of {}", count(problems, "problem")) };
     let checks = format!("{} run, {} not", count(validation.checked.len(), "check"), grouped(not_run));
-    format!("{errors} and {warnings} in {}; {checks}", count(validation.cases, "case"))
+    format!("{errors} and {warnings} in {}{of}; {checks}", count(validation.cases, "case"))
+}
+
+fn having(report: &Report, severity: Severity) -> usize {
+    report.findings().iter().filter(|finding| finding.severity == severity).count()
+}
+
+pub const PROBLEM_HEADINGS: [&str; 8] =
+    ["Problem", "Result", "Cases", "As expected", "Time limit", "Slowest right", "Errors", "Warnings"];
+
+/// A contest's table has one of these for each problem. The first cell is the user's text.
+pub fn problem_row(ContestProblem { name, report }: &ContestProblem) -> Vec<String> {
+    let Some(report @ Report { validation: Some(validation), runs, .. }) = report else {
+        return [name, "Refused", "", "", "", "", "1", ""].map(str::to_owned).into();
+    };
+    let is_unexpected = |run: &&Run| {
+        let mut findings = report.findings().iter().filter(|finding| finding.code == Code::UnexpectedVerdict);
+        findings
+            .any(|finding| finding.message.strip_prefix(&run.name).is_some_and(|rest| rest.starts_with(' ')))
+    };
+    let right = runs.iter().zip(&validation.expected).filter(|(_, expected)| **expected == Verdict::Accepted);
+    let result = match report.outcome() {
+        Outcome::Success => "Passed",
+        Outcome::Failure => "Failed",
+        Outcome::Undecided => "Unfinished",
+    };
+    vec![
+        name.clone(),
+        result.to_owned(),
+        grouped(validation.cases),
+        format!("{} of {}", runs.len() - runs.iter().filter(is_unexpected).count(), runs.len()),
+        runs.iter().map(|run| run.limits.time).min().map(|time| Time(time).to_string()).unwrap_or_default(),
+        right
+            .flat_map(|(run, _)| &run.cases)
+            .filter_map(|case| case.cpu)
+            .max()
+            .map(style::time)
+            .unwrap_or_default(),
+        grouped(having(report, Severity::Error)),
+        grouped(having(report, Severity::Warning)),
+    ]
 }
 
 /// Those of one code that have one mend.

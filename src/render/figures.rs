@@ -57,17 +57,18 @@ pub struct Spread {
 
 impl Spread {
     pub fn of(report: &Report) -> Option<Self> {
-        let most = report.runs.first()?.score.max_score;
+        let full = Some(report.runs.first()?.score.max_score).filter(|most| most.is_finite());
         let settled = report.runs.iter().filter(|run| run.is_settled());
         let mut marks: Vec<f64> = settled.map(|run| run.score.score).collect();
         marks.sort_by(f64::total_cmp);
         let (lowest, highest, count) = (*marks.first()?, *marks.last()?, marks.len());
+        let most = full.unwrap_or(highest);
         let (mean, median) =
             (marks.iter().sum::<f64>() / count as f64, marks[(count - 1) / 2].midpoint(marks[count / 2]));
         let [most_shown, mean, median, lowest, highest] =
             [most, mean, median, lowest, highest].map(style::score);
-        let overview =
-            format!("out of {most_shown}: mean {mean}, median {median}, from {lowest} to {highest}");
+        let scale = full.map_or("with no maximum".to_owned(), |_| format!("out of {most_shown}"));
+        let overview = format!("{scale}: mean {mean}, median {median}, from {lowest} to {highest}");
 
         let edge = |band: usize| most * band as f64 / BANDS as f64;
         let band_of = |mark: f64| match mark {

@@ -95,10 +95,11 @@ fn checks(report: &Report, validation: &Validation) -> Vec<CaseResult> {
     let skipped = validation.not_run.iter().flat_map(|skipped| {
         skipped.checks.iter().map(|code| case(code, Verdict::Skipped, skipped.reason.clone()))
     });
+    let unfinished = if validation.problems.is_empty() { "mutation" } else { "contest" };
     let trouble = validation
         .trouble
         .iter()
-        .map(|cause| CaseResult::unmeasured(&"mutation".into(), Verdict::JudgeError, cause.clone()));
+        .map(|cause| CaseResult::unmeasured(&unfinished.into(), Verdict::JudgeError, cause.clone()));
     checked.chain(skipped).chain(trouble).collect()
 }
 

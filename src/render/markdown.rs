@@ -80,6 +80,11 @@ fn comparison(report: &Report, found: &Comparison, out: &mut dyn Write) -> io::R
 fn validation(report: &Report, found: &Validation, out: &mut dyn Write) -> io::Result<()> {
     let mutation = found.mutation.iter().flat_map(audit::mutation).chain(found.trouble.clone());
     table(out, &["Mutation"], 1, mutation.map(|line| vec![gist(&line)]))?;
+    let problems = found
+        .problems
+        .iter()
+        .map(|problem| audit::problem_row(problem).iter().map(|cell| text(cell)).collect());
+    table(out, &audit::PROBLEM_HEADINGS, 2, problems)?;
     let findings = report.findings().iter().map(|finding| {
         let cases = text(&some_of(finding.cases.iter()));
         vec![

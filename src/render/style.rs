@@ -93,7 +93,7 @@ pub fn more(hidden: usize, noun: &str) -> String {
 }
 
 pub fn points(earned: f64, most: f64) -> String {
-    format!("{}/{}", score(earned), score(most))
+    if most.is_finite() { format!("{}/{}", score(earned), score(most)) } else { score(earned) }
 }
 
 /// Rounded down, so that only a full score shows as one.

@@ -6,11 +6,12 @@ use super::audit::{self, Catches};
 use super::style::{self, BAD, BOLD, DIM, WARNING, grouped, paint};
 use super::table::Table;
 use super::{Summary, figures};
-use crate::model::{Code, Finding, Severity, Validation, printable, some_of};
+use crate::model::{Code, Finding, Outcome, Report, Severity, Validation, printable, some_of};
 
 const FINDINGS_SHOWN: usize = 5;
 const MESSAGE_LINES: usize = 6;
 const NAME_WIDTH: usize = 32;
+const RUN_WIDTH: usize = 48;
 
 pub fn show(f: &mut fmt::Formatter<'_>, summary: &Summary<'_>, validation: &Validation) -> fmt::Result {
     for kind in audit::kinds(summary.report) {
@@ -33,11 +34,38 @@ pub fn show(f: &mut fmt::Formatter<'_>, summary: &Summary<'_>, validation: &Vali
         writeln!(f, "{table}{}", style::more(hidden, "more case"))?;
     }
     if !summary.report.runs.is_empty() {
-        let mut table = Table::new(["Strategy", "Expected", "Cases", "Worst"], 3);
-        for (run, expected) in summary.report.runs.iter().zip(&validation.expected) {
+        let runs = &summary.report.runs;
+        let is_scored = runs.iter().any(|run| run.score.graded.is_some());
+        let mut table = Table::new(
+            ["Strategy", "Expected", "Cases", "Worst"].into_iter().chain(is_scored.then_some("Score")),
+            3,
+        );
+        for (index, run) in runs.iter().enumerate() {
             let verdicts = figures::tally(run.cases.iter().map(|case| case.verdict), style::verdict);
             let [_, _, worst, _] = figures::totals(run);
-            table.row([style::name(&run.name, NAME_WIDTH), expected.to_string(), verdicts, worst]);
+            let score = run.score.graded.map(|whole| {
+                format!("{} {}", style::verdict(whole), style::points(run.score.score, run.score.max_score))
+            });
+            table.row(
+                [
+                    style::name(&run.name, RUN_WIDTH),
+                    printable(&validation.expectation(index)).to_string(),
+                    verdicts,
+                    worst,
+                ]
+                .into_iter()
+                .chain(score),
+            );
+        }
+        writeln!(f, "{table}")?;
+    }
+    if !validation.problems.is_empty() {
+        let mut table = Table::new(audit::PROBLEM_HEADINGS, 2);
+        for problem in &validation.problems {
+            let mut row = audit::problem_row(problem);
+            let outcome = problem.report.as_ref().map_or(Outcome::Undecided, Report::outcome);
+            (row[0], row[1]) = (style::name(&row[0], NAME_WIDTH), paint(style::of_outcome(outcome), &row[1]));
+            table.row(row);
         }
         writeln!(f, "{table}")?;
     }

@@ -87,6 +87,8 @@ fn difference(a: &Part<'_>, b: &Part<'_>) -> Option<&'static str> {
 fn joined(mut parts: Vec<Part<'_>>) -> Report {
     let mut suite = SuiteRecord { shard: None, ..parts[0].suite.clone() };
     suite.case_digests = interleaved(parts.iter_mut().map(|part| &mut part.suite.case_digests));
+    suite.hidden = parts.iter().flat_map(|part| part.suite.hidden.clone()).collect();
+    suite.hidden.sort();
     for (index, group) in suite.groups.iter_mut().enumerate() {
         let members = |part: &Part<'_>| {
             part.suite.groups[index]
@@ -100,9 +102,9 @@ fn joined(mut parts: Vec<Part<'_>>) -> Report {
     }
     let count = parts[0].report.runs.len();
     let whole_run = |index: usize| {
-        let cases = interleaved(parts.iter_mut().map(|part| &mut part.report.runs[index].cases));
+        let mut cases = interleaved(parts.iter_mut().map(|part| &mut part.report.runs[index].cases));
         let Run { name, entries, source_digest, limits, .. } = &parts[0].report.runs[index];
-        let run = Run::new(name.clone(), score(&cases, &suite.groups), *limits, cases);
+        let run = Run::new(name.clone(), score(&mut cases, &suite.groups, None), *limits, cases);
         Run { entries: entries.clone(), source_digest: *source_digest, ..run }
     };
     let runs = (0..count).map(whole_run).collect();

@@ -8,7 +8,7 @@ use anyhow::{Context, ensure};
 use serde::Deserialize;
 
 use crate::content::Content;
-use crate::model::{MIB, Report, Size, SuiteRecord, Verdict};
+use crate::model::{Group, MIB, Report, Size, SuiteRecord, Verdict};
 pub use merge::merge;
 
 const LARGEST: u64 = 1024 * MIB;
@@ -44,6 +44,8 @@ pub fn looks_like_one(path: &Path) -> bool {
 
 /// What everything that shows a report takes for granted.
 fn check(report: &Report) -> anyhow::Result<()> {
+    let problems = report.validation.iter().flat_map(|validation| &validation.problems);
+    problems.flat_map(|problem| &problem.report).try_for_each(check)?;
     let Some(first) = report.runs.first() else {
         ensure!(
             report.validation.is_some() && report.comparison.is_none() && report.stress.is_none(),
@@ -72,10 +74,19 @@ fn check(report: &Report) -> anyhow::Result<()> {
         case_digests.len() == count && (share == count || count == 0),
         "it lists {count} cases of {share}"
     );
-    for group in groups {
+    let root = groups.last().filter(|last| last.is_root()).map(|_| groups.len() - 1);
+    for (index, group) in groups.iter().enumerate() {
+        // A name grows with its depth, so this also bounds the depth.
+        let is_inside = |parent: usize| {
+            let is_around = |outer: &Group| group.name.len() > outer.name.len() && group.name.len() <= 1024;
+            root.is_some()
+                && Some(index) != root
+                && (Some(parent) == root || groups.get(parent).is_some_and(is_around))
+        };
         let is_sound = group.members.iter().all(|&member| member < count)
             && group.requires.iter().all(|&other| other < groups.len())
-            && groups.len() == first.score.groups.len();
+            && group.parent().is_none_or(is_inside)
+            && root.unwrap_or(groups.len()) == first.score.groups.len();
         ensure!(is_sound, "the group {} is not as the runs have it", group.name);
     }
     Ok(())

@@ -5,11 +5,15 @@ mod outputs;
 
 use std::io::{PipeReader, PipeWriter};
 use std::sync::Arc;
+use std::time::Duration;
 
 use crate::bundle::Bundle;
+use crate::check::Task;
 use crate::content::Content;
 use crate::model::{Digest, Limits, Solver, Stop};
-use crate::process::{Bounds, Exit, FOLDER_BYTES, Finished, Job, Launchers, Stdio, Unfinished};
+use crate::process::{
+    Argument, Bounds, Ending, Exit, FOLDER_BYTES, Finished, Job, Launchers, Resource, Stdio, Unfinished,
+};
 use crate::program::{Origin, Program, Unready};
 pub use built_in::{malformed, within_limits};
 pub use outputs::Outputs;
@@ -91,25 +95,28 @@ impl Runner<'_> {
         self.program().is_some_and(|program| program.is_sanitized)
     }
 
-    pub fn run(&self, input: &Content, output_limit: u64, stop: Stop<'_>) -> Result<Attempt, Unfinished> {
+    /// Its build does not hang on the time limit, so that can be settled afterwards.
+    pub fn limits_mut(&mut self) -> &mut Limits {
+        match self {
+            Self::BuiltIn(_, limits) => limits,
+            Self::Program { program, .. } => &mut program.limits,
+            Self::Outputs(outputs) => &mut outputs.limits,
+        }
+    }
+
+    pub fn run(&self, task: Task<'_>, output_limit: u64, stop: Stop<'_>) -> Result<Attempt, Unfinished> {
+        let input = task.input.content;
         match self {
             Self::BuiltIn(solver, limits) => built_in::run(solver, input, limits, output_limit, stop),
             Self::Outputs(_) => {
                 Err(Unfinished::Trouble("ready outputs cannot answer a new input".to_owned()))
             }
-            Self::Program { program, launchers, file_io: None } => {
-                let job = Job { stdio: Stdio::Captured(Some(input)), ..job(program, output_limit) };
-                run(program, launchers, job, stop)
-                    .map(|finished| Attempt { exit: finished.exit, output: Ok(finished.output) })
-            }
-            Self::Program { program, launchers, file_io: Some(files) } => {
-                let job = Job {
-                    given: &[(&files.input, input)],
-                    taken: &[&files.output],
-                    ..job(program, output_limit)
-                };
-                let Finished { exit, mut taken, .. } = run(program, launchers, job, stop)?;
-                Ok(Attempt { exit, output: taken.pop().flatten().ok_or_else(|| files.output.clone()) })
+            Self::Program { program, launchers, file_io } => {
+                let stdio = Stdio::Captured(file_io.is_none().then_some(input));
+                let Finished { exit, output, mut taken } =
+                    run(program, launchers, task, (stdio, file_io.as_ref()), output_limit, stop)?;
+                let written = |files: &FileIo| taken.pop().flatten().ok_or_else(|| files.output.clone());
+                Ok(Attempt { exit, output: file_io.as_ref().map_or(Ok(output), written) })
             }
         }
     }
@@ -117,6 +124,7 @@ impl Runner<'_> {
     /// Runs it with an interactor at the other end of these pipes.
     pub fn talk(
         &self,
+        task: Task<'_>,
         input: PipeReader,
         output: PipeWriter,
         stop: Stop<'_>,
@@ -126,29 +134,41 @@ impl Runner<'_> {
                 "an interactor can talk only to a program, and not with --file-io".to_owned(),
             ));
         };
-        run(program, launchers, Job { stdio: Stdio::Piped { input, output }, ..job(program, 0) }, stop)
+        run(program, launchers, task, (Stdio::Piped { input, output }, None), 0, stop)
     }
 }
 
 fn run(
     program: &Program,
     launchers: &Launchers,
-    job: Job<'_>,
+    task: Task<'_>,
+    (stdio, file_io): (Stdio<'_>, Option<&FileIo>),
+    output: u64,
     stop: Stop<'_>,
 ) -> Result<Finished, Unfinished> {
-    let finished = launchers.run(job, stop)?;
-    program.ensure_unchanged()?;
-    Ok(finished)
-}
-
-fn job(program: &Program, output: u64) -> Job<'_> {
     let limits = program.limits;
-    let bounds = Bounds {
-        cpu: limits.cutoff(),
-        wall: limits.wall(),
-        memory: limits.memory,
-        output,
-        files: FOLDER_BYTES,
+    let cpu = program.cutoff();
+    let wall = limits.wall().max(cpu + Duration::from_secs(1));
+    let arguments: Vec<_> = task.terms.arguments.iter().map(|word| Argument::Text(word.as_ref())).collect();
+    let given = task.named_files().chain(file_io.map(|files| (&*files.input, task.input.content)));
+    let taken = file_io.map(|files| &*files.output);
+    let job = Job {
+        command: &program.command,
+        arguments: &arguments,
+        stdio,
+        given: &program.files_beside(given.collect()),
+        taken: taken.as_slice(),
+        bounds: Bounds { cpu, wall, memory: limits.memory, output, files: FOLDER_BYTES },
     };
-    Job::new(&program.command, bounds)
+    let mut finished = launchers.run(job, stop)?;
+    program.ensure_unchanged()?;
+    // A later cutoff must not let through a program that slept past the wall-clock limit.
+    let exit = &mut finished.exit;
+    if wall > limits.wall()
+        && exit.cpu <= limits.time
+        && exit.wall.saturating_sub(exit.waited) > limits.wall()
+    {
+        exit.ending = Ending::Exceeded(Resource::Wall);
+    }
+    Ok(finished)
 }

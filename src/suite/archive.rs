@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::{fs, io};
 
 use anyhow::{Context, bail, ensure};
 
@@ -41,6 +42,26 @@ pub(super) fn list(path: &Path) -> anyhow::Result<(Archive, Listing)> {
         nodes.values().map(|node| if let Node::File { size, .. } = node { *size } else { 0 }).sum();
     ensure!(total <= LARGEST_TOTAL, "it unpacks to more than {}; {UNPACK_IT}", Size(LARGEST_TOTAL));
     Ok((archive, follow_links(nodes)?))
+}
+
+/// Writes a zip's files into an empty folder, with its links as copies. No path in a listing leaves the archive.
+pub fn unpack(path: &Path, folder: &Path) -> anyhow::Result<()> {
+    let (archive, Listing { files, .. }) = list(path)?;
+    let mut total = 0;
+    for (index, name) in files.iter().enumerate() {
+        let Some(entry) = files.entry(index) else {
+            bail!("the link {} leads nowhere; mend or remove it", escaped(name))
+        };
+        let (copy, failed) =
+            (folder.join(super::bytes_as_path(name)), || format!("cannot unpack {}", escaped(name)));
+        let content = archive.read(entry).with_context(failed)?;
+        total += content.len();
+        ensure!(total <= LARGEST_TOTAL, "it unpacks to more than {}; {UNPACK_IT}", Size(LARGEST_TOTAL));
+        fs::create_dir_all(copy.parent().unwrap_or(folder))
+            .and_then(|()| io::copy(&mut content.reader(), &mut fs::File::create_new(&copy)?))
+            .with_context(failed)?;
+    }
+    Ok(())
 }
 
 /// Gives `None` for a folder and for litter.

@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 use crate::model::{Case, printable};
 
 /// With no globs, it selects every case.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Filter(Vec<GlobMatcher>);
 
 impl Filter {
@@ -29,6 +29,10 @@ impl Filter {
             bail!("`{}` selects no case; names look like `{example}`, and `*` matches any part", idle.glob());
         }
         Ok(cases.iter().map(|case| self.matches(&case.name)).collect())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     pub fn matches(&self, name: &str) -> bool {

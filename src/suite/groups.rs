@@ -7,6 +7,7 @@ use anyhow::{Context, ensure};
 use super::Filter;
 use crate::model::{Case, Group, Scoring, did_you_mean};
 
+#[derive(Clone)]
 pub struct GroupRule {
     pub name: String,
     pub cases: Filter,
@@ -17,7 +18,7 @@ pub struct GroupRule {
 }
 
 /// In natural order, each with every group that it requires, directly or not.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct GroupRules(Vec<(GroupRule, Vec<usize>)>);
 
 impl GroupRules {
@@ -51,6 +52,7 @@ impl GroupRules {
                     .filter_map(|(index, (is_held, _))| is_held.then_some(index))
                     .collect(),
                 size: held.iter().filter(|&&is_held| is_held).count(),
+                grading: None,
             });
         }
         let ungrouped = cases.iter().zip(is_grouped).filter(|(_, is_grouped)| !is_grouped);

@@ -8,6 +8,7 @@ mod groups;
 mod layout;
 mod outputs;
 mod pairing;
+mod roll;
 
 use std::collections::HashSet;
 use std::io;
@@ -18,20 +19,23 @@ use anyhow::{Context, ensure};
 
 use crate::bundle::archive::Archive;
 use crate::bundle::names;
+use crate::check::Terms;
 use crate::content::Content;
 use crate::model::{Case, CaseFile, Group, Shard, Stop, some_of};
+pub use archive::unpack;
 use files::Files;
 pub use filter::{Filter, glob_for};
 pub use groups::{GroupRule, GroupRules};
 pub use layout::Layout;
 pub use outputs::{CaseNames, Fit};
 use pairing::Found;
+pub use roll::{Listed, Roll};
 
 #[derive(Default)]
 pub struct Suite {
     /// Canonical.
     pub root: PathBuf,
-    /// In natural order. Empty only if the search was stopped.
+    /// In natural order, or in a package's own. Empty only if the search was stopped.
     pub cases: Vec<Case>,
     pub groups: Vec<Group>,
     /// The names of the cases that have an answer and no input.
@@ -45,14 +49,19 @@ pub struct Suite {
     /// As it was given, for messages.
     path: PathBuf,
     files: Files,
+    /// By file. Only a package has any.
+    terms: Vec<Arc<Terms>>,
     archive: Option<Archive>,
     layout: Layout,
     names: OnceLock<CaseNames>,
 }
 
 /// Which cases to find, and how to group them.
+#[derive(Clone, Default)]
 pub struct Selection {
     pub path: PathBuf,
+    /// If the path is a package's.
+    pub roll: Option<Arc<Roll>>,
     pub layout: Layout,
     pub filter: Filter,
     /// Under `--failed`, the names of those that did.
@@ -84,31 +93,44 @@ impl Suite {
         let root = path
             .canonicalize()
             .with_context(|| format!("cannot open {shown}; give the folder or zip that holds the cases"))?;
-        let (Listing { files, mut notes, linked }, archive) = if root.is_dir() {
-            (folder::list(path, &root, stop).with_context(|| format!("cannot read all of {shown}"))?, None)
-        } else {
-            let (archive, listing) = archive::list(path).with_context(|| shown.to_string())?;
-            (listing, Some(archive))
+        let (mut archive, mut terms) = (None, Vec::new());
+        let (listing, found) = match &selection.roll {
+            Some(roll) => {
+                let (listing, found);
+                (listing, found, terms) = roll.call();
+                (listing, found)
+            }
+            None => {
+                let listing = if root.is_dir() {
+                    folder::list(path, &root, stop).with_context(|| format!("cannot read all of {shown}"))?
+                } else {
+                    let (opened, listing) = archive::list(path).with_context(|| shown.to_string())?;
+                    archive = Some(opened);
+                    listing
+                };
+                if stop() {
+                    return Ok(Self {
+                        root,
+                        notes: listing.notes,
+                        linked: listing.linked,
+                        ..Self::default()
+                    });
+                }
+                let found = search(&listing.files, selection)?;
+                (listing, found)
+            }
         };
-        if stop() {
-            return Ok(Self { root, notes, linked, archive, ..Self::default() });
-        }
-
-        let Found { mut cases, mut lone_answers, notes: doubts } =
-            pairing::pair(&files, &selection.layout).with_context(|| shown.to_string())?;
+        let (Listing { files, mut notes, linked }, Found { mut cases, mut lone_answers, notes: doubts }) =
+            (listing, found);
         notes.extend(doubts);
-        ensure!(
-            !cases.is_empty(),
-            "{shown} holds no cases{}; a case is a pair of files such as 1.in and 1.out. For another layout, give \
-             --input-pattern and --answer-pattern",
-            if files.len() == 0 { String::new() } else { format!(", only {}", some_files(files.iter())) },
-        );
-        cases.sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));
 
         let mut selected = selection.filter.select(&cases)?;
         notes.extend(selection.failed.as_ref().map(|failed| narrow_to(failed, &cases, &mut selected)));
         let ours = of_shard(&selected, selection.shard)?;
-        let (groups, ungrouped) = selection.groups.resolve(&cases, &ours)?;
+        let (mut groups, ungrouped) = selection.groups.resolve(&cases, &ours)?;
+        if let Some(roll) = selection.roll.as_ref().filter(|_| groups.is_empty()) {
+            groups = roll.groups_among(&ours);
+        }
         if !ungrouped.is_empty() {
             notes.push(format!("in no group, so worth no points: {}", some_of(ungrouped.into_iter())));
         }
@@ -127,8 +149,9 @@ impl Suite {
             linked,
             other_shards,
             unselected,
-            path: path.clone(),
+            path: selection.roll.as_ref().map_or(path, |roll| &roll.folder).clone(),
             files,
+            terms,
             archive,
             layout,
             names,
@@ -163,6 +186,10 @@ impl Suite {
             .map(|file| self.path_of(file))
     }
 
+    pub fn terms(&self, case: &Case) -> Option<&Arc<Terms>> {
+        self.terms.get(case.input.0 as usize)
+    }
+
     pub fn is_archive(&self) -> bool {
         self.archive.is_some()
     }
@@ -174,6 +201,19 @@ impl Suite {
             (None, _) => Content::open(&self.path_of(file)),
         }
     }
+}
+
+fn search(files: &Files, selection: &Selection) -> anyhow::Result<Found> {
+    let shown = selection.path.display();
+    let mut found = pairing::pair(files, &selection.layout).with_context(|| shown.to_string())?;
+    ensure!(
+        !found.cases.is_empty(),
+        "{shown} holds no cases{}; a case is a pair of files such as 1.in and 1.out. For another layout, give \
+         --input-pattern and --answer-pattern",
+        if files.len() == 0 { String::new() } else { format!(", only {}", some_files(files.iter())) },
+    );
+    found.cases.sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));
+    Ok(found)
 }
 
 /// Gives a note. Judging nothing would look like a pass, so with no failures to repeat, nothing is left out.

@@ -5,13 +5,13 @@ mod search;
 mod shrink;
 mod text;
 
-use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::Context;
+use rayon::prelude::*;
 
-use crate::check::{Inspection, Jury};
-use crate::config::Settings;
+use crate::check::{Inspection, Jury, Task};
+use crate::config::{Settings, Validator};
 use crate::content::Content;
 use crate::judge::{Judged, Judging, OpenCase, of_unfinished};
 use crate::model::{CaseResult, Problem, Stop, Verdict};
@@ -31,7 +31,7 @@ pub struct Trials<'a> {
     /// It stands in for a generator and a validator that were not given.
     problem: Option<&'static dyn Problem>,
     generator: Option<Jury<'a>>,
-    validator: Option<Jury<'a>>,
+    validators: Vec<Jury<'a>>,
 }
 
 pub struct Trial {
@@ -50,20 +50,21 @@ impl<'a> Trials<'a> {
         reference: usize,
         stop: Stop<'_>,
     ) -> Result<Self, Unfinished> {
-        let build = |role, path: &Option<PathBuf>| {
-            path.as_ref().map(|path| judging.jury(role, path, stop)).transpose()
-        };
         let inputs = &settings.inputs;
-        let (generator, validator) = judging
-            .pool
-            .join(|| build("generator", &inputs.generator), || build("validator", &inputs.validator));
+        let validator = |Validator { path, protocol }: &Validator| {
+            Ok(Jury { protocol: *protocol, ..judging.jury("validator", path, stop)? })
+        };
+        let (generator, validators) = judging.pool.join(
+            || inputs.generator.as_ref().map(|path| judging.jury("generator", path, stop)).transpose(),
+            || inputs.validators.par_iter().map(validator).collect::<Result<_, Unfinished>>(),
+        );
         Ok(Self {
             judging,
             settings,
             reference,
             problem: settings.problem_of_cases,
             generator: generator?,
-            validator: validator?,
+            validators: validators?,
         })
     }
 
@@ -74,7 +75,7 @@ impl<'a> Trials<'a> {
     }
 
     pub fn is_validated(&self) -> bool {
-        self.validator.is_some() || self.problem.is_some()
+        !self.validators.is_empty() || self.problem.is_some()
     }
 
     pub fn generate(&self, seed: u64, stop: Stop<'_>) -> Result<Content, Unfinished> {
@@ -97,16 +98,24 @@ impl<'a> Trials<'a> {
         Some(format!("warning: the generator ignores its seed: {sign}"))
     }
 
-    /// Finds nothing where there is no validator.
-    pub fn inspect(&self, input: &Content, stop: Stop<'_>) -> Result<Inspection, Unfinished> {
-        match (&self.validator, self.problem) {
-            (Some(validator), _) => validator.inspect(input, stop),
-            (None, Some(problem)) => {
-                let input = input.bytes().context("cannot read the input")?;
-                Ok(Inspection { objection: problem.violation(&input), bounds: problem.bounds(&input) })
-            }
-            (None, None) => Ok(Inspection::default()),
+    /// Finds nothing where there is no validator. Of several, each must be content.
+    pub fn inspect(&self, task: Task<'_>, stop: Stop<'_>) -> Result<Inspection, Unfinished> {
+        if let Some(problem) = self.problem.filter(|_| self.validators.is_empty()) {
+            let input = task.input.content.bytes().context("cannot read the input")?;
+            return Ok(Inspection { objection: problem.violation(&input), bounds: problem.bounds(&input) });
         }
+        let mut all = Inspection::default();
+        for validator in &self.validators {
+            let Inspection { objection, bounds } = validator.inspect(task, stop)?;
+            all.bounds.extend(bounds);
+            if let Some(words) = objection {
+                let name = validator.path.file_name().unwrap_or_default().display();
+                all.objection =
+                    Some(if self.validators.len() > 1 { format!("{name}: {words}") } else { words });
+                break;
+            }
+        }
+        Ok(all)
     }
 
     pub fn case_of(&self, name: &str, input: Content) -> Result<OpenCase, Unfinished> {
@@ -114,15 +123,15 @@ impl<'a> Trials<'a> {
     }
 
     pub fn ensure_legal(&self, case: &OpenCase, stop: Stop<'_>) -> Result<(), Unfinished> {
-        let Some(words) = self.inspect(&case.input, stop)?.objection else { return Ok(()) };
-        let mend = if self.validator.is_none() { "; for other limits, give --validator" } else { "" };
+        let Some(words) = self.inspect(case.task(), stop)?.objection else { return Ok(()) };
+        let mend = if self.validators.is_empty() { "; for other limits, give --validator" } else { "" };
         Err(Unfinished::Trouble(format!("the generator's input is not legal: {words}{mend}")))
     }
 
-    /// Gives the case the reference's output as its answer. An interactor needs none.
+    /// Gives the case the reference's output as its answer. A dialogue needs none.
     pub fn answer(&self, case: &mut OpenCase, stop: Stop<'_>) -> Result<(), Unfinished> {
-        if self.settings.check.interactor.is_none() {
-            let answer = self.judging.solve(self.reference, &case.input, stop).map_err(of_reference)?;
+        if !self.settings.check.is_dialogue() {
+            let answer = self.judging.solve(self.reference, case, stop).map_err(of_reference)?;
             self.judging.cases.set_answer(case, answer).context("cannot read the reference's output")?;
         }
         Ok(())

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::{Audit, Bench, by_cause};
 use crate::content::Content;
 use crate::judge::OpenCase;
-use crate::model::{Code, Verdict};
+use crate::model::{Code, Verdict, some_of};
 use crate::process::Unfinished;
 
 /// Junk is tried on this many cases, spread over the suite.
@@ -20,13 +20,15 @@ const JUNK: [(&str, &[u8]); 5] = [
 ];
 
 pub fn check(bench: Bench<'_>, audit: &mut Audit<'_>) {
-    match (&bench.settings.check.checker, &bench.settings.check.interactor) {
-        (_, Some(_)) => return audit.skip(&[Code::WeakChecker], "docket does not try junk on an interactor"),
-        (None, None) => {
-            return audit.skip(&[Code::WeakChecker], "there is no checker, and outputs are compared");
-        }
-        (Some(_), None) => audit.ran(&[Code::WeakChecker]),
+    let (check, is_package) =
+        (&bench.settings.check, bench.settings.package.as_ref().is_some_and(|packaged| packaged.checks));
+    if check.is_dialogue() {
+        return audit
+            .skip(&[Code::WeakChecker], "docket tries junk only where one output is the whole answer");
+    } else if check.checkers.is_empty() {
+        return audit.skip(&[Code::WeakChecker], "there is no checker, and outputs are compared");
     }
+    audit.ran(&[Code::WeakChecker]);
     (bench.status)("Trying the checker".to_owned());
     let open =
         |&index: &usize| Some((index, bench.judging.cases.open(index).ok().filter(|_| !(bench.stop)())?));
@@ -43,8 +45,10 @@ pub fn check(bench: Bench<'_>, audit: &mut Audit<'_>) {
         Err(Unfinished::Trouble(cause)) => Some((index, format!("on the answer file itself, {cause}"))),
         Err(Unfinished::Stopped) => None,
     };
+    // A package's answer file need not be an output.
+    let answered = if is_package { Vec::new() } else { audit.usable() };
     for (cause, cases) in
-        by_cause(audit.usable().par_iter().filter_map(open).filter_map(rejection).collect::<Vec<_>>())
+        by_cause(answered.par_iter().filter_map(open).filter_map(rejection).collect::<Vec<_>>())
     {
         audit.condemn(
             Code::WeakChecker,
@@ -75,7 +79,13 @@ pub fn check(bench: Bench<'_>, audit: &mut Audit<'_>) {
             (!answer.trim_ascii().eq_ignore_ascii_case(junk.trim_ascii())).then(|| junk.into())
         });
         has_crashed |= !crashed.is_empty();
-        if !accepted.is_empty() {
+        // In a published problem, it may be a right output for some inputs, or a poor one that scores.
+        let is_open =
+            bench.suite.groups.last().is_some_and(|root| root.is_root()) && !junk.starts_with(b"\0");
+        if is_package && !accepted.is_empty() && (accepted.len() < sample.len() || is_open) {
+            let names = some_of(accepted.iter().map(|&index| &bench.suite.cases[index].name));
+            audit.notes.push(format!("the checker gives credit for {name}: {names}"));
+        } else if !accepted.is_empty() {
             audit.add(
                 Code::WeakChecker,
                 &accepted,

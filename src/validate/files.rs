@@ -68,23 +68,40 @@ pub fn check(bench: Bench<'_>, audit: &mut Audit<'_>) {
             .then(|| format!("the input's last line has no line break: {}", some_of(unended.into_iter()))),
     );
 
+    // An input is the same only under the same terms.
+    let terms = |index: usize| bench.suite.terms(&bench.suite.cases[index]);
+    let put = |index| {
+        terms(index)
+            .map(|terms| Digest::of_value((&terms.arguments, &terms.files, terms.rule, &terms.checker_args)))
+    };
     let alike = by_cause(
-        facts.iter().enumerate().filter_map(|(index, facts)| Some((index, *facts.input.as_ref().ok()?))),
+        facts
+            .iter()
+            .enumerate()
+            .filter_map(|(index, facts)| Some((index, (*facts.input.as_ref().ok()?, put(index))))),
     );
     for (_, twins) in alike.iter().filter(|(_, cases)| cases.len() > 1) {
-        match conflict(bench, twins) {
-            Some(words) => audit.condemn(
-                ConflictingAnswers,
-                twins,
-                format!("the inputs are equal, and the answers differ: {words}"),
-                "keep the one whose answer is right",
-            ),
-            None => audit.add(
+        if let Some(words) = conflict(bench, twins) {
+            let message = format!("the inputs are equal, and the answers differ: {words}");
+            audit.condemn(ConflictingAnswers, twins, message, "keep the one whose answer is right");
+            continue;
+        }
+        // A package has no other way to put a case in several groups.
+        let folder = |index: usize| {
+            terms(index)
+                .and_then(|_| bench.suite.cases[index].name.rsplit_once('/'))
+                .map(|(folder, _)| folder)
+        };
+        for (_, twins) in by_cause(twins.iter().map(|&index| (index, folder(index))))
+            .iter()
+            .filter(|(_, twins)| twins.len() > 1)
+        {
+            audit.add(
                 DuplicateInput,
                 twins,
                 "the inputs are equal".to_owned(),
                 "keep one; a case may be in several groups",
-            ),
+            );
         }
     }
     let distinct: Vec<usize> = alike.iter().map(|(_, cases)| cases[0]).collect();
@@ -144,7 +161,10 @@ fn encoding_faults(content: &Content) -> io::Result<Vec<&'static str>> {
 /// How one's answer fails as an output for another, if any does.
 fn conflict(bench: Bench<'_>, twins: &[usize]) -> Option<String> {
     let mut open = twins.iter().filter_map(|&index| bench.judging.cases.open(index).ok());
-    let first = open.next().filter(|_| bench.settings.check.interactor.is_none())?;
+    // A package's answer file need not be an output.
+    let check = &bench.settings.check;
+    let are_outputs = !check.is_dialogue() && (bench.settings.package.is_none() || check.checkers.is_empty());
+    let first = open.next().filter(|_| are_outputs)?;
     open.find_map(|other| {
         let (ours, theirs) = first.answer.as_ref().zip(other.answer.as_ref())?;
         // A checker that rejects even an equal answer is a finding of its own.
@@ -169,7 +189,7 @@ fn constant_answers(bench: Bench<'_>, distinct: &[usize], audit: &mut Audit<'_>)
             check.rule.difference(&first, &other).ok()?.is_none().then_some(count + 1)
         })?;
         let shown = escaped(first.slice(0, 40).ok()?.trim_ascii());
-        (count >= least && check.interactor.is_none()).then_some(shown)
+        (count >= least && !check.is_dialogue()).then_some(shown)
     };
     let mend = "add cases with other answers";
     if let Some(shown) = constant(distinct, 2) {

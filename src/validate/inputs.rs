@@ -3,9 +3,9 @@
 use rayon::prelude::*;
 
 use super::{Audit, Bench, by_cause};
-use crate::check::Inspection;
+use crate::check::{Exhibit, Inspection, Task};
 use crate::content::Content;
-use crate::judge::of_unfinished;
+use crate::judge::{OpenCase, of_unfinished};
 use crate::model::{Code, Verdict};
 use crate::trial::Trials;
 
@@ -17,18 +17,31 @@ const JUNK: [(&str, &[u8]); 3] = [
 ];
 
 pub fn check(bench: Bench<'_>, trials: &Trials<'_>, audit: &mut Audit<'_>) {
+    let (skipped, is_package) = (&bench.settings.inputs.skipped, bench.settings.package.is_some());
     if !trials.is_validated() {
         let checks = [Code::InvalidInput, Code::WeakValidator, Code::BoundNotReached];
-        return audit.skip(&checks, "there is no validator; give --validator or --problem");
+        let none = if is_package {
+            "the package has no input validator"
+        } else {
+            "there is no validator; give --validator or --problem"
+        };
+        return audit.skip(&checks, &if skipped.is_empty() { none.to_owned() } else { skipped.join("; ") });
     }
     (bench.status)("Validating the inputs".to_owned());
-    audit.ran(&[Code::InvalidInput, Code::WeakValidator]);
-    let input = |index: usize| {
+    audit.ran(&[Code::InvalidInput]);
+    let open = |index: usize| {
         let case = &bench.suite.cases[index];
-        Some(trials.case_of(&case.name, bench.suite.open(case.input).ok()?).ok()?.input)
+        let read = || bench.suite.open(case.input).ok();
+        let mut open = bench.judging.cases.under(bench.suite.terms(case), case.name.clone(), read()?).ok()?;
+        // Other judges will take a package's files as they are.
+        if is_package {
+            open.input = read()?;
+        }
+        Some(open)
     };
-    let inspect = |input: &Content| {
-        trials.inspect(input, bench.stop).unwrap_or_else(|unfinished| {
+    let input = |index: usize| open(index).map(|case| case.input);
+    let inspect = |case: &OpenCase| {
+        trials.inspect(case.task(), bench.stop).unwrap_or_else(|unfinished| {
             let (verdict, cause) = of_unfinished(&unfinished);
             Inspection {
                 objection: (verdict != Verdict::Skipped).then(|| cause.to_owned()),
@@ -38,7 +51,7 @@ pub fn check(bench: Bench<'_>, trials: &Trials<'_>, audit: &mut Audit<'_>) {
     };
     let all = (0..bench.suite.cases.len()).into_par_iter().filter(|_| !(bench.stop)());
     let (legal, illegal): (Vec<_>, Vec<_>) = all
-        .filter_map(|index| Some((index, inspect(&input(index)?))))
+        .filter_map(|index| Some((index, inspect(&open(index)?))))
         .partition(|(_, found)| found.objection.is_none());
     for (cause, cases) in
         by_cause(illegal.into_iter().filter_map(|(index, found)| Some((index, found.objection?))))
@@ -55,15 +68,29 @@ pub fn check(bench: Bench<'_>, trials: &Trials<'_>, audit: &mut Audit<'_>) {
     }
     bounds(&legal, audit);
 
+    if !skipped.is_empty() {
+        // What the others let through, these may be there to catch.
+        return audit.skip(&[Code::InvalidInput, Code::WeakValidator], &skipped.join("; "));
+    }
+    audit.ran(&[Code::WeakValidator]);
+    let Some(like) = open(legal.first().map_or(0, |(index, _)| *index))
+        .or_else(|| trials.case_of("", Content::default()).ok())
+    else {
+        return;
+    };
     let accepts = |bytes: Vec<u8>| {
-        trials.inspect(&Content::Bytes(bytes), bench.stop).is_ok_and(|found| found.objection.is_none())
+        let input = Exhibit { content: &Content::Bytes(bytes), path: None };
+        trials.inspect(Task { input, ..like.task() }, bench.stop).is_ok_and(|found| found.objection.is_none())
     };
     let has_empty_input =
         || legal.iter().any(|(index, _)| input(*index).is_some_and(|input| input.len() == 0));
     let accepted =
         JUNK.iter().filter(|(_, junk)| accepts(junk.to_vec()) && !(junk.is_empty() && has_empty_input()));
     let accepted: Vec<&str> = accepted.map(|(name, _)| *name).collect();
-    if !accepted.is_empty() {
+    // Some published problems do take no input, or any text.
+    if is_package && !accepted.is_empty() && !accepted.contains(&JUNK[2].0) {
+        audit.notes.push(format!("the input validators accept {}", accepted.join(", and ")));
+    } else if !accepted.is_empty() {
         let mend = "have it read the whole input strictly, and fail on anything else";
         audit.add(
             Code::WeakValidator,

@@ -1,10 +1,13 @@
 //! Says whether a suite is correct, and whether it is strong. Each file holds a family of checks.
 
 mod checker;
+mod contest;
 mod files;
 mod inputs;
 mod mutate;
+mod package;
 mod strategies;
+mod submissions;
 
 use std::sync::Arc;
 
@@ -12,11 +15,13 @@ use anyhow::{anyhow, bail};
 
 use crate::config::Settings;
 use crate::judge::{Judging, Observe, Workspace};
+use crate::kattis::Submission;
 use crate::model::{Code, Finding, NotRun, Purpose, Report, Status, Stop, Validation, Verdict};
 use crate::process::Unfinished;
 use crate::strategy::Strategy;
 use crate::suite::Suite;
 use crate::trial::Trials;
+pub use contest::of_contest;
 pub use mutate::{MutationPlan, Strengthen};
 
 pub struct Plan<'a> {
@@ -33,6 +38,8 @@ struct Bench<'a> {
     settings: &'a Settings,
     suite: &'a Suite,
     judging: &'a Judging<'a>,
+    /// For each run, what a package expects of it.
+    submissions: &'a [Option<&'a Submission>],
     status: Status<'a>,
     stop: Stop<'a>,
 }
@@ -45,6 +52,8 @@ struct Audit<'a> {
     validation: Validation,
     /// For each case, whether it is sound enough to judge by.
     is_usable: Vec<bool>,
+    /// No case was filtered out, and docket was not interrupted.
+    is_whole: bool,
 }
 
 pub fn validate(
@@ -57,29 +66,47 @@ pub fn validate(
     let workspace = Workspace::new(settings, suite, plan.strategies)?;
     let mut judging = Judging::prepare(&workspace, observe, stop)?;
     unless_stopped(judging.ensure_panel())?;
+    let packaged = settings.package.as_deref();
+    let submissions: Vec<_> = plan.strategies.iter().map(|strategy| packaged?.submission(strategy)).collect();
+    let time_limit = packaged
+        .filter(|_| settings.is_time_open)
+        .map(|packaged| judging.find_time_limit(packaged, observe, stop));
+    for (run, submission) in submissions.iter().enumerate() {
+        if let Some((submission, packaged)) = submission.zip(packaged) {
+            submissions::pace(&mut judging, run, submission, &packaged.package);
+        }
+    }
     let report = judging.judge_suite(observe, stop);
     let trials = unless_stopped(Trials::prepare(&judging, settings, 0, stop))?;
 
+    let expected = || submissions.iter().zip(&plan.expected);
+    let in_words =
+        expected().map(|(submission, verdict)| submission.map_or(verdict.to_string(), Submission::in_words));
     let validation = Validation {
         strict: plan.strict,
         cases: suite.cases.len(),
-        expected: plan.expected.clone(),
+        expected: expected()
+            .map(|(submission, verdict)| submission.map_or(*verdict, Submission::verdict))
+            .collect(),
+        expectations: in_words.filter(|_| packaged.is_some()).collect(),
         ..Validation::default()
     };
     let mut audit = Audit {
         suite,
         findings: Vec::new(),
-        notes: Vec::new(),
+        notes: Vec::from_iter(time_limit.map(|limit| limit.note)),
         validation,
         is_usable: vec![true; suite.cases.len()],
+        is_whole: suite.size() == suite.cases.len() && !stop(),
     };
-    let bench = Bench { settings, suite, judging: &judging, status, stop };
+    let bench = Bench { settings, suite, judging: &judging, submissions: &submissions, status, stop };
     if let Some(trials) = trials {
         judging.pool.install(|| {
             files::check(bench, &mut audit);
             inputs::check(bench, &trials, &mut audit);
             checker::check(bench, &mut audit);
             strategies::check(bench, &report.runs, &mut audit);
+            packaged.inspect(|packaged| package::check(bench, packaged, &trials, &mut audit));
         });
     }
     match &plan.mutation {
@@ -100,7 +127,9 @@ pub fn validate(
     audit.account_for_the_rest(stop());
     let Audit { mut findings, notes, mut validation, is_usable, .. } = audit;
     findings.sort_by_key(|finding| finding.code);
+    validation.checked.extend(findings.iter().map(|finding| finding.code));
     validation.checked.sort();
+    validation.checked.dedup();
     validation.unusable = suite
         .cases
         .iter()

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use rayon::prelude::*;
 
-use super::{Audit, Bench, by_cause};
+use super::{Audit, Bench, by_cause, submissions};
 use crate::judge::Judged;
 use crate::model::{CaseResult, Code, Run, Time, Verdict, escaped, some_of};
 
@@ -22,7 +22,13 @@ pub fn check(bench: Bench<'_>, runs: &[Run], audit: &mut Audit<'_>) {
     } else if audit.usable().is_empty() {
         return audit.skip(&checks, "no case is sound enough to judge by");
     }
-    audit.ran(&[UnexpectedVerdict, Flaky]);
+    audit.ran(&[UnexpectedVerdict]);
+    // A contest has many submissions, and some are slow.
+    let repeats = bench.settings.package.is_none() || audit.validation.strict;
+    match repeats {
+        true => audit.ran(&[Flaky]),
+        false => audit.skip(&[Flaky], "a package's submissions are run again only under --strict"),
+    }
     let right: Vec<usize> = (0..runs.len())
         .filter(|&run| expected[run] == Verdict::Accepted && bench.judging.obstacle(run).is_none())
         .collect();
@@ -46,23 +52,36 @@ pub fn check(bench: Bench<'_>, runs: &[Run], audit: &mut Audit<'_>) {
         // Of one program and an answer file that disagree, either may be the wrong one.
         let is_sole_witness = right == [index] && !bench.judging.is_built_in(index);
         let cases = if is_sole_witness { usable.clone() } else { audit.usable() };
-        expectation(run, expected[index], &cases, bench.judging.is_sanitized(index), audit);
-        (bench.status)(format!("Running {:.40} again", crate::model::printable(&run.name)));
-        let fastest = repeat(bench, index, run, expected[index], audit);
-        margin(run, expected[index], &fastest, audit);
+        let (is_sanitized, packaged) = (bench.judging.is_sanitized(index), bench.settings.package.as_deref());
+        let cases =
+            without_undefined(run, is_sanitized && expected[index] == Verdict::Accepted, cases, audit);
+        let submission = bench.submissions[index].zip(packaged);
+        match submission {
+            Some((submission, packaged)) => {
+                submissions::check(run, submission, &packaged.package, &cases, audit)
+            }
+            None => expectation(run, expected[index], &cases, audit),
+        }
+        if repeats || submission.is_none() {
+            (bench.status)(format!("Running {:.40} again", crate::model::printable(&run.name)));
+            let fastest = repeat(bench, index, run, expected[index], audit);
+            if submission.is_none() {
+                margin(run, expected[index], &fastest, audit);
+            }
+        }
     }
 }
 
 fn disputes(bench: Bench<'_>, runs: &[Run], right: &[usize], audit: &mut Audit<'_>) {
-    let Some((&first, others)) = right.split_first().filter(|_| bench.settings.check.interactor.is_none())
-    else {
+    let Some((&first, others)) = right.split_first().filter(|_| !bench.settings.check.is_dialogue()) else {
         return;
     };
     let dispute = |&index: &usize| {
         right
             .iter()
-            .all(|&run| {
-                matches!(runs[run].cases[index].verdict, Verdict::WrongAnswer | Verdict::PartialCredit)
+            .all(|&run| match runs[run].cases[index].verdict {
+                Verdict::PartialCredit => bench.settings.package.is_none(),
+                verdict => verdict == Verdict::WrongAnswer,
             })
             .then_some(())?;
         let mut case = bench.judging.cases.open(index).ok()?;
@@ -89,30 +108,31 @@ fn disputes(bench: Bench<'_>, runs: &[Run], right: &[usize], audit: &mut Audit<'
     }
 }
 
-fn expectation(run: &Run, expected: Verdict, cases: &[usize], is_sanitized: bool, audit: &mut Audit<'_>) {
+/// Reports the cases on which a sanitizer stopped it, and gives the rest.
+fn without_undefined(run: &Run, is_watched: bool, cases: Vec<usize>, audit: &mut Audit<'_>) -> Vec<usize> {
+    let (undefined, rest): (Vec<usize>, Vec<usize>) = cases.into_iter().partition(|&index| {
+        let CaseResult { verdict, message, .. } = &run.cases[index];
+        is_watched
+            && *verdict == Verdict::RuntimeError
+            && SANITIZER_SIGNS.iter().any(|sign| message.contains(sign))
+    });
+    if let Some(&first) = undefined.first() {
+        let message = format!("a sanitizer stopped {}: {}", run.name, run.cases[first].message);
+        let mend = "mend the program: another compiler may make it give other answers";
+        audit.add(Code::UndefinedBehaviour, &undefined, message, mend);
+    }
+    rest
+}
+
+fn expectation(run: &Run, expected: Verdict, cases: &[usize], audit: &mut Audit<'_>) {
     let name = &run.name;
     let having = |is_so: &dyn Fn(&CaseResult) -> bool| -> Vec<usize> {
         cases.iter().copied().filter(|&index| is_so(&run.cases[index])).collect()
     };
-    let is_undefined = |case: &CaseResult| {
-        is_sanitized
-            && expected == Verdict::Accepted
-            && case.verdict == Verdict::RuntimeError
-            && SANITIZER_SIGNS.iter().any(|sign| case.message.contains(sign))
-    };
-    if let undefined @ [first, ..] = &having(&is_undefined)[..] {
-        let message = format!("a sanitizer stopped {name}: {}", run.cases[*first].message);
-        audit.add(
-            Code::UndefinedBehaviour,
-            undefined,
-            message,
-            "mend the program: another compiler may make it give other answers",
-        );
-    }
     let is_met = !having(&|case| case.verdict == expected).is_empty();
     // A program that is meant to be slow must still be right, and the judge's trouble proves nothing.
     let is_amiss = |case: &CaseResult| match (expected, case.verdict) {
-        (_, verdict) if verdict == expected || !verdict.is_failure() || is_undefined(case) => false,
+        (_, verdict) if verdict == expected || !verdict.is_failure() => false,
         (Verdict::Accepted, _)
         | (_, Verdict::JudgeError)
         | (Verdict::TimeLimit | Verdict::MemoryLimit, Verdict::WrongAnswer) => true,

@@ -14,6 +14,7 @@ mod measurement;
 mod mutation;
 mod outputs;
 mod own_suite;
+mod packages;
 mod pages;
 mod regression;
 mod reports;

@@ -27,7 +27,10 @@ impl Rule {
                 "float_absolute_tolerance" => self.absolute = tolerance()?,
                 "float_relative_tolerance" => self.relative = tolerance()?,
                 "float_tolerance" => [self.absolute, self.relative] = [tolerance()?; 2],
-                _ => bail!("`{flag}` is not a flag of --compare kattis; {}", did_you_mean(flag, FLAGS)),
+                _ => bail!(
+                    "`{flag}` is not a flag of Kattis's default validator; {}",
+                    did_you_mean(flag, FLAGS)
+                ),
             }
         }
         Ok(self)

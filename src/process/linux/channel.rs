@@ -16,7 +16,8 @@ use serde::{Deserialize, Serialize};
 use crate::process::{Bounds, Command, Exit, Sandbox};
 
 const LONGEST_MESSAGE: usize = 256 << 10;
-const MOST_DESCRIPTORS: usize = 16;
+/// As many as Linux takes.
+const MOST_DESCRIPTORS: usize = 253;
 
 /// docket's first message. The launcher answers with [`Ready`].
 #[derive(Clone, Serialize, Deserialize)]

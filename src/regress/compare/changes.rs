@@ -54,7 +54,7 @@ pub fn same_case(old: &Results, new: &Results, index: usize) -> Option<usize> {
 }
 
 /// Also gives the two runs, each with every case that either has.
-pub fn between(old: &Results, new: &Results) -> ([Run; 2], Comparison) {
+pub fn between(old: &Results, new: &Results, is_minimizing: bool) -> ([Run; 2], Comparison) {
     let (mut found, excuses) = (Comparison::default(), !old.was_never_tried());
     for (index, now) in new.run.cases.iter().enumerate() {
         let before = old.find(&now.name).map(|(result, _)| result);
@@ -70,10 +70,17 @@ pub fn between(old: &Results, new: &Results) -> ([Run; 2], Comparison) {
             _ => {}
         }
         let is_failure = now.verdict.is_failure();
+        let lost_points = |before: &CaseResult| {
+            before
+                .points
+                .zip(now.points)
+                .is_some_and(|(before, now)| if is_minimizing { now > before } else { now < before })
+        };
         match baseline.filter(|before| before.verdict.is_settled() || !old.is_saved) {
             _ if !now.verdict.is_settled() => add(|found| &mut found.undecided),
             Some(before) if !before.verdict.is_settled() => add(|found| &mut found.undecided),
             Some(before) if !is_failure && before.verdict.is_failure() => add(|found| &mut found.fixed),
+            Some(before) if lost_points(before) => add(|found| &mut found.newly_failing),
             _ if !is_failure => {}
             Some(before) if before.verdict == Verdict::Accepted || now.score < before.score => {
                 add(|found| &mut found.newly_failing);

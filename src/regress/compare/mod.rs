@@ -9,7 +9,7 @@ mod timing;
 use anyhow::Context;
 
 use crate::config::Settings;
-use crate::judge::{Judging, Observe, Workspace, score};
+use crate::judge::{Judging, Observe, Workspace};
 use crate::model::Status;
 use crate::model::{Purpose, Report, Stop, SuiteRecord};
 use crate::strategy::Strategy;
@@ -59,10 +59,10 @@ pub fn compare(
         timing::Samples::of_passed(&old.run, &new.run, |index| changes::same_case(&old, &new, index));
     if strategies.len() == 2 {
         samples.repeat(&judging, [&mut old.run, &mut new.run], settings.jobs, pace, status, stop)?;
-        new.run.score = score(&new.run.cases, &suite.groups);
+        new.run.score = judging.score(&mut new.run.cases, stop);
     }
     report.notes.extend(notes(&old, &new, &samples));
-    let (runs, mut comparison) = changes::between(&old, &new);
+    let (runs, mut comparison) = changes::between(&old, &new, settings.is_minimizing());
     // With the new side's digests, this report can be the next one's old side.
     let case_digests: Vec<_> = runs[1].cases.iter().map(|case| new.digest(&case.name)).collect();
     report.suite = record.filter(|_| !new.is_saved).map(|record| SuiteRecord {

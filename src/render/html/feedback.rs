@@ -38,6 +38,11 @@ impl<'a> Page<'a> {
         let mut is_hidden = vec![report.suite.is_none(); run.cases.len()];
         let hidden_groups = report.suite.iter().flat_map(|suite| &suite.groups).filter(|group| group.hidden);
         hidden_groups.clone().flat_map(|group| &group.members).for_each(|&index| is_hidden[index] = true);
+        let secret: HashSet<_> = report.suite.iter().flat_map(|suite| &suite.hidden).collect();
+        is_hidden
+            .iter_mut()
+            .zip(&run.cases)
+            .for_each(|(is_hidden, case)| *is_hidden |= secret.contains(&case.name));
         let cases = |hidden: bool| {
             run.cases.iter().zip(&is_hidden).filter(move |both| *both.1 == hidden).map(|both| both.0)
         };

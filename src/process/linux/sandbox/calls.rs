@@ -54,6 +54,9 @@ const REFUSED: &[c_long] = &[
     SYS_fallocate, SYS_setpriority,
 ];
 
+/// These do nothing, and seem to succeed. Mono will not start a thread otherwise.
+const FEIGNED: &[c_long] = &[SYS_sched_setscheduler];
+
 /// The older calls that only x86-64 still has.
 #[cfg(target_arch = "x86_64")]
 #[rustfmt::skip]
@@ -90,12 +93,13 @@ pub type Rules = BTreeMap<c_long, Vec<SeccompRule>>;
 pub fn install() -> anyhow::Result<()> {
     let mut allowed = always(&[ALLOWED, older::ALLOWED, older::FORKS]);
     allowed.extend(allowed_with_some_arguments()?);
-    // Where both filters refuse a call, the error is that of the one installed last.
+    // Where several filters refuse a call, the error is that of the one installed last.
     allowed.insert(SYS_seccomp, Vec::new());
     let errno = |errno: c_int| SeccompAction::Errno(errno as u32);
     let refused = always(&[REFUSED, older::REFUSED, &[SYS_seccomp]]);
     for filter in [
         compile(allowed, SeccompAction::Allow, errno(ENOSYS))?,
+        compile(always(&[FEIGNED]), errno(0), SeccompAction::Allow)?,
         compile(refused, errno(EPERM), SeccompAction::Allow)?,
     ] {
         seccompiler::apply_filter(&filter).context("this kernel refuses seccomp filters")?;

@@ -23,12 +23,13 @@ const SYSTEM: &[&str] = &[
     "/usr/bin", "/usr/include", "/usr/lib", "/usr/lib64", "/usr/libexec", "/usr/share",
     "/usr/local/bin", "/usr/local/include", "/usr/local/lib", "/usr/local/lib64", "/usr/local/libexec",
     "/etc/ld.so.cache", "/etc/localtime", "/etc/ssl/openssl.cnf", "/etc/pki/tls/openssl.cnf", "/etc/crypto-policies",
+    "/var/lib/ghc",
     "/dev/zero", "/dev/random", "/dev/urandom",
     "/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/sys/devices/system/cpu",
 ];
 
 /// Distributions move parts of these runtimes to `/etc`, into folders with the version in the name.
-const RUNTIME_SETTINGS: &[&str] = &["java", "python", "pypy"];
+const RUNTIME_SETTINGS: &[&str] = &["java", "python", "pypy", "mono"];
 
 pub struct Files {
     hidden: Vec<PathBuf>,

@@ -1,0 +1,56 @@
+//! A package's own grader: it reads the results of a group's parts, and prints the group's.
+
+use std::ffi::OsString;
+
+use anyhow::Context;
+
+use super::Jury;
+use crate::content::Content;
+use crate::model::{Stop, Verdict, readable};
+use crate::process::{Argument, Job, Stdio, Unfinished};
+
+const CODES: [(&str, Verdict); 6] = [
+    ("AC", Verdict::Accepted),
+    ("WA", Verdict::WrongAnswer),
+    ("TLE", Verdict::TimeLimit),
+    ("RTE", Verdict::RuntimeError),
+    ("MLE", Verdict::MemoryLimit),
+    ("OLE", Verdict::OutputLimit),
+];
+
+impl Jury<'_> {
+    pub fn grade(
+        &self,
+        flags: &[String],
+        parts: &[(Verdict, f64)],
+        stop: Stop<'_>,
+    ) -> Result<(Verdict, f64), Unfinished> {
+        // The format gives a grader only four verdicts to know.
+        let code = |verdict| match verdict {
+            Verdict::Accepted => "AC",
+            Verdict::TimeLimit => "TLE",
+            Verdict::RuntimeError | Verdict::MemoryLimit => "RTE",
+            _ => "WA",
+        };
+        let lines: String =
+            parts.iter().map(|&(verdict, points)| format!("{} {points}\n", code(verdict))).collect();
+        let (input, words) = (Content::Bytes(lines.into()), Vec::from_iter(flags.iter().map(OsString::from)));
+        let arguments: Vec<_> = words.iter().map(|word| Argument::Text(word)).collect();
+        let job = Job { arguments: &arguments, stdio: Stdio::Captured(Some(&input)), ..self.job() };
+        let finished = self.launchers.run(job, stop)?;
+        match self.exit_code(finished.exit.ending).map_err(|cause| self.failure(&cause, &finished))? {
+            0 => {}
+            code => return Err(self.failure(&format!("exited with code {code}"), &finished)),
+        }
+        let said = finished.output.slice(0, 200).context("cannot read what the grader wrote")?;
+        let said = readable(&said);
+        let result = || {
+            let [code, points] = said.split_whitespace().collect::<Vec<_>>()[..] else { return None };
+            let points = points.parse().ok().filter(|points: &f64| points.is_finite())?;
+            Some((CODES.iter().find(|(known, _)| *known == code)?.1, points))
+        };
+        result().ok_or_else(|| {
+            self.failure(&format!("printed `{}`, and not a verdict and a score", said.trim()), &finished)
+        })
+    }
+}

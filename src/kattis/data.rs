@@ -1,0 +1,284 @@
+//! The folders and the cases under `data/`.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Context, ensure};
+use walkdir::WalkDir;
+
+use super::group_file::{GroupFile, arguments};
+use super::home::{Entry, Reader};
+use super::problem_file::{Problem, Version};
+use crate::check::{Terms, is_called};
+use crate::program::MOST_WORKING_FILES;
+
+const MOST_DEPTH: usize = 16;
+const MOST_FOLDERS: usize = 10_000;
+const GROUP_FILES: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
+/// What a case may have beside its input. The longer of two that end alike comes first.
+#[rustfmt::skip]
+const COMPANIONS: &[&str] = &[
+    ".ans", ".out", ".yaml", ".files", ".in.statement", ".ans.statement", ".in.download", ".ans.download", ".desc", ".hint",
+    ".png", ".jpg", ".jpeg", ".svg", ".pdf",
+];
+
+#[derive(Default)]
+pub struct Data {
+    /// `data` itself comes first, and each folder before those inside it.
+    pub folders: Vec<Folder>,
+    /// In the order of judging.
+    pub cases: Vec<TestCase>,
+    pub lone_answers: Vec<Arc<str>>,
+    pub fixtures: Vec<Fixture>,
+    /// The folders outside the package that links lead into.
+    pub linked: BTreeSet<PathBuf>,
+}
+
+pub struct Folder {
+    /// Relative to `data`.
+    pub name: String,
+    pub parent: Option<usize>,
+    /// With what it inherits.
+    pub settings: GroupFile,
+    pub has_file: bool,
+    pub is_sample: bool,
+    /// Those inside it at any depth.
+    pub cases: std::ops::Range<usize>,
+}
+
+#[derive(Clone)]
+pub struct TestCase {
+    pub name: Arc<str>,
+    pub has_answer: bool,
+    pub terms: Terms,
+}
+
+/// An input or an output on which the package's own validators are tried.
+pub struct Fixture {
+    pub purpose: Purpose,
+    pub case: TestCase,
+    /// The extension of the output to try.
+    pub output: &'static str,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    InvalidInput,
+    InvalidOutput,
+    ValidOutput,
+}
+
+struct Walk<'a, 'r> {
+    reader: &'a mut Reader<'r>,
+    problem: &'a Problem,
+    data: Data,
+    /// `None` among the cases to judge.
+    purpose: Option<Purpose>,
+}
+
+pub fn read(reader: &mut Reader<'_>, problem: &Problem) -> anyhow::Result<Data> {
+    let no_cases = format!(
+        "{} holds no cases; they go in data/sample and data/secret, as 1.in and 1.ans",
+        reader.home.shown.display()
+    );
+    ensure!(reader.folder_named("", &["data"])?.is_some_and(|path| path == "data"), no_cases);
+    let mut walk = Walk { reader, problem, data: Data::default(), purpose: None };
+    let root = walk.enter("data", None, false)?;
+    let mut known = Vec::new();
+    let parts: [(&[&str], _); 5] = [
+        (&["sample", "samples"], None),
+        (&["secret", "secrets"], None),
+        (&["invalid_input", "invalid_inputs"], Some(Purpose::InvalidInput)),
+        (&["invalid_output", "invalid_outputs"], Some(Purpose::InvalidOutput)),
+        (&["valid_output", "valid_outputs"], Some(Purpose::ValidOutput)),
+    ];
+    for (names, purpose) in parts {
+        if let Some(path) = walk.reader.folder_named("data", names)? {
+            walk.purpose = purpose;
+            walk.folder(&path, root, names[0] == "sample")?;
+            known.push(path);
+        }
+    }
+    for Entry { name, path, .. } in walk.reader.entries("data")? {
+        if !known.contains(&path) && !GROUP_FILES.contains(&&*name) {
+            walk.reader.stray(&path, "is in neither sample nor secret, so it is not judged");
+        }
+    }
+    walk.data.folders[root].cases = 0..walk.data.cases.len();
+    ensure!(!walk.data.cases.is_empty(), no_cases);
+    Ok(walk.data)
+}
+
+impl Data {
+    pub fn all_cases(&mut self) -> impl Iterator<Item = &mut TestCase> {
+        self.cases.iter_mut().chain(self.fixtures.iter_mut().map(|fixture| &mut fixture.case))
+    }
+
+    /// Sees that arguments which are for one validator reach it. To name an output validator is to choose it.
+    pub(super) fn address_arguments(
+        &mut self,
+        of_inputs: &[PathBuf],
+        of_outputs: &[PathBuf],
+    ) -> Result<(), String> {
+        let is_among =
+            |programs: &[PathBuf], name: &str| programs.iter().any(|program| is_called(program, name));
+        for TestCase { name, terms, .. } in self.all_cases() {
+            let Terms { checker_args, validator_args, only_checker, .. } = terms;
+            for (arguments, programs, side) in
+                [(&*validator_args, of_inputs, "input"), (&*checker_args, of_outputs, "output")]
+            {
+                if let Some(unknown) = arguments.by_name.keys().find(|name| !is_among(programs, name)) {
+                    return Err(format!(
+                        "the settings of {name} name `{unknown}`, which is no {side} validator"
+                    ));
+                }
+            }
+            let named =
+                checker_args.for_all.pop_if(|last| of_outputs.len() > 1 && is_among(of_outputs, last));
+            *only_checker = named.or(checker_args
+                .by_name
+                .keys()
+                .next()
+                .filter(|_| checker_args.by_name.len() == 1)
+                .cloned());
+        }
+        Ok(())
+    }
+}
+
+impl Walk<'_, '_> {
+    fn enter(&mut self, path: &str, parent: Option<usize>, is_sample: bool) -> anyhow::Result<usize> {
+        let is_small = path.split('/').count() <= MOST_DEPTH && self.data.folders.len() < MOST_FOLDERS;
+        ensure!(
+            is_small,
+            "{} is too deep among too many folders; look for a loop of links",
+            self.reader.shown(path)
+        );
+        let mut files = GROUP_FILES.map(|name| format!("{path}/{name}"));
+        if self.problem.version == Version::Legacy {
+            files.reverse();
+        }
+        let mut present = files.iter().filter(|file| self.reader.real(file).symlink_metadata().is_ok());
+        let (file, other) = (present.next(), present.next());
+        other
+            .inspect(|other| self.reader.stray(other, "is ignored for the other file of settings beside it"));
+        let own: GroupFile = file.map(|file| self.reader.yaml(file)).transpose()?.unwrap_or_default();
+        let settings = match parent {
+            Some(parent) => own.within(&self.data.folders[parent].settings),
+            None => own,
+        };
+        let (name, start) =
+            (path.strip_prefix("data/").unwrap_or_default().to_owned(), self.data.cases.len());
+        self.data.folders.push(Folder {
+            name,
+            parent,
+            settings,
+            has_file: file.is_some(),
+            is_sample,
+            cases: start..start,
+        });
+        Ok(self.data.folders.len() - 1)
+    }
+
+    fn folder(&mut self, path: &str, parent: usize, is_sample: bool) -> anyhow::Result<()> {
+        let index = self.enter(path, Some(parent), is_sample)?;
+        let entries = self.reader.entries(path)?;
+        let names: BTreeSet<&str> = entries.iter().map(|entry| &*entry.name).collect();
+        // Cases and folders go together in the order of their names, without a case's extension.
+        let mut parts = BTreeMap::new();
+        for Entry { name, path, is_folder } in &entries {
+            self.note_link(path);
+            let owner = COMPANIONS.iter().find_map(|end| name.strip_suffix(end));
+            if owner.is_some_and(|stem| names.contains(&*format!("{stem}.in")))
+                || GROUP_FILES.contains(&&**name)
+            {
+                continue;
+            } else if *is_folder {
+                parts.insert((&**name, true), path);
+            } else if let Some(stem) = name.strip_suffix(".in") {
+                parts.insert((stem, false), path);
+            } else if let Some(case) =
+                path["data/".len()..].strip_suffix(".ans").filter(|_| self.purpose.is_none())
+            {
+                self.data.lone_answers.push(case.into());
+            } else if !name.ends_with(".interaction")
+                && !name.ends_with(".statement")
+                && !name.ends_with(".download")
+            {
+                self.reader.stray(path, "belongs to no case");
+            }
+        }
+        for ((stem, is_folder), path) in parts {
+            if is_folder {
+                self.folder(path, index, is_sample)?;
+            } else {
+                self.case(&path[..path.len() - ".in".len()], index, &|end| {
+                    names.contains(&*format!("{stem}{end}"))
+                })?;
+            }
+        }
+        self.data.folders[index].cases.end = self.data.cases.len();
+        Ok(())
+    }
+
+    /// `stem` is its files' path without their extensions, and `has` says whether it has the file with one.
+    fn case(&mut self, stem: &str, folder: usize, has: &dyn Fn(&str) -> bool) -> anyhow::Result<()> {
+        let Folder { settings, is_sample, .. } = &self.data.folders[folder];
+        let own: GroupFile =
+            if has(".yaml") { self.reader.yaml(&format!("{stem}.yaml"))? } else { GroupFile::default() };
+        let settings = own.within(settings);
+        let mut checker_args = arguments(settings.output_validator_args.as_ref());
+        checker_args.for_all.splice(..0, self.problem.validator_flags.iter().cloned());
+        let terms = Terms {
+            arguments: settings.args.unwrap_or_default().0,
+            files: if has(".files") { self.files(&format!("{stem}.files"))? } else { Vec::new() },
+            checker_args,
+            validator_args: arguments(settings.input_validator_args.as_ref()),
+            is_hidden: !settings.full_feedback.unwrap_or(*is_sample),
+            ..Terms::default()
+        };
+        let case = TestCase { name: stem["data/".len()..].into(), has_answer: has(".ans"), terms };
+        let Some(purpose) = self.purpose else {
+            // What a statement shows as a sample's output must be accepted.
+            let shown = if has(".out") {
+                Some("out")
+            } else {
+                (has(".ans") && !has(".ans.statement")).then_some("ans")
+            };
+            let is_shown = *is_sample && !self.problem.is_interactive && self.problem.passes == 1;
+            let fixture = |output| Fixture { purpose: Purpose::ValidOutput, case: case.clone(), output };
+            self.data.fixtures.extend(shown.filter(|_| is_shown).map(fixture));
+            self.data.cases.push(case);
+            return Ok(());
+        };
+        self.data.fixtures.push(Fixture { purpose, case, output: "out" });
+        Ok(())
+    }
+
+    fn files(&self, path: &str) -> anyhow::Result<Vec<(String, PathBuf)>> {
+        let walk = WalkDir::new(self.reader.real(path)).min_depth(1).follow_links(true).sort_by_file_name();
+        let mut files = Vec::new();
+        for entry in walk.into_iter().filter_entry(|entry| !entry.is_hidden()) {
+            let entry = entry.with_context(|| format!("cannot read {}", self.reader.shown(path)))?;
+            if !entry.file_type().is_dir() {
+                files.push((entry.relative_path().display().to_string(), entry.into_path()));
+            }
+            ensure!(
+                files.len() <= MOST_WORKING_FILES,
+                "{} holds more than the {MOST_WORKING_FILES} files that docket takes",
+                self.reader.shown(path)
+            );
+        }
+        Ok(files)
+    }
+
+    fn note_link(&mut self, path: &str) {
+        let real = self.reader.real(path);
+        let target = real.is_symlink().then(|| real.canonicalize().ok()).flatten();
+        if let Some(target) = target.filter(|target| !target.starts_with(&self.reader.home.folder)) {
+            self.reader.stray(path, "is taken from outside the package, which the format does not allow");
+            self.data.linked.insert(if target.is_dir() { target } else { target.with_file_name("") });
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! Reads a problem package in the Kattis format: the legacy version, the 2023-07 draft or 2025-09.
+//!
+//! Nothing here judges. `config` makes settings and a suite of what is read.
+
+mod data;
+mod expectation;
+mod group_file;
+mod home;
+mod problem_file;
+mod programs;
+mod scoring;
+mod submissions;
+mod yaml;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use anyhow::{Context, anyhow, bail, ensure};
+
+use crate::model::{Digest, Group};
+use crate::program::{Conventions, Declared, Stamp};
+pub use data::{Data, Fixture, Purpose, TestCase};
+pub use expectation::{Class, Demand, Submission};
+pub use home::{Found, Home, find};
+use home::{Reader, Stray};
+pub use problem_file::{Problem, Timing, Version};
+pub use programs::LANGUAGES;
+
+pub struct Package {
+    pub home: Home,
+    pub problem: Problem,
+    pub timing: Timing,
+    pub data: Data,
+    /// Empty unless it is scored.
+    pub groups: Vec<Group>,
+    pub output_validators: Vec<PathBuf>,
+    pub input_validators: Vec<PathBuf>,
+    pub grader: Option<PathBuf>,
+    pub submissions: Vec<Submission>,
+    pub programs: HashMap<PathBuf, Declared>,
+    pub strays: Vec<Stray>,
+}
+
+impl Package {
+    pub fn read(home: Home) -> anyhow::Result<Self> {
+        let mut reader = Reader::new(&home);
+        let (problem, timing) = problem_file::read(&mut reader)?;
+        reader.constants = problem.constants.clone();
+        let refused = |what: &str| format!("{}: {what}", home.shown.display());
+        ensure!(
+            reader.folder_named("", &["static_validator", "static_validators"])?.is_none(),
+            refused("docket does not run a static_validator, and its verdicts would be wrong without it")
+        );
+        let mut data = data::read(&mut reader, &problem)?;
+        let groups = scoring::plan(&mut data, &problem, &mut reader)?;
+
+        let mut programs = HashMap::new();
+        let mut own =
+            |names: &[&str], is_one: bool| programs::find(&mut reader, names, is_one, &mut programs);
+        let input_validators =
+            own(&["input_validators", "input_format_validators", "input_validator"], false)?;
+        let mut output_validators = own(&["output_validator"], true)?;
+        if output_validators.is_empty() {
+            output_validators = own(&["output_validators"], false)?;
+        }
+        let graders = own(&["graders", "grader"], false)?;
+        if !problem.may_have_validator && !output_validators.is_empty() {
+            reader.stray(
+                "output_validators",
+                "is not used, since problem.yaml does not say `validation: custom`",
+            );
+            output_validators.clear();
+        }
+        match output_validators.len() {
+            0 if problem.needs_validator => {
+                bail!(refused("problem.yaml calls for an output validator, and there is none"))
+            }
+            2.. if problem.is_interactive || problem.passes > 1 => {
+                bail!(refused("an interactive or multi-pass problem must have just one output validator"))
+            }
+            _ => {}
+        }
+        data.address_arguments(&input_validators, &output_validators)
+            .map_err(|cause| anyhow!(refused(&cause)))?;
+        let is_graded = groups.iter().any(|group| group.scoring == crate::model::Scoring::Custom);
+        let grader = is_graded.then(|| match &graders[..] {
+            [only] => Some(only.clone()),
+            _ => None,
+        });
+        let grader = grader
+            .map(|only| only.with_context(|| refused("`grading: custom` needs just one program in graders/")))
+            .transpose()?;
+        let submissions = submissions::read(&mut reader, &problem, &data, &groups, &mut programs)?;
+        reader.note_other_entries()?;
+        let strays = reader.strays;
+        Ok(Self {
+            home,
+            problem,
+            timing,
+            data,
+            groups,
+            output_validators,
+            input_validators,
+            grader,
+            submissions,
+            programs,
+            strays,
+        })
+    }
+
+    pub fn conventions(&self) -> anyhow::Result<Conventions> {
+        Ok(Conventions {
+            folder: self.home.folder.clone(),
+            constants: self.problem.constants.clone(),
+            programs: self.programs.clone(),
+            included: programs::included(&mut Reader::new(&self.home))?,
+            languages: self.problem.languages.clone(),
+            most_code: self.problem.most_code,
+            build_time: self.problem.build_time,
+            has_pypy: false,
+        })
+    }
+
+    /// Changes when anything does that the submissions' times hang on.
+    pub fn stamp(&self) -> Digest {
+        let Home { folder, shown, .. } = &self.home;
+        let parts =
+            ["problem.yaml", "data", "submissions", "include", "output_validator", "output_validators"];
+        let parts = if shown.is_dir() {
+            parts.map(|part| folder.join(part)).into()
+        } else {
+            Vec::from_iter(shown.canonicalize())
+        };
+        let files =
+            parts.iter().flat_map(|part| walkdir::WalkDir::new(part).follow_links(true).sort_by_file_name());
+        Digest::of_value(files.flatten().map(|file| Stamp::of(file.into_path())).collect::<Vec<_>>())
+    }
+}

@@ -1,0 +1,301 @@
+//! `problem.yaml`. The versions' keys do not clash, so each is honoured in any version.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use anyhow::ensure;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::home::Reader;
+use super::programs::language_of_code;
+use super::yaml::{Loose, Positive, Words, from_words, only};
+use crate::content::Content;
+use crate::model::{MIB, Time, choose, readable};
+use crate::program::Constants;
+
+const COMPILER_MIB: f64 = 2048.0;
+const MOST_PASSES: f64 = 1000.0;
+
+pub struct Problem {
+    pub version: Version,
+    pub is_scoring: bool,
+    pub is_minimizing: bool,
+    pub is_interactive: bool,
+    pub passes: usize,
+    pub needs_validator: bool,
+    pub may_have_validator: bool,
+    /// Whether the output validator may give scores.
+    pub gives_scores: bool,
+    pub validator_flags: Vec<String>,
+    pub time: Option<Duration>,
+    pub memory: u64,
+    pub output: Option<u64>,
+    pub most_code: Option<u64>,
+    pub build_time: Duration,
+    pub validation_time: Duration,
+    pub validation_memory: Option<u64>,
+    pub validation_output: Option<u64>,
+    /// By docket's names. Empty if any will do.
+    pub languages: Vec<String>,
+    pub constants: Constants,
+}
+
+/// How the time limit stands to the submissions' times.
+#[derive(Clone, Copy, Debug)]
+pub struct Timing {
+    /// It is at least this many times the slowest time that must pass.
+    pub headroom: f64,
+    /// What must be too slow takes at least this many times the limit.
+    pub margin: f64,
+    resolution: f64,
+}
+
+impl Timing {
+    pub fn limit_for(&self, slowest: Duration) -> Duration {
+        let steps = (slowest.as_secs_f64() * self.headroom / self.resolution).ceil().max(1.0);
+        Duration::from_millis((steps * self.resolution * 1e3).round() as u64)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(try_from = "Words")]
+pub enum Version {
+    #[default]
+    Legacy,
+    Draft,
+    Current,
+}
+
+from_words!(Version, |words| {
+    use Version::*;
+    let known = [
+        ("legacy", Legacy),
+        ("legacy-icpc", Legacy),
+        ("2023-07-draft", Draft),
+        ("2023-07", Draft),
+        ("2025-09", Current),
+        ("2025-09-draft", Current),
+    ];
+    let (word, found) = (only(words)?, |word: &str| known.iter().find(|(name, _)| *name == word));
+    found(word).map(|(_, version)| *version).ok_or_else(|| {
+        format!(
+            "docket does not know the version `{word}` of the format, only legacy, 2023-07-draft and 2025-09"
+        )
+    })
+});
+
+#[derive(Clone, Copy, PartialEq)]
+enum Trait {
+    PassFail,
+    Scoring,
+    Interactive,
+    MultiPass,
+    Default,
+    Custom,
+    Score,
+}
+
+/// The words of `type`, or of the legacy `validation`.
+#[derive(Default, Deserialize)]
+#[serde(try_from = "Words")]
+struct Traits(Vec<Trait>);
+
+from_words!(Traits, |words| {
+    use Trait::*;
+    let known = [
+        ("pass-fail", PassFail),
+        ("scoring", Scoring),
+        ("interactive", Interactive),
+        ("multi-pass", MultiPass),
+        ("default", Default),
+        ("custom", Custom),
+        ("score", Score),
+    ];
+    let read = |word: &String| match &**word {
+        "submit-answer" => Err("docket does not judge problems of the type submit-answer".to_owned()),
+        word => choose(word, "a kind of problem or of validation", &known),
+    };
+    let traits: Vec<Trait> = words.iter().map(read).collect::<Result<_, _>>()?;
+    match [[PassFail, Scoring], [Default, Custom]]
+        .iter()
+        .any(|pair| pair.iter().all(|one| traits.contains(one)))
+    {
+        true => Err(format!("`{}` contradicts itself", words.join(" "))),
+        false => Ok(Self(traits)),
+    }
+});
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct File {
+    problem_format_version: Version,
+    #[serde(rename = "type")]
+    kind: Traits,
+    validation: Traits,
+    validator_flags: Words,
+    limits: Option<LimitsTable>,
+    #[serde(alias = "scoring")]
+    grading: Option<GradingTable>,
+    languages: Words,
+    constants: Option<BTreeMap<String, Loose<BTreeMap<String, String>>>>,
+    // The rest cannot change a verdict.
+    #[serde(alias = "allow_writing_files")]
+    allow_file_writing: IgnoredAny,
+    name: IgnoredAny,
+    #[serde(alias = "short-name", alias = "shortname")]
+    short_name: IgnoredAny,
+    uuid: IgnoredAny,
+    version: IgnoredAny,
+    author: IgnoredAny,
+    credits: IgnoredAny,
+    source: IgnoredAny,
+    source_url: IgnoredAny,
+    license: IgnoredAny,
+    rights_owner: IgnoredAny,
+    #[serde(alias = "embargo-until")]
+    embargo_until: IgnoredAny,
+    keywords: IgnoredAny,
+    verified: IgnoredAny,
+    comment: IgnoredAny,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct LimitsTable {
+    time_limit: Option<Positive>,
+    time_multiplier: Option<Positive>,
+    time_safety_margin: Option<Positive>,
+    time_multipliers: Option<Multipliers>,
+    time_resolution: Option<Positive>,
+    memory: Option<Positive>,
+    output: Option<Positive>,
+    code: Option<Positive>,
+    compilation_time: Option<Positive>,
+    compilation_memory: Option<Positive>,
+    validation_time: Option<Positive>,
+    validation_memory: Option<Positive>,
+    validation_output: Option<Positive>,
+    validation_passes: Option<Positive>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Multipliers {
+    ac_to_time_limit: Option<Positive>,
+    time_limit_to_tle: Option<Positive>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct GradingTable {
+    objective: Objective,
+    show_test_data_groups: IgnoredAny,
+}
+
+#[derive(Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Objective {
+    #[default]
+    Max,
+    Min,
+}
+
+pub fn read(reader: &mut Reader<'_>) -> anyhow::Result<(Problem, Timing)> {
+    let file: File = if reader.real("problem.yaml").symlink_metadata().is_ok() {
+        reader.yaml("problem.yaml")?
+    } else {
+        reader.stray("problem.yaml", "is missing, so the legacy version's defaults hold");
+        File::default()
+    };
+    let (shown, is_legacy) = (reader.shown("problem.yaml"), file.problem_format_version == Version::Legacy);
+    let (limits, is) = (file.limits.unwrap_or_default(), |wanted| {
+        file.kind.0.contains(&wanted) || file.validation.0.contains(&wanted)
+    });
+    let value = |given: Option<Positive>, default: f64| given.map_or(default, |given| given.0);
+    let bytes = |mib: Positive| (mib.0 * MIB as f64) as u64;
+    ensure!(
+        value(limits.compilation_memory, 0.0) <= COMPILER_MIB,
+        "{shown}: `compilation_memory` is more than the {COMPILER_MIB} MiB that docket gives a compiler"
+    );
+    let passes = if is(Trait::MultiPass) { value(limits.validation_passes, 2.0) } else { 1.0 };
+    ensure!(
+        !is(Trait::MultiPass) || ((2.0..=MOST_PASSES).contains(&passes) && passes.fract() == 0.0),
+        "{shown}: `validation_passes` must be a whole number from 2 to {MOST_PASSES}"
+    );
+    let multipliers = limits.time_multipliers.unwrap_or_default();
+    let timing = Timing {
+        headroom: value(
+            multipliers.ac_to_time_limit.or(limits.time_multiplier),
+            if is_legacy { 5.0 } else { 2.0 },
+        )
+        .max(1.0),
+        margin: value(
+            multipliers.time_limit_to_tle.or(limits.time_safety_margin),
+            if is_legacy { 2.0 } else { 1.5 },
+        )
+        .max(1.0),
+        resolution: value(limits.time_resolution, 1.0),
+    };
+    let needs_validator = [Trait::Custom, Trait::Interactive, Trait::MultiPass].into_iter().any(is);
+    let languages = file.languages.0.iter().filter(|_| file.languages.0 != ["all"]);
+    let problem = Problem {
+        version: file.problem_format_version,
+        is_scoring: is(Trait::Scoring),
+        is_minimizing: file.grading.is_some_and(|grading| grading.objective == Objective::Min),
+        is_interactive: is(Trait::Interactive),
+        passes: passes as usize,
+        needs_validator,
+        may_have_validator: needs_validator || !(is_legacy || is(Trait::Default)),
+        gives_scores: is(Trait::Scoring) && (is(Trait::Score) || !is_legacy),
+        validator_flags: file.validator_flags.0,
+        time: limits
+            .time_limit
+            .map(|time| Duration::from_secs_f64(time.0))
+            .map_or_else(|| domjudge_time(reader), |time| Ok(Some(time)))?,
+        memory: limits.memory.map_or(2048 * MIB, bytes),
+        output: limits.output.map(bytes),
+        most_code: limits.code.map(|kib| bytes(kib) / 1024),
+        build_time: Duration::from_secs_f64(value(limits.compilation_time, 60.0)),
+        validation_time: Duration::from_secs_f64(value(limits.validation_time, 60.0)),
+        validation_memory: limits.validation_memory.map(bytes),
+        validation_output: limits.validation_output.map(bytes),
+        languages: languages.map(|code| language_of_code(code).to_owned()).collect(),
+        constants: constants(file.constants.unwrap_or_default()),
+    };
+    Ok((problem, timing))
+}
+
+fn constants(given: BTreeMap<String, Loose<BTreeMap<String, String>>>) -> Constants {
+    let mut all = BTreeMap::new();
+    for (name, value) in given {
+        let variants = match value {
+            Loose::One(value) => [("value".to_owned(), value)].into(),
+            Loose::List(_) => BTreeMap::new(),
+            Loose::Map(variants) => variants,
+        };
+        all.extend(variants.get("value").map(|value| (name.clone(), value.clone())));
+        all.extend(variants.into_iter().map(|(variant, value)| (format!("{name}.{variant}"), value)));
+    }
+    Constants(all)
+}
+
+/// Packages that were made for DOMjudge keep their limit in a file of its own.
+fn domjudge_time(reader: &Reader<'_>) -> anyhow::Result<Option<Duration>> {
+    let text = |name: &str| {
+        Some(readable(&Content::open(&reader.real(name)).ok()?.slice(0, 1 << 16).ok()?).into_owned())
+    };
+    let setting = |ini: String| {
+        let mut pairs = ini.lines().filter_map(|line| line.split_once('='));
+        pairs.find(|(key, _)| key.trim() == "timelimit").map(|(_, value)| value.to_owned())
+    };
+    let found = [
+        (".timelimit", text(".timelimit")),
+        ("domjudge-problem.ini", text("domjudge-problem.ini").and_then(setting)),
+    ];
+    let Some((name, value)) = found.into_iter().find_map(|(name, value)| Some((name, value?))) else {
+        return Ok(None);
+    };
+    let time = value.trim().trim_matches(['\'', '"']).parse::<Time>();
+    time.map(|time| Some(time.0)).map_err(|cause| anyhow::anyhow!("{}: {cause}", reader.shown(name)))
+}

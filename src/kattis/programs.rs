@@ -1,0 +1,127 @@
+//! Finds a package's own programs, and the language of each.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use super::home::{Entry, Reader};
+use crate::content::Content;
+use crate::program::{Declared, asks_for_python2};
+
+/// The languages that only packages are judged in.
+pub const LANGUAGES: &str = include_str!("languages.toml");
+
+/// The format's codes, and the extensions that tell each.
+#[rustfmt::skip]
+const CODES: &[(&str, &str)] = &[
+    ("c", "c"), ("cpp", "cc cpp cxx c++ C"), ("python3", "py py3"), ("python2", "py2"), ("java", "java"), ("kotlin", "kt"),
+    ("rust", "rs"), ("go", "go"), ("javascript", "js"), ("csharp", "cs"), ("haskell", "hs"), ("ocaml", "ml"), ("php", "php"),
+    ("ruby", "rb"), ("ada", "adb ads"), ("algol68", "a68"), ("apl", "apl"), ("cobol", "cob"), ("crystal", "cr"), ("d", "d"),
+    ("dart", "dart"), ("elixir", "ex"), ("erlang", "erl"), ("forth", "fth 4th forth frt"), ("fortran", "f90"), ("fsharp", "fs"),
+    ("gerbil", "ss"), ("julia", "jl"), ("lisp", "lisp cl"), ("lua", "lua"), ("modula2", "mod def"), ("nim", "nim"),
+    ("objectivec", "m"), ("odin", "odin"), ("pascal", "pas"), ("perl", "pm"), ("prolog", "pl"), ("racket", "rkt"),
+    ("scala", "scala"), ("simula", "sim"), ("smalltalk", "st"), ("snobol", "sno"), ("swift", "swift"), ("typescript", "ts"),
+    ("visualbasic", "vb"), ("zig", "zig"), ("checktestdata", "ctd"), ("viva", "viva"), ("bash", "sh"),
+];
+
+/// docket's name for it.
+pub fn language_of_code(code: &str) -> &str {
+    match code {
+        "python3" | "python3numpy" => "python",
+        "cgmp" => "c",
+        "cppgmp" => "cpp",
+        "javaalgs4" => "java",
+        code => code,
+    }
+}
+
+/// Gives `None` for what is no program. A binary is never one: only its source can be trusted to be what it seems.
+pub fn identify(path: &Path) -> Option<Declared> {
+    if ["build", "run"].iter().any(|script| path.join(script).is_file()) {
+        return Some(Declared::default());
+    }
+    let walk = WalkDir::new(path)
+        .max_depth(8)
+        .into_iter()
+        .filter_entry(|entry| entry.depth() == 0 || !entry.is_hidden());
+    let files = walk.flatten().map(walkdir::DirEntry::into_path).filter(|file| file.is_file()).take(10_000);
+    let mut counts: BTreeMap<usize, usize> = BTreeMap::new();
+    files
+        .filter_map(|file| code_of(&file, file == path))
+        .for_each(|code| *counts.entry(code).or_default() += 1);
+    let is = |code: usize, name: &str| CODES[code].0 == name;
+    // One file's `#!` line speaks for a Python folder, and a shell script only helps what lies beside it.
+    let rank = |&(code, count): &(usize, usize)| {
+        (is(code, "python2"), !is(code, "bash"), count, std::cmp::Reverse(code))
+    };
+    let (code, _) = counts.into_iter().max_by_key(rank)?;
+    Some(Declared { language: Some(language_of_code(CODES[code].0).to_owned()), entry: None })
+}
+
+/// An index into [`CODES`].
+fn code_of(file: &Path, is_alone: bool) -> Option<usize> {
+    let start = || {
+        Content::open(file).and_then(|content| Ok(content.slice(0, 200)?.into_owned())).unwrap_or_default()
+    };
+    let extension = match file.extension() {
+        Some(extension) => extension.to_str()?,
+        None => {
+            let start = Some(start()).filter(|start| is_alone && start.starts_with(b"#!"))?;
+            let line = String::from_utf8_lossy(start.split(|&byte| byte == b'\n').next()?).into_owned();
+            [("python", "py"), ("sh", "sh")].into_iter().find(|(sign, _)| line.contains(sign))?.1
+        }
+    };
+    let extension = if extension == "py" && asks_for_python2(&start()) { "py2" } else { extension };
+    CODES.iter().position(|(_, known)| known.split(' ').any(|known| known == extension))
+}
+
+/// Those in the folder of one of these names. With `is_one`, the folder is itself the program.
+pub fn find(
+    reader: &mut Reader<'_>,
+    names: &[&str],
+    is_one: bool,
+    programs: &mut HashMap<PathBuf, Declared>,
+) -> anyhow::Result<Vec<PathBuf>> {
+    let Some(folder) = reader.folder_named("", names)? else { return Ok(Vec::new()) };
+    let entries = reader.entries(&folder)?;
+    // A draft put it in a folder inside that one.
+    let paths = match entries.iter().any(|entry| !entry.is_folder) && is_one {
+        true => vec![folder],
+        false => entries.into_iter().map(|entry| entry.path).collect(),
+    };
+    let mut found = Vec::new();
+    for path in paths {
+        let real = reader.real(&path);
+        match identify(&real) {
+            Some(declared) => {
+                programs.insert(real.clone(), declared);
+                found.push(real);
+            }
+            None if path.ends_with(".h") || path.ends_with(".hpp") => {}
+            None => reader.stray(&path, NO_PROGRAM),
+        }
+    }
+    // The default validator must not stand in for one that is there and cannot be read.
+    anyhow::ensure!(
+        !(is_one
+            && found.is_empty()
+            && reader.strays.last().is_some_and(|stray| stray.path.starts_with(names[0]))),
+        "{} holds no source that docket can tell the language of",
+        reader.shown(names[0])
+    );
+    Ok(found)
+}
+
+pub const NO_PROGRAM: &str = "is no source of a program, so it is not run";
+
+/// By docket's name for their language.
+pub fn included(reader: &mut Reader<'_>) -> anyhow::Result<BTreeMap<String, PathBuf>> {
+    let Some(folder) = reader.folder_named("", &["include"])? else { return Ok(BTreeMap::new()) };
+    let folders = reader.entries(&folder)?.into_iter().filter(|entry| entry.is_folder);
+    // Reversed, so that `cpp` has the last word over `cppgmp`.
+    Ok(folders
+        .rev()
+        .map(|Entry { name, path, .. }| (language_of_code(&name).to_owned(), reader.real(&path)))
+        .collect())
+}

@@ -1,0 +1,222 @@
+//! What a package does to programs: it fills in its constants, adds its own files to each submission,
+//! and may refuse a language or a long source.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+
+use super::source::{MOST_BYTES, MOST_FILES, Reach, Source, SourceFile, files_in};
+use super::{Languages, Unready};
+use crate::content::Content;
+use crate::model::Size;
+
+/// For a program's own, and as many again for a case's. Each takes a descriptor.
+pub const MOST_WORKING_FILES: usize = 100;
+const ELF: &[u8] = b"\x7fELF";
+
+#[derive(Clone, Debug, Default)]
+pub struct Conventions {
+    /// The package's, as a canonical path.
+    pub folder: PathBuf,
+    pub constants: Constants,
+    /// The package's own programs, by their paths in `folder`.
+    pub programs: HashMap<PathBuf, Declared>,
+    /// Folders of files for every submission, by the language's name or under `default`.
+    pub included: BTreeMap<String, PathBuf>,
+    /// Empty if any language will do.
+    pub languages: Vec<String>,
+    pub most_code: Option<u64>,
+    pub build_time: Duration,
+    pub has_pypy: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Declared {
+    /// `None` for a folder with a `build` or a `run` script.
+    pub language: Option<String>,
+    pub entry: Option<String>,
+}
+
+/// By the words between their braces.
+#[derive(Clone, Debug, Default)]
+pub struct Constants(pub BTreeMap<String, String>);
+
+impl Constants {
+    pub fn fill_in(&self, text: &[u8]) -> Vec<u8> {
+        let (mut filled, mut rest) = (Vec::new(), text);
+        while let Some(start) =
+            memchr::memmem::find(rest, b"{{").filter(|_| filled.len() as u64 <= MOST_BYTES)
+        {
+            let inside = &rest[start + 2..];
+            let length = inside
+                .iter()
+                .take_while(|&&byte| byte.is_ascii_alphanumeric() || b"_.".contains(&byte))
+                .count();
+            let name = str::from_utf8(&inside[..length]).ok().filter(|_| inside[length..].starts_with(b"}}"));
+            let (value, end) = match name.and_then(|name| self.0.get(name)) {
+                Some(value) => (value.as_bytes(), start + length + 4),
+                None => (&b"{"[..], start + 1),
+            };
+            filled.extend(rest[..start].iter().chain(value));
+            rest = &rest[end..];
+        }
+        [&filled, rest].concat()
+    }
+
+    fn fill_in_file(&self, file: &mut SourceFile) {
+        if !self.0.is_empty() && !file.bytes.contains(&0) {
+            file.bytes = self.fill_in(&file.bytes);
+        }
+    }
+}
+
+pub fn asks_for_python2(text: &[u8]) -> bool {
+    let first = text.split(|&byte| byte == b'\n').next().unwrap_or_default();
+    first.starts_with(b"#!") && memchr::memmem::find(first, b"python2").is_some()
+}
+
+impl Conventions {
+    pub(super) fn declared(&self, path: &Path) -> Option<&Declared> {
+        let real = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
+        self.programs.get(path).or_else(|| self.programs.get(&real()?))
+    }
+
+    pub(super) fn reach<'a>(&'a self, reach: Reach<'a>, declared: &'a Declared) -> Reach<'a> {
+        Reach { suite: &[], package: Some(&self.folder), entry: declared.entry.as_deref(), ..reach }
+    }
+
+    /// For one of the package's own programs.
+    pub(super) fn adopt(&self, source: &mut Source<'_>) {
+        source.files.iter_mut().for_each(|file| self.constants.fill_in_file(file));
+        let is_data = |file: &&SourceFile| {
+            !file.is_unit && !source.language.is_header(&file.path) && !file.bytes.starts_with(ELF)
+        };
+        source.working = source.files.iter().filter(is_data).map(|file| file.path.clone()).collect();
+    }
+
+    /// All the files in one of the package's folders, with the constants filled in.
+    pub(super) fn read(&self, folder: &Path, reach: Reach<'_>) -> anyhow::Result<Vec<SourceFile>> {
+        let (shown, mut total) = (folder.strip_prefix(&self.folder).unwrap_or(folder).display(), 0);
+        let paths = files_in(folder, usize::MAX, Reach { package: Some(&self.folder), ..reach })?;
+        ensure!(paths.len() <= MOST_FILES, "{shown} holds more than {MOST_FILES} files");
+        let read = |path: PathBuf| {
+            let unreadable = || format!("cannot read {shown}/{}", path.display());
+            let content = Content::open(&folder.join(&path)).with_context(unreadable)?;
+            total += content.len();
+            ensure!(total <= MOST_BYTES, "{shown} is larger than {}", Size(MOST_BYTES));
+            let bytes = content.bytes().with_context(unreadable)?.into_owned();
+            let mut file = SourceFile { path, bytes, is_unit: false };
+            self.constants.fill_in_file(&mut file);
+            Ok(file)
+        };
+        paths.into_iter().map(read).collect()
+    }
+
+    pub(super) fn included(&self, language: &str, reach: Reach<'_>) -> anyhow::Result<Vec<SourceFile>> {
+        let folder = self.included.get(language).or(self.included.get("default"));
+        folder.map_or(Ok(Vec::new()), |folder| self.read(folder, reach))
+    }
+
+    /// Makes any solver's source what the package would judge.
+    pub(super) fn submit<'a>(
+        &self,
+        mut source: Source<'a>,
+        languages: &'a Languages,
+        reach: Reach<'_>,
+    ) -> Result<Source<'a>, Unready> {
+        let units = || source.files.iter().filter(|file| file.is_unit);
+        let is_old = source.language.name == "python" && units().any(|file| asks_for_python2(&file.bytes));
+        let wants_numpy = units().any(|file| memchr::memmem::find(&file.bytes, b"numpy").is_some());
+        let name = if is_old { "python2" } else { &source.language.name };
+        if !self.languages.is_empty() && !self.languages.iter().any(|allowed| allowed == name) {
+            let allowed = self.languages.join(", ");
+            return Err(Unready::Rejected(format!("the problem does not allow {name}, only {allowed}")));
+        }
+        let code = source.files.iter().filter(|file| file.is_unit || source.language.is_header(&file.path));
+        let size: u64 = code.map(|file| file.bytes.len() as u64).sum();
+        if let Some(most) = self.most_code.filter(|&most| size > most) {
+            return Err(Unready::Rejected(format!(
+                "the source has {size} bytes, and the problem allows {}",
+                Size(most)
+            )));
+        }
+        let included = self.included(name, reach)?;
+        // Contests' time limits are set for PyPy, which has no NumPy.
+        source.language = languages.named(if name == "python" && self.has_pypy && !wants_numpy {
+            "pypy3"
+        } else {
+            name
+        })?;
+        if included.is_empty() {
+            return Ok(source);
+        }
+        source.with_included(included).map_err(|cause| Unready::Rejected(format!("{cause:#}")))
+    }
+}
+
+impl Source<'_> {
+    fn with_included(mut self, mut included: Vec<SourceFile>) -> anyhow::Result<Self> {
+        included.iter_mut().for_each(|file| file.is_unit = self.language.is_source(&file.path));
+        // The name that the language wants may be that of the package's driver.
+        if let Some((name, unit)) = self.own_name.take().zip(self.files.iter_mut().find(|file| file.is_unit))
+        {
+            unit.path = name;
+        }
+        let is_driver = |file: &&SourceFile| {
+            let stem = file.path.with_extension("");
+            file.is_unit
+                && ["main", "__main__"].iter().any(|name| stem.as_os_str().eq_ignore_ascii_case(name))
+        };
+        if self.entry.is_none() && self.language.uses("{main}") {
+            let start = match included.iter().find(is_driver) {
+                Some(driver) => Some(&*driver.path),
+                None => self.start()?,
+            };
+            self.entry = start.map(|path| path.display().to_string());
+        }
+        let clashes = |ours: &Path| {
+            included.iter().any(|file| file.path.starts_with(ours) || ours.starts_with(&file.path))
+        };
+        self.files.retain(|file| !clashes(&file.path));
+        self.working.extend(included.iter().map(|file| file.path.clone()));
+        self.files.extend(included);
+        self.in_place = false;
+        self.with_java_names()
+    }
+
+    pub(super) fn working_files(&self) -> anyhow::Result<Vec<(String, Content)>> {
+        working_files(self.files.iter().filter(|file| self.working.contains(&file.path)))
+    }
+}
+
+pub(super) fn working_files<'a>(
+    files: impl Iterator<Item = &'a SourceFile>,
+) -> anyhow::Result<Vec<(String, Content)>> {
+    let files: Vec<_> =
+        files.map(|file| (file.path.display().to_string(), Content::Bytes(file.bytes.clone()))).collect();
+    ensure!(
+        files.len() <= MOST_WORKING_FILES,
+        "it would have {} data files and included files in its working folder, and docket takes {MOST_WORKING_FILES}",
+        files.len()
+    );
+    Ok(files)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_known_constants_are_filled_in() {
+        let constants = Constants(
+            [("n", "{{m}}"), ("m", "7"), ("m.tex", "seven")].map(|(a, b)| (a.into(), b.into())).into(),
+        );
+        let filled = constants.fill_in(b"int a[][1] = {{{m}}}, b = {{1}}; {{n}} {{m.tex}} {{ m }} {{m} {{");
+        assert_eq!(
+            String::from_utf8(filled).unwrap(),
+            "int a[][1] = {7}, b = {{1}}; {{m}} seven {{ m }} {{m} {{"
+        );
+    }
+}

@@ -1,0 +1,65 @@
+//! Cases that a package names outright, in its own order, in place of a search.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::pairing::Found;
+use super::{Files, Listing};
+use crate::check::Terms;
+use crate::model::{Case, CaseFile, Group};
+
+#[derive(Default)]
+pub struct Roll {
+    /// What the cases' names are relative to.
+    pub folder: PathBuf,
+    pub cases: Vec<Listed>,
+    pub lone_answers: Vec<Arc<str>>,
+    /// Their members are indexes into `cases`.
+    pub groups: Vec<Group>,
+    pub notes: Vec<String>,
+    /// The folders that hold its files, as canonical paths.
+    pub folders: Vec<PathBuf>,
+}
+
+/// Its files are its name with `.in` and `.ans`.
+pub struct Listed {
+    pub name: Arc<str>,
+    pub has_answer: bool,
+    pub terms: Arc<Terms>,
+}
+
+impl Roll {
+    /// Also gives the terms of each file's case.
+    pub(super) fn call(&self) -> (Listing, Found, Vec<Arc<Terms>>) {
+        let (mut files, mut terms) = (Files::default(), Vec::new());
+        let case = |listed: &Listed| {
+            let mut file = |extension: &str| {
+                files.push(format!("{}.{extension}", listed.name).as_bytes(), None);
+                terms.push(listed.terms.clone());
+                CaseFile(terms.len() as u32 - 1)
+            };
+            Case {
+                name: listed.name.clone(),
+                input: file("in"),
+                answer: listed.has_answer.then(|| file("ans")),
+            }
+        };
+        let cases = self.cases.iter().map(case).collect();
+        let found = Found { cases, lone_answers: self.lone_answers.clone(), notes: Vec::new() };
+        (Listing { files, notes: self.notes.clone(), linked: self.folders.clone() }, found, terms)
+    }
+
+    /// With only the selected cases as members.
+    pub(super) fn groups_among(&self, selected: &[bool]) -> Vec<Group> {
+        let mut next = 0..;
+        let places: Vec<_> =
+            selected.iter().map(|&is_selected| if is_selected { next.next() } else { None }).collect();
+        let members = |group: &Group| group.members.iter().filter_map(|&index| places[index]).collect();
+        self.groups.iter().map(|group| Group { members: members(group), ..group.clone() }).collect()
+    }
+
+    /// For an input that is none of its cases. The last is the likeliest to allow the most.
+    pub fn terms_of_new_inputs(&self) -> Option<&Arc<Terms>> {
+        self.cases.last().map(|case| &case.terms)
+    }
+}

@@ -1,0 +1,69 @@
+//! One report for a folder of packages.
+
+use crate::model::{Code, ContestProblem, Finding, NotRun, Purpose, Report, Validation, some_of};
+
+/// Its findings and notes are the problems' own, each under its problem's name.
+pub fn of_contest(problems: Vec<(String, anyhow::Result<Report>)>, strict: bool, complete: bool) -> Report {
+    let (mut whole, mut findings) =
+        (Report::new(Vec::new(), complete, Default::default(), Vec::new()), Vec::new());
+    let (mut validation, mut refused) = (Validation { strict, ..Validation::default() }, Vec::new());
+    let mut not_run: Vec<(NotRun, Vec<String>)> = Vec::new();
+    for (name, report) in problems {
+        let report = report.map_err(|error| {
+            let (code, mend) = (Code::InvalidPackage, "mend what the message names".to_owned());
+            findings.push(Finding {
+                code,
+                severity: code.severity(),
+                cases: Vec::new(),
+                message: format!("{name}: {error:#}"),
+                mend,
+            });
+            refused.push(name.clone());
+        });
+        if let Ok(report @ Report { validation: Some(own), .. }) = &report {
+            findings.extend(report.findings().iter().map(|finding| Finding {
+                cases: finding.cases.iter().map(|case| format!("{name}/{case}").into()).collect(),
+                message: if finding.cases.is_empty() {
+                    format!("{name}: {}", finding.message)
+                } else {
+                    finding.message.clone()
+                },
+                ..finding.clone()
+            }));
+            // The table has the time limits.
+            whole.notes.extend(
+                report.notes.iter().filter(|note| !note.starts_with("the time limit is")).map(|note| {
+                    let (start, rest) =
+                        note.strip_prefix("warning: ").map_or(("", &**note), |rest| ("warning: ", rest));
+                    format!("{start}{name}: {rest}")
+                }),
+            );
+            for skipped in &own.not_run {
+                match not_run.iter_mut().find(|(known, _)| known == skipped) {
+                    Some((_, names)) => names.push(name.clone()),
+                    None => not_run.push((skipped.clone(), vec![name.clone()])),
+                }
+            }
+            validation.cases += own.cases;
+            validation.checked.extend(&own.checked);
+            whole.isolation = report.isolation.clone();
+        }
+        validation.problems.push(ContestProblem { name, report: report.ok() });
+    }
+    let judged = validation.problems.len() - refused.len();
+    let placed = |(NotRun { checks, reason }, names): (NotRun, Vec<String>)| NotRun {
+        checks,
+        reason: if names.len() == judged {
+            reason
+        } else {
+            format!("{reason} (in {})", some_of(names.iter()))
+        },
+    };
+    validation.not_run = not_run.into_iter().map(placed).collect();
+    validation.checked.extend((!refused.is_empty()).then_some(Code::InvalidPackage));
+    validation.checked.sort();
+    validation.checked.dedup();
+    validation.trouble = (!refused.is_empty()).then(|| format!("could not validate {}", refused.join(", ")));
+    findings.sort_by_key(|finding| finding.code);
+    Report { command: Purpose::Validate, findings: Some(findings), validation: Some(validation), ..whole }
+}

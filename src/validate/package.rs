@@ -1,0 +1,115 @@
+//! What only a package has: stray files, and inputs and outputs on which to try its validators.
+
+use std::sync::Arc;
+
+use anyhow::Context;
+use rayon::prelude::*;
+
+use super::{Audit, Bench};
+use crate::check::{Exhibit, Task};
+use crate::config::Packaged;
+use crate::content::Content;
+use crate::kattis::{Fixture, Purpose, Submission};
+use crate::model::{Code, Verdict};
+use crate::process::Unfinished;
+use crate::trial::Trials;
+
+pub fn check(bench: Bench<'_>, packaged: &Packaged, trials: &Trials<'_>, audit: &mut Audit<'_>) {
+    let package = &packaged.package;
+    audit.ran(&[Code::InvalidPackage, Code::StrayFile]);
+    for stray in &package.strays {
+        audit.add(
+            Code::StrayFile,
+            &[],
+            format!("{} {}", stray.path, stray.cause),
+            "remove it, or give it the name and the place that the format wants",
+        );
+    }
+    if !package.submissions.iter().any(Submission::is_accepted) {
+        let message = "the package has no accepted submission".to_owned();
+        audit.add(Code::InvalidPackage, &[], message, "put a right program in submissions/accepted");
+    }
+    (bench.status)("Trying the validators on the package's own examples".to_owned());
+    let fixtures = package.data.fixtures.par_iter().filter(|_| !(bench.stop)());
+    let fault = |fixture: &Fixture| match fault(bench, packaged, trials, fixture) {
+        Ok(fault) => fault,
+        Err(Unfinished::Trouble(cause)) if fixture.purpose == Purpose::InvalidInput => {
+            Some((Code::InvalidPackage, cause))
+        }
+        Err(Unfinished::Trouble(cause)) => Some((Code::WeakChecker, cause)),
+        Err(Unfinished::Stopped) => None,
+    };
+    let faults: Vec<_> =
+        fixtures.filter_map(|fixture| Some((fixture.case.name.clone(), fault(fixture)?))).collect();
+    for (name, (code, message)) in faults {
+        audit.add_named(
+            code,
+            vec![name],
+            message,
+            "mend the validator, or the example if the validator is right",
+        );
+    }
+}
+
+fn fault(
+    bench: Bench<'_>,
+    packaged: &Packaged,
+    trials: &Trials<'_>,
+    fixture: &Fixture,
+) -> Result<Option<(Code, String)>, Unfinished> {
+    let Fixture { purpose, case, output } = fixture;
+    let open = |extension: &str| {
+        let file = format!("data/{}.{extension}", case.name);
+        Content::open(&packaged.package.home.folder.join(&file))
+            .with_context(|| format!("cannot read {file}"))
+    };
+    let (raw, terms) = (open("in")?, Arc::new(case.terms.clone()));
+    let mut opened = bench
+        .judging
+        .cases
+        .under(Some(&terms), case.name.clone(), open("in")?)
+        .context("cannot read the input")?;
+    let is_sample = bench.suite.cases.iter().any(|ours| ours.name == case.name);
+    if !is_sample {
+        let inspection = trials
+            .inspect(Task { input: Exhibit { content: &raw, path: None }, ..opened.task() }, bench.stop);
+        // Whatever else a validator does, it has not found the input valid.
+        let objection = match inspection {
+            Err(Unfinished::Trouble(cause)) => Some(cause),
+            inspection => inspection?.objection,
+        };
+        let have_all_run = trials.is_validated() && bench.settings.inputs.skipped.is_empty();
+        match (purpose, objection) {
+            (Purpose::InvalidInput, None) if have_all_run => {
+                return Ok(Some((
+                    Code::WeakValidator,
+                    "every input validator accepts this invalid input".to_owned(),
+                )));
+            }
+            (Purpose::InvalidInput, _) => return Ok(None),
+            (_, Some(cause)) => return Ok(Some((Code::InvalidInput, cause))),
+            (_, None) => {}
+        }
+    }
+    if bench.settings.check.is_dialogue() {
+        return Ok(Some((
+            Code::InvalidPackage,
+            "a ready output cannot be tried on an interactive or multi-pass problem".to_owned(),
+        )));
+    }
+    bench.judging.cases.set_answer(&mut opened, open("ans")?).context("cannot read the answer")?;
+    let mut tried = open(output)?;
+    if *output == "ans" {
+        tried.mend(Content::cleaned).context("cannot read the answer")?;
+    }
+    let judgement = bench.judging.check(&opened, &tried, bench.stop)?;
+    let words = match (purpose, judgement.verdict == Verdict::WrongAnswer) {
+        (Purpose::ValidOutput, true) => format!(
+            "the output validator rejects its .{output} file, which should be accepted: {}",
+            judgement.message
+        ),
+        (Purpose::InvalidOutput, false) => "the output validator accepts this invalid output".to_owned(),
+        _ => return Ok(None),
+    };
+    Ok(Some((Code::WeakChecker, words)))
+}

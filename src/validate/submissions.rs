@@ -1,0 +1,163 @@
+//! A package's submissions against what it expects of them, and against the margins of its time limit.
+
+use super::{Audit, by_cause};
+use crate::judge::Judging;
+use crate::kattis::{Class, Demand, Package, Submission, Version};
+use crate::model::{CaseResult, Code, Limits, Run, Time, Verdict};
+
+const MEND: &str = "mend the submission, or move it to the folder for what it does";
+const SLACK: f64 = 1e-6;
+
+/// Spares a run the cases that the package does not count, once it has failed as it should.
+pub fn pace<'a>(judging: &mut Judging<'a>, run: usize, submission: &'a Submission, package: &Package) {
+    let must_be_slow = submission.demands.iter().any(|demand| demand.bounds_from_above);
+    let margin = if must_be_slow { package.timing.margin } else { 1.0 };
+    let is_enough = move |result: &CaseResult, limits: &Limits| match result.verdict {
+        _ if submission.demands.len() > 1 => false,
+        Verdict::TimeLimit => is_slow_by(margin, result, limits),
+        verdict if !verdict.is_settled() || Class::Accepted.holds(verdict) => false,
+        verdict => {
+            submission.short_of.is_some() || submission.failures().iter().any(|class| class.holds(verdict))
+        }
+    };
+    judging.pace(run, margin, Box::new(is_enough));
+}
+
+/// One that was stopped by the wall clock might never have ended.
+fn is_slow_by(margin: f64, result: &CaseResult, limits: &Limits) -> bool {
+    let is_far_out = |cpu| cpu <= limits.time || cpu >= limits.time.mul_f64(margin);
+    result.verdict == Verdict::TimeLimit && result.cpu.is_some_and(is_far_out)
+}
+
+/// `cases` are those to judge it by.
+pub fn check(run: &Run, submission: &Submission, package: &Package, cases: &[usize], audit: &mut Audit<'_>) {
+    let (name, before) = (&run.name, audit.findings.len());
+    let whole = run.score.graded.unwrap_or(run.verdict);
+    let is_as_a_whole = submission.overall.is_some_and(|class| class.holds(whole));
+    // What was not judged may be where it would have done as it should.
+    let is_whole = audit.is_whole && run.verdict != Verdict::Skipped;
+    for demand in &submission.demands {
+        let place = demand.cases.as_ref().map_or(String::new(), |glob| format!(" on {}", glob.glob()));
+        let covered: Vec<usize> =
+            cases.iter().copied().filter(|&index| demand.covers(&run.cases[index].name)).collect();
+        let results = || covered.iter().map(|&index| &run.cases[index]);
+        let is_amiss = |verdict: Verdict| {
+            let is_permitted = is_as_a_whole || demand.permitted.iter().any(|class| class.holds(verdict));
+            verdict == Verdict::JudgeError || (verdict != Verdict::Skipped && !is_permitted)
+        };
+        let amiss = covered
+            .iter()
+            .map(|&index| (index, run.cases[index].verdict))
+            .filter(|(_, verdict)| is_amiss(*verdict));
+        let amiss = by_cause(amiss.map(|(index, verdict)| (index, verdict.to_string())));
+        for (verdict, cases) in &amiss {
+            let fullest =
+                cases.iter().map(|&index| &run.cases[index].message).find(|message| message.contains('\n'));
+            let allowed = if demand.permitted.len() == Class::ALL.len() {
+                submission.in_words()
+            } else {
+                format!("only {}", Class::list(&demand.permitted))
+            };
+            let message = format!(
+                "{name} should get {allowed}{place}, and got {verdict}: {}",
+                fullest.unwrap_or(&run.cases[cases[0]].message)
+            );
+            let mend = if verdict == "JE" {
+                "this is not the strategy's fault; mend what the message names"
+            } else {
+                MEND
+            };
+            audit.add(Code::UnexpectedVerdict, cases, message, mend);
+        }
+        // One that did not build would say the same for each demand.
+        if amiss.iter().any(|(verdict, _)| verdict == "CE" || verdict == "JE") {
+            return;
+        }
+        let is_met = results().any(|result| demand.required.iter().any(|class| class.holds(result.verdict)));
+        let is_said = |words: &&String| results().any(|result| result.message.contains(*words));
+        let unmet = [
+            (!demand.required.is_empty() && !is_met && amiss.is_empty()).then(|| {
+                format!("get {}{place}, and does so on no sound case", Class::list(&demand.required))
+            }),
+            demand
+                .message
+                .as_ref()
+                .filter(|words| !is_said(words))
+                .map(|words| format!("make the validator say `{words}`{place}, and does not")),
+            wrong_score(run, demand),
+        ];
+        for words in unmet.into_iter().flatten().filter(|_| is_whole) {
+            audit.add(
+                Code::UnexpectedVerdict,
+                &[],
+                format!("{name} should {words}"),
+                "add a case that catches it, or change what is expected of it",
+            );
+        }
+        margins(run, demand, package, &covered, audit);
+    }
+    if let Some(best) = submission.short_of.filter(|_| {
+        is_whole && audit.findings[before..].iter().all(|finding| finding.code != Code::UnexpectedVerdict)
+    }) {
+        let earns = whole == Verdict::Accepted
+            || (package.problem.version != Version::Legacy && run.score.score > 0.0);
+        if !earns || (run.score.score - best).abs() <= SLACK {
+            let message = format!(
+                "{name} should be accepted with a part of the score, and got {whole} with {}",
+                run.score.score
+            );
+            audit.add(Code::UnexpectedVerdict, &[], message, MEND);
+        }
+    }
+}
+
+fn wrong_score(run: &Run, demand: &Demand) -> Option<String> {
+    let [least, most] = demand.score?;
+    let wanted = if least == most { least.to_string() } else { format!("from {least} to {most}") };
+    let is_off = |score: f64| !(least - SLACK..=most + SLACK).contains(&score);
+    let Some(glob) = &demand.cases else {
+        return is_off(run.score.score).then(|| format!("score {wanted}, and scores {}", run.score.score));
+    };
+    let mut groups = run.score.groups.iter().filter(|group| glob.is_match(&group.name)).peekable();
+    if groups.peek().is_none() {
+        return Some(format!("score {wanted} on {}, which is no scored group", glob.glob()));
+    }
+    groups
+        .find(|group| is_off(group.score))
+        .map(|group| format!("score {wanted} on {}, and scores {}", group.name, group.score))
+}
+
+fn margins(run: &Run, demand: &Demand, package: &Package, covered: &[usize], audit: &mut Audit<'_>) {
+    let (limit, timing) = (run.limits.time, package.timing);
+    let slowest = |too_slow: bool| {
+        let fitting =
+            covered.iter().filter(|&&index| (run.cases[index].verdict == Verdict::TimeLimit) == too_slow);
+        fitting.filter_map(|&index| Some((run.cases[index].cpu?, index))).max()
+    };
+    let is_far_out = covered.iter().any(|&index| is_slow_by(timing.margin, &run.cases[index], &run.limits));
+    let close = [
+        slowest(false).filter(|(cpu, _)| demand.bounds_from_below && cpu.mul_f64(timing.headroom) > limit),
+        slowest(true).filter(|_| demand.bounds_from_above && !is_far_out),
+    ];
+    let wants = [
+        (
+            format!("at most {:.0}%", 100.0 / timing.headroom),
+            "raise the limit, or a slower machine will fail it",
+        ),
+        (
+            format!("at least {:.0}%", 100.0 * timing.margin),
+            "lower the limit or add a larger case, or a faster machine will pass it",
+        ),
+    ];
+    for (close, (wanted, mend)) in close.into_iter().zip(wants) {
+        if let Some((cpu, index)) = close {
+            let share = 100.0 * cpu.div_duration_f64(limit);
+            let message = format!(
+                "{} takes {share:.0}% of the limit of {}, and the package wants {wanted}",
+                run.name,
+                Time(limit)
+            );
+            audit.add(Code::TightLimit, &[index], message, mend);
+        }
+    }
+}
