@@ -89,6 +89,8 @@ pub struct Inputs {
     pub protocol: Protocol,
     /// Each of a package's validators that cannot run here, and why.
     pub skipped: Vec<String>,
+    /// Whether the command has any use for the validators.
+    pub are_checked: bool,
 }
 
 #[derive(Clone)]
@@ -132,6 +134,7 @@ impl Settings {
         if let Some(packaged) = self.package.clone().filter(|_| self.inputs.validators.is_empty()) {
             (self.inputs.validators, self.inputs.skipped) = packaged.validators(self);
         }
+        self.inputs.are_checked = true;
         let Inputs { generator, generator_args, validators, .. } = &self.inputs;
         ensure!(generator.is_some() || generator_args.is_empty(), "--generator-args needs --generator");
         check::ensure_exists("generator", generator.as_deref())?;
@@ -244,6 +247,7 @@ impl Settings {
                 ),
                 protocol,
                 skipped: Vec::new(),
+                are_checked: false,
             },
             jobs: file
                 .jobs

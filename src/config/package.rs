@@ -200,11 +200,7 @@ impl Settings {
         for submission in &package.submissions {
             self.strategies.define(&submission.name, program(&submission.path), submission.verdict());
         }
-        let has_pypy = may_use_pypy && which::which("pypy3").is_ok() && {
-            let pypy = self.languages.named("pypy3")?;
-            Toolchain::find(pypy, &Tools::new(), &self.folder, &|| false).is_ok()
-        };
-        let conventions = Conventions { has_pypy, ..package.conventions()? };
+        let conventions = package.conventions(may_use_pypy)?;
         self.package = Some(Arc::new(Packaged { package, conventions, checks, runnable: OnceLock::new() }));
         Ok(())
     }

@@ -87,6 +87,10 @@ impl<'a> Entrant<'a> {
         self.results[index].get().filter(|result| !result.reused)
     }
 
+    pub fn set_patience(&self, patience: f64) {
+        self.runner.iter().filter_map(Runner::program).for_each(|program| program.set_patience(patience));
+    }
+
     pub fn limits(&self) -> Limits {
         self.limits
     }
@@ -129,11 +133,11 @@ impl<'a> Entrant<'a> {
         if judge.settings.fail_fast && result.verdict.is_failure() {
             self.unwanted.add_all_after(turn);
         }
-        let ends = cases.suite.terms(&cases.suite.cases[index]).and_then(|terms| terms.ends.as_deref());
-        if let Some((is_enough, start)) = self.is_enough.as_ref().zip(ends)
-            && is_enough(result, &self.limits)
-        {
-            let later = cases.suite.cases[index + 1..].iter().take_while(|case| case.name.starts_with(start));
+        if self.is_enough.as_ref().is_some_and(|is_enough| is_enough(result, &self.limits)) {
+            self.set_patience(1.0);
+            let ends = cases.suite.terms(&cases.suite.cases[index]).and_then(|terms| terms.ends.as_deref());
+            let is_ended = |case: &&Case| ends.is_some_and(|start| case.name.starts_with(start));
+            let later = cases.suite.cases[index + 1..].iter().take_while(is_ended);
             self.unwanted.add(turn + 1..turn + 1 + later.count());
         }
         result

@@ -16,7 +16,7 @@ use super::slow_cases::SlowCases;
 use super::workspace::{Workspace, thread_pool};
 use super::{Event, Observe, notes};
 use crate::check::{Judgement, Jury};
-use crate::config::Reuse;
+use crate::config::{Reuse, Validator};
 use crate::content::Content;
 use crate::model::{CaseResult, Limits, Report, Run, Score, Stop, Verdict};
 use crate::process::{Unfinished, inherited_limits_note};
@@ -29,6 +29,8 @@ pub struct Judging<'a> {
     /// Built-in strategies can run only on these threads, or on others from [`thread_pool`].
     pub pool: ThreadPool,
     pub cases: Cases<'a>,
+    /// Empty unless the command checks inputs.
+    pub validators: Result<Vec<Jury<'a>>, Unfinished>,
     judge: CaseJudge<'a>,
     pub(super) entrants: Vec<Entrant<'a>>,
     /// Programs that were built elsewhere. Their runs follow the entrants'.
@@ -57,7 +59,7 @@ impl<'a> Judging<'a> {
     ) -> anyhow::Result<Self> {
         let Workspace { settings, suite, .. } = *workspace;
         let (builder, cases) = (workspace.builder(), Cases::new(settings, suite));
-        // The checker and the interactor are built beside the strategies.
+        // The problem's own programs are built beside the strategies.
         let count = suite.cases.len() * strategies.len();
         let pool = thread_pool(if count == 0 { settings.jobs } else { settings.jobs.min(count + 2) })?;
 
@@ -74,7 +76,12 @@ impl<'a> Judging<'a> {
             };
             strategies.par_iter().with_max_len(1).enumerate().map(prepare).collect::<Vec<_>>()
         };
-        let (panel, entrants) = pool.install(|| {
+        let validator = |Validator { path, protocol }: &Validator| {
+            let jury = panel::jury("validator", path, &[], &settings.check, &builder, stop)?;
+            Ok(Jury { protocol: *protocol, ..jury })
+        };
+        let wanted = settings.inputs.validators.par_iter().filter(|_| settings.inputs.are_checked);
+        let programs = || {
             if settings.reuse == Reuse::Never {
                 return rayon::join(panel, || entrants(None));
             }
@@ -84,14 +91,15 @@ impl<'a> Judging<'a> {
                 panel.as_ref().ok().and_then(|panel| Memory::open(settings, panel.fingerprint(settings)));
             let entrants = entrants(memory.as_ref());
             (panel, entrants)
-        });
+        };
+        let (validators, (panel, entrants)) = pool.join(|| wanted.map(validator).collect(), programs);
         let judge = CaseJudge { settings, retries: &workspace.retries, panel, notes: Default::default() };
         for (entrant, strategy) in entrants.iter().zip(strategies) {
             if settings.sanitize && entrant.runner.as_ref().is_ok_and(|runner| !runner.is_sanitized()) {
                 judge.notes.add(notes::NOT_SANITIZED, &strategy.name.as_str().into());
             }
         }
-        Ok(Self { workspace, builder, pool, cases, judge, entrants, guests: Vec::new() })
+        Ok(Self { workspace, builder, pool, cases, validators, judge, entrants, guests: Vec::new() })
     }
 
     /// Gives its run. It can be tried on cases, but is in no report.
@@ -178,9 +186,7 @@ impl<'a> Judging<'a> {
     pub fn pace(&mut self, run: usize, patience: f64, is_enough: IsEnough<'a>) {
         let entrant = &mut self.entrants[run];
         entrant.is_enough = Some(is_enough);
-        if let Ok(Runner::Program { program, .. }) = &mut entrant.runner {
-            program.patience = patience;
-        }
+        entrant.set_patience(patience);
     }
 
     pub fn score(&self, cases: &mut [CaseResult], stop: Stop<'_>) -> Score {

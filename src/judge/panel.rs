@@ -48,8 +48,8 @@ impl<'a> Panel<'a> {
         let Settings { check, raw_input, file_io, sanitize, .. } = settings;
         let sources: Vec<_> =
             panel.iter().flat_map(|panel| panel.programs()).map(|jury| jury.source_digest).collect();
-        let roles = (check.checkers.len(), check.interactor.is_some(), check.passes);
-        Digest::of_value((
+        let roles = (!check.checkers.is_empty(), check.interactor.is_some());
+        let one_pass = Digest::of_value((
             check.rule,
             check.protocol,
             &check.arguments,
@@ -58,7 +58,8 @@ impl<'a> Panel<'a> {
             raw_input,
             file_io,
             sanitize,
-        ))
+        ));
+        if check.passes == 1 { one_pass } else { Digest::of_value((one_pass, check.passes)) }
     }
 
     /// The same, and everything on this machine that its programs are made of.

@@ -24,7 +24,7 @@ fn memo(settings: &Settings, packaged: &Packaged) -> (Memo, Digest) {
     let state = (
         packaged.package.stamp(),
         &packaged.runnable(settings).names,
-        packaged.conventions.has_pypy,
+        packaged.conventions.prefers_pypy && which::which("pypy3").is_ok(),
         languages,
         limits.memory,
     );
@@ -55,7 +55,7 @@ pub fn settle_time_limit(
                 reuse: Reuse::Never,
                 ..settings.clone()
             };
-            (plain.check.transcript, plain.file_io) = (None, None);
+            (plain.check.transcript, plain.file_io, plain.inputs.are_checked) = (None, None, false);
             let suite = Suite::find(&plain.selection, stop)?;
             let strategies = plain.submissions(|submission| {
                 suite.cases.iter().any(|case| submission.must_be_in_time(&case.name))

@@ -31,6 +31,8 @@ pub fn fault(
             Verdict::JudgeError,
             "the machine is too busy to time this run; try again when it is quieter".to_owned(),
         ),
+        // It was let go on only to see how slow it is, so what else it then did does not count.
+        _ if exit.cpu > limits.cutoff() => too_slow(),
         Ending::Exceeded(Resource::Output) => {
             (Verdict::OutputLimit, format!("wrote more than {}", Size(output_limit)))
         }
@@ -155,6 +157,7 @@ mod tests {
             (exit(Ending::Exited(1), 1, 1, "MemoryError"), Some(MemoryLimit)),
             (exit(Ending::Exceeded(Resource::Wall), 1, 1, ""), Some(TimeLimit)),
             (exit(Ending::Exceeded(Resource::Output), 1200, 1, ""), Some(OutputLimit)),
+            (exit(Ending::Exceeded(Resource::Memory), 4000, 65, ""), Some(TimeLimit)),
             (exit(Ending::Starved, 1, 1, ""), Some(JudgeError)),
         ] {
             assert_eq!(

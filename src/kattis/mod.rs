@@ -108,7 +108,7 @@ impl Package {
         })
     }
 
-    pub fn conventions(&self) -> anyhow::Result<Conventions> {
+    pub fn conventions(&self, prefers_pypy: bool) -> anyhow::Result<Conventions> {
         Ok(Conventions {
             folder: self.home.folder.clone(),
             constants: self.problem.constants.clone(),
@@ -117,7 +117,7 @@ impl Package {
             languages: self.problem.languages.clone(),
             most_code: self.problem.most_code,
             build_time: self.problem.build_time,
-            has_pypy: false,
+            prefers_pypy,
         })
     }
 

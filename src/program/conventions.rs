@@ -29,7 +29,8 @@ pub struct Conventions {
     pub languages: Vec<String>,
     pub most_code: Option<u64>,
     pub build_time: Duration,
-    pub has_pypy: bool,
+    /// Whether Python submissions run on PyPy, if it is installed.
+    pub prefers_pypy: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -125,6 +126,7 @@ impl Conventions {
         mut source: Source<'a>,
         languages: &'a Languages,
         reach: Reach<'_>,
+        has_pypy: impl Fn() -> bool,
     ) -> Result<Source<'a>, Unready> {
         let units = || source.files.iter().filter(|file| file.is_unit);
         let is_old = source.language.name == "python" && units().any(|file| asks_for_python2(&file.bytes));
@@ -144,11 +146,12 @@ impl Conventions {
         }
         let included = self.included(name, reach)?;
         // Contests' time limits are set for PyPy, which has no NumPy.
-        source.language = languages.named(if name == "python" && self.has_pypy && !wants_numpy {
-            "pypy3"
-        } else {
-            name
-        })?;
+        source.language =
+            languages.named(if name == "python" && self.prefers_pypy && !wants_numpy && has_pypy() {
+                "pypy3"
+            } else {
+                name
+            })?;
         if included.is_empty() {
             return Ok(source);
         }

@@ -18,7 +18,7 @@ mod variants;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Context, anyhow};
@@ -84,8 +84,8 @@ pub struct Program {
     pub source_digest: Option<Digest>,
     /// The files that its compiler said it read, apart from the system's.
     pub sources: Vec<PathBuf>,
-    /// How many times its time limit it may run, where it matters by how much it is too slow.
-    pub patience: f64,
+    /// How many times its time limit it may run, for as long as it matters by how much it is too slow.
+    patience: Mutex<f64>,
     /// A package's files for its working folder.
     files: Vec<(String, Content)>,
     /// The user's own files that each run reads.
@@ -104,7 +104,7 @@ impl Program {
             is_sanitized: false,
             source_digest: None,
             sources: Vec::new(),
-            patience: 1.0,
+            patience: 1.0.into(),
             files: Vec::new(),
             stamps,
             build: None,
@@ -113,7 +113,12 @@ impl Program {
 
     /// The CPU time at which it is stopped.
     pub fn cutoff(&self) -> Duration {
-        self.limits.cutoff().max(self.limits.time.mul_f64(self.patience))
+        let patience = *self.patience.lock().unwrap_or_else(PoisonError::into_inner);
+        self.limits.cutoff().max(self.limits.time.mul_f64(patience))
+    }
+
+    pub fn set_patience(&self, patience: f64) {
+        *self.patience.lock().unwrap_or_else(PoisonError::into_inner) = patience;
     }
 
     /// Adds its own working files to these, where their names are free.
@@ -305,7 +310,11 @@ impl Builder<'_> {
             Role::Jury => source.find_testlib(),
         }
         match self.conventions.filter(|_| role == Role::Solver) {
-            Some(conventions) => conventions.submit(source, self.languages, self.reach()),
+            Some(conventions) => conventions.submit(source, self.languages, self.reach(), || {
+                self.tools
+                    .find("pypy3".as_ref(), self.settings_folder, &|| false)
+                    .is_ok_and(|pypy| pypy.is_some())
+            }),
             None => Ok(source),
         }
     }
@@ -339,7 +348,7 @@ impl Builder<'_> {
                 .filter(|path| !path.starts_with("/usr"))
                 .map(|path| source.origin.join(path))
                 .collect(),
-            patience: 1.0,
+            patience: 1.0.into(),
             files: source.working_files()?,
             stamps,
             build: Some(build),

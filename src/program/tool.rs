@@ -3,7 +3,7 @@
 //! What is on the `PATH` is often a shim of pyenv, nvm or rustup. It would add its own time to every
 //! run, and it cannot work in the sandbox, so it is asked once where the real program is.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -95,21 +95,23 @@ impl Tool {
     }
 }
 
+/// Asking a shim can take longer than judging a suite, so it is done once in a process.
+static FOUND: Mutex<BTreeMap<PathBuf, Tool>> = Mutex::new(BTreeMap::new());
+
 pub struct Tools {
-    found: Mutex<HashMap<PathBuf, Tool>>,
     /// Shims are the user's own programs, so they run outside the sandbox.
     launchers: Launchers,
 }
 
 impl Tools {
     pub fn new() -> Self {
-        Self { found: Mutex::default(), launchers: Launchers::unconfined() }
+        Self { launchers: Launchers::unconfined() }
     }
 
     /// Finds a tool that the user vouches for, since it may be run outside the sandbox to ask where it is.
     pub fn find(&self, name: &OsStr, folder: &Path, stop: Stop<'_>) -> Result<Option<Tool>, Unfinished> {
         let Some(path) = locate(name, folder) else { return Ok(None) };
-        let mut found = self.found.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut found = FOUND.lock().unwrap_or_else(PoisonError::into_inner);
         if !found.contains_key(&path) {
             found.insert(path.clone(), self.resolve(&path, stop)?);
         }

@@ -8,10 +8,9 @@ mod text;
 use std::time::Instant;
 
 use anyhow::Context;
-use rayon::prelude::*;
 
 use crate::check::{Inspection, Jury, Task};
-use crate::config::{Settings, Validator};
+use crate::config::Settings;
 use crate::content::Content;
 use crate::judge::{Judged, Judging, OpenCase, of_unfinished};
 use crate::model::{CaseResult, Problem, Stop, Verdict};
@@ -31,7 +30,7 @@ pub struct Trials<'a> {
     /// It stands in for a generator and a validator that were not given.
     problem: Option<&'static dyn Problem>,
     generator: Option<Jury<'a>>,
-    validators: Vec<Jury<'a>>,
+    validators: &'a [Jury<'a>],
 }
 
 pub struct Trial {
@@ -50,21 +49,14 @@ impl<'a> Trials<'a> {
         reference: usize,
         stop: Stop<'_>,
     ) -> Result<Self, Unfinished> {
-        let inputs = &settings.inputs;
-        let validator = |Validator { path, protocol }: &Validator| {
-            Ok(Jury { protocol: *protocol, ..judging.jury("validator", path, stop)? })
-        };
-        let (generator, validators) = judging.pool.join(
-            || inputs.generator.as_ref().map(|path| judging.jury("generator", path, stop)).transpose(),
-            || inputs.validators.par_iter().map(validator).collect::<Result<_, Unfinished>>(),
-        );
+        let generator = settings.inputs.generator.as_ref().map(|path| judging.jury("generator", path, stop));
         Ok(Self {
             judging,
             settings,
             reference,
             problem: settings.problem_of_cases,
-            generator: generator?,
-            validators: validators?,
+            generator: generator.transpose()?,
+            validators: judging.validators.as_deref().map_err(Clone::clone)?,
         })
     }
 
@@ -105,7 +97,7 @@ impl<'a> Trials<'a> {
             return Ok(Inspection { objection: problem.violation(&input), bounds: problem.bounds(&input) });
         }
         let mut all = Inspection::default();
-        for validator in &self.validators {
+        for validator in self.validators {
             let Inspection { objection, bounds } = validator.inspect(task, stop)?;
             all.bounds.extend(bounds);
             if let Some(words) = objection {

@@ -43,17 +43,18 @@ pub fn silence_signals() {
     }
 }
 
-/// Unmaps the pages of code that starting up touched, and restarts the peak from what is left. The
+/// Unmaps the pages of code and constants that starting up touched, and restarts the peak from what is left. The
 /// peak is the least that any program can be measured at, and it would grow with docket's own size.
 pub fn shed_code_pages() {
     const STRIPE_BYTES: usize = 32 << 10;
     let maps = std::fs::read_to_string("/proc/self/maps").unwrap_or_default();
-    let code =
-        maps.lines().filter(|line| line.contains(" r-xp ") && line.contains(" /")).filter_map(|line| {
-            let (start, end) = line.split(' ').next()?.split_once('-')?;
-            Some(usize::from_str_radix(start, 16).ok()?..usize::from_str_radix(end, 16).ok()?)
-        });
-    // SAFETY: code is never written, so each page comes back unchanged from its file when it is needed.
+    // The constants at the start of a file too. A later read-only part may hold what the loader wrote.
+    let is_unwritten = |line: &&str| line.contains(" r-xp ") || line.contains(" r--p 00000000 ");
+    let code = maps.lines().filter(is_unwritten).filter(|line| line.contains(" /")).filter_map(|line| {
+        let (start, end) = line.split(' ').next()?.split_once('-')?;
+        Some(usize::from_str_radix(start, 16).ok()?..usize::from_str_radix(end, 16).ok()?)
+    });
+    // SAFETY: these are never written, so each page comes back unchanged from its file when it is needed.
     let advise =
         |start: usize, length, advice| unsafe { libc::madvise(start as *mut c_void, length, advice) };
     for range in code.collect::<Vec<_>>() {
