@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, anyhow};
 
 use super::protocol::{FEEDBACK_FILES, FEEDBACK_FOLDER, Protocol, Reply, Slot};
-use super::{Feedback, Judgement, Pass, Task, Worth};
+use super::{Feedback, Judgement, Pass, Task, Terms};
 use crate::content::Content;
 use crate::model::{Limits, MIB, Size, Stop, Time, readable};
 use crate::process::{
@@ -53,9 +53,9 @@ pub struct Jury<'a> {
 }
 
 /// How a checker or an interactor ended.
-pub struct Heard {
+pub struct Heard<'a> {
     pub finished: Finished,
-    worth: Worth,
+    terms: &'a Terms,
     feedback: Option<Arc<Feedback>>,
 }
 
@@ -64,20 +64,25 @@ impl Jury<'_> {
         Limits { time, memory: MEMORY, output: Some(OUTPUT) }
     }
 
-    pub fn check(&self, task: Task<'_>, output: &Content, stop: Stop<'_>) -> Result<Heard, Unfinished> {
+    pub fn check<'t>(
+        &self,
+        task: Task<'t>,
+        output: &Content,
+        stop: Stop<'_>,
+    ) -> Result<Heard<'t>, Unfinished> {
         let stdin = Some(output).filter(|_| !self.protocol.slots().contains(&Slot::Output));
         self.run(task, Some(output), Stdio::Captured(stdin), self.program.limits.time, stop)
     }
 
     /// Without an `output` to read, a testlib program is given a file to write, which comes back as the one taken.
-    pub(super) fn run(
+    pub(super) fn run<'t>(
         &self,
-        Task { input, answer, terms, pass, .. }: Task<'_>,
+        Task { input, answer, terms, pass, .. }: Task<'t>,
         output: Option<&Content>,
         stdio: Stdio<'_>,
         wall: Duration,
         stop: Stop<'_>,
-    ) -> Result<Heard, Unfinished> {
+    ) -> Result<Heard<'t>, Unfinished> {
         let earlier = if let Pass::Later(folder) = pass { Some(folder) } else { None };
         let feedback = (pass != Pass::Only).then(|| Feedback::after(earlier)).transpose();
         let feedback = feedback.context("cannot make a feedback folder; set TMPDIR to a folder with room")?;
@@ -126,7 +131,7 @@ impl Jury<'_> {
             let taken: Result<_, _> = FEEDBACK_FILES.iter().map(|name| folder.take(name)).collect();
             finished.taken = taken.context("cannot read the feedback folder")?;
         }
-        Ok(Heard { finished, worth: terms.worth, feedback: feedback.map(Arc::new) })
+        Ok(Heard { finished, terms, feedback: feedback.map(Arc::new) })
     }
 
     pub(super) fn job(&self) -> Job<'_> {
@@ -144,8 +149,8 @@ impl Jury<'_> {
     }
 
     /// `solver_ended` is for an interactor that may have met the end of the solver's output.
-    pub fn judgement(&self, heard: &Heard, solver_ended: bool) -> Result<Judgement, Unfinished> {
-        let Heard { finished, worth, feedback } = heard;
+    pub fn judgement(&self, heard: &Heard<'_>, solver_ended: bool) -> Result<Judgement, Unfinished> {
+        let Heard { finished, terms, feedback } = heard;
         let text =
             |content: &Content| content.slice(0, MESSAGE_BYTES).map(|bytes| readable(&bytes).into_owned());
         let unreadable = || format!("cannot read what the {} wrote", self.role);
@@ -162,7 +167,16 @@ impl Jury<'_> {
                 return Err("crashed".to_owned());
             }
             reply.code = code;
-            let judgement = self.protocol.read(&reply, *worth)?;
+            let mut judgement = self.protocol.read(&reply, terms.worth)?;
+            if terms.are_a_packages() && self.protocol == Protocol::Kattis {
+                let told = finished.taken[0].as_ref().filter(|_| !terms.sought.is_empty());
+                let told = told.and_then(|file| file.bytes().ok()).unwrap_or_default();
+                let is_told = |text: &&String| memchr::memmem::find(&told, text.as_bytes()).is_some();
+                let remarks = judgement.remarks.get_or_insert_default();
+                remarks.found = terms.sought.iter().filter(is_told).cloned().collect();
+                remarks.team_message =
+                    Some(reply.feedback[1].as_deref().unwrap_or_default().trim().to_owned());
+            }
             let only_pass = "wrote nextpass.in, which only a package of the type multi-pass allows";
             let next = reply.wants_another_pass().then(|| feedback.clone().ok_or(only_pass)).transpose()?;
             Ok(Judgement { next, ..judgement })

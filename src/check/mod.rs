@@ -20,7 +20,7 @@ pub use terms::{Arguments, Pass, Task, Terms, Worth, is_called};
 
 use std::sync::Arc;
 
-use crate::model::Verdict;
+use crate::model::{Remarks, Verdict};
 
 /// A case's verdict, with its share of the credit.
 #[derive(Clone, Debug)]
@@ -28,8 +28,8 @@ pub struct Judgement {
     pub verdict: Verdict,
     /// From 0 to 1.
     pub score: f64,
-    /// Where the case has no fixed worth.
-    pub points: Option<f64>,
+    /// Only a package's checker makes any.
+    pub remarks: Option<Box<Remarks>>,
     pub message: String,
     /// If the checker asks for another pass, what it has left for that.
     pub next: Option<Arc<Feedback>>,
@@ -45,7 +45,20 @@ impl Judgement {
         Self { score: score.abs(), ..Self::failed(verdict, message) }
     }
 
+    pub fn points(&self) -> Option<f64> {
+        self.remarks.as_ref()?.points
+    }
+
+    /// What the checker was heard to say stays so, even where something else decides the case.
+    pub fn keep_found(&mut self, earlier: &Self) {
+        if let Some(Remarks { found, .. }) =
+            earlier.remarks.as_deref().filter(|remarks| !remarks.found.is_empty())
+        {
+            self.remarks.get_or_insert_default().found.extend(found.iter().cloned());
+        }
+    }
+
     pub fn failed(verdict: Verdict, message: String) -> Self {
-        Self { verdict, score: 0.0, points: None, message, next: None }
+        Self { verdict, score: 0.0, remarks: None, message, next: None }
     }
 }

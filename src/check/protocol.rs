@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use super::{Judgement, Worth};
-use crate::model::{Verdict, choose, deserialize_as_typed};
+use crate::model::{Remarks, Verdict, choose, deserialize_as_typed};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Protocol {
@@ -154,7 +154,8 @@ fn kattis(reply: &Reply, worth: Worth, message: String) -> Result<Judgement, Str
                     if is_required { (0.0, "a number of 0 or more") } else { (f64::MIN, "a number") };
                 let points = number(points, least..=f64::MAX, what)?;
                 let message = format!("scores {points}\n{message}").trim_end().to_owned();
-                return Ok(Judgement { points: Some(points), ..Judgement::scored(1.0, message) });
+                let remarks = Some(Remarks { points: Some(points), ..Remarks::default() }.into());
+                return Ok(Judgement { remarks, ..Judgement::scored(1.0, message) });
             }
             (Worth::Open { .. }, ..) => "wrote score_multiplier.txt for a case that has no maximum score",
             _ => {
@@ -270,7 +271,7 @@ mod tests {
             let feedback = [None, None, None, points, multiplier, None].map(|text| text.map(str::to_owned));
             let read = Kattis.read(&Reply { code, feedback, ..Reply::default() }, worth);
             let found =
-                read.map_or("JE".to_owned(), |it| format!("{} {} {:?}", it.verdict, it.score, it.points));
+                read.map_or("JE".to_owned(), |it| format!("{} {} {:?}", it.verdict, it.score, it.points()));
             assert_eq!(found, expected, "{worth:?} {code} {points:?} {multiplier:?}");
         }
     }

@@ -21,6 +21,8 @@ pub struct Terms {
     pub only_checker: Option<String>,
     pub validator_args: Arguments,
     pub worth: Worth,
+    /// Texts to look for in what the checker tells the judges.
+    pub sought: Vec<String>,
     /// Feedback shows nothing of it but its verdict.
     pub is_hidden: bool,
     /// After a failure here, the later cases whose names start with this do not count.
@@ -28,6 +30,10 @@ pub struct Terms {
 }
 
 impl Terms {
+    pub fn are_a_packages(&self) -> bool {
+        self.worth != Worth::Share
+    }
+
     /// Of all that a case's result hangs on. It is the same on every machine.
     pub fn digest(&self) -> io::Result<Digest> {
         let files = self.files.iter().map(|(name, path)| Ok((name, Content::open(path)?.digest()?)));

@@ -10,7 +10,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 
 use crate::check::Protocol;
 use crate::kattis::{self, Found, Home, Package};
@@ -170,14 +170,22 @@ impl Settings {
             && folder.join("problem.yaml").exists();
         let own_cases =
             folder.join(file.cases.clone().unwrap_or(if is_in_package { "." } else { DEFAULT_CASES }.into()));
+        let around =
+            if let Cases::At(given) = cases { kattis::around(given.unwrap_or(&own_cases)) } else { None };
         let found = match cases {
             Cases::Unwanted => Found::Suite,
             Cases::At(given) => kattis::find(given.unwrap_or(&own_cases))?,
-            Cases::Of(home) => home.open()?,
+            Cases::Of(home) => match home.open()? {
+                found @ Found::Package(_) => found,
+                _ => bail!("it is not one package; it needs a problem.yaml beside its data folder"),
+            },
         };
         let protocol = check.protocol.or(file.check.protocol).unwrap_or_default();
         let Found::Package(home) = found else {
-            let check = Check::new(std::mem::take(&mut file.check), folder, check)?;
+            let mut check = Check::new(std::mem::take(&mut file.check), folder, check)?;
+            check.notes.extend(around.map(|package| {
+                format!("these cases are judged without their package's validators and limits; for those, give {}", package.display())
+            }));
             let settings = Self::new(file, path, own_cases, (check, protocol), "").with_context(in_file)?;
             let contest = if let Found::Contest(problems) = found { problems } else { Vec::new() };
             return Ok(Self { contest, ..settings });

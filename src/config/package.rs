@@ -10,7 +10,7 @@ use anyhow::Context;
 use super::file::File;
 use super::{Check, CheckTable, Settings, Validator};
 use crate::check::{Arguments, Mode, Protocol, Rule, Worth};
-use crate::kattis::{Package, Submission};
+use crate::kattis::{ONLY_SAMPLES, Package, Submission, TestCase};
 use crate::model::{MIB, Size, Time, some_of};
 use crate::program::{Conventions, Origin, Toolchain, Tools};
 use crate::strategy::{Kind, Strategy};
@@ -19,6 +19,7 @@ use crate::suite::{Listed, Roll};
 /// What the submissions are held to while they are timed for the real limit.
 const PROVISIONAL_TIME: Duration = Duration::from_secs(30);
 const OUTPUT: u64 = 8 * MIB;
+const MOST_STRAYS_TOLD: usize = 5;
 
 pub struct Packaged {
     pub package: Package,
@@ -227,26 +228,31 @@ impl Settings {
     }
 }
 
-fn roll(Package { data, groups, home, strays, .. }: &Package) -> Roll {
-    let listed = |case: &crate::kattis::TestCase| Listed {
+fn roll(Package { data, groups, home, problem, strays, .. }: &Package) -> Roll {
+    let listed = |case: &TestCase| Listed {
         name: case.name.clone(),
         has_answer: case.has_answer,
         terms: case.terms.clone().into(),
     };
-    let lost: Vec<&str> = strays.iter().filter(|stray| stray.hides_cases).map(|stray| &*stray.path).collect();
+    let grave: Vec<_> = strays.iter().filter(|stray| stray.is_grave).collect();
+    let told =
+        grave.iter().take(MOST_STRAYS_TOLD).map(|stray| format!("warning: {} {}", stray.path, stray.cause));
     let notes = [
-        (!lost.is_empty()).then(|| {
-            format!("warning: not judged, being out of place or ill named: {}", some_of(lost.iter()))
-        }),
+        (grave.len() > MOST_STRAYS_TOLD)
+            .then(|| "warning: more files are out of place; `docket validate` lists them".to_owned()),
+        data.has_only_samples().then(|| format!("warning: {ONLY_SAMPLES}")),
         (!data.lone_answers.is_empty())
             .then(|| format!("answers without an input: {}", some_of(data.lone_answers.iter()))),
+        problem.is_minimizing.then(|| {
+            "lower scores are better in this problem, and a rejected run's means nothing".to_owned()
+        }),
     ];
     Roll {
         folder: if home.shown.is_dir() { &home.shown } else { &home.folder }.join("data"),
         cases: data.cases.iter().map(listed).collect(),
         lone_answers: data.lone_answers.clone(),
         groups: groups.clone(),
-        notes: notes.into_iter().flatten().collect(),
+        notes: told.chain(notes.into_iter().flatten()).collect(),
         folders: data.linked.iter().chain([&home.folder]).cloned().collect(),
     }
 }

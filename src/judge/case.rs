@@ -1,15 +1,18 @@
 //! One strategy on one case.
 
+use std::cell::Cell;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 
 use super::cases::OpenCase;
 use super::notes::{self, Notes};
 use super::panel::Panel;
+use super::passes::in_passes;
 use super::verdict;
-use crate::check::{self, Exhibit, Interaction, Judgement, Jury, Pass, Rule, Task, is_called};
+use crate::check::{self, Interaction, Judgement, Jury, Rule, Task, is_called};
 use crate::config::Settings;
 use crate::content::Content;
 use crate::model::{CaseResult, Group, Score, Stop, Verdict};
@@ -31,10 +34,10 @@ pub struct Judged {
     pub is_plain: bool,
 }
 
-struct Decided {
-    judgement: Judgement,
-    exit: Option<Exit>,
-    retried: bool,
+pub struct Decided {
+    pub judgement: Judgement,
+    pub exit: Option<Exit>,
+    pub retried: bool,
     output: Option<Content>,
     note: Option<&'static str>,
 }
@@ -64,7 +67,7 @@ impl CaseJudge<'_> {
         stop: Stop<'_>,
     ) -> Judged {
         let Decided {
-            judgement: Judgement { verdict, score, points, message, .. },
+            judgement: Judgement { verdict, score, remarks, message, .. },
             exit,
             retried,
             output,
@@ -88,10 +91,12 @@ impl CaseJudge<'_> {
             sides.map(|(answer, output)| self.rule(case.task()).excerpts(&case.input, answer, output));
         let result = CaseResult {
             score,
-            points,
+            checker: remarks,
             cpu: exit.as_ref().map(|exit| exit.cpu),
             wall: exit.as_ref().map(|exit| exit.wall),
-            memory_kib: exit.and_then(|exit| exit.memory).map(|bytes| bytes / 1024),
+            memory_kib: exit
+                .and_then(|exit| exit.memory)
+                .map(|bytes| (bytes / 1024).try_into().unwrap_or(u32::MAX)),
             retried,
             excerpts: excerpts.and_then(Result::ok).map(Box::new),
             ..CaseResult::unmeasured(&case.name, verdict, message)
@@ -242,24 +247,25 @@ impl CaseJudge<'_> {
         stop: Stop<'_>,
     ) -> Result<Decided, Unfinished> {
         let limits = runner.limits();
+        // A package promises its interactor a time of its own, which a second try lets the solver wait out.
+        let grace = Cell::new(Duration::ZERO);
+        let is_doubtful = |interaction: &Interaction| {
+            if task.terms.are_a_packages() && verdict::was_kept_waiting(interaction, &limits) {
+                grace.set(interactor.program.limits.time);
+            }
+            verdict::is_doubtful_interaction(interaction, &limits)
+        };
         let (interaction, retried) = self.retries.run(
             || {
-                check::interact(
-                    interactor,
-                    task,
-                    |input, output, stop| runner.talk(task, input, output, stop),
-                    transcript,
-                    stop,
-                )
+                let solver =
+                    |input, output, stop: Stop<'_>| runner.talk(task, (input, output), grace.get(), stop);
+                check::interact(interactor, task, solver, transcript, stop)
             },
-            |interaction| {
-                interaction
-                    .as_ref()
-                    .is_ok_and(|interaction| verdict::is_doubtful_interaction(interaction, &limits))
-            },
+            |interaction| interaction.as_ref().is_ok_and(is_doubtful),
         );
         let interaction = interaction?;
         let mut judgement = verdict::of_interaction(&interaction, &limits, runner.out_of_memory())?;
+        interaction.judgement.iter().for_each(|said| judgement.keep_found(said));
         let Interaction { solver, output, .. } = interaction;
         // A testlib interactor may only take the solver's results down, and leave the verdict to the checker.
         let output = output.unwrap_or_default();
@@ -301,7 +307,7 @@ impl CaseJudge<'_> {
         };
         let mut least: Option<Judgement> = None;
         for checker in checkers.filter(is_asked) {
-            let was_starved = |heard: &Result<check::Heard, _>| {
+            let was_starved = |heard: &Result<check::Heard<'_>, _>| {
                 heard.as_ref().is_ok_and(|heard| heard.finished.exit.was_starved())
             };
             let (heard, _) = self.retries.run(|| checker.check(task, output, stop), was_starved);
@@ -310,7 +316,7 @@ impl CaseJudge<'_> {
                 return Ok(judgement);
             }
             least = least
-                .filter(|least| least.score < judgement.score || least.points.is_some())
+                .filter(|least| least.score < judgement.score || least.points().is_some())
                 .or(Some(judgement));
         }
         if let Some(judgement) = least {
@@ -321,39 +327,4 @@ impl CaseJudge<'_> {
         let difference = difference.context("cannot compare the output with the answer")?;
         Ok(Judgement::scored(if difference.is_none() { 1.0 } else { 0.0 }, difference.unwrap_or_default()))
     }
-}
-
-/// Runs the strategy again for as long as the checker writes another input. Each pass has the whole
-/// of each limit, so the figures are those of the pass that used the most.
-fn in_passes(
-    first: Task<'_>,
-    most: usize,
-    once: impl Fn(Task<'_>, usize) -> Result<Decided, Unfinished>,
-) -> Result<Decided, Unfinished> {
-    let mut last = once(Task { pass: Pass::First, ..first }, 1)?;
-    for pass in 2.. {
-        let Some(feedback) = last.judgement.next.take() else { break };
-        if pass > most {
-            return Err(anyhow!(
-                "the checker asked for more than {most} passes; mend it, or raise `validation_passes`"
-            )
-            .into());
-        }
-        let input = &feedback.next_input().context("cannot read nextpass.in")?;
-        let task = Task {
-            input: Exhibit { content: input, path: None },
-            pass: Pass::Later(feedback.path()),
-            ..first
-        };
-        let before = std::mem::replace(&mut last, once(task, pass)?);
-        if let Some((exit, before)) = last.exit.as_mut().zip(before.exit) {
-            (exit.cpu, exit.wall) = (exit.cpu.max(before.cpu), exit.wall.max(before.wall));
-            exit.memory = exit.memory.max(before.memory);
-        }
-        last.retried |= before.retried;
-        if last.judgement.verdict.is_failure() {
-            last.judgement.message = format!("in pass {pass}: {}", last.judgement.message);
-        }
-    }
-    Ok(last)
 }

@@ -99,6 +99,12 @@ impl<'a> Entrant<'a> {
     pub fn change_time_limit(&mut self, before: Duration, now: Duration) {
         self.limits.time = now.mul_f64(self.limits.time.div_duration_f64(before));
         self.runner.iter_mut().for_each(|runner| runner.limits_mut().time = self.limits.time);
+        // These might not have ended under the new limit, so they are judged again.
+        let wall = self.limits.wall();
+        let is_late = |result: &CaseResult| result.verdict != Verdict::TimeLimit && result.wall > Some(wall);
+        for result in self.results.iter_mut().filter(|result| result.get().is_some_and(is_late)) {
+            result.take();
+        }
     }
 
     /// `turn` is the case's place in the order of judging, and `index` its place in the suite.

@@ -7,6 +7,7 @@ mod judging;
 mod memory;
 mod notes;
 mod panel;
+mod passes;
 mod score;
 mod slow_cases;
 mod time_limit;

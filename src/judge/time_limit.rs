@@ -107,24 +107,28 @@ impl Judging<'_> {
                 Some((result.cpu?.div_f64(allowance), &strategy.name, &result.name))
             })
         });
-        let limit = match timed.max() {
+        let slowest = timed.max().filter(|_| !stop());
+        let limit = match slowest {
             Some((slowest, name, case)) => {
                 let time = packaged.package.timing.limit_for(slowest);
-                let taken = Duration::from_millis(slowest.as_millis() as u64);
+                let taken = Duration::from_millis(slowest.as_micros().div_ceil(1000) as u64);
                 let note =
                     format!("the time limit is {}, since {name} takes {taken:?} on {case}", Time(time));
                 TimeLimit { time, note }
             }
+            None if stop() => {
+                TimeLimit { time: provisional, note: "no time limit had been found yet".to_owned() }
+            }
             None => {
                 let time = Limits::default().time;
-                let cause = "the package gives no time limit, and no accepted submission ran to find one";
+                let cause = "the package gives no time limit, and no submission could be timed for one";
                 TimeLimit {
                     time,
                     note: format!("warning: {cause}, so it is {}; give --time-limit", Time(time)),
                 }
             }
         };
-        if !stop() && !limit.note.starts_with("warning") {
+        if slowest.is_some() {
             let (memo, state) = memo(settings, packaged);
             memo.write(&(state, &limit));
         }

@@ -117,9 +117,12 @@ impl Tree<'_> {
         let is_above = most.is_some_and(|most| points > most + 1e-6)
             && (verdict == Verdict::Accepted || grading.reject == 0.0);
         if is_below || is_above || !points.is_finite() {
-            let [least, most] = [least.unwrap_or(f64::NEG_INFINITY), most.unwrap_or(f64::INFINITY)];
+            let bound = least.filter(|_| is_below).map_or_else(
+                || format!("most that it may is {}", most.unwrap_or(f64::MAX)),
+                |least| format!("least that it may is {least}"),
+            );
             return Err(Unfinished::Trouble(format!(
-                "it scores {points}, and the package allows from {least} to {most}; mend its `range` or its `max_score`"
+                "it scores {points}, and the {bound}; mend the package's scores"
             )));
         }
         Ok((verdict, points))
@@ -140,7 +143,7 @@ impl Tree<'_> {
 fn of_case(case: &CaseResult, grading: &Grading) -> (Verdict, f64) {
     match case.verdict {
         Verdict::Accepted | Verdict::PartialCredit => {
-            (Verdict::Accepted, case.points.unwrap_or(grading.accept * case.score))
+            (Verdict::Accepted, case.points().unwrap_or(grading.accept * case.score))
         }
         verdict if verdict.is_settled() => (verdict, grading.reject),
         verdict => (verdict, 0.0),

@@ -81,10 +81,12 @@ pub fn of_interaction(
 }
 
 pub fn is_doubtful_interaction(interaction: &Interaction, limits: &Limits) -> bool {
-    let is_in_doubt = |exit| {
-        is_doubtful(exit, limits) || (is_waiting(exit) && interaction.interactor_busy > limits.wall() / 4)
-    };
-    interaction.solver.as_ref().is_some_and(is_in_doubt)
+    interaction.solver.as_ref().is_some_and(|exit| is_doubtful(exit, limits))
+        || was_kept_waiting(interaction, limits)
+}
+
+pub fn was_kept_waiting(interaction: &Interaction, limits: &Limits) -> bool {
+    interaction.solver.as_ref().is_some_and(is_waiting) && interaction.interactor_busy > limits.wall() / 4
 }
 
 fn is_waiting(exit: &Exit) -> bool {

@@ -8,8 +8,8 @@ use anyhow::{Context, ensure};
 use walkdir::WalkDir;
 
 use super::group_file::{GroupFile, arguments};
-use super::home::{Entry, Reader};
 use super::problem_file::{Problem, Version};
+use super::reader::{Entry, Reader};
 use crate::check::{Terms, is_called};
 use crate::program::MOST_WORKING_FILES;
 
@@ -111,6 +111,10 @@ pub fn read(reader: &mut Reader<'_>, problem: &Problem) -> anyhow::Result<Data> 
 }
 
 impl Data {
+    pub fn has_only_samples(&self) -> bool {
+        self.folders.iter().any(|folder| folder.is_sample && folder.cases.len() == self.cases.len())
+    }
+
     pub fn all_cases(&mut self) -> impl Iterator<Item = &mut TestCase> {
         self.cases.iter_mut().chain(self.fixtures.iter_mut().map(|fixture| &mut fixture.case))
     }
@@ -218,7 +222,17 @@ impl Walk<'_, '_> {
                 })?;
             }
         }
-        self.data.folders[index].cases.end = self.data.cases.len();
+        let folder = &mut self.data.folders[index];
+        folder.cases.end = self.data.cases.len();
+        if folder.cases.is_empty() && self.purpose.is_none() && !is_sample && parent != 0 {
+            let is_scored = self.problem.is_scoring && folder.has_file;
+            ensure!(
+                !is_scored,
+                "{} is a group without cases, so its points cannot be earned",
+                self.reader.shown(path)
+            );
+            self.reader.stray(path, "holds no cases");
+        }
         Ok(())
     }
 
@@ -277,7 +291,7 @@ impl Walk<'_, '_> {
         let real = self.reader.real(path);
         let target = real.is_symlink().then(|| real.canonicalize().ok()).flatten();
         if let Some(target) = target.filter(|target| !target.starts_with(&self.reader.home.folder)) {
-            self.reader.stray(path, "is taken from outside the package, which the format does not allow");
+            self.reader.oddity(path, "is taken from outside the package, which the format does not allow");
             self.data.linked.insert(if target.is_dir() { target } else { target.with_file_name("") });
         }
     }

@@ -8,8 +8,10 @@ mod group_file;
 mod home;
 mod problem_file;
 mod programs;
+mod reader;
 mod scoring;
 mod submissions;
+mod submissions_file;
 mod yaml;
 
 use std::collections::HashMap;
@@ -21,10 +23,12 @@ use crate::model::{Digest, Group};
 use crate::program::{Conventions, Declared, Stamp};
 pub use data::{Data, Fixture, Purpose, TestCase};
 pub use expectation::{Class, Demand, Submission};
-pub use home::{Found, Home, find};
-use home::{Reader, Stray};
+pub use home::{Found, Home, around, find};
 pub use problem_file::{Problem, Timing, Version};
 pub use programs::LANGUAGES;
+use reader::{Reader, Stray};
+
+pub const ONLY_SAMPLES: &str = "the package has no secret cases; if a generator makes them, run it first";
 
 pub struct Package {
     pub home: Home,
@@ -39,6 +43,7 @@ pub struct Package {
     pub submissions: Vec<Submission>,
     pub programs: HashMap<PathBuf, Declared>,
     pub strays: Vec<Stray>,
+    pub faults: Vec<String>,
 }
 
 impl Package {
@@ -92,7 +97,15 @@ impl Package {
             .transpose()?;
         let submissions = submissions::read(&mut reader, &problem, &data, &groups, &mut programs)?;
         reader.note_other_entries()?;
-        let strays = reader.strays;
+        let sought =
+            submissions.iter().flat_map(|ours| &ours.demands).filter_map(|demand| demand.message.clone());
+        let sought: Vec<String> = sought.collect();
+        data.cases.iter_mut().for_each(|case| case.terms.sought.clone_from(&sought));
+        let Reader { strays, mut faults, .. } = reader;
+        faults.extend(data.has_only_samples().then(|| ONLY_SAMPLES.to_owned()));
+        let has_accepted = submissions.iter().any(Submission::is_accepted);
+        faults
+            .extend((!has_accepted).then(|| "the package has no program in submissions/accepted".to_owned()));
         Ok(Self {
             home,
             problem,
@@ -105,6 +118,7 @@ impl Package {
             submissions,
             programs,
             strays,
+            faults,
         })
     }
 

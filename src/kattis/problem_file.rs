@@ -6,9 +6,10 @@ use std::time::Duration;
 use anyhow::ensure;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde_saphyr::Spanned;
 
-use super::home::Reader;
 use super::programs::language_of_code;
+use super::reader::Reader;
 use super::yaml::{Loose, Positive, Words, from_words, only};
 use crate::content::Content;
 use crate::model::{MIB, Time, choose, readable};
@@ -138,7 +139,7 @@ struct File {
     #[serde(alias = "scoring")]
     grading: Option<GradingTable>,
     languages: Words,
-    constants: Option<BTreeMap<String, Loose<BTreeMap<String, String>>>>,
+    constants: Option<BTreeMap<String, Constant>>,
     // The rest cannot change a verdict.
     #[serde(alias = "allow_writing_files")]
     allow_file_writing: IgnoredAny,
@@ -261,16 +262,26 @@ pub fn read(reader: &mut Reader<'_>) -> anyhow::Result<(Problem, Timing)> {
         validation_memory: limits.validation_memory.map(bytes),
         validation_output: limits.validation_output.map(bytes),
         languages: languages.map(|code| language_of_code(code).to_owned()).collect(),
-        constants: constants(file.constants.unwrap_or_default()),
+        constants: constants(
+            file.constants.unwrap_or_default(),
+            &reader.text("problem.yaml").unwrap_or_default(),
+        ),
     };
     Ok((problem, timing))
 }
 
-fn constants(given: BTreeMap<String, Loose<BTreeMap<String, String>>>) -> Constants {
+type Constant = Spanned<Loose<BTreeMap<String, String>>>;
+
+fn constants(given: BTreeMap<String, Constant>, text: &str) -> Constants {
     let mut all = BTreeMap::new();
-    for (name, value) in given {
+    for (name, Spanned { value, defined, .. }) in given {
+        // YAML would make `N` false, and `1e9` a number that is spelled otherwise.
+        let place = defined.span().byte_offset().zip(defined.span().byte_len());
+        let spelled = place.and_then(|(start, length)| text.get(start as usize..(start + length) as usize));
+        let spelled =
+            spelled.filter(|word| word.chars().all(|c| c.is_ascii_alphanumeric() || "+-._".contains(c)));
         let variants = match value {
-            Loose::One(value) => [("value".to_owned(), value)].into(),
+            Loose::One(value) => [("value".to_owned(), spelled.map_or(value, str::to_owned))].into(),
             Loose::List(_) => BTreeMap::new(),
             Loose::Map(variants) => variants,
         };

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::home::{Entry, Reader};
+use super::reader::{Entry, Reader};
 use crate::content::Content;
 use crate::program::{Declared, asks_for_python2};
 
@@ -34,6 +34,10 @@ pub fn language_of_code(code: &str) -> &str {
         "javaalgs4" => "java",
         code => code,
     }
+}
+
+pub fn is_code(code: &str) -> bool {
+    code == "octave" || CODES.iter().any(|(known, _)| language_of_code(known) == language_of_code(code))
 }
 
 /// Gives `None` for what is no program. A binary is never one: only its source can be trusted to be what it seems.

@@ -4,8 +4,8 @@ use anyhow::{bail, ensure};
 
 use super::data::{Data, Folder};
 use super::group_file::{GraderKind, GroupFile, OnReject};
-use super::home::Reader;
 use super::problem_file::{Problem, Version};
+use super::reader::Reader;
 use crate::check::Worth;
 use crate::model::{Grading, Group, Scoring, did_you_mean};
 

@@ -10,19 +10,22 @@ use serde::de::{self, DeserializeOwned, MapAccess, SeqAccess};
 use serde::{Deserialize, Deserializer};
 use serde_saphyr::MessageFormatter;
 
-use super::home::Reader;
+use super::reader::Reader;
 use crate::content::{Content, legacy_text};
 use crate::model::{MIB, mistake_at};
 
 impl Reader<'_> {
+    pub fn text(&self, path: &str) -> anyhow::Result<String> {
+        let failed = || format!("cannot read {}", self.shown(path));
+        let mut content = Content::open(&self.real(path)).with_context(failed)?;
+        ensure!(content.len() <= MIB, "{} is larger than 1MiB", self.shown(path));
+        content.mend(Content::cleaned).with_context(failed)?;
+        Ok(legacy_text(&self.constants.fill_in(&content.bytes().with_context(failed)?)).into_owned())
+    }
+
     /// An empty file gives the defaults.
     pub fn yaml<T: DeserializeOwned + Default>(&self, path: &str) -> anyhow::Result<T> {
-        let (shown, failed) = (self.shown(path), || format!("cannot read {}", self.shown(path)));
-        let mut content = Content::open(&self.real(path)).with_context(failed)?;
-        ensure!(content.len() <= MIB, "{shown} is larger than 1MiB");
-        content.mend(Content::cleaned).with_context(failed)?;
-        let bytes = self.constants.fill_in(&content.bytes().with_context(failed)?);
-        let text = legacy_text(&bytes);
+        let (shown, text) = (self.shown(path), self.text(path)?);
         // What an alias repeats counts towards these each time.
         let mut budget = serde_saphyr::Budget::default();
         (budget.max_nodes, budget.max_total_scalar_bytes) = (100_000, 4 * MIB as usize);
@@ -79,6 +82,14 @@ impl<'de, T: Deserialize<'de>> de::Visitor<'de> for Visitor<T> {
     }
 
     fn visit_u64<E>(self, value: u64) -> Result<Self::Value, E> {
+        Ok(Loose::One(value.to_string()))
+    }
+
+    fn visit_i128<E>(self, value: i128) -> Result<Self::Value, E> {
+        Ok(Loose::One(value.to_string()))
+    }
+
+    fn visit_u128<E>(self, value: u128) -> Result<Self::Value, E> {
         Ok(Loose::One(value.to_string()))
     }
 

@@ -34,8 +34,8 @@ pub struct Comparison {
     /// The cases whose times changed most surely.
     pub moved: Vec<MovedCase>,
     /// The highest peak among those cases.
-    pub old_memory_kib: Option<u64>,
-    pub new_memory_kib: Option<u64>,
+    pub old_memory_kib: Option<u32>,
+    pub new_memory_kib: Option<u32>,
 }
 
 impl Comparison {

@@ -11,6 +11,7 @@ pub fn mistake_at(text: &str, number: usize, cause: &str) -> String {
             "; use straight quotes"
         }
         () if line.contains('\\') && cause.contains("escape") => "; write paths with /",
+        () if line.contains('\u{a0}') => "; replace its no-break space with a plain one",
         () if line.starts_with("```") => "; remove this Markdown fence",
         () => "",
     };

@@ -29,7 +29,9 @@ pub use millis::millis;
 pub use mistake::mistake_at;
 pub use printable::{escaped, printable, readable};
 pub use problem::{Budget, Problem, SOLVER_STACK_BYTES, Solver, Unsolved};
-pub use report::{CaseResult, GroupResult, Isolation, Outcome, Purpose, Report, Run, Score, SuiteRecord};
+pub use report::{
+    CaseResult, GroupResult, Isolation, Outcome, Purpose, Remarks, Report, Run, Score, SuiteRecord,
+};
 pub use shard::Shard;
 pub use stress::{Counterexample, Stress};
 pub use validation::{

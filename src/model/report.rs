@@ -241,16 +241,15 @@ pub struct CaseResult {
     /// From 0 to 1.
     #[serde(default)]
     pub score: f64,
-    /// What a package's checker gave it, where that has no fixed scale.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub points: Option<f64>,
+    pub checker: Option<Box<Remarks>>,
     #[serde(rename = "cpu_ms", with = "millis")]
     #[cfg_attr(test, schemars(with = "Option<f64>"))]
     pub cpu: Option<Duration>,
     #[serde(rename = "wall_ms", with = "millis")]
     #[cfg_attr(test, schemars(with = "Option<f64>"))]
     pub wall: Option<Duration>,
-    pub memory_kib: Option<u64>,
+    pub memory_kib: Option<u32>,
     pub message: String,
     /// The figures are from a second try, made while nothing else ran.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -262,13 +261,37 @@ pub struct CaseResult {
     pub excerpts: Option<Box<Excerpts>>,
 }
 
+/// What a package's checker said beside its verdict.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Remarks {
+    /// The case's score, where that has no fixed scale.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub points: Option<f64>,
+    /// What feedback shows in place of the message, which is for the judges.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub team_message: Option<String>,
+    /// Those of the texts that `submissions.yaml` looks for which were in `judgemessage.txt`.
+    #[serde(skip)]
+    pub found: Vec<String>,
+}
+
 impl CaseResult {
+    pub fn points(&self) -> Option<f64> {
+        self.checker.as_ref()?.points
+    }
+
+    /// For the one who submitted.
+    pub fn public_message(&self) -> &str {
+        self.checker.as_ref().and_then(|remarks| remarks.team_message.as_ref()).unwrap_or(&self.message)
+    }
+
     pub fn unmeasured(name: &Arc<str>, verdict: Verdict, message: String) -> Self {
         Self {
             name: name.clone(),
             verdict,
             score: 0.0,
-            points: None,
+            checker: None,
             cpu: None,
             wall: None,
             memory_kib: None,

@@ -90,6 +90,7 @@ impl Conventions {
 
     /// For one of the package's own programs.
     pub(super) fn adopt(&self, source: &mut Source<'_>) {
+        source.is_packaged = true;
         source.files.iter_mut().for_each(|file| self.constants.fill_in_file(file));
         let is_data = |file: &&SourceFile| {
             !file.is_unit && !source.language.is_header(&file.path) && !file.bytes.starts_with(ELF)
@@ -132,7 +133,10 @@ impl Conventions {
         let is_old = source.language.name == "python" && units().any(|file| asks_for_python2(&file.bytes));
         let wants_numpy = units().any(|file| memchr::memmem::find(&file.bytes, b"numpy").is_some());
         let name = if is_old { "python2" } else { &source.language.name };
-        if !self.languages.is_empty() && !self.languages.iter().any(|allowed| allowed == name) {
+        if !source.is_packaged
+            && !self.languages.is_empty()
+            && !self.languages.iter().any(|allowed| allowed == name)
+        {
             let allowed = self.languages.join(", ");
             return Err(Unready::Rejected(format!("the problem does not allow {name}, only {allowed}")));
         }

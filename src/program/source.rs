@@ -32,6 +32,8 @@ pub struct Source<'a> {
     pub class: Option<String>,
     /// Folders that a confined compiler may read too.
     pub readable: Vec<PathBuf>,
+    /// Whether it is one of a package's own programs.
+    pub is_packaged: bool,
     /// The file or the class to start from, where a package names it.
     pub entry: Option<String>,
     /// Those of `files` that a package wants in the working folder.
@@ -133,6 +135,7 @@ impl<'a> Source<'a> {
             is_sanitized: false,
             class: None,
             readable: Vec::new(),
+            is_packaged: false,
             entry: None,
             working: Vec::new(),
             own_name: None,

@@ -48,7 +48,7 @@ pub fn cause([old, new]: [&CaseResult; 2]) -> &str {
     [new, old]
         .into_iter()
         .find(|case| case.verdict == Verdict::JudgeError)
-        .or(new.verdict.is_failure().then_some(new))
+        .or((new.verdict.is_failure() || new.points() != old.points()).then_some(new))
         .map_or("", |case| &case.message)
 }
 

@@ -79,7 +79,7 @@ pub fn time(time: Duration) -> String {
     format!("{value:.decimals$} {unit}")
 }
 
-pub fn memory(kib: u64) -> String {
+pub fn memory(kib: u32) -> String {
     format!("{:.1} MiB", kib as f64 / 1024.0)
 }
 

@@ -6,7 +6,7 @@ use super::audit::{self, Catches};
 use super::style::{self, BAD, BOLD, DIM, WARNING, grouped, paint};
 use super::table::Table;
 use super::{Summary, figures};
-use crate::model::{Code, Finding, Outcome, Report, Severity, Validation, printable, some_of};
+use crate::model::{Code, Finding, Outcome, Report, Run, Severity, Validation, printable, some_of};
 
 const FINDINGS_SHOWN: usize = 5;
 const MESSAGE_LINES: usize = 6;
@@ -21,7 +21,9 @@ pub fn show(f: &mut fmt::Formatter<'_>, summary: &Summary<'_>, validation: &Vali
         Catches::of(summary.report, validation, summary.verbose)
     {
         let mut table = Table::new(
-            ["Catches".to_owned()].into_iter().chain(wrong.iter().map(|run| style::name(&run.name, 20))),
+            ["Catches".to_owned()]
+                .into_iter()
+                .chain(wrong.iter().map(|run| style::name(short_name(run, &wrong), 20))),
             usize::MAX,
         );
         for (name, verdicts) in rows {
@@ -87,6 +89,12 @@ pub fn show(f: &mut fmt::Formatter<'_>, summary: &Summary<'_>, validation: &Vali
         }
         None => Ok(()),
     }
+}
+
+/// Without its folder, unless that is all that tells it from another.
+fn short_name<'a>(run: &'a Run, all: &[&'a Run]) -> &'a str {
+    let last = |run: &'a Run| run.name.rsplit('/').next().unwrap_or_default();
+    if all.iter().filter(|other| last(other) == last(run)).count() == 1 { last(run) } else { &run.name }
 }
 
 fn show_kind(f: &mut fmt::Formatter<'_>, kind: &[&Finding], verbose: bool) -> fmt::Result {

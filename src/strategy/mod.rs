@@ -113,20 +113,26 @@ impl Runner<'_> {
             }
             Self::Program { program, launchers, file_io } => {
                 let stdio = Stdio::Captured(file_io.is_none().then_some(input));
-                let Finished { exit, output, mut taken } =
-                    run(program, launchers, task, (stdio, file_io.as_ref()), output_limit, stop)?;
+                let Finished { exit, output, mut taken } = run(
+                    program,
+                    launchers,
+                    task,
+                    (stdio, file_io.as_ref()),
+                    (output_limit, Duration::ZERO),
+                    stop,
+                )?;
                 let written = |files: &FileIo| taken.pop().flatten().ok_or_else(|| files.output.clone());
                 Ok(Attempt { exit, output: file_io.as_ref().map_or(Ok(output), written) })
             }
         }
     }
 
-    /// Runs it with an interactor at the other end of these pipes.
+    /// Runs it with an interactor at the other end of these pipes, and `grace` more on the wall clock.
     pub fn talk(
         &self,
         task: Task<'_>,
-        input: PipeReader,
-        output: PipeWriter,
+        (input, output): (PipeReader, PipeWriter),
+        grace: Duration,
         stop: Stop<'_>,
     ) -> Result<Finished, Unfinished> {
         let Self::Program { program, launchers, file_io: None } = self else {
@@ -134,7 +140,7 @@ impl Runner<'_> {
                 "an interactor can talk only to a program, and not with --file-io".to_owned(),
             ));
         };
-        run(program, launchers, task, (Stdio::Piped { input, output }, None), 0, stop)
+        run(program, launchers, task, (Stdio::Piped { input, output }, None), (0, grace), stop)
     }
 }
 
@@ -143,12 +149,13 @@ fn run(
     launchers: &Launchers,
     task: Task<'_>,
     (stdio, file_io): (Stdio<'_>, Option<&FileIo>),
-    output: u64,
+    (output, grace): (u64, Duration),
     stop: Stop<'_>,
 ) -> Result<Finished, Unfinished> {
     let limits = program.limits;
     let cpu = program.cutoff();
-    let wall = limits.wall().max(cpu + Duration::from_secs(1));
+    let allowed = limits.wall() + grace;
+    let wall = allowed.max(cpu + Duration::from_secs(1));
     let arguments: Vec<_> = task.terms.arguments.iter().map(|word| Argument::Text(word.as_ref())).collect();
     let given = task.named_files().chain(file_io.map(|files| (&*files.input, task.input.content)));
     let taken = file_io.map(|files| &*files.output);
@@ -164,10 +171,7 @@ fn run(
     program.ensure_unchanged()?;
     // A later cutoff must not let through a program that slept past the wall-clock limit.
     let exit = &mut finished.exit;
-    if wall > limits.wall()
-        && exit.cpu <= limits.time
-        && exit.wall.saturating_sub(exit.waited) > limits.wall()
-    {
+    if wall > allowed && exit.cpu <= limits.time && exit.wall.saturating_sub(exit.waited) > allowed {
         exit.ending = Ending::Exceeded(Resource::Wall);
     }
     Ok(finished)

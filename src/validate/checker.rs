@@ -23,8 +23,10 @@ pub fn check(bench: Bench<'_>, audit: &mut Audit<'_>) {
     let (check, is_package) =
         (&bench.settings.check, bench.settings.package.as_ref().is_some_and(|packaged| packaged.checks));
     if check.is_dialogue() {
-        return audit
-            .skip(&[Code::WeakChecker], "docket tries junk only where one output is the whole answer");
+        return audit.skip(
+            &[Code::WeakChecker],
+            "ready outputs can be tried only where one output is the whole answer",
+        );
     } else if check.checkers.is_empty() {
         return audit.skip(&[Code::WeakChecker], "there is no checker, and outputs are compared");
     }

@@ -9,7 +9,7 @@ use super::{Audit, Bench};
 use crate::check::{Exhibit, Task};
 use crate::config::Packaged;
 use crate::content::Content;
-use crate::kattis::{Fixture, Purpose, Submission};
+use crate::kattis::{Fixture, Purpose};
 use crate::model::{Code, Verdict};
 use crate::process::Unfinished;
 use crate::trial::Trials;
@@ -25,9 +25,14 @@ pub fn check(bench: Bench<'_>, packaged: &Packaged, trials: &Trials<'_>, audit: 
             "remove it, or give it the name and the place that the format wants",
         );
     }
-    if !package.submissions.iter().any(Submission::is_accepted) {
-        let message = "the package has no accepted submission".to_owned();
-        audit.add(Code::InvalidPackage, &[], message, "put a right program in submissions/accepted");
+    for fault in &package.faults {
+        audit.add(Code::InvalidPackage, &[], fault.clone(), "mend what the message names");
+    }
+    if !bench.submissions.iter().flatten().any(|submission| submission.is_accepted()) {
+        audit.notes.push(
+            "warning: no accepted submission was run, so nothing shows that the problem can be solved"
+                .to_owned(),
+        );
     }
     (bench.status)("Trying the validators on the package's own examples".to_owned());
     let fixtures = package.data.fixtures.par_iter().filter(|_| !(bench.stop)());
@@ -91,11 +96,9 @@ fn fault(
             (_, None) => {}
         }
     }
+    // The checks of the checker are then listed as not run.
     if bench.settings.check.is_dialogue() {
-        return Ok(Some((
-            Code::InvalidPackage,
-            "a ready output cannot be tried on an interactive or multi-pass problem".to_owned(),
-        )));
+        return Ok(None);
     }
     bench.judging.cases.set_answer(&mut opened, open("ans")?).context("cannot read the answer")?;
     let mut tried = open(output)?;

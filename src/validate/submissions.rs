@@ -1,5 +1,7 @@
 //! A package's submissions against what it expects of them, and against the margins of its time limit.
 
+use std::collections::HashSet;
+
 use super::{Audit, by_cause};
 use crate::judge::Judging;
 use crate::kattis::{Class, Demand, Package, Submission, Version};
@@ -36,10 +38,13 @@ pub fn check(run: &Run, submission: &Submission, package: &Package, cases: &[usi
     let is_as_a_whole = submission.overall.is_some_and(|class| class.holds(whole));
     // What was not judged may be where it would have done as it should.
     let is_whole = audit.is_whole && run.verdict != Verdict::Skipped;
+    let barred = barred(run, audit);
     for demand in &submission.demands {
         let place = demand.cases.as_ref().map_or(String::new(), |glob| format!(" on {}", glob.glob()));
         let covered: Vec<usize> =
             cases.iter().copied().filter(|&index| demand.covers(&run.cases[index].name)).collect();
+        let (unrun, covered): (Vec<usize>, Vec<usize>) =
+            covered.into_iter().partition(|index| barred.contains(index));
         let results = || covered.iter().map(|&index| &run.cases[index]);
         let is_amiss = |verdict: Verdict| {
             let is_permitted = is_as_a_whole || demand.permitted.iter().any(|class| class.holds(verdict));
@@ -73,12 +78,28 @@ pub fn check(run: &Run, submission: &Submission, package: &Package, cases: &[usi
         if amiss.iter().any(|(verdict, _)| verdict == "CE" || verdict == "JE") {
             return;
         }
-        let is_met = results().any(|result| demand.required.iter().any(|class| class.holds(result.verdict)));
-        let is_said = |words: &&String| results().any(|result| result.message.contains(*words));
+        let lacks = |classes: &[Class]| {
+            let is_met = results().any(|result| classes.iter().any(|class| class.holds(result.verdict)));
+            (!classes.is_empty() && !is_met && amiss.is_empty())
+                .then(|| format!("get {}{place}, and does so on no sound case", Class::list(classes)))
+        };
+        // The default validator has no other words than the message.
+        let is_said = |words: &&String| {
+            results().any(|result| match &result.checker {
+                Some(remarks) => remarks.found.contains(words),
+                None => package.output_validators.is_empty() && result.message.contains(*words),
+            })
+        };
+        let must_pass = demand.permitted == [Class::Accepted] && amiss.is_empty();
         let unmet = [
-            (!demand.required.is_empty() && !is_met && amiss.is_empty()).then(|| {
-                format!("get {}{place}, and does so on no sound case", Class::list(&demand.required))
-            }),
+            lacks(&demand.required).or_else(|| lacks(&[Class::Slow]).filter(|_| demand.bounds_from_above)),
+            (must_pass && !unrun.is_empty())
+                .then(|| format!("get only AC{place}, and fails a group that those cases require")),
+            (must_pass
+                && demand.cases.is_none()
+                && run.verdict == Verdict::Accepted
+                && whole != Verdict::Accepted)
+                .then(|| format!("get AC, and the grader gives it {whole}")),
             demand
                 .message
                 .as_ref()
@@ -109,6 +130,13 @@ pub fn check(run: &Run, submission: &Submission, package: &Package, cases: &[usi
             audit.add(Code::UnexpectedVerdict, &[], message, MEND);
         }
     }
+}
+
+/// The cases that are not to be run, for a group that their own requires.
+fn barred(run: &Run, audit: &Audit<'_>) -> HashSet<usize> {
+    let groups = audit.suite.groups.iter().zip(&run.score.groups);
+    let barred = groups.filter(|(group, result)| !group.requires.is_empty() && !result.unmet.is_empty());
+    barred.flat_map(|(group, _)| group.members.iter().copied()).collect()
 }
 
 fn wrong_score(run: &Run, demand: &Demand) -> Option<String> {

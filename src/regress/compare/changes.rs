@@ -72,8 +72,8 @@ pub fn between(old: &Results, new: &Results, is_minimizing: bool) -> ([Run; 2], 
         let is_failure = now.verdict.is_failure();
         let lost_points = |before: &CaseResult| {
             before
-                .points
-                .zip(now.points)
+                .points()
+                .zip(now.points())
                 .is_some_and(|(before, now)| if is_minimizing { now > before } else { now < before })
         };
         match baseline.filter(|before| before.verdict.is_settled() || !old.is_saved) {

@@ -61,7 +61,7 @@ struct CaseSamples {
     pairs: Vec<Pair>,
     /// Of each of those.
     walls: Vec<[Option<Duration>; 2]>,
-    memory_kib: [Vec<u64>; 2],
+    memory_kib: [Vec<u32>; 2],
     /// The side that failed on a later try, and how.
     failure: Option<(usize, CaseResult)>,
 }
@@ -235,7 +235,7 @@ fn seconds(result: &CaseResult) -> Option<f64> {
     result.cpu.map(|cpu| cpu.as_secs_f64().max(1e-7))
 }
 
-fn median(values: &[u64]) -> Option<u64> {
+fn median(values: &[u32]) -> Option<u32> {
     let mut values = values.to_vec();
     values.sort_unstable();
     values.get(values.len() / 2).copied()

@@ -37,7 +37,7 @@ struct RunColumns {
     verdicts: Vec<Verdict>,
     scores: Vec<f32>,
     cpu_ms: Vec<Option<f32>>,
-    memory_kib: Vec<Option<u64>>,
+    memory_kib: Vec<Option<u32>>,
     /// The line of each case's detail.
     details: Vec<usize>,
 }

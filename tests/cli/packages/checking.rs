@@ -185,3 +185,10 @@ fn an_answer_file_need_not_be_an_output_but_a_validator_must_refuse_junk() {
         .validate("sum")
         .finds(&["weak-checker sample/1 secret/g1/1 secret/g2/1 secret/g2/2", "weak-validator"]);
 }
+
+#[test]
+fn an_interactor_has_its_own_time_however_long_the_solver_must_wait() {
+    let scratch = package("validation: custom interactive\nlimits: {time_limit: 0.1}");
+    let talk = r#"burn(1.5); puts("1 2"); fflush(stdout); int said; return scanf("%d", &said) == 1 && said == 3 ? 42 : 43;"#;
+    scratch.write("sum/output_validators/talk.c", c(talk)).judge("sum --filter 'sample/*'").gives("AC");
+}

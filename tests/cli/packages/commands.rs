@@ -80,3 +80,17 @@ fn a_contest_gets_one_table_and_one_broken_package_stops_no_other() {
         .finds(&["unexpected-verdict b/secret/g2/1", "invalid-package"])
         .says("contest/a/problem.yaml, line 1");
 }
+
+#[test]
+fn feedback_has_the_message_for_the_team_and_not_that_for_the_judges() {
+    let scratch = package(CURRENT);
+    let checker = "import sys\nfor to in ['judge', 'team']: open(f'{sys.argv[3]}{to}message.txt', 'w').write(f'dear {to}')\nsys.exit(43)";
+    scratch.write("sum/output_validator/check.py", checker).write("class/ann.py", SUM_PY);
+    for _ in ["judged", "remembered"] {
+        assert_eq!(scratch.grade("class --cases sum --feedback pages").message(), "dear judge\ndear team");
+        assert_eq!(
+            ["dear team", "dear judge"].map(|text| scratch.read("pages/ann.html").contains(text)),
+            [true, false]
+        );
+    }
+}

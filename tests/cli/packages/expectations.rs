@@ -84,7 +84,7 @@ fn submissions_yaml_adds_demands_and_changes_a_folders_own() {
     scratch
         .write("sum/data/secret/g1/test_group.yaml", "max_score: 30")
         .write("sum/data/secret/g2/test_group.yaml", "max_score: 70");
-    let checker = "import sys\nif sys.stdin.buffer.read().split() == open(sys.argv[2], 'rb').read().split(): sys.exit(42)\nopen(sys.argv[3] + 'judgemessage.txt', 'w').write('too small')\nsys.exit(43)";
+    let checker = "import sys\nif sys.stdin.buffer.read().split() == open(sys.argv[2], 'rb').read().split(): sys.exit(42)\nopen(sys.argv[3] + 'judgemessage.txt', 'w').write('-' * 9000 + 'too small')\nopen(sys.argv[3] + 'teammessage.txt', 'w').write('only for the team')\nsys.exit(43)";
     scratch
         .write("sum/output_validator/check.py", checker)
         .write("sum/submissions/wrong_answer/three.py", THREE);
@@ -99,6 +99,11 @@ fn submissions_yaml_adds_demands_and_changes_a_folders_own() {
         ("wrong_answer/*: {secret/g1: {required: [WA]}}", &["unexpected-verdict"]),
         ("wrong_answer/*: {'*/g2/1': {permitted: [AC, TLE]}}", &["unexpected-verdict secret/g2/1"]),
         ("accepted/*: {required: [WA]}", &["unexpected-verdict"]),
+        ("wrong_answer/*: {'secret/g{ 2 }{,x}': {required: [WA]}}", &[]),
+        ("wrong_answer/*: {secret/g3: {permitted: [AC]}}", &["invalid-package"]),
+        ("wrong_answer/*: {language: pyton3}", &["invalid-package"]),
+        ("wrong_answer/*: {required: [WA], use_for_time_limit: upper}", &["unexpected-verdict"]),
+        ("wrong_answer/*: {message: only for the team}", &["unexpected-verdict"]),
         ("accepted/four.py: {required: [WA]}", &["stray-file"]),
     ] {
         scratch.write("sum/submissions/submissions.yaml", yaml).validate("sum").finds(found);
@@ -124,4 +129,27 @@ fn a_language_that_is_not_installed_skips_its_submissions_with_a_note() {
     let outcome = scratch.validate("sum");
     outcome.exits(0).marks("accepted/add.c AC 100").says("skipped accepted/old.py: python2 is not installed");
     outcome.says("skipped accepted/add.sim: docket does not know simula");
+}
+
+#[test]
+fn cases_that_require_a_failed_group_count_as_not_run() {
+    let scratch = package(&format!("{CURRENT}type: scoring\n"));
+    scratch.write("sum/data/secret/g1/test_group.yaml", "max_score: 30");
+    scratch.write("sum/data/secret/g2/test_group.yaml", "max_score: 70\nrequire_pass: secret/g1");
+    scratch
+        .write("sum/submissions/wrong_answer/w.c", failing(&[(1, WA), (2, RE)]))
+        .validate("sum")
+        .finds(&[]);
+    scratch.write("sum/submissions/submissions.yaml", "wrong_answer: {secret/g2/2: {permitted: [AC]}}");
+    scratch.validate("sum").finds(&["unexpected-verdict"]);
+}
+
+#[test]
+fn an_accepted_submission_must_satisfy_the_grader_and_the_limit_that_it_gave() {
+    let scratch = package("type: scoring\n");
+    scratch.write("sum/data/testdata.yaml", "grading: custom").write("sum/graders/no.py", "print('WA 0')");
+    scratch.validate("sum").exits(1).says("the grader gives it WA");
+    let scratch = package("limits: {time_resolution: 0.1, time_multiplier: 1}\n");
+    scratch.write("sum/submissions/accepted/add.c", failing(&[(0, "sleep(3)")]));
+    scratch.validate("sum").exits(1).finds(&["unexpected-verdict sample/1"]);
 }

@@ -7,7 +7,7 @@ fn with_scripts(options: &str) {
     scratch.write("sum/output_validator/check.c", c(checker));
     scratch.write(
         "sum/output_validator/build",
-        "#!/bin/sh\nset -e\ncc check.c -o check\necho \"exec $PWD/check \\\"\\$@\\\"\" > run\nchmod +x run\n",
+        "#!/bin/sh\nset -e\ntouch run\ncc check.c -o check\necho \"exec $PWD/check \\\"\\$@\\\"\" > run\nchmod +x run\n",
     );
     scratch.write("sum/input_validators/bound/run", "#!/bin/sh\nexec python3 bound.py\n");
     scratch.write(
@@ -148,4 +148,22 @@ fn more_languages_are_known_in_a_package() {
         let outcome = scratch.judge(&format!("sum {options}"));
         assert_eq!(outcome.exits(0).report()["runs"].as_array().unwrap().len(), 9, "{}", outcome.err);
     }
+}
+
+#[test]
+fn constants_keep_their_spelling_and_a_named_language_is_used() {
+    let words = ["N", "no", "010", "1e9", "0.10", "1000000000000000000000", "a b"];
+    let constants = words.iter().enumerate().map(|(index, word)| format!("  c{index}: {word} # é\n"));
+    let scratch =
+        package(&format!("{CURRENT}languages: c\nconstants:\n{}  c7: 'N'\n", constants.collect::<String>()));
+    let filled: Vec<_> = (0..8).map(|index| format!("{{{{c{index}}}}}")).collect();
+    let source = format!("assert '{}' == '{} N'\n{SUM_PY}", filled.join(" "), words.join(" "));
+    scratch
+        .write("sum/submissions/accepted/sum.txt", source)
+        .write("sum/submissions/submissions.yaml", "accepted/*.txt: {language: python3}");
+    let outcome = scratch.validate("sum");
+    outcome
+        .marks("accepted/add.c AC 100, accepted/sum.txt AC 100")
+        .finds(&["stray-file"])
+        .says("does not allow python");
 }

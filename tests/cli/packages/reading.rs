@@ -13,7 +13,7 @@ fn cases_go_in_the_formats_order_and_strays_are_warnings() {
     scratch.executable("sum/submissions/accepted/a.out", "#!/bin/sh\ntouch ran\n");
     let outcome = scratch.judge("sum -s sum.py");
     let names = ["sample/1", "secret/g1/1", "secret/g1/10", "secret/g1/2", "secret/g2/1", "secret/g2/2"];
-    assert_eq!(outcome.says("ill named: data/secret/g1/-x.in, data/extra").names(), names);
+    assert_eq!(outcome.says("g1/-x.in is ignored").says("data/extra is in neither").names(), names);
 
     scratch.shell("rm sum/data/secret/g1/10.* sum/data/secret/g1/2.*").exits(0);
     let outcome = scratch.validate("sum");
@@ -68,11 +68,6 @@ fn what_cannot_be_honoured_is_refused_by_name_and_line() {
             "submissions/submissions.yaml",
             "accepted:\n  permited: [AC]\n".to_owned(),
             "submissions.yaml, line 2",
-        ),
-        (
-            "submissions/submissions.yaml",
-            "accepted:\n  secret/g3: {permitted: [AC]}\n".to_owned(),
-            "`secret/g3`",
         ),
     ] {
         package(CURRENT).write(format!("sum/{file}"), text).docket("run sum -s sum.py").exits(2).says(words);
@@ -147,5 +142,31 @@ fn a_missing_time_limit_comes_from_the_accepted_submissions_and_is_remembered() 
     assert_eq!((limit(scratch.validate("sum").exits(0)), scratch.read("log").len()), (2500.0, 8));
     scratch.shell("rm -r sum/submissions/accepted").exits(0);
     assert_eq!(limit(scratch.judge("sum -s sum.py").says("give --time-limit")), 2000.0);
+    scratch.validate("sum").exits(1).finds(&["invalid-package"]);
+}
+
+#[test]
+fn what_may_change_a_mark_is_told_by_every_command() {
+    for (file, words) in [
+        ("data/secret/9.IN", "9.IN belongs to no case"),
+        ("data/secret/testdata.yml", "testdata.yml belongs to no case"),
+        ("data/secret/g3/README", "g3 holds no cases"),
+        ("output_validators/check.py", "output_validators is not used"),
+    ] {
+        package("limits: {time_limit: 5}")
+            .write(format!("sum/{file}"), "")
+            .docket("run sum -s sum.py")
+            .exits(0)
+            .says(words);
+    }
+    let scratch = package(&format!("{CURRENT}type: scoring"));
+    scratch.docket("run sum/data -s sum.py").exits(0).says("without their package's validators");
+    scratch
+        .write("sum/data/secret/g3/test_group.yaml", "max_score: 9")
+        .docket("run sum")
+        .exits(2)
+        .says("g3 is a group without cases");
+    scratch.shell("rm -r sum/data/secret").exits(0);
+    scratch.docket("run sum -s three.py").says("no secret cases");
     scratch.validate("sum").exits(1).finds(&["invalid-package"]);
 }

@@ -50,12 +50,9 @@ const ALLOWED: &[c_long] = &[
 /// guard a file's mode, owner or times, and `fallocate` fills a disk faster than it can be measured.
 #[rustfmt::skip]
 const REFUSED: &[c_long] = &[
-    SYS_socket, SYS_ptrace, SYS_fchmod, SYS_fchmodat, SYS_fchown, SYS_fchownat, SYS_utimensat, SYS_truncate,
+    SYS_socket, SYS_ptrace, SYS_fchmod, SYS_fchmodat, SYS_fchown, SYS_fchownat, SYS_truncate,
     SYS_fallocate, SYS_setpriority,
 ];
-
-/// These do nothing, and seem to succeed. Mono will not start a thread otherwise.
-const FEIGNED: &[c_long] = &[SYS_sched_setscheduler];
 
 /// The older calls that only x86-64 still has.
 #[cfg(target_arch = "x86_64")]
@@ -96,10 +93,13 @@ pub fn install() -> anyhow::Result<()> {
     // Where several filters refuse a call, the error is that of the one installed last.
     allowed.insert(SYS_seccomp, Vec::new());
     let errno = |errno: c_int| SeccompAction::Errno(errno as u32);
-    let refused = always(&[REFUSED, older::REFUSED, &[SYS_seccomp]]);
+    let mut refused = always(&[REFUSED, older::REFUSED, &[SYS_seccomp]]);
+    refused.insert(SYS_utimensat, none_of(1, &[0])?);
+    // These do nothing, and seem to succeed. Otherwise Mono will not start a thread, and `touch` fails on the file that it has opened.
+    let feigned = Rules::from([(SYS_sched_setscheduler, Vec::new()), (SYS_utimensat, any_of(1, &[0])?)]);
     for filter in [
         compile(allowed, SeccompAction::Allow, errno(ENOSYS))?,
-        compile(always(&[FEIGNED]), errno(0), SeccompAction::Allow)?,
+        compile(feigned, errno(0), SeccompAction::Allow)?,
         compile(refused, errno(EPERM), SeccompAction::Allow)?,
     ] {
         seccompiler::apply_filter(&filter).context("this kernel refuses seccomp filters")?;

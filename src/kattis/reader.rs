@@ -1,0 +1,135 @@
+//! Lists a package's folders as the format sees them, and keeps a list of what is out of place.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context, bail};
+
+use super::Home;
+use crate::bundle::litter::{ends_in, is_litter};
+use crate::program::Constants;
+
+/// What a package may hold at its top that docket has no use for.
+#[rustfmt::skip]
+const UNUSED: &[&str] = &[
+    "problem_statement", "statement", "problem_slide", "solution", "attachments", "generators", "input_visualizer",
+    "output_visualizer", "answer_validators", "include", "problem.yaml", "domjudge-problem.ini",
+];
+
+/// Something in a package that docket passes over, or takes for what it was meant to be.
+pub struct Stray {
+    pub path: String,
+    pub cause: String,
+    /// It may change a verdict, so every command tells of it.
+    pub is_grave: bool,
+}
+
+pub struct Entry {
+    pub name: String,
+    /// Relative to the package.
+    pub path: String,
+    pub is_folder: bool,
+}
+
+pub struct Reader<'a> {
+    pub home: &'a Home,
+    pub constants: Constants,
+    pub strays: Vec<Stray>,
+    /// What is wrong with the package, and does not keep a program from being judged on it.
+    pub faults: Vec<String>,
+    /// The entries at the top that have been found a use.
+    used: BTreeSet<String>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(home: &'a Home) -> Self {
+        Self {
+            home,
+            constants: Constants::default(),
+            strays: Vec::new(),
+            faults: Vec::new(),
+            used: BTreeSet::new(),
+        }
+    }
+
+    pub fn real(&self, path: &str) -> PathBuf {
+        self.home.folder.join(path)
+    }
+
+    pub fn shown(&self, path: &str) -> String {
+        self.home.shown.join(path).display().to_string()
+    }
+
+    pub fn stray(&mut self, path: &str, cause: &str) {
+        let ends = |ends: &[&str]| ends_in(path.as_bytes(), ends);
+        let may_be_cases =
+            path.starts_with("data/") && (ends(&[".in", ".ans", ".gz", ".zip"]) || self.real(path).is_dir());
+        let is_grave = may_be_cases || ends(&[".yaml", ".yml"]) || path.starts_with("output_validator");
+        self.add(path, cause, is_grave);
+    }
+
+    /// For what is used all the same.
+    pub fn oddity(&mut self, path: &str, cause: &str) {
+        self.add(path, cause, false);
+    }
+
+    fn add(&mut self, path: &str, cause: &str, is_grave: bool) {
+        if !self.strays.iter().any(|stray| stray.path == path) {
+            self.strays.push(Stray { path: path.to_owned(), cause: cause.to_owned(), is_grave });
+        }
+    }
+
+    /// In the order of their bytes, without those that the format has a judge ignore.
+    pub fn entries(&mut self, folder: &str) -> anyhow::Result<Vec<Entry>> {
+        let listed = fs::read_dir(self.real(folder)).and_then(Iterator::collect::<Result<Vec<_>, _>>);
+        let mut entries = Vec::new();
+        for entry in listed.with_context(|| format!("cannot read {}", self.shown(folder)))? {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            let path = if folder.is_empty() { name.clone() } else { format!("{folder}/{name}") };
+            let is_folder = entry.path().is_dir();
+            let is_allowed = |c: char| c.is_ascii_alphanumeric() || "_.-+".contains(c);
+            if is_litter(name.as_bytes(), is_folder) || (name.starts_with('.') && !name.ends_with(".in")) {
+                continue;
+            } else if name.starts_with(['.', '-']) || !name.chars().all(is_allowed) {
+                self.stray(&path, "is ignored, since the format allows no such name");
+            } else if !entry.path().exists() && !name.contains('.') {
+                bail!("the link {} leads nowhere; mend or remove it", self.shown(&path));
+            } else {
+                entries.push(Entry { name, path, is_folder });
+            }
+        }
+        entries.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(entries)
+    }
+
+    /// The path of the folder that has one of these names, or nearly.
+    pub fn folder_named(&mut self, around: &str, names: &[&str]) -> anyhow::Result<Option<String>> {
+        let folders: Vec<Entry> = self.entries(around)?.into_iter().filter(|entry| entry.is_folder).collect();
+        let exact = names.iter().find_map(|name| folders.iter().find(|folder| folder.name == *name));
+        let near = || folders.iter().find(|folder| names.contains(&&*plain_name(&folder.name)));
+        let Some(Entry { name, path, .. }) = exact.or_else(near) else { return Ok(None) };
+        if exact.is_none() {
+            self.oddity(path, &format!("is taken for {}", names[0]));
+        }
+        self.used.insert(name.clone());
+        Ok(Some(path.clone()))
+    }
+
+    pub fn note_other_entries(&mut self) -> anyhow::Result<()> {
+        for Entry { name, is_folder, .. } in self.entries("")? {
+            if !self.used.contains(&name)
+                && !UNUSED.contains(&&*name)
+                && (is_folder || !name.starts_with("README"))
+            {
+                self.stray(&name, "is no part of a package");
+            }
+        }
+        Ok(())
+    }
+}
+
+/// As the format would spell it.
+pub fn plain_name(name: &str) -> String {
+    name.to_ascii_lowercase().replace('-', "_")
+}
