@@ -186,7 +186,8 @@ impl Settings {
             check.notes.extend(around.map(|package| {
                 format!("these cases are judged without their package's validators and limits; for those, give {}", package.display())
             }));
-            let settings = Self::new(file, path, own_cases, (check, protocol), "").with_context(in_file)?;
+            let settings =
+                Self::new(file, path, own_cases, (check, protocol), false).with_context(in_file)?;
             let contest = if let Found::Contest(problems) = found { problems } else { Vec::new() };
             return Ok(Self { contest, ..settings });
         };
@@ -200,8 +201,7 @@ impl Settings {
         let (check, is_own) = package::check(&package, std::mem::take(&mut file.check), folder, check)?;
         let (is_time_open, may_use_pypy) =
             (package::fill_limits(&package, &mut file), !file.languages.contains_key("python"));
-        let settings =
-            Self::new(file, path, package.home.shown.clone(), (check, protocol), kattis::LANGUAGES);
+        let settings = Self::new(file, path, package.home.shown.clone(), (check, protocol), true);
         let mut settings = Self { is_time_open, ..settings.with_context(in_file)? };
         if is_of_another {
             settings.strategies.set_aside();
@@ -216,10 +216,10 @@ impl Settings {
         path: Option<&Path>,
         cases: PathBuf,
         (check, protocol): (Check, Protocol),
-        more_languages: &str,
+        is_package: bool,
     ) -> anyhow::Result<Self> {
         let (defaults, folder) = (Limits::default(), path.and_then(Path::parent).unwrap_or(Path::new("")));
-        let languages = Languages::new(more_languages, &file.languages)?;
+        let languages = Languages::new(&file.languages, is_package)?;
         Ok(Self {
             file: path.map(Into::into),
             folder: Path::new(".").join(folder),

@@ -25,7 +25,6 @@ pub use data::{Data, Fixture, Purpose, TestCase};
 pub use expectation::{Class, Demand, Submission};
 pub use home::{Found, Home, around, find};
 pub use problem_file::{Problem, Timing, Version};
-pub use programs::LANGUAGES;
 use reader::{Reader, Stray};
 
 pub const ONLY_SAMPLES: &str = "the package has no secret cases; if a generator makes them, run it first";

@@ -9,9 +9,6 @@ use super::reader::{Entry, Reader};
 use crate::content::Content;
 use crate::program::{Declared, asks_for_python2};
 
-/// The languages that only packages are judged in.
-pub const LANGUAGES: &str = include_str!("languages.toml");
-
 /// The format's codes, and the extensions that tell each.
 #[rustfmt::skip]
 const CODES: &[(&str, &str)] = &[

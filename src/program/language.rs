@@ -137,10 +137,15 @@ fn same_extension(a: &str, b: &str) -> bool {
 pub struct Languages(Vec<Language>);
 
 impl Languages {
-    /// `more` has further languages, written as those in `languages.toml` are.
-    pub fn new(more: &str, changes: &BTreeMap<String, LanguageEntry>) -> anyhow::Result<Self> {
+    /// Those of `package_languages.toml` are known for a package, and otherwise only if the settings name them.
+    pub fn new(changes: &BTreeMap<String, LanguageEntry>, is_for_package: bool) -> anyhow::Result<Self> {
         let built_in: BTreeMap<String, LanguageEntry> = toml::from_str(include_str!("languages.toml"))?;
-        let more: BTreeMap<String, LanguageEntry> = toml::from_str(more)?;
+        let mut more: BTreeMap<String, LanguageEntry> =
+            toml::from_str(include_str!("package_languages.toml"))?;
+        let builds_on = |name: &String, (own, entry): (&String, &LanguageEntry)| {
+            entry.like.as_ref().map_or(own == name && entry.run.is_none(), |like| like == name)
+        };
+        more.retain(|name, _| is_for_package || changes.iter().any(|change| builds_on(name, change)));
         let mut table = Self(Vec::new());
         // A language that is like another takes that one's changes too, so it is made after it.
         let (alike, plain): (Vec<_>, Vec<_>) = changes.iter().partition(|(_, entry)| entry.like.is_some());
@@ -197,7 +202,7 @@ mod tests {
     use super::*;
 
     fn table(changes: &str) -> anyhow::Result<Languages> {
-        Languages::new("", &toml::from_str(changes)?)
+        Languages::new(&toml::from_str(changes)?, false)
     }
 
     fn language_of(table: &Languages, file: &str) -> String {
@@ -224,11 +229,17 @@ mod tests {
     }
 
     #[test]
+    fn a_packages_language_can_be_changed_in_any_settings() {
+        assert!(table("").unwrap().of_file(Path::new("a.rb")).is_none());
+        assert_eq!(language_of(&table("[ruby]\ntool = 'ruby3'").unwrap(), "a.rb"), "ruby");
+    }
+
+    #[test]
     fn a_language_that_cannot_work_is_refused() {
         for (changes, words) in [
-            ("[ruby]\nextensions = ['rb']", "needs `run`"),
-            ("[ruby]\nrun = '{tool} {main}'", "needs `tool`"),
-            ("[ruby]\nrun = 'ruby {mian}'", "did you mean `{main}`?"),
+            ("[perl]\nextensions = ['pl']", "needs `run`"),
+            ("[perl]\nrun = '{tool} {main}'", "needs `tool`"),
+            ("[perl]\nrun = 'perl {mian}'", "did you mean `{main}`?"),
             ("[pypy]\nlike = 'pyhton'", "did you mean `python`?"),
             ("[c]\ntime_multiplier = nan", "from 0.01 to 100"),
             ("[c]\ncompile = 'cc {sources}'\nflags = '-O0'", "has no effect"),
