@@ -182,7 +182,8 @@ impl<'a> Judging<'a> {
         });
     }
 
-    /// Lets a run go on for `patience` times its limit, and leave out what the package does not count after a result that is enough.
+    /// Lets a run go on for `patience` times its limit, until one result is enough. It then leaves out
+    /// what the package does not count after that.
     pub fn pace(&mut self, run: usize, patience: f64, is_enough: IsEnough<'a>) {
         let entrant = &mut self.entrants[run];
         entrant.is_enough = Some(is_enough);

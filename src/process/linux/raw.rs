@@ -5,6 +5,7 @@
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::io;
 use std::mem::zeroed;
+use std::ops::Range;
 use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
@@ -43,29 +44,42 @@ pub fn silence_signals() {
     }
 }
 
-/// Unmaps the pages of code and constants that starting up touched, and restarts the peak from what is left. The
-/// peak is the least that any program can be measured at, and it would grow with docket's own size.
-pub fn shed_code_pages() {
-    const STRIPE_BYTES: usize = 32 << 10;
-    let maps = std::fs::read_to_string("/proc/self/maps").unwrap_or_default();
-    // The constants at the start of a file too. A later read-only part may hold what the loader wrote.
-    let is_unwritten = |line: &&str| line.contains(" r-xp ") || line.contains(" r--p 00000000 ");
-    let code = maps.lines().filter(is_unwritten).filter(|line| line.contains(" /")).filter_map(|line| {
-        let (start, end) = line.split(' ').next()?.split_once('-')?;
-        Some(usize::from_str_radix(start, 16).ok()?..usize::from_str_radix(end, 16).ok()?)
-    });
-    // SAFETY: these are never written, so each page comes back unchanged from its file when it is needed.
-    let advise =
-        |start: usize, length, advice| unsafe { libc::madvise(start as *mut c_void, length, advice) };
-    for range in code.collect::<Vec<_>>() {
+/// This process's code and constants. Its peak is the least that any program can be measured at, and
+/// the pages of these that it has touched would make that grow with docket's own size.
+pub struct CodePages(Vec<Range<usize>>);
+
+impl CodePages {
+    pub fn find() -> Self {
+        const STRIPE_BYTES: usize = 32 << 10;
+        let maps = std::fs::read_to_string("/proc/self/maps").unwrap_or_default();
+        // A read-only part after a file's first may hold what the loader wrote.
+        let is_unwritten = |line: &&str| line.contains(" r-xp ") || line.contains(" r--p 00000000 ");
+        let ranges =
+            maps.lines().filter(is_unwritten).filter(|line| line.contains(" /")).filter_map(|line| {
+                let (start, end) = line.split(' ').next()?.split_once('-')?;
+                Some(usize::from_str_radix(start, 16).ok()?..usize::from_str_radix(end, 16).ok()?)
+            });
+        let pages = Self(ranges.collect());
         // One touch maps its neighbours too, up to 2 MiB, but never beyond its own mapping. Giving
         // every other stripe some harmless advice makes each stripe a mapping.
-        for start in range.clone().step_by(2 * STRIPE_BYTES) {
-            advise(start, STRIPE_BYTES.min(range.end - start), libc::MADV_RANDOM);
+        for range in &pages.0 {
+            for start in range.clone().step_by(2 * STRIPE_BYTES) {
+                Self::advise(start..range.end.min(start + STRIPE_BYTES), libc::MADV_RANDOM);
+            }
         }
-        advise(range.start, range.len(), libc::MADV_DONTNEED);
+        pages
     }
-    let _ = std::fs::write("/proc/self/clear_refs", "5");
+
+    /// Unmaps them, and restarts the peak from what is left.
+    pub fn shed(&self) {
+        self.0.iter().for_each(|range| Self::advise(range.clone(), libc::MADV_DONTNEED));
+        let _ = std::fs::write("/proc/self/clear_refs", "5");
+    }
+
+    fn advise(range: Range<usize>, advice: c_int) {
+        // SAFETY: these are never written, so each page comes back unchanged from its file when it is needed.
+        unsafe { libc::madvise(range.start as *mut c_void, range.len(), advice) };
+    }
 }
 
 /// Gives the child's id in the parent, and `None` in the child.

@@ -25,19 +25,27 @@ use crate::process::{Ending, Exit, FOLDER_BYTES, Resource};
 /// With less room than this, a program that failed may have failed for the lack of it.
 const NEARLY_FULL: u64 = 1 << 20;
 
+/// Watching such a run touches far more code, and beside it, shedding that costs nothing.
+const LONG_RUN: std::time::Duration = std::time::Duration::from_millis(20);
+
 pub fn serve(mut channel: Channel, setup: &Setup, private: &Path) -> anyhow::Result<()> {
     let mut supervisor = match Supervisor::new(setup, private) {
         Ok(supervisor) => supervisor,
         Err(error) => return refuse(&channel, &error),
     };
-    raw::shed_code_pages();
+    let code = raw::CodePages::find();
+    code.shed();
     channel.send(&Ready::Ok(private.into()), &[])?;
     loop {
         let (request, descriptors) = channel.receive()?;
         let outcome = supervisor.run(&request, descriptors, &channel).map_err(|error| format!("{error:#}"));
         // What cannot be removed from inside the sandbox is left to the keeper, so no run meets another's files.
         let reusable = folder::empty(private).is_ok();
+        let was_long = outcome.as_ref().is_ok_and(|outcome| outcome.exit.wall > LONG_RUN);
         channel.send(&Reply { outcome, reusable }, &[])?;
+        if was_long {
+            code.shed();
+        }
         if !reusable {
             return Ok(());
         }

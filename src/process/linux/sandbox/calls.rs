@@ -95,7 +95,8 @@ pub fn install() -> anyhow::Result<()> {
     let errno = |errno: c_int| SeccompAction::Errno(errno as u32);
     let mut refused = always(&[REFUSED, older::REFUSED, &[SYS_seccomp]]);
     refused.insert(SYS_utimensat, none_of(1, &[0])?);
-    // These do nothing, and seem to succeed. Otherwise Mono will not start a thread, and `touch` fails on the file that it has opened.
+    // These do nothing, and seem to succeed. Otherwise Mono will not start a thread,
+    // and `touch` fails on the file that it has opened.
     let feigned = Rules::from([(SYS_sched_setscheduler, Vec::new()), (SYS_utimensat, any_of(1, &[0])?)]);
     for filter in [
         compile(allowed, SeccompAction::Allow, errno(ENOSYS))?,
