@@ -1,7 +1,5 @@
 //! A package's own grader: it reads the results of a group's parts, and prints the group's.
 
-use std::ffi::OsString;
-
 use anyhow::Context;
 
 use super::Jury;
@@ -34,14 +32,10 @@ impl Jury<'_> {
         };
         let lines: String =
             parts.iter().map(|&(verdict, points)| format!("{} {points}\n", code(verdict))).collect();
-        let (input, words) = (Content::Bytes(lines.into()), Vec::from_iter(flags.iter().map(OsString::from)));
-        let arguments: Vec<_> = words.iter().map(|word| Argument::Text(word)).collect();
+        let input = Content::Bytes(lines.into());
+        let arguments: Vec<_> = flags.iter().map(|flag| Argument::Text(flag.as_ref())).collect();
         let job = Job { arguments: &arguments, stdio: Stdio::Captured(Some(&input)), ..self.job() };
-        let finished = self.launchers.run(job, stop)?;
-        match self.exit_code(finished.exit.ending).map_err(|cause| self.failure(&cause, &finished))? {
-            0 => {}
-            code => return Err(self.failure(&format!("exited with code {code}"), &finished)),
-        }
+        let finished = self.run_to_success(job, stop)?;
         let said = finished.output.slice(0, 200).context("cannot read what the grader wrote")?;
         let said = readable(&said);
         let result = || {

@@ -26,12 +26,11 @@ impl Jury<'_> {
     pub fn generate(&self, seed: u64, more: &[String], stop: Stop<'_>) -> Result<Content, Unfinished> {
         let words: Vec<OsString> = [seed.to_string()].iter().chain(more).map(Into::into).collect();
         let arguments: Vec<_> = words.iter().map(|word| Argument::Text(word)).collect();
-        let finished = self.launchers.run(Job { arguments: &arguments, ..self.job() }, stop)?;
-        match self.exit_code(finished.exit.ending).map_err(|cause| self.failure(&cause, &finished))? {
-            0 if finished.output.len() > 0 => Ok(finished.output),
-            0 => Err(self.failure("printed nothing; it must print one input", &finished)),
-            code => Err(self.failure(&format!("exited with code {code}"), &finished)),
+        let finished = self.run_to_success(Job { arguments: &arguments, ..self.job() }, stop)?;
+        if finished.output.len() == 0 {
+            return Err(self.failure("printed nothing; it must print one input", &finished));
         }
+        Ok(finished.output)
     }
 
     pub fn inspect(&self, task: Task<'_>, stop: Stop<'_>) -> Result<Inspection, Unfinished> {

@@ -138,6 +138,15 @@ impl Jury<'_> {
         Job::new(&self.program.command, self.bounds(self.program.limits.time))
     }
 
+    /// For a program that answers on its standard output, and so has failed unless it exits with 0.
+    pub(super) fn run_to_success(&self, job: Job<'_>, stop: Stop<'_>) -> Result<Finished, Unfinished> {
+        let finished = self.launchers.run(job, stop)?;
+        match self.exit_code(finished.exit.ending).map_err(|cause| self.failure(&cause, &finished))? {
+            0 => Ok(finished),
+            code => Err(self.failure(&format!("exited with code {code}"), &finished)),
+        }
+    }
+
     fn bounds(&self, wall: Duration) -> Bounds {
         let Limits { time, memory, output } = self.program.limits;
         Bounds { cpu: time, wall, memory, output: output.unwrap_or(OUTPUT), files: FOLDER_BYTES }

@@ -11,6 +11,7 @@ use walkdir::WalkDir;
 
 use super::protocol::FEEDBACK_FOLDER;
 use crate::content::Content;
+use crate::process::private_folder;
 
 const NEXT_INPUT: &str = "nextpass.in";
 
@@ -19,9 +20,7 @@ pub struct Feedback(TempDir);
 
 impl Feedback {
     pub(super) fn after(earlier: Option<&Path>) -> io::Result<Self> {
-        let mut builder = tempfile::Builder::new();
-        builder.prefix("docket-").permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-        let folder = builder.tempdir_in(std::env::temp_dir().canonicalize()?)?;
+        let folder = private_folder(&std::env::temp_dir().canonicalize()?)?;
         for entry in earlier.into_iter().flat_map(|earlier| WalkDir::new(earlier).min_depth(1)) {
             let entry = entry?;
             let copy = folder.path().join(entry.relative_path());

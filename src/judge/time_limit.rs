@@ -7,9 +7,10 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Event, Judging, Observe, Workspace, of_unfinished};
+use super::{Event, Judging, Observe, Workspace};
 use crate::config::{Packaged, Reuse, Settings};
-use crate::model::{Digest, Limits, Stop, Time, Verdict};
+use crate::model::{Digest, Limits, Status, Stop, Time, Verdict};
+use crate::process::unless_stopped;
 use crate::store::Memo;
 use crate::suite::{Selection, Suite};
 
@@ -32,11 +33,7 @@ fn memo(settings: &Settings, packaged: &Packaged) -> (Memo, Digest) {
 }
 
 /// Does nothing unless the settings leave the limit open.
-pub fn settle_time_limit(
-    settings: &mut Settings,
-    status: &(dyn Fn(String) + Sync),
-    stop: Stop<'_>,
-) -> anyhow::Result<()> {
+pub fn settle_time_limit(settings: &mut Settings, status: Status<'_>, stop: Stop<'_>) -> anyhow::Result<()> {
     let Some(packaged) = settings.package.clone().filter(|_| settings.is_time_open) else { return Ok(()) };
     let (memo, state) = memo(settings, &packaged);
     let known = memo
@@ -62,10 +59,7 @@ pub fn settle_time_limit(
             });
             let workspace = Workspace::new(&plain, &suite, &strategies)?;
             let mut judging = Judging::prepare(&workspace, &|_| {}, stop)?;
-            judging.ensure_panel().or_else(|unfinished| match of_unfinished(&unfinished) {
-                (Verdict::JudgeError, cause) => Err(anyhow::anyhow!("{cause}")),
-                _ => Ok(()),
-            })?;
+            unless_stopped(judging.ensure_panel())?;
             judging.find_time_limit(&packaged, &|_| {}, stop)
         }
     };

@@ -16,7 +16,7 @@ use crate::program::MOST_WORKING_FILES;
 const MOST_DEPTH: usize = 16;
 const MOST_FOLDERS: usize = 10_000;
 const GROUP_FILES: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
-/// What a case may have beside its input. The longer of two that end alike comes first.
+/// What a case may have beside its input.
 #[rustfmt::skip]
 const COMPANIONS: &[&str] = &[
     ".ans", ".out", ".yaml", ".files", ".in.statement", ".ans.statement", ".in.download", ".ans.download", ".desc", ".hint",

@@ -1,7 +1,6 @@
 //! Tells a package from a suite and from a contest, and unpacks one that is a zip.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -11,6 +10,7 @@ use tempfile::TempDir;
 use crate::bundle::archive::{Archive, parts};
 use crate::bundle::litter::ends_in;
 use crate::content::Content;
+use crate::process::private_folder;
 use crate::suite::unpack;
 
 /// A folder with more entries than this is no contest.
@@ -86,12 +86,7 @@ impl Home {
     /// Without the folders that only wrap what it holds.
     fn unpacked(&self) -> anyhow::Result<Self> {
         let no_room = "cannot make a folder to unpack the package in; set TMPDIR to a folder with room";
-        let mut builder = tempfile::Builder::new();
-        let temp = builder
-            .prefix("docket-")
-            .permissions(PermissionsExt::from_mode(0o700))
-            .tempdir()
-            .context(no_room)?;
+        let temp = private_folder(&std::env::temp_dir()).context(no_room)?;
         unpack(&self.folder, temp.path()).with_context(|| self.shown.display().to_string())?;
         let mut folder = temp.path().canonicalize().context(no_room)?;
         while !is_package(&folder)

@@ -17,8 +17,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::content::Content;
 pub use linux::{
-    Launchers, allow_many_files, discard_until, free_bytes, inherited_limits_note, serve_if_launcher,
-    signal_name, stack_bytes, thread_cpu_time,
+    Launchers, allow_many_files, discard_until, free_bytes, inherited_limits_note, private_folder,
+    serve_if_launcher, signal_name, stack_bytes, thread_cpu_time,
 };
 pub use retries::Retries;
 
@@ -158,6 +158,15 @@ pub enum Unfinished {
 impl From<anyhow::Error> for Unfinished {
     fn from(error: anyhow::Error) -> Self {
         Self::Trouble(format!("{error:#}"))
+    }
+}
+
+/// For a caller that cannot go on after trouble, but winds up in good order after a stop.
+pub fn unless_stopped<T>(result: Result<T, Unfinished>) -> anyhow::Result<Option<T>> {
+    match result {
+        Ok(value) => Ok(Some(value)),
+        Err(Unfinished::Stopped) => Ok(None),
+        Err(Unfinished::Trouble(cause)) => anyhow::bail!(cause),
     }
 }
 

@@ -140,8 +140,11 @@ impl Languages {
     /// Those of `package_languages.toml` are known for a package, and otherwise only if the settings name them.
     pub fn new(changes: &BTreeMap<String, LanguageEntry>, is_for_package: bool) -> anyhow::Result<Self> {
         let built_in: BTreeMap<String, LanguageEntry> = toml::from_str(include_str!("languages.toml"))?;
-        let mut more: BTreeMap<String, LanguageEntry> =
-            toml::from_str(include_str!("package_languages.toml"))?;
+        let mut more: BTreeMap<String, LanguageEntry> = if is_for_package || !changes.is_empty() {
+            toml::from_str(include_str!("package_languages.toml"))?
+        } else {
+            BTreeMap::new()
+        };
         let builds_on = |name: &String, (own, entry): (&String, &LanguageEntry)| {
             entry.like.as_ref().map_or(own == name && entry.run.is_none(), |like| like == name)
         };

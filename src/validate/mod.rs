@@ -11,13 +11,13 @@ mod submissions;
 
 use std::sync::Arc;
 
-use anyhow::{anyhow, bail};
+use anyhow::anyhow;
 
 use crate::config::Settings;
 use crate::judge::{Judging, Observe, Workspace};
 use crate::kattis::Submission;
 use crate::model::{Code, Finding, NotRun, Purpose, Report, Status, Stop, Validation, Verdict};
-use crate::process::Unfinished;
+use crate::process::{Unfinished, unless_stopped};
 use crate::strategy::Strategy;
 use crate::suite::Suite;
 use crate::trial::Trials;
@@ -146,14 +146,6 @@ pub fn validate(
         validation: Some(validation),
         ..report
     })
-}
-
-fn unless_stopped<T>(result: Result<T, Unfinished>) -> anyhow::Result<Option<T>> {
-    match result {
-        Ok(value) => Ok(Some(value)),
-        Err(Unfinished::Stopped) => Ok(None),
-        Err(Unfinished::Trouble(cause)) => bail!(cause),
-    }
 }
 
 fn trouble(cause: String) -> Unfinished {

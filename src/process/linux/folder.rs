@@ -7,6 +7,7 @@ use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use tempfile::TempDir;
 use walkdir::WalkDir;
 
 use super::tree::Process;
@@ -14,12 +15,13 @@ use super::tree::Process;
 /// How many files and folders a confined program may make.
 pub const MOST_ENTRIES: usize = 16_384;
 
+/// Only this user may enter it.
+pub fn private_folder(temp: &Path) -> io::Result<TempDir> {
+    tempfile::Builder::new().prefix("docket-").permissions(Permissions::from_mode(0o700)).tempdir_in(temp)
+}
+
 pub fn create(temp: &Path) -> anyhow::Result<PathBuf> {
-    let made = tempfile::Builder::new()
-        .prefix("docket-")
-        .permissions(Permissions::from_mode(0o700))
-        .tempdir_in(temp);
-    Ok(made
+    Ok(private_folder(temp)
         .with_context(|| {
             format!("cannot make a working folder in {}; set TMPDIR to a folder with room", temp.display())
         })?

@@ -34,6 +34,7 @@ use std::io::{PipeReader, Read};
 use std::path::Path;
 use std::time::Duration;
 
+pub use folder::private_folder;
 pub use keeper::serve_if_launcher;
 pub use launchers::Launchers;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
