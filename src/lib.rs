@@ -1,6 +1,9 @@
 //! docket is a batch judge: it runs a program on a folder of cases, compares the answers, times each
 //! run and reports. It is used as a command, and this library exports only that command's entry point.
 
+// Without a feature, the parts that only it uses are left over. The full build finds what is really dead.
+#![cfg_attr(not(feature = "service"), allow(dead_code, unused_imports))]
+
 mod bundle;
 mod check;
 mod cli;
@@ -16,6 +19,8 @@ mod program;
 mod regress;
 mod render;
 mod saved;
+#[cfg(feature = "service")]
+mod service;
 mod store;
 mod strategy;
 mod suite;

@@ -1,7 +1,7 @@
 //! Where docket keeps things between runs: `$XDG_CACHE_HOME/docket`. Any of it may be deleted at any time.
 
 use std::fs::{self, DirBuilder, File};
-use std::io::Write;
+use std::io::{self, Write};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
@@ -20,7 +20,12 @@ const KEEP_UNFINISHED: Duration = Duration::from_hours(24);
 pub fn folder(name: &str) -> Option<PathBuf> {
     let variable = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
     let folder = variable.or_else(|| Some(std::env::home_dir()?.join(".cache")))?.join("docket").join(name);
-    DirBuilder::new().recursive(true).mode(0o700).create(&folder).and_then(|()| folder.canonicalize()).ok()
+    private(&folder).ok()
+}
+
+/// Makes it if need be, and gives its canonical path.
+pub fn private(folder: &Path) -> io::Result<PathBuf> {
+    DirBuilder::new().recursive(true).mode(0o700).create(folder).and_then(|()| folder.canonicalize())
 }
 
 pub fn mark_as_used(path: &Path) {

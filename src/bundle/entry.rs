@@ -28,6 +28,7 @@ pub struct Entry {
 enum Place {
     File(PathBuf),
     Folder(PathBuf),
+    Uploaded(Arc<[u8]>),
     ZippedFile {
         zip: Arc<Zip>,
         index: u32,
@@ -58,6 +59,10 @@ impl Entry {
             of_zip(Content::open(path)?, false)
         };
         listed().with_context(|| format!("cannot open {}", path.display()))
+    }
+
+    pub fn uploaded(name: String, bytes: &[u8]) -> Self {
+        Self { name, place: Place::Uploaded(bytes.into()) }
     }
 
     pub fn is_folder(&self) -> bool {
@@ -103,6 +108,7 @@ impl Entry {
                     File::options().read(true).custom_flags(libc::O_NONBLOCK | libc::O_NOFOLLOW).open(path);
                 file.and_then(Content::of_file).map_err(|error| self.unreadable(&error, false))?
             }
+            Place::Uploaded(bytes) => Content::Bytes(bytes.to_vec()),
             Place::ZippedFile { size, .. } if *size > most => return Err(too_large()),
             Place::ZippedFile { zip, index, .. } => {
                 zip.archive.read(*index).map_err(|error| self.unreadable(&error, zip.is_senders))?

@@ -225,3 +225,8 @@ fn has_crashed(stderr: &str, solver_ended: bool) -> bool {
     let holds = |signs: &[&str]| signs.iter().any(|sign| format!("\n{stderr}").contains(sign));
     holds(CRASHES) && !(solver_ended && holds(ENDS_OF_INPUT))
 }
+
+/// The file that one of a checker's arguments names, if it does.
+pub fn named_file(folder: &Path, word: &str) -> Option<PathBuf> {
+    folder.join(word).canonicalize().ok().filter(|path| path.is_file() && word.contains(['.', '/']))
+}

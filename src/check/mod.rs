@@ -13,7 +13,7 @@ mod transcript;
 pub use compare::{Mode, Rule, Tolerance};
 pub use inputs::{Inspection, OVERVIEW_OPTION};
 pub use interaction::{Interaction, interact};
-pub use jury::{Exhibit, Heard, Jury};
+pub use jury::{Exhibit, Heard, Jury, named_file};
 pub use passes::Feedback;
 pub use protocol::Protocol;
 pub use terms::{Arguments, Pass, Task, Terms, Worth, is_called};

@@ -14,6 +14,16 @@ pub enum Protocol {
     Cms,
 }
 
+impl Protocol {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Testlib => "testlib",
+            Self::Kattis => "kattis",
+            Self::Cms => "cms",
+        }
+    }
+}
+
 impl FromStr for Protocol {
     type Err = String;
 
@@ -21,7 +31,7 @@ impl FromStr for Protocol {
         choose(
             name,
             "a protocol",
-            &[("testlib", Self::Testlib), ("kattis", Self::Kattis), ("cms", Self::Cms)],
+            &[Self::Testlib, Self::Kattis, Self::Cms].map(|protocol| (protocol.name(), protocol)),
         )
     }
 }

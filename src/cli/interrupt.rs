@@ -5,6 +5,7 @@ use anyhow::Context;
 use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
 
 /// Turns SIGINT and SIGTERM into a request to stop, so that the results so far are still reported.
+#[derive(Clone)]
 pub struct Interrupt(Arc<AtomicUsize>);
 
 impl Interrupt {

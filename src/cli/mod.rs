@@ -10,6 +10,8 @@ mod options;
 mod report;
 mod reports;
 mod run;
+#[cfg(feature = "service")]
+mod service;
 mod solve;
 mod stress;
 mod validate;
@@ -49,6 +51,9 @@ enum Command {
     Gen(Box<generate::Generate>),
     Report(Box<report::Report>),
     Solve(Box<solve::Solve>),
+    #[cfg(feature = "service")]
+    #[command(flatten)]
+    Service(service::Command),
     Doctor(doctor::Doctor),
 }
 
@@ -66,6 +71,8 @@ pub fn main() -> ExitCode {
         Some(Command::Gen(generate)) => generate.execute(),
         Some(Command::Report(report)) => report.execute(),
         Some(Command::Solve(solve)) => solve.execute(),
+        #[cfg(feature = "service")]
+        Some(Command::Service(command)) => command.execute(),
         Some(Command::Doctor(doctor)) => doctor.execute(),
     };
     ExitCode::from(outcome.unwrap_or_else(|error| {

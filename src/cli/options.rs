@@ -53,6 +53,10 @@ impl JudgingOptions {
         Ok(settings)
     }
 
+    pub fn refuses_sandbox(&self) -> bool {
+        self.running.no_sandbox
+    }
+
     pub fn settings_or_contest(&self, cases: Cases<'_>) -> anyhow::Result<Settings> {
         let mut settings = Settings::load(self.settings.config.as_deref(), self.check.table(), cases)?;
         self.running.apply(&mut settings);
@@ -261,7 +265,7 @@ pub struct RunningOptions {
     /// Build C and C++ with the address and undefined-behaviour sanitizers
     #[arg(long)]
     sanitize: bool,
-    /// Confine programs and their compilers [default: only for `grade`]
+    /// Confine programs and their compilers [default: only for `grade`, and always for `serve`]
     #[arg(long, overrides_with = "no_sandbox")]
     sandbox: bool,
     /// Do not confine them, whatever the settings say

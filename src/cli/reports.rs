@@ -3,10 +3,11 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 use clap::Args;
 
 use super::{complain, print, print_aside};
+use crate::grade;
 use crate::model::{Group, Report, some_of};
 use crate::render::{self, Destination, Summary};
 
@@ -49,16 +50,8 @@ impl MarkOptions {
         self.gradebook.is_none() && self.feedback.is_none()
     }
 
-    /// A case that is not run earns nothing, and a mark would not show why.
     pub fn ensure_whole(&self, groups: &[Group]) -> anyhow::Result<()> {
-        match groups.iter().find(|group| group.members.len() < group.size && !self.is_empty()) {
-            Some(Group { name, .. }) => {
-                bail!(
-                    "the filter leaves out cases of the group {name}, so there are no whole marks; drop the filter, or change the group"
-                )
-            }
-            None => Ok(()),
-        }
+        if self.is_empty() { Ok(()) } else { grade::ensure_whole(groups) }
     }
 }
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, ensure};
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use super::CheckTable;
 use super::values::{Jobs, List, NamedProblem, Points};
@@ -89,24 +90,18 @@ impl GroupTable {
     }
 }
 
-impl File {
-    pub fn read(path: &Path) -> anyhow::Result<Self> {
-        let failed = || format!("cannot read {}", path.display());
-        let mut content = Content::open(path).with_context(failed)?;
-        ensure!(
-            content.len() <= MIB,
-            "{} is larger than 1MiB, so it is not a file of settings",
-            path.display()
-        );
-        content.mend(Content::cleaned).with_context(failed)?;
-        let bytes = content.bytes().with_context(failed)?;
-        let text = legacy_text(&bytes);
-        // Text that was copied from a page or a document often has spaces that TOML does not know.
-        let respaced = text.replace(['\u{a0}', '\u{3000}'], " ");
-        toml::from_str(&text).or_else(|_| toml::from_str(&respaced)).map_err(|error| {
-            let offset = error.span().map_or(0, |span| span.start);
-            let line = respaced.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
-            anyhow!("{}, {}", path.display(), mistake_at(&respaced, line, error.message()))
-        })
-    }
+pub fn read<T: DeserializeOwned>(path: &Path) -> anyhow::Result<T> {
+    let failed = || format!("cannot read {}", path.display());
+    let mut content = Content::open(path).with_context(failed)?;
+    ensure!(content.len() <= MIB, "{} is larger than 1MiB, so it is not a file of settings", path.display());
+    content.mend(Content::cleaned).with_context(failed)?;
+    let bytes = content.bytes().with_context(failed)?;
+    let text = legacy_text(&bytes);
+    // Text that was copied from a page or a document often has spaces that TOML does not know.
+    let respaced = text.replace(['\u{a0}', '\u{3000}'], " ");
+    toml::from_str(&text).or_else(|_| toml::from_str(&respaced)).map_err(|error| {
+        let offset = error.span().map_or(0, |span| span.start);
+        let line = respaced.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
+        anyhow!("{}, {}", path.display(), mistake_at(&respaced, line, error.message()))
+    })
 }

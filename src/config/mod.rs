@@ -3,6 +3,7 @@
 mod check;
 mod file;
 mod package;
+mod portable;
 mod strategies;
 mod values;
 
@@ -15,6 +16,7 @@ use anyhow::{Context, bail, ensure};
 use crate::check::Protocol;
 use crate::kattis::{self, Found, Home, Package};
 use crate::model::{Limits, Problem};
+use crate::process::Retries;
 use crate::program::Languages;
 use crate::strategy::{FileIo, Strategy};
 use crate::suite::{Filter, GroupRules, Layout, Selection};
@@ -22,6 +24,7 @@ use crate::surveillance::Surveillance;
 pub use check::{Check, CheckTable};
 use file::File;
 pub use package::Packaged;
+pub use portable::Portable;
 pub use strategies::Catalogue;
 pub use values::{Jobs, NamedProblem};
 
@@ -48,6 +51,8 @@ pub struct Settings {
     pub check: Check,
     pub inputs: Inputs,
     pub jobs: usize,
+    /// Shared by all the judgings that run at once.
+    pub retries: Arc<Retries>,
     pub fail_fast: bool,
     pub limits: Limits,
     /// The time limit is provisional, until the package's submissions have been timed.
@@ -162,7 +167,7 @@ impl Settings {
     pub fn load(path: Option<&Path>, check: CheckTable, cases: Cases<'_>) -> anyhow::Result<Self> {
         let default = Path::new(DEFAULT_FILE);
         let path = path.or_else(|| default.symlink_metadata().is_ok().then_some(default));
-        let mut file = path.map(File::read).transpose()?.unwrap_or_default();
+        let mut file = path.map(file::read::<File>).transpose()?.unwrap_or_default();
         let folder = path.and_then(Path::parent).unwrap_or(Path::new(""));
         let in_file = || path.unwrap_or(default).display().to_string();
         let is_in_package = file.cases.is_none()
@@ -257,9 +262,8 @@ impl Settings {
                 skipped: Vec::new(),
                 are_checked: false,
             },
-            jobs: file
-                .jobs
-                .map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), |jobs| jobs.0),
+            jobs: file.jobs.unwrap_or_default().0,
+            retries: Arc::default(),
             fail_fast: file.fail_fast,
             limits: Limits {
                 time: file.limits.time.map_or(defaults.time, |time| time.0),

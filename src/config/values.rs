@@ -17,6 +17,13 @@ deserialize_as_typed!(Jobs, Points, FileIo, NamedProblem);
 #[derive(Clone, Copy, Debug)]
 pub struct Jobs(pub usize);
 
+/// The usable cores.
+impl Default for Jobs {
+    fn default() -> Self {
+        Self(std::thread::available_parallelism().map_or(1, usize::from))
+    }
+}
+
 impl FromStr for Jobs {
     type Err = String;
 

@@ -12,12 +12,13 @@ mod work;
 
 use std::path::Path;
 
-use anyhow::ensure;
+use anyhow::{bail, ensure};
 use rayon::prelude::*;
 
+use crate::bundle::Entry;
 use crate::config::Settings;
 use crate::judge::thread_pool;
-use crate::model::{Purpose, Report, some_of};
+use crate::model::{Group, Purpose, Report, some_of};
 use crate::program::Unready;
 use crate::strategy::{Kind, Strategy};
 use crate::suite::Suite;
@@ -51,8 +52,7 @@ impl Class {
         settings: &Settings,
         suite: &Suite,
     ) -> anyhow::Result<Self> {
-        let submitted = submitted.or(settings.check.is_dialogue().then_some(Submitted::Programs));
-        let sorter = Sorter { languages: &settings.languages, suite, submitted };
+        let sorter = Sorter::new(settings, suite, submitted);
         let mut notes = roster.map(|roster| roster.notes.clone()).unwrap_or_default();
         let found = Finder { sorter: &sorter, roster }.find(path, own, &mut notes)?;
         ensure!(
@@ -70,6 +70,23 @@ impl Class {
         let submissions: Vec<Submission> =
             thread_pool(settings.jobs)?.install(|| parcels.into_par_iter().map(submission).collect());
         let rows = rows::arrange(submissions, roster, &mut notes);
+        Ok(Self::of_rows(rows, notes, suite))
+    }
+
+    /// A class of one, who is known by name.
+    pub fn of_one(
+        name: &str,
+        entry: Entry,
+        submitted: Option<Submitted>,
+        settings: &Settings,
+        suite: &Suite,
+    ) -> Self {
+        let (entries, sorter) = (vec![entry.name.clone()], Sorter::new(settings, suite, submitted));
+        let row = rows::Row { name: name.to_owned(), entries, work: sorter.sort(vec![entry]) };
+        Self::of_rows(vec![row], Vec::new(), suite)
+    }
+
+    fn of_rows(rows: Vec<rows::Row>, mut notes: Vec<String>, suite: &Suite) -> Self {
         notes.extend(notes_on_work(&rows));
         let judged = suite.cases.len() + suite.other_shards.len();
         if judged < suite.size() {
@@ -80,7 +97,7 @@ impl Class {
         }
         let split = |row: rows::Row| (Strategy { name: row.name, kind: row.work.kind }, row.entries);
         let (strategies, entries) = rows.into_iter().map(split).unzip();
-        Ok(Self { strategies, entries, notes })
+        Self { strategies, entries, notes }
     }
 
     /// Makes the report of judging `strategies` that of a grading.
@@ -95,6 +112,16 @@ impl Class {
                 .push("the programs were not confined, so any of them could read the answers".to_owned());
         }
     }
+}
+
+/// A case that is not run earns nothing, and a mark would not show why.
+pub fn ensure_whole(groups: &[Group]) -> anyhow::Result<()> {
+    if let Some(Group { name, .. }) = groups.iter().find(|group| group.members.len() < group.size) {
+        bail!(
+            "the filter leaves out cases of the group {name}, so there are no whole marks; drop the filter, or change the group"
+        )
+    }
+    Ok(())
 }
 
 /// A zero or a full mark that the teacher might not expect is never left to be found in the table.

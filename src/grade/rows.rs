@@ -46,13 +46,7 @@ fn by_sender(submissions: Vec<Submission>, notes: &mut Vec<String>) -> Vec<Row> 
 }
 
 fn by_roster(submissions: Vec<Submission>, roster: &Roster, notes: &mut Vec<String>) -> Vec<Row> {
-    let name_of = |index: usize| {
-        let person = &roster.people[index];
-        match person.ids.first().filter(|_| roster.people_called(&person.name).len() > 1) {
-            Some(id) => format!("{} ({id})", person.name),
-            None => person.name.clone(),
-        }
-    };
+    let name_of = |index: usize| roster.name_of(index);
     let mut own = BTreeMap::<usize, Vec<Submission>>::new();
     let (mut doubts, mut strangers, mut unplaced) = (HashMap::new(), Vec::new(), Vec::new());
     for submission in submissions {

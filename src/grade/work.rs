@@ -3,7 +3,10 @@
 use std::path::Path;
 use std::str::FromStr;
 
+use serde::{Deserialize, Serialize};
+
 use crate::bundle::{Bundle, Entry};
+use crate::config::Settings;
 use crate::model::{choose, some_of};
 use crate::program::{Languages, Origin, Unready, doubt_about};
 use crate::strategy::{Kind, Outputs};
@@ -13,7 +16,8 @@ use crate::suite::Suite;
 const MOST_FILES: usize = 10_000;
 
 /// What the class was asked to hand in.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Submitted {
     Programs,
     Outputs,
@@ -52,7 +56,12 @@ pub struct Sorter<'a> {
     pub submitted: Option<Submitted>,
 }
 
-impl Sorter<'_> {
+impl<'a> Sorter<'a> {
+    pub fn new(settings: &'a Settings, suite: &'a Suite, submitted: Option<Submitted>) -> Self {
+        let submitted = submitted.or(settings.check.is_dialogue().then_some(Submitted::Programs));
+        Self { languages: &settings.languages, suite, submitted }
+    }
+
     /// A program comes before the outputs beside it, which may be no more than the published answers.
     pub fn sort(&self, entries: Vec<Entry>) -> Work {
         let holds_work = |bundle: &Bundle| self.holds_program(bundle) || self.holds_outputs(bundle);

@@ -16,13 +16,12 @@ use crate::check::{self, Interaction, Judgement, Jury, Rule, Task, is_called};
 use crate::config::Settings;
 use crate::content::Content;
 use crate::model::{CaseResult, Group, Score, Stop, Verdict};
-use crate::process::{Exit, Retries, Unfinished};
+use crate::process::{Exit, Unfinished};
 use crate::program::Unready;
 use crate::strategy::{Attempt, Runner, malformed};
 
 pub struct CaseJudge<'a> {
     pub settings: &'a Settings,
-    pub retries: &'a Retries,
     pub panel: Result<Panel<'a>, Unfinished>,
     pub notes: Notes,
 }
@@ -227,7 +226,7 @@ impl CaseJudge<'_> {
         stop: Stop<'_>,
     ) -> Result<Answered, Unfinished> {
         let limits = runner.limits();
-        let (attempt, retried) = self.retries.run(
+        let (attempt, retried) = self.settings.retries.run(
             || if stop() { Err(Unfinished::Stopped) } else { runner.run(task, output_limit, stop) },
             |attempt| attempt.as_ref().is_ok_and(|attempt| verdict::is_doubtful(&attempt.exit, &limits)),
         );
@@ -255,7 +254,7 @@ impl CaseJudge<'_> {
             }
             verdict::is_doubtful_interaction(interaction, &limits)
         };
-        let (interaction, retried) = self.retries.run(
+        let (interaction, retried) = self.settings.retries.run(
             || {
                 let solver =
                     |input, output, stop: Stop<'_>| runner.talk(task, (input, output), grace.get(), stop);
@@ -310,7 +309,7 @@ impl CaseJudge<'_> {
             let was_starved = |heard: &Result<check::Heard<'_>, _>| {
                 heard.as_ref().is_ok_and(|heard| heard.finished.exit.was_starved())
             };
-            let (heard, _) = self.retries.run(|| checker.check(task, output, stop), was_starved);
+            let (heard, _) = self.settings.retries.run(|| checker.check(task, output, stop), was_starved);
             let judgement = checker.judgement(&heard?, false)?;
             if judgement.verdict == Verdict::WrongAnswer {
                 return Ok(judgement);

@@ -93,7 +93,7 @@ impl<'a> Judging<'a> {
             (panel, entrants)
         };
         let (validators, (panel, entrants)) = pool.join(|| wanted.map(validator).collect(), programs);
-        let judge = CaseJudge { settings, retries: &workspace.retries, panel, notes: Default::default() };
+        let judge = CaseJudge { settings, panel, notes: Default::default() };
         for (entrant, strategy) in entrants.iter().zip(strategies) {
             if settings.sanitize && entrant.runner.as_ref().is_ok_and(|runner| !runner.is_sanitized()) {
                 judge.notes.add(notes::NOT_SANITIZED, &strategy.name.as_str().into());

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::check::{Jury, OVERVIEW_OPTION, Protocol};
+use crate::check::{Jury, OVERVIEW_OPTION, Protocol, named_file};
 use crate::config::{Check, Settings};
 use crate::model::{Digest, Stop};
 use crate::process::Unfinished;
@@ -89,12 +89,12 @@ pub fn jury<'a>(
         Unready::Unfinished(Unfinished::Stopped) => Unfinished::Stopped,
     })?;
     // It works in a folder of its own, so the files that its arguments name are given in full.
-    let mut in_full = |word: &String| match check.arguments_folder.join(word).canonicalize() {
-        Ok(path) if path.is_file() && word.contains(['.', '/']) => {
+    let mut in_full = |word: &String| match named_file(&check.arguments_folder, word) {
+        Some(path) => {
             program.command.readable.push(path.clone().into());
             path.into()
         }
-        _ => word.into(),
+        None => word.into(),
     };
     let arguments = arguments.iter().map(&mut in_full).collect();
     // Any other validator might take the option for the name of its input.

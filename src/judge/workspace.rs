@@ -9,7 +9,7 @@ use anyhow::{Context, anyhow};
 use super::memory::Memory;
 use crate::config::Settings;
 use crate::model::{SOLVER_STACK_BYTES, Stop};
-use crate::process::{Launchers, Retries, Sandbox};
+use crate::process::{Launchers, Sandbox};
 use crate::program::{Builder, Cache, Identity, Origin, Program, Tools, Unready};
 use crate::strategy::{Kind, Outputs, Runner, Strategy};
 use crate::suite::Suite;
@@ -21,7 +21,6 @@ pub struct Workspace<'a> {
     /// Where the suite's files are, as canonical paths.
     suite_folders: Vec<PathBuf>,
     pub launchers: Launchers,
-    pub retries: Retries,
 }
 
 impl<'a> Workspace<'a> {
@@ -38,7 +37,7 @@ impl<'a> Workspace<'a> {
         } else {
             Launchers::unconfined()
         };
-        Ok(Self { settings, suite, strategies, suite_folders, launchers, retries: Retries::default() })
+        Ok(Self { settings, suite, strategies, suite_folders, launchers })
     }
 
     pub fn builder(&self) -> Builder<'_> {
@@ -48,7 +47,7 @@ impl<'a> Workspace<'a> {
         Builder {
             languages: &self.settings.languages,
             launchers: &self.launchers,
-            retries: &self.retries,
+            retries: &self.settings.retries,
             settings_folder: &self.settings.folder,
             suite: &self.suite_folders,
             sanitize: self.settings.sanitize,

@@ -281,11 +281,6 @@ impl CaseResult {
         self.checker.as_ref()?.points
     }
 
-    /// For the one who submitted.
-    pub fn public_message(&self) -> &str {
-        self.checker.as_ref().and_then(|remarks| remarks.team_message.as_ref()).unwrap_or(&self.message)
-    }
-
     pub fn unmeasured(name: &Arc<str>, verdict: Verdict, message: String) -> Self {
         Self {
             name: name.clone(),

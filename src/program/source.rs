@@ -74,10 +74,7 @@ impl<'a> Source<'a> {
     pub fn of_file(path: &Path, language: &'a Language, reach: Reach<'_>) -> anyhow::Result<Self> {
         let origin = path.parent().unwrap_or(path).canonicalize()?;
         let main = PathBuf::from(path.file_name().unwrap_or_default());
-        // A folder that cannot be listed may still hold a file that can be read.
-        let mut headers = files_in(&origin, 1, reach).unwrap_or_default();
-        headers
-            .retain(|other| language.is_header(other) && *other != main && is_at_hand(&origin.join(other)));
+        let headers = headers_in(&origin, language, reach).into_iter().filter(|other| *other != main);
         let files = [main.clone()].into_iter().chain(headers).map(|path| opened(&origin, path));
         let in_place = can_stay_in_place(language, reach);
         let mut source = Self::read(origin.clone(), files, language, in_place, |file| file == main)?;
@@ -217,8 +214,8 @@ impl<'a> Source<'a> {
     pub fn find_testlib(&mut self) {
         let needs_it = self.language.is_header(TESTLIB.as_ref()) && self.mentions(TESTLIB);
         let has_it = self.files.iter().any(|file| file.path.ends_with(TESTLIB));
-        let mut above = self.origin.ancestors().take(3).filter(|_| needs_it && !has_it);
-        if let Some(bytes) = above.find_map(|folder| fs::read(folder.join(TESTLIB)).ok()) {
+        let found = (needs_it && !has_it).then(|| testlib_near(&self.origin)).flatten();
+        if let Some(bytes) = found.and_then(|path| fs::read(path).ok()) {
             self.files.push(SourceFile { path: TESTLIB.into(), bytes, is_unit: false });
             self.in_place = false;
         }
@@ -241,6 +238,33 @@ impl<'a> Source<'a> {
     pub fn copy_to(&self, folder: &Path) -> io::Result<()> {
         self.files.iter().try_for_each(|file| file.copy_to(folder))
     }
+}
+
+impl Languages {
+    /// The headers that go with one of the problem's own programs into the sandbox, from outside its own path.
+    pub fn headers_of(&self, program: &Path) -> Vec<PathBuf> {
+        let Ok(program) = std::path::absolute(program) else { return Vec::new() };
+        let reach = Reach { confined: true, suite: &[], package: None, entry: None };
+        let folder = program.parent().filter(|_| program.is_file()).unwrap_or(&program);
+        let beside =
+            self.of_file(&program).into_iter().flat_map(|language| headers_in(folder, language, reach));
+        let mut headers: Vec<PathBuf> = beside.map(|name| folder.join(name)).collect();
+        if !headers.iter().any(|header| header.ends_with(TESTLIB)) {
+            headers.extend(folder.canonicalize().ok().and_then(|folder| testlib_near(&folder)));
+        }
+        headers
+    }
+}
+
+fn testlib_near(folder: &Path) -> Option<PathBuf> {
+    folder.ancestors().take(3).map(|folder| folder.join(TESTLIB)).find(|path| path.is_file())
+}
+
+/// A folder that cannot be listed has none, though it may still hold a source that can be read.
+fn headers_in(folder: &Path, language: &Language, reach: Reach<'_>) -> Vec<PathBuf> {
+    let mut files = files_in(folder, 1, reach).unwrap_or_default();
+    files.retain(|name| language.is_header(name) && is_at_hand(&folder.join(name)));
+    files
 }
 
 impl SourceFile {

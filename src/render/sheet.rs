@@ -1,5 +1,6 @@
 //! CSV as spreadsheets want it: every result, or the gradebook.
 
+use std::collections::{HashMap, HashSet};
 use std::io::{self, Write};
 
 use super::style;
@@ -49,21 +50,38 @@ fn findings(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 /// A mark that is not settled is left empty, so that no sum takes it for a zero.
 pub fn gradebook(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let mut sheet = writer(out);
-    let groups = report.runs.first().map_or(&[][..], |run| &run.score.groups);
+    // The service's marks may be from before its groups were changed.
+    let mut seen = HashSet::new();
+    let groups = report.runs.iter().flat_map(|run| &run.score.groups).map(|group| &*group.name);
+    let groups: Vec<&str> = groups.filter(|name| seen.insert(*name)).collect();
     let heading = |name: &str| {
         let is_taken = OWN_COLUMNS.iter().any(|own| own.eq_ignore_ascii_case(name));
         text(&printable(name)) + if is_taken { " (group)" } else { "" }
     };
     sheet.write_record(
-        OWN_COLUMNS.map(String::from).into_iter().chain(groups.iter().map(|group| heading(&group.name))),
+        OWN_COLUMNS.map(String::from).into_iter().chain(groups.iter().map(|name| heading(name))),
     )?;
     for run in &report.runs {
         let is_settled = run.is_settled();
-        let marks = [run.score.score].into_iter().chain(run.score.groups.iter().map(|group| group.score));
-        let marks = marks.map(|mark| if is_settled { mark.to_string() } else { String::new() });
+        let earned: HashMap<&str, f64> =
+            run.score.groups.iter().map(|group| (&*group.name, group.score)).collect();
+        let marks =
+            [Some(run.score.score)].into_iter().chain(groups.iter().map(|name| earned.get(name).copied()));
+        let marks =
+            marks.map(|mark| mark.filter(|_| is_settled).map(|mark| mark.to_string()).unwrap_or_default());
         let verdict =
             if is_settled || run.verdict == Verdict::JudgeError { run.verdict } else { Verdict::Skipped };
         sheet.write_record([text(&printable(&run.name)), verdict.to_string()].into_iter().chain(marks))?;
+    }
+    sheet.flush()
+}
+
+/// Each student's name and token.
+pub fn tokens<'a>(rows: impl Iterator<Item = (&'a str, &'a str)>, out: &mut dyn Write) -> io::Result<()> {
+    let mut sheet = writer(out);
+    sheet.write_record(["name", "token"])?;
+    for (name, token) in rows {
+        sheet.write_record([&text(&printable(name)), token])?;
     }
     sheet.flush()
 }

@@ -31,6 +31,10 @@ impl Filter {
         Ok(cases.iter().map(|case| self.matches(&case.name)).collect())
     }
 
+    pub fn globs(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|matcher| matcher.glob().glob())
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

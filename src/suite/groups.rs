@@ -29,6 +29,10 @@ impl GroupRules {
         Ok(Self(rules.into_iter().zip(requirements).collect()))
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Matches the whole suite, whatever is selected. Also gives the names of the cases in no group.
     pub(super) fn resolve<'a>(
         &self,

@@ -169,8 +169,18 @@ impl Suite {
     }
 
     pub fn names(&self) -> &CaseNames {
-        let all = self.cases.iter().chain(&self.other_shards).chain(&self.unselected);
-        self.names.get_or_init(|| CaseNames::new(all.map(|case| &case.name), self.layout.clone()))
+        self.names
+            .get_or_init(|| CaseNames::new(self.all_cases().map(|case| &case.name), self.layout.clone()))
+    }
+
+    fn all_cases(&self) -> impl Iterator<Item = &Case> + Clone {
+        self.cases.iter().chain(&self.other_shards).chain(&self.unselected)
+    }
+
+    /// The files of all its cases, selected or not, relative to the suite.
+    pub fn case_files(&self) -> impl Iterator<Item = &Path> {
+        let files = self.all_cases().flat_map(|case| case.answer.into_iter().chain([case.input]));
+        files.map(|file| bytes_as_path(&self.files[file.0 as usize]))
     }
 
     /// For a file in an archive, this leads through the archive as if it were a folder.

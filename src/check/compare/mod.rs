@@ -25,23 +25,29 @@ pub enum Mode {
     Kattis,
 }
 
+impl Mode {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Tokens => "tokens",
+            Self::Lines => "lines",
+            Self::Exact => "exact",
+            Self::Kattis => "kattis",
+        }
+    }
+}
+
 impl FromStr for Mode {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        let modes = [
-            ("tokens", Self::Tokens),
-            ("lines", Self::Lines),
-            ("exact", Self::Exact),
-            ("kattis", Self::Kattis),
-        ];
-        choose(name, "a way to compare", &modes)
+        let modes = [Self::Tokens, Self::Lines, Self::Exact, Self::Kattis];
+        choose(name, "a way to compare", &modes.map(|mode| (mode.name(), mode)))
     }
 }
 
 /// The largest error that passes: finite, and not negative.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Tolerance(f64);
+pub struct Tolerance(pub f64);
 
 impl FromStr for Tolerance {
     type Err = String;

@@ -30,16 +30,17 @@ pub struct Person {
 
 impl Roster {
     pub fn read(path: &Path) -> anyhow::Result<Self> {
-        let read = || {
-            let mut content = Content::open(path)?;
-            ensure!(content.len() <= LARGEST, "it is larger than {}", Size(LARGEST));
-            content.mend(Content::decoded)?;
-            let bytes = content.bytes()?;
-            let is_text = !bytes.starts_with(b"PK\x03\x04") && !bytes.contains(&0);
-            ensure!(is_text, "it is not text; in the spreadsheet, save it as CSV UTF-8");
-            Self::parse(&legacy_text(&bytes))
-        };
+        let read = || Self::of_content(Content::open(path)?);
         read().with_context(|| format!("cannot read the roster {}", path.display()))
+    }
+
+    pub fn of_content(mut content: Content) -> anyhow::Result<Self> {
+        ensure!(content.len() <= LARGEST, "it is larger than {}", Size(LARGEST));
+        content.mend(Content::decoded)?;
+        let bytes = content.bytes()?;
+        let is_text = !bytes.starts_with(b"PK\x03\x04") && !bytes.contains(&0);
+        ensure!(is_text, "it is not text; in the spreadsheet, save it as CSV UTF-8");
+        Self::parse(&legacy_text(&bytes))
     }
 
     fn parse(text: &str) -> anyhow::Result<Self> {
@@ -72,6 +73,15 @@ impl Roster {
             }
         }
         Ok(Self { people, notes, spellings })
+    }
+
+    /// With an id, for one who has a namesake.
+    pub fn name_of(&self, index: usize) -> String {
+        let person = &self.people[index];
+        match person.ids.first().filter(|_| self.people_called(&person.name).len() > 1) {
+            Some(id) => format!("{} ({id})", person.name),
+            None => person.name.clone(),
+        }
     }
 
     /// Indexes of the people whom this name fits best.

@@ -1,5 +1,4 @@
-//! A page for one student. It is made only from what [`Page::new`] lets through, and of a hidden case
-//! that is a count of verdicts: even a time or an exit code could carry its input out.
+//! A page for one student. It is made only from what [`Disclosure`] lets through.
 
 use std::collections::HashSet;
 use std::io::{self, Write};
@@ -8,7 +7,7 @@ use askama::Template;
 
 use super::pane::{self, TITLES};
 use super::{STYLE, paragraph, tally};
-use crate::model::{CaseResult, Report, Run, Score, Verdict, printable};
+use crate::model::{CaseResult, Disclosure, Report, Run, Score, Verdict, printable};
 use crate::render::{figures, style};
 
 /// Past these, failures are listed without their excerpts.
@@ -25,56 +24,33 @@ struct Page<'a> {
     mark: String,
     score: &'a Score,
     hidden_groups: Vec<&'a str>,
-    /// Why nothing could be tried: the compiler's words, for one.
     obstacle: Option<&'a CaseResult>,
-    visible: Vec<&'a CaseResult>,
+    visible: &'a [CaseResult],
     explained: Vec<&'a CaseResult>,
     hidden: String,
 }
 
-impl<'a> Page<'a> {
-    fn new(report: &'a Report, run: &'a Run) -> Self {
-        // A report that does not say which cases are hidden shows none.
-        let mut is_hidden = vec![report.suite.is_none(); run.cases.len()];
-        let hidden_groups = report.suite.iter().flat_map(|suite| &suite.groups).filter(|group| group.hidden);
-        hidden_groups.clone().flat_map(|group| &group.members).for_each(|&index| is_hidden[index] = true);
-        let secret: HashSet<_> = report.suite.iter().flat_map(|suite| &suite.hidden).collect();
-        is_hidden
-            .iter_mut()
-            .zip(&run.cases)
-            .for_each(|(is_hidden, case)| *is_hidden |= secret.contains(&case.name));
-        let cases = |hidden: bool| {
-            run.cases.iter().zip(&is_hidden).filter(move |both| *both.1 == hidden).map(|both| both.0)
-        };
-
-        let is_absent = run
-            .cases
-            .iter()
-            .all(|case| case.verdict == Verdict::Missing && case.message == run.cases[0].message);
-        let rejections = run.cases.iter().filter(|case| case.verdict == Verdict::CompileError);
-        let obstacle =
-            rejections.max_by_key(|case| case.message.len()).or(run.cases.first().filter(|_| is_absent));
-        let visible: Vec<&CaseResult> = cases(false).filter(|_| obstacle.is_none()).collect();
-        // The judge's trouble is told to the teacher: its words may hold the checker's, or this machine's paths.
-        let failures = visible.iter().filter(|case| case.verdict.is_failure() && case.verdict.is_settled());
-        Self {
-            name: &run.name,
-            entries: &run.entries,
-            verdict: run.verdict,
-            is_settled: run.is_settled(),
-            mark: figures::mark(run),
-            score: &run.score,
-            hidden_groups: hidden_groups.map(|group| &*group.name).collect(),
-            obstacle,
-            explained: failures.take(MOST_EXPLAINED).copied().collect(),
-            visible,
-            hidden: tally(cases(true).filter(|_| obstacle.is_none()).map(|case| case.verdict)),
-        }
-    }
-}
-
 pub fn feedback(report: &Report, run: &Run, out: &mut dyn Write) -> io::Result<()> {
-    Page::new(report, run).write_into(out)
+    let Disclosure { obstacle, mut visible, mut hidden } = Disclosure::of(report, run);
+    if obstacle.is_some() {
+        (visible, hidden) = Default::default();
+    }
+    let groups = report.suite.iter().flat_map(|suite| &suite.groups);
+    let failures = visible.iter().filter(|case| case.verdict.is_failure() && case.verdict.is_settled());
+    let page = Page {
+        name: &run.name,
+        entries: &run.entries,
+        verdict: run.verdict,
+        is_settled: run.is_settled(),
+        mark: figures::mark(run),
+        score: &run.score,
+        hidden_groups: groups.filter(|group| group.hidden).map(|group| &*group.name).collect(),
+        obstacle,
+        explained: failures.take(MOST_EXPLAINED).collect(),
+        visible: &visible,
+        hidden: tally(hidden.into_iter()),
+    };
+    page.write_into(out)
 }
 
 /// A name for each run's page that any system can hold, and that no other has in any letter case.

@@ -16,14 +16,15 @@ use crate::model::{Outcome, Purpose, Report, Verdict, printable};
 pub use feedback::{feedback, feedback_files};
 
 const CHANGES_SHOWN: &usize = &10;
-const STYLE: &str = include_str!("style.css");
-/// They share one scope, and the last starts the page.
-const SCRIPTS: [&str; 5] = [
+pub const STYLE: &str = include_str!("style.css");
+/// They share one scope.
+pub const SCRIPTS: [&str; 6] = [
     include_str!("model.js"),
     include_str!("grid.js"),
     include_str!("detail.js"),
     include_str!("plot.js"),
-    include_str!("page.js"),
+    include_str!("explorer.js"),
+    include_str!("theme.js"),
 ];
 
 #[derive(Template)]

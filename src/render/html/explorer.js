@@ -1,19 +1,21 @@
 // Joins the controls, the grid, the detail and the plot.
 
-function startPage() {
+/** @param {AbortSignal} [signal] Says when the explorer has been taken off the page. */
+function startExplorer(signal) {
   /** @type {Results} */
   const results = JSON.parse(byId("results-data", HTMLScriptElement).text);
   const details = byId("details-data", HTMLScriptElement).text.split("\n");
   const [explorer, form] = [byId("explorer", HTMLElement), byId("choices", HTMLFormElement)];
   const [runFilter, caseFilter] = ["run-filter", "case-filter"].map((id) => byId(id, HTMLInputElement));
   const [verdictFilter, order] = ["verdict-filter", "order"].map((id) => byId(id, HTMLSelectElement));
-  if (!results.runs.length) return offerThemes(() => {});
+  if (!results.runs.length) return;
   explorer.hidden = false;
   for (const [verdict, meaning] of Object.entries(results.meanings)) {
     verdictFilter.append(element("option", { value: verdict, title: meaning }, verdict));
   }
 
   let frame = 0;
+  signal?.addEventListener("abort", () => cancelAnimationFrame(frame));
   const drawPlot = () => {
     cancelAnimationFrame(frame);
     frame = requestAnimationFrame(() => plot.draw(grid.chosen));
@@ -36,7 +38,7 @@ function startPage() {
   addEventListener("resize", () => {
     grid.resize();
     drawPlot();
-  });
+  }, { signal });
   addEventListener("keydown", (event) => {
     const isTyping = event.target instanceof HTMLInputElement || event.target instanceof HTMLSelectElement;
     const key = event.key.toLowerCase();
@@ -45,28 +47,8 @@ function startPage() {
     if (key === "/") return (results.isClass && results.runs.length > 1 ? runFilter : caseFilter).focus();
     grid.table.focus();
     grid.moveToFailure(key === "n" ? 1 : -1);
-  });
-  offerThemes(drawPlot);
+  }, { signal });
+  addEventListener("themechange", drawPlot, { signal });
   refresh();
   grid.moveToFailure(1, true);
 }
-
-/** @param {() => void} onChange */
-function offerThemes(onChange) {
-  const [button, { dataset }] = [byId("theme", HTMLButtonElement), document.documentElement];
-  const prefersDark = matchMedia("(prefers-color-scheme: dark)");
-  const isDark = () => (dataset.theme ? dataset.theme === "dark" : prefersDark.matches);
-  const update = () => {
-    button.textContent = isDark() ? "Light theme" : "Dark theme";
-    onChange();
-  };
-  button.hidden = false;
-  button.addEventListener("click", () => {
-    dataset.theme = isDark() ? "light" : "dark";
-    update();
-  });
-  prefersDark.addEventListener("change", update);
-  update();
-}
-
-startPage();

@@ -1,0 +1,26 @@
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::DataFolder;
+use crate::cli::interrupt::Interrupt;
+use crate::service::Database;
+
+/// Copy the service's database, with every submission in it, even while it runs
+#[derive(Args)]
+#[command(after_help = "To restore it, put the copy in an empty data folder as docket.db.\n\n\
+    Example:\n  docket backup --data hw1 hw1-monday.db")]
+pub struct Backup {
+    /// The copy, which must not exist yet
+    file: PathBuf,
+    #[command(flatten)]
+    folder: DataFolder,
+}
+
+impl Backup {
+    pub fn execute(&self) -> anyhow::Result<u8> {
+        let _finishes_its_file = Interrupt::catch()?;
+        Database::open(&self.folder.data)?.back_up(&self.file)?;
+        Ok(0)
+    }
+}

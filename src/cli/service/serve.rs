@@ -1,0 +1,134 @@
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::ensure;
+use clap::Args;
+
+use super::{Daemon, DataFolder, NatsOptions, TOKEN_VARIABLE, ensure_confined, token_from_environment};
+use crate::cli::options::{JudgingOptions, SuiteOptions};
+use crate::cli::print;
+use crate::config::NamedProblem;
+use crate::grade::Submitted;
+use crate::model::{MIB, Size, Stop, Time};
+use crate::service::{self, Assignment, Cluster, Deadline, Marking, Policy, Quotas, Setup, Token};
+
+const LARGEST_UPLOAD: u64 = 512 * MIB;
+const SHORTEST_SAFE_TOKEN: usize = 16;
+
+/// Take submissions over HTTP, judge them and keep the marks
+#[derive(Args)]
+#[command(
+    after_help = "The administrator's token is DOCKET_TOKEN, or is made and shown at the first start.\n\n\
+    Example:\n  docket serve --cases tests --data hw1 --deadline '2027-03-01 18:00'"
+)]
+pub struct Serve {
+    /// The address and the port
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:8080")]
+    listen: String,
+    #[command(flatten)]
+    folder: DataFolder,
+    /// Which of a student's submissions counts: best or latest
+    #[arg(long, value_name = "WHICH", default_value = "best")]
+    mark: Policy,
+    /// Later submissions are judged, but do not count. A date, or a time such as '2027-03-01 18:00'
+    #[arg(long, value_name = "WHEN")]
+    deadline: Option<Deadline>,
+    /// The largest file that is taken; a bare number means MiB
+    #[arg(long, value_name = "SIZE", default_value = "16MiB")]
+    upload_limit: Size,
+    /// The most submissions that may wait
+    #[arg(long, value_name = "N", default_value = "10000")]
+    queue_limit: NonZeroU32,
+    /// The most submissions that a student may send in a minute
+    #[arg(long, value_name = "N", default_value = "10")]
+    rate_limit: NonZeroU32,
+    #[command(flatten)]
+    daemon: Daemon,
+    #[command(flatten)]
+    assignment: AssignmentOptions,
+    #[command(flatten)]
+    nats: NatsOptions,
+    /// How long a worker may be silent before its job goes to another
+    #[arg(long, value_name = "TIME", default_value = "10s", requires = "nats")]
+    worker_timeout: Time,
+}
+
+#[derive(Args)]
+struct AssignmentOptions {
+    /// The folder or zip of cases, or a Kattis problem package [default: cases]
+    #[arg(long, value_name = "CASES")]
+    cases: Option<PathBuf>,
+    /// Take only `programs`, or only `outputs` [default: whichever each submission holds]
+    #[arg(long, value_name = "KIND")]
+    submitted: Option<Submitted>,
+    /// The built-in problem that the cases are of: surveillance
+    #[arg(long, value_name = "NAME")]
+    problem: Option<NamedProblem>,
+    #[command(flatten)]
+    suite: SuiteOptions,
+    #[command(flatten)]
+    judging: JudgingOptions,
+}
+
+impl Serve {
+    pub fn execute(self) -> anyhow::Result<u8> {
+        let Self {
+            listen,
+            folder: DataFolder { data },
+            assignment,
+            worker_timeout: Time(worker_timeout),
+            ..
+        } = self;
+        ensure_confined(assignment.judging.refuses_sandbox())?;
+        ensure!(
+            self.upload_limit.0 <= LARGEST_UPLOAD,
+            "--upload-limit may be at most {}",
+            Size(LARGEST_UPLOAD)
+        );
+        ensure!(worker_timeout >= Duration::from_secs(1), "--worker-timeout must be 1s or more");
+        let (admin_token, access) = (token_from_environment()?, self.nats.access());
+        let is_guessable =
+            admin_token.as_ref().is_some_and(|token| token.reveal().len() < SHORTEST_SAFE_TOKEN);
+        let secrets: Vec<PathBuf> =
+            access.iter().flat_map(|access| access.files()).chain([&data]).cloned().collect();
+        let setup = Setup {
+            data,
+            listen,
+            admin_token,
+            load: Box::new(move |stop| assignment.load(&secrets, stop)),
+            marking: Marking { policy: self.mark, deadline: self.deadline, skips_unjudged: false },
+            quotas: Quotas {
+                upload: self.upload_limit.0,
+                queue: self.queue_limit.get(),
+                submissions_a_minute: self.rate_limit,
+            },
+            cluster: access.map(|access| Cluster { access, worker_timeout }),
+        };
+        let show = |token: &Token| {
+            print(format_args!(
+                "The administrator's token, which is shown only this once: {}\n",
+                token.reveal()
+            ))
+        };
+        self.daemon.run(|shutdown| {
+            if is_guessable {
+                tracing::warn!("{TOKEN_VARIABLE} is short enough to guess; give it {SHORTEST_SAFE_TOKEN} or more random characters");
+            }
+            service::serve(setup, shutdown, show)
+        })
+    }
+}
+
+impl AssignmentOptions {
+    fn load(&self, secrets: &[PathBuf], stop: Stop<'_>) -> anyhow::Result<Assignment> {
+        let mut settings = self.judging.settings(self.cases.as_deref())?;
+        self.suite.apply(self.cases.as_deref(), self.problem, &mut settings)?;
+        ensure!(
+            settings.selection.shard.is_none(),
+            "one shard gives no whole marks; for many machines, use --nats"
+        );
+        settings.secrets.extend_from_slice(secrets);
+        Assignment::new(settings, self.submitted, stop)
+    }
+}

@@ -1,0 +1,120 @@
+use std::io::IsTerminal;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use clap::Args;
+
+use super::{TOKEN_VARIABLE, token_from_environment};
+use crate::cli::{COULD_NOT_JUDGE, FAILED, print, print_aside};
+use crate::model::printable;
+use crate::render::{Destination, Feedback, Progress};
+use crate::service::client::Client;
+use crate::service::{SubmissionView, Token};
+
+const POLL: Duration = Duration::from_millis(200);
+
+/// Send a program or a zip of outputs to `docket serve`, and wait for the verdict
+#[derive(Args)]
+#[command(after_help = "Your token is read from DOCKET_TOKEN, or asked for.\n\n\
+    Example:\n  docket submit main.py --server https://judge.example.org")]
+pub struct Submit {
+    /// A source file, a zip, or a folder to send as a zip
+    file: PathBuf,
+    /// The service's address
+    #[arg(long, value_name = "URL", env = "DOCKET_SERVER", default_value = "http://127.0.0.1:8080")]
+    server: String,
+    /// Whose submission it is, if the administrator sends it
+    #[arg(long, value_name = "NAME")]
+    name: Option<String>,
+    /// Stop as soon as the server has it
+    #[arg(long, conflicts_with = "json")]
+    no_wait: bool,
+    /// Write the server's answer to this file; `-` is standard output
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+    /// Leave nothing out of the feedback
+    #[arg(short, long)]
+    verbose: bool,
+}
+
+impl Submit {
+    /// Ctrl-C simply ends it, since the server judges on.
+    pub fn execute(&self) -> anyhow::Result<u8> {
+        self.file.metadata().with_context(|| format!("cannot submit {}", self.file.display()))?;
+        let json = self
+            .json
+            .as_deref()
+            .map(|path| Destination::check(path, [&self.file].into_iter()))
+            .transpose()?;
+        let tell = |text: String| {
+            if json == Some(Destination::StandardOutput) {
+                print_aside(text);
+                Ok(())
+            } else {
+                print(text)
+            }
+        };
+        let token = token_from_environment()?.map_or_else(ask_for_token, Ok)?;
+        let client = Client::new(&self.server, token)?;
+        let id = {
+            let progress = Progress::new(&[], 0);
+            client.submit(&self.file, self.name.as_deref(), &|text| progress.say(text))?
+        };
+        tell(format!("Submitted {} as number {id}\n", printable(&self.file.to_string_lossy())))?;
+        if self.no_wait {
+            return Ok(0);
+        }
+        let view = wait(&client, id).with_context(|| {
+            format!("submission {id} is safe with the server, but its verdict did not come")
+        })?;
+        let run = view.run.as_ref().context("the server gave no result")?;
+        let feedback = Feedback {
+            run,
+            hidden: &view.hidden,
+            obstacle: view.obstacle.as_deref(),
+            is_late: view.brief.late,
+            verbose: self.verbose,
+        };
+        tell(feedback.to_string())?;
+        if let Some(json) = json {
+            json.write(|out| {
+                serde_json::to_writer(&mut *out, &view).map_err(Into::into).and_then(|()| writeln!(out))
+            })?;
+        }
+        Ok(match run.verdict {
+            verdict if !verdict.is_settled() => COULD_NOT_JUDGE,
+            verdict if verdict.is_failure() => FAILED,
+            _ => 0,
+        })
+    }
+}
+
+fn wait(client: &Client, id: i64) -> anyhow::Result<SubmissionView> {
+    let progress = Progress::new(&[], 0);
+    loop {
+        let view = client.submission(id, &|text| progress.say(text))?;
+        progress.say(match (&view.progress, view.ahead) {
+            (Some(so_far), _) => {
+                let verdicts = so_far.cases.iter().map(|case| case.verdict);
+                format!(
+                    "Judging: {} of {} cases  {}",
+                    so_far.judged,
+                    so_far.total,
+                    crate::render::tally(verdicts, |verdict| verdict.to_string())
+                )
+            }
+            (None, Some(ahead)) => format!("Queued, with {ahead} ahead"),
+            (None, None) if view.run.is_some() => return Ok(view),
+            (None, None) => "Judging".to_owned(),
+        });
+        std::thread::sleep(POLL);
+    }
+}
+
+fn ask_for_token() -> anyhow::Result<Token> {
+    let is_asked = std::io::stdin().is_terminal() && std::io::stderr().is_terminal();
+    ensure!(is_asked, "there is no token; put the one that your teacher gave you in {TOKEN_VARIABLE}");
+    print_aside("Token: ");
+    console::Term::stderr().read_secure_line()?.parse()
+}

@@ -1,0 +1,81 @@
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::{Context, ensure};
+use clap::{Args, Subcommand};
+
+use super::DataFolder;
+use crate::cli::print_aside;
+use crate::grade::Roster;
+use crate::render::{self, count};
+use crate::service::{Database, Issued, Name};
+
+/// Issue and revoke students' tokens, whether or not the service is running
+#[derive(Args)]
+#[command(after_help = "Example:\n  docket tokens issue class.csv --data hw1 > tokens.csv")]
+pub struct Tokens {
+    #[command(subcommand)]
+    action: Action,
+    #[command(flatten)]
+    folder: DataFolder,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// Print a new token for everyone on a roster who has none, as CSV
+    #[command(after_help = "Example:\n  docket tokens issue class.csv > tokens.csv")]
+    Issue {
+        /// A CSV with a `name` column, or one name a line
+        roster: PathBuf,
+    },
+    /// Print a new token for one student, in place of any that they have
+    #[command(after_help = "Example:\n  docket tokens renew s01")]
+    Renew { name: Name },
+    /// Make a student's token useless. Their submissions and their mark stay.
+    #[command(after_help = "Example:\n  docket tokens revoke s01")]
+    Revoke { name: Name },
+}
+
+impl Tokens {
+    pub fn execute(self) -> anyhow::Result<u8> {
+        let data = &self.folder.data;
+        match self.action {
+            Action::Issue { roster: path } => {
+                let roster = Roster::read(&path)?;
+                let names = Name::all_in(&roster)
+                    .with_context(|| format!("cannot read the roster {}", path.display()))?;
+                let issued = Database::open_or_create(data)?.issue(&names, false, print_sheet)?;
+                let kept = if issued < names.len() {
+                    format!("; {} already had one", names.len() - issued)
+                } else {
+                    String::new()
+                };
+                print_aside(format_args!(
+                    "{}Issued {} in {}{kept}\n",
+                    render::notes(&roster.notes),
+                    count(issued, "token"),
+                    data.display()
+                ));
+            }
+            Action::Renew { name } => drop(Database::open(data)?.issue(&[name], true, print_sheet)?),
+            Action::Revoke { name } => {
+                ensure!(
+                    Database::open(data)?.revoke(&name)?,
+                    "{} has no such student; spell the name as the roster does",
+                    data.display()
+                );
+            }
+        }
+        Ok(0)
+    }
+}
+
+/// Any failure is an error, a closed pipe too, since the tokens would be lost.
+fn print_sheet(issued: Vec<Issued>) -> anyhow::Result<usize> {
+    let mut out = io::stdout().lock();
+    let is_file = std::fs::metadata("/dev/stdout").is_ok_and(|file| file.is_file() && file.len() == 0);
+    out.write_all(if is_file { render::BYTE_ORDER_MARK } else { b"" })
+        .and_then(|()| render::tokens(issued.iter().map(Issued::row), &mut out))
+        .context("cannot print the tokens, so none was issued")?;
+    Ok(issued.len())
+}

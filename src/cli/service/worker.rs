@@ -1,0 +1,37 @@
+use std::path::PathBuf;
+
+use anyhow::Context;
+use clap::Args;
+
+use super::{Daemon, NatsOptions, ensure_confined};
+use crate::config::Jobs;
+use crate::service;
+
+/// Judge for `docket serve --nats`, which sends the cases and the settings
+#[derive(Args)]
+#[command(after_help = "Example:\n  docket worker --nats nats://judge.example.org:4222")]
+pub struct Worker {
+    /// How many cases to run at a time [default: the usable cores]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<Jobs>,
+    /// Where to keep the cases that it fetches [default: docket's cache]
+    #[arg(long, value_name = "DIR")]
+    data: Option<PathBuf>,
+    #[arg(long, hide = true)]
+    sandbox: bool,
+    #[arg(long, hide = true)]
+    no_sandbox: bool,
+    #[command(flatten)]
+    daemon: Daemon,
+    #[command(flatten)]
+    nats: NatsOptions,
+}
+
+impl Worker {
+    pub fn execute(self) -> anyhow::Result<u8> {
+        ensure_confined(self.no_sandbox)?;
+        let access = self.nats.access().context("give --nats, as `docket serve` has it")?;
+        self.daemon
+            .run(|shutdown| service::work(&access, self.data, self.jobs.unwrap_or_default().0, shutdown))
+    }
+}

@@ -1,0 +1,158 @@
+//! The settings and the cases that submissions are judged by. The server and each worker judge through this alone.
+
+use std::collections::HashSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use anyhow::{Context, ensure};
+
+use crate::bundle::Entry;
+use crate::config::{Portable, Reuse, Settings};
+use crate::grade::{Class, Submitted, ensure_whole};
+use crate::judge::{Judging, Observe, Workspace, judge, score, settle_time_limit};
+use crate::model::{CaseResult, Digest, Purpose, Report, Run, Stop, SuiteRecord, Verdict, some_of};
+use crate::process::{Launchers, Retries, Sandbox, unless_stopped};
+use crate::program::Unready;
+use crate::strategy::{Kind, Strategy};
+use crate::suite::Suite;
+
+/// Of one submission. Each costs a launcher, and several submissions are judged at once.
+const MOST_THREADS: usize = 8;
+
+pub struct Upload {
+    /// The student's.
+    pub name: String,
+    pub file_name: String,
+    pub bytes: Vec<u8>,
+}
+
+pub struct Assignment {
+    pub(super) settings: Settings,
+    pub(super) suite: Suite,
+    pub(super) submitted: Option<Submitted>,
+    /// How many submissions may be judged at a time.
+    pub(super) jobs: usize,
+    /// Stands for all that a mark hangs on, apart from the machine.
+    pub(super) edition: Digest,
+    pub(super) hidden: HashSet<Arc<str>>,
+    pub(super) portable: Portable,
+    /// Of someone who handed in nothing.
+    blank: Report,
+}
+
+impl Assignment {
+    /// Fails wherever every submission would.
+    pub fn new(mut settings: Settings, submitted: Option<Submitted>, stop: Stop<'_>) -> anyhow::Result<Self> {
+        ensure_sandbox()?;
+        (settings.sandbox, settings.fail_fast, settings.check.transcript) = (Some(true), false, None);
+        (settings.digests, settings.reuse) = (true, Reuse::Never);
+        let suite = Suite::find(&settings.selection, stop)?;
+        ensure_whole(&suite.groups)?;
+        settle_time_limit(&mut settings, &|text| tracing::debug!("{text}"), stop)?;
+
+        let absent = Kind::Unusable(Unready::Absent("nothing was handed in".to_owned()));
+        let nobody = [Strategy { name: String::new(), kind: absent }];
+        let mut blank = {
+            let workspace = Workspace::new(&settings, &suite, &nobody)?;
+            let mut judging = Judging::prepare(&workspace, &|_| {}, stop)?;
+            unless_stopped(judging.ensure_panel())?;
+            judging.judge_suite(&|_| {}, stop)
+        };
+        ensure!(blank.complete, "interrupted");
+        blank.command = Purpose::Grade;
+        let jobs = settings.jobs;
+        settings.jobs = jobs.min(MOST_THREADS);
+        Ok(Self {
+            edition: edition_of(&blank, &settings),
+            hidden: blank.hidden_cases().into_iter().cloned().collect(),
+            portable: settings.portable()?,
+            settings,
+            suite,
+            submitted,
+            jobs,
+            blank,
+        })
+    }
+
+    pub(super) fn warnings(&self) -> impl Iterator<Item = String> {
+        let broken: Vec<_> = self.blank.results().filter(|case| !case.verdict.is_settled()).collect();
+        let broken = broken.first().map(|first| {
+            let names = some_of(broken.iter().map(|case| &case.name));
+            format!("every submission will be JE on {names}: {}", first.message)
+        });
+        let open = "no case is hidden, so students see the input and the answer of each that they fail";
+        self.blank.notes.iter().cloned().chain(broken).chain(self.hidden.is_empty().then(|| open.to_owned()))
+    }
+
+    /// Gives the report and the edition that it is really of, or `None` if it was stopped.
+    /// `retries` is shared by all the judgings on this machine.
+    pub(super) fn judge(
+        &self,
+        upload: Upload,
+        retries: &Arc<Retries>,
+        observe: Observe<'_>,
+        stop: Stop<'_>,
+    ) -> Option<(Report, Digest)> {
+        let Upload { name, file_name, bytes } = upload;
+        let judged = || {
+            let settings = Settings { retries: retries.clone(), ..self.settings.clone() };
+            let entry = Entry::uploaded(file_name, &bytes);
+            drop(bytes);
+            let class = Class::of_one(&name, entry, self.submitted, &settings, &self.suite);
+            let mut report = judge(&settings, &self.suite, &class.strategies, observe, stop)?;
+            class.sign(&mut report);
+            anyhow::Ok(report)
+        };
+        let report =
+            catch_unwind(AssertUnwindSafe(judged)).ok().context("docket itself failed; please report this");
+        let report = report.flatten().unwrap_or_else(|error| self.troubled(&name, &format!("{error:#}")));
+        let edition = edition_of(&report, &self.settings);
+        (!stop()).then_some((report, edition))
+    }
+
+    /// Of the cases' names and files.
+    pub(super) fn suite_digest(&self) -> Option<Digest> {
+        self.blank.suite.as_ref().map(|record| record.digest)
+    }
+
+    pub(super) fn troubled(&self, name: &str, cause: &str) -> Report {
+        self.report(vec![self.unjudged(name, Verdict::JudgeError, cause)], Vec::new())
+    }
+
+    pub(super) fn unjudged(&self, name: &str, verdict: Verdict, cause: &str) -> Run {
+        let result = |name| CaseResult::unmeasured(name, verdict, cause.to_owned());
+        let mut cases: Vec<CaseResult> = self.blank.case_names().map(result).collect();
+        let score = score(&mut cases, &self.suite.groups, None);
+        Run::new(name.to_owned(), score, self.settings.limits, cases)
+    }
+
+    pub(super) fn absent(&self, name: &str) -> Run {
+        Run { name: name.to_owned(), ..self.blank.runs[0].clone() }
+    }
+
+    /// Whether it has today's cases and groups, so that it can stand beside the others in one report.
+    pub(super) fn fits(&self, run: &Run) -> bool {
+        let groups = |run: &'_ Run| Vec::from_iter(run.score.groups.iter().map(|group| group.name.clone()));
+        run.cases.iter().map(|case| &case.name).eq(self.blank.case_names())
+            && groups(run) == groups(&self.blank.runs[0])
+    }
+
+    pub(super) fn report(&self, runs: Vec<Run>, notes: Vec<String>) -> Report {
+        let report = Report::new(runs, true, self.blank.isolation.clone(), notes);
+        Report { command: Purpose::Grade, suite: self.blank.suite.clone(), ..report }
+    }
+}
+
+pub fn ensure_sandbox() -> anyhow::Result<()> {
+    Launchers::confined(Sandbox::default()).map(drop).context(
+        "the service always confines programs, and cannot here; `docket doctor` shows what is missing",
+    )
+}
+
+fn edition_of(report: &Report, settings: &Settings) -> Digest {
+    let record = report
+        .suite
+        .as_ref()
+        .map(|SuiteRecord { digest, check_digest, groups, .. }| (digest, check_digest, groups));
+    Digest::of(serde_json::to_vec(&(record, settings.limits)))
+}

@@ -1,0 +1,165 @@
+//! `docket submit`'s side of the API.
+
+use std::io::{Cursor, Write};
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, anyhow, bail, ensure};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use ureq::http::{Response, StatusCode, Uri, header};
+use ureq::tls::{RootCerts, TlsConfig};
+use ureq::{Agent, Body};
+
+use super::{SubmissionView, Token};
+use crate::bundle::{Bundle, Entry};
+use crate::content::Content;
+use crate::model::{MIB, Size, Status};
+
+const PATIENCE: Duration = Duration::from_secs(15);
+/// How often a request is made before its failure is final, a second apart.
+const TRIES: u32 = 30;
+const LARGEST_REPLY: u64 = 1024 * MIB;
+const MOST_FILES: usize = 200_000;
+
+pub struct Client {
+    agent: Agent,
+    server: String,
+    token: Token,
+}
+
+#[derive(Deserialize)]
+struct Rules {
+    upload_limit: u64,
+}
+
+#[derive(Deserialize)]
+struct Receipt {
+    id: i64,
+}
+
+#[derive(Deserialize)]
+struct Refusal {
+    error: String,
+}
+
+impl Client {
+    pub fn new(server: &str, token: Token) -> anyhow::Result<Self> {
+        let server = server.trim().trim_end_matches('/').to_owned();
+        let uri = server.parse::<Uri>().ok().filter(|uri| matches!(uri.scheme_str(), Some("http" | "https")));
+        let uri = uri.with_context(|| {
+            format!("`{server}` is not a server's address; give one like https://judge.example.org")
+        })?;
+        let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
+        let is_here = host == "localhost" || host.parse().is_ok_and(|ip: std::net::IpAddr| ip.is_loopback());
+        #[expect(deprecated, reason = "its successor needs a C library that takes minutes to build")]
+        let _ = async_nats::rustls::crypto::ring::default_provider().install_default();
+        let settings = Agent::config_builder()
+            .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
+            .proxy(ureq::Proxy::try_from_env().filter(|_| !is_here))
+            .http_status_as_error(false)
+            .max_redirects(0)
+            .timeout_connect(Some(PATIENCE))
+            .timeout_recv_response(Some(2 * PATIENCE))
+            .timeout_global(Some(Duration::from_hours(1)));
+        Ok(Self { agent: settings.build().into(), server, token })
+    }
+
+    /// A folder goes as a zip. Every try has one idempotency key, so the server keeps one submission.
+    pub fn submit(&self, path: &Path, name: Option<&str>, status: Status<'_>) -> anyhow::Result<i64> {
+        let Rules { upload_limit } = self.call(1, status, || self.get("me"))?;
+        let (file_name, bytes) =
+            packed(path, upload_limit).with_context(|| format!("cannot submit {}", path.display()))?;
+        let (key, edge) = (Token::random()?, Token::random()?);
+        let part = format!("--{}\r\nContent-Disposition: form-data; name=", edge.reveal());
+        let named = name.map(|name| format!("{part}\"name\"\r\n\r\n{name}\r\n")).unwrap_or_default();
+        let file_name = file_name.replace(|c: char| c.is_control() || c == '"' || c == '\\', "_");
+        let head = format!("{named}{part}\"file\"; filename=\"{file_name}\"\r\n\r\n");
+        let form = [head.as_bytes(), &bytes, format!("\r\n--{}--\r\n", edge.reveal()).as_bytes()].concat();
+        let send = || {
+            self.agent
+                .post(format!("{}/api/submissions", self.server))
+                .header(header::AUTHORIZATION, self.bearer())
+                .header("idempotency-key", key.reveal())
+                .content_type(format!("multipart/form-data; boundary={}", edge.reveal()))
+                .send(&form)
+        };
+        self.call(TRIES, status, send).map(|Receipt { id }| id)
+    }
+
+    pub fn submission(&self, id: i64, status: Status<'_>) -> anyhow::Result<SubmissionView> {
+        self.call(TRIES, status, || self.get(&format!("submissions/{id}")))
+    }
+
+    fn get(&self, route: &str) -> Result<Response<Body>, ureq::Error> {
+        self.agent
+            .get(format!("{}/api/{route}", self.server))
+            .header(header::AUTHORIZATION, self.bearer())
+            .call()
+    }
+
+    fn bearer(&self) -> String {
+        format!("Bearer {}", self.token.reveal())
+    }
+
+    /// Tries again while the server is busy or restarting.
+    fn call<T: DeserializeOwned>(
+        &self,
+        tries: u32,
+        tell: Status<'_>,
+        request: impl Fn() -> Result<Response<Body>, ureq::Error>,
+    ) -> anyhow::Result<T> {
+        let mut tries = 1..tries;
+        loop {
+            let reply = request().and_then(|reply| {
+                Ok((reply.status(), reply.into_body().with_config().limit(LARGEST_REPLY).read_to_vec()?))
+            });
+            let (error, may_pass) = match reply {
+                Ok((status, body)) if status.is_success() => {
+                    return serde_json::from_slice(&body).with_context(|| {
+                        format!("{} does not answer as docket does; check --server", self.server)
+                    });
+                }
+                Ok((status, body)) => {
+                    let said = serde_json::from_slice(&body).map(|Refusal { error }| error);
+                    let said =
+                        said.unwrap_or_else(|_| format!("{} answers {status}; check --server", self.server));
+                    (
+                        anyhow!(said),
+                        status == StatusCode::TOO_MANY_REQUESTS || matches!(status.as_u16(), 502..=504),
+                    )
+                }
+                Err(error) => (anyhow!("cannot reach {}: {error}; check --server", self.server), true),
+            };
+            if !may_pass || tries.next().is_none() {
+                return Err(error);
+            }
+            tell(format!("Waiting: {}", crate::model::printable(&error.to_string())));
+            std::thread::sleep(Duration::from_secs(1));
+        }
+    }
+}
+
+fn packed(path: &Path, most: u64) -> anyhow::Result<(String, Vec<u8>)> {
+    let name = path.canonicalize()?.file_name().unwrap_or("work".as_ref()).to_string_lossy().into_owned();
+    let too_large = || format!("it is larger than {}, the most that the server takes", Size(most));
+    if !path.is_dir() {
+        let content = Content::open(path)?;
+        ensure!(content.len() <= most, too_large());
+        return Ok((
+            path.file_name().map_or(name, |own| own.to_string_lossy().into()),
+            content.bytes()?.into(),
+        ));
+    }
+    let flawed = |flaw| anyhow!("{flaw}");
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    let files = Bundle::gather(Entry::all_in(path)?, MOST_FILES, |_| true).map_err(flawed)?.files;
+    for file in files.iter().filter(|file| file.refusal().is_none()) {
+        zip.start_file(&file.name, zip::write::SimpleFileOptions::default())?;
+        zip.write_all(&file.open(1024 * MIB).map_err(flawed)?.bytes()?)?;
+        if zip.get_ref().is_some_and(|written| written.position() > most) {
+            bail!(too_large());
+        }
+    }
+    Ok((name + ".zip", zip.finish()?.into_inner()))
+}

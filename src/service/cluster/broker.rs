@@ -1,0 +1,214 @@
+//! The connection to NATS, docket's streams there, and messages of any size.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, bail, ensure};
+use async_nats::jetstream::consumer::PullConsumer;
+use async_nats::jetstream::object_store::{GetErrorKind, ObjectMetadata, ObjectStore};
+use async_nats::jetstream::{self, Message};
+use async_nats::{Client, ConnectErrorKind, ConnectOptions, ServerAddr};
+use axum::body::Bytes;
+use futures_util::StreamExt;
+use percent_encoding::percent_decode_str;
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
+use tokio::time::timeout;
+
+pub const JOB_STREAM: &str = "DOCKET_JOBS";
+pub const RESULT_STREAM: &str = "DOCKET_RESULTS";
+pub const FILE_BUCKET: &str = "DOCKET_FILES";
+/// The one consumer of jobs, which all workers share.
+pub const WORKERS: &str = "workers";
+/// Between tries, when NATS does not answer.
+pub const PAUSE: Duration = Duration::from_millis(500);
+const LARGEST_MESSAGE: usize = 128 << 10;
+const STALL: Duration = Duration::from_secs(30);
+
+pub struct Access {
+    /// With commas between several servers'. It may hold a password, so it is never shown.
+    pub url: String,
+    pub credentials: Option<PathBuf>,
+    pub authority: Option<PathBuf>,
+    /// This client's certificate and its key.
+    pub identity: Option<(PathBuf, PathBuf)>,
+}
+
+impl Access {
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.credentials
+            .iter()
+            .chain(&self.authority)
+            .chain(self.identity.iter().flat_map(|(certificate, key)| [certificate, key]))
+    }
+
+    async fn options(&self, server: &ServerAddr) -> anyhow::Result<ConnectOptions> {
+        let mut options = ConnectOptions::new()
+            .name("docket")
+            .max_reconnects(None)
+            .reconnect_delay_callback(|tries| PAUSE * tries.saturating_sub(1).min(2) as u32)
+            .ping_interval(Duration::from_secs(10))
+            .require_tls(self.authority.is_some() || self.identity.is_some());
+        let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
+        options = match (server.username().map(decoded), server.password().map(decoded)) {
+            (Some(user), Some(password)) => options.user_and_password(user, password),
+            (Some(token), None) => options.token(token),
+            _ => options,
+        };
+        for file in self.files() {
+            std::fs::File::open(file).with_context(|| format!("cannot read {}", file.display()))?;
+        }
+        if let Some(file) = &self.credentials {
+            let unusable = || format!("{} is not a NATS credentials file", file.display());
+            options = options.credentials_file(file).await.with_context(unusable)?;
+        }
+        if let Some(file) = &self.authority {
+            options = options.add_root_certificates(file.clone());
+        }
+        if let Some((certificate, key)) = self.identity.clone() {
+            options = options.add_client_certificate(certificate, key);
+        }
+        Ok(options)
+    }
+}
+
+pub struct Broker {
+    pub client: Client,
+    pub jetstream: jetstream::Context,
+}
+
+impl Broker {
+    /// Waits for a NATS that is not up, but fails at once on one that refuses.
+    pub async fn connect(access: &Access) -> anyhow::Result<Self> {
+        let servers: Option<Vec<ServerAddr>> =
+            access.url.split(',').map(|url| url.trim().parse().ok()).collect();
+        let servers = servers.context("--nats is not a URL such as nats://HOST:4222")?;
+        let (first, place) = (&servers[0], format!("{}:{}", servers[0].host(), servers[0].port()));
+        let client = match access.options(first).await?.connect(&servers[..]).await {
+            Ok(client) => client,
+            Err(error) if is_absence(&error) => {
+                tracing::warn!("waiting for NATS at {place}: {error}");
+                access.options(first).await?.retry_on_initial_connect().connect(&servers[..]).await?
+            }
+            Err(error) => bail!(
+                "cannot connect to NATS at {place}: {error}; check --nats and the options for its credentials and TLS"
+            ),
+        };
+        Ok(Self { jetstream: jetstream::new(client.clone()), client })
+    }
+
+    pub fn ensure_connected(&self) -> anyhow::Result<()> {
+        ensure!(
+            self.client.connection_state() == async_nats::connection::State::Connected,
+            "NATS cannot be reached"
+        );
+        Ok(())
+    }
+
+    /// Returns when JetStream has stored it. What is too large goes to the object store, under its
+    /// subject's name, and an empty message stands for it.
+    pub async fn send(&self, subject: String, mut bytes: Vec<u8>) -> anyhow::Result<()> {
+        if bytes.len() > self.largest_message() {
+            self.put(&subject, &mut &std::mem::take(&mut bytes)[..]).await?;
+        }
+        self.jetstream.publish(subject, bytes.into()).await?.await?;
+        Ok(())
+    }
+
+    /// Gives `None` if what it stands for is lost.
+    pub async fn open(&self, message: &Message) -> anyhow::Result<Option<Bytes>> {
+        if !message.payload.is_empty() {
+            return Ok(Some(message.payload.clone()));
+        }
+        let mut bytes = Vec::new();
+        Ok(self.get(&message.subject, &mut bytes).await?.then(|| bytes.into()))
+    }
+
+    /// Acknowledges a message, and removes what it stands for.
+    pub async fn finish(&self, message: &Message) -> anyhow::Result<()> {
+        message.ack().await.map_err(anyhow::Error::from_boxed)?;
+        if message.payload.is_empty() {
+            self.remove(&message.subject).await;
+        }
+        Ok(())
+    }
+
+    pub async fn put(&self, name: &str, content: &mut (impl AsyncRead + Unpin)) -> anyhow::Result<()> {
+        let object = ObjectMetadata {
+            name: name.into(),
+            chunk_size: Some(self.largest_message()),
+            ..Default::default()
+        };
+        self.files().await?.put(object, content).await?;
+        Ok(())
+    }
+
+    /// Answers whether it was there, and whole. A damaged one is removed, so that the server sends it again.
+    pub async fn get(&self, name: &str, out: &mut (impl AsyncWrite + Unpin)) -> anyhow::Result<bool> {
+        let mut object = match self.files().await?.get(name).await {
+            Err(error) if error.kind() == GetErrorKind::NotFound => return Ok(false),
+            object => object?,
+        };
+        let mut chunk = vec![0; LARGEST_MESSAGE];
+        loop {
+            match timeout(STALL, object.read(&mut chunk)).await.context("a download from NATS stalled")? {
+                Ok(0) => return Ok(out.flush().await.map(|()| true)?),
+                Err(error) if error.kind() == std::io::ErrorKind::InvalidData => break,
+                length => out.write_all(&chunk[..length?]).await?,
+            }
+        }
+        self.remove(name).await;
+        Ok(false)
+    }
+
+    /// What is left behind is swept up when the server next connects.
+    pub async fn remove(&self, name: &str) {
+        if let Ok(files) = self.files().await {
+            let _ = files.delete(name).await;
+        }
+    }
+
+    pub async fn files(&self) -> anyhow::Result<ObjectStore> {
+        Ok(self.jetstream.get_object_store(FILE_BUCKET).await?)
+    }
+
+    fn largest_message(&self) -> usize {
+        LARGEST_MESSAGE.min(self.client.max_payload() / 2)
+    }
+}
+
+/// Gives `None` if nothing comes for a while. It asks for one at a time, so that no job waits at a busy worker.
+pub async fn next(consumer: &PullConsumer) -> anyhow::Result<Option<Message>> {
+    let mut batch = consumer.batch().max_messages(1).expires(Duration::from_secs(2)).messages().await?;
+    batch.next().await.transpose().map_err(anyhow::Error::from_boxed)
+}
+
+fn is_absence(error: &async_nats::ConnectError) -> bool {
+    use std::io::ErrorKind::InvalidData;
+    let mut causes = std::iter::successors(std::error::Error::source(error), |cause| cause.source());
+    // A certificate that is not trusted comes as an error of input and output.
+    let is_distrust = causes
+        .any(|cause| cause.downcast_ref::<std::io::Error>().is_some_and(|cause| cause.kind() == InvalidData));
+    matches!(error.kind(), ConnectErrorKind::Io | ConnectErrorKind::TimedOut | ConnectErrorKind::Dns)
+        && !is_distrust
+}
+
+/// Logs a run of failures once, and its end.
+#[derive(Default)]
+pub struct Outage(std::sync::Mutex<Option<String>>);
+
+impl Outage {
+    pub fn begin(&self, error: &anyhow::Error) {
+        let (mut last, cause) =
+            (self.0.lock().unwrap_or_else(std::sync::PoisonError::into_inner), format!("{error:#}"));
+        if last.as_ref() != Some(&cause) {
+            tracing::warn!("waiting: {}", crate::model::printable(&cause));
+            *last = Some(cause);
+        }
+    }
+
+    pub fn end(&self) {
+        if self.0.lock().unwrap_or_else(std::sync::PoisonError::into_inner).take().is_some() {
+            tracing::info!("NATS works again");
+        }
+    }
+}

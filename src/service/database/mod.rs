@@ -1,0 +1,166 @@
+//! Everything that the service keeps, the submitted files too, in one SQLite file.
+//!
+//! A write returns only when it is on the disk. Writes take turns on one connection, and reads have
+//! their own, so that no status request waits for the disk.
+
+mod queue;
+mod schema;
+mod students;
+mod submissions;
+
+use std::fs::{File, TryLockError};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use anyhow::{Context, bail, ensure};
+use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavior};
+use tokio::task::block_in_place;
+
+pub use queue::{Job, Rejudge, Ticket};
+pub use students::{Issued, Name};
+pub use submissions::{Admission, Filter, Mark, Submission};
+
+const FILE: &str = "docket.db";
+const LOCK: &str = "lock";
+/// For another process's write: `docket tokens` works beside the server.
+const PATIENCE: Duration = Duration::from_secs(10);
+const MOST_IDLE_READERS: usize = 16;
+
+pub struct Database {
+    folder: PathBuf,
+    readers: Mutex<Vec<Connection>>,
+    writer: Mutex<Connection>,
+    _lock: Option<File>,
+}
+
+impl Database {
+    /// For the one server that a folder may have.
+    pub fn claim(folder: &Path) -> anyhow::Result<Self> {
+        let lock = create(folder, LOCK)?;
+        // A server that has just been killed may not have let go yet.
+        for _ in 0..20 {
+            match lock.try_lock() {
+                Ok(()) => return Ok(Self { _lock: Some(lock), ..Self::open_or_create(folder)? }),
+                Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(25)),
+                Err(TryLockError::Error(error)) => {
+                    return Err(error).with_context(|| {
+                        format!("cannot lock {}; give --data a folder on a local disk", folder.display())
+                    });
+                }
+            }
+        }
+        bail!("another docket is already serving from {}; stop it, or give another --data", folder.display())
+    }
+
+    pub fn open_or_create(folder: &Path) -> anyhow::Result<Self> {
+        if !folder.join(FILE).exists() {
+            create(folder, FILE)?;
+        }
+        Self::open(folder)
+    }
+
+    pub fn open(folder: &Path) -> anyhow::Result<Self> {
+        let path = folder.join(FILE);
+        ensure!(
+            path.exists(),
+            "{} holds no database; give --data as `docket serve` has it",
+            folder.display()
+        );
+        let open = || {
+            let mut writer = connect(&path)?;
+            schema::version(&writer, schema::STEPS)?;
+            writer.execute_batch(
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;
+                 PRAGMA journal_size_limit = 16777216;",
+            )?;
+            schema::migrate(&mut writer, schema::STEPS)?;
+            anyhow::Ok(writer)
+        };
+        let writer = open().with_context(|| format!("cannot open the database {}", path.display()))?;
+        Ok(Self { folder: folder.into(), readers: Mutex::default(), writer: writer.into(), _lock: None })
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Writes a whole copy of one moment, whatever is written meanwhile. It replaces nothing.
+    pub fn back_up(&self, copy: &Path) -> anyhow::Result<()> {
+        let write = || {
+            ensure!(copy.symlink_metadata().is_err(), "it exists already; give a new name");
+            let folder = std::path::absolute(copy)?.with_file_name("");
+            let draft = tempfile::Builder::new().prefix(".docket-").tempfile_in(&folder)?;
+            let name = draft.path().as_os_str().as_encoded_bytes();
+            self.read(|connection| Ok(connection.execute("VACUUM INTO CAST(? AS TEXT)", [name])?))?;
+            draft.as_file().sync_all()?;
+            draft.persist_noclobber(copy)?;
+            Ok(File::open(folder)?.sync_all()?)
+        };
+        write().with_context(|| format!("cannot write the backup {}", copy.display()))
+    }
+
+    pub fn server_id(&self) -> anyhow::Result<String> {
+        self.read(|connection| Ok(connection.query_row("SELECT id FROM server", [], |row| row.get(0))?))
+    }
+
+    fn read<T>(&self, work: impl FnOnce(&Connection) -> anyhow::Result<T>) -> anyhow::Result<T> {
+        let idle = || self.readers.lock().unwrap_or_else(PoisonError::into_inner);
+        block_in_place(|| {
+            let reader = idle().pop();
+            let reader = reader.map_or_else(|| connect(&self.folder.join(FILE)), Ok)?;
+            let outcome = work(&reader);
+            let mut idle = idle();
+            if idle.len() < MOST_IDLE_READERS {
+                idle.push(reader);
+            }
+            outcome
+        })
+    }
+
+    fn write<T>(&self, work: impl FnOnce(&Transaction<'_>) -> anyhow::Result<T>) -> anyhow::Result<T> {
+        block_in_place(|| {
+            let mut writer = self.writer.lock().unwrap_or_else(PoisonError::into_inner);
+            let transaction = writer.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let value = work(&transaction)?;
+            transaction.commit()?;
+            Ok(value)
+        })
+    }
+}
+
+/// Whether the disk, a quota or a limit on files' sizes refused a write.
+pub fn is_out_of_room(error: &anyhow::Error) -> bool {
+    use std::io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
+    let code = error.downcast_ref().and_then(rusqlite::Error::sqlite_error_code);
+    let kind = error.downcast_ref().map(std::io::Error::kind);
+    matches!(code, Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure))
+        || matches!(kind, Some(StorageFull | QuotaExceeded | FileTooLarge))
+}
+
+fn connect(path: &Path) -> anyhow::Result<Connection> {
+    // In full, since SQLite takes a name that starts with `file:` for a URI.
+    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let connection = Connection::open_with_flags(std::path::absolute(path)?, flags)?;
+    connection.busy_timeout(PATIENCE)?;
+    Ok(connection)
+}
+
+/// Both the folder and the file are private, since they hold people's work and marks.
+fn create(folder: &Path, name: &str) -> anyhow::Result<File> {
+    let create = || {
+        crate::store::private(folder)?;
+        let file = File::options().append(true).create(true).mode(0o600).open(folder.join(name))?;
+        // Or a power cut could take the new folder away, with all that was promised in it.
+        let _ = File::open(folder.join("..")).and_then(|parent| parent.sync_all());
+        File::open(folder)?.sync_all().map(|()| file)
+    };
+    create().with_context(|| {
+        format!("cannot keep data in {}; give --data a folder that can be written", folder.display())
+    })
+}
+
+fn now_ms() -> i64 {
+    jiff::Timestamp::now().as_millisecond()
+}

@@ -1,0 +1,259 @@
+//! What is still to be judged, in a fair order.
+//!
+//! Students take turns. A submission's turn is one after its sender's last in the queue, and never before the
+//! next turn of all, so it waits for at most one submission of each other student. Rejudges go last.
+
+use std::time::Duration;
+
+use rusqlite::{Connection, OptionalExtension, Row, params};
+use serde::Deserialize;
+
+use super::submissions::select;
+use super::{Database, Submission, now_ms};
+use crate::model::{Digest, Report, Run, Verdict};
+
+/// The right to store one result.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Ticket(pub String);
+
+pub struct Job {
+    pub id: i64,
+    pub ticket: Ticket,
+    pub name: String,
+    /// How often the server has died with it in hand.
+    pub crashes: u32,
+}
+
+/// Which submissions to judge again. All, unless it says otherwise.
+#[derive(Default, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Rejudge {
+    pub id: Option<i64>,
+    pub name: Option<String>,
+    only: Option<Subset>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Subset {
+    Stale,
+    Errors,
+}
+
+/// How many results want a rejudge.
+pub struct Census {
+    pub stale: u32,
+    pub errors: u32,
+}
+
+const JOBS: &str = "SELECT id, ticket, name, crashes FROM queue JOIN submissions ON id = submission";
+
+fn jobs(connection: &Connection, rest: &str, values: impl rusqlite::Params) -> anyhow::Result<Vec<Job>> {
+    let job = |row: &Row<'_>| {
+        Ok(Job { id: row.get(0)?, ticket: Ticket(row.get(1)?), name: row.get(2)?, crashes: row.get(3)? })
+    };
+    Ok(connection
+        .prepare_cached(&format!("{JOBS} {rest}"))?
+        .query_map(values, job)?
+        .collect::<Result<_, _>>()?)
+}
+
+fn count(connection: &Connection, query: &str, values: impl rusqlite::Params) -> anyhow::Result<u32> {
+    Ok(connection.prepare_cached(query)?.query_row(values, |row| row.get(0))?)
+}
+
+/// Without rejudges, which must not lock students out.
+pub(super) fn length(connection: &Connection) -> anyhow::Result<u32> {
+    count(connection, "SELECT count(*) FROM queue WHERE is_out IN (0, 1) AND is_rejudge = 0", [])
+}
+
+pub(super) fn length_for(connection: &Connection, name: &str) -> anyhow::Result<u32> {
+    count(
+        connection,
+        "SELECT count(*) FROM submissions JOIN queue ON submission = id WHERE name = ? AND NOT is_rejudge",
+        [name],
+    )
+}
+
+pub(super) fn join(connection: &Connection, id: i64, name: &str) -> anyhow::Result<()> {
+    let mut statement = connection.prepare_cached(
+        "INSERT INTO queue (submission, joined_ms, is_rejudge, turn) VALUES (?1, ?2, 0, 1 + max(
+             coalesce((SELECT max(turn) FROM queue WHERE is_out = 1 AND is_rejudge = 0),
+                      (SELECT min(turn) - 1 FROM queue WHERE is_out = 0 AND is_rejudge = 0), 0),
+             coalesce((SELECT max(turn) FROM submissions JOIN queue ON submission = id WHERE name = ?3), 0)))",
+    )?;
+    statement.execute(params![id, now_ms(), name])?;
+    Ok(())
+}
+
+impl Database {
+    pub fn take(&self, most: u32) -> anyhow::Result<Vec<Job>> {
+        self.write(|transaction| {
+            let taken =
+                jobs(transaction, "WHERE is_out = 0 ORDER BY is_rejudge, turn, submission LIMIT ?", [most])?;
+            for job in &taken {
+                transaction
+                    .prepare_cached("UPDATE queue SET is_out = 1 WHERE submission = ?")?
+                    .execute([job.id])?;
+            }
+            Ok(taken)
+        })
+    }
+
+    /// It keeps its place and its ticket.
+    pub fn give_back(&self, ticket: &Ticket) -> anyhow::Result<()> {
+        self.write(|transaction| {
+            Ok(transaction.execute("UPDATE queue SET is_out = 0 WHERE ticket = ?", [&ticket.0]).map(drop)?)
+        })
+    }
+
+    /// Takes back what this server had in hand when it died.
+    pub fn recover(&self) -> anyhow::Result<()> {
+        self.write(|transaction| {
+            Ok(transaction
+                .execute_batch("UPDATE queue SET is_out = 0, crashes = crashes + 1 WHERE is_out = 1")?)
+        })
+    }
+
+    pub fn handed_out(&self) -> anyhow::Result<Vec<Job>> {
+        self.read(|connection| jobs(connection, "WHERE is_out = 1", []))
+    }
+
+    pub fn job(&self, ticket: &Ticket) -> anyhow::Result<Option<Job>> {
+        self.read(|connection| Ok(jobs(connection, "WHERE ticket = ?", [&ticket.0])?.pop()))
+    }
+
+    /// Gives the submission's id and how long it waited, or `None` if the ticket has been used or replaced.
+    pub fn record(
+        &self,
+        ticket: &Ticket,
+        report: &Report,
+        run: &Run,
+        edition: Digest,
+    ) -> anyhow::Result<Option<(i64, Duration)>> {
+        let text = serde_json::to_string(report)?;
+        self.write(|transaction| {
+            let mut redeem = transaction
+                .prepare_cached("DELETE FROM queue WHERE ticket = ? RETURNING submission, joined_ms")?;
+            let redeemed: Option<(i64, i64)> =
+                redeem.query_row([&ticket.0], |row| row.try_into()).optional()?;
+            let Some((id, joined)) = redeemed else { return Ok(None) };
+            transaction.prepare_cached("REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?)")?.execute(
+                params![
+                    id,
+                    run.verdict.to_string(),
+                    run.score.score,
+                    Some(run.score.max_score).filter(|most| most.is_finite()),
+                    run.is_settled(),
+                    run.score.graded.unwrap_or(run.verdict) == Verdict::Accepted,
+                    edition.to_string(),
+                    text
+                ],
+            )?;
+            Ok(Some((id, Duration::from_millis((now_ms() - joined).try_into().unwrap_or(0)))))
+        })
+    }
+
+    /// One that is being judged gets a new ticket, since that judging may be by the old cases. Gives how many there are.
+    pub fn rejudge(&self, which: &Rejudge, edition: Digest) -> anyhow::Result<usize> {
+        let [stale, errors] = [Subset::Stale, Subset::Errors].map(|subset| which.only == Some(subset));
+        self.write(|transaction| {
+            Ok(transaction.execute(
+                "INSERT INTO queue (submission, joined_ms, is_rejudge, turn)
+                 SELECT id, ?1, 1, 0 FROM submissions LEFT JOIN results ON submission = id
+                 WHERE (?2 IS NULL OR id = ?2) AND (?3 IS NULL OR name = ?3)
+                   AND (NOT ?4 OR edition != ?5) AND (NOT ?6 OR NOT is_settled)
+                 ON CONFLICT DO UPDATE SET ticket = lower(hex(randomblob(16))), is_out = 0, crashes = 0",
+                params![now_ms(), which.id, which.name, stale, edition.to_string(), errors],
+            )?)
+        })
+    }
+
+    /// Its length, and its first submissions in their order.
+    pub fn queue(&self, most: u32) -> anyhow::Result<(u32, Vec<Submission>)> {
+        let order = "WHERE id IN (SELECT submission FROM queue ORDER BY is_out DESC, is_rejudge, turn, submission LIMIT ?)
+                     ORDER BY is_out DESC, is_rejudge, turn, id";
+        self.read(|connection| {
+            Ok((count(connection, "SELECT count(*) FROM queue", [])?, select(connection, order, [most])?))
+        })
+    }
+
+    pub fn queue_length(&self) -> anyhow::Result<u32> {
+        self.read(length)
+    }
+
+    /// How many wait before it.
+    pub fn ahead_of(&self, id: i64) -> anyhow::Result<u32> {
+        let query = "SELECT count(*) FROM queue WHERE is_out = 0 AND (is_rejudge, turn, submission) <
+                     (SELECT is_rejudge, turn, submission FROM queue WHERE submission = ? AND is_out = 0)";
+        self.read(|connection| count(connection, query, [id]))
+    }
+
+    pub fn census(&self, edition: Digest) -> anyhow::Result<Census> {
+        let query = "SELECT count(*) FILTER (WHERE edition != ?), count(*) FILTER (WHERE NOT is_settled)
+                     FROM results WHERE submission NOT IN (SELECT submission FROM queue)";
+        let census = |row: &Row<'_>| Ok(Census { stale: row.get(0)?, errors: row.get(1)? });
+        self.read(|connection| Ok(connection.query_row(query, [edition.to_string()], census)?))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{Limits, Score};
+    use crate::service::assignment::Upload;
+
+    fn send(database: &Database, names: &str) {
+        for name in names.split(' ') {
+            let upload = Upload { name: name.into(), file_name: "a.py".into(), bytes: Vec::new() };
+            database.add(None, || Ok(upload), |_, _| Ok::<_, ()>(())).unwrap();
+        }
+    }
+
+    fn finish(database: &Database, job: &Job, score: f64) -> bool {
+        let score = Score { score, max_score: 100.0, graded: None, groups: Vec::new() };
+        let run = Run::new(job.name.clone(), score, Limits::default(), Vec::new());
+        let report = Report::new(vec![run.clone()], true, Default::default(), Vec::new());
+        database.record(&job.ticket, &report, &run, Digest::of([""])).unwrap().is_some()
+    }
+
+    fn drain(database: &Database, count: usize) -> String {
+        let next = |_| {
+            let job = database.take(1).unwrap().remove(0);
+            assert!(finish(database, &job, 0.0));
+            job.name
+        };
+        (0..count).map(next).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn students_take_turns_and_rejudges_wait() {
+        let folder = tempfile::tempdir().unwrap();
+        let database = Database::claim(folder.path()).unwrap();
+        send(&database, "old a a a a a");
+        assert_eq!(drain(&database, 2), "old a");
+        database.rejudge(&Rejudge { id: Some(1), ..Rejudge::default() }, Digest::of([""])).unwrap();
+        send(&database, "b b c");
+        assert_eq!(database.ahead_of(9).unwrap(), 2);
+        assert_eq!(drain(&database, 8), "a b c a b a a old");
+    }
+
+    #[test]
+    fn a_ticket_buys_one_result_and_a_rejudge_takes_it_back() {
+        let folder = tempfile::tempdir().unwrap();
+        let database = Database::claim(folder.path()).unwrap();
+        let score = || database.submission(1).unwrap().unwrap().mark.unwrap().score;
+        let rejudge = || {
+            database.rejudge(&Rejudge::default(), Digest::of([""])).unwrap();
+            database.take(9).unwrap().remove(0)
+        };
+        send(&database, "a");
+        let first = database.take(9).unwrap().remove(0);
+        assert_eq!([finish(&database, &first, 1.0), finish(&database, &first, 2.0)], [true, false]);
+        let (overtaken, last) = (rejudge(), rejudge());
+        assert!(!finish(&database, &overtaken, 3.0));
+        assert_eq!(score(), 1.0);
+        assert!(finish(&database, &last, 4.0));
+        assert_eq!(score(), 4.0);
+    }
+}

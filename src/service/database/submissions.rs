@@ -1,0 +1,151 @@
+//! What was handed in, and what became of it.
+
+use jiff::Timestamp;
+use rusqlite::{Connection, OptionalExtension, Row, params};
+
+use super::{Database, Ticket, now_ms, queue};
+use crate::model::{Digest, Report, Verdict};
+use crate::service::assignment::Upload;
+
+pub struct Submission {
+    pub id: i64,
+    pub name: String,
+    pub file_name: String,
+    pub size: i64,
+    pub received: Timestamp,
+    /// While it is in the queue.
+    pub ticket: Option<Ticket>,
+    pub mark: Option<Mark>,
+}
+
+pub struct Mark {
+    pub verdict: Verdict,
+    pub score: f64,
+    pub max_score: Option<f64>,
+    pub is_settled: bool,
+    pub is_passed: bool,
+    pub edition: Digest,
+}
+
+impl Submission {
+    pub fn settled(&self) -> Option<&Mark> {
+        self.mark.as_ref().filter(|mark| mark.is_settled)
+    }
+}
+
+#[derive(Default)]
+pub struct Filter<'a> {
+    pub name: Option<&'a str>,
+    /// Only ids below this.
+    pub before: Option<i64>,
+    pub most: Option<u32>,
+}
+
+pub enum Admission<E> {
+    New(i64),
+    /// The same file came with the same key before.
+    Repeated(i64),
+    /// Another file did.
+    KeyTaken,
+    Refused(E),
+}
+
+const SELECT: &str =
+    "SELECT id, name, file_name, size, received_ms, ticket, verdict, score, max_score, is_settled, is_passed, edition
+     FROM submissions LEFT JOIN queue ON queue.submission = id LEFT JOIN results ON results.submission = id";
+
+pub(super) fn select(
+    connection: &Connection,
+    rest: &str,
+    values: impl rusqlite::Params,
+) -> anyhow::Result<Vec<Submission>> {
+    connection.prepare_cached(&format!("{SELECT} {rest}"))?.query_and_then(values, submission)?.collect()
+}
+
+fn submission(row: &Row<'_>) -> anyhow::Result<Submission> {
+    let mark = |verdict: String| {
+        anyhow::Ok(Mark {
+            verdict: serde_json::from_value(verdict.into())?,
+            score: row.get(7)?,
+            max_score: row.get(8)?,
+            is_settled: row.get(9)?,
+            is_passed: row.get(10)?,
+            edition: row.get::<_, String>(11)?.parse().map_err(anyhow::Error::msg)?,
+        })
+    };
+    Ok(Submission {
+        id: row.get(0)?,
+        name: row.get(1)?,
+        file_name: row.get(2)?,
+        size: row.get(3)?,
+        received: Timestamp::from_millisecond(row.get(4)?)?,
+        ticket: row.get::<_, Option<String>>(5)?.map(Ticket),
+        mark: row.get::<_, Option<String>>(6)?.map(mark).transpose()?,
+    })
+}
+
+impl Database {
+    /// Stores a submission and queues it, in one step. `read` is called only in its turn, so that waiting uploads
+    /// cost no memory. `admit` is told how many wait in all and of this student's, unless this is a repeat.
+    pub fn add<E>(
+        &self,
+        key: Option<&str>,
+        read: impl FnOnce() -> anyhow::Result<Upload>,
+        admit: impl FnOnce(u32, u32) -> Result<(), E>,
+    ) -> anyhow::Result<Admission<E>> {
+        let received = now_ms();
+        self.write(|transaction| {
+            let Upload { name, file_name, bytes } = read()?;
+            let digest = Digest::of([file_name.as_bytes(), &bytes]).to_string();
+            let earlier = "SELECT id, digest = ?3 FROM submissions WHERE name = ?1 AND idempotency_key = ?2";
+            let mut earlier = transaction.prepare_cached(earlier)?;
+            match earlier.query_row(params![name, key, digest], |row| row.try_into()).optional()? {
+                Some((id, true)) => return Ok(Admission::Repeated(id)),
+                Some((_, false)) => return Ok(Admission::KeyTaken),
+                None => {}
+            }
+            if let Err(refusal) = admit(queue::length(transaction)?, queue::length_for(transaction, &name)?) {
+                return Ok(Admission::Refused(refusal));
+            }
+            let id = transaction
+                .prepare_cached(
+                    "INSERT INTO submissions (name, file_name, size, digest, received_ms, idempotency_key)
+                     VALUES (?, ?, ?, ?, ?, ?)",
+                )?
+                .insert(params![name, file_name, bytes.len() as i64, digest, received, key])?;
+            transaction.execute("INSERT INTO files VALUES (?, ?)", params![id, bytes])?;
+            queue::join(transaction, id, &name)?;
+            Ok(Admission::New(id))
+        })
+    }
+
+    pub fn submission(&self, id: i64) -> anyhow::Result<Option<Submission>> {
+        self.read(|connection| Ok(select(connection, "WHERE id = ?", [id])?.pop()))
+    }
+
+    /// The newest first.
+    pub fn submissions(&self, filter: &Filter<'_>) -> anyhow::Result<Vec<Submission>> {
+        let whose = if filter.name.is_some() { "name = ?1" } else { "?1 IS NULL" };
+        let values =
+            params![filter.name, filter.before.unwrap_or(i64::MAX), filter.most.map_or(-1, i64::from)];
+        self.read(|connection| {
+            select(connection, &format!("WHERE {whose} AND id < ?2 ORDER BY id DESC LIMIT ?3"), values)
+        })
+    }
+
+    pub fn upload(&self, id: i64) -> anyhow::Result<Upload> {
+        let query =
+            "SELECT name, file_name, bytes FROM submissions JOIN files ON submission = id WHERE id = ?";
+        let upload =
+            |row: &Row<'_>| Ok(Upload { name: row.get(0)?, file_name: row.get(1)?, bytes: row.get(2)? });
+        self.read(|connection| Ok(connection.prepare_cached(query)?.query_row([id], upload)?))
+    }
+
+    pub fn report(&self, id: i64) -> anyhow::Result<Option<Report>> {
+        self.read(|connection| {
+            let mut query = connection.prepare_cached("SELECT report FROM results WHERE submission = ?")?;
+            let text: Option<String> = query.query_row([id], |row| row.get(0)).optional()?;
+            Ok(text.as_deref().map(serde_json::from_str).transpose()?)
+        })
+    }
+}

@@ -1,0 +1,84 @@
+//! Accepts connections, and sees that none is held for ever. `axum::serve` sets no such limits.
+
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use hyper::server::conn::http1;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::service::TowerToHyperService;
+use tokio::io::AsyncWriteExt;
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::Semaphore;
+use tokio::time::timeout;
+use tracing::{info, warn};
+
+use crate::service::Shutdown;
+
+/// For a request's head, for an idle connection, and for a pause in a body.
+pub const PATIENCE: Duration = Duration::from_secs(10);
+const MOST_CONNECTIONS: u32 = 2_048;
+const LARGEST_HEAD: usize = 64 << 10;
+/// For a client that does not read its reply.
+const UNREAD: Duration = Duration::from_secs(30);
+const LINGER: Duration = Duration::from_secs(5);
+/// For the requests that are open at the shutdown.
+const GRACE: Duration = Duration::from_secs(5);
+const BACKLOG: i32 = 1_024;
+const BUSY: &[u8] =
+    b"HTTP/1.1 503 Service Unavailable\r\nretry-after: 1\r\ncontent-length: 0\r\nconnection: close\r\n\r\n";
+
+pub async fn serve(
+    listener: std::net::TcpListener,
+    router: Router,
+    shutdown: Shutdown,
+) -> anyhow::Result<()> {
+    listener.set_nonblocking(true)?;
+    rustix::net::listen(&listener, BACKLOG)?;
+    let (address, listener) = (listener.local_addr()?, TcpListener::from_std(listener)?);
+    info!("listening on http://{address}");
+    if !address.ip().is_loopback() {
+        warn!("tokens cross the network unencrypted unless a TLS proxy stands in front");
+    }
+    let room = Arc::new(Semaphore::new(MOST_CONNECTIONS as usize));
+    while let Some(accepted) = shutdown.unless_asked(listener.accept()).await {
+        match (accepted, room.clone().try_acquire_owned()) {
+            (Ok((stream, _)), Ok(seat)) => {
+                let talk = talk(stream, router.clone(), shutdown.clone());
+                tokio::spawn(async move { (talk.await, seat) });
+            }
+            (Ok((stream, _)), Err(_)) => drop(rustix::io::write(&stream, BUSY)),
+            (Err(error), _) => {
+                warn!("cannot accept a connection: {error}");
+                shutdown.pause(Duration::from_millis(250)).await;
+            }
+        }
+    }
+    drop(listener);
+    info!("stopping");
+    let _ = timeout(GRACE, room.acquire_many(MOST_CONNECTIONS)).await;
+    Ok(())
+}
+
+async fn talk(mut stream: TcpStream, router: Router, shutdown: Shutdown) {
+    let _ = stream.set_nodelay(true);
+    let _ = rustix::net::sockopt::set_tcp_user_timeout(&stream, UNREAD.as_millis() as u32);
+    let mut http = http1::Builder::new();
+    http.timer(TokioTimer::new()).header_read_timeout(PATIENCE).max_buf_size(LARGEST_HEAD).half_close(true);
+    let outcome = {
+        let mut connection =
+            pin!(http.serve_connection(TokioIo::new(&mut stream), TowerToHyperService::new(router)));
+        match shutdown.unless_asked(connection.as_mut()).await {
+            Some(outcome) => outcome,
+            None => {
+                connection.as_mut().graceful_shutdown();
+                connection.await
+            }
+        }
+    };
+    // Closing with a refused upload unread would reset the connection, and the client would never see the refusal.
+    if !outcome.is_err_and(|error| error.is_timeout()) && stream.shutdown().await.is_ok() {
+        shutdown.unless_asked(timeout(LINGER, tokio::io::copy(&mut stream, &mut tokio::io::sink()))).await;
+    }
+}

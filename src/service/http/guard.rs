@@ -1,0 +1,68 @@
+//! Who is asking.
+
+use axum::Extension;
+use axum::extract::{Request, State};
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::middleware::Next;
+
+use super::{Refusal, Reply, Shared};
+use crate::service::{Name, Token};
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Caller {
+    Admin,
+    Student(Name),
+}
+
+impl Caller {
+    pub fn student(&self) -> Option<&str> {
+        if let Self::Student(Name(name)) = self { Some(name) } else { None }
+    }
+
+    pub fn shown(&self) -> &str {
+        self.student().unwrap_or("(admin)")
+    }
+
+    /// Whose submissions it acts on, where it names these. `None` is everyone's.
+    pub fn scope(&self, named: Option<&str>) -> Reply<Option<Name>> {
+        let named =
+            named.filter(|name| !name.trim().is_empty()).map(str::parse).transpose().map_err(Refusal::bad)?;
+        match self {
+            Self::Admin => Ok(named),
+            Self::Student(own) if named.as_ref().is_none_or(|name| name == own) => Ok(Some(own.clone())),
+            Self::Student(Name(own)) => Err(Refusal::new(
+                StatusCode::FORBIDDEN,
+                format!("this token is only for {own}; leave the name out"),
+            )),
+        }
+    }
+}
+
+pub async fn identify(State(api): Shared, mut request: Request, next: Next) -> Reply {
+    let caller = match bearer(request.headers()) {
+        Some(token) if token.hash() == api.admin => Some(Caller::Admin),
+        Some(token) => api.service.database.holder_of(&token)?.map(Caller::Student),
+        None => None,
+    };
+    let caller = caller
+        .ok_or_else(|| Refusal::new(StatusCode::UNAUTHORIZED, "the token is missing, wrong or revoked"))?;
+    let _pass = api.meters.admit_request(&caller)?;
+    request.extensions_mut().insert(caller.clone());
+    let mut response = next.run(request).await;
+    response.extensions_mut().insert(caller);
+    Ok(response)
+}
+
+pub async fn only_the_teacher(Extension(caller): Extension<Caller>, request: Request, next: Next) -> Reply {
+    match caller {
+        Caller::Admin => Ok(next.run(request).await),
+        Caller::Student(_) => {
+            Err(Refusal::new(StatusCode::FORBIDDEN, "this needs the administrator's token"))
+        }
+    }
+}
+
+fn bearer(headers: &HeaderMap) -> Option<Token> {
+    let (scheme, token) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    token.parse().ok().filter(|_| scheme.eq_ignore_ascii_case("bearer"))
+}

@@ -1,0 +1,130 @@
+//! The routes, and who may use each. `openapi.yaml` describes them, and a test holds the two together.
+
+mod class;
+mod connections;
+mod guard;
+mod openapi;
+mod pace;
+mod quotas;
+mod refusal;
+mod students;
+mod submissions;
+mod upload;
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use axum::Router;
+use axum::extract::{DefaultBodyLimit, MatchedPath, Request, State};
+use axum::http::{HeaderValue, Method, StatusCode, header};
+use axum::middleware::{Next, from_fn, from_fn_with_state};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post, put};
+use tracing::{debug, info};
+
+use super::{Service, page};
+use guard::Caller;
+use quotas::Meters;
+pub use quotas::Quotas;
+use refusal::Refusal;
+
+const HTML: &str = "text/html; charset=utf-8";
+const JSON: &str = "application/json";
+/// With the CSP, the browser loads nothing from elsewhere, and runs no script but the page's own.
+const EVERY_REPLY: [(header::HeaderName, &str); 4] = [
+    (header::CACHE_CONTROL, "no-store"),
+    (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+    (header::REFERRER_POLICY, "no-referrer"),
+    (
+        header::CONTENT_SECURITY_POLICY,
+        "default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'unsafe-inline'; img-src data:; \
+         base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    ),
+];
+
+struct Api {
+    service: Arc<Service>,
+    admin: blake3::Hash,
+    quotas: Quotas,
+    meters: Meters,
+}
+
+type Shared = State<Arc<Api>>;
+type Reply<T = Response> = Result<T, Refusal>;
+
+pub async fn serve(
+    listener: std::net::TcpListener,
+    service: Arc<Service>,
+    admin: blake3::Hash,
+    quotas: Quotas,
+) -> anyhow::Result<()> {
+    let shutdown = service.shutdown.clone();
+    let api = Api { service, admin, quotas, meters: Meters::new(&quotas) };
+    connections::serve(listener, router(api.into())?, shutdown).await
+}
+
+fn router(api: Arc<Api>) -> anyhow::Result<Router> {
+    let fixed = |kind: &'static str, text: String| {
+        get(([(header::CONTENT_TYPE, kind)], axum::body::Bytes::from(text)))
+    };
+    let for_the_teacher = Router::new()
+        .route("/api/gradebook.csv", get(class::gradebook))
+        .route("/api/report.html", get(class::page))
+        .route("/api/report.json", get(class::json))
+        .route("/api/queue", get(class::queue))
+        .route("/api/rejudge", post(class::rejudge))
+        .route("/api/tokens", get(students::list).post(students::issue))
+        .route("/api/tokens/{name}", put(students::renew).delete(students::revoke))
+        .route("/metrics", get(class::metrics))
+        .route_layer(from_fn(guard::only_the_teacher));
+    let upload = post(upload::submit).layer(DefaultBodyLimit::max(upload::largest_body(&api.quotas)));
+    let for_any_token = Router::new()
+        .route("/api/me", get(students::me))
+        .route("/api/submissions", upload.get(submissions::list))
+        .route("/api/submissions/{id}", get(submissions::one))
+        .route("/api/submissions/{id}/feedback", get(submissions::feedback))
+        .route("/api/submissions/{id}/file", get(submissions::file))
+        .merge(for_the_teacher)
+        .route_layer(from_fn(pace::keep))
+        .route_layer(from_fn_with_state(api.clone(), guard::identify));
+    Ok(Router::new()
+        .route("/", fixed(HTML, page::html()?))
+        .route("/page.js", fixed("text/javascript; charset=utf-8", page::script()))
+        .route("/openapi.json", fixed(JSON, openapi::description()?))
+        .route("/healthz", get("ok\n"))
+        .merge(for_any_token)
+        .fallback(async || {
+            Refusal::new(StatusCode::NOT_FOUND, "there is no such route; /openapi.json lists them")
+        })
+        .method_not_allowed_fallback(async || {
+            Refusal::new(StatusCode::METHOD_NOT_ALLOWED, "this route does not take that method")
+        })
+        .layer(from_fn_with_state(api.clone(), account))
+        .with_state(api))
+}
+
+/// Logs the route's pattern, and never the path or the query, in which a careless client might put its token.
+async fn account(State(api): Shared, request: Request, next: Next) -> Response {
+    let (started, method) = (Instant::now(), request.method().clone());
+    let matched = request.extensions().get::<MatchedPath>().cloned();
+    let mut response = next.run(request).await;
+    response.headers_mut().extend(EVERY_REPLY.map(|(name, value)| (name, HeaderValue::from_static(value))));
+    let (route, status, time) =
+        (matched.as_ref().map_or("none", MatchedPath::as_str), response.status().as_u16(), started.elapsed());
+    api.service.metrics.count_request(route, status, time);
+    let caller = response.extensions().get::<Caller>().map(Caller::shown);
+    // Only what changes something is news, since the page polls and anyone may knock.
+    if method != Method::GET && caller.is_some() && status != StatusCode::TOO_MANY_REQUESTS {
+        info!(%method, %route, status, caller, "request");
+    } else {
+        debug!(method = method.as_str().get(..7).unwrap_or(method.as_str()), %route, status, caller, ?time, "request");
+    }
+    response
+}
+
+/// Renders a whole reply first, so that a failure is an error and not half a page.
+fn rendered(kind: &'static str, render: impl FnOnce(&mut Vec<u8>) -> anyhow::Result<()>) -> Reply {
+    let mut bytes = Vec::new();
+    tokio::task::block_in_place(|| render(&mut bytes))?;
+    Ok(([(header::CONTENT_TYPE, kind)], bytes).into_response())
+}

@@ -1,0 +1,84 @@
+//! Tokens, and what the holder of one is told of the course.
+
+use axum::body::Bytes;
+use axum::extract::rejection::{BytesRejection, PathRejection};
+use axum::extract::{Path, State};
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::IntoResponse;
+use axum::{Extension, Json};
+use serde_json::{Value, json};
+use tracing::info;
+
+use super::{Api, Caller, Refusal, Reply, Shared};
+use crate::content::Content;
+use crate::grade::Roster;
+use crate::render;
+use crate::service::database::Filter;
+use crate::service::{Issued, Name};
+
+type Named = Result<Path<String>, PathRejection>;
+
+pub async fn me(State(api): Shared, Extension(caller): Extension<Caller>) -> Reply<Json<Value>> {
+    let Api { service, quotas, .. } = &*api;
+    let (assignment, name) = (service.assignment(), caller.student());
+    let own =
+        name.map(|name| service.database.submissions(&Filter { name: Some(name), ..Filter::default() }));
+    let own = own.transpose()?.unwrap_or_default();
+    let counted = service.marking.counted(&own, assignment.settings.is_minimizing());
+    let names = assignment.suite.cases.iter().map(|case| &case.name);
+    let cases: Vec<_> = names.filter(|case| name.is_none() || !assignment.hidden.contains(*case)).collect();
+    Ok(Json(json!({
+        "role": if name.is_some() { "student" } else { "admin" },
+        "name": name,
+        "counted": counted.map(|submission| service.brief(submission)),
+        "mark": service.marking.policy,
+        "deadline": service.marking.deadline,
+        "upload_limit": quotas.upload,
+        "submitted": assignment.submitted,
+        "limits": assignment.settings.limits,
+        "hidden_cases": assignment.suite.cases.len() - cases.len(),
+        "cases": cases,
+    })))
+}
+
+pub async fn list(State(api): Shared) -> Reply<Json<Value>> {
+    Ok(Json(json!({ "students": api.service.database.students()? })))
+}
+
+pub async fn issue(State(api): Shared, headers: HeaderMap, roster: Result<Bytes, BytesRejection>) -> Reply {
+    let unreadable = |error| Refusal::bad(format!("cannot read the roster: {error:#}"));
+    if headers.get(header::CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/")) {
+        return Err(Refusal::bad("send the roster's own bytes as the body, and not a form"));
+    }
+    let roster = Roster::of_content(Content::Bytes(roster?.into())).map_err(unreadable)?;
+    let issued = api.service.database.issue(&Name::all_in(&roster).map_err(unreadable)?, false, Ok)?;
+    delivered(&issued, &roster.notes)
+}
+
+pub async fn renew(State(api): Shared, name: Named) -> Reply {
+    delivered(&api.service.database.issue(&[parsed(name)?], true, Ok)?, &[])
+}
+
+pub async fn revoke(State(api): Shared, name: Named) -> Reply<StatusCode> {
+    let name = parsed(name)?;
+    if !api.service.database.revoke(&name)? {
+        return Err(Refusal::new(StatusCode::NOT_FOUND, "there is no such student"));
+    }
+    info!(name = ?name.0, "revoked a token");
+    Ok(StatusCode::NO_CONTENT)
+}
+
+fn parsed(name: Named) -> Reply<Name> {
+    name?.parse().map_err(Refusal::bad)
+}
+
+/// The page saves `csv` as it is, so that a spreadsheet takes no name for a formula.
+fn delivered(issued: &[Issued], notes: &[String]) -> Reply {
+    info!(count = issued.len(), "issued tokens");
+    let mut sheet = Vec::new();
+    render::tokens(issued.iter().map(Issued::row), &mut sheet).map_err(anyhow::Error::from)?;
+    let tokens: Vec<_> =
+        issued.iter().map(Issued::row).map(|(name, token)| json!({ "name": name, "token": token })).collect();
+    Ok(Json(json!({ "tokens": tokens, "csv": String::from_utf8_lossy(&sheet), "notes": notes }))
+        .into_response())
+}

@@ -1,0 +1,96 @@
+//! Judges the queue in this process.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::task::{JoinSet, block_in_place};
+use tracing::warn;
+
+use super::Service;
+use super::database::Job;
+use crate::judge::Event;
+use crate::model::MIB;
+use crate::process::{Retries, free_bytes};
+use crate::store;
+
+const PAUSE: Duration = Duration::from_secs(1);
+/// So that a submission which somehow ends the server cannot do so for ever.
+const MOST_CRASHES: u32 = 25;
+const LEAST_ROOM: u64 = 16 * MIB;
+
+pub async fn run(service: Arc<Service>) {
+    let jobs = service.assignment().jobs;
+    let retries = Arc::new(Retries::shared_by(jobs));
+    persist(&service, || service.database.recover()).await;
+    let judge = |_| {
+        let (service, retries) = (service.clone(), retries.clone());
+        async move { while take_turn(&service, &retries).await.is_some() {} }
+    };
+    JoinSet::from_iter((0..jobs).map(judge)).join_all().await;
+}
+
+/// Gives `None` at the shutdown.
+async fn take_turn(service: &Service, retries: &Arc<Retries>) -> Option<()> {
+    let Some(job) = persist(service, || service.database.take(1)).await?.pop() else {
+        return service.shutdown.unless_asked(service.has_work.notified()).await;
+    };
+    service.has_work.notify_one();
+    let outcome = judge(service, &job, retries).await;
+    service.live.forget(&job.ticket);
+    if outcome.is_none() {
+        // Otherwise the next start would count this as a crash.
+        let _ = service.database.give_back(&job.ticket);
+    }
+    outcome
+}
+
+async fn judge(service: &Service, job: &Job, retries: &Arc<Retries>) -> Option<()> {
+    if job.crashes >= MOST_CRASHES {
+        let cause = format!("the server died {MOST_CRASHES} times while it judged this");
+        return persist(service, || service.record_trouble(job, &cause)).await;
+    }
+    let observe = |event: Event<'_>| {
+        if let Event::Judged { result, .. } = event {
+            service.live.add(&job.ticket, None, [(result.name.clone(), result.verdict)]);
+        }
+    };
+    let judged = || {
+        service.live.forget(&job.ticket);
+        service.live.add(&job.ticket, None, []);
+        let upload = service.database.upload(job.id)?;
+        let judged = block_in_place(|| {
+            service.assignment().judge(upload, retries, &observe, &|| service.shutdown.is_asked())
+        });
+        if judged.as_ref().is_some_and(|(report, _)| !report.verdict().is_settled()) {
+            ensure_room()?;
+        }
+        Ok(judged)
+    };
+    let (report, edition) = persist(service, judged).await??;
+    persist(service, || service.record(&job.ticket, &report, edition)).await
+}
+
+/// A `JE` that a full disk may have caused is no result.
+pub fn ensure_room() -> anyhow::Result<()> {
+    for folder in store::folder("builds").into_iter().chain([std::env::temp_dir()]) {
+        let is_full = free_bytes(&folder).is_some_and(|room| room < LEAST_ROOM);
+        anyhow::ensure!(!is_full, "the disk that holds {} is full", folder.display());
+    }
+    Ok(())
+}
+
+/// Tries until it works, as it will when the disk has room again. Gives `None` at the shutdown.
+async fn persist<T>(service: &Service, attempt: impl Fn() -> anyhow::Result<T>) -> Option<T> {
+    for failures in 0_u64.. {
+        if service.shutdown.is_asked() {
+            break;
+        }
+        match attempt() {
+            Ok(value) => return Some(value),
+            Err(error) if failures % 60 == 0 => warn!("judging waits: {error:#}"),
+            Err(_) => {}
+        }
+        service.shutdown.pause(PAUSE).await;
+    }
+    None
+}

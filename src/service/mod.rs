@@ -1,0 +1,169 @@
+//! The grading service.
+//!
+//! ```text
+//! http ──► database ──► judges ────────────────────► assignment ──► the engine
+//!  ▲        (queue)  └► cluster ──► NATS ──► worker ──► assignment
+//!  └────── live ◄────── verdicts, case by case
+//! ```
+//!
+//! The database alone says what has been accepted and what is still to be judged. Each judging that it
+//! asks for has a random ticket, and a result is kept only in exchange for its ticket. So work may be
+//! repeated after any crash, here or in the cluster, and still no submission gets two results.
+
+mod assignment;
+pub mod client;
+mod cluster;
+mod database;
+mod http;
+mod judges;
+mod live;
+mod marks;
+mod metrics;
+mod page;
+mod shutdown;
+mod token;
+mod views;
+
+use std::net::TcpListener;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
+
+use anyhow::Context;
+use tokio::sync::Notify;
+use tokio::task::block_in_place;
+use tracing::{info, warn};
+
+use crate::model::{Report, Stop};
+pub use assignment::Assignment;
+pub use cluster::{Access, Cluster, work};
+pub use database::{Database, Issued, Name};
+use database::{Job, Ticket};
+pub use http::Quotas;
+use live::Live;
+pub use marks::{Deadline, Marking, Policy};
+use metrics::Metrics;
+pub use shutdown::Shutdown;
+pub use token::Token;
+pub use views::SubmissionView;
+
+/// Reads the settings and the cases as they are now.
+pub type Load = Box<dyn Fn(Stop<'_>) -> anyhow::Result<Assignment> + Send + Sync>;
+
+pub struct Setup {
+    pub data: PathBuf,
+    pub listen: String,
+    /// In place of the one that was made at the first start.
+    pub admin_token: Option<Token>,
+    pub load: Load,
+    pub marking: Marking,
+    pub quotas: Quotas,
+    /// Without one, this process judges.
+    pub cluster: Option<Cluster>,
+}
+
+struct Service {
+    database: Database,
+    assignment: RwLock<Arc<Assignment>>,
+    /// Locked, so that an older reading never replaces a newer one.
+    load: Mutex<Load>,
+    marking: Marking,
+    has_cluster: bool,
+    live: Live,
+    metrics: Metrics,
+    /// Tells whoever hands out work that there may be some.
+    has_work: Notify,
+    shutdown: Shutdown,
+}
+
+/// Serves until the shutdown. `show` is given the administrator's token if one has to be made.
+pub fn serve(
+    setup: Setup,
+    shutdown: Shutdown,
+    show: impl FnOnce(&Token) -> anyhow::Result<()>,
+) -> anyhow::Result<()> {
+    let Setup { data, listen, admin_token, load, marking, quotas, cluster } = setup;
+    let database = Database::claim(&data)?;
+    let listener = TcpListener::bind(&listen).with_context(|| {
+        format!("cannot listen on {listen}; give --listen an address and a free port, such as 127.0.0.1:8080")
+    })?;
+    let assignment = match load(&|| shutdown.is_asked()) {
+        Err(_) if shutdown.is_asked() => return Ok(()),
+        loaded => loaded?,
+    };
+    let service = Arc::new(Service {
+        database,
+        assignment: RwLock::new(assignment.into()),
+        load: load.into(),
+        marking,
+        has_cluster: cluster.is_some(),
+        live: Live::default(),
+        metrics: Metrics::new(),
+        has_work: Notify::new(),
+        shutdown: shutdown.clone(),
+    });
+    service.describe_assignment()?;
+    shutdown.run(async {
+        let judges = match cluster {
+            Some(cluster) => tokio::spawn(cluster.dispatcher(service.clone()).await?.run()),
+            None => tokio::spawn(judges::run(service.clone())),
+        };
+        let admin = match admin_token {
+            Some(token) => token.hash(),
+            None => service.database.admin_token(show)?,
+        };
+        http::serve(listener, service.clone(), admin, quotas).await?;
+        judges.await?;
+        info!("stopped");
+        Ok(())
+    })
+}
+
+impl Service {
+    fn assignment(&self) -> Arc<Assignment> {
+        self.assignment.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// If that fails, the assignment stays as it was.
+    fn reload(&self) -> anyhow::Result<()> {
+        block_in_place(|| {
+            let load = self.load.lock().unwrap_or_else(PoisonError::into_inner);
+            let assignment = load(&|| self.shutdown.is_asked())?;
+            if assignment.edition != self.assignment().edition {
+                info!(cases = assignment.suite.cases.len(), "the cases or the settings have changed");
+            }
+            *self.assignment.write().unwrap_or_else(PoisonError::into_inner) = assignment.into();
+            Ok(())
+        })
+    }
+
+    fn describe_assignment(&self) -> anyhow::Result<()> {
+        let assignment = self.assignment();
+        info!(cases = assignment.suite.cases.len(), hidden = assignment.hidden.len(), "read the cases");
+        assignment.warnings().for_each(|warning| warn!("{}", crate::model::printable(&warning)));
+        let stale = self.database.census(assignment.edition)?.stale;
+        if stale > 0 {
+            warn!("{stale} results are from other cases or settings; rejudge them from the page");
+        }
+        Ok(())
+    }
+
+    fn record(&self, ticket: &Ticket, report: &Report, edition: crate::model::Digest) -> anyhow::Result<()> {
+        let [run] = &report.runs[..] else { anyhow::bail!("a submission's report must have one run") };
+        if let Some((id, wait)) = self.database.record(ticket, report, run, edition)? {
+            self.metrics.count_result(run.verdict, wait);
+            match run.cases.iter().find(|case| !case.verdict.is_settled()) {
+                Some(case) => warn!(id, name = ?run.name, cause = ?case.message, "could not judge"),
+                None => {
+                    info!(id, name = ?run.name, verdict = %run.verdict, score = run.score.score, "judged")
+                }
+            }
+        }
+        self.live.forget(ticket);
+        Ok(())
+    }
+
+    fn record_trouble(&self, Job { ticket, name, .. }: &Job, cause: &str) -> anyhow::Result<()> {
+        let assignment = self.assignment();
+        self.record(ticket, &assignment.troubled(name, cause), assignment.edition)
+    }
+}

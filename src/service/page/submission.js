@@ -1,0 +1,89 @@
+// One submission: its cases as they are judged, and then its feedback.
+
+const MOST_TILES = 1000;
+
+/**
+ * @param {Scene} scene
+ * @param {string} id
+ */
+async function showSubmission({ main, me, signal }, id) {
+  const [heading, status] = [element("h2", {}), element("p", { class: "muted", role: "status" })];
+  const [cases, feedback] = [element("div", { id: "cases" }), element("div", { class: "stack", id: "feedback" })];
+  const back = element("a", { href: "#submissions" }, "← All submissions");
+  const actions = element("div", { class: "row" }, heading);
+  let file = "";
+  actions.append(button("Download", async () => save(await (await call(`submissions/${id}/file`)).blob(), file)));
+  if (me.role === "admin") actions.append(button("Rejudge", () => rejudge(`id=${id}`).then(follow)));
+
+  let shownRun = "null";
+  const follow = () =>
+    poll(300, signal, async () => {
+      /** @type {Brief & Details} */
+      const submission = await read(`submissions/${id}`, signal);
+      if (!back.isConnected) main.append(back, card(actions, status, cases), feedback);
+      file = submission.file;
+      update(heading, `Submission ${id} `, element("span", { class: "muted" }, `${file} · ${showMoment(submission.received)}`));
+      update(status, describe(submission));
+      update(cases, ...tilesOf(submission, me));
+      if (JSON.stringify(submission.run) !== shownRun) {
+        feedback.replaceChildren(...notesOn(submission, me), ...(await readPage(`submissions/${id}/feedback`, signal)));
+        shownRun = JSON.stringify(submission.run);
+      }
+      return submission.status === "done";
+    });
+  await follow();
+}
+
+/** @param {Brief & Details} submission */
+function describe({ status, ahead, progress, run, late }) {
+  const state = {
+    queued: ahead ? `Queued, with ${ahead} ahead.` : "Queued, and next in line.",
+    running: `Judging: ${progress?.judged ?? 0} of ${progress?.total} cases.`,
+    done: "Judged.",
+  }[status];
+  const old = run && status !== "done" ? " The earlier result stands until then." : "";
+  return state + old + (late ? " It came after the deadline, so it does not count." : "");
+}
+
+/**
+ * @param {Brief & Details} submission
+ * @param {Me} me
+ */
+function tilesOf({ status, progress, run, hidden }, me) {
+  const known = (status === "done" ? run : progress)?.cases ?? [];
+  const verdicts = new Map(known.map(({ name, verdict }) => [name, verdict]));
+  const names = status === "done" ? [...verdicts.keys()] : me.cases;
+  const tile = (/** @type {string} */ title, /** @type {string} */ kind) => {
+    const face = { waiting: "·", judged: "?" }[kind] ?? kind;
+    return element("li", { class: `badge ${kind}`, title, "aria-label": `${title}: ${kind}` }, face);
+  };
+  const judgedUnseen = (progress?.judged ?? 0) - known.length;
+  const unseen =
+    status === "done"
+      ? Object.entries(hidden).flatMap(([verdict, count]) => Array(count).fill(verdict))
+      : Array.from({ length: me.hidden_cases }, (_, index) => (index < judgedUnseen ? "judged" : "waiting"));
+  const list = (/** @type {HTMLElement[]} */ tiles) => element("ul", { class: "tiles" }, ...tiles);
+  const parts = [list(names.slice(0, MOST_TILES).map((name) => tile(name, verdicts.get(name) ?? "waiting")))];
+  if (unseen.length) {
+    const tiles = unseen.slice(0, MOST_TILES).map((kind) => tile("A hidden case", kind));
+    parts.push(element("p", { class: "muted small caption" }, "Hidden cases, in no order"), list(tiles));
+  }
+  if (Math.max(names.length, unseen.length) > MOST_TILES) parts.push(muted(`Only the first ${MOST_TILES} are drawn.`));
+  return parts;
+}
+
+/**
+ * What the teacher needs beside the student's own feedback.
+ * @param {Brief & Details} submission
+ * @param {Me} me
+ */
+function notesOn({ notes, run, stale }, me) {
+  const trouble = run?.cases.find(({ verdict }) => verdict === "JE");
+  const all = [
+    ...(stale ? ["This result is of other cases or settings than today's."] : []),
+    ...(trouble && me.role === "admin" ? [`Could not judge ${trouble.name}: ${trouble.message}`] : []),
+    ...notes,
+  ];
+  const items = all.map((note) => element("li", {}, note));
+  return items.length ? [element("section", { class: "card notice" }, element("ul", {}, ...items))] : [];
+}

@@ -1,0 +1,51 @@
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Context;
+use tokio_util::sync::CancellationToken;
+
+const POLL: Duration = Duration::from_millis(25);
+/// For the threads that are still busy when all else has ended.
+const GRACE: Duration = Duration::from_secs(5);
+
+/// The request to stop, as the engine asks for it and as tasks wait for it.
+#[derive(Clone)]
+pub struct Shutdown {
+    is_asked: Arc<dyn Fn() -> bool + Send + Sync>,
+    token: CancellationToken,
+}
+
+impl Shutdown {
+    pub fn when(is_asked: impl Fn() -> bool + Send + Sync + 'static) -> Self {
+        Self { is_asked: Arc::new(is_asked), token: CancellationToken::new() }
+    }
+
+    pub(super) fn is_asked(&self) -> bool {
+        (self.is_asked)() || self.token.is_cancelled()
+    }
+
+    /// Gives `None` if the shutdown comes first.
+    pub(super) async fn unless_asked<T>(&self, work: impl Future<Output = T>) -> Option<T> {
+        self.token.run_until_cancelled(work).await
+    }
+
+    pub(super) async fn pause(&self, time: Duration) {
+        self.unless_asked(tokio::time::sleep(time)).await;
+    }
+
+    /// Starts the runtime, and ends every task when `work` has ended.
+    pub(super) fn run(&self, work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
+        let runtime = tokio::runtime::Runtime::new().context("cannot start threads")?;
+        let watcher = self.clone();
+        runtime.spawn(async move {
+            while !watcher.is_asked() {
+                tokio::time::sleep(POLL).await;
+            }
+            watcher.token.cancel();
+        });
+        let outcome = runtime.block_on(work);
+        self.token.cancel();
+        runtime.shutdown_timeout(GRACE);
+        outcome
+    }
+}
