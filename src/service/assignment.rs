@@ -10,7 +10,9 @@ use crate::bundle::Entry;
 use crate::config::{Portable, Reuse, Settings};
 use crate::grade::{Class, Submitted, ensure_whole};
 use crate::judge::{Judging, Observe, Workspace, judge, score, settle_time_limit};
-use crate::model::{CaseResult, Digest, Purpose, Report, Run, Stop, SuiteRecord, Verdict, some_of};
+use crate::model::{
+    CaseResult, Digest, Isolation, Purpose, Report, Run, Stop, SuiteRecord, Verdict, some_of,
+};
 use crate::process::{Launchers, Retries, Sandbox, unless_stopped};
 use crate::program::Unready;
 use crate::strategy::{Kind, Strategy};
@@ -43,7 +45,7 @@ pub struct Assignment {
 impl Assignment {
     /// Fails wherever every submission would.
     pub fn new(mut settings: Settings, submitted: Option<Submitted>, stop: Stop<'_>) -> anyhow::Result<Self> {
-        ensure_sandbox()?;
+        let isolation = ensure_sandbox()?;
         (settings.sandbox, settings.fail_fast, settings.check.transcript) = (Some(true), false, None);
         (settings.digests, settings.reuse) = (true, Reuse::Never);
         let suite = Suite::find(&settings.selection, stop)?;
@@ -59,7 +61,7 @@ impl Assignment {
             judging.judge_suite(&|_| {}, stop)
         };
         ensure!(blank.complete, "interrupted");
-        blank.command = Purpose::Grade;
+        (blank.command, blank.isolation) = (Purpose::Grade, isolation);
         let jobs = settings.jobs;
         settings.jobs = jobs.min(MOST_THREADS);
         Ok(Self {
@@ -143,8 +145,8 @@ impl Assignment {
     }
 }
 
-pub fn ensure_sandbox() -> anyhow::Result<()> {
-    Launchers::confined(Sandbox::default()).map(drop).context(
+pub fn ensure_sandbox() -> anyhow::Result<Isolation> {
+    Launchers::confined(Sandbox::default()).map(|launchers| launchers.isolation()).context(
         "the service always confines programs, and cannot here; `docket doctor` shows what is missing",
     )
 }

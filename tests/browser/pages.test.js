@@ -1,23 +1,12 @@
 // Drives the pages that the binary in $DOCKET writes. `cargo test -- --ignored` runs it in a scratch folder.
 
 import assert from "node:assert/strict";
-import { execFileSync, spawnSync } from "node:child_process";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, resolve } from "node:path";
-import { after, test } from "node:test";
+import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
-
-const MARKUP = "<img src=x onerror=alert(1)>";
-
-const executablePath = process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
-const browser = await chromium.launch({ executablePath });
-after(() => browser.close());
-
-function write(path, text) {
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, text);
-}
+import { MARKUP, browser, texts, write } from "./support.js";
 
 function docket(code, ...words) {
   const { status, stderr } = spawnSync(process.env.DOCKET, words, { encoding: "utf8" });
@@ -37,7 +26,6 @@ async function open(context, file, options = {}) {
   return page;
 }
 
-const texts = (page, selector) => page.locator(selector).allTextContents();
 const chosen = (page) => page.locator("#detail h2").textContent();
 
 for (const number of [1, 2, 3]) {

@@ -21,6 +21,8 @@ mod reports;
 mod rosters;
 mod run;
 mod sandbox;
+#[cfg(feature = "service")]
+mod service;
 mod settings;
 mod shards;
 mod solve;

@@ -75,7 +75,7 @@ impl Meters {
                 QUEUE_PAUSE,
             ));
         }
-        let rule = || format!("you may submit {} times a minute", self.submissions_a_minute);
+        let rule = || format!("the most submissions in a minute is {}", self.submissions_a_minute);
         self.of(caller).submissions.check().map_err(|until| too_soon(rule(), &until))
     }
 

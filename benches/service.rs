@@ -1,0 +1,252 @@
+//! The service under load, with real workers and a real `nats-server` on this machine.
+//! Words after `--` choose among `chaos`, `latency`, `scaling`, `hundred` and `ceiling`.
+
+#![allow(dead_code, reason = "it borrows the tests' helpers")]
+
+#[path = "../tests/cli/service/harness.rs"]
+mod harness;
+#[path = "support/mod.rs"]
+mod measure;
+#[path = "../tests/cli/support.rs"]
+mod support;
+
+use std::collections::HashSet;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::thread::{scope, sleep};
+use std::time::{Duration, Instant};
+
+use harness::*;
+use measure::{Ratios, seconds};
+use support::*;
+
+const CLIENTS: usize = 50;
+
+fn main() {
+    let parts: [(&str, fn()); 5] = [
+        ("chaos", chaos),
+        ("latency", latency),
+        ("scaling", scaling),
+        ("hundred", hundred),
+        ("ceiling", ceiling),
+    ];
+    let chosen: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    parts
+        .iter()
+        .filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|word| word == name))
+        .for_each(|(_, part)| part());
+}
+
+fn each_client<T: Send>(work: impl Fn(usize) -> Vec<T> + Sync) -> Vec<T> {
+    let work = &work;
+    scope(|scope| {
+        let clients: Vec<_> = (0..CLIENTS).map(|client| scope.spawn(move || work(client))).collect();
+        clients.into_iter().flat_map(|client| client.join().unwrap()).collect()
+    })
+}
+
+fn drain(api: &Api) {
+    while !api.get("/metrics").text.contains("docket_queued 0\n")
+        || api.get("/api/queue").json()["length"] != 0
+    {
+        sleep(Duration::from_millis(20));
+    }
+}
+
+/// Seconds from the first submission to the last result.
+fn judge_all(api: &Api, count: usize, file_name: &str, content: &str) -> f64 {
+    seconds(|| {
+        each_client(|client| {
+            (client..count)
+                .step_by(CLIENTS)
+                .map(|_| api.submit(&format!("s{client}"), file_name, content).id())
+                .collect()
+        });
+        drain(api);
+    })
+}
+
+fn assert_all_accepted(api: &Api) {
+    assert!(api.all().iter().all(|submission| submission["verdict"] == "AC"));
+}
+
+/// Each client retries with its idempotency key until it gets a 202. Every third program is wrong.
+fn chaos() {
+    const EACH: usize = 40;
+    let (scratch, elsewhere, [listen, broker]) =
+        (Scratch::sums(), Scratch::new(), [(); 2].map(|()| own_address()));
+    let serve = || scratch.serve(&format!("--listen {listen} --nats {broker} --rate-limit 1000"));
+    let work = || elsewhere.worker(&broker, "-j 1");
+    let (mut nats, mut server, mut worker, _other) = (elsewhere.nats(&broker, ""), serve(), work(), work());
+    let (api, students) = (
+        server.api.clone(),
+        Vec::from_iter((0..CLIENTS).map(|client| server.student(&format!("s{client}")))),
+    );
+    let (accepted, retries, mut log, started) =
+        (AtomicUsize::new(0), AtomicUsize::new(0), String::new(), Instant::now());
+    let send = |client: usize, number: usize| {
+        let (verdict, program) = if number.is_multiple_of(3) { ("WA", "print(0)\n") } else { ("AC", SUM_PY) };
+        loop {
+            let reply = students[client].submit_once(
+                &number.to_string(),
+                "",
+                "a.py",
+                &format!("{program}# {client} {number}"),
+            );
+            match reply.status {
+                0 => drop(retries.fetch_add(1, Relaxed)),
+                429 => {}
+                _ => return (reply.id(), verdict, accepted.fetch_add(1, Relaxed)),
+            }
+            sleep(Duration::from_millis(500));
+        }
+    };
+    let receipts = scope(|scope| {
+        let clients =
+            scope.spawn(|| each_client(|client| (0..EACH).map(|number| send(client, number)).collect()));
+        for kill in 0..9 {
+            while accepted.load(Relaxed) < 200 * (kill + 1) {
+                sleep(Duration::from_millis(5));
+            }
+            match kill % 3 {
+                0 => server = replaced(server, |old| log += &old.daemon.log(), serve),
+                1 => worker = replaced(worker, |_| {}, work),
+                _ => nats = replaced(nats, |_| {}, || elsewhere.nats(&broker, "")),
+            }
+        }
+        let receipts = clients.join().unwrap();
+        drain(&api);
+        log += &server.daemon.log();
+        (receipts, server, worker, nats)
+    });
+    let (time, all) = (started.elapsed(), api.all());
+    let verdict_of = |id: i64| {
+        all.iter().find(|submission| submission["id"] == id).map(|submission| &submission["verdict"])
+    };
+    let lost =
+        receipts.0.iter().filter(|(id, verdict, _)| verdict_of(*id).is_none_or(|got| got != verdict)).count();
+    let stored: Vec<_> =
+        log.lines().filter_map(|line| line.split_once("judged id=")?.1.split(' ').next()).collect();
+    let doubled = all.len() - CLIENTS * EACH + stored.len() - HashSet::<&&str>::from_iter(&stored).len();
+    println!(
+        "{} submissions from {CLIENTS} clients, through 3 kills each of the server, a worker and NATS: {lost} lost or \
+         misjudged, {doubled} doubled, {} sent again, in {time:.0?}",
+        receipts.0.len(),
+        retries.load(Relaxed)
+    );
+    assert_eq!((lost, doubled), (0, 0));
+}
+
+/// Kills it with SIGKILL, and starts another a second later.
+fn replaced<T>(old: T, look: impl FnOnce(&T), start: impl FnOnce() -> T) -> T {
+    look(&old);
+    drop(old);
+    sleep(Duration::from_secs(1));
+    start()
+}
+
+/// Each client asks five times a second, as the page does, and submits every two seconds while it is `busy`.
+fn latency() {
+    let scratch = Scratch::sums();
+    let server = scratch.serve("--rate-limit 1000");
+    let students = Vec::from_iter((0..CLIENTS).map(|client| server.student(&format!("s{client}"))));
+    let ids = Vec::from_iter(students.iter().map(|student| student.submit("", "a.py", SUM_PY).id()));
+    drain(&server);
+    let hard_work = c(&format!("burn(0.2); {SUM}"));
+    let [idle, busy] = [false, true].map(|is_busy| {
+        let mut times = each_client(|client| {
+            let (student, mut id) = (&students[client], ids[client]);
+            let ask = |round: usize| {
+                sleep(Duration::from_millis(fastrand::u64(150..250)));
+                if is_busy && round.is_multiple_of(10) {
+                    id = student.submit("", "a.c", format!("{hard_work}// {client} {round}")).id();
+                }
+                1000.0 * seconds(|| student.submission(id))
+            };
+            (0..100).map(ask).collect()
+        });
+        times.sort_by(f64::total_cmp);
+        [50, 99].map(|percent| times[times.len() * percent / 100])
+    });
+    assert!(server.get("/api/queue").json()["length"] != 0);
+    println!(
+        "Status while every core judges: median {:.1} ms, 99th percentile {:.1} ms, which is {:.1} times that when idle",
+        busy[0],
+        busy[1],
+        busy[1] / idle[1]
+    );
+}
+
+fn scaling() {
+    let (scratch, elsewhere, broker) = (Scratch::sums(), Scratch::new(), own_address());
+    for case in 2..=5 {
+        scratch.case(&case.to_string(), "1 2\n", "3\n");
+    }
+    let (_nats, server) = (elsewhere.nats(&broker, ""), scratch.serve(&format!("--nats {broker}")));
+    let _first = elsewhere.worker(&broker, "-j 1");
+    let program = format!("sum(range(1_000_000))\n{SUM_PY}");
+    server.judged("s0", &program);
+    let gain = Ratios::of(5, || {
+        let alone = judge_all(&server, 50, "a.py", &program);
+        let mut second = elsewhere.worker(&broker, "-j 1");
+        let together = judge_all(&server, 50, "a.py", &program);
+        second.terminate();
+        alone / together
+    });
+    assert_all_accepted(&server);
+    println!("Two one-job workers against one: {gain}");
+}
+
+/// The programs sleep, so that two cores can stand for a hundred.
+fn hundred() {
+    let (scratch, elsewhere, broker) = (Scratch::sums(), Scratch::new(), own_address());
+    let (_nats, server) =
+        (elsewhere.nats(&broker, ""), scratch.serve(&format!("--nats {broker} --time-limit 5s")));
+    let _workers = Vec::from_iter((0..100).map(|_| elsewhere.worker(&broker, "-j 1")));
+    let program = c(&format!("sleep(3); {SUM}"));
+    judge_all(&server, 1, "a.c", &program);
+    judge_all(&server, 100, "a.c", &program);
+    let time = judge_all(&server, 1000, "a.c", &program);
+    assert_all_accepted(&server);
+    println!(
+        "100 workers on 1,000 submissions of 3 s: {:.0} a second, {:.2} times the least possible time",
+        1000.0 / time,
+        time / 30.0
+    );
+}
+
+/// Each submission is one ready output, which costs a worker next to nothing.
+fn ceiling() {
+    const COUNT: usize = 3000;
+    let (scratch, elsewhere, broker) = (Scratch::sums(), Scratch::new(), own_address());
+    let (nats, server) = (elsewhere.nats(&broker, ""), scratch.serve(&format!("--nats {broker}")));
+    let _worker = elsewhere.worker(&broker, "-j 8");
+    let time = judge_all(&server, COUNT, "1.out", "3\n");
+    let cpu_ms = |daemon: &Daemon| {
+        let stat = std::fs::read_to_string(format!("/proc/{}/stat", daemon.pid().as_raw_pid())).unwrap();
+        let ticks: f64 = stat
+            .rsplit(") ")
+            .next()
+            .unwrap()
+            .split(' ')
+            .skip(11)
+            .take(2)
+            .map(|ticks| ticks.parse::<f64>().unwrap())
+            .sum();
+        1000.0 * ticks / rustix::param::clock_ticks_per_second() as f64 / COUNT as f64
+    };
+    let (of_server, of_nats) = (cpu_ms(&server.daemon), cpu_ms(&nats));
+    let file = std::fs::File::create(scratch.path("probe")).unwrap();
+    let flush = seconds(|| {
+        (0..200).for_each(|_| {
+            std::io::Write::write_all(&mut &file, &[0; 4096]).and_then(|()| file.sync_data()).unwrap()
+        })
+    }) / 200.0;
+    assert_all_accepted(&server);
+    println!(
+        "With no judging to do: {:.0} submissions a second, each {of_server:.1} ms of the server's CPU, {of_nats:.1} ms of NATS's, \
+         and the time of {:.1} flushes of {:.2} ms",
+        COUNT as f64 / time,
+        time / COUNT as f64 / flush,
+        1000.0 * flush
+    );
+}

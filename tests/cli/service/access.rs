@@ -1,0 +1,183 @@
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use super::harness::*;
+use crate::support::*;
+
+fn ensure_described(api: &Value, schema: &Value, reply: &Reply) {
+    let (mut compiler, mut schemas) = (boon::Compiler::new(), boon::Schemas::new());
+    compiler.add_resource("urn:reply", json!({"allOf": [schema], "components": api["components"]})).unwrap();
+    let index = compiler.compile("urn:reply", &mut schemas).unwrap();
+    if let Err(error) = schemas.validate(&reply.json(), index) {
+        panic!("{error:#}\n{reply:?}");
+    }
+}
+
+#[test]
+fn every_route_answers_each_role_as_it_is_described() {
+    let scratch = Scratch::sums();
+    let server = scratch.serve("");
+    let (ann, api) = (server.student("ann"), server.get("/openapi.json").json());
+    let revoked = server.student("bo");
+    server.call("DELETE", "/api/tokens/bo", &[], b"").is(204, "");
+    ann.judged("ann", "print(4)");
+
+    let paths = api["paths"].as_object().unwrap();
+    let source = include_str!("../../../src/service/http/mod.rs").split(".route(\"").skip(1);
+    let routed: BTreeSet<&str> = source.map(|rest| rest.split('"').next().unwrap()).collect();
+    assert_eq!(routed, paths.keys().map(String::as_str).collect());
+
+    let strangers = [None, Some("wrong"), Some(revoked.token())].map(|token| ("none", server.with(token)));
+    let callers = [&strangers[..], &[("student", ann), ("admin", server.api.clone())]].concat();
+    for (path, method) in
+        paths.keys().flat_map(|path| ["get", "post", "put", "delete"].map(|method| (path, method)))
+    {
+        let operation = &api["paths"][path][method];
+        for (role, caller) in &callers {
+            let body = match (&**path, method) {
+                ("/api/submissions", "post") => form("ann", "main.py", SUM_PY),
+                ("/api/tokens", "post") => b"cy\n".to_vec(),
+                _ => Vec::new(),
+            };
+            let (route, headers) = (path.replace("{id}", "1").replace("{name}", "bo2"), [FORM]);
+            let reply =
+                caller.call(&method.to_uppercase(), &route, &headers[..usize::from(body.len() > 9)], &body);
+            let responses = operation["responses"].as_object();
+            let success = responses.and_then(|all| all.keys().find(|status| status.starts_with('2')));
+            let expected = match (operation["x-role"].as_str(), *role) {
+                (None, _) => 405,
+                (Some("student" | "admin"), "none") => 401,
+                (Some("admin"), "student") => 403,
+                _ => success.unwrap().parse().unwrap(),
+            };
+            assert_eq!(reply.status, expected, "{method} {path} as {role}: {reply:?}");
+            let described = if expected < 300 {
+                &operation["responses"][expected.to_string()]
+            } else {
+                &api["components"]["responses"]["Error"]
+            };
+            for (kind, content) in described["content"].as_object().into_iter().flatten() {
+                assert!(
+                    reply.headers["content-type"].to_str().unwrap().starts_with(kind),
+                    "{path}: {reply:?}"
+                );
+                content.get("schema").inspect(|schema| ensure_described(&api, schema, &reply));
+            }
+        }
+    }
+}
+
+#[test]
+fn a_student_acts_only_under_their_own_name() {
+    let scratch = Scratch::sums();
+    let server = scratch.serve("");
+    let (ann, other) = (server.student("ann"), server.student("%EA%B9%80%20a%2Fb"));
+    ann.submit("김 a/b", "main.py", SUM_PY).is(403, "only for ann");
+    let own = ann.submit("", "main.py", SUM_PY).id();
+    let theirs = other.submit("\u{1100}\u{1175}\u{11b7} a/b", "main.py", SUM_PY).id();
+    assert_eq!(server.when(theirs, "done")["name"], "김 a/b");
+    for part in ["", "/feedback", "/file"] {
+        let [hidden, absent] = [theirs, 99].map(|id| ann.get(&format!("/api/submissions/{id}{part}")));
+        absent.is(404, &hidden.is(404, "no such submission").text);
+    }
+    assert_eq!(Vec::from_iter(ann.all().iter().map(|submission| &submission["id"])), [own]);
+    ann.get("/api/submissions?name=bo").is(403, "only for ann");
+    assert_eq!(ann.get(&format!("/api/submissions/{own}/file")).text, SUM_PY);
+}
+
+#[test]
+fn nothing_of_a_hidden_case_reaches_a_student() {
+    let scratch = Scratch::new();
+    scratch.case("open/1", "1 2\n", "3\n").case("a-covert/1", "86420 1\n", "86421\n").case(
+        "a-covert/2",
+        "0 0\n",
+        "0\n",
+    );
+    let groups = |open| {
+        format!(
+            "[groups.final]\ncases = 'a-*'\npoints = 60\nhidden = true\n[groups.first]\ncases = 'open/*'\npoints = 40\nhidden = {open}"
+        )
+    };
+    scratch.write("config.toml", groups(false));
+    let server = scratch.serve("-j 1 --time-limit 5s");
+    let ann = server.student("ann");
+    let leak = "import sys, time\nline = input()\nif line == '1 2': time.sleep(1.5)\nprint(line, file=sys.stderr)\nprint(3)\nsys.exit(line[0] == '8')";
+    let id = ann.submit("ann", "main.py", leak).id();
+    let live = eventually(|| Some(ann.when(id, "running")).filter(|view| view["progress"]["judged"] == 2));
+    assert_eq!(live["progress"], json!({"judged": 2, "total": 3, "cases": []}));
+
+    let done = ann.when(id, "done");
+    assert_eq!((&done["hidden"], &done["run"]["score"]), (&json!({"WA": 1, "RE": 1}), &json!(40.0)));
+    let broken = ann.judged("ann", "print(");
+    assert!(broken["obstacle"].as_str().unwrap().contains("line 1"), "{broken}");
+    let seen = || {
+        ["/me", "/submissions", "/submissions/1", "/submissions/1/feedback", "/submissions/2"]
+            .map(|route| ann.get(&format!("/api{route}")).text)
+            .concat()
+    };
+    assert!(seen().contains("open/1") && !seen().contains("covert") && !seen().contains("86420 1"));
+    server.get("/api/submissions/1").is(200, "covert").is(200, "86420 1");
+
+    scratch.write("config.toml", groups(true));
+    server.post("/api/rejudge?only=errors", "").is(202, r#""queued":0"#);
+    assert!(!seen().contains("open/1"));
+}
+
+#[test]
+fn the_judges_trouble_is_told_to_the_teacher_alone() {
+    let scratch = Scratch::sums();
+    scratch.write("check.py", "import sys\nprint('the answer is three', file=sys.stderr)\nsys.exit(3)");
+    let server = scratch.serve("--checker check.py");
+    let ann = server.student("ann");
+    let view = ann.judged("ann", SUM_PY);
+    assert_eq!((&view["verdict"], &view["score"]), (&json!("JE"), &Value::Null));
+    assert!(!(view.to_string() + &ann.get("/api/submissions/1/feedback").text).contains("three"));
+    server.get("/api/submissions/1").is(200, "the answer is three");
+}
+
+#[test]
+fn a_submission_is_confined_whatever_the_settings_say() {
+    let scratch = Scratch::sums();
+    scratch.write("config.toml", "sandbox = false");
+    scratch.docket("serve --no-sandbox").exits(2).says("always confines");
+    let server = scratch.serve("");
+    for file in ["cases/1.out", "docket-data/docket.db"] {
+        let view = server.judged("ann", &format!("open({:?}, 'rb').read()\nprint(3)", scratch.path(file)));
+        assert!(view["run"]["cases"][0]["message"].as_str().unwrap().contains("PermissionError"), "{view}");
+    }
+    assert_eq!(server.judged("ann", "import os\nprint(os.environ.get('DOCKET_TOKEN', 3))")["verdict"], "AC");
+}
+
+#[test]
+fn tokens_come_from_a_roster_and_are_neither_stored_nor_logged() {
+    let scratch = Scratch::sums();
+    scratch.write("class.csv", "id;name\r\n1;Kim\r\n2;Kim\r\n3;=bo\r\n");
+    let issued = scratch.docket("tokens issue class.csv");
+    let rows: Vec<_> =
+        issued.exits(0).says("Issued 3 tokens").out.lines().filter_map(|row| row.split_once(',')).collect();
+    assert_eq!(Vec::from_iter(rows.iter().map(|row| row.0)), ["name", "Kim (1)", "Kim (2)", "'=bo"]);
+
+    let mut server = Server::start(scratch.command(DOCKET).env_remove("DOCKET_TOKEN"), "--log debug");
+    let made = server.daemon.wait_for("only this once: ");
+    let [admin, kim] = [&*made, rows[2].1].map(|token| server.with(Some(token)));
+    kim.get(&format!("/api/me?token={}", kim.token())).is(200, r#""name":"Kim (2)""#);
+    server.get("/api/me").is(401, "");
+    let more = admin.post("/api/tokens", "=bo\ncy\n").json();
+    assert_eq!(Vec::from_iter(more["tokens"].as_array().unwrap().iter().map(|one| &one["name"])), ["cy"]);
+    admin.post("/api/tokens", "a,1\nb,2\n").is(400, "no column is headed `name`");
+
+    scratch.docket("tokens revoke 'Kim (2)'").exits(0);
+    scratch.docket("tokens revoke Kim").exits(2).says("no such student");
+    kim.get("/api/me").is(401, "revoked");
+    let renewed = scratch.docket("tokens renew 'Kim (2)'").out;
+    server.with(renewed.trim().rsplit(',').next()).get("/api/me").is(200, "Kim (2)");
+    assert_eq!(admin.gradebook(""), "Kim (1),MISS,0 Kim (2),MISS,0 '=bo,MISS,0 cy,MISS,0");
+
+    assert_eq!(server.daemon.log().matches("dk_").count(), 1);
+    scratch.shell("grep -r dk_ docket-data").exits(1);
+    drop(server);
+    let server = Server::start(scratch.command(DOCKET).env_remove("DOCKET_TOKEN"), "");
+    server.with(Some(&made)).get("/api/me").is(200, "admin");
+    assert!(!server.daemon.log().contains("dk_"));
+}

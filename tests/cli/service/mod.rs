@@ -1,0 +1,7 @@
+mod access;
+mod cluster;
+mod durability;
+mod harness;
+mod limits;
+mod marks;
+mod submitting;
