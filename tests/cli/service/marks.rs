@@ -1,6 +1,5 @@
 use serde_json::Value;
 
-use super::harness::*;
 use crate::support::*;
 
 #[test]
