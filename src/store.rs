@@ -46,6 +46,7 @@ pub fn prune(folder: &Path) {
 }
 
 /// A small file about a suite. What cannot be read or written is only forgotten.
+#[derive(Default)]
 pub struct Memo(Option<PathBuf>);
 
 impl Memo {

@@ -16,6 +16,8 @@ pub use interaction::{Interaction, interact};
 pub use jury::{Exhibit, Heard, Jury, named_file};
 pub use passes::Feedback;
 pub use protocol::Protocol;
+#[cfg(any(test, fuzzing))]
+pub use protocol::Reply;
 pub use terms::{Arguments, Pass, Task, Terms, Worth, is_called};
 
 use std::sync::Arc;

@@ -15,6 +15,8 @@ pub enum Protocol {
 }
 
 impl Protocol {
+    pub const ALL: [Self; 3] = [Self::Testlib, Self::Kattis, Self::Cms];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Testlib => "testlib",
@@ -28,11 +30,7 @@ impl FromStr for Protocol {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        choose(
-            name,
-            "a protocol",
-            &[Self::Testlib, Self::Kattis, Self::Cms].map(|protocol| (protocol.name(), protocol)),
-        )
+        choose(name, "a protocol", &Self::ALL.map(|protocol| (protocol.name(), protocol)))
     }
 }
 

@@ -5,7 +5,9 @@ mod compare;
 mod doctor;
 mod generate;
 mod grade;
+mod init;
 mod interrupt;
+mod manuals;
 mod options;
 mod report;
 mod reports;
@@ -26,6 +28,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use crate::model::{Outcome, Report};
 use crate::render::{self, BAD, paint};
 
+const EXAMPLES: &str = "Examples:\n  docket init\n  docket run tests.zip -s main.cpp\n  docket grade submissions --gradebook marks.csv";
 const FAILED: u8 = 1;
 const COULD_NOT_JUDGE: u8 = 2;
 
@@ -33,7 +36,7 @@ const COULD_NOT_JUDGE: u8 = 2;
 ///
 /// Without a command, docket does `run`.
 #[derive(Parser)]
-#[command(name = "docket", version, args_conflicts_with_subcommands = true, max_term_width = 100)]
+#[command(name = "docket", version, args_conflicts_with_subcommands = true, max_term_width = 100, after_help = EXAMPLES)]
 struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
@@ -54,7 +57,10 @@ enum Command {
     #[cfg(feature = "service")]
     #[command(flatten)]
     Service(service::Command),
+    Init(init::Init),
     Doctor(doctor::Doctor),
+    Completions(manuals::Completions),
+    Man(manuals::Man),
 }
 
 pub fn main() -> ExitCode {
@@ -73,7 +79,10 @@ pub fn main() -> ExitCode {
         Some(Command::Solve(solve)) => solve.execute(),
         #[cfg(feature = "service")]
         Some(Command::Service(command)) => command.execute(),
+        Some(Command::Init(init)) => init.execute(),
         Some(Command::Doctor(doctor)) => doctor.execute(),
+        Some(Command::Completions(completions)) => completions.execute(),
+        Some(Command::Man(man)) => man.execute(),
     };
     ExitCode::from(outcome.unwrap_or_else(|error| {
         complain("error:", &format!("{error:#}"));
@@ -107,4 +116,44 @@ fn complain(label: &str, message: &str) {
         paint(BAD, label),
         render::lines(message).collect::<Vec<_>>().join("\n")
     ));
+}
+
+#[cfg(all(test, feature = "service"))]
+mod tests {
+    use super::*;
+
+    /// Gives how many there were.
+    fn check_commands_in(text: &str) -> usize {
+        let check = |line: &str| {
+            let words = shlex::split(line).unwrap_or_else(|| panic!("{line}"));
+            let words = words.into_iter().take_while(|word| !["|", ">", "<", "&&"].contains(&&**word));
+            Arguments::try_parse_from(words).map(drop).unwrap_or_else(|error| panic!("{line}\n{error}"));
+        };
+        let lines = text.replace("\\\n", "");
+        let lines = lines
+            .lines()
+            .map(|line| line.trim_start().trim_start_matches("$ ").trim_start_matches("- run: "));
+        lines.filter(|line| line.starts_with("docket ")).map(check).count()
+    }
+
+    #[test]
+    fn every_help_has_an_example_that_parses() {
+        let mut commands = vec![Arguments::command()];
+        while let Some(command) = commands.pop() {
+            let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+            assert!(help.contains("Example") && check_commands_in(&help) > 0, "{}", command.get_name());
+            commands.extend(command.get_subcommands().cloned());
+        }
+    }
+
+    #[test]
+    fn every_command_in_the_docs_parses() {
+        let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
+        let pages = std::fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
+        let pages = pages.chain([root.join("README.md")]).flat_map(std::fs::read_to_string);
+        let count: usize = pages
+            .map(|page| page.split("```").skip(1).step_by(2).map(check_commands_in).sum::<usize>())
+            .sum();
+        assert!(count > 40, "{count}");
+    }
 }

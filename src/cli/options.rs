@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use crate::check::{Mode, Protocol, Tolerance};
-use crate::config::{Cases, Catalogue, CheckTable, Jobs, NamedProblem, Settings, Validator};
+use crate::config::{Cases, Catalogue, CheckTable, DEFAULT_FILE, Jobs, NamedProblem, Settings, Validator};
 use crate::judge;
 use crate::kattis::Submission;
 use crate::model::{Shard, Size, Stop, Time, Words, some_of};
@@ -21,9 +21,14 @@ pub struct SettingsFile {
 }
 
 impl SettingsFile {
+    fn path(&self) -> Option<&Path> {
+        let default = Path::new(DEFAULT_FILE);
+        self.config.as_deref().or_else(|| default.symlink_metadata().is_ok().then_some(default))
+    }
+
     /// For a command without cases.
     pub fn load(&self) -> anyhow::Result<Settings> {
-        Settings::load(self.config.as_deref(), CheckTable::default(), Cases::Unwanted)
+        Settings::load(self.path(), CheckTable::default(), Cases::Unwanted)
     }
 }
 
@@ -58,7 +63,7 @@ impl JudgingOptions {
     }
 
     pub fn settings_or_contest(&self, cases: Cases<'_>) -> anyhow::Result<Settings> {
-        let mut settings = Settings::load(self.settings.config.as_deref(), self.check.table(), cases)?;
+        let mut settings = Settings::load(self.settings.path(), self.check.table(), cases)?;
         self.running.apply(&mut settings);
         settings.jobs = self.jobs.map_or(settings.jobs, |jobs| jobs.0);
         Ok(settings)
@@ -95,12 +100,8 @@ impl SuiteOptions {
         problem: Option<NamedProblem>,
         settings: &mut Settings,
     ) -> anyhow::Result<()> {
+        cases.inspect(|cases| settings.use_cases(cases));
         let selection = &mut settings.selection;
-        if let Some(cases) = cases {
-            let are_the_settings_own = cases.canonicalize().ok() == selection.path.canonicalize().ok();
-            settings.problem_of_cases = settings.problem_of_cases.filter(|_| are_the_settings_own);
-            selection.path = cases.into();
-        }
         settings.problem_of_cases = problem.map(|named| named.0).or(settings.problem_of_cases);
         if let Some((input, answer)) = self.input_pattern.clone().zip(self.answer_pattern.clone()) {
             selection.layout = Layout::given(input, answer)?;

@@ -18,7 +18,7 @@ const LARGEST_INPUT: u64 = 256 * MIB;
 
 /// Answer one Surveillance board from standard input
 #[derive(Args)]
-#[command(after_help = "Example:\n  printf '2 3\\n0 0 6\\n3 0 0\\n' | docket solve --show")]
+#[command(after_help = "Example:\n  docket solve --show < board.in")]
 pub struct Solve {
     /// Draw the board with each camera's best turn, what is seen and the blind spots
     #[arg(long)]

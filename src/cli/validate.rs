@@ -52,6 +52,10 @@ pub struct Validate {
 
 impl Validate {
     pub fn execute(&self) -> anyhow::Result<u8> {
+        ensure!(
+            cfg!(feature = "mutation") || self.mutate.is_none(),
+            "this docket was built without the `mutation` feature; install it with the default features"
+        );
         let started = Instant::now();
         let interrupt = Interrupt::catch()?;
         let stop = || interrupt.exit_code().is_some();

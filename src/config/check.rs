@@ -13,17 +13,29 @@ const TIME_LIMIT: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct CheckTable {
+    /// The built-in comparison.
     pub compare: Option<Mode>,
+    /// The largest absolute or relative error that passes.
     pub tolerance: Option<Tolerance>,
+    /// The largest absolute error.
     pub abs_tolerance: Option<Tolerance>,
+    /// The largest relative error.
     pub rel_tolerance: Option<Tolerance>,
+    /// Take capital and small ASCII letters as the same.
     pub ignore_case: bool,
+    /// A program that judges each output.
     pub checker: Option<PathBuf>,
+    /// A program that talks with the strategy and judges it.
     pub interactor: Option<PathBuf>,
+    /// How the checker, the interactor and the validator are called.
     pub protocol: Option<Protocol>,
+    /// More arguments for the checker, or the flags of the `kattis` comparison.
     pub checker_args: Option<Words>,
+    /// For the checker or the interactor on one case.
     pub checker_time_limit: Option<Time>,
+    /// A folder for what the strategy and the interactor said.
     pub transcript: Option<PathBuf>,
 }
 
@@ -32,6 +44,8 @@ pub struct Check {
     pub rule: Rule,
     /// The `--ignore-case` and the tolerances that were asked for.
     pub(super) leniency: (bool, [Option<Tolerance>; 2]),
+    /// Those of them that came as options, which outrank the flags of `--compare kattis`.
+    pub(super) overrides: (bool, [Option<Tolerance>; 2]),
     /// Only a package has several.
     pub checkers: Vec<PathBuf>,
     pub interactor: Option<PathBuf>,
@@ -120,6 +134,7 @@ impl Check {
         Ok(Self {
             rule,
             leniency: (options.ignore_case || file.ignore_case, [absolute, relative]),
+            overrides: (options.ignore_case, given),
             checkers: checker.into_iter().collect(),
             interactor,
             grader: None,

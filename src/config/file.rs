@@ -1,4 +1,4 @@
-//! `config.toml` as it is written.
+//! `config.toml` as it is written. The comments on its fields are the descriptions in its schema.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -9,71 +9,112 @@ use serde::de::DeserializeOwned;
 
 use super::CheckTable;
 use super::values::{Jobs, List, NamedProblem, Points};
-use crate::content::{Content, legacy_text};
-use crate::model::{MIB, Scoring, Size, Time, Verdict, Words, mistake_at};
+use crate::content::{legacy_text, read_settings};
+use crate::model::{Scoring, Size, Time, Verdict, Words, mistake_at};
 use crate::program::LanguageEntry;
 use crate::strategy::FileIo;
 use crate::suite::{Filter, GroupRule};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(title = "docket's config.toml"))]
 pub struct File {
+    /// A built-in problem, for its solver, validator, generator and shrinker.
     pub problem: Option<NamedProblem>,
+    /// A folder, a zip or a Kattis package. Every path is relative to this file.
     pub cases: Option<PathBuf>,
+    /// What to run: names from `strategies`, built-in names, or paths.
     pub strategy: List,
+    /// Cases at a time.
     pub jobs: Option<Jobs>,
+    /// Globs that choose cases by name.
     pub filter: List,
+    /// Stop each strategy at its first failure.
     pub fail_fast: bool,
+    /// Pass inputs on byte for byte.
     pub raw_input: bool,
+    /// `IN:OUT`: files that programs use in place of standard input and output.
     pub file_io: Option<FileIo>,
+    /// Build C and C++ with the sanitizers.
     pub sanitize: bool,
+    /// Confine programs and their compilers.
     pub sandbox: Option<bool>,
+    /// More paths that confined programs may read.
     pub sandbox_read: List,
+    /// A program that is called with a seed, and prints one input.
     pub generator: Option<PathBuf>,
+    /// More arguments for it.
     pub generator_args: Words,
+    /// A program that says by its exit code whether an input is legal.
     pub validator: Option<PathBuf>,
+    /// For one run on one case.
     pub limits: LimitsTable,
+    /// For cases in a layout that docket does not know.
     pub layout: Option<LayoutTable>,
+    /// How outputs are checked.
     pub check: CheckTable,
+    /// Cases that earn points together, by name.
     pub groups: BTreeMap<String, GroupTable>,
+    /// Strategies, by name.
     pub strategies: BTreeMap<String, StrategyTable>,
+    /// Changed or added languages, by name.
     pub languages: BTreeMap<String, LanguageEntry>,
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct LimitsTable {
+    /// CPU time. A bare number means seconds.
     pub time: Option<Time>,
+    /// Resident memory. A bare number means MiB.
     pub memory: Option<Size>,
+    /// Standard output. A bare number means MiB.
     pub output: Option<Size>,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct StrategyTable {
+    /// A source file, a source folder or an executable.
     pub source: Option<PathBuf>,
+    /// A command line, split as a shell would and run without one.
     pub command: Option<Words>,
+    /// A built-in solver's name.
     pub builtin: Option<String>,
+    /// The source's, unless its extension tells.
     pub language: Option<String>,
+    /// The verdict that `validate` holds it to.
     pub expect: Option<Verdict>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct LayoutTable {
+    /// What inputs are called, such as `q*.txt`.
     pub input: String,
+    /// What their answers are called, such as `a*.txt`.
     pub answer: String,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct GroupTable {
+    /// Globs over the cases' names.
     cases: List,
+    /// What it earns in full.
     points: Points,
+    /// `all`: the worst case decides. `sum`: each case earns its share.
     #[serde(default, deserialize_with = "crate::model::as_typed")]
+    #[cfg_attr(test, schemars(with = "String", extend("enum" = ["all", "sum"])))]
     scoring: Scoring,
+    /// Students see only how many of its cases got each verdict.
     #[serde(default)]
     hidden: bool,
+    /// Groups that must be passed in full first.
     #[serde(default)]
     requires: List,
 }
@@ -91,11 +132,7 @@ impl GroupTable {
 }
 
 pub fn read<T: DeserializeOwned>(path: &Path) -> anyhow::Result<T> {
-    let failed = || format!("cannot read {}", path.display());
-    let mut content = Content::open(path).with_context(failed)?;
-    ensure!(content.len() <= MIB, "{} is larger than 1MiB, so it is not a file of settings", path.display());
-    content.mend(Content::cleaned).with_context(failed)?;
-    let bytes = content.bytes().with_context(failed)?;
+    let bytes = read_settings(path).with_context(|| format!("cannot read {}", path.display()))?;
     let text = legacy_text(&bytes);
     // Text that was copied from a page or a document often has spaces that TOML does not know.
     let respaced = text.replace(['\u{a0}', '\u{3000}'], " ");

@@ -4,6 +4,8 @@ mod check;
 mod file;
 mod package;
 mod portable;
+#[cfg(test)]
+mod schema;
 mod strategies;
 mod values;
 
@@ -28,8 +30,8 @@ pub use portable::Portable;
 pub use strategies::Catalogue;
 pub use values::{Jobs, NamedProblem};
 
-const DEFAULT_FILE: &str = "config.toml";
-const DEFAULT_CASES: &str = "cases";
+pub const DEFAULT_FILE: &str = "config.toml";
+pub const DEFAULT_CASES: &str = "cases";
 const PROBLEMS: [&dyn Problem; 1] = [&Surveillance];
 
 #[derive(Clone)]
@@ -69,6 +71,8 @@ pub struct Settings {
     pub strategies: Catalogue,
     /// Whether the report records the suite, which costs a hash of every file.
     pub digests: bool,
+    /// Whether the cache is told which cases were slow, so that they can start first next time.
+    pub keeps_times: bool,
     /// It needs `digests`.
     pub reuse: Reuse,
 }
@@ -115,8 +119,11 @@ pub enum Reuse {
 }
 
 impl Settings {
-    pub fn default_file() -> PathBuf {
-        DEFAULT_FILE.into()
+    /// In place of the settings' own.
+    pub fn use_cases(&mut self, cases: &Path) {
+        let are_its_own = cases.canonicalize().ok() == self.selection.path.canonicalize().ok();
+        self.problem_of_cases = self.problem_of_cases.filter(|_| are_its_own);
+        self.selection.path = cases.into();
     }
 
     /// All the problem's own programs.
@@ -163,13 +170,11 @@ impl Settings {
         self.sandbox == Some(true)
     }
 
-    /// Without a path, reads `config.toml` in the current folder if it is there. `check` is from the options.
+    /// `check` is from the options.
     pub fn load(path: Option<&Path>, check: CheckTable, cases: Cases<'_>) -> anyhow::Result<Self> {
-        let default = Path::new(DEFAULT_FILE);
-        let path = path.or_else(|| default.symlink_metadata().is_ok().then_some(default));
         let mut file = path.map(file::read::<File>).transpose()?.unwrap_or_default();
         let folder = path.and_then(Path::parent).unwrap_or(Path::new(""));
-        let in_file = || path.unwrap_or(default).display().to_string();
+        let in_file = || path.unwrap_or(DEFAULT_FILE.as_ref()).display().to_string();
         let is_in_package = file.cases.is_none()
             && !folder.join(DEFAULT_CASES).exists()
             && folder.join("problem.yaml").exists();
@@ -280,6 +285,7 @@ impl Settings {
             secrets: Vec::new(),
             languages,
             digests: false,
+            keeps_times: true,
             reuse: Reuse::Never,
         })
     }

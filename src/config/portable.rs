@@ -1,22 +1,30 @@
-//! The settings as another machine needs them: one `config.toml`, with the options folded in, and the files that it names.
+//! The settings as another machine needs them: two small files, and the files that those name.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use toml::{Table, Value};
 
-use super::{Check, DEFAULT_CASES, Settings, file};
-use crate::check::named_file;
+use super::{Cases, Check, DEFAULT_CASES, DEFAULT_FILE, Settings, file};
+use crate::check::{Tolerance, named_file};
 use crate::suite::{Layout, Selection};
 
+const OPTIONS: &str = "options.toml";
+
 pub struct Portable {
-    pub text: String,
-    /// Files and folders, each with its place beside the text. The cases go in [`Portable::CASES`].
+    /// Each with its name.
+    pub texts: [(&'static str, String); 2],
+    /// Files and folders, each after its place beside the texts. The cases go in [`DEFAULT_CASES`].
     pub files: Vec<(PathBuf, PathBuf)>,
+    /// The settings' changes to the languages.
+    pub languages: String,
 }
 
 impl Portable {
-    pub const CASES: &str = DEFAULT_CASES;
+    /// From the folder in which all of it has been put.
+    pub fn load(folder: &Path) -> anyhow::Result<Settings> {
+        Settings::load(Some(&folder.join(DEFAULT_FILE)), file::read(&folder.join(OPTIONS))?, Cases::At(None))
+    }
 }
 
 impl Settings {
@@ -41,7 +49,7 @@ impl Settings {
         // Programs can only name these in full, so every machine must have them in the same place.
         let shared = self.sandbox_read.iter().flat_map(std::path::absolute).map(|path| text_of(&path));
         settings.extend(table([
-            ("cases", Some(Portable::CASES.into())),
+            ("cases", Some(DEFAULT_CASES.into())),
             ("problem", self.problem_of_cases.map(|problem| problem.name().into())),
             ("filter", Some(Vec::from_iter(filter.globs()).into())),
             ("raw_input", Some(self.raw_input.into())),
@@ -55,36 +63,39 @@ impl Settings {
             ("limits", Some(limits.into())),
             ("check", Some(self.portable_check(&mut files)?.into())),
         ]));
-        Ok(Portable { text: settings.to_string(), files })
+        let languages = settings.get("languages").map(Value::to_string).unwrap_or_default();
+        let texts =
+            [(DEFAULT_FILE, settings.to_string()), (OPTIONS, of_leniency(self.check.overrides).to_string())];
+        Ok(Portable { texts, files, languages })
     }
 
     fn portable_check(&self, files: &mut Vec<(PathBuf, PathBuf)>) -> anyhow::Result<Table> {
         let Check {
-            rule, leniency: (ignore_case, [absolute, relative]), checkers, interactor, protocol, ..
+            rule, leniency, checkers, interactor, protocol, arguments, arguments_folder, limits, ..
         } = &self.check;
-        let Check { arguments, arguments_folder, limits, .. } = &self.check;
-        let mut bring = |folder: &str, program: &Path, beside: Vec<PathBuf>| {
-            let place = |path: &Path| Path::new(folder).join(path.file_name().unwrap_or("program".as_ref()));
-            files.extend(beside.into_iter().chain([program.into()]).map(|path| (place(&path), path)));
-            text_of(&place(program))
+        let mut bring = |folder: &str, path: &Path| {
+            let place = Path::new(folder).join(path.file_name().unwrap_or("program".as_ref()));
+            files.push((place.clone(), path.into()));
+            text_of(&place)
         };
-        let arguments =
-            arguments.iter().enumerate().map(|(index, word)| match named_file(arguments_folder, word) {
-                Some(path) => bring(&format!("arguments/{index}"), &path, Vec::new()),
-                None => word.clone(),
-            });
-        let arguments: Vec<String> = arguments.collect();
+        let argument = |(index, word): (usize, &String)| {
+            named_file(arguments_folder, word)
+                .map_or(word.clone(), |path| bring(&format!("arguments/{index}"), &path))
+        };
+        let arguments: Vec<String> = arguments.iter().enumerate().map(argument).collect();
         let arguments = shlex::try_join(arguments.iter().map(String::as_str)).context("--checker-args")?;
-        let mut check = table([
-            ("ignore_case", Some((*ignore_case).into())),
-            ("abs_tolerance", absolute.map(|error| error.0.into())),
-            ("rel_tolerance", relative.map(|error| error.0.into())),
+        let mut check = of_leniency(*leniency);
+        check.extend(table([
             ("checker_args", Some(arguments.into())),
             ("checker_time_limit", Some(limits.time.as_secs_f64().into())),
-        ]);
+        ]));
         if !self.package.as_ref().is_some_and(|packaged| packaged.checks) {
-            let mut program =
-                |role, path: &PathBuf| bring(role, path, self.languages.headers_of(path)).into();
+            let mut program = |role: &str, path: &PathBuf| {
+                let ((beside, above), inner) = (self.languages.headers_of(path), format!("{role}/source"));
+                beside.iter().for_each(|header| drop(bring(&inner, header)));
+                above.inspect(|header| drop(bring(role, header)));
+                bring(&inner, path).into()
+            };
             check.extend(table([
                 ("compare", Some(rule.mode().name().into())),
                 ("protocol", Some(protocol.name().into())),
@@ -94,6 +105,14 @@ impl Settings {
         }
         Ok(check)
     }
+}
+
+fn of_leniency((ignore_case, [absolute, relative]): (bool, [Option<Tolerance>; 2])) -> Table {
+    table([
+        ("ignore_case", Some(ignore_case.into())),
+        ("abs_tolerance", absolute.map(|error| error.0.into())),
+        ("rel_tolerance", relative.map(|error| error.0.into())),
+    ])
 }
 
 fn table<const N: usize>(entries: [(&str, Option<Value>); N]) -> Table {

@@ -21,6 +21,16 @@ pub enum Content {
     File { file: File, length: u64 },
 }
 
+/// A file of settings, docket's own or a package's, as clean text.
+pub fn read_settings(path: &Path) -> io::Result<Vec<u8>> {
+    let mut content = Content::open(path)?;
+    if content.len() > crate::model::MIB {
+        return Err(io::Error::other("it is larger than 1MiB, so it is not a file of settings"));
+    }
+    content.mend(Content::cleaned)?;
+    Ok(content.bytes()?.into_owned())
+}
+
 impl Default for Content {
     fn default() -> Self {
         Self::Bytes(Vec::new())

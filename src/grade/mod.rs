@@ -25,6 +25,8 @@ use crate::suite::Suite;
 use entries::Finder;
 pub use entries::OwnFiles;
 use labels::Sender;
+#[cfg(any(test, fuzzing))]
+pub use labels::by_sender;
 pub use roster::Roster;
 pub use work::Submitted;
 use work::{Sorter, Work};

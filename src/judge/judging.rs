@@ -135,7 +135,7 @@ impl<'a> Judging<'a> {
         let Workspace { settings, suite, .. } = *self.workspace;
         let mut order: Vec<usize> = (0..suite.cases.len()).collect();
         // Where the order decides what is judged, it must not hang on earlier runs' times.
-        let slow_cases = SlowCases::of(suite);
+        let slow_cases = if settings.keeps_times { SlowCases::of(suite) } else { SlowCases::default() };
         let may_end_early =
             settings.fail_fast || self.entrants.iter().any(|entrant| entrant.is_enough.is_some());
         let slowest_first = settings.jobs > 1 && !may_end_early;

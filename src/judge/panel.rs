@@ -4,6 +4,7 @@ use std::path::Path;
 
 use crate::check::{Jury, OVERVIEW_OPTION, Protocol, named_file};
 use crate::config::{Check, Settings};
+use crate::content::Content;
 use crate::model::{Digest, Stop};
 use crate::process::Unfinished;
 use crate::program::{Builder, Program, Unready};
@@ -49,10 +50,16 @@ impl<'a> Panel<'a> {
         let sources: Vec<_> =
             panel.iter().flat_map(|panel| panel.programs()).map(|jury| jury.source_digest).collect();
         let roles = (!check.checkers.is_empty(), check.interactor.is_some());
+        // A file counts by what it holds, and not by where it is.
+        let meaning = |word: &String| {
+            let file = named_file(&check.arguments_folder, word)
+                .and_then(|path| Content::open(&path).ok()?.digest().ok());
+            file.map_or(word.clone(), |digest| digest.to_string())
+        };
         let one_pass = Digest::of_value((
             check.rule,
             check.protocol,
-            &check.arguments,
+            Vec::from_iter(check.arguments.iter().map(meaning)),
             roles,
             sources,
             raw_input,

@@ -14,6 +14,7 @@ use crate::suite::Suite;
 const SLOW: Duration = Duration::from_millis(20);
 const MOST_KEPT: usize = 1000;
 
+#[derive(Default)]
 pub struct SlowCases {
     memo: Memo,
     times: HashMap<Arc<str>, Duration>,

@@ -67,6 +67,7 @@ impl<'a> Workspace<'a> {
         let limits = &self.settings.limits;
         Ok(match &strategy.kind {
             Kind::BuiltIn(solver) => Runner::BuiltIn(*solver, *limits),
+            Kind::Function(function) => Runner::Function(function, *limits),
             Kind::Program(origin) => self.runner_of(builder.program(origin, *limits, stop)?),
             Kind::Outputs(bundle) => Runner::Outputs(Outputs::pair(bundle, self.suite.names(), *limits)),
             Kind::Unusable(unready) => return Err(unready.clone()),

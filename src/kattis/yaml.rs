@@ -4,23 +4,21 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::marker::PhantomData;
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{Context, anyhow};
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{self, DeserializeOwned, MapAccess, SeqAccess};
 use serde::{Deserialize, Deserializer};
 use serde_saphyr::MessageFormatter;
 
 use super::reader::Reader;
-use crate::content::{Content, legacy_text};
+use crate::content::{legacy_text, read_settings};
 use crate::model::{MIB, mistake_at};
 
 impl Reader<'_> {
     pub fn text(&self, path: &str) -> anyhow::Result<String> {
-        let failed = || format!("cannot read {}", self.shown(path));
-        let mut content = Content::open(&self.real(path)).with_context(failed)?;
-        ensure!(content.len() <= MIB, "{} is larger than 1MiB", self.shown(path));
-        content.mend(Content::cleaned).with_context(failed)?;
-        Ok(legacy_text(&self.constants.fill_in(&content.bytes().with_context(failed)?)).into_owned())
+        let bytes =
+            read_settings(&self.real(path)).with_context(|| format!("cannot read {}", self.shown(path)))?;
+        Ok(legacy_text(&self.constants.fill_in(&bytes)).into_owned())
     }
 
     /// An empty file gives the defaults.

@@ -1,6 +1,8 @@
 //! How a built-in problem reaches the engine.
 
-use super::{Bound, Candidates, Stop};
+use std::path::Path;
+
+use super::{Bound, Candidates, Limits, Stop};
 
 /// The stack of every thread that runs a [`Solver`].
 pub const SOLVER_STACK_BYTES: usize = 64 << 20;
@@ -12,6 +14,12 @@ const STEPS_BETWEEN_CHECKS: usize = 1 << 16;
 /// A problem that docket can solve by itself.
 pub trait Problem: Sync {
     fn name(&self) -> &'static str;
+
+    /// The contest's.
+    fn limits(&self) -> Limits;
+
+    /// The files of a good suite, by their paths in it.
+    fn suite(&self) -> Vec<(&'static Path, &'static [u8])>;
 
     /// The first is the default.
     fn solvers(&self) -> &'static [Solver];

@@ -302,11 +302,6 @@ impl CaseResult {
 mod tests {
     #[test]
     fn the_published_schema_is_that_of_these_types() {
-        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/report.schema.json");
-        let schema = serde_json::to_string_pretty(&schemars::schema_for!(super::Report)).unwrap() + "\n";
-        if std::env::var_os("UPDATE_SCHEMA").is_some() {
-            std::fs::write(path, &schema).unwrap();
-        }
-        assert!(std::fs::read_to_string(path).unwrap() == schema, "run this test with UPDATE_SCHEMA=1");
+        crate::model::assert_published::<super::Report>("report.schema.json");
     }
 }

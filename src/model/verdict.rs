@@ -2,45 +2,57 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// What became of one case, or of a whole run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+/// What became of one case, or of a whole run. It displays as its code, such as `AC`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub enum Verdict {
+    /// Accepted.
     #[serde(rename = "AC")]
     Accepted,
+    /// Partial credit from a checker.
     #[serde(rename = "PC")]
     PartialCredit,
+    /// A wrong answer.
     #[serde(rename = "WA")]
     WrongAnswer,
+    /// Over the time limit.
     #[serde(rename = "TLE")]
     TimeLimit,
+    /// Over the memory limit.
     #[serde(rename = "MLE")]
     MemoryLimit,
+    /// Over the output limit.
     #[serde(rename = "OLE")]
     OutputLimit,
+    /// A signal, a non-zero exit or a panic.
     #[serde(rename = "RE")]
     RuntimeError,
+    /// It did not compile.
     #[serde(rename = "CE")]
     CompileError,
+    /// Nothing was submitted for this case.
     #[serde(rename = "MISS")]
     Missing,
+    /// Not the solver's fault: a broken case, checker, toolchain or machine.
     #[serde(rename = "JE")]
     JudgeError,
+    /// Not run.
     #[serde(rename = "SKIP")]
     Skipped,
 }
 
 impl Verdict {
-    pub fn is_failure(self) -> bool {
+    pub(crate) fn is_failure(self) -> bool {
         !matches!(self, Self::Accepted | Self::Skipped)
     }
 
     /// Whether it says something about the solver.
-    pub fn is_settled(self) -> bool {
+    pub(crate) fn is_settled(self) -> bool {
         !matches!(self, Self::JudgeError | Self::Skipped)
     }
 
-    pub fn meaning(self) -> &'static str {
+    pub(crate) fn meaning(self) -> &'static str {
         match self {
             Self::Accepted => "accepted",
             Self::PartialCredit => "partial credit",
@@ -57,7 +69,7 @@ impl Verdict {
     }
 
     /// The verdict of a run whose cases, in order, got these.
-    pub fn overall(cases: impl Iterator<Item = Self> + Clone) -> Self {
+    pub(crate) fn overall(cases: impl Iterator<Item = Self> + Clone) -> Self {
         let first = |wanted: fn(&Self) -> bool| cases.clone().find(wanted);
         first(|verdict| *verdict == Self::JudgeError)
             .or_else(|| first(|verdict| verdict.is_failure()))

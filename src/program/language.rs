@@ -13,23 +13,40 @@ use crate::model::{Time, Words, did_you_mean};
 /// A language as it is written down. What it leaves out comes from the language that it changes.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct LanguageEntry {
+    /// A language to take the other keys from.
     like: Option<String>,
+    /// The endings of its sources.
     extensions: Option<Vec<String>>,
+    /// The endings of the files that they include.
     headers: Option<Vec<String>>,
+    /// The compiler or the interpreter.
     tool: Option<String>,
+    /// What a lone source is called while it is built.
     file_name: Option<String>,
+    /// The command that builds it.
     compile: Option<Template>,
+    /// The command that runs it.
     run: Option<Template>,
+    /// Words for `{flags}`.
     flags: Option<Words>,
+    /// Flags that make the compiler print a make rule of what it read.
     dependencies: Option<Words>,
+    /// Flags that `--sanitize` adds.
     sanitize: Option<Words>,
+    /// Environment variables.
     #[serde(default)]
     env: BTreeMap<String, String>,
+    /// Scales the time limit.
     time_multiplier: Option<f64>,
+    /// The compiler's time limit.
     build_time: Option<Time>,
+    /// Texts on standard error that turn a crash into `MLE`.
     out_of_memory: Option<Vec<String>>,
+    /// What to tell someone who lacks the tool.
     install: Option<String>,
+    /// A program that is known to compile.
     sample: Option<String>,
 }
 

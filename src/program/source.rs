@@ -241,18 +241,17 @@ impl<'a> Source<'a> {
 }
 
 impl Languages {
-    /// The headers that go with one of the problem's own programs into the sandbox, from outside its own path.
-    pub fn headers_of(&self, program: &Path) -> Vec<PathBuf> {
-        let Ok(program) = std::path::absolute(program) else { return Vec::new() };
+    /// The headers that go into the sandbox with one of the problem's own programs: those beside it, and any `testlib.h` near it.
+    pub fn headers_of(&self, program: &Path) -> (Vec<PathBuf>, Option<PathBuf>) {
+        let Ok(program) = std::path::absolute(program) else { return Default::default() };
         let reach = Reach { confined: true, suite: &[], package: None, entry: None };
         let folder = program.parent().filter(|_| program.is_file()).unwrap_or(&program);
         let beside =
             self.of_file(&program).into_iter().flat_map(|language| headers_in(folder, language, reach));
-        let mut headers: Vec<PathBuf> = beside.map(|name| folder.join(name)).collect();
-        if !headers.iter().any(|header| header.ends_with(TESTLIB)) {
-            headers.extend(folder.canonicalize().ok().and_then(|folder| testlib_near(&folder)));
-        }
-        headers
+        (
+            beside.map(|name| folder.join(name)).collect(),
+            folder.canonicalize().ok().and_then(|folder| testlib_near(&folder)),
+        )
     }
 }
 

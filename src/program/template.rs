@@ -14,6 +14,7 @@ pub type Values = Vec<(&'static str, Vec<OsString>)>;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(try_from = "Words")]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline))]
 pub struct Template(Vec<String>);
 
 impl TryFrom<Words> for Template {

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use walkdir::WalkDir;
 
 use crate::bundle::litter::is_litter;
-use crate::config::Settings;
+use crate::config::{DEFAULT_FILE, Settings};
 use crate::content::Content;
 use crate::model::{MIB, Stop, readable};
 use crate::program::Origin;
@@ -113,7 +113,7 @@ impl<'a> Watch<'a> {
 
     fn find(&self) -> BTreeMap<PathBuf, State> {
         let settings = self.settings;
-        let mut files = vec![settings.file.clone().unwrap_or_else(Settings::default_file)];
+        let mut files = vec![settings.file.clone().unwrap_or(DEFAULT_FILE.into())];
         let suite = &settings.selection.path;
         match Suite::find(&settings.selection, &|| false) {
             Ok(found) if suite.is_dir() && settings.package.is_none() => files.extend(found.paths()),

@@ -62,12 +62,12 @@ impl Assignment {
         };
         ensure!(blank.complete, "interrupted");
         (blank.command, blank.isolation) = (Purpose::Grade, isolation);
-        let jobs = settings.jobs;
+        let (jobs, portable) = (settings.jobs, settings.portable()?);
         settings.jobs = jobs.min(MOST_THREADS);
         Ok(Self {
-            edition: edition_of(&blank, &settings),
+            edition: edition_of(&blank, &settings, &portable, submitted),
             hidden: blank.hidden_cases().into_iter().cloned().collect(),
-            portable: settings.portable()?,
+            portable,
             settings,
             suite,
             submitted,
@@ -86,7 +86,7 @@ impl Assignment {
         self.blank.notes.iter().cloned().chain(broken).chain(self.hidden.is_empty().then(|| open.to_owned()))
     }
 
-    /// Gives the report and the edition that it is really of, or `None` if it was stopped.
+    /// Gives `None` if it was stopped, and fails if the files are no longer those that were read.
     /// `retries` is shared by all the judgings on this machine.
     pub(super) fn judge(
         &self,
@@ -94,7 +94,7 @@ impl Assignment {
         retries: &Arc<Retries>,
         observe: Observe<'_>,
         stop: Stop<'_>,
-    ) -> Option<(Report, Digest)> {
+    ) -> anyhow::Result<Option<Report>> {
         let Upload { name, file_name, bytes } = upload;
         let judged = || {
             let settings = Settings { retries: retries.clone(), ..self.settings.clone() };
@@ -108,13 +108,12 @@ impl Assignment {
         let report =
             catch_unwind(AssertUnwindSafe(judged)).ok().context("docket itself failed; please report this");
         let report = report.flatten().unwrap_or_else(|error| self.troubled(&name, &format!("{error:#}")));
-        let edition = edition_of(&report, &self.settings);
-        (!stop()).then_some((report, edition))
-    }
-
-    /// Of the cases' names and files.
-    pub(super) fn suite_digest(&self) -> Option<Digest> {
-        self.blank.suite.as_ref().map(|record| record.digest)
+        if stop() {
+            return Ok(None);
+        }
+        let edition = edition_of(&report, &self.settings, &self.portable, self.submitted);
+        ensure!(edition == self.edition, "the cases or the checker have changed since they were read");
+        Ok(Some(report))
     }
 
     pub(super) fn troubled(&self, name: &str, cause: &str) -> Report {
@@ -151,10 +150,15 @@ pub fn ensure_sandbox() -> anyhow::Result<Isolation> {
     )
 }
 
-fn edition_of(report: &Report, settings: &Settings) -> Digest {
+fn edition_of(
+    report: &Report,
+    settings: &Settings,
+    portable: &Portable,
+    submitted: Option<Submitted>,
+) -> Digest {
     let record = report
         .suite
         .as_ref()
         .map(|SuiteRecord { digest, check_digest, groups, .. }| (digest, check_digest, groups));
-    Digest::of(serde_json::to_vec(&(record, settings.limits)))
+    Digest::of(serde_json::to_vec(&(record, settings.limits, &portable.languages, submitted)))
 }

@@ -67,7 +67,8 @@ impl Client {
 
     /// A folder goes as a zip. Every try has one idempotency key, so the server keeps one submission.
     pub fn submit(&self, path: &Path, name: Option<&str>, status: Status<'_>) -> anyhow::Result<i64> {
-        let Rules { upload_limit } = self.call(1, status, || self.get("me"))?;
+        // A mistyped address should not take half a minute to show.
+        let Rules { upload_limit } = self.call(3, status, || self.get("me"))?;
         let (file_name, bytes) =
             packed(path, upload_limit).with_context(|| format!("cannot submit {}", path.display()))?;
         let (key, edge) = (Token::random()?, Token::random()?);

@@ -58,13 +58,13 @@ async fn judge(service: &Service, job: &Job, retries: &Arc<Retries>) -> Option<(
         service.live.forget(&job.ticket);
         service.live.add(&job.ticket, None, []);
         let upload = service.database.upload(job.id)?;
-        let judged = block_in_place(|| {
-            service.assignment().judge(upload, retries, &observe, &|| service.shutdown.is_asked())
-        });
-        if judged.as_ref().is_some_and(|(report, _)| !report.verdict().is_settled()) {
+        let (assignment, stop) = (service.assignment(), || service.shutdown.is_asked());
+        let judged = block_in_place(|| assignment.judge(upload, retries, &observe, &stop));
+        let report = judged.or_else(|changed| service.reload().and(Err(changed)))?;
+        if report.as_ref().is_some_and(|report| !report.verdict().is_settled()) {
             ensure_room()?;
         }
-        Ok(judged)
+        Ok(report.map(|report| (report, assignment.edition)))
     };
     let (report, edition) = persist(service, judged).await??;
     persist(service, || service.record(&job.ticket, &report, edition)).await

@@ -51,7 +51,6 @@ pub struct SubmissionView {
 
 #[derive(Serialize, Deserialize)]
 pub struct Progress {
-    pub judged: usize,
     pub total: usize,
     pub cases: Vec<LiveCase>,
 }
@@ -101,13 +100,11 @@ impl Service {
     pub(super) fn view(&self, submission: &Submission, is_teacher: bool) -> anyhow::Result<SubmissionView> {
         let (assignment, brief) = (self.assignment(), self.brief(submission));
         let progress = submission.ticket.as_ref().and_then(|ticket| self.live.get(ticket)).map(|underway| {
-            let judged = underway.verdicts.len();
-            let shown = underway
-                .verdicts
-                .into_iter()
-                .filter(|(name, _)| is_teacher || !assignment.hidden.contains(name));
-            let cases = shown.map(|(name, verdict)| LiveCase { name, verdict }).collect();
-            Progress { judged, total: assignment.suite.cases.len(), cases }
+            // Even a count of the hidden cases, as it grew, would tell each one's time.
+            let is_shown = |name: &Arc<str>| is_teacher || !assignment.hidden.contains(name);
+            let shown = underway.verdicts.into_iter().filter(|(name, _)| is_shown(name));
+            let total = assignment.suite.cases.iter().filter(|case| is_shown(&case.name)).count();
+            Progress { total, cases: shown.map(|(name, verdict)| LiveCase { name, verdict }).collect() }
         });
         let ahead =
             (brief.status == Status::Queued).then(|| self.database.ahead_of(submission.id)).transpose()?;

@@ -17,12 +17,8 @@ pub fn run(
     stop: Stop<'_>,
 ) -> Result<Attempt, Unfinished> {
     let input = input.bytes().context("cannot read the input")?;
-    let (mut exit, output) = within_limits(limits, stop, |budget| (solver.solve)(&input, budget))?;
-    let output = output.unwrap_or_default().into_bytes();
-    if output.len() as u64 > output_limit {
-        exit.ending = Ending::Exceeded(Resource::Output);
-    }
-    Ok(Attempt { exit, output: Ok(Content::Bytes(output)) })
+    let (exit, output) = within_limits(limits, stop, |budget| (solver.solve)(&input, budget))?;
+    Ok(Attempt::in_process(exit, output, output_limit))
 }
 
 /// Times some work of a built-in problem. It gives no result if it passed a limit.

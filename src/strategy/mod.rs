@@ -1,6 +1,7 @@
 //! Anything that turns an input into an output. To the judge, all kinds look alike.
 
 mod built_in;
+mod function;
 mod outputs;
 
 use std::io::{PipeReader, PipeWriter};
@@ -16,6 +17,7 @@ use crate::process::{
 };
 use crate::program::{Origin, Program, Unready};
 pub use built_in::{malformed, within_limits};
+pub use function::Function;
 pub use outputs::Outputs;
 
 #[derive(Clone, Debug)]
@@ -28,6 +30,7 @@ pub struct Strategy {
 #[derive(Clone, Debug)]
 pub enum Kind {
     BuiltIn(Solver),
+    Function(Function),
     Program(Origin),
     /// Ready outputs, named after the cases.
     Outputs(Arc<Bundle>),
@@ -45,6 +48,7 @@ pub struct FileIo {
 /// A strategy that is ready to run.
 pub enum Runner<'a> {
     BuiltIn(Solver, Limits),
+    Function(&'a Function, Limits),
     Program { program: Box<Program>, launchers: &'a Launchers, file_io: Option<FileIo> },
     Outputs(Outputs<'a>),
 }
@@ -54,6 +58,17 @@ pub struct Attempt {
     pub exit: Exit,
     /// Otherwise the name of the file that it should have written.
     pub output: Result<Content, String>,
+}
+
+impl Attempt {
+    /// Nothing cuts short the output of a solver in docket's own process, so it is measured afterwards.
+    fn in_process(mut exit: Exit, output: Option<String>, output_limit: u64) -> Self {
+        let output = output.unwrap_or_default().into_bytes();
+        if output.len() as u64 > output_limit {
+            exit.ending = Ending::Exceeded(Resource::Output);
+        }
+        Self { exit, output: Ok(Content::Bytes(output)) }
+    }
 }
 
 impl Strategy {
@@ -72,7 +87,7 @@ impl Strategy {
 impl Runner<'_> {
     pub fn limits(&self) -> Limits {
         match self {
-            Self::BuiltIn(_, limits) => *limits,
+            Self::BuiltIn(_, limits) | Self::Function(_, limits) => *limits,
             Self::Program { program, .. } => program.limits,
             Self::Outputs(outputs) => outputs.limits,
         }
@@ -98,7 +113,7 @@ impl Runner<'_> {
     /// Its build does not hang on the time limit, so that can be settled afterwards.
     pub fn limits_mut(&mut self) -> &mut Limits {
         match self {
-            Self::BuiltIn(_, limits) => limits,
+            Self::BuiltIn(_, limits) | Self::Function(_, limits) => limits,
             Self::Program { program, .. } => &mut program.limits,
             Self::Outputs(outputs) => &mut outputs.limits,
         }
@@ -108,6 +123,7 @@ impl Runner<'_> {
         let input = task.input.content;
         match self {
             Self::BuiltIn(solver, limits) => built_in::run(solver, input, limits, output_limit, stop),
+            Self::Function(function, limits) => function.run(input, limits, output_limit, stop),
             Self::Outputs(_) => {
                 Err(Unfinished::Trouble("ready outputs cannot answer a new input".to_owned()))
             }

@@ -23,12 +23,13 @@ use crate::check::Terms;
 use crate::content::Content;
 use crate::model::{Case, CaseFile, Group, Shard, Stop, some_of};
 pub use archive::unpack;
-use files::Files;
+pub use files::Files;
 pub use filter::{Filter, glob_for};
 pub use groups::{GroupRule, GroupRules};
 pub use layout::Layout;
 pub use outputs::{CaseNames, Fit};
 use pairing::Found;
+pub use pairing::pair;
 pub use roll::{Listed, Roll};
 
 #[derive(Default)]
@@ -215,7 +216,7 @@ impl Suite {
 
 fn search(files: &Files, selection: &Selection) -> anyhow::Result<Found> {
     let shown = selection.path.display();
-    let mut found = pairing::pair(files, &selection.layout).with_context(|| shown.to_string())?;
+    let mut found = pair(files, &selection.layout).with_context(|| shown.to_string())?;
     ensure!(
         !found.cases.is_empty(),
         "{shown} holds no cases{}; a case is a pair of files such as 1.in and 1.out. For another layout, give \

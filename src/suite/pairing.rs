@@ -38,7 +38,7 @@ impl Candidate<'_> {
     }
 }
 
-pub(super) fn pair(files: &Files, layout: &Layout) -> anyhow::Result<Found> {
+pub fn pair(files: &Files, layout: &Layout) -> anyhow::Result<Found> {
     let (made_names, mut candidates) = (Bump::new(), Vec::new());
     for (path, file) in files.iter().zip((0..).map(CaseFile)) {
         candidates.extend(layout.readings(path).into_iter().map(|Reading { name, role }| {

@@ -14,7 +14,12 @@ mod shrink;
 #[cfg(test)]
 mod tests;
 
-use crate::model::{Bound, Budget, Candidates, Problem, Solver, Unsolved};
+use std::path::Path;
+use std::time::Duration;
+
+use include_dir::{Dir, include_dir};
+
+use crate::model::{Bound, Budget, Candidates, Limits, MIB, Problem, Solver, Unsolved};
 use board::Board;
 use camera::Facing;
 pub use drawing::{Drawing, Tile};
@@ -61,6 +66,15 @@ pub struct Surveillance;
 impl Problem for Surveillance {
     fn name(&self) -> &'static str {
         "surveillance"
+    }
+
+    fn limits(&self) -> Limits {
+        Limits { time: Duration::from_secs(1), memory: 512 * MIB, output: None }
+    }
+
+    fn suite(&self) -> Vec<(&'static Path, &'static [u8])> {
+        static SUITE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/cases");
+        SUITE.dirs().flat_map(Dir::files).map(|file| (file.path(), file.contents())).collect()
     }
 
     fn solvers(&self) -> &'static [Solver] {

@@ -18,6 +18,8 @@ use crate::process::Unfinished;
 pub use save::{Saver, layout_warning, save_folder_is_usable};
 pub use search::first;
 pub use shrink::shrink;
+#[cfg(any(test, fuzzing))]
+pub use text::TextShrinker;
 
 /// A generator is taken to ignore its seed if this many give one input.
 const SEEDS_COMPARED: u64 = 20;

@@ -4,11 +4,13 @@ mod checker;
 mod contest;
 mod files;
 mod inputs;
+#[cfg(feature = "mutation")]
 mod mutate;
 mod package;
 mod strategies;
 mod submissions;
 
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::anyhow;
@@ -22,7 +24,6 @@ use crate::strategy::Strategy;
 use crate::suite::Suite;
 use crate::trial::Trials;
 pub use contest::of_contest;
-pub use mutate::{MutationPlan, Strengthen};
 
 pub struct Plan<'a> {
     pub strategies: &'a [Strategy],
@@ -30,6 +31,19 @@ pub struct Plan<'a> {
     pub expected: Vec<Verdict>,
     pub strict: bool,
     pub mutation: Option<MutationPlan<'a>>,
+}
+
+pub struct MutationPlan<'a> {
+    pub source: Strategy,
+    /// Its own, since mutants are confined where the strategies need not be.
+    pub settings: &'a Settings,
+    pub strengthen: Option<Strengthen<'a>>,
+}
+
+pub struct Strengthen<'a> {
+    pub folder: &'a Path,
+    pub first_seed: u64,
+    pub count: u64,
 }
 
 /// What the checks work with.
@@ -110,6 +124,7 @@ pub fn validate(
         });
     }
     match &plan.mutation {
+        #[cfg(feature = "mutation")]
         Some(mutation) if !stop() => {
             if let Err(Unfinished::Trouble(cause)) = mutate::check(bench, mutation, &mut audit) {
                 let confined = "\nFor mutation, the problem's own programs are confined too: give one that imports others as a folder, or use --no-sandbox.";

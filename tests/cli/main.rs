@@ -3,20 +3,26 @@
 mod builds;
 mod checkers;
 mod comparing;
+mod docs;
 mod edit_loop;
 mod generation;
 mod grading;
 mod groups;
+mod init;
 mod interaction;
 mod kept_results;
 mod languages;
+mod library;
+mod manuals;
 mod measurement;
+#[cfg(feature = "mutation")]
 mod mutation;
 mod outputs;
 mod own_suite;
 mod packages;
 mod pages;
 mod regression;
+mod released;
 mod reports;
 mod rosters;
 mod run;

@@ -74,6 +74,14 @@ impl Scratch {
         self
     }
 
+    /// What one of the repository's folders holds.
+    pub fn copy_in(&self, folder: &str) {
+        Outcome::of(
+            self.command("cp").arg("-R").arg(format!("{}/{folder}/.", env!("CARGO_MANIFEST_DIR"))).arg("."),
+        )
+        .exits(0);
+    }
+
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap()
     }
@@ -138,6 +146,12 @@ impl Scratch {
 
 pub fn words(text: &str) -> Vec<String> {
     shlex::split(text).unwrap()
+}
+
+/// One of the loopback's many, so that no other test takes its port while its owner restarts.
+pub fn own_address() -> String {
+    let host = format!("127.{}.{}.{}", fastrand::u8(1..), fastrand::u8(..), fastrand::u8(1..255));
+    format!("{host}:{}", fastrand::u16(10_000..30_000))
 }
 
 pub struct Running(pub Child);

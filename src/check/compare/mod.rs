@@ -26,6 +26,8 @@ pub enum Mode {
 }
 
 impl Mode {
+    pub const ALL: [Self; 4] = [Self::Tokens, Self::Lines, Self::Exact, Self::Kattis];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Tokens => "tokens",
@@ -40,8 +42,7 @@ impl FromStr for Mode {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        let modes = [Self::Tokens, Self::Lines, Self::Exact, Self::Kattis];
-        choose(name, "a way to compare", &modes.map(|mode| (mode.name(), mode)))
+        choose(name, "a way to compare", &Self::ALL.map(|mode| (mode.name(), mode)))
     }
 }
 

@@ -8,7 +8,7 @@ use clap::Args;
 use super::{TOKEN_VARIABLE, token_from_environment};
 use crate::cli::{COULD_NOT_JUDGE, FAILED, print, print_aside};
 use crate::model::printable;
-use crate::render::{Destination, Feedback, Progress};
+use crate::render::{Destination, Feedback, Progress, tally};
 use crate::service::client::Client;
 use crate::service::{SubmissionView, Token};
 
@@ -95,18 +95,14 @@ fn wait(client: &Client, id: i64) -> anyhow::Result<SubmissionView> {
     loop {
         let view = client.submission(id, &|text| progress.say(text))?;
         progress.say(match (&view.progress, view.ahead) {
-            (Some(so_far), _) => {
-                let verdicts = so_far.cases.iter().map(|case| case.verdict);
-                format!(
-                    "Judging: {} of {} cases  {}",
-                    so_far.judged,
-                    so_far.total,
-                    crate::render::tally(verdicts, |verdict| verdict.to_string())
-                )
+            (Some(so_far), _) if so_far.cases.len() < so_far.total => {
+                let verdicts =
+                    tally(so_far.cases.iter().map(|case| case.verdict), |verdict| verdict.to_string());
+                format!("Judging: {} of {} cases  {verdicts}", so_far.cases.len(), so_far.total)
             }
             (None, Some(ahead)) => format!("Queued, with {ahead} ahead"),
             (None, None) if view.run.is_some() => return Ok(view),
-            (None, None) => "Judging".to_owned(),
+            _ => "Judging".to_owned(),
         });
         std::thread::sleep(POLL);
     }

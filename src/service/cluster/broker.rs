@@ -1,15 +1,15 @@
 //! The connection to NATS, docket's streams there, and messages of any size.
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, bail, ensure};
 use async_nats::jetstream::consumer::PullConsumer;
-use async_nats::jetstream::object_store::{GetErrorKind, ObjectMetadata, ObjectStore};
+use async_nats::jetstream::object_store::{GetErrorKind, ObjectInfo, ObjectMetadata, ObjectStore};
 use async_nats::jetstream::{self, Message};
 use async_nats::{Client, ConnectErrorKind, ConnectOptions, ServerAddr};
 use axum::body::Bytes;
-use futures_util::StreamExt;
+use futures_util::{StreamExt, TryStreamExt};
 use percent_encoding::percent_decode_str;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::time::timeout;
@@ -165,6 +165,28 @@ impl Broker {
         if let Ok(files) = self.files().await {
             let _ = files.delete(name).await;
         }
+    }
+
+    /// An upload that failed leaves chunks without a name, which could fill the store.
+    pub async fn remove_broken_uploads(&self) -> anyhow::Result<()> {
+        let stream = self.jetstream.get_stream(format!("OBJ_{FILE_BUCKET}")).await?;
+        let uploads: Vec<(String, _)> =
+            stream.info_with_subjects(format!("$O.{FILE_BUCKET}.C.>")).await?.try_collect().await?;
+        let objects = self.objects().await?;
+        for (subject, _) in uploads
+            .iter()
+            .filter(|(subject, _)| objects.iter().all(|object| !subject.ends_with(&object.nuid)))
+        {
+            let last_chunk = SystemTime::from(stream.get_last_raw_message_by_subject(subject).await?.time);
+            if last_chunk.elapsed().is_ok_and(|idle| idle > 2 * STALL) {
+                stream.purge().filter(subject).await?;
+            }
+        }
+        Ok(())
+    }
+
+    pub async fn objects(&self) -> anyhow::Result<Vec<ObjectInfo>> {
+        timeout(STALL, async { Ok(self.files().await?.list().await?.try_collect().await?) }).await?
     }
 
     pub async fn files(&self) -> anyhow::Result<ObjectStore> {

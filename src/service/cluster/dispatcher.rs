@@ -8,7 +8,7 @@ use anyhow::Context;
 use async_nats::jetstream::consumer::{PullConsumer, pull};
 use async_nats::jetstream::object_store::{self, InfoErrorKind};
 use async_nats::jetstream::stream::{self, LastRawMessageErrorKind, RetentionPolicy, Stream};
-use futures_util::{StreamExt, TryStreamExt};
+use futures_util::StreamExt;
 use tokio::io::AsyncSeekExt;
 use tokio::task::block_in_place;
 use tokio::time::timeout;
@@ -118,6 +118,7 @@ impl Dispatcher {
 
     async fn hand_out(&self, queues: &Queues, packed: &mut Option<Packed>) -> anyhow::Result<Infallible> {
         let Service { database, metrics, has_work, .. } = &*self.service;
+        self.broker.remove_broken_uploads().await?;
         self.stock(packed, true).await?;
         self.sweep(packed).await?;
         self.outage.end();
@@ -162,12 +163,7 @@ impl Dispatcher {
             info!(%digest, "sent the cases to NATS");
             self.sweep(packed).await?;
         }
-        Ok(Order {
-            kit: digest,
-            suite: assignment.suite_digest(),
-            edition: assignment.edition,
-            submitted: assignment.submitted,
-        })
+        Ok(Order { kit: digest, edition: assignment.edition, submitted: assignment.submitted })
     }
 
     async fn has_file(&self, name: &str) -> anyhow::Result<bool> {
@@ -180,9 +176,7 @@ impl Dispatcher {
     /// Removes this server's old kits, and the files that crashes have left.
     async fn sweep(&self, packed: &Option<Packed>) -> anyhow::Result<()> {
         let kit = packed.as_ref().map(|(_, kit)| kit_name(&self.server, kit.digest));
-        let listing =
-            async { anyhow::Ok(self.broker.files().await?.list().await?.try_collect::<Vec<_>>().await?) };
-        for object in timeout(Duration::from_secs(30), listing).await?? {
+        for object in self.broker.objects().await? {
             if let Some(Address { ticket, .. }) =
                 Address::of(&object.name).filter(|address| address.server == self.server)
                 && Some(&object.name) != kit.as_ref()
@@ -239,6 +233,8 @@ impl Dispatcher {
                         service.record(&job.ticket, &report, edition)?;
                     }
                     Some(Ok(Outcome::Trouble(cause))) => service.record_trouble(&job, &cause)?,
+                    // The next audit queues it again, by when another worker may be free.
+                    Some(Ok(Outcome::Declined(cause))) => warn!(id = job.id, ?cause, "a worker declined"),
                     Some(Err(error)) => {
                         service.record_trouble(&job, &format!("a worker's result cannot be read: {error}"))?
                     }

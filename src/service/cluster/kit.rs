@@ -10,12 +10,9 @@ use flate2::bufread::GzDecoder;
 use flate2::write::GzEncoder;
 use walkdir::WalkDir;
 
-use crate::bundle::litter::is_litter;
-use crate::config::{Cases, CheckTable, Portable, Settings};
+use crate::config::DEFAULT_CASES;
 use crate::model::{Digest, Stop};
 use crate::service::Assignment;
-
-const SETTINGS: &str = "config.toml";
 
 pub struct Kit {
     /// The same for the same content, so that a restart makes no worker fetch it again.
@@ -30,7 +27,7 @@ impl Kit {
         data: &Path,
         stop: Stop<'_>,
     ) -> anyhow::Result<Self> {
-        let (cases, mut files) = (Path::new(Portable::CASES), portable.files.clone());
+        let (cases, mut files) = (Path::new(DEFAULT_CASES), portable.files.clone());
         match &settings.package {
             Some(packaged) => files.push((cases.into(), packaged.package.home.folder.clone())),
             None if suite.is_archive() => files.push((cases.into(), suite.root.clone())),
@@ -39,16 +36,16 @@ impl Kit {
         let data = data.canonicalize()?;
         let mut tar = tar::Builder::new(GzEncoder::new(tempfile::tempfile_in(&data)?, Compression::fast()));
         tar.mode(tar::HeaderMode::Deterministic);
-        let mut header = tar::Header::new_gnu();
-        header.set_size(portable.text.len() as u64);
-        header.set_mode(0o644);
-        tar.append_data(&mut header, SETTINGS, portable.text.as_bytes())?;
+        for (name, text) in &portable.texts {
+            let mut header = tar::Header::new_gnu();
+            header.set_size(text.len() as u64);
+            header.set_mode(0o644);
+            tar.append_data(&mut header, name, text.as_bytes())?;
+        }
         for (place, path) in files {
             let is_wanted = |entry: &walkdir::DirEntry| {
-                let is_folder = entry.file_type().is_dir();
                 entry.depth() == 0
-                    || !(is_folder
-                        && (entry.path() == data || is_litter(entry.file_name().as_encoded_bytes(), true)))
+                    || !(entry.file_type().is_dir() && (entry.is_hidden() || entry.path() == data))
             };
             // What cannot be reached here, such as a broken link, was of no use here either.
             let entries = WalkDir::new(&path)
@@ -81,9 +78,5 @@ impl Kit {
         rustix::fs::syncfs(File::open(draft.path())?)?;
         fs::rename(draft.path(), folder)
             .or_else(|error| if folder.is_dir() { Ok(()) } else { Err(error.into()) })
-    }
-
-    pub fn settings(folder: &Path) -> anyhow::Result<Settings> {
-        Settings::load(Some(&folder.join(SETTINGS)), CheckTable::default(), Cases::At(None))
     }
 }

@@ -42,7 +42,6 @@ impl Address {
 pub struct Order {
     pub kit: Digest,
     /// What the worker must find in the kit.
-    pub suite: Option<Digest>,
     pub edition: Digest,
     pub submitted: Option<Submitted>,
 }
@@ -73,8 +72,10 @@ pub enum Outcome {
         report: Box<Report>,
         edition: Digest,
     },
-    /// No worker could judge it.
+    /// It has been too much for every worker.
     Trouble(String),
+    /// This worker cannot judge it, through no fault of the submission's.
+    Declined(String),
 }
 
 #[derive(Serialize, Deserialize)]

@@ -17,6 +17,7 @@ use tracing::{info, warn};
 use super::broker::{self, Access, Broker, JOB_STREAM, Outage, PAUSE, WORKERS};
 use super::kit::Kit;
 use super::messages::{Address, Order, Outcome, PROGRESS, Progress, RESULTS, kit_name};
+use crate::config::Portable;
 use crate::judge::Event;
 use crate::model::{Digest, Verdict, printable};
 use crate::process::Retries;
@@ -28,8 +29,8 @@ use crate::store;
 /// A job that so many workers have taken and not finished is `JE`.
 const MOST_DELIVERIES: i64 = 5;
 const HEARTBEAT: Duration = Duration::from_millis(250);
-/// Before a job that failed here is delivered again, so that another worker has a chance at it.
-const SET_ASIDE: Duration = Duration::from_secs(1);
+/// After declining a job, so that other workers get the next ones.
+const REST: Duration = Duration::from_secs(3);
 const MOST_VERDICTS_A_MESSAGE: usize = 500;
 const MOST_OPEN_KITS: usize = 16;
 
@@ -109,7 +110,8 @@ impl Worker {
                 }
             };
             match self.shutdown.unless_asked(handle).await {
-                Some(outcome) => outcome?,
+                Some(Ok(Duration::ZERO)) => {}
+                Some(rest) => self.shutdown.pause(rest?).await,
                 // Dropped, it is sent anew by the server, and this stop is not counted against it.
                 None => drop(timeout(PAUSE, message.ack()).await),
             }
@@ -139,38 +141,34 @@ impl Worker {
         }
     }
 
+    /// Gives how long to rest.
     async fn handle(
         self: &Arc<Self>,
         message: &Message,
         address: &Address,
         verdicts: Verdicts,
-    ) -> anyhow::Result<()> {
+    ) -> anyhow::Result<Duration> {
         let deliveries = message.info().map_err(anyhow::Error::from_boxed)?.delivered;
         let outcome = if deliveries > MOST_DELIVERIES {
-            Ok(Some(Outcome::Trouble(format!(
+            Some(Outcome::Trouble(format!(
                 "{MOST_DELIVERIES} workers in turn died or fell silent while they judged this"
-            ))))
+            )))
         } else {
-            self.judge(message, address, verdicts).await
+            self.judge(message, address, verdicts).await.unwrap_or_else(|error| {
+                warn!("declined a job: {}", printable(&format!("{error:#}")));
+                Some(Outcome::Declined(format!("{}: {error:#}", self.name)))
+            })
         };
-        let outcome = match outcome {
-            Ok(outcome) => outcome,
-            Err(error) if deliveries < MOST_DELIVERIES => {
-                warn!("cannot judge a job: {}", printable(&format!("{error:#}")));
-                let _ = message.ack_with(AckKind::Nak(Some(SET_ASIDE))).await;
-                return Err(error);
-            }
-            Err(error) => Some(Outcome::Trouble(format!("the worker {}: {error:#}", self.name))),
-        };
-        if let Some(outcome) = outcome {
-            let bytes = serde_json::to_vec(&outcome)?;
+        if let Some(outcome) = &outcome {
+            let bytes = serde_json::to_vec(outcome)?;
             // The work is done, and is worth waiting for NATS to come back.
             while let Err(error) = self.broker.send(address.under(RESULTS), bytes.clone()).await {
                 self.outage.begin(&error.context("cannot send a result"));
                 sleep(PAUSE).await;
             }
         }
-        self.broker.finish(message).await
+        self.broker.finish(message).await?;
+        Ok(if matches!(outcome, Some(Outcome::Declined(_))) { REST } else { Duration::ZERO })
     }
 
     /// Gives `None` if NATS has lost a part of the job. The server then sends all of it again.
@@ -193,11 +191,12 @@ impl Worker {
             };
             assignment.judge(upload, &worker.retries, &observe, &|| worker.shutdown.is_asked())
         };
-        let Some((report, _)) = spawn_blocking(judge).await? else { return Ok(None) };
-        if report.suite.as_ref().map(|record| record.digest) != order.suite {
-            self.assignments.lock().await.clear();
-            anyhow::bail!("the cases in {} changed while they were in use", self.kits.display());
-        } else if !report.verdict().is_settled() {
+        let judged = spawn_blocking(judge).await?;
+        if judged.is_err() {
+            self.assignments.lock().await.remove(&order.kit);
+        }
+        let Some(report) = judged? else { return Ok(None) };
+        if !report.verdict().is_settled() {
             ensure_room()?;
         }
         report.runs.iter().for_each(|run| info!(name = ?run.name, verdict = %run.verdict, "judged"));
@@ -212,7 +211,7 @@ impl Worker {
         let (mut open, folder) = (self.assignments.lock().await, self.kits.join(order.kit.to_string()));
         store::mark_as_used(&folder);
         if let Some(assignment) =
-            open.get(&order.kit).filter(|assignment| assignment.submitted == order.submitted)
+            open.get(&order.kit).filter(|assignment| assignment.edition == order.edition)
         {
             return Ok(Some(assignment.clone()));
         }
@@ -246,13 +245,13 @@ impl Worker {
 
     fn load(&self, folder: &std::path::Path, order: &Order) -> anyhow::Result<Assignment> {
         let load = || {
-            let mut settings = Kit::settings(folder)?;
+            let mut settings = Portable::load(folder)?;
             settings.secrets.extend(self.secrets.iter().cloned());
             settings.jobs = self.jobs;
             let assignment = Assignment::new(settings, order.submitted, &|| self.shutdown.is_asked())?;
             ensure!(
-                assignment.suite_digest() == order.suite,
-                "the cases are not those that the server read; rejudge, so that it reads them again"
+                assignment.edition == order.edition,
+                "the cases or the checker are not those that the server read; rejudge, so that it reads them again"
             );
             Ok(assignment)
         };

@@ -1,7 +1,7 @@
 //! What is still to be judged, in a fair order.
 //!
 //! Students take turns. A submission's turn is one after its sender's last in the queue, and never before the
-//! next turn of all, so it waits for at most one submission of each other student. Rejudges go last.
+//! next turn of all, so it waits for at most two submissions of each other student. Rejudges go last.
 
 use std::time::Duration;
 

@@ -1,9 +1,12 @@
 //! Who is asking.
 
 use axum::Extension;
+use axum::body::Bytes;
 use axum::extract::{Request, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::middleware::Next;
+use axum::response::Response;
+use tokio::sync::OwnedSemaphorePermit;
 
 use super::{Refusal, Reply, Shared};
 use crate::service::{Name, Token};
@@ -46,11 +49,24 @@ pub async fn identify(State(api): Shared, mut request: Request, next: Next) -> R
     };
     let caller = caller
         .ok_or_else(|| Refusal::new(StatusCode::UNAUTHORIZED, "the token is missing, wrong or revoked"))?;
-    let _pass = api.meters.admit_request(&caller)?;
+    let pass = api.meters.admit_request(&caller)?;
     request.extensions_mut().insert(caller.clone());
-    let mut response = next.run(request).await;
-    response.extensions_mut().insert(caller);
-    Ok(response)
+    let (mut head, body) = next.run(request).await.into_parts();
+    head.extensions.insert(caller);
+    let bytes = axum::body::to_bytes(body, usize::MAX).await.map_err(anyhow::Error::from)?;
+    Ok(Response::from_parts(head, Bytes::from_owner(Unsent { bytes, _pass: pass }).into()))
+}
+
+/// A request stays open until its reply has left, so that unread replies cannot pile up in memory.
+struct Unsent {
+    bytes: Bytes,
+    _pass: OwnedSemaphorePermit,
+}
+
+impl AsRef<[u8]> for Unsent {
+    fn as_ref(&self) -> &[u8] {
+        &self.bytes
+    }
 }
 
 pub async fn only_the_teacher(Extension(caller): Extension<Caller>, request: Request, next: Next) -> Reply {

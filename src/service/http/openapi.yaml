@@ -272,11 +272,10 @@ components:
       properties:
         ahead: {type: [integer, "null"], description: "While it is queued, how many wait before it"}
         progress:
-          description: While it is running. A student's lists no hidden case.
+          description: While it is running. A student's neither lists nor counts a hidden case.
           type: [object, "null"]
-          required: [judged, total, cases]
+          required: [total, cases]
           properties:
-            judged: {type: integer}
             total: {type: integer}
             cases:
               type: array

@@ -17,7 +17,7 @@
 /**
  * @typedef {object} Details
  * @property {number | null} ahead
- * @property {{judged: number, total: number, cases: CaseVerdict[]} | null} progress
+ * @property {{total: number, cases: CaseVerdict[]} | null} progress
  * @property {{cases: CaseVerdict[]} | null} run
  * @property {Record<string, number>} hidden
  * @property {string[]} notes

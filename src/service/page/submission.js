@@ -38,7 +38,7 @@ async function showSubmission({ main, me, signal }, id) {
 function describe({ status, ahead, progress, run, late }) {
   const state = {
     queued: ahead ? `Queued, with ${ahead} ahead.` : "Queued, and next in line.",
-    running: `Judging: ${progress?.judged ?? 0} of ${progress?.total} cases.`,
+    running: progress && progress.cases.length < progress.total ? `Judging: ${progress.cases.length} of ${progress.total} cases.` : "Judging.",
     done: "Judged.",
   }[status];
   const old = run && status !== "done" ? " The earlier result stands until then." : "";
@@ -54,14 +54,13 @@ function tilesOf({ status, progress, run, hidden }, me) {
   const verdicts = new Map(known.map(({ name, verdict }) => [name, verdict]));
   const names = status === "done" ? [...verdicts.keys()] : me.cases;
   const tile = (/** @type {string} */ title, /** @type {string} */ kind) => {
-    const face = { waiting: "·", judged: "?" }[kind] ?? kind;
+    const face = kind === "waiting" ? "·" : kind;
     return element("li", { class: `badge ${kind}`, title, "aria-label": `${title}: ${kind}` }, face);
   };
-  const judgedUnseen = (progress?.judged ?? 0) - known.length;
   const unseen =
     status === "done"
       ? Object.entries(hidden).flatMap(([verdict, count]) => Array(count).fill(verdict))
-      : Array.from({ length: me.hidden_cases }, (_, index) => (index < judgedUnseen ? "judged" : "waiting"));
+      : Array(me.hidden_cases).fill("waiting");
   const list = (/** @type {HTMLElement[]} */ tiles) => element("ul", { class: "tiles" }, ...tiles);
   const parts = [list(names.slice(0, MOST_TILES).map((name) => tile(name, verdicts.get(name) ?? "waiting")))];
   if (unseen.length) {

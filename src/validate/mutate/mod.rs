@@ -11,24 +11,14 @@ use std::time::Duration;
 use anyhow::Context;
 use rayon::prelude::*;
 
-use super::{Audit, Bench, trouble};
-use crate::config::Settings;
+use super::{Audit, Bench, MutationPlan, trouble};
 use crate::judge::{Judging, Workspace};
 use crate::model::{CaseResult, Code, Digest, Mutation, Status, Stop, Verdict};
 use crate::process::Unfinished;
 use crate::program::{Origin, Program, Unready, Variants};
-use crate::strategy::Strategy;
 use edits::Grammar;
-pub use strengthen::Strengthen;
 
 const MOST_MUTANTS: usize = 2_000;
-
-pub struct MutationPlan<'a> {
-    pub source: Strategy,
-    /// Its own, since mutants are confined where the strategies need not be.
-    pub settings: &'a Settings,
-    pub strengthen: Option<Strengthen<'a>>,
-}
 
 struct Mutant {
     /// Its place, and its difference from the source.

@@ -1,6 +1,5 @@
 //! Finds a few small cases that kill the mutants which the suite let pass.
 
-use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Context;
@@ -13,6 +12,7 @@ use crate::judge::{Judging, OpenCase};
 use crate::model::{Code, Stop, Strengthening, Verdict, escaped};
 use crate::process::Unfinished;
 use crate::trial::{Saver, Trials, layout_warning, shrink};
+use crate::validate::Strengthen;
 use crate::validate::{Audit, Bench};
 
 /// Inputs are made this many at a time, and each is tried on every survivor.
@@ -20,12 +20,6 @@ const BATCH: u64 = 50;
 const SHRINK_TIME: Duration = Duration::from_secs(10);
 /// A mutant that reads memory which was never set may fail only now and then.
 const KILLS_NEEDED: usize = 3;
-
-pub struct Strengthen<'a> {
-    pub folder: &'a Path,
-    pub first_seed: u64,
-    pub count: u64,
-}
 
 /// A new case, and the survivors that it answers for, as indexes.
 struct Killer {

@@ -102,10 +102,10 @@ fn nothing_of_a_hidden_case_reaches_a_student() {
     scratch.write("config.toml", groups(false));
     let server = scratch.serve("-j 1 --time-limit 5s");
     let ann = server.student("ann");
-    let leak = "import sys, time\nline = input()\nif line == '1 2': time.sleep(1.5)\nprint(line, file=sys.stderr)\nprint(3)\nsys.exit(line[0] == '8')";
+    let leak = "import sys, time\nline = input()\nif line == '1 2': time.sleep(3)\nprint(line, file=sys.stderr)\nprint(3)\nsys.exit(line[0] == '8')";
     let id = ann.submit("ann", "main.py", leak).id();
-    let live = eventually(|| Some(ann.when(id, "running")).filter(|view| view["progress"]["judged"] == 2));
-    assert_eq!(live["progress"], json!({"judged": 2, "total": 3, "cases": []}));
+    eventually(|| (server.submission(id)["progress"]["cases"].as_array()?.len() == 2).then_some(()));
+    assert_eq!(ann.submission(id)["progress"], json!({"total": 1, "cases": []}));
 
     let done = ann.when(id, "done");
     assert_eq!((&done["hidden"], &done["run"]["score"]), (&json!({"WA": 1, "RE": 1}), &json!(40.0)));

@@ -51,9 +51,12 @@ fn a_worker_judges_as_grade_does_from_what_the_server_sends() {
         .write("plain/b/r2.txt", "9\n");
     scratch.write("own.toml", "cases = 'plain'\n[layout]\ninput = 'q*.txt'\nanswer = 'r*.txt'\n[limits]\ntime = 1.5\n[languages.python]\ntime_multiplier = 2\n[groups.a]\ncases = 'a/*'\npoints = 7");
     scratch.zip("suite.zip", "add('1.in', '1 2'); add('1.out', '3'); add('2.in', '1 2'); add('2.out', '4')");
-    scratch.write("jury/words.h", "#define WORDS \"from a header\"").write("jury/extra.txt", "5");
+    scratch
+        .write("jury/words.h", "#define WORDS \"from a header\"")
+        .write("jury/extra.txt", "5")
+        .write("testlib.h", "");
     let check = r#"int n = 0; FILE *f = fopen(argv[argc - 1], "r"); if (!f || fscanf(f, "%d", &n) != 1) return 3; fprintf(stderr, WORDS " %d", n); return 1;"#;
-    scratch.write("jury/check.c", format!("#include \"words.h\"\n{}", c(check)));
+    scratch.write("jury/check.c", format!("#include \"words.h\"\n#include \"testlib.h\"\n{}", c(check)));
     scratch
         .write("pack/problem.yaml", "name: Sum\nvalidation: custom\n")
         .write("pack/submissions/accepted/a.py", SUM_PY);
@@ -70,6 +73,7 @@ fn a_worker_judges_as_grade_does_from_what_the_server_sends() {
         ("--cases suite.zip --checker jury/check.c --checker-args jury/extra.txt", "WA"),
         ("--cases suite.zip --file-io a.in:a.out", "RE"),
         ("--cases pack", "AC"),
+        ("--cases suite.zip --compare kattis --checker-args 'float_tolerance 1e-6' --tolerance 2", "AC"),
     ];
     // All at once, since one NATS and one worker may serve many.
     let servers =
@@ -134,7 +138,7 @@ fn a_long_job_is_handed_out_once_and_a_dead_workers_again() {
     );
 
     drop(second);
-    let orphan = server.submit("ann", "a.py", slow(2.0)).id();
+    let orphan = server.submit("ann", "a.py", slow(4.0)).id();
     assert_eq!(judge_of(orphan), judge);
     drop(first);
     server.when(orphan, "queued");
@@ -219,4 +223,20 @@ fn nats_is_reached_with_its_own_tls_and_credentials() {
     let worker = scratch.worker(&url, &format!("--log debug {tls} ca.pem"));
     assert_eq!(server.judged("ann", SUM_PY)["verdict"], "AC");
     assert!(!(server.daemon.log() + &worker.log()).contains("s3cr"));
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn a_worker_that_cannot_judge_leaves_the_job_to_another() {
+    let scratch = Scratch::sums();
+    scratch.write("check.c", c(""));
+    let mut cluster = Cluster::new(&scratch, "--checker check.c");
+    let mut command = cluster.elsewhere.command(DOCKET);
+    let _without_compilers =
+        Daemon::start(command.env("PATH", "/nowhere").args(["worker", "--nats", &cluster.address]));
+    let id = cluster.server.submit("ann", "1.out", "3").id();
+    assert!(cluster.server.daemon.wait_for("a worker declined").contains("`gcc` was not found"));
+    assert_eq!(cluster.server.submission(id)["run"], Value::Null);
+    let _worker = cluster.worker();
+    assert_eq!(cluster.server.verdict(id), "AC");
 }

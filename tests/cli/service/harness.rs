@@ -58,12 +58,6 @@ impl Drop for Daemon {
     }
 }
 
-/// One of the loopback's many, so that no other test takes its port while its owner restarts.
-pub fn own_address() -> String {
-    let host = format!("127.{}.{}.{}", fastrand::u8(1..), fastrand::u8(..), fastrand::u8(1..255));
-    format!("{host}:{}", fastrand::u16(10_000..30_000))
-}
-
 impl Scratch {
     pub fn serve(&self, arguments: &str) -> Server {
         Server::start(self.command(DOCKET).env("DOCKET_TOKEN", ADMIN), arguments)

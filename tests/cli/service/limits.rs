@@ -136,3 +136,29 @@ fn slow_clients_are_cut_off_and_hold_nobody_up() {
     let long = connect(&server, &format!("GET / HTTP/1.1\r\nx: {}\r\n\r\n", "x".repeat(200 << 10)));
     assert!(rest_of(long).starts_with("HTTP/1.1 431"));
 }
+
+#[test]
+fn replies_that_are_not_read_count_as_open_requests() {
+    let scratch = Scratch::sums();
+    let server = scratch.serve("");
+    let ann = server.student("ann");
+    let id = ann.submit("ann", "large.bin", vec![0; 16 << 20]).id();
+    let request =
+        format!("GET /api/submissions/{id}/file HTTP/1.1\r\nauthorization: Bearer {}\r\n\r\n", ann.token());
+    let unread: Vec<_> = (0..16).map(|_| connect(&server, &request)).collect();
+    unread.iter().for_each(|stream| assert_eq!(stream.peek(&mut [0]).unwrap(), 1));
+    ann.get("/api/me").is(429, "16 requests open");
+    drop(unread);
+    eventually(|| (ann.get("/api/me").status == 200).then_some(()));
+}
+
+#[test]
+#[ignore = "needs 4,096 file descriptors"]
+fn a_connection_past_the_limit_is_turned_away() {
+    use rustix::process::{Resource::Nofile, Rlimit, getrlimit, setrlimit};
+    setrlimit(Nofile, Rlimit { current: getrlimit(Nofile).maximum, ..getrlimit(Nofile) }).unwrap();
+    let scratch = Scratch::sums();
+    let server = scratch.serve("");
+    let _held: Vec<_> = (0..2048).map(|_| connect(&server, "")).collect();
+    assert!(rest_of(connect(&server, "")).starts_with("HTTP/1.1 503"));
+}

@@ -88,3 +88,23 @@ fn a_server_that_could_judge_nothing_does_not_start() {
         scratch.docket(&format!("serve --listen 127.0.0.1:0 {arguments}")).exits(2).says(cause);
     }
 }
+
+#[test]
+fn whatever_a_mark_hangs_on_makes_it_stale() {
+    let scratch = Scratch::sums();
+    scratch.write("check.py", "").write("list.txt", "a");
+    let server = scratch.serve("--checker check.py --checker-args list.txt");
+    server.judged("ann", SUM_PY);
+    for (file, text) in
+        [("list.txt", "b"), ("check.py", "pass"), ("config.toml", "[languages.python]\ntime_multiplier = 3")]
+    {
+        server.post("/api/rejudge?only=stale", "").is(202, r#""queued":0"#);
+        scratch.write(file, text);
+        server.post("/api/rejudge?only=stale", "").is(202, r#""queued":1"#);
+        assert_eq!(server.when(1, "done")["stale"], false);
+    }
+    // A case that is gone is noticed, and is no submission's JE.
+    scratch.shell("mv cases/1.in cases/2.in && mv cases/1.out cases/2.out").exits(0);
+    assert_eq!(server.judged("bo", SUM_PY)["verdict"], "AC");
+    assert_eq!(server.submission(1)["stale"], true);
+}

@@ -1,4 +1,4 @@
-//! Confines programs without root, cgroups or set-up. `docs/sandbox.md` says what is promised.
+//! Confines programs without root, cgroups or set-up. `docs/security.md` says what is promised.
 //!
 //! | Guard | With namespaces | Without |
 //! |---|---|---|

@@ -1,0 +1,2 @@
+line = input()
+print("yes" if line.count("(") == line.count(")") else "no")

@@ -1,0 +1,173 @@
+//! The library's public face. Its types wrap the engine's, so that those stay free to change.
+
+use std::fmt::{self, Display};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::ensure;
+
+use crate::config::{Cases, CheckTable, Jobs, Settings};
+use crate::judge::judge;
+use crate::model::{self, Time, Verdict};
+use crate::render::{self, Summary};
+use crate::strategy::{Function, Kind, Strategy};
+use crate::suite::Suite;
+
+/// Judges a Rust function on a suite.
+///
+/// The function runs in this process, on several threads at once. So it is not confined, its memory is
+/// not measured, and it cannot be stopped: it gets `TLE` only once it returns. A panic is `RE`.
+#[derive(Clone, Debug)]
+pub struct Judge {
+    cases: PathBuf,
+    config: Option<PathBuf>,
+    time_limit: Option<Duration>,
+    jobs: Option<usize>,
+}
+
+impl Judge {
+    /// For the cases in a folder or a zip, in any layout that `docket run` takes.
+    pub fn new(cases: impl Into<PathBuf>) -> Self {
+        Self { cases: cases.into(), config: None, time_limit: None, jobs: None }
+    }
+
+    /// Takes the limits, the comparison and the groups from a `config.toml`. None is read otherwise.
+    ///
+    /// Settings that need another program, such as a checker, make [`run`](Self::run) fail.
+    #[must_use]
+    pub fn config(self, path: impl Into<PathBuf>) -> Self {
+        Self { config: Some(path.into()), ..self }
+    }
+
+    /// Sets the CPU time that the function's own thread may use on one case. The default is two seconds.
+    #[must_use]
+    pub fn time_limit(self, limit: Duration) -> Self {
+        Self { time_limit: Some(limit), ..self }
+    }
+
+    /// Sets how many cases are judged at a time. The default is the usable cores.
+    #[must_use]
+    pub fn jobs(self, jobs: usize) -> Self {
+        Self { jobs: Some(jobs), ..self }
+    }
+
+    /// Calls `solve` with each input, and checks what it returns against the answer. `name` is for the report.
+    ///
+    /// # Errors
+    ///
+    /// If nothing could be judged: there are no cases, say, or the settings are wrong. One case that
+    /// cannot be judged, such as an input that is not UTF-8, is [`Verdict::JudgeError`] in the report.
+    pub fn run<T: Display>(
+        &self,
+        name: &str,
+        solve: impl Fn(&str) -> T + Send + Sync + 'static,
+    ) -> Result<Report, Error> {
+        let kind = Kind::Function(Function::new(move |input| solve(input).to_string()));
+        let judged = || {
+            let settings = self.settings()?;
+            let suite = Suite::find(&settings.selection, &|| false)?;
+            judge(&settings, &suite, &[Strategy { name: name.to_owned(), kind }], &|_| {}, &|| false)
+        };
+        judged().map(Report).map_err(|error| Error(format!("{error:#}")))
+    }
+
+    fn settings(&self) -> anyhow::Result<Settings> {
+        let mut settings =
+            Settings::load(self.config.as_deref(), CheckTable::default(), Cases::At(Some(&self.cases)))?;
+        // Programs are started through this executable, which in a user's program knows nothing of that.
+        ensure!(
+            settings.check.jury().next().is_none(),
+            "the library cannot run a checker or an interactor; use the `docket` command"
+        );
+        ensure!(settings.contest.is_empty(), "{} holds several packages; give one", self.cases.display());
+        ensure!(
+            !settings.is_time_open || self.time_limit.is_some(),
+            "the package gives no time limit; set one"
+        );
+        (settings.inputs.validators, settings.inputs.generator, settings.digests) = (Vec::new(), None, true);
+        settings.keeps_times = false;
+        settings.use_cases(&self.cases);
+        if let Some(limit) = self.time_limit {
+            settings.limits.time =
+                limit.as_secs_f64().to_string().parse::<Time>().map_err(anyhow::Error::msg)?.0;
+        }
+        if let Some(jobs) = self.jobs {
+            settings.jobs = jobs.to_string().parse::<Jobs>().map_err(anyhow::Error::msg)?.0;
+        }
+        Ok(settings)
+    }
+}
+
+/// What a judging found. It displays as the summary that `docket run` prints, without colours.
+#[derive(Debug)]
+pub struct Report(model::Report);
+
+impl Report {
+    /// [`Verdict::JudgeError`] if any case has it, or else that of the first case that failed, or else [`Verdict::Accepted`].
+    pub fn verdict(&self) -> Verdict {
+        self.0.verdict()
+    }
+
+    /// Out of 100, or out of the sum of the groups' points.
+    pub fn score(&self) -> f64 {
+        self.0.runs[0].score.score
+    }
+
+    /// In the suite's order.
+    pub fn cases(&self) -> impl ExactSizeIterator<Item = CaseResult<'_>> {
+        self.0.runs[0].cases.iter().map(CaseResult)
+    }
+
+    /// Writes the report of `--json`, from which `docket report` makes HTML, JUnit and the rest.
+    ///
+    /// # Errors
+    ///
+    /// Those of `out`.
+    pub fn write_json(&self, mut out: impl std::io::Write) -> std::io::Result<()> {
+        render::json(&self.0, &mut out)
+    }
+}
+
+impl Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        anstream::adapter::strip_str(&Summary::new(&self.0, None, false).to_string()).fmt(f)
+    }
+}
+
+/// What became of one case.
+#[derive(Clone, Copy, Debug)]
+pub struct CaseResult<'a>(&'a model::CaseResult);
+
+impl<'a> CaseResult<'a> {
+    /// Its path in the suite without the part that marks an input, such as `sample/1`.
+    pub fn name(self) -> &'a str {
+        &self.0.name
+    }
+
+    /// Whether it passed, and if not, how.
+    pub fn verdict(self) -> Verdict {
+        self.0.verdict
+    }
+
+    /// Why it failed, for people. The words may change between versions.
+    pub fn message(self) -> &'a str {
+        &self.0.message
+    }
+
+    /// `None` if the function was not called.
+    pub fn cpu_time(self) -> Option<Duration> {
+        self.0.cpu
+    }
+}
+
+/// Why nothing could be judged. It displays the file, the cause and the mend.
+#[derive(Debug)]
+pub struct Error(String);
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,49 @@
+use std::path::Path;
+
+use clap::Args;
+
+use super::print;
+use crate::config::{DEFAULT_FILE, NamedProblem};
+use crate::init::{Started, init};
+use crate::model::printable;
+use crate::render::{BOLD, paint};
+
+const SCHEMA: &str = include_str!("../../docs/settings.schema.json");
+
+/// Write a config.toml for the cases and programs in this folder
+#[derive(Args)]
+#[command(
+    after_help = "It overwrites nothing.\n\nExamples:\n  docket init\n  docket init --problem surveillance"
+)]
+pub struct Init {
+    /// Start from a built-in problem, with its cases if there are none here: surveillance
+    #[arg(long, value_name = "NAME")]
+    problem: Option<NamedProblem>,
+    /// Print the JSON Schema of the settings, and write nothing
+    #[arg(long, exclusive = true)]
+    schema: bool,
+}
+
+impl Init {
+    pub fn execute(&self) -> anyhow::Result<u8> {
+        if self.schema {
+            return print(SCHEMA).map(|()| 0);
+        }
+        let Started { found, lacks_cases, lacks_program } =
+            init(Path::new("."), self.problem.map(|named| named.0))?;
+        let found: String =
+            found.iter().map(|(what, names)| format!("  {what}: {}\n", printable(names))).collect();
+        let next = match (lacks_cases, lacks_program) {
+            (true, true) => {
+                "put pairs such as 1.in and 1.out in a folder called cases, and run `docket run -s PROGRAM`"
+            }
+            (true, false) => {
+                "put pairs such as 1.in and 1.out in a folder called cases, and run `docket run`"
+            }
+            (false, true) => "docket run -s PROGRAM",
+            (false, false) => "docket run",
+        };
+        print(format_args!("Wrote {DEFAULT_FILE}\n{found}{} {next}\n", paint(BOLD, "Next:")))?;
+        Ok(0)
+    }
+}

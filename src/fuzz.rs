@@ -1,0 +1,190 @@
+//! What `cargo fuzz` runs, from `fuzz/`. Each target takes any bytes, and asserts what must hold of the result.
+//! The tests run them on a few seeds and on mutations of those. An input that once crashed joins the seeds.
+
+use crate::bundle::Entry;
+use crate::check::{Mode, Protocol, Reply, Rule, Tolerance, Worth};
+use crate::content::Content;
+use crate::grade::{Roster, by_sender};
+use crate::model::{Budget, Candidates, MIB, Problem, Verdict};
+use crate::suite::{CaseNames, Files, Layout, pair};
+use crate::surveillance::Surveillance;
+use crate::trial::TextShrinker;
+
+/// Parts are set apart by `|`.
+fn parts<const N: usize>(data: &[u8]) -> [&[u8]; N] {
+    let mut parts = data.splitn(N, |&byte| byte == b'|');
+    std::array::from_fn(|_| parts.next().unwrap_or_default())
+}
+
+fn lines(data: &[u8]) -> impl Iterator<Item = &[u8]> {
+    data.split(|&byte| byte == b'\n')
+}
+
+fn text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
+}
+
+/// A few from each pass.
+fn candidates(smaller: impl Fn(usize) -> Option<Candidates>) -> impl Iterator<Item = Vec<u8>> {
+    let some = |Candidates { count, make }| (0..count).step_by(count / 8 + 1).map(make);
+    (0..).map_while(smaller).flat_map(some)
+}
+
+pub fn boards(data: &[u8]) {
+    let is_readable = Surveillance.malformation(data).is_none();
+    let solve =
+        |index: usize| (Surveillance.solvers()[index].solve)(data, &mut Budget::new(64 * MIB, &|| false));
+    Surveillance.bounds(data);
+    if !is_readable {
+        assert!(solve(0).is_err() && Surveillance.violation(data).is_some());
+    } else if Surveillance.violation(data).is_none() {
+        assert_eq!(solve(0).ok(), Some(solve(2).unwrap()));
+        for board in candidates(|pass| Surveillance.smaller(data, pass)) {
+            assert_eq!(Surveillance.malformation(&board), None);
+        }
+    }
+}
+
+/// The first line may give a layout's two patterns.
+pub fn pairing(data: &[u8]) {
+    let mut lines = lines(data);
+    let [input, answer] = parts(lines.next().unwrap_or_default()).map(text);
+    let layout = Layout::given(input, answer).unwrap_or_default();
+    let paths: std::collections::BTreeSet<&[u8]> = lines.filter(|path| !path.is_empty()).collect();
+    let mut files = Files::default();
+    paths.iter().for_each(|path| files.push(path, None));
+    let Ok(found) = pair(&files, &layout) else { return };
+    let (mut names, mut used) = (std::collections::HashSet::new(), std::collections::HashSet::new());
+    for case in &found.cases {
+        assert!(names.insert(&case.name), "two cases have one name");
+        assert!(
+            case.answer.into_iter().chain([case.input]).all(|file| used.insert(file.0)),
+            "a file is in two places"
+        );
+    }
+    let names = CaseNames::new(found.cases.iter().map(|case| &case.name), layout);
+    for path in paths {
+        names.case_of(&text(path));
+    }
+}
+
+/// The first byte chooses the rule.
+pub fn comparers(data: &[u8]) {
+    let Some((&choice, data)) = data.split_first() else { return };
+    let [answer, output] = parts(data).map(|bytes| Content::Bytes(bytes.into()));
+    let (mode, has) = (Mode::ALL[usize::from(choice % 4)], |bit: u8| choice & bit != 0);
+    let passes = |rule: Rule, output: &Content| rule.difference(&answer, output).unwrap().is_none();
+    let lenient = match mode {
+        Mode::Exact => Rule::plain(mode),
+        _ => Rule::new(mode, has(16), has(4).then_some(Tolerance(1e-3)), has(8).then_some(Tolerance(1e-6))),
+    };
+    assert!(passes(lenient, &answer), "an answer fails against itself");
+    assert!(passes(lenient, &output) || !passes(Rule::plain(mode), &output), "leniency fails an output");
+    let [exact, by_lines, by_tokens] =
+        [Mode::Exact, Mode::Lines, Mode::Tokens].map(|mode| passes(Rule::plain(mode), &output));
+    assert!(
+        exact == (answer.bytes().unwrap() == output.bytes().unwrap())
+            && (by_lines || !exact)
+            && (by_tokens || !by_lines)
+    );
+    lenient.excerpts(&answer, &answer, &output).unwrap();
+}
+
+/// The first byte is the exit code, and the second chooses what a score is worth.
+pub fn replies(data: &[u8]) {
+    let Some((&[code, worth], data)) = data.split_first_chunk() else { return };
+    let [stdout, stderr, feedback @ ..] = parts::<8>(data).map(text);
+    let reply = Reply {
+        code: code.into(),
+        stdout,
+        stderr,
+        feedback: feedback.map(|said| Some(said).filter(|said| !said.is_empty())),
+    };
+    let open = |is_required| Worth::Open { is_required };
+    let worths = [
+        Worth::Share,
+        Worth::Ignored,
+        Worth::PassOrFail,
+        Worth::UpTo(5.0),
+        open(true),
+        open(false),
+        Worth::UpTo(0.0),
+    ];
+    for protocol in Protocol::ALL {
+        let Ok(judgement) = protocol.read(&reply, worths[usize::from(worth) % worths.len()]) else {
+            continue;
+        };
+        assert!((0.0..=1.0).contains(&judgement.score) && judgement.points().is_none_or(f64::is_finite));
+        assert_eq!(judgement.verdict == Verdict::Accepted, judgement.score == 1.0);
+        assert!(judgement.score == 0.0 || [0, 7, 42].contains(&code), "a failure earns credit");
+    }
+}
+
+/// A roster, and then the names of entries.
+pub fn names(data: &[u8]) {
+    let [roster, names] = parts(data);
+    let roster = Roster::of_content(Content::Bytes(roster.into())).ok();
+    let mut names: Vec<String> = lines(names).filter(|name| !name.is_empty()).map(text).collect();
+    let entries = names.iter().map(|name| Entry::uploaded(name.clone(), b"")).collect();
+    let cases = CaseNames::new([&"1".into()].into_iter(), Layout::Known);
+    let parcels = by_sender(entries, roster.as_ref(), &cases, &mut Vec::new());
+    let mut placed: Vec<String> = parcels.into_iter().flat_map(|parcel| parcel.entries).collect();
+    names.sort();
+    placed.sort();
+    assert_eq!(names, placed, "an entry is lost or doubled");
+    for (roster, (index, person)) in
+        roster.iter().flat_map(|roster| roster.people.iter().enumerate().map(move |person| (roster, person)))
+    {
+        assert!(roster.people_called(&person.name).contains(&index), "someone does not answer to their name");
+    }
+}
+
+pub fn shrinker(data: &[u8]) {
+    for is_validated in [false, true] {
+        let shrinker = TextShrinker::new(data, is_validated);
+        // What it offers is shrunk in its turn, by the first input's counts.
+        for smaller in candidates(|pass| shrinker.smaller(data, pass)).step_by(5) {
+            candidates(|pass| shrinker.smaller(&smaller, pass)).for_each(drop);
+        }
+    }
+}
+
+/// A name, a target and its seeds.
+#[cfg(test)]
+type Seeded = (&'static str, fn(&[u8]), &'static [&'static [u8]]);
+
+#[cfg(test)]
+#[rustfmt::skip]
+const TARGETS: [Seeded; 6] = [
+    ("boards", boards, &[b"2 3\n0 1 6\n3 0 0\n", b"\xef\xbb\xbf1 2\r\n5 0\r\n", b"4 4\n0 2 0 0\n6 0 4 0\n0 0 0 1\n0 5 6 0"]),
+    ("pairing", pairing, &[b"\na/1.in\na/1.out\nA/1.ANS\nin/2.txt\nout/2.txt\n3\n3.a\nI.4\nO.4", b"q*.txt|a*.txt\nq1.txt\na1.txt\nx/q.txt"]),
+    ("comparers", comparers, &[b"\x001 2\n3|1 2 3\r\n", b"\x0c0.5 1e3 nan|0.50001 1000.0 NaN", b"\x1f\xff\xfe1\x00\n\x00|+1.0e-0"]),
+    ("replies", replies, &[b"\x07\x00|points 0.5", b"\x2a\x03||said|||2.5", b"\x00\x000.25|translate:partial", b"\x2a\x04|||||1e9|1"]),
+    ("names", names, &[
+        b"name,id\nB Ann,1\n\"Kim, Ga\",2|Ann B_12_assignsubmission_file_main.py\nkimga_LATE_2_77_main-1.py\nmain - Ann B(1).py\nann (2).zip",
+        b"sep=;\nFirst name;Last name\na;b|a b - Title.c\n1.out",
+    ]),
+    ("shrinker", shrinker, &[b"3\n1 2 3\n", b"2 3\nabc\ndef\n", b"2\n3\n1 2\n2 3\n2\n1 2\n", b"-5 007 99999999999999999999\n\n x"]),
+];
+
+#[test]
+fn every_target_holds_on_its_seeds_and_near_them() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for (name, target, seeds) in TARGETS {
+        for (index, seed) in seeds.iter().enumerate() {
+            if let Some(folder) =
+                std::env::var_os("WRITE_SEEDS").map(|corpus| std::path::Path::new(&corpus).join(name))
+            {
+                std::fs::create_dir_all(&folder)
+                    .and_then(|()| std::fs::write(folder.join(index.to_string()), seed))
+                    .unwrap();
+            }
+            target(seed);
+            for _ in 0..30 {
+                let mut near = seed.to_vec();
+                near[random.usize(..seed.len())] = seed[random.usize(..seed.len())];
+                target(&near);
+            }
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! `docket init`: settings for what a folder holds.
+
+mod survey;
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Context, ensure};
+use toml::Value;
+
+use crate::config::{DEFAULT_CASES, DEFAULT_FILE};
+use crate::model::{Limits, Problem, Size, Time, some_of};
+use crate::program::Languages;
+use crate::suite::glob_for;
+use survey::{FoundSuite, Role, Survey};
+
+/// What was found or made, and what the user still has to bring.
+pub struct Started {
+    pub found: Vec<(&'static str, String)>,
+    pub lacks_cases: bool,
+    pub lacks_program: bool,
+}
+
+/// Overwrites nothing.
+pub fn init(folder: &Path, problem: Option<&dyn Problem>) -> anyhow::Result<Started> {
+    let path = folder.join(DEFAULT_FILE);
+    ensure!(
+        path.symlink_metadata().is_err(),
+        "{DEFAULT_FILE} is already here, and docket overwrites nothing; edit it, or move it away first"
+    );
+    let languages = Languages::new(&Default::default(), false)?;
+    let mut survey = Survey::of(folder, &languages)?;
+    if let Some(problem) = problem.filter(|_| survey.suites.is_empty()) {
+        write_suite(&folder.join(DEFAULT_CASES), problem)?;
+        survey = Survey::of(folder, &languages)?;
+    }
+    File::create_new(&path)
+        .and_then(|mut file| file.write_all(settings(&survey, problem).as_bytes()))
+        .with_context(|| format!("cannot write {}", path.display()))?;
+
+    let suite = survey.suites.first();
+    let is_package = suite.is_some_and(|suite| suite.cases.is_none());
+    let cases = suite.map(|FoundSuite { path, cases }| match cases {
+        Some(cases) => ("Cases", format!("{} in {path}", cases.len())),
+        None => ("Cases", format!("the problem package in {path}")),
+    });
+    let roles = [
+        ("Programs", Role::Solution),
+        ("Checker", Role::Checker),
+        ("Interactor", Role::Interactor),
+        ("Validator", Role::Validator),
+        ("Generator", Role::Generator),
+    ];
+    let programs = roles.into_iter().filter(|(_, role)| !is_package || *role == Role::Solution).filter_map(
+        |(title, role)| {
+            let names = survey.programs(role);
+            let used = if role == Role::Solution { names.len() } else { 1 };
+            (!names.is_empty()).then(|| (title, some_of(names.iter().take(used))))
+        },
+    );
+    Ok(Started {
+        found: cases.into_iter().chain(programs).collect(),
+        lacks_cases: suite.is_none(),
+        lacks_program: problem.is_none() && !is_package && survey.programs(Role::Solution).is_empty(),
+    })
+}
+
+fn write_suite(folder: &Path, problem: &dyn Problem) -> anyhow::Result<()> {
+    for (name, bytes) in problem.suite() {
+        let path = folder.join(name);
+        fs::create_dir_all(path.parent().unwrap_or(folder))
+            .and_then(|()| File::create_new(&path)?.write_all(bytes))
+            .with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    Ok(())
+}
+
+fn settings(survey: &Survey, problem: Option<&dyn Problem>) -> String {
+    // What was not found stands as an example, behind a `#`.
+    let set = |key: &str, found: Option<&&str>, example: &str| match found {
+        Some(value) => format!("{key} = {}", Value::from(*value)),
+        None => format!("# {key} = \"{example}\""),
+    };
+    let program = |key, role, example| set(key, survey.programs(role).first(), example);
+    let mut lines =
+        vec!["# Settings for docket. Options override them, and `docket run --help` lists those.".to_owned()];
+    lines.extend(problem.map(|problem| set("problem", Some(&problem.name()), "")));
+    let paths: Vec<&str> = survey.suites.iter().map(|suite| &*suite.path).collect();
+    lines.push(set("cases", paths.first(), DEFAULT_CASES));
+    lines.extend(paths.iter().skip(1).take(3).map(|other| format!("# {}", set("cases", Some(other), ""))));
+    lines.push(match &survey.programs(Role::Solution)[..] {
+        several @ [_, _, ..] => format!("strategy = {}", Value::from(several.to_vec())),
+        one => {
+            set("strategy", one.first(), "main.cpp")
+                + if one.is_empty() && problem.is_some() { "  # in place of the built-in solver" } else { "" }
+        }
+    });
+    if let Some(FoundSuite { cases: None, .. }) = survey.suites.first() {
+        lines.push("\n# The package brings its own limits, validators and submissions.".to_owned());
+        return lines.join("\n") + "\n";
+    }
+    if problem.is_none() {
+        lines.push("\n# For `docket stress`, `docket validate` and `docket gen`.".to_owned());
+        lines.extend([
+            program("generator", Role::Generator, "gen.py"),
+            program("validator", Role::Validator, "valid.py"),
+        ]);
+    }
+    let Limits { time, memory, .. } = problem.map_or_else(Limits::default, Problem::limits);
+    lines.push(format!(
+        "\n[limits]\ntime = \"{}\"  # of CPU, for each case\nmemory = \"{}\"",
+        Time(time),
+        Size(memory)
+    ));
+    if problem.is_none() {
+        lines.push(
+            "\n# Outputs are compared word by word, unless this says otherwise.\n[check]\n# tolerance = 1e-6"
+                .to_owned(),
+        );
+        lines.push(program("checker", Role::Checker, "check.cpp"));
+        lines.extend(survey.programs(Role::Interactor).first().map(|name| set("interactor", Some(name), "")));
+        if [Role::Checker, Role::Interactor].iter().any(|&role| !survey.programs(role).is_empty()) {
+            lines.push("protocol = \"testlib\"  # how it is called: testlib, kattis or cms".to_owned());
+        }
+    }
+    let cases = survey.suites.first().and_then(|suite| suite.cases.as_ref()).into_iter().flatten();
+    let folders: BTreeSet<&str> = cases.filter_map(|name| Some(name.split_once('/')?.0)).collect();
+    if let Some(folder) =
+        folders.last().filter(|folder| folders.len() > 1 && !folder.contains(char::is_control))
+    {
+        let cases = Value::from(glob_for(folder) + "/*");
+        lines.push(format!("\n# A group earns points, and can be hidden from students.\n# [groups.first]\n# cases = {cases}\n# points = 100\n# hidden = true"));
+    }
+    lines.join("\n") + "\n"
+}

@@ -1,0 +1,21 @@
+use crate::support::*;
+
+#[test]
+fn bash_completes_commands_and_options() {
+    let script = r#"source <($DOCKET completions bash)
+        try() { COMP_WORDS=(docket "$@"); COMP_CWORD=$#; _docket docket "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[@]}"; }
+        try val; try grade --gradeb"#;
+    let scratch = Scratch::new();
+    assert_eq!(Outcome::of(scratch.command("bash").args(["-c", script])).out, "validate\n--gradebook\n");
+    scratch.docket("completions zsh").exits(0).says("#compdef docket");
+    scratch.docket("completions fish").exits(0).says("complete -c docket");
+    scratch.docket("completions csh").exits(2).says("possible values");
+}
+
+#[test]
+fn each_command_has_a_man_page() {
+    let scratch = Scratch::new();
+    scratch.docket("man").exits(0).says(".TH docket 1").says("docket\\-grade(1)");
+    scratch.docket("man --out man/man1").exits(0);
+    assert!(scratch.read("man/man1/docket-grade.1").contains("\\-\\-gradebook"));
+}
