@@ -1,4 +1,4 @@
-//! What `cargo fuzz` runs, from `fuzz/`. Each target takes any bytes, and asserts what must hold of the result.
+//! What `cargo fuzz` runs, from `.fuzz/`. Each target takes any bytes, and asserts what must hold of the result.
 //! The tests run them on a few seeds and on mutations of those. An input that once crashed joins the seeds.
 
 use crate::bundle::Entry;

@@ -29,7 +29,7 @@ impl Init {
         if self.schema {
             return print(SCHEMA).map(|()| 0);
         }
-        let Started { found, lacks_cases, lacks_program } =
+        let Started { found, lacks_cases, lacks_program, has_checker } =
             init(Path::new("."), self.problem.map(|named| named.0))?;
         let found: String =
             found.iter().map(|(what, names)| format!("  {what}: {}\n", printable(names))).collect();
@@ -40,6 +40,7 @@ impl Init {
             (true, false) => {
                 "put pairs such as 1.in and 1.out in a folder called cases, and run `docket run`"
             }
+            _ if has_checker => "docket validate, which shows whether the checker works, and then docket run",
             (false, true) => "docket run -s PROGRAM",
             (false, false) => "docket run",
         };

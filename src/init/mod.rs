@@ -21,6 +21,7 @@ pub struct Started {
     pub found: Vec<(&'static str, String)>,
     pub lacks_cases: bool,
     pub lacks_program: bool,
+    pub has_checker: bool,
 }
 
 /// Overwrites nothing.
@@ -42,6 +43,7 @@ pub fn init(folder: &Path, problem: Option<&dyn Problem>) -> anyhow::Result<Star
 
     let suite = survey.suites.first();
     let is_package = suite.is_some_and(|suite| suite.cases.is_none());
+    let has_jury = !is_package && problem.is_none();
     let cases = suite.map(|FoundSuite { path, cases }| match cases {
         Some(cases) => ("Cases", format!("{} in {path}", cases.len())),
         None => ("Cases", format!("the problem package in {path}")),
@@ -53,7 +55,7 @@ pub fn init(folder: &Path, problem: Option<&dyn Problem>) -> anyhow::Result<Star
         ("Validator", Role::Validator),
         ("Generator", Role::Generator),
     ];
-    let programs = roles.into_iter().filter(|(_, role)| !is_package || *role == Role::Solution).filter_map(
+    let programs = roles.into_iter().filter(|(_, role)| has_jury || *role == Role::Solution).filter_map(
         |(title, role)| {
             let names = survey.programs(role);
             let used = if role == Role::Solution { names.len() } else { 1 };
@@ -62,6 +64,7 @@ pub fn init(folder: &Path, problem: Option<&dyn Problem>) -> anyhow::Result<Star
     );
     Ok(Started {
         found: cases.into_iter().chain(programs).collect(),
+        has_checker: has_jury && !survey.programs(Role::Checker).is_empty(),
         lacks_cases: suite.is_none(),
         lacks_program: problem.is_none() && !is_package && survey.programs(Role::Solution).is_empty(),
     })

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use crate::bundle::Entry;
+use crate::content::Content;
 use crate::kattis::{self, Found};
 use crate::program::Languages;
 use crate::suite::{Selection, Suite};
@@ -71,6 +72,8 @@ impl Survey {
             .filter(is_source)
             .map(|name| (role_of(&name), name))
             .collect();
+        // A script that only shares a checker's name would exit with 0, and so pass every output.
+        programs.retain(|(role, name)| *role != Role::Checker || reads_arguments(&folder.join(name)));
         let has_project = entries_of(&folder.join("src"))
             .is_ok_and(|inner| inner.iter().any(|name| is_source(&format!("src/{name}"))));
         if has_project && programs.iter().all(|(role, _)| *role != Role::Solution) {
@@ -89,6 +92,13 @@ fn role_of(name: &str) -> Role {
     let has_word =
         |words: &[&str]| stem.split(|c: char| !c.is_alphabetic()).any(|word| words.contains(&word));
     ROLES.iter().find(|(_, words)| has_word(words)).map_or(Role::Solution, |(role, _)| *role)
+}
+
+fn reads_arguments(source: &Path) -> bool {
+    let has = |text: &[u8], sign: &str| memchr::memmem::find(text, sign.as_bytes()).is_some();
+    let signs = ["argv", "args", "Args", "testlib"];
+    Content::open(source)
+        .is_ok_and(|file| file.bytes().is_ok_and(|text| signs.iter().any(|sign| has(&text, sign))))
 }
 
 fn suites_among(folder: &Path, names: &[String]) -> Vec<FoundSuite> {

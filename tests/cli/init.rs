@@ -37,7 +37,8 @@ fn each_program_is_given_its_role() {
     scratch
         .zip("old tests.zip", "add('1.in', '1 1'); add('1.out', '2')")
         .write("notes/plan.txt", "")
-        .write("check.py", "");
+        .write("check.py", "import sys\nsys.exit(open(sys.argv[2]).read() != '3\\n')");
+    scratch.write("check_all.py", "print('no checker')");
     scratch
         .write("gen_big.py", "")
         .write("Validator.py", "")
