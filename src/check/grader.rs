@@ -4,7 +4,7 @@ use anyhow::Context;
 
 use super::Jury;
 use crate::content::Content;
-use crate::model::{Stop, Verdict, readable};
+use crate::model::{Stop, Verdict};
 use crate::process::{Argument, Job, Stdio, Unfinished};
 
 const CODES: [(&str, Verdict); 6] = [
@@ -36,8 +36,7 @@ impl Jury<'_> {
         let arguments: Vec<_> = flags.iter().map(|flag| Argument::Text(flag.as_ref())).collect();
         let job = Job { arguments: &arguments, stdio: Stdio::Captured(Some(&input)), ..self.job() };
         let finished = self.run_to_success(job, stop)?;
-        let said = finished.output.slice(0, 200).context("cannot read what the grader wrote")?;
-        let said = readable(&said);
+        let said = finished.output.readable_start(200).context("cannot read what the grader wrote")?;
         let result = || {
             let [code, points] = said.split_whitespace().collect::<Vec<_>>()[..] else { return None };
             let points = points.parse().ok().filter(|points: &f64| points.is_finite())?;

@@ -54,8 +54,7 @@ impl Jury<'_> {
             ..self.job()
         };
         let finished = self.launchers.run(job, stop)?;
-        let text =
-            |content: &Content, most| content.slice(0, most).map(|bytes| readable(&bytes).into_owned());
+        let text = |content: &Content, most| content.readable_start(most);
         let unreadable = "cannot read what the validator wrote";
         let how = match (finished.exit.ending, self.protocol == Protocol::Kattis) {
             (Ending::Exited(0), false) | (Ending::Exited(KATTIS_VALID), true) => {

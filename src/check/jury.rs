@@ -1,4 +1,4 @@
-//! Runs a checker or an interactor. Whatever goes wrong with one is never the solver's fault.
+//! Runs one of the problem's own programs. Whatever goes wrong with one is never the strategy's fault.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, anyhow};
 
 use super::protocol::{FEEDBACK_FILES, FEEDBACK_FOLDER, Protocol, Reply, Slot};
-use super::{Feedback, Judgement, Pass, Task, Terms};
+use super::{FeedbackFolder, Judgement, Pass, Task, Terms};
 use crate::content::Content;
 use crate::model::{Limits, MIB, Size, Stop, Time, readable};
 use crate::process::{
@@ -56,7 +56,7 @@ pub struct Jury<'a> {
 pub struct Heard<'a> {
     pub finished: Finished,
     terms: &'a Terms,
-    feedback: Option<Arc<Feedback>>,
+    feedback: Option<Arc<FeedbackFolder>>,
 }
 
 impl Jury<'_> {
@@ -84,9 +84,9 @@ impl Jury<'_> {
         stop: Stop<'_>,
     ) -> Result<Heard<'t>, Unfinished> {
         let earlier = if let Pass::Later(folder) = pass { Some(folder) } else { None };
-        let feedback = (pass != Pass::Only).then(|| Feedback::after(earlier)).transpose();
+        let feedback = (pass != Pass::Only).then(|| FeedbackFolder::after(earlier)).transpose();
         let feedback = feedback.context("cannot make a feedback folder; set TMPDIR to a folder with room")?;
-        let kept = feedback.as_ref().map(Feedback::argument);
+        let kept = feedback.as_ref().map(FeedbackFolder::argument);
         let nothing = Content::default();
         let (mut arguments, mut given, mut taken) = (Vec::new(), Vec::new(), Vec::new());
         for slot in self.protocol.slots() {
@@ -160,8 +160,7 @@ impl Jury<'_> {
     /// `solver_ended` is for an interactor that may have met the end of the solver's output.
     pub fn judgement(&self, heard: &Heard<'_>, solver_ended: bool) -> Result<Judgement, Unfinished> {
         let Heard { finished, terms, feedback } = heard;
-        let text =
-            |content: &Content| content.slice(0, MESSAGE_BYTES).map(|bytes| readable(&bytes).into_owned());
+        let text = |content: &Content| content.readable_start(MESSAGE_BYTES);
         let unreadable = || format!("cannot read what the {} wrote", self.role);
         let stderr = readable(&finished.exit.stderr).into_owned();
         let mut reply =

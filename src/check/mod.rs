@@ -14,7 +14,7 @@ pub use compare::{Mode, Rule, Tolerance};
 pub use inputs::{Inspection, OVERVIEW_OPTION};
 pub use interaction::{Interaction, interact};
 pub use jury::{Exhibit, Heard, Jury, named_file};
-pub use passes::Feedback;
+pub use passes::FeedbackFolder;
 pub use protocol::Protocol;
 #[cfg(any(test, fuzzing))]
 pub use protocol::Reply;
@@ -34,7 +34,7 @@ pub struct Judgement {
     pub remarks: Option<Box<Remarks>>,
     pub message: String,
     /// If the checker asks for another pass, what it has left for that.
-    pub next: Option<Arc<Feedback>>,
+    pub next: Option<Arc<FeedbackFolder>>,
 }
 
 impl Judgement {

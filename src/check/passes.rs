@@ -16,9 +16,9 @@ use crate::process::private_folder;
 const NEXT_INPUT: &str = "nextpass.in";
 
 #[derive(Debug)]
-pub struct Feedback(TempDir);
+pub struct FeedbackFolder(TempDir);
 
-impl Feedback {
+impl FeedbackFolder {
     pub(super) fn after(earlier: Option<&Path>) -> io::Result<Self> {
         let folder = private_folder(&std::env::temp_dir().canonicalize()?)?;
         for entry in earlier.into_iter().flat_map(|earlier| WalkDir::new(earlier).min_depth(1)) {

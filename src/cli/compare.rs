@@ -55,7 +55,7 @@ impl Compare {
     pub fn execute(&self) -> anyhow::Result<u8> {
         let started = Instant::now();
         let interrupt = Interrupt::catch()?;
-        let stop = || interrupt.exit_code().is_some();
+        let stop = || interrupt.has_come();
         let mut settings = self.judging.settings(self.cases.as_deref())?;
         self.suite.apply(self.cases.as_deref(), self.problem, &mut settings)?;
         settings.fail_fast = false;

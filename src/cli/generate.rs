@@ -1,4 +1,4 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{anyhow, ensure};
 use clap::Args;
@@ -70,7 +70,7 @@ struct BoardOptions {
 impl Generate {
     pub fn execute(&self) -> anyhow::Result<u8> {
         let interrupt = Interrupt::catch()?;
-        let stop = || interrupt.exit_code().is_some();
+        let stop = || interrupt.has_come();
         let mut settings = self.judging.settings(self.cases.as_deref())?;
         self.inputs.apply_without_cases(self.problem, &mut settings)?;
         let (references, shape) = (self.references(&settings)?, self.board.shape(&settings)?);
@@ -86,7 +86,7 @@ impl Generate {
             overwrite: self.overwrite,
             maker: maker.as_ref().map(|maker| maker as _),
         };
-        let progress = Progress::new(&[], 0);
+        let progress = Progress::without_bars();
         let written = generate(&references, &settings, &order, &|text| progress.say(text), &stop);
         drop(progress);
         if let Some(code) = interrupt.exit_code().filter(|_| written.is_err()) {
@@ -110,7 +110,7 @@ impl Generate {
     fn references(&self, settings: &Settings) -> anyhow::Result<Vec<Strategy>> {
         let known = &settings.strategies;
         let mut all = match &self.strategy {
-            Some(word) => vec![known.find(word, Path::new(""), None)?],
+            Some(word) => vec![known.find(word, None)?],
             None => settings.all_strategies()?,
         };
         all.retain(|strategy| known.expected(&strategy.name) == Verdict::Accepted);

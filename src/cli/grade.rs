@@ -52,7 +52,7 @@ impl Grade {
     pub fn execute(&self) -> anyhow::Result<u8> {
         let started = Instant::now();
         let interrupt = Interrupt::catch()?;
-        let stop = || interrupt.exit_code().is_some();
+        let stop = || interrupt.has_come();
         allow_many_files();
         let mut settings = self.settings()?;
         let roster = self.roster.as_deref().map(Roster::read).transpose()?;

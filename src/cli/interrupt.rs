@@ -20,6 +20,10 @@ impl Interrupt {
         Ok(Self(exit_code))
     }
 
+    pub fn has_come(&self) -> bool {
+        self.exit_code().is_some()
+    }
+
     pub fn exit_code(&self) -> Option<u8> {
         Some(self.0.load(Relaxed) as u8).filter(|&code| code != 0)
     }

@@ -72,7 +72,7 @@ impl JudgingOptions {
 
 /// The last step in making the settings, since it may run a package's submissions under them.
 pub fn settle_time_limit(settings: &mut Settings, stop: Stop<'_>) -> anyhow::Result<()> {
-    let progress = Progress::new(&[], 0);
+    let progress = Progress::without_bars();
     judge::settle_time_limit(settings, &|text| progress.say(text), stop)
 }
 
@@ -228,8 +228,7 @@ impl StrategyOptions {
         } else if self.is_empty() {
             settings.strategies.defaults(problem, language)?
         } else {
-            let named =
-                self.strategy.iter().map(|word| settings.strategies.find(word, Path::new(""), language));
+            let named = self.strategy.iter().map(|word| settings.strategies.find(word, language));
             named
                 .chain(self.cmd.iter().map(|text| Catalogue::command(text)))
                 .chain(self.outputs.iter().map(|path| Catalogue::outputs(path)))
@@ -266,7 +265,7 @@ pub struct RunningOptions {
     /// Build C and C++ with the address and undefined-behaviour sanitizers
     #[arg(long)]
     sanitize: bool,
-    /// Confine programs and their compilers [default: only for `grade`, and always for `serve`]
+    /// Confine programs and their compilers [default: for `grade` and for mutants, and always for `serve`]
     #[arg(long, overrides_with = "no_sandbox")]
     sandbox: bool,
     /// Do not confine them, whatever the settings say

@@ -44,7 +44,7 @@ pub struct Run {
 impl Run {
     pub fn execute(&self, matches: &ArgMatches) -> anyhow::Result<u8> {
         let interrupt = Interrupt::catch()?;
-        let stop = || interrupt.exit_code().is_some();
+        let stop = || interrupt.has_come();
         let again = Again::new(&Self::augment_args(clap::Command::new("run")), matches);
         let (settings, strategies) = self.plan(&stop)?;
         let code = if self.watch {

@@ -1,4 +1,4 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Context, ensure};
@@ -68,7 +68,7 @@ impl Stress {
     pub fn execute(&self) -> anyhow::Result<u8> {
         let started = Instant::now();
         let interrupt = Interrupt::catch()?;
-        let stop = || interrupt.exit_code().is_some();
+        let stop = || interrupt.has_come();
         let mut settings = self.judging.settings(self.cases.as_deref())?;
         self.inputs.apply_without_cases(self.problem, &mut settings)?;
         let strategies = self.strategies(&settings)?;
@@ -84,7 +84,7 @@ impl Stress {
             shrink_time: self.shrink_time.0,
             save: self.save.as_deref(),
         };
-        let progress = Progress::new(&[], 0);
+        let progress = Progress::without_bars();
         progress.say("Building".to_owned());
         let (report, unsaved) = stress(&strategies, &settings, &search, &|text| progress.say(text), &stop)?;
         drop(progress);
@@ -98,7 +98,7 @@ impl Stress {
     }
 
     fn strategies(&self, settings: &Settings) -> anyhow::Result<[Strategy; 2]> {
-        let find = |word, language| settings.strategies.find(word, Path::new(""), language);
+        let find = |word, language| settings.strategies.find(word, language);
         let strategy = find(&self.strategy, self.language.as_deref())?;
         let file = |strategy: &Strategy| {
             strategy.origin()?.path()?.canonicalize().ok().filter(|_| self.language.is_none())

@@ -1,4 +1,4 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::ensure;
@@ -58,7 +58,7 @@ impl Validate {
         );
         let started = Instant::now();
         let interrupt = Interrupt::catch()?;
-        let stop = || interrupt.exit_code().is_some();
+        let stop = || interrupt.has_come();
         let settings = self.settings(Cases::At(self.cases.as_deref()))?;
         let (report, reports) = if settings.contest.is_empty() {
             self.suite(settings, &stop)?
@@ -100,7 +100,7 @@ impl Validate {
         let source = self
             .mutate
             .as_deref()
-            .map(|word| settings.strategies.find(word, Path::new(""), self.strategies.language.as_deref()));
+            .map(|word| settings.strategies.find(word, self.strategies.language.as_deref()));
         let source = source.transpose()?;
         if source.is_some() {
             for_mutants.sanitize = false;

@@ -47,7 +47,7 @@ pub struct File {
     pub generator_args: Words,
     /// A program that says by its exit code whether an input is legal.
     pub validator: Option<PathBuf>,
-    /// For one run on one case.
+    /// What a strategy may use on one case.
     pub limits: LimitsTable,
     /// For cases in a layout that docket does not know.
     pub layout: Option<LayoutTable>,

@@ -69,7 +69,7 @@ impl Catalogue {
             return self
                 .chosen
                 .iter()
-                .map(|word| self.find(Path::new(word), &self.folder, language))
+                .map(|word| self.find_in(Path::new(word), &self.folder, language))
                 .collect();
         }
         let solver = problem.and_then(|problem| problem.solvers().first()).context(
@@ -82,7 +82,7 @@ impl Catalogue {
     pub(super) fn all(&self, problem: Option<&dyn Problem>) -> anyhow::Result<Vec<Strategy>> {
         let names = self.chosen.iter().chain(self.listed.iter().filter(|name| !self.chosen.contains(name)));
         let mut all: Vec<Strategy> = names
-            .map(|name| self.find(Path::new(name), &self.folder, None))
+            .map(|name| self.find_in(Path::new(name), &self.folder, None))
             .collect::<anyhow::Result<_>>()?;
         if all.iter().all(|strategy| self.expected(&strategy.name) != Verdict::Accepted) {
             all.splice(..0, problem.map(|problem| Strategy::built_in(problem.solvers()[0])));
@@ -94,8 +94,12 @@ impl Catalogue {
         self.expected.get(name).copied().unwrap_or(Verdict::Accepted)
     }
 
-    /// Tries the settings' names, the built-in names, and then a path relative to `folder`.
-    pub fn find(&self, word: &Path, folder: &Path, language: Option<&str>) -> anyhow::Result<Strategy> {
+    /// Tries the settings' names, the built-in names, and then a path.
+    pub fn find(&self, word: &Path, language: Option<&str>) -> anyhow::Result<Strategy> {
+        self.find_in(word, Path::new(""), language)
+    }
+
+    fn find_in(&self, word: &Path, folder: &Path, language: Option<&str>) -> anyhow::Result<Strategy> {
         let name = readable(word.as_os_str().as_encoded_bytes()).into_owned();
         let path = folder.join(word);
         let kind = if let Some(kind) = self.defined.get(&name) {

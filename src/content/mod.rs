@@ -109,6 +109,11 @@ impl Content {
         }
     }
 
+    /// Its first bytes, as text for people.
+    pub fn readable_start(&self, most: usize) -> io::Result<String> {
+        Ok(crate::model::readable(&self.slice(0, most)?).into_owned())
+    }
+
     pub fn digest(&self) -> io::Result<Digest> {
         match self {
             Self::Bytes(bytes) => Ok(blake3::hash(bytes).into()),

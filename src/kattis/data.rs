@@ -8,7 +8,7 @@ use anyhow::{Context, ensure};
 use walkdir::WalkDir;
 
 use super::group_file::{GroupFile, arguments};
-use super::problem_file::{Problem, Version};
+use super::problem_file::{ProblemFile, Version};
 use super::reader::{Entry, Reader};
 use crate::check::{Terms, is_called};
 use crate::program::MOST_WORKING_FILES;
@@ -56,14 +56,14 @@ pub struct TestCase {
 
 /// An input or an output on which the package's own validators are tried.
 pub struct Fixture {
-    pub purpose: Purpose,
+    pub purpose: FixtureKind,
     pub case: TestCase,
     /// The extension of the output to try.
     pub output: &'static str,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Purpose {
+pub enum FixtureKind {
     InvalidInput,
     InvalidOutput,
     ValidOutput,
@@ -71,13 +71,13 @@ pub enum Purpose {
 
 struct Walk<'a, 'r> {
     reader: &'a mut Reader<'r>,
-    problem: &'a Problem,
+    problem: &'a ProblemFile,
     data: Data,
     /// `None` among the cases to judge.
-    purpose: Option<Purpose>,
+    purpose: Option<FixtureKind>,
 }
 
-pub fn read(reader: &mut Reader<'_>, problem: &Problem) -> anyhow::Result<Data> {
+pub fn read(reader: &mut Reader<'_>, problem: &ProblemFile) -> anyhow::Result<Data> {
     let no_cases = format!(
         "{} holds no cases; they go in data/sample and data/secret, as 1.in and 1.ans",
         reader.home.shown.display()
@@ -89,9 +89,9 @@ pub fn read(reader: &mut Reader<'_>, problem: &Problem) -> anyhow::Result<Data> 
     let parts: [(&[&str], _); 5] = [
         (&["sample", "samples"], None),
         (&["secret", "secrets"], None),
-        (&["invalid_input", "invalid_inputs"], Some(Purpose::InvalidInput)),
-        (&["invalid_output", "invalid_outputs"], Some(Purpose::InvalidOutput)),
-        (&["valid_output", "valid_outputs"], Some(Purpose::ValidOutput)),
+        (&["invalid_input", "invalid_inputs"], Some(FixtureKind::InvalidInput)),
+        (&["invalid_output", "invalid_outputs"], Some(FixtureKind::InvalidOutput)),
+        (&["valid_output", "valid_outputs"], Some(FixtureKind::ValidOutput)),
     ];
     for (names, purpose) in parts {
         if let Some(path) = walk.reader.folder_named("data", names)? {
@@ -153,11 +153,14 @@ impl Data {
 
 impl Walk<'_, '_> {
     fn enter(&mut self, path: &str, parent: Option<usize>, is_sample: bool) -> anyhow::Result<usize> {
-        let is_small = path.split('/').count() <= MOST_DEPTH && self.data.folders.len() < MOST_FOLDERS;
+        let (shown, mend) = (self.reader.shown(path), "look for a loop of links");
         ensure!(
-            is_small,
-            "{} is too deep among too many folders; look for a loop of links",
-            self.reader.shown(path)
+            path.split('/').count() <= MOST_DEPTH,
+            "{shown} is more than {MOST_DEPTH} levels deep; {mend}"
+        );
+        ensure!(
+            self.data.folders.len() < MOST_FOLDERS,
+            "{shown} makes more than {MOST_FOLDERS} folders of cases; {mend}"
         );
         let mut files = GROUP_FILES.map(|name| format!("{path}/{name}"));
         if self.problem.version == Version::Legacy {
@@ -261,7 +264,7 @@ impl Walk<'_, '_> {
                 (has(".ans") && !has(".ans.statement")).then_some("ans")
             };
             let is_shown = *is_sample && !self.problem.is_interactive && self.problem.passes == 1;
-            let fixture = |output| Fixture { purpose: Purpose::ValidOutput, case: case.clone(), output };
+            let fixture = |output| Fixture { purpose: FixtureKind::ValidOutput, case: case.clone(), output };
             self.data.fixtures.extend(shown.filter(|_| is_shown).map(fixture));
             self.data.cases.push(case);
             return Ok(());

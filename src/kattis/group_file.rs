@@ -3,14 +3,14 @@
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::yaml::{Finite, Flags, Words, from_words, number, only};
+use super::yaml::{Finite, Flags, WordList, from_words, number, only};
 use crate::check::Arguments;
 use crate::model::{Scoring, choose};
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct GroupFile {
-    pub args: Option<Words>,
+    pub args: Option<WordList>,
     #[serde(alias = "input_validator_flags")]
     pub input_validator_args: Option<Flags>,
     #[serde(alias = "output_validator_flags")]
@@ -19,7 +19,7 @@ pub struct GroupFile {
 
     pub on_reject: Option<OnReject>,
     pub grading: Option<GraderKind>,
-    pub grader_flags: Option<Words>,
+    pub grader_flags: Option<WordList>,
     pub accept_score: Option<Finite>,
     pub reject_score: Option<Finite>,
     pub range: Option<Range>,
@@ -27,7 +27,7 @@ pub struct GroupFile {
     // These four are not inherited.
     max_score: Option<MaxScore>,
     score_aggregation: Option<Aggregation>,
-    require_pass: Option<Words>,
+    require_pass: Option<WordList>,
     scoring: Option<DraftScoring>,
 
     static_validation_score: Option<StaticValidation>,
@@ -117,7 +117,7 @@ pub enum GraderKind {
 }
 
 #[derive(Clone, Copy, Deserialize)]
-#[serde(try_from = "Words")]
+#[serde(try_from = "WordList")]
 pub struct Range(pub [f64; 2]);
 
 from_words!(Range, |words| match words {
@@ -127,7 +127,7 @@ from_words!(Range, |words| match words {
 });
 
 #[derive(Clone, Copy, Deserialize)]
-#[serde(try_from = "Words")]
+#[serde(try_from = "WordList")]
 struct MaxScore(f64);
 
 from_words!(MaxScore, |words| match only(words)? {
@@ -137,7 +137,7 @@ from_words!(MaxScore, |words| match only(words)? {
 });
 
 #[derive(Clone, Copy, Deserialize)]
-#[serde(try_from = "Words")]
+#[serde(try_from = "WordList")]
 struct Aggregation(Scoring);
 
 from_words!(Aggregation, |words| {
@@ -153,11 +153,11 @@ struct DraftScoring {
     score: Option<MaxScore>,
     aggregation: Option<Aggregation>,
     #[serde(alias = "require-pass")]
-    require_pass: Option<Words>,
+    require_pass: Option<WordList>,
 }
 
 #[derive(Clone, Deserialize)]
-#[serde(try_from = "Words")]
+#[serde(try_from = "WordList")]
 struct StaticValidation;
 
 from_words!(StaticValidation, |_| Err("docket does not run a static_validator".to_owned()));

@@ -17,22 +17,22 @@ mod yaml;
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use anyhow::{Context, anyhow, bail, ensure};
+use anyhow::{anyhow, bail, ensure};
 
 use crate::model::{Digest, Group};
 use crate::program::{Conventions, Declared, Stamp};
-pub use data::{Data, Fixture, Purpose, TestCase};
+pub use data::{Data, Fixture, FixtureKind, TestCase};
 pub use expectation::{Class, Demand, Submission};
 pub use home::{Found, Home, around, find};
-pub use problem_file::{Problem, Timing, Version};
+pub use problem_file::{Margins, ProblemFile, Version};
 use reader::{Reader, Stray};
 
 pub const ONLY_SAMPLES: &str = "the package has no secret cases; if a generator makes them, run it first";
 
 pub struct Package {
     pub home: Home,
-    pub problem: Problem,
-    pub timing: Timing,
+    pub problem: ProblemFile,
+    pub timing: Margins,
     pub data: Data,
     /// Empty unless it is scored.
     pub groups: Vec<Group>,
@@ -87,13 +87,11 @@ impl Package {
         data.address_arguments(&input_validators, &output_validators)
             .map_err(|cause| anyhow!(refused(&cause)))?;
         let is_graded = groups.iter().any(|group| group.scoring == crate::model::Scoring::Custom);
-        let grader = is_graded.then(|| match &graders[..] {
+        let grader = match &graders[..] {
+            _ if !is_graded => None,
             [only] => Some(only.clone()),
-            _ => None,
-        });
-        let grader = grader
-            .map(|only| only.with_context(|| refused("`grading: custom` needs just one program in graders/")))
-            .transpose()?;
+            _ => bail!(refused("`grading: custom` needs just one program in graders/")),
+        };
         let submissions = submissions::read(&mut reader, &problem, &data, &groups, &mut programs)?;
         reader.note_other_entries()?;
         let sought =

@@ -10,15 +10,15 @@ use serde_saphyr::Spanned;
 
 use super::programs::language_of_code;
 use super::reader::Reader;
-use super::yaml::{Loose, Positive, Words, from_words, only};
+use super::yaml::{Loose, Positive, WordList, from_words, only};
 use crate::content::Content;
-use crate::model::{MIB, Time, choose, readable};
+use crate::model::{MIB, Time, choose};
 use crate::program::Constants;
 
 const COMPILER_MIB: f64 = 2048.0;
 const MOST_PASSES: f64 = 1000.0;
 
-pub struct Problem {
+pub struct ProblemFile {
     pub version: Version,
     pub is_scoring: bool,
     pub is_minimizing: bool,
@@ -44,7 +44,7 @@ pub struct Problem {
 
 /// How the time limit stands to the submissions' times.
 #[derive(Clone, Copy, Debug)]
-pub struct Timing {
+pub struct Margins {
     /// It is at least this many times the slowest time that must pass.
     pub headroom: f64,
     /// What must be too slow takes at least this many times the limit.
@@ -52,7 +52,7 @@ pub struct Timing {
     resolution: f64,
 }
 
-impl Timing {
+impl Margins {
     pub fn limit_for(&self, slowest: Duration) -> Duration {
         let steps = (slowest.as_secs_f64() * self.headroom / self.resolution).ceil().max(1.0);
         Duration::from_millis((steps * self.resolution * 1e3).round() as u64)
@@ -60,7 +60,7 @@ impl Timing {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
-#[serde(try_from = "Words")]
+#[serde(try_from = "WordList")]
 pub enum Version {
     #[default]
     Legacy,
@@ -99,7 +99,7 @@ enum Trait {
 
 /// The words of `type`, or of the legacy `validation`.
 #[derive(Default, Deserialize)]
-#[serde(try_from = "Words")]
+#[serde(try_from = "WordList")]
 struct Traits(Vec<Trait>);
 
 from_words!(Traits, |words| {
@@ -134,11 +134,11 @@ struct File {
     #[serde(rename = "type")]
     kind: Traits,
     validation: Traits,
-    validator_flags: Words,
+    validator_flags: WordList,
     limits: Option<LimitsTable>,
     #[serde(alias = "scoring")]
     grading: Option<GradingTable>,
-    languages: Words,
+    languages: WordList,
     constants: Option<BTreeMap<String, Constant>>,
     // The rest cannot change a verdict.
     #[serde(alias = "allow_writing_files")]
@@ -202,7 +202,7 @@ enum Objective {
     Min,
 }
 
-pub fn read(reader: &mut Reader<'_>) -> anyhow::Result<(Problem, Timing)> {
+pub fn read(reader: &mut Reader<'_>) -> anyhow::Result<(ProblemFile, Margins)> {
     let file: File = if reader.real("problem.yaml").symlink_metadata().is_ok() {
         reader.yaml("problem.yaml")?
     } else {
@@ -225,7 +225,7 @@ pub fn read(reader: &mut Reader<'_>) -> anyhow::Result<(Problem, Timing)> {
         "{shown}: `validation_passes` must be a whole number from 2 to {MOST_PASSES}"
     );
     let multipliers = limits.time_multipliers.unwrap_or_default();
-    let timing = Timing {
+    let timing = Margins {
         headroom: value(
             multipliers.ac_to_time_limit.or(limits.time_multiplier),
             if is_legacy { 5.0 } else { 2.0 },
@@ -240,7 +240,7 @@ pub fn read(reader: &mut Reader<'_>) -> anyhow::Result<(Problem, Timing)> {
     };
     let needs_validator = [Trait::Custom, Trait::Interactive, Trait::MultiPass].into_iter().any(is);
     let languages = file.languages.0.iter().filter(|_| file.languages.0 != ["all"]);
-    let problem = Problem {
+    let problem = ProblemFile {
         version: file.problem_format_version,
         is_scoring: is(Trait::Scoring),
         is_minimizing: file.grading.is_some_and(|grading| grading.objective == Objective::Min),
@@ -293,9 +293,7 @@ fn constants(given: BTreeMap<String, Constant>, text: &str) -> Constants {
 
 /// Packages that were made for DOMjudge keep their limit in a file of its own.
 fn domjudge_time(reader: &Reader<'_>) -> anyhow::Result<Option<Duration>> {
-    let text = |name: &str| {
-        Some(readable(&Content::open(&reader.real(name)).ok()?.slice(0, 1 << 16).ok()?).into_owned())
-    };
+    let text = |name: &str| Content::open(&reader.real(name)).ok()?.readable_start(1 << 16).ok();
     let setting = |ini: String| {
         let mut pairs = ini.lines().filter_map(|line| line.split_once('='));
         pairs.find(|(key, _)| key.trim() == "timelimit").map(|(_, value)| value.to_owned())

@@ -4,7 +4,7 @@ use anyhow::{bail, ensure};
 
 use super::data::{Data, Folder};
 use super::group_file::{GraderKind, GroupFile, OnReject};
-use super::problem_file::{Problem, Version};
+use super::problem_file::{ProblemFile, Version};
 use super::reader::Reader;
 use crate::check::Worth;
 use crate::model::{Grading, Group, Scoring, did_you_mean};
@@ -17,14 +17,14 @@ const LENIENT_FLAGS: [&str; 3] = ["always_accept", "accept_if_any_accepted", "ig
 
 struct Tree<'a> {
     data: &'a mut Data,
-    problem: &'a Problem,
+    problem: &'a ProblemFile,
     /// Each group's folder. The root comes last.
     folders: Vec<usize>,
     groups: Vec<Group>,
 }
 
 /// Gives no groups for a problem that is only passed or failed.
-pub fn plan(data: &mut Data, problem: &Problem, reader: &mut Reader<'_>) -> anyhow::Result<Vec<Group>> {
+pub fn plan(data: &mut Data, problem: &ProblemFile, reader: &mut Reader<'_>) -> anyhow::Result<Vec<Group>> {
     let having = |has: fn(&GroupFile) -> bool| {
         data.folders.iter().find(|folder| has(&folder.settings)).map(|folder| format!("data/{}", folder.name))
     };
@@ -76,7 +76,7 @@ fn is_strict(group: &Group) -> bool {
 type Fault = (usize, String);
 
 impl<'a> Tree<'a> {
-    fn new(data: &'a mut Data, problem: &'a Problem, is_legacy: bool) -> Self {
+    fn new(data: &'a mut Data, problem: &'a ProblemFile, is_legacy: bool) -> Self {
         let is_group = |folder: &Folder| {
             let is_marked = !folder.is_sample && (folder.has_file || problem.version != Version::Current);
             !folder.cases.is_empty() && (is_legacy || folder.parent == Some(0) || is_marked)

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use super::data::Data;
 use super::expectation::Class::{self, Accepted, Crash, Slow, Wrong};
 use super::expectation::{Demand, Submission, matches_within};
-use super::problem_file::{Problem, Version};
+use super::problem_file::{ProblemFile, Version};
 use super::programs::{NO_PROGRAM, identify, language_of_code};
 use super::reader::{Entry, Reader, plain_name};
-use super::submissions_file::{self, Rule, Table};
+use super::submissions_file::{self, Section, Table};
 use crate::content::Content;
 use crate::model::Group;
 use crate::program::Declared;
@@ -30,7 +30,7 @@ const FOLDERS: [Folder; 7] = [
 
 pub fn read(
     reader: &mut Reader<'_>,
-    problem: &Problem,
+    problem: &ProblemFile,
     data: &Data,
     groups: &[Group],
     programs: &mut HashMap<PathBuf, Declared>,
@@ -47,7 +47,7 @@ pub fn read(
         let known = known_folder(&folder, reader);
         for Entry { name, path, .. } in reader.entries(&folder.path)? {
             let (name, real) = (format!("{}/{name}", folder.name), reader.real(&path));
-            let ours: Vec<&Rule> = rules.iter().filter(|rule| matches_within(&rule.glob, &name)).collect();
+            let ours: Vec<&Section> = rules.iter().filter(|rule| matches_within(&rule.glob, &name)).collect();
             names.push(name.clone());
             let Some(declared) = declared(&real, &ours) else {
                 reader.stray(&path, NO_PROGRAM);
@@ -78,7 +78,7 @@ pub fn read(
             submissions.push(Submission { name, path: real, overall, demands, short_of });
         }
     }
-    for Rule { glob, .. } in
+    for Section { glob, .. } in
         rules.iter().filter(|rule| !names.iter().any(|name| matches_within(&rule.glob, name)))
     {
         reader.stray(&format!("{file}: {}", glob.glob()), "matches no submission");
@@ -98,7 +98,7 @@ fn known_folder(folder: &Entry, reader: &mut Reader<'_>) -> Option<Folder> {
 }
 
 /// A glob that names a language does not make a program of a binary that it happens to match.
-fn declared(path: &Path, rules: &[&Rule]) -> Option<Declared> {
+fn declared(path: &Path, rules: &[&Section]) -> Option<Declared> {
     let named = rules
         .iter()
         .find_map(|rule| rule.table.language.as_deref())
@@ -118,8 +118,8 @@ fn declared(path: &Path, rules: &[&Rule]) -> Option<Declared> {
 }
 
 /// The folder's own name as a glob changes its defaults, and any other glob adds to them.
-fn demands(folder: &str, known: Option<Folder>, rules: &[&Rule], is_legacy: bool) -> Vec<Demand> {
-    let is_own = |rule: &Rule| known.is_some() && rule.glob.glob().glob() == folder;
+fn demands(folder: &str, known: Option<Folder>, rules: &[&Section], is_legacy: bool) -> Vec<Demand> {
+    let is_own = |rule: &Section| known.is_some() && rule.glob.glob().glob() == folder;
     let own = rules.iter().find(|rule| is_own(rule)).map(|rule| rule.table.clone()).unwrap_or_default();
     let mut demands = Vec::from_iter(known.map(|known| of_folder(known, own, is_legacy)));
     for rule in rules {
@@ -140,7 +140,7 @@ fn of_folder((name, _, permitted, required): Folder, own: Table, is_legacy: bool
     Demand { bounds_from_below: demand.bounds_from_below && (!is_legacy || name == "accepted"), ..demand }
 }
 
-fn best_score(problem: &Problem, groups: &[Group]) -> f64 {
+fn best_score(problem: &ProblemFile, groups: &[Group]) -> f64 {
     match groups.last() {
         Some(Group { grading: Some(grading), .. }) if problem.is_minimizing => {
             grading.range[0].unwrap_or(f64::NEG_INFINITY)

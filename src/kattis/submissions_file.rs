@@ -14,18 +14,18 @@ use super::expectation::Demand;
 use super::group_file::Range;
 use super::programs::is_code;
 use super::reader::Reader;
-use super::yaml::{Words, from_words, only};
+use super::yaml::{WordList, from_words, only};
 use crate::model::choose;
 
 /// What is said of the submissions that one glob matches.
-pub struct Rule {
+pub struct Section {
     pub glob: GlobMatcher,
     pub table: Table,
     /// Those on only some of the cases.
     pub parts: Vec<Demand>,
 }
 
-pub fn read(reader: &mut Reader<'_>, file: &str, data: &Data) -> anyhow::Result<Vec<Rule>> {
+pub fn read(reader: &mut Reader<'_>, file: &str, data: &Data) -> anyhow::Result<Vec<Section>> {
     let tables: BTreeMap<String, Option<Table>> =
         if reader.real(file).exists() { reader.yaml(file)? } else { BTreeMap::new() };
     let (mut rules, shown) = (Vec::new(), reader.shown(file));
@@ -42,7 +42,7 @@ pub fn read(reader: &mut Reader<'_>, file: &str, data: &Data) -> anyhow::Result<
         if let Some(code) = table.language.as_ref().filter(|code| !is_code(code)) {
             reader.faults.push(format!("in {file}, `{code}` under `{key}` is not the code of a language"));
         }
-        rules.push(Rule { glob: glob(&key).with_context(|| shown.clone())?, table, parts });
+        rules.push(Section { glob: glob(&key).with_context(|| shown.clone())?, table, parts });
     }
     Ok(rules)
 }
@@ -69,7 +69,7 @@ pub struct Table {
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
-#[serde(try_from = "Words")]
+#[serde(try_from = "WordList")]
 enum TimeUse {
     AsImplied,
     Never,

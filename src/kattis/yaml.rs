@@ -107,9 +107,9 @@ impl<'de, T: Deserialize<'de>> de::Visitor<'de> for Visitor<T> {
 /// A list, or one string with spaces between its words.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(try_from = "Loose<de::IgnoredAny>")]
-pub struct Words(pub Vec<String>);
+pub struct WordList(pub Vec<String>);
 
-impl TryFrom<Loose<de::IgnoredAny>> for Words {
+impl TryFrom<Loose<de::IgnoredAny>> for WordList {
     type Error = &'static str;
 
     fn try_from(value: Loose<de::IgnoredAny>) -> Result<Self, Self::Error> {
@@ -128,15 +128,15 @@ impl<T> Loose<T> {
 }
 
 /// For all of some programs, or for each by its name.
-pub type Flags = Loose<BTreeMap<String, Words>>;
+pub type Flags = Loose<BTreeMap<String, WordList>>;
 
 /// For a field whose words must make sense, so that a mistake in them is shown at its line.
 macro_rules! from_words {
     ($name:ty, $read:expr) => {
-        impl TryFrom<$crate::kattis::yaml::Words> for $name {
+        impl TryFrom<$crate::kattis::yaml::WordList> for $name {
             type Error = String;
 
-            fn try_from(words: $crate::kattis::yaml::Words) -> Result<Self, String> {
+            fn try_from(words: $crate::kattis::yaml::WordList) -> Result<Self, String> {
                 let read: fn(&[String]) -> Result<Self, String> = $read;
                 read(&words.0)
             }
@@ -160,7 +160,7 @@ pub fn number(word: &str) -> Result<f64, String> {
 
 /// One that is neither infinite nor absurd.
 #[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(try_from = "Words")]
+#[serde(try_from = "WordList")]
 pub struct Finite(pub f64);
 
 from_words!(Finite, |words| {
@@ -169,7 +169,7 @@ from_words!(Finite, |words| {
 });
 
 #[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(try_from = "Words")]
+#[serde(try_from = "WordList")]
 pub struct Positive(pub f64);
 
 from_words!(Positive, |words| {

@@ -9,7 +9,7 @@ use super::{deserialize_as_typed, millis};
 
 pub const MIB: u64 = 1 << 20;
 
-/// What one run of a strategy on one case may use.
+/// What a strategy may use on one case.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(into = "LimitsRecord", try_from = "LimitsRecord")]

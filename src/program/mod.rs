@@ -182,7 +182,7 @@ pub struct Identity {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Role {
-    Solver,
+    Strategy,
     Jury,
 }
 
@@ -225,7 +225,7 @@ impl Builder<'_> {
                 Ok(Program::plain(self.command_line(words, folder, stop)?, limits))
             }
             Origin::Path { path, language } => {
-                self.at_path(path, language.as_deref(), Role::Solver, limits, stop)
+                self.at_path(path, language.as_deref(), Role::Strategy, limits, stop)
             }
             Origin::HandedIn(bundle) => self.built(&self.handed_in(bundle)?, limits, stop),
         }
@@ -242,7 +242,7 @@ impl Builder<'_> {
     }
 
     fn handed_in(&self, bundle: &Bundle) -> Result<Source<'_>, Unready> {
-        Source::of_bundle(bundle, self.languages).and_then(|source| self.for_role(source, Role::Solver))
+        Source::of_bundle(bundle, self.languages).and_then(|source| self.for_role(source, Role::Strategy))
     }
 
     /// A checker or an interactor.
@@ -306,10 +306,10 @@ impl Builder<'_> {
 
     fn for_role<'s>(&'s self, mut source: Source<'s>, role: Role) -> Result<Source<'s>, Unready> {
         match role {
-            Role::Solver => source.is_sanitized = self.sanitize && !source.language.sanitize.0.is_empty(),
+            Role::Strategy => source.is_sanitized = self.sanitize && !source.language.sanitize.0.is_empty(),
             Role::Jury => source.find_testlib(),
         }
-        match self.conventions.filter(|_| role == Role::Solver) {
+        match self.conventions.filter(|_| role == Role::Strategy) {
             Some(conventions) => conventions.submit(source, self.languages, self.reach(), || {
                 self.tools
                     .find("pypy3".as_ref(), self.settings_folder, &|| false)

@@ -31,7 +31,7 @@ impl Builder<'_> {
         stop: Stop<'_>,
     ) -> Result<Program, Unready> {
         let (mut files, confined) = (conventions.read(folder, self.reach())?, self.launchers.is_confined());
-        if role == Role::Solver {
+        if role == Role::Strategy {
             files.extend(conventions.included("default", self.reach())?);
         }
         let find = |name: &&str| self.tools.find(name.as_ref(), self.settings_folder, stop).ok()?;
@@ -67,8 +67,8 @@ impl Builder<'_> {
         };
         let mut command = command(&build, "run");
         // A solver must start each case afresh, so it works among copies.
-        command.folder.take_if(|_| role == Role::Solver);
-        let files = working_files(files.iter().filter(|_| role == Role::Solver))?;
+        command.folder.take_if(|_| role == Role::Strategy);
+        let files = working_files(files.iter().filter(|_| role == Role::Strategy))?;
         let source_digest = Some(Digest::of_value(contents));
         Ok(Program {
             source_digest,

@@ -45,8 +45,11 @@ impl<'a> Variants<'a> {
         limits: Limits,
         stop: Stop<'_>,
     ) -> Result<(Self, Variant), Unready> {
-        let source =
-            builder.source(&std::path::absolute(path).context("cannot find it")?, language, Role::Solver)?;
+        let source = builder.source(
+            &std::path::absolute(path).context("cannot find it")?,
+            language,
+            Role::Strategy,
+        )?;
         let source = source.context("it is no source in a language that docket knows")?;
         let mut variants = Self { builder, language: source.language.clone(), source, limits, prelude: None };
         let plain = variants.build(None, stop)?;

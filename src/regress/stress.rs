@@ -8,7 +8,7 @@ use crate::config::Settings;
 use crate::content::Content;
 use crate::judge::{Judging, Workspace, of_unfinished, score};
 use crate::model::{
-    CaseResult, Counterexample, MIB, Purpose, Report, Run, Status, Stop, Stress, Time, Verdict, readable,
+    CaseResult, Counterexample, MIB, Purpose, Report, Run, Status, Stop, Stress, Time, Verdict,
 };
 use crate::process::Unfinished;
 use crate::strategy::Strategy;
@@ -177,7 +177,7 @@ fn explain(
         saved =
             search.save.map(|folder| Saver::new(folder, settings).save(&format!("seed-{seed}"), &trial.case));
     }
-    let text = |content: &Content| content.slice(0, MIB as usize).map(|bytes| readable(&bytes).into_owned());
+    let text = |content: &Content| content.readable_start(MIB as usize);
     let counterexample = Counterexample {
         seed,
         generated_bytes,

@@ -14,7 +14,7 @@ use walkdir::WalkDir;
 use crate::bundle::litter::is_litter;
 use crate::config::{DEFAULT_FILE, Settings};
 use crate::content::Content;
-use crate::model::{MIB, Stop, readable};
+use crate::model::{MIB, Stop};
 use crate::program::Origin;
 use crate::strategy::{Kind, Strategy};
 use crate::suite::Suite;
@@ -160,8 +160,7 @@ impl<'a> Watch<'a> {
 fn included_by(source: &Path) -> Vec<PathBuf> {
     let (mut found, mut next) = (vec![source.to_owned()], 0);
     while let Some(file) = found.get(next).filter(|_| next < MOST_INCLUDES).cloned() {
-        let text = Content::open(&file)
-            .and_then(|content| Ok(readable(&content.slice(0, MIB as usize)?).into_owned()));
+        let text = Content::open(&file).and_then(|content| content.readable_start(MIB as usize));
         for line in
             text.iter().flat_map(|text| text.lines()).filter(|line| line.trim_start().starts_with("#include"))
         {

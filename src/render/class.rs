@@ -44,11 +44,7 @@ impl ClassSummary<'_> {
         let mut table = Table::new(["Name", "Cases", "Score"], 2);
         for run in runs {
             let name = style::name(&run.name, if self.verbose { usize::MAX } else { NAME_WIDTH });
-            table.row([
-                name,
-                figures::tally(run.cases.iter().map(|case| case.verdict), style::verdict),
-                figures::mark(run),
-            ]);
+            table.row([name, figures::verdicts_of(run, style::verdict), figures::mark(run)]);
         }
         writeln!(f, "{table}")
     }

@@ -18,7 +18,7 @@ pub fn show(f: &mut fmt::Formatter<'_>, summary: &Summary<'_>, comparison: &Comp
     }
     let mut sides = Table::new(["", "Strategy", "Cases", "Score"], 3);
     for (side, run) in ["Old", "New"].into_iter().zip(&summary.report.runs) {
-        let verdicts = figures::tally(run.cases.iter().map(|case| case.verdict), style::verdict);
+        let verdicts = figures::verdicts_of(run, style::verdict);
         sides.row([
             paint(BOLD, side),
             style::name(&run.name, NAME_WIDTH),

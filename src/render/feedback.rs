@@ -72,7 +72,7 @@ impl Feedback<'_> {
             }
             write!(f, "{table}")?;
         }
-        let shown = figures::tally(self.run.cases.iter().map(|case| case.verdict), style::verdict);
+        let shown = figures::verdicts_of(self.run, style::verdict);
         let hidden: Vec<String> = self
             .hidden
             .iter()

@@ -31,6 +31,10 @@ pub fn tally(verdicts: impl Iterator<Item = Verdict>, show: fn(Verdict) -> Strin
     shown.collect::<Vec<_>>().join(", ")
 }
 
+pub fn verdicts_of(run: &Run, show: fn(Verdict) -> String) -> String {
+    tally(run.cases.iter().map(|case| case.verdict), show)
+}
+
 /// A run's failures, those that decide its verdict first. A build that failed is told once.
 pub fn worth_telling(run: &Run) -> impl Iterator<Item = &CaseResult> {
     let nothing_ran = run.cases.iter().all(|case| case.cpu.is_none() && case.excerpts.is_none());

@@ -35,8 +35,7 @@ pub fn markdown(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 
 fn runs(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let rows = report.runs.iter().map(|run| {
-        let verdicts =
-            figures::tally(run.cases.iter().map(|case| case.verdict), |verdict| verdict.to_string());
+        let verdicts = figures::verdicts_of(run, |verdict| verdict.to_string());
         let cells = [text(&run.name), verdicts, style::points(run.score.score, run.score.max_score)];
         cells.into_iter().chain(figures::totals(run)).collect()
     });
@@ -55,8 +54,7 @@ fn runs(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 
 fn comparison(report: &Report, found: &Comparison, out: &mut dyn Write) -> io::Result<()> {
     let sides = ["Old", "New"].into_iter().zip(&report.runs).map(|(side, run)| {
-        let verdicts =
-            figures::tally(run.cases.iter().map(|case| case.verdict), |verdict| verdict.to_string());
+        let verdicts = figures::verdicts_of(run, |verdict| verdict.to_string());
         vec![side.to_owned(), text(&run.name), verdicts, style::points(run.score.score, run.score.max_score)]
     });
     table(out, &["Side", "Strategy", "Cases", "Score"], 3, sides)?;

@@ -79,6 +79,11 @@ impl Progress {
         }
     }
 
+    /// For work that only [says](Self::say) how it is going.
+    pub fn without_bars() -> Self {
+        Self::new(&[], 0)
+    }
+
     pub fn say(&self, text: String) {
         let Some(bars) = &self.bars else {
             return drop(self.is_line_due().then(|| writeln!(io::stderr(), "{text}")));

@@ -152,7 +152,7 @@ impl RunSummary<'_> {
             let (score, most) = (run.score.score, run.score.max_score);
             let cells = [
                 style::name(&run.name, NAME_WIDTH),
-                figures::tally(run.cases.iter().map(|case| case.verdict), style::verdict),
+                figures::verdicts_of(run, style::verdict),
                 if run.score.groups.is_empty() { style::score(score) } else { style::points(score, most) },
             ];
             table.row(cells.into_iter().chain(figures::totals(run).into_iter().take(columns)));

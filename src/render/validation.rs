@@ -43,7 +43,7 @@ pub fn show(f: &mut fmt::Formatter<'_>, summary: &Summary<'_>, validation: &Vali
             3,
         );
         for (index, run) in runs.iter().enumerate() {
-            let verdicts = figures::tally(run.cases.iter().map(|case| case.verdict), style::verdict);
+            let verdicts = figures::verdicts_of(run, style::verdict);
             let [_, _, worst, _] = figures::totals(run);
             let score = run.score.graded.map(|whole| {
                 format!("{} {}", style::verdict(whole), style::points(run.score.score, run.score.max_score))

@@ -20,7 +20,7 @@ const JUNK: [(&str, &[u8]); 5] = [
 ];
 
 pub fn check(bench: Bench<'_>, audit: &mut Audit<'_>) {
-    let (check, is_package) =
+    let (check, is_packages_check) =
         (&bench.settings.check, bench.settings.package.as_ref().is_some_and(|packaged| packaged.checks));
     if check.is_dialogue() {
         return audit.skip(
@@ -48,7 +48,7 @@ pub fn check(bench: Bench<'_>, audit: &mut Audit<'_>) {
         Err(Unfinished::Stopped) => None,
     };
     // A package's answer file need not be an output.
-    let answered = if is_package { Vec::new() } else { audit.usable() };
+    let answered = if is_packages_check { Vec::new() } else { audit.usable() };
     for (cause, cases) in
         by_cause(answered.par_iter().filter_map(open).filter_map(rejection).collect::<Vec<_>>())
     {
@@ -84,7 +84,7 @@ pub fn check(bench: Bench<'_>, audit: &mut Audit<'_>) {
         // In a published problem, it may be a right output for some inputs, or a poor one that scores.
         let is_open =
             bench.suite.groups.last().is_some_and(|root| root.is_root()) && !junk.starts_with(b"\0");
-        if is_package && !accepted.is_empty() && (accepted.len() < sample.len() || is_open) {
+        if is_packages_check && !accepted.is_empty() && (accepted.len() < sample.len() || is_open) {
             let names = some_of(accepted.iter().map(|&index| &bench.suite.cases[index].name));
             audit.notes.push(format!("the checker gives credit for {name}: {names}"));
         } else if !accepted.is_empty() {

@@ -13,8 +13,6 @@ mod submissions;
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::anyhow;
-
 use crate::config::Settings;
 use crate::judge::{Judging, Observe, Workspace};
 use crate::kattis::Submission;
@@ -24,6 +22,9 @@ use crate::strategy::Strategy;
 use crate::suite::Suite;
 use crate::trial::Trials;
 pub use contest::of_contest;
+
+/// The mend for a strategy's `JE`.
+const NOT_ITS_FAULT: &str = "this is not the strategy's fault; mend what the message names";
 
 pub struct Plan<'a> {
     pub strategies: &'a [Strategy],
@@ -161,10 +162,6 @@ pub fn validate(
         validation: Some(validation),
         ..report
     })
-}
-
-fn trouble(cause: String) -> Unfinished {
-    anyhow!(cause).into()
 }
 
 impl Audit<'_> {

@@ -9,7 +9,7 @@ use super::{Audit, Bench};
 use crate::check::{Exhibit, Task};
 use crate::config::Packaged;
 use crate::content::Content;
-use crate::kattis::{Fixture, Purpose};
+use crate::kattis::{Fixture, FixtureKind};
 use crate::model::{Code, Verdict};
 use crate::process::Unfinished;
 use crate::trial::Trials;
@@ -38,7 +38,7 @@ pub fn check(bench: Bench<'_>, packaged: &Packaged, trials: &Trials<'_>, audit: 
     let fixtures = package.data.fixtures.par_iter().filter(|_| !(bench.stop)());
     let fault = |fixture: &Fixture| match fault(bench, packaged, trials, fixture) {
         Ok(fault) => fault,
-        Err(Unfinished::Trouble(cause)) if fixture.purpose == Purpose::InvalidInput => {
+        Err(Unfinished::Trouble(cause)) if fixture.purpose == FixtureKind::InvalidInput => {
             Some((Code::InvalidPackage, cause))
         }
         Err(Unfinished::Trouble(cause)) => Some((Code::WeakChecker, cause)),
@@ -85,13 +85,13 @@ fn fault(
         };
         let have_all_run = trials.is_validated() && bench.settings.inputs.skipped.is_empty();
         match (purpose, objection) {
-            (Purpose::InvalidInput, None) if have_all_run => {
+            (FixtureKind::InvalidInput, None) if have_all_run => {
                 return Ok(Some((
                     Code::WeakValidator,
                     "every input validator accepts this invalid input".to_owned(),
                 )));
             }
-            (Purpose::InvalidInput, _) => return Ok(None),
+            (FixtureKind::InvalidInput, _) => return Ok(None),
             (_, Some(cause)) => return Ok(Some((Code::InvalidInput, cause))),
             (_, None) => {}
         }
@@ -107,11 +107,11 @@ fn fault(
     }
     let judgement = bench.judging.check(&opened, &tried, bench.stop)?;
     let words = match (purpose, judgement.verdict == Verdict::WrongAnswer) {
-        (Purpose::ValidOutput, true) => format!(
+        (FixtureKind::ValidOutput, true) => format!(
             "the output validator rejects its .{output} file, which should be accepted: {}",
             judgement.message
         ),
-        (Purpose::InvalidOutput, false) => "the output validator accepts this invalid output".to_owned(),
+        (FixtureKind::InvalidOutput, false) => "the output validator accepts this invalid output".to_owned(),
         _ => return Ok(None),
     };
     Ok(Some((Code::WeakChecker, words)))

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use rayon::prelude::*;
 
-use super::{Audit, Bench, by_cause, submissions};
+use super::{Audit, Bench, NOT_ITS_FAULT, by_cause, submissions};
 use crate::judge::Judged;
 use crate::model::{CaseResult, Code, Run, Time, Verdict, escaped, some_of};
 
@@ -139,14 +139,13 @@ fn expectation(run: &Run, expected: Verdict, cases: &[usize], audit: &mut Audit<
         _ => !is_met,
     };
     let amiss = having(&is_amiss);
-    for (verdict, cases) in by_cause(amiss.iter().map(|&index| (index, run.cases[index].verdict.to_string())))
-    {
+    for (verdict, cases) in by_cause(amiss.iter().map(|&index| (index, run.cases[index].verdict))) {
         let first = cases
             .iter()
             .map(|&index| &run.cases[index])
             .max_by_key(|case| (case.message.contains('\n'), std::cmp::Reverse(case.name.len())));
-        let mend = match &*verdict {
-            "JE" => "this is not the strategy's fault; mend what the message names",
+        let mend = match verdict {
+            Verdict::JudgeError => NOT_ITS_FAULT,
             _ => "mend the strategy, or change its `expect`",
         };
         let message = format!(

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Audit, by_cause};
+use super::{Audit, NOT_ITS_FAULT, by_cause};
 use crate::judge::Judging;
 use crate::kattis::{Class, Demand, Package, Submission, Version};
 use crate::model::{CaseResult, Code, Limits, Run, Time, Verdict};
@@ -54,7 +54,7 @@ pub fn check(run: &Run, submission: &Submission, package: &Package, cases: &[usi
             .iter()
             .map(|&index| (index, run.cases[index].verdict))
             .filter(|(_, verdict)| is_amiss(*verdict));
-        let amiss = by_cause(amiss.map(|(index, verdict)| (index, verdict.to_string())));
+        let amiss = by_cause(amiss);
         for (verdict, cases) in &amiss {
             let fullest =
                 cases.iter().map(|&index| &run.cases[index].message).find(|message| message.contains('\n'));
@@ -67,15 +67,11 @@ pub fn check(run: &Run, submission: &Submission, package: &Package, cases: &[usi
                 "{name} should get {allowed}{place}, and got {verdict}: {}",
                 fullest.unwrap_or(&run.cases[cases[0]].message)
             );
-            let mend = if verdict == "JE" {
-                "this is not the strategy's fault; mend what the message names"
-            } else {
-                MEND
-            };
+            let mend = if *verdict == Verdict::JudgeError { NOT_ITS_FAULT } else { MEND };
             audit.add(Code::UnexpectedVerdict, cases, message, mend);
         }
         // One that did not build would say the same for each demand.
-        if amiss.iter().any(|(verdict, _)| verdict == "CE" || verdict == "JE") {
+        if amiss.iter().any(|(verdict, _)| matches!(verdict, Verdict::CompileError | Verdict::JudgeError)) {
             return;
         }
         let lacks = |classes: &[Class]| {

@@ -99,7 +99,7 @@ impl Daemon {
             .log_internal_errors(false);
         tracing_subscriber::registry().with(lines).with(ours).init();
         let asked = interrupt.clone();
-        work(Shutdown::when(move || asked.exit_code().is_some()))?;
+        work(Shutdown::when(move || asked.has_come()))?;
         Ok(interrupt.exit_code().unwrap_or(0))
     }
 }

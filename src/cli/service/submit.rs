@@ -58,7 +58,7 @@ impl Submit {
         let token = token_from_environment()?.map_or_else(ask_for_token, Ok)?;
         let client = Client::new(&self.server, token)?;
         let id = {
-            let progress = Progress::new(&[], 0);
+            let progress = Progress::without_bars();
             client.submit(&self.file, self.name.as_deref(), &|text| progress.say(text))?
         };
         tell(format!("Submitted {} as number {id}\n", printable(&self.file.to_string_lossy())))?;
@@ -91,7 +91,7 @@ impl Submit {
 }
 
 fn wait(client: &Client, id: i64) -> anyhow::Result<SubmissionView> {
-    let progress = Progress::new(&[], 0);
+    let progress = Progress::without_bars();
     loop {
         let view = client.submission(id, &|text| progress.say(text))?;
         progress.say(match (&view.progress, view.ahead) {

@@ -107,6 +107,8 @@ mod tests {
     fn a_roster_is_read_as_spreadsheets_save_it() {
         for text in [
             "name\nB, Ann\n김가\n",
+            "name,\n\"B, Ann\",\n김가,\n",
+            "```csv\nname\nB, Ann\n김가\n```\n",
             "\"B, Ann\"\r\n\r\n 김가 ",
             "Students;;\n;;\nId; NAME ;Mark\n1;B, Ann;3,5\n;;\n2;김가;\n",
             "sep=;\nid;Full name\n1;B, Ann\nid;Full name\n2;\u{1100}\u{1175}\u{11b7}가",

@@ -52,16 +52,24 @@ struct Columns {
 /// Also gives notes.
 pub fn people(text: &str) -> anyhow::Result<(Vec<Person>, Vec<String>)> {
     let text = text.trim_end_matches('\x1a').replace("\r\n", "\n").replace('\r', "\n");
+    // A list that was copied from a chat or a page may have its Markdown fence with it.
+    let text = Vec::from_iter(text.split('\n').map(|line| if line.starts_with("```") { "" } else { line }))
+        .join("\n");
     let headings = DELIMITERS.into_iter().flat_map(|delimiter| {
         let rows = rows(&text, delimiter).take(HEADING_ROWS);
         rows.filter_map(move |row| Some((delimiter, columns(&row)?, row)))
     });
     // A title such as "Students" could pass for a heading, but a real one below it says more.
-    let best = headings.min_by_key(|(_, columns, row)| {
+    let best = headings.min_by_key(|(delimiter, columns, row)| {
         (
             Reverse((columns.name.len() + columns.ids.len(), row.cells.len())),
             squashed(&row.cells[columns.name[0]]) != NAME[0],
             row.line,
+            // A lone heading reads alike by every delimiter, but one that follows it is the sheet's.
+            !text
+                .lines()
+                .nth(row.line as usize - 1)
+                .is_some_and(|line| line.contains(char::from(*delimiter))),
         )
     });
     let Some((delimiter, columns, heading)) = best else { return Ok((listed(&text)?, Vec::new())) };

@@ -42,7 +42,7 @@ impl Side {
         {
             return Self::saved(file, run, &other.to_string_lossy());
         }
-        let find = |word: &Path| settings.strategies.find(word, Path::new(""), language);
+        let find = |word: &Path| settings.strategies.find(word, language);
         let (revision, path) = match (find(word), text.split_once(':')) {
             (Err(_), Some((revision, path))) if !revision.is_empty() => (revision, Path::new(path)),
             (Err(error), None) if text.starts_with("HEAD") || text == "main" || text == "master" => {

@@ -65,7 +65,7 @@ fn tally(verdicts: impl Iterator<Item = Verdict>) -> String {
 }
 
 fn verdicts_of(run: &crate::model::Run) -> String {
-    tally(run.cases.iter().map(|case| case.verdict))
+    figures::verdicts_of(run, |verdict| verdict.to_string())
 }
 
 fn paragraph(text: &str) -> String {

@@ -50,7 +50,16 @@ pub async fn issue(State(api): Shared, headers: HeaderMap, roster: Result<Bytes,
     if headers.get(header::CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/")) {
         return Err(Refusal::bad("send the roster's own bytes as the body, and not a form"));
     }
-    let roster = Roster::of_content(Content::Bytes(roster?.into())).map_err(unreadable)?;
+    let too_large = || {
+        Refusal::new(
+            StatusCode::PAYLOAD_TOO_LARGE,
+            "the roster is larger than 2MiB; keep only its names and ids",
+        )
+    };
+    let roster = roster.map_err(|error| {
+        if error.status() == StatusCode::PAYLOAD_TOO_LARGE { too_large() } else { error.into() }
+    })?;
+    let roster = Roster::of_content(Content::Bytes(roster.into())).map_err(unreadable)?;
     let issued = api.service.database.issue(&Name::all_in(&roster).map_err(unreadable)?, false, Ok)?;
     delivered(&issued, &roster.notes)
 }

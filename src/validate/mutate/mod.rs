@@ -11,7 +11,7 @@ use std::time::Duration;
 use anyhow::Context;
 use rayon::prelude::*;
 
-use super::{Audit, Bench, MutationPlan, trouble};
+use super::{Audit, Bench, MutationPlan};
 use crate::judge::{Judging, Workspace};
 use crate::model::{CaseResult, Code, Digest, Mutation, Status, Stop, Verdict};
 use crate::process::Unfinished;
@@ -32,17 +32,19 @@ pub fn check(bench: Bench<'_>, plan: &MutationPlan<'_>, audit: &mut Audit<'_>) -
     let (builder, name) = (workspace.builder(), &plan.source.name);
     let mut judging = Judging::for_variants(&workspace, stop)?;
     let Some(Origin::Path { path, language }) = plan.source.origin() else {
-        return Err(trouble(format!("cannot mutate {name}: it is no source; give a source file or folder")));
+        return Err(Unfinished::Trouble(format!(
+            "cannot mutate {name}: it is no source; give a source file or folder"
+        )));
     };
     status("Building the source to mutate".to_owned());
     let (variants, original) =
         Variants::new(&builder, (path, language.as_deref()), plan.settings.limits, stop).map_err(
             |unready| match unready {
                 Unready::Rejected(words) | Unready::Absent(words) => {
-                    trouble(format!("cannot mutate {name}: it does not compile{ALONE}\n{words}"))
+                    Unfinished::Trouble(format!("cannot mutate {name}: it does not compile{ALONE}\n{words}"))
                 }
                 Unready::Unfinished(Unfinished::Trouble(cause)) => {
-                    trouble(format!("cannot mutate {name}: {cause}"))
+                    Unfinished::Trouble(format!("cannot mutate {name}: {cause}"))
                 }
                 Unready::Unfinished(stopped) => stopped,
             },
@@ -59,7 +61,7 @@ pub fn check(bench: Bench<'_>, plan: &MutationPlan<'_>, audit: &mut Audit<'_>) -
     let mut hunt = Hunt::new(&judging, original, to_pass.collect(), name, stop)?;
     hunt.0.retain(|(index, ..)| audit.is_usable[*index]);
     if hunt.0.is_empty() {
-        return Err(trouble(format!("cannot mutate {name}: the suite has no sound case")));
+        return Err(Unfinished::Trouble(format!("cannot mutate {name}: the suite has no sound case")));
     }
 
     let mut mutation =
@@ -77,7 +79,7 @@ pub fn check(bench: Bench<'_>, plan: &MutationPlan<'_>, audit: &mut Audit<'_>) -
         }
     }
     if mutants.is_empty() {
-        return Err(trouble(format!("cannot mutate {name}: there is nothing in it to change")));
+        return Err(Unfinished::Trouble(format!("cannot mutate {name}: there is nothing in it to change")));
     }
 
     let (count, judged) = (mutants.len(), AtomicUsize::new(0));
@@ -173,12 +175,13 @@ impl Hunt {
             match result.verdict {
                 Verdict::Accepted => Ok((index, result.wall.unwrap_or_default(), AtomicUsize::new(0))),
                 Verdict::Skipped => Err(Unfinished::Stopped),
-                Verdict::JudgeError => {
-                    Err(trouble(format!("cannot judge {name} on {}: {}", result.name, result.message)))
-                }
+                Verdict::JudgeError => Err(Unfinished::Trouble(format!(
+                    "cannot judge {name} on {}: {}",
+                    result.name, result.message
+                ))),
                 verdict => {
                     let hint = if verdict == Verdict::RuntimeError { ALONE } else { "" };
-                    Err(trouble(format!(
+                    Err(Unfinished::Trouble(format!(
                         "cannot mutate {name}: it must pass the suite itself, and gets {verdict} on {}{hint}\n{}",
                         result.name, result.message
                     )))
@@ -208,7 +211,9 @@ fn is_kill(CaseResult { verdict, message, .. }: CaseResult) -> Result<bool, Unfi
     let is_the_jurys = ["the checker", "the interactor"].iter().any(|role| message.starts_with(role));
     match verdict {
         Verdict::Skipped => Err(Unfinished::Stopped),
-        Verdict::JudgeError if !is_the_jurys => Err(trouble(format!("cannot judge a mutant: {message}"))),
+        Verdict::JudgeError if !is_the_jurys => {
+            Err(Unfinished::Trouble(format!("cannot judge a mutant: {message}")))
+        }
         _ => Ok(verdict.is_failure()),
     }
 }

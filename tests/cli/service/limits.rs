@@ -61,6 +61,8 @@ fn a_form_that_makes_no_sense_is_refused_with_its_cause() {
     {
         server.get(route).is(400, r#"{"error":"#);
     }
+    server.submit("ann", &format!("{}.py", "n".repeat(253)), "").is(400, "up to 255 bytes");
+    server.post("/api/tokens", &"n".repeat((2 << 20) + 1)).is(413, "larger than 2MiB");
     server.get("/api/submissions/1'--").is(404, "no such submission");
     server.post("/api/rejudge", r#"{"ids": [1]}"#).is(400, "unknown field");
     assert!(server.all().is_empty());
