@@ -99,11 +99,13 @@ impl Jury<'_> {
                 }
                 Slot::Answer => ("answer", Some(Exhibit { content: answer.unwrap_or(&nothing), path: None })),
                 Slot::Output => ("output", output.map(|content| Exhibit { content, path: None })),
-                Slot::FeedbackFolder if let Some(folder) = &kept => {
-                    arguments.push(Argument::Text(folder.as_os_str()));
-                    continue;
-                }
-                Slot::FeedbackFolder => (FEEDBACK_FOLDER, None),
+                Slot::FeedbackFolder => match &kept {
+                    Some(folder) => {
+                        arguments.push(Argument::Text(folder.as_os_str()));
+                        continue;
+                    }
+                    None => (FEEDBACK_FOLDER, None),
+                },
             };
             let path = exhibit.and_then(|exhibit| exhibit.path).filter(|_| !self.launchers.is_confined());
             arguments.push(path.map_or(Argument::Private(name), |path| Argument::Text(path.as_os_str())));

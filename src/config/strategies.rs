@@ -80,7 +80,16 @@ impl Catalogue {
 
     /// Those that are chosen, those that are only defined, and the problem's own if none of them should pass.
     pub(super) fn all(&self, problem: Option<&dyn Problem>) -> anyhow::Result<Vec<Strategy>> {
-        let names = self.chosen.iter().chain(self.listed.iter().filter(|name| !self.chosen.contains(name)));
+        // A chosen path that is also defined under a name runs once, with what is expected of it there.
+        let is_defined = |word: &&String| {
+            let is_its = |kind: &Kind| matches!(kind, Kind::Program(origin) if origin.path() == Some(&self.folder.join(word)));
+            !self.defined.contains_key(*word) && self.listed.iter().any(|name| is_its(&self.defined[name]))
+        };
+        let names = self
+            .chosen
+            .iter()
+            .filter(|word| !is_defined(word))
+            .chain(self.listed.iter().filter(|name| !self.chosen.contains(name)));
         let mut all: Vec<Strategy> = names
             .map(|name| self.find_in(Path::new(name), &self.folder, None))
             .collect::<anyhow::Result<_>>()?;

@@ -1,6 +1,7 @@
 //! `docket init`: settings for what a folder holds.
 
-mod survey;
+mod programs;
+mod suites;
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
@@ -10,11 +11,13 @@ use std::path::Path;
 use anyhow::{Context, ensure};
 use toml::Value;
 
+use crate::bundle::Entry;
 use crate::config::{DEFAULT_CASES, DEFAULT_FILE};
 use crate::model::{Limits, Problem, Size, Time, some_of};
 use crate::program::Languages;
 use crate::suite::glob_for;
-use survey::{FoundSuite, Role, Survey};
+use programs::Role;
+use suites::FoundSuite;
 
 /// What was found or made, and what the user still has to bring.
 pub struct Started {
@@ -22,6 +25,23 @@ pub struct Started {
     pub lacks_cases: bool,
     pub lacks_program: bool,
     pub has_checker: bool,
+}
+
+struct Survey {
+    suites: Vec<FoundSuite>,
+    programs: Vec<(Role, String)>,
+}
+
+impl Survey {
+    fn programs(&self, role: Role) -> Vec<&str> {
+        self.programs.iter().filter(|(theirs, _)| *theirs == role).map(|(_, name)| &**name).collect()
+    }
+}
+
+/// Without those that had to be decoded or that break a line, which have no place in the settings.
+fn names_in(folder: &Path) -> Vec<String> {
+    let names = Entry::all_in(folder).into_iter().flatten().map(|entry| entry.name);
+    names.filter(|name| folder.join(name).exists() && !name.contains(char::is_control)).collect()
 }
 
 /// Overwrites nothing.
@@ -32,10 +52,11 @@ pub fn init(folder: &Path, problem: Option<&dyn Problem>) -> anyhow::Result<Star
         "{DEFAULT_FILE} is already here, and docket overwrites nothing; edit it, or move it away first"
     );
     let languages = Languages::new(&Default::default(), false)?;
-    let mut survey = Survey::of(folder, &languages)?;
+    let mut survey =
+        Survey { suites: suites::find(folder, &languages), programs: programs::find(folder, &languages) };
     if let Some(problem) = problem.filter(|_| survey.suites.is_empty()) {
         write_suite(&folder.join(DEFAULT_CASES), problem)?;
-        survey = Survey::of(folder, &languages)?;
+        survey.suites = suites::find(folder, &languages);
     }
     File::create_new(&path)
         .and_then(|mut file| file.write_all(settings(&survey, problem).as_bytes()))
@@ -126,6 +147,12 @@ fn settings(survey: &Survey, problem: Option<&dyn Problem>) -> String {
         lines.extend(survey.programs(Role::Interactor).first().map(|name| set("interactor", Some(name), "")));
         if [Role::Checker, Role::Interactor].iter().any(|&role| !survey.programs(role).is_empty()) {
             lines.push("protocol = \"testlib\"  # how it is called: testlib, kattis or cms".to_owned());
+        }
+    }
+    for (role, path) in &survey.programs {
+        if let Role::Wrong(verdict) = role {
+            let path = Value::from(&**path);
+            lines.push(format!("\n# `docket validate` holds it to this verdict.\n[strategies.{path}]\nsource = {path}\nexpect = \"{verdict}\""));
         }
     }
     let cases = survey.suites.first().and_then(|suite| suite.cases.as_ref()).into_iter().flatten();

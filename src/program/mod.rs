@@ -35,6 +35,7 @@ pub use language::{Language, LanguageEntry, Languages};
 pub use source::is_case_file;
 use source::{Reach, Source};
 pub use stamp::Stamp;
+pub use start::is_test;
 use tool::Tool;
 pub use tool::Tools;
 pub use toolchain::Toolchain;

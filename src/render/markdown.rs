@@ -23,11 +23,11 @@ pub fn markdown(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         Outcome::Undecided => "⚠️",
     };
     writeln!(out, "## {sign} {headline}: {detail}")?;
-    match (&report.comparison, report.command) {
-        (Some(found), _) => comparison(report, found, out)?,
-        _ if let Some(found) = &report.validation => validation(report, found, out)?,
-        (_, Purpose::Grade) => class(report, out).and_then(|()| failures(report, out))?,
-        (_, Purpose::Stress) => texts(report, out).and_then(|()| failures(report, out))?,
+    match (&report.comparison, &report.validation, report.command) {
+        (Some(found), ..) => comparison(report, found, out)?,
+        (_, Some(found), _) => validation(report, found, out)?,
+        (.., Purpose::Grade) => class(report, out).and_then(|()| failures(report, out))?,
+        (.., Purpose::Stress) => texts(report, out).and_then(|()| failures(report, out))?,
         _ => runs(report, out).and_then(|()| failures(report, out))?,
     }
     table(out, &["Notes"], 1, report.notes.iter().map(|note| vec![text(note)]))

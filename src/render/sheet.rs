@@ -76,9 +76,9 @@ pub fn gradebook(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     sheet.flush()
 }
 
-/// Each student's name and token.
+/// Each student's name and token. Its lines end in LF alone, or a token that `cut` takes from it would end in CR.
 pub fn tokens<'a>(rows: impl Iterator<Item = (&'a str, &'a str)>, out: &mut dyn Write) -> io::Result<()> {
-    let mut sheet = writer(out);
+    let mut sheet = csv::Writer::from_writer(out);
     sheet.write_record(["name", "token"])?;
     for (name, token) in rows {
         sheet.write_record([&text(&printable(name)), token])?;

@@ -9,9 +9,14 @@ use crate::model::Verdict;
 
 /// A worker that has been silent for so long is not shown as judging.
 const SILENCE: Duration = Duration::from_secs(2);
+/// Trouble that lasts is met again within this time.
+const TROUBLE_SHOWN: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
-pub struct Live(Mutex<HashMap<Ticket, Underway>>);
+pub struct Live {
+    underway: Mutex<HashMap<Ticket, Underway>>,
+    trouble: Mutex<Option<(String, Instant)>>,
+}
 
 #[derive(Clone, Default)]
 pub struct Underway {
@@ -52,8 +57,18 @@ impl Live {
         self.all().len() as u32
     }
 
+    pub fn set_trouble(&self, cause: String) {
+        *self.trouble.lock().unwrap_or_else(PoisonError::into_inner) = Some((cause, Instant::now()));
+    }
+
+    /// What has lately kept the cluster from judging.
+    pub fn trouble(&self) -> Option<String> {
+        let trouble = self.trouble.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        trouble.filter(|(_, met)| met.elapsed() < TROUBLE_SHOWN).map(|(cause, _)| cause)
+    }
+
     fn all(&self) -> MutexGuard<'_, HashMap<Ticket, Underway>> {
-        let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut all = self.underway.lock().unwrap_or_else(PoisonError::into_inner);
         all.retain(|_, underway| underway.worker.as_ref().is_none_or(|(_, heard)| heard.elapsed() < SILENCE));
         all
     }

@@ -125,14 +125,22 @@ impl Service {
 
     /// If that fails, the assignment stays as it was.
     fn reload(&self) -> anyhow::Result<()> {
+        self.reload_if(|_| true).map(drop)
+    }
+
+    /// `is_wanted` is told whether the edition has changed. Answers whether the new reading was taken.
+    fn reload_if(&self, is_wanted: fn(bool) -> bool) -> anyhow::Result<bool> {
         block_in_place(|| {
             let load = self.load.lock().unwrap_or_else(PoisonError::into_inner);
             let assignment = load(&|| self.shutdown.is_asked())?;
-            if assignment.edition != self.assignment().edition {
+            let has_changed = assignment.edition != self.assignment().edition;
+            if has_changed {
                 info!(cases = assignment.suite.cases.len(), "the cases or the settings have changed");
             }
-            *self.assignment.write().unwrap_or_else(PoisonError::into_inner) = assignment.into();
-            Ok(())
+            if is_wanted(has_changed) {
+                *self.assignment.write().unwrap_or_else(PoisonError::into_inner) = assignment.into();
+            }
+            Ok(is_wanted(has_changed))
         })
     }
 

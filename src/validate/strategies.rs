@@ -146,7 +146,7 @@ fn expectation(run: &Run, expected: Verdict, cases: &[usize], audit: &mut Audit<
             .max_by_key(|case| (case.message.contains('\n'), std::cmp::Reverse(case.name.len())));
         let mend = match verdict {
             Verdict::JudgeError => NOT_ITS_FAULT,
-            _ => "mend the strategy, or change its `expect`",
+            _ => "mend the strategy, or give it the right `expect` under [strategies] in the settings",
         };
         let message = format!(
             "{name} should get {expected}, and got {verdict}: {}",

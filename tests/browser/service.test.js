@@ -76,7 +76,7 @@ test("the teacher issues tokens from a roster", async (context) => {
   await sees(page, "Nobody has a token yet.");
   await drop(page, "class.csv", `name\ns01\n${MARKUP}\ns03\n`);
   const sheet = await downloaded(page, "Download as CSV");
-  for (const row of sheet.trim().split("\r\n").slice(1)) tokens[row.split(",")[0]] = row.split(",")[1];
+  for (const row of sheet.trim().split("\n").slice(1)) tokens[row.split(",")[0]] = row.split(",")[1];
   assert.deepEqual(Object.keys(tokens), ["s01", MARKUP, "s03"]);
   assert.deepEqual(await texts(page, "#fresh code"), Object.values(tokens));
   await page.getByRole("button", { name: "Revoke" }).nth(2).click();

@@ -38,14 +38,18 @@ fn each_program_is_given_its_role() {
         .zip("old tests.zip", "add('1.in', '1 1'); add('1.out', '2')")
         .write("notes/plan.txt", "")
         .write("check.py", "import sys\nsys.exit(open(sys.argv[2]).read() != '3\\n')");
-    scratch.write("check_all.py", "print('no checker')");
+    scratch
+        .write("check_sum.py", "import util")
+        .write("util.py", SUM_PY)
+        .write("test_sum.py", "")
+        .write("solutions/wa_1.py", "print(0)");
     scratch
         .write("gen_big.py", "")
         .write("Validator.py", "")
         .write("solutions/a \"b\".py", SUM_PY)
         .write("interval.py", SUM_PY);
     insta::assert_snapshot!(scratch.docket("init").exits(0).out.clone() + &scratch.read("config.toml"));
-    scratch.judge("").exits(0).marks("interval.py AC 100, solutions/a \"b\".py AC 100");
+    scratch.judge("").exits(0).marks("check_sum.py AC 100, interval.py AC 100, solutions/a \"b\".py AC 100");
 }
 
 #[test]
@@ -102,4 +106,16 @@ fn the_schema_takes_what_docket_takes() {
         assert!(!is_valid(wrong), "{wrong}");
         Scratch::sums().write("config.toml", wrong).docket("doctor").exits(2);
     }
+}
+
+#[test]
+fn two_problems_are_not_made_one() {
+    let scratch = Scratch::new();
+    for problem in ["a", "b"] {
+        scratch
+            .write(format!("{problem}/1.in"), "")
+            .write(format!("{problem}/1.out"), "")
+            .write(format!("{problem}/main.py"), "");
+    }
+    assert_eq!(settings(&scratch)["cases"], "a");
 }

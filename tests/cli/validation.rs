@@ -201,3 +201,14 @@ fn checks_that_had_nothing_to_go_by_or_were_cut_short_are_not_run() {
     scratch.docket("report r.json").exits(2).says("0 checks run, 16 not");
     assert!(scratch.read("r.xml").contains(r#"errors="1""#));
 }
+
+#[test]
+fn a_source_that_is_chosen_and_also_defined_runs_once() {
+    let scratch = Scratch::sums();
+    scratch.write("a.py", SUM_PY).write("b.py", "print(0)");
+    scratch.write(
+        "config.toml",
+        "strategy = ['a.py', 'b.py']\n[strategies.wrong]\nsource = 'b.py'\nexpect = 'WA'",
+    );
+    scratch.docket("validate --json -").exits(0).marks("a.py AC 100, wrong WA 0");
+}

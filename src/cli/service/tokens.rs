@@ -1,5 +1,5 @@
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use clap::{Args, Subcommand};
@@ -57,17 +57,27 @@ impl Tokens {
                     data.display()
                 ));
             }
-            Action::Renew { name } => drop(Database::open(data)?.issue(&[name], true, print_sheet)?),
-            Action::Revoke { name } => {
-                ensure!(
-                    Database::open(data)?.revoke(&name)?,
-                    "{} has no such student; spell the name as the roster does",
-                    data.display()
-                );
-            }
+            Action::Renew { name } => drop(open_with(data, &name)?.issue(&[name], true, print_sheet)?),
+            Action::Revoke { name } => drop(open_with(data, &name)?.revoke(&name)?),
         }
         Ok(0)
     }
+}
+
+/// Fails unless it has this student, so that a slip of the hand makes no new one.
+fn open_with(data: &Path, Name(name): &Name) -> anyhow::Result<Database> {
+    let database = Database::open(data)?;
+    let students = database.students()?;
+    let names = students.iter().map(|student| &*student.name);
+    let nearest =
+        names.clone().min_by_key(|known| strsim::levenshtein(&known.to_lowercase(), &name.to_lowercase()));
+    let hint = nearest.map(|nearest| format!("; the nearest is `{nearest}`")).unwrap_or_default();
+    ensure!(
+        names.clone().any(|known| known == name),
+        "{} has no such student as `{name}`{hint}",
+        data.display()
+    );
+    Ok(database)
 }
 
 /// Any failure is an error, a closed pipe too, since the tokens would be lost.

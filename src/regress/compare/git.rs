@@ -75,7 +75,7 @@ pub fn check_out(revision: &str, path: &Path) -> anyhow::Result<Checkout> {
         git(here, &["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{tree}}")]);
     let tree = tree
         .ok()
-        .with_context(|| format!("there is no revision `{revision}`; in a shallow clone, fetch it first"))?;
+        .with_context(|| format!("there is no revision `{revision}`; fetch it first, or name a remote's branch in full, as in origin/main"))?;
     let tree = readable(tree.trim_ascii_end());
 
     let places = [std::env::current_dir()?.join(path), root.join(path)];

@@ -4,7 +4,7 @@ use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use async_nats::jetstream::consumer::{PullConsumer, pull};
 use async_nats::jetstream::object_store::{self, InfoErrorKind};
 use async_nats::jetstream::stream::{self, LastRawMessageErrorKind, RetentionPolicy, Stream};
@@ -62,6 +62,7 @@ impl Dispatcher {
         while let Some(Err(error)) = self.service.shutdown.unless_asked(self.session(&mut packed)).await {
             self.service.metrics.nats_connected.set(0);
             self.outage.begin(&error);
+            self.service.live.set_trouble(format!("The workers cannot be given work: {error:#}"));
             self.service.shutdown.pause(PAUSE).await;
         }
     }
@@ -149,8 +150,16 @@ impl Dispatcher {
         let assignment = self.service.assignment();
         packed.take_if(|(old, _)| !Arc::ptr_eq(old, &assignment));
         let is_new = packed.is_none();
-        let pack =
-            || Kit::pack(&assignment, self.service.database.folder(), &|| self.service.shutdown.is_asked());
+        let pack = || {
+            let kit =
+                Kit::pack(&assignment, self.service.database.folder(), &|| self.service.shutdown.is_asked());
+            // The files may have been edited since they were read, and workers would decline such a kit.
+            ensure!(
+                !self.service.reload_if(|has_changed| has_changed)?,
+                "the cases changed as they were packed"
+            );
+            kit
+        };
         let (_, kit) = match packed {
             Some(packed) => packed,
             None => packed.insert((assignment.clone(), block_in_place(pack)?)),
@@ -234,7 +243,10 @@ impl Dispatcher {
                     }
                     Some(Ok(Outcome::Trouble(cause))) => service.record_trouble(&job, &cause)?,
                     // The next audit queues it again, by when another worker may be free.
-                    Some(Ok(Outcome::Declined(cause))) => warn!(id = job.id, ?cause, "a worker declined"),
+                    Some(Ok(Outcome::Declined(cause))) => {
+                        warn!(id = job.id, ?cause, "a worker declined");
+                        service.live.set_trouble(format!("A worker declines: {cause}"));
+                    }
                     Some(Err(error)) => {
                         service.record_trouble(&job, &format!("a worker's result cannot be read: {error}"))?
                     }

@@ -72,7 +72,11 @@ pub async fn queue(State(api): Shared) -> Reply<Json<Value>> {
     });
     let census = service.database.census(service.assignment().edition)?;
     let cluster = api.service.has_cluster.then(|| {
-        json!({ "connected": service.metrics.nats_connected.get() == 1, "idle_jobs": service.metrics.idle_jobs.get() })
+        json!({
+            "connected": service.metrics.nats_connected.get() == 1,
+            "idle_jobs": service.metrics.idle_jobs.get(),
+            "trouble": service.live.trouble(),
+        })
     });
     Ok(Json(json!({
         "length": length,

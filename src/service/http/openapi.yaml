@@ -186,7 +186,7 @@ paths:
                   errors: {type: integer, description: "Results that are JE, with no rejudge queued"}
                   cluster:
                     type: [object, "null"]
-                    properties: {connected: {type: boolean}, idle_jobs: {type: integer}}
+                    properties: {connected: {type: boolean}, idle_jobs: {type: integer}, trouble: {type: [string, "null"]}}
         default: *error
   /api/rejudge:
     post:

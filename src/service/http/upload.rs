@@ -55,9 +55,9 @@ pub async fn submit(
             _ => {}
         }
     }
-    let name = caller
-        .scope(name.as_deref())?
-        .ok_or_else(|| Refusal::bad("the form has no `name`; say whose submission it is"))?;
+    let name = caller.scope(name.as_deref())?.ok_or_else(|| {
+        Refusal::bad("the form has no `name`; say whose submission it is, which in `docket submit` is --name")
+    })?;
     let (file_name, mut file) =
         file.ok_or_else(|| Refusal::bad("the form has no `file`; send a source or a zip"))?;
     let read = || {

@@ -43,7 +43,7 @@ async function showClass({ main, me, signal }) {
  * @property {(Brief & {judged: number, worker: string | null})[]} submissions
  * @property {number} stale
  * @property {number} errors
- * @property {{connected: boolean, idle_jobs: number} | null} cluster
+ * @property {{connected: boolean, idle_jobs: number, trouble: string | null} | null} cluster
  */
 
 /** @param {Scene} scene */
@@ -61,10 +61,10 @@ async function showQueue({ main, me, signal }) {
       const mend = only && button("Rejudge them", () => rejudge(`only=${only}`));
       return element("div", { class: "card notice row" }, element("p", {}, text), mend);
     };
-    const isUnmanned = cluster?.connected && length > 0 && !running && !cluster.idle_jobs;
+    const isUnmanned = cluster?.connected && !cluster.trouble && length > 0 && !running && !cluster.idle_jobs;
     update(
       notices,
-      cluster?.connected === false ? notice("NATS cannot be used, so submissions are kept and wait. The log says why.") : "",
+      cluster?.trouble ? notice(`${cluster.trouble}. Submissions are kept, and wait.`) : "",
       isUnmanned ? notice("No worker is judging. Start one with docket worker.") : "",
       stale ? notice(`Results of other cases or settings than today's: ${stale}.`, "stale") : "",
       errors ? notice(`Submissions that could not be judged: ${errors}.`, "errors") : "",

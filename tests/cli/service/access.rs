@@ -169,6 +169,8 @@ fn tokens_come_from_a_roster_and_are_neither_stored_nor_logged() {
 
     scratch.docket("tokens revoke 'Kim (2)'").exits(0);
     scratch.docket("tokens revoke Kim").exits(2).says("no such student");
+    scratch.docket("tokens renew CY").exits(2).says("the nearest is `cy`");
+    assert!(!issued.out.contains('\r'));
     kim.get("/api/me").is(401, "revoked");
     let renewed = scratch.docket("tokens renew 'Kim (2)'").out;
     server.with(renewed.trim().rsplit(',').next()).get("/api/me").is(200, "Kim (2)");

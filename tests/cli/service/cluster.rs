@@ -236,7 +236,19 @@ fn a_worker_that_cannot_judge_leaves_the_job_to_another() {
         Daemon::start(command.env("PATH", "/nowhere").args(["worker", "--nats", &cluster.address]));
     let id = cluster.server.submit("ann", "1.out", "3").id();
     assert!(cluster.server.daemon.wait_for("a worker declined").contains("`gcc` was not found"));
+    eventually(|| cluster.server.get("/api/queue").text.contains("A worker declines").then_some(()));
     assert_eq!(cluster.server.submission(id)["run"], Value::Null);
     let _worker = cluster.worker();
     assert_eq!(cluster.server.verdict(id), "AC");
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn cases_that_are_edited_before_they_are_sent_are_read_again() {
+    let (scratch, address, elsewhere) = (Scratch::sums(), own_address(), Scratch::new());
+    let server = scratch.serve(&format!("--nats {address}"));
+    scratch.case("1", "1 2\n", "4\n");
+    let (_nats, _worker) = (elsewhere.nats(&address, ""), elsewhere.worker(&address, ""));
+    let view = server.judged("ann", "print(4)");
+    assert!(view["verdict"] == "AC" && view["stale"] == false, "{view}");
 }

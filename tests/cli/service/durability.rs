@@ -127,7 +127,7 @@ fn a_folder_has_one_server_and_no_newer_database() {
     drop(database);
     let bytes = || std::fs::read(scratch.path("docket-data/docket.db")).unwrap();
     let before = bytes();
-    for command in ["serve --listen 127.0.0.1:0", "tokens renew ann", "backup copy.db"] {
+    for command in ["serve --listen 127.0.0.1:0", "tokens revoke ann", "backup copy.db"] {
         scratch.docket(command).exits(2).says("version 999, from a newer docket");
     }
     assert!(before == bytes());

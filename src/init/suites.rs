@@ -1,0 +1,61 @@
+//! Looks for the suites in a folder.
+
+use std::cmp::Reverse;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use super::names_in;
+use crate::kattis::{self, Found};
+use crate::program::Languages;
+use crate::suite::{Selection, Suite};
+
+/// Of several suites, these are preferred to a larger one.
+const USUAL_SUITES: [&str; 4] = ["cases", "tests", "testcases", "data"];
+const BUILD_FOLDERS: [&str; 3] = ["target", "build", "venv"];
+/// For one folder, and for all: this may be somebody's home.
+const PATIENCE: [Duration; 2] = [Duration::from_secs(2), Duration::from_secs(10)];
+
+pub struct FoundSuite {
+    pub path: String,
+    /// Unless it is a package, which brings its own settings.
+    pub cases: Option<Vec<String>>,
+}
+
+/// The likeliest first.
+pub fn find(folder: &Path, languages: &Languages) -> Vec<FoundSuite> {
+    let (started, names) = (Instant::now(), names_in(folder));
+    let look = |name: &str| {
+        let (path, begun) = (folder.join(name), Instant::now());
+        if let Ok(Found::Package(_)) = kattis::find(&path) {
+            return Some(FoundSuite { path: name.to_owned(), cases: None });
+        }
+        let is_late = || begun.elapsed() > PATIENCE[0] || started.elapsed() > PATIENCE[1];
+        let suite = Suite::find(&Selection { path, ..Selection::default() }, &is_late).ok()?;
+        let has_pairs = suite.cases.iter().any(|case| case.answer.is_some());
+        let cases = suite.cases.iter().map(|case| case.name.to_string()).collect();
+        (has_pairs || (USUAL_SUITES.contains(&name) && !suite.cases.is_empty()))
+            .then(|| FoundSuite { path: name.to_owned(), cases: Some(cases) })
+    };
+    let is_place = |name: &&str| {
+        let is_packed = [".zip", ".kpp"].iter().any(|end| name.to_lowercase().ends_with(end));
+        is_packed || (folder.join(name).is_dir() && !BUILD_FOLDERS.contains(name))
+    };
+    let mut places: Vec<&str> = names.iter().map(String::as_str).filter(is_place).collect();
+    places.sort_by_key(|name| !USUAL_SUITES.contains(name));
+    let mut suites: Vec<FoundSuite> = places.into_iter().filter_map(look).collect();
+    suites.sort_by_key(|suite| {
+        (!USUAL_SUITES.contains(&&*suite.path), Reverse(suite.cases.as_ref().map_or(usize::MAX, Vec::len)))
+    });
+    // The folder itself holds all the others. It is the suite as a package, or where they are only its parts, as
+    // `sample` and `secret` are. One with a program of its own is another problem.
+    let size = |suite: &FoundSuite| suite.cases.as_ref().map_or(0, Vec::len);
+    let is_part = |FoundSuite { path, cases }: &FoundSuite| {
+        let has_program =
+            names_in(&folder.join(path)).iter().any(|name| languages.of_file(name.as_ref()).is_some());
+        cases.is_some() && !USUAL_SUITES.contains(&&**path) && folder.join(path).is_dir() && !has_program
+    };
+    let is_the_suite = |whole: &FoundSuite| {
+        whole.cases.is_none() || (suites.iter().all(is_part) && size(whole) > suites.first().map_or(0, size))
+    };
+    look(".").filter(is_the_suite).map_or(suites, |whole| vec![whole])
+}
