@@ -76,6 +76,20 @@ impl CodePages {
         let _ = std::fs::write("/proc/self/clear_refs", "5");
     }
 
+    /// Costs one system call, unless a run's preparation alone touches that much, as in an unoptimised build.
+    pub fn shed_if_large(&self) {
+        const LARGE_KIB: libc::c_long = 3 << 10;
+        // SAFETY: zeroes are a valid `rusage`, which the call only fills in.
+        let peak = unsafe {
+            let mut usage: libc::rusage = zeroed();
+            libc::getrusage(libc::RUSAGE_SELF, &mut usage);
+            usage.ru_maxrss
+        };
+        if peak > LARGE_KIB {
+            self.shed();
+        }
+    }
+
     fn advise(range: Range<usize>, advice: c_int) {
         // SAFETY: these are never written, so each page comes back unchanged from its file when it is needed.
         unsafe { libc::madvise(range.start as *mut c_void, range.len(), advice) };

@@ -33,8 +33,7 @@ pub fn serve(mut channel: Channel, setup: &Setup, private: &Path) -> anyhow::Res
         Ok(supervisor) => supervisor,
         Err(error) => return refuse(&channel, &error),
     };
-    let code = raw::CodePages::find();
-    code.shed();
+    supervisor.code.shed();
     channel.send(&Ready::Ok(private.into()), &[])?;
     loop {
         let (request, descriptors) = channel.receive()?;
@@ -44,7 +43,7 @@ pub fn serve(mut channel: Channel, setup: &Setup, private: &Path) -> anyhow::Res
         let was_long = outcome.as_ref().is_ok_and(|outcome| outcome.exit.wall > LONG_RUN);
         channel.send(&Reply { outcome, reusable }, &[])?;
         if was_long {
-            code.shed();
+            supervisor.code.shed();
         }
         if !reusable {
             return Ok(());
@@ -58,6 +57,7 @@ struct Supervisor<'a> {
     confinement: Option<Confinement>,
     buffer: Vec<u8>,
     memory_kills: Option<u64>,
+    code: raw::CodePages,
 }
 
 impl<'a> Supervisor<'a> {
@@ -78,6 +78,7 @@ impl<'a> Supervisor<'a> {
             confinement,
             buffer: vec![0; 64 << 10],
             memory_kills: memory_kills(),
+            code: raw::CodePages::find(),
         })
     }
 
@@ -179,6 +180,7 @@ impl<'a> Supervisor<'a> {
             limits.push(ulimits::for_good(Limit::Fsize, bounds.files));
         }
         let ruleset = ruleset.as_ref().map(OwnedFd::as_fd);
+        self.code.shed_if_large();
         let started = Instant::now();
         let (pid, pidfd) = raw::spawn(&raw::Launch {
             words: &words,
