@@ -1,6 +1,8 @@
 //! What `cargo fuzz` runs, from `.fuzz/`. Each target takes any bytes, and asserts what must hold of the result.
 //! The tests run them on a few seeds and on mutations of those. An input that once crashed joins the seeds.
 
+use std::collections::{BTreeSet, HashSet};
+
 use crate::bundle::Entry;
 use crate::check::{Mode, Protocol, Reply, Rule, Tolerance, Worth};
 use crate::content::Content;
@@ -50,11 +52,11 @@ pub fn pairing(data: &[u8]) {
     let mut lines = lines(data);
     let [input, answer] = parts(lines.next().unwrap_or_default()).map(text);
     let layout = Layout::given(input, answer).unwrap_or_default();
-    let paths: std::collections::BTreeSet<&[u8]> = lines.filter(|path| !path.is_empty()).collect();
+    let paths: BTreeSet<&[u8]> = lines.filter(|path| !path.is_empty()).collect();
     let mut files = Files::default();
     paths.iter().for_each(|path| files.push(path, None));
     let Ok(found) = pair(&files, &layout) else { return };
-    let (mut names, mut used) = (std::collections::HashSet::new(), std::collections::HashSet::new());
+    let (mut names, mut used) = (HashSet::new(), HashSet::new());
     for case in &found.cases {
         assert!(names.insert(&case.name), "two cases have one name");
         assert!(
@@ -124,14 +126,13 @@ pub fn replies(data: &[u8]) {
 pub fn names(data: &[u8]) {
     let [roster, names] = parts(data);
     let roster = Roster::of_content(Content::Bytes(roster.into())).ok();
-    let mut names: Vec<String> = lines(names).filter(|name| !name.is_empty()).map(text).collect();
+    let names: Vec<String> = lines(names).filter(|name| !name.is_empty()).map(text).collect();
     let entries = names.iter().map(|name| Entry::uploaded(name.clone(), b"")).collect();
     let cases = CaseNames::new([&"1".into()].into_iter(), Layout::Known);
     let parcels = by_sender(entries, roster.as_ref(), &cases, &mut Vec::new());
-    let mut placed: Vec<String> = parcels.into_iter().flat_map(|parcel| parcel.entries).collect();
-    names.sort();
-    placed.sort();
-    assert_eq!(names, placed, "an entry is lost or doubled");
+    // Each version of a file that was sent again gets the sender's other files too, so those may be in several parcels.
+    let placed: BTreeSet<String> = parcels.into_iter().flat_map(|parcel| parcel.entries).collect();
+    assert_eq!(BTreeSet::from_iter(names), placed, "an entry is lost");
     for (roster, (index, person)) in
         roster.iter().flat_map(|roster| roster.people.iter().enumerate().map(move |person| (roster, person)))
     {
@@ -162,6 +163,7 @@ const TARGETS: [Seeded; 6] = [
     ("replies", replies, &[b"\x07\x00|points 0.5", b"\x2a\x03||said|||2.5", b"\x00\x000.25|translate:partial", b"\x2a\x04|||||1e9|1"]),
     ("names", names, &[
         b"name,id\nB Ann,1\n\"Kim, Ga\",2|Ann B_12_assignsubmission_file_main.py\nkimga_LATE_2_77_main-1.py\nmain - Ann B(1).py\nann (2).zip",
+        b"|kimga_2_77_main.py\nkimga_2_78_main-1.py\nkimga_2_79_part.py",
         b"sep=;\nFirst name;Last name\na;b|a b - Title.c\n1.out",
     ]),
     ("shrinker", shrinker, &[b"3\n1 2 3\n", b"2 3\nabc\ndef\n", b"2\n3\n1 2\n2 3\n2\n1 2\n", b"-5 007 99999999999999999999\n\n x"]),
