@@ -109,6 +109,10 @@ async fn account(State(api): Shared, request: Request, next: Next) -> Response {
     let matched = request.extensions().get::<MatchedPath>().cloned();
     let mut response = next.run(request).await;
     response.headers_mut().extend(EVERY_REPLY.map(|(name, value)| (name, HeaderValue::from_static(value))));
+    // A refusal may leave the body unread, which ends the connection. A client that is not told would use it again.
+    if method != Method::GET && !response.status().is_success() {
+        response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
+    }
     let (route, status, time) =
         (matched.as_ref().map_or("none", MatchedPath::as_str), response.status().as_u16(), started.elapsed());
     api.service.metrics.count_request(route, status, time);

@@ -31,7 +31,8 @@ fn an_upload_past_the_limit_is_refused_however_it_is_sent() {
     let server = scratch.serve("--upload-limit 1KiB");
     server.submit("ann", "a.py", "#".repeat(1024)).id();
     server.submit("ann", "a.py", "#".repeat(1025)).is(413, "larger than 1KiB");
-    server.submit("ann", "a.py", "#".repeat(8 << 20)).is(413, "larger than 1KiB");
+    let unread = server.submit("ann", "a.py", "#".repeat(8 << 20));
+    assert_eq!(unread.is(413, "larger than 1KiB").headers["connection"], "close");
     let promised = connect(&server, &upload_head(ADMIN, "content-length: 99999999999"));
     assert!(rest_of(promised).starts_with("HTTP/1.1 413"));
     let body = String::from_utf8(form("ann", "a.py", "#".repeat(5000))).unwrap();
