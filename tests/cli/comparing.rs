@@ -46,17 +46,19 @@ fn a_rule_that_makes_no_sense_is_refused() {
 
 #[test]
 fn one_huge_token_is_compared_in_little_memory() {
-    let scratch = Scratch::new();
-    let digits = "7".repeat(40 << 20);
-    scratch.case("1", "", format!("{digits}1")).write("said", format!("{digits}2"));
     let run = "[os.environ['DOCKET'], 'run', '--cmd', 'cat said', '--json', '-']";
     let script = format!(
         "import os, sys; print(os.wait4(os.spawnv(os.P_NOWAIT, {run}[0], {run}), 0)[2].ru_maxrss, file=sys.stderr)"
     );
-    let outcome = Outcome::of(scratch.command("python3").args(["-c", &script]));
-    outcome.gives("WA").says("7771, got …777");
-    let peak_kib: usize = outcome.err.lines().last().unwrap().parse().unwrap();
-    assert!(peak_kib < 32 << 10, "{peak_kib} KiB");
+    // Most of a peak is docket's own code, whose size hangs on the build.
+    let [small, huge] = [1 << 10, 40 << 20].map(|length| {
+        let (scratch, digits) = (Scratch::new(), "7".repeat(length));
+        scratch.case("1", "", format!("{digits}1")).write("said", format!("{digits}2"));
+        let outcome = Outcome::of(scratch.command("python3").args(["-c", &script]));
+        outcome.gives("WA").says("7771, got …777");
+        outcome.err.lines().last().unwrap().parse::<usize>().unwrap()
+    });
+    assert!(huge < small + (16 << 10), "{huge} KiB against {small} KiB");
 }
 
 #[test]
