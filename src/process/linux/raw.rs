@@ -254,7 +254,7 @@ pub fn install_asking_filter(filter: &[seccompiler::sock_filter]) -> io::Result<
 }
 
 pub struct HeldCall {
-    pub number: i64,
+    pub name: &'static str,
     pub arguments: [u64; 6],
     thread: libc::pid_t,
 }
@@ -268,7 +268,8 @@ pub fn answer_held_call(listener: BorrowedFd<'_>, decide: impl FnOnce(&HeldCall)
         if libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_RECV, &raw mut call) < 0 {
             return;
         }
-        let held = HeldCall { number: call.data.nr.into(), arguments: call.data.args, thread: call.pid as _ };
+        let name = syscalls::Sysno::new(call.data.nr as usize).map_or("", |call| call.name());
+        let held = HeldCall { name, arguments: call.data.args, thread: call.pid as _ };
         let (error, flags) = match decide(&held) {
             Ok(()) => (0, libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32),
             Err(error) => (-error, 0),

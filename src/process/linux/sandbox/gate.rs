@@ -10,12 +10,13 @@ use std::time::{Duration, Instant};
 use anyhow::Context;
 use seccompiler::{SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompRule};
 
-use super::{MOST_TASKS, calls};
+use super::MOST_TASKS;
+use super::filter::{Processor, Rules, always};
 use crate::process::linux::raw;
 use crate::process::linux::tree::{self, Tree};
 
 const PASS_ARGUMENT: u8 = 3;
-const SIGNALS: [i64; 3] = [libc::SYS_kill, libc::SYS_tkill, libc::SYS_tgkill];
+const SIGNALS: [&str; 3] = ["kill", "tkill", "tgkill"];
 /// A program that keeps forking at the bound gets a fresh count no more often than this.
 const RECOUNT_INTERVAL: Duration = Duration::from_millis(10);
 
@@ -43,21 +44,21 @@ impl Gate {
         let no_pass = SeccompCondition::new(PASS_ARGUMENT, SeccompCmpArgLen::Qword, SeccompCmpOp::Ne, pass)?;
         let without_pass = vec![SeccompRule::new(vec![no_pass])?];
 
-        let mut held = calls::Rules::new();
+        let mut held = Rules::new();
         if holds != Holds::NothingElse {
-            held = calls::always(&[calls::older::FORKS]);
-            held.insert(libc::SYS_clone, without_pass.clone());
+            held = always(&["fork vfork"]);
+            held.insert("clone", without_pass.clone());
         }
         let sets_child_handler = SeccompRule::new(vec![
             SeccompCondition::new(0, SeccompCmpArgLen::Dword, SeccompCmpOp::Eq, libc::SIGCHLD as u64)?,
             SeccompCondition::new(1, SeccompCmpArgLen::Qword, SeccompCmpOp::Ne, 0)?,
         ])?;
-        held.insert(libc::SYS_rt_sigaction, vec![sets_child_handler]);
+        held.insert("rt_sigaction", vec![sets_child_handler]);
         if holds == Holds::ForksAndSignals {
             held.extend(SIGNALS.map(|call| (call, without_pass.clone())));
         }
         // seccompiler has no action that asks a listener, so another stands in for it.
-        let mut filter = calls::compile(held, SeccompAction::Trace(0), SeccompAction::Allow)?;
+        let mut filter = Processor::own()?.compile(held, SeccompAction::Trace(0), SeccompAction::Allow)?;
         for step in &mut filter {
             if (u32::from(step.code), step.k) == (libc::BPF_RET | libc::BPF_K, libc::SECCOMP_RET_TRACE) {
                 step.k = libc::SECCOMP_RET_USER_NOTIF;
@@ -80,10 +81,10 @@ impl Gate {
     pub fn answer(&mut self, tree: &mut Tree) {
         let Self { listener, tasks_at_most, refusing_until, .. } = self;
         raw::answer_held_call(listener.as_fd(), |call| {
-            if SIGNALS.contains(&call.number) {
+            if SIGNALS.contains(&call.name) {
                 return allow_signal(call.arguments[0] as i32);
             }
-            if call.number == libc::SYS_rt_sigaction {
+            if call.name == "rt_sigaction" {
                 call.edit(call.arguments[1], tame_child_handler);
                 return Ok(());
             }

@@ -10,6 +10,7 @@
 
 mod calls;
 mod files;
+mod filter;
 mod gate;
 mod namespaces;
 
