@@ -72,8 +72,7 @@ fn isolation() -> String {
         Ok(launchers) => launchers,
         Err(cause) => {
             return format!(
-                "{label} {}: {cause:#}\n  It needs Landlock and seccomp. In a container, use a seccomp profile that allows the\n  \
-                 landlock calls, as Docker's has since 23. Until then, judge only programs that you\n  trust, with --no-sandbox.",
+                "{label} {}: {cause:#}\n  Until then, judge only programs that you trust, with --no-sandbox.",
                 paint(BAD, "not available"),
             );
         }
@@ -86,6 +85,11 @@ fn isolation() -> String {
              the kernel. To add them, allow unprivileged user namespaces (on Ubuntu, the sysctl\n  \
              kernel.apparmor_restrict_unprivileged_userns)."
         );
+    }
+    if launchers.lacks_listener {
+        text += "\n  Without a seccomp listener, since the only one is taken, as under WSL 2's mirrored networking.\n  \
+                 Every guard still holds, but a program that ignores SIGCHLD can hide its children's CPU time.\n  \
+                 To free it, set `networkingMode=nat` in .wslconfig and run `wsl --shutdown`.";
     }
     text
 }

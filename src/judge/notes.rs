@@ -8,7 +8,7 @@ use crate::model::some_of;
 /// Each is followed by the cases or strategies that it is about.
 pub const CLEANED: &str = "cleaned the line ends or the encoding of inputs (--raw-input leaves them)";
 pub const CPU_IS_PARTIAL: &str =
-    "CPU time is too low where a program ignored SIGCHLD (--sandbox prevents that)";
+    "CPU time is too low where a program ignored SIGCHLD (--sandbox prevents that, unless `docket doctor` says otherwise)";
 pub const EMPTY_ANSWER: &str = "the answer file is empty, which may be the real fault";
 pub const NOT_SANITIZED: &str = "--sanitize has no effect on what docket does not build from C or C++";
 pub const UNCHECKED: &str =

@@ -35,8 +35,12 @@ impl Machine {
     }
 
     fn each() -> impl Iterator<Item = Self> {
+        Self::each_lacking(&[None, Some("namespaces")])
+    }
+
+    fn each_lacking(lacks: &[Option<&'static str>]) -> impl Iterator<Item = Self> {
         let users = [None].into_iter().chain(rustix::process::geteuid().is_root().then_some(Some(NOBODY)));
-        users.flat_map(|user| [None, Some("namespaces")].map(|lacks| (user, lacks))).map(|(user, lacks)| {
+        users.flat_map(|user| lacks.iter().map(move |&lacks| (user, lacks))).map(|(user, lacks)| {
             println!("as {user:?}, lacking {lacks:?}");
             Self::new(user, lacks)
         })
@@ -52,7 +56,8 @@ impl Machine {
     }
 
     fn docket(&self, arguments: &str) -> Command {
-        let wrapper = self.lacks.map(|feature| format!("./without {feature}")).unwrap_or_default();
+        let features = self.lacks.into_iter().flat_map(str::split_whitespace);
+        let wrapper: String = features.map(|feature| format!("./without {feature} ")).collect();
         self.command(&words(&format!("{wrapper} ./.docket {arguments}")))
     }
 
@@ -285,7 +290,11 @@ fn foreign_system_calls_do_not_get_round_the_filter() {
 fn forks_are_bounded_but_ordinary_ones_work() {
     let crowd = "int made = 0; for (int child; made < 700 && (child = fork()) >= 0; made++) if (!child) { sleep(60); _exit(0); }";
     let one_by_one = "for (int i = 0; i < 700; i++) { int child = fork(); if (!child) pause(); if (child < 0 || kill(child, SIGKILL)) return 1; wait(0); }";
-    for machine in Machine::each() {
+    for machine in Machine::each_lacking(&[None, Some("namespaces"), Some("listener")]) {
+        // Before Linux 6.14, root cannot be confined without a listener.
+        if machine.lacks == Some("listener") && Outcome::of(&mut machine.docket("doctor")).out.contains("6.14") {
+            continue;
+        }
         let sleeper = Sleeper::new();
         let body = format!(
             "{} {one_by_one} {crowd} if (made < 400 || made > 512) return 2; {SUM}",
@@ -338,6 +347,19 @@ fn without_landlock_docket_refuses_to_run_anything() {
     machine.judge("--cmd 'touch ran' --sandbox").exits(2).says("Landlock").says("--no-sandbox");
     assert!(!machine.scratch.path("ran").exists());
     Outcome::of(&mut machine.docket("doctor")).says("Sandbox: not available");
+}
+
+#[test]
+#[ignore = "needs Landlock"]
+fn a_seccomp_listener_that_is_taken_is_named_with_its_fix() {
+    for machine in Machine::each_lacking(&[Some("listener")]) {
+        Outcome::of(&mut machine.docket("doctor")).says("seccomp listener").says("networkingMode=nat");
+    }
+    for machine in Machine::each_lacking(&[Some("listener namespaces")]) {
+        let refusal = machine.judge("--cmd 'touch ran' --sandbox");
+        refusal.exits(2).says("seccomp listener is already taken").says("networkingMode=nat");
+        assert!(!refusal.err.contains("Landlock") && !machine.scratch.path("ran").exists());
+    }
 }
 
 #[test]

@@ -29,8 +29,15 @@ pub struct Setup {
     pub namespaces: bool,
 }
 
-/// The path of the private folder.
-pub type Ready = Result<OsString, String>;
+pub type Ready = Result<Started, String>;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Started {
+    /// The path of the private folder.
+    pub private: OsString,
+    /// Whether the sandbox does without a seccomp listener.
+    pub lacks_listener: bool,
+}
 
 /// Sent with descriptors: for standard input and output, then one to read each given file from, and
 /// then one to write each taken file to.

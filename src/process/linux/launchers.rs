@@ -6,7 +6,7 @@ use std::fs::File;
 use std::io::{self, Seek};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
+use std::path::Path;
 use std::process::Child;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -16,7 +16,7 @@ use rustix::fs::{MemfdFlags, SealFlags};
 use rustix::net::{AddressFamily, Shutdown, SocketFlags, SocketType, sockopt};
 use serde::de::DeserializeOwned;
 
-use super::channel::{Channel, Outcome, Ready, Reply, Request, Setup, Wiring};
+use super::channel::{Channel, Outcome, Ready, Reply, Request, Setup, Started, Wiring};
 use super::keeper::LAUNCHER_NAME;
 use crate::content::Content;
 use crate::model::{Isolation, Stop};
@@ -30,6 +30,7 @@ pub struct Launchers {
     idle: Mutex<Vec<Launcher>>,
     /// Why the sandbox does without namespaces, if it does.
     pub without_namespaces: Option<String>,
+    pub lacks_listener: bool,
 }
 
 impl Launchers {
@@ -37,7 +38,7 @@ impl Launchers {
         let temp = std::env::temp_dir();
         let temp = temp.canonicalize().unwrap_or(temp).into();
         let setup = Setup { temp, folder_bytes: FOLDER_BYTES, sandbox: None, namespaces: false };
-        Self { setup, idle: Mutex::default(), without_namespaces: None }
+        Self { setup, idle: Mutex::default(), without_namespaces: None, lacks_listener: false }
     }
 
     /// Fails if this machine cannot confine programs. Each way is tried in full, since some
@@ -47,10 +48,14 @@ impl Launchers {
         launchers.setup.sandbox = Some(sandbox);
         launchers.setup.namespaces = true;
         let first = Launcher::start(&launchers.setup).or_else(|error| {
-            launchers.without_namespaces = Some(format!("{error:#}"));
+            let cause = launchers.without_namespaces.insert(format!("{error:#}"));
             launchers.setup.namespaces = false;
-            Launcher::start(&launchers.setup)
+            Launcher::start(&launchers.setup).map_err(|last| match format!("{last:#}") {
+                last if last == *cause => anyhow!(last),
+                last => anyhow!("with namespaces, {cause}\nWithout them, {last}"),
+            })
         })?;
+        launchers.lacks_listener = first.started.lacks_listener;
         launchers.idle().push(first);
         Ok(launchers)
     }
@@ -97,7 +102,7 @@ impl Launchers {
         let mut launcher = self.borrow(bounds.files.next_power_of_two())?;
         let word = |argument: &Argument<'_>| match argument {
             Argument::Text(text) => OsString::from(text),
-            Argument::Private(name) => launcher.private.join(name).into(),
+            Argument::Private(name) => Path::new(&launcher.started.private).join(name).into(),
         };
         let request = Request {
             command: Cow::Borrowed(job.command),
@@ -171,7 +176,7 @@ fn memory_file(name: &str) -> io::Result<File> {
 struct Launcher {
     keeper: Child,
     channel: Channel,
-    private: PathBuf,
+    started: Started,
     folder_bytes: u64,
 }
 
@@ -179,7 +184,7 @@ impl Launcher {
     fn start(setup: &Setup) -> anyhow::Result<Self> {
         let mut launcher = Self::spawn(setup).context("cannot start a launcher")?;
         let ready: Option<Ready> = launcher.reply(&|| false)?;
-        launcher.private = ready.transpose().map_err(|cause| anyhow!(cause))?.unwrap_or_default().into();
+        launcher.started = ready.transpose().map_err(|cause| anyhow!(cause))?.unwrap_or_default();
         Ok(launcher)
     }
 
@@ -203,7 +208,7 @@ impl Launcher {
         Ok(Self {
             keeper: command.spawn()?,
             channel,
-            private: PathBuf::new(),
+            started: Started::default(),
             folder_bytes: setup.folder_bytes,
         })
     }

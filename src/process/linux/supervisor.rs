@@ -12,7 +12,7 @@ use std::time::Instant;
 use anyhow::{Context, anyhow, bail};
 use rustix::process::{Pid, Resource as Limit};
 
-use super::channel::{Channel, Outcome, Ready, Reply, Request, Setup};
+use super::channel::{Channel, Outcome, Ready, Reply, Request, Setup, Started};
 use super::keeper::refuse;
 use super::meter::Meter;
 use super::sandbox::Confinement;
@@ -34,7 +34,8 @@ pub fn serve(mut channel: Channel, setup: &Setup, private: &Path) -> anyhow::Res
         Err(error) => return refuse(&channel, &error),
     };
     supervisor.code.shed();
-    channel.send(&Ready::Ok(private.into()), &[])?;
+    let lacks_listener = supervisor.confinement.as_ref().is_some_and(|confinement| !confinement.has_gate());
+    channel.send(&Ready::Ok(Started { private: private.into(), lacks_listener }), &[])?;
     loop {
         let (request, descriptors) = channel.receive()?;
         let outcome = supervisor.run(&request, descriptors, &channel).map_err(|error| format!("{error:#}"));

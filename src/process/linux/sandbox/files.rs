@@ -77,7 +77,8 @@ impl Files {
             rules = rules.add_rule(PathBeneath::new(PathFd::new(folder)?, writing()))?;
         }
         Option::from(rules).context(
-            "this kernel has no Landlock (Linux 5.13 or later, with `landlock` among its `lsm=` modules)",
+            "there is no Landlock; use Linux 5.13 or later with `landlock` among its `lsm=` modules, and in a \
+             container a seccomp profile that allows the landlock calls, as Docker's has since 23",
         )
     }
 }

@@ -4,6 +4,7 @@
 //! filter, and passes it with a random number in an argument that the kernel ignores.
 
 use std::ffi::c_int;
+use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::time::{Duration, Instant};
 
@@ -37,7 +38,8 @@ pub struct Gate {
 }
 
 impl Gate {
-    pub fn install(holds: Holds) -> anyhow::Result<Self> {
+    /// Gives `None` if a filter that docket inherited has a listener, since a process may have only one.
+    pub fn install(holds: Holds) -> anyhow::Result<Option<Self>> {
         let mut random = [0; 8];
         rustix::rand::getrandom(&mut random, rustix::rand::GetRandomFlags::empty())?;
         let pass = u64::from_ne_bytes(random);
@@ -64,8 +66,11 @@ impl Gate {
                 step.k = libc::SECCOMP_RET_USER_NOTIF;
             }
         }
-        let listener = raw::install_asking_filter(&filter).context("cannot listen to a seccomp filter")?;
-        Ok(Self { listener, pass, tasks_at_most: 0, refusing_until: None })
+        let listener = match raw::install_asking_filter(&filter) {
+            Err(error) if error.kind() == io::ErrorKind::ResourceBusy => return Ok(None),
+            listener => listener.context("this kernel refuses a seccomp filter with a listener")?,
+        };
+        Ok(Some(Self { listener, pass, tasks_at_most: 0, refusing_until: None }))
     }
 
     pub fn listener(&self) -> BorrowedFd<'_> {

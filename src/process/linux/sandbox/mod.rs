@@ -5,7 +5,7 @@
 //! | Files | Landlock | Landlock |
 //! | Network, tracing, other files' modes | seccomp | seccomp |
 //! | Signals | no other process is visible | the gate |
-//! | Processes | `RLIMIT_NPROC`, or the gate for root, whom that does not bind | the gate |
+//! | Processes | `RLIMIT_NPROC`, or for root the gate, or else the namespace's `pid_max` | the gate |
 //! | The private folder's size | a tmpfs | measured as the program runs |
 
 mod calls;
@@ -17,7 +17,7 @@ mod namespaces;
 use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::{Context, anyhow};
 use rustix::process::Resource;
 use rustix::thread::{CapabilitySet, CapabilitySets};
 
@@ -44,6 +44,8 @@ pub struct Confinement {
 impl Confinement {
     /// Gives up for good, in the calling process, everything that its children must not have.
     pub fn enter(sandbox: &Sandbox, setup: &Setup, private: &Path) -> anyhow::Result<Self> {
+        rustix::thread::set_no_new_privs(true).context("cannot give up privileges")?;
+        let gate = bound_processes(setup)?;
         if setup.namespaces {
             namespaces::mount_private_folder(private, setup.folder_bytes)?;
         }
@@ -55,17 +57,8 @@ impl Confinement {
             None,
             CapabilitySets { effective: none, permitted: none, inheritable: none },
         )
-        .and_then(|()| rustix::thread::set_no_new_privs(true))
         .context("cannot give up privileges")?;
         restrict(Resource::Nofile, MOST_OPEN_FILES)?;
-        let gate = if setup.namespaces && !rustix::process::getuid().is_root() {
-            // The count is kept for each user namespace, so it is this launcher's alone.
-            restrict(Resource::Nproc, MOST_TASKS as u64)?;
-            // A system that has the one seccomp listener already, as WSL may, then loses only the care of SIGCHLD.
-            Gate::install(Holds::NothingElse).ok()
-        } else {
-            Some(Gate::install(if setup.namespaces { Holds::Forks } else { Holds::ForksAndSignals })?)
-        };
         calls::install()?;
         Ok(Self { files, gate, measured_folder: (!setup.namespaces).then(|| private.into()) })
     }
@@ -79,6 +72,10 @@ impl Confinement {
         self.gate.as_mut().map(Gate::reset)
     }
 
+    pub fn has_gate(&self) -> bool {
+        self.gate.is_some()
+    }
+
     pub fn pass(&self) -> u64 {
         self.gate.as_ref().map_or(0, |gate| gate.pass)
     }
@@ -90,6 +87,30 @@ impl Confinement {
     pub fn measured_folders(&self, command: &Command) -> Vec<PathBuf> {
         self.measured_folder.iter().cloned().chain(command.writable.iter().map(PathBuf::from)).collect()
     }
+}
+
+/// Gives no gate where the one seccomp listener is taken and the bound can be kept without it.
+fn bound_processes(setup: &Setup) -> anyhow::Result<Option<Gate>> {
+    const TAKEN: &str = "the one seccomp listener is already taken, as it is under WSL 2's mirrored networking";
+    const USE_NAT: &str = "or set `networkingMode=nat` in .wslconfig and run `wsl --shutdown`";
+    if !setup.namespaces {
+        let gate = Gate::install(Holds::ForksAndSignals)?.with_context(|| {
+            format!("{TAKEN}; allow user namespaces, {USE_NAT}")
+        })?;
+        return Ok(Some(gate));
+    }
+    if !rustix::process::getuid().is_root() {
+        // The count is kept for each user namespace, so it is this launcher's alone. It does not bind root.
+        restrict(Resource::Nproc, MOST_TASKS as u64)?;
+        return Gate::install(Holds::NothingElse);
+    }
+    let gate = Gate::install(Holds::Forks)?;
+    if gate.is_none() {
+        namespaces::bound_process_ids(MOST_TASKS).map_err(|cause| {
+            anyhow!("{TAKEN}, and {cause}; run docket as an ordinary user, or update the kernel, {USE_NAT}")
+        })?;
+    }
+    Ok(gate)
 }
 
 fn restrict(resource: Resource, most: u64) -> anyhow::Result<()> {

@@ -3,7 +3,7 @@
 use std::ffi::CString;
 use std::path::Path;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use rustix::mount::{MountFlags, MountPropagationFlags};
 
 use crate::process::linux::{folder, raw};
@@ -25,6 +25,25 @@ pub fn enter() -> anyhow::Result<()> {
     Ok(())
 }
 
+/// Leaves the caller's own PID namespace only this many ids to give out.
+pub fn bound_process_ids(most: usize) -> anyhow::Result<()> {
+    /// The kernel never gives out a lower id again once it has passed this one.
+    const LOWEST_ID: usize = 300;
+    // In an older kernel, the same file holds the whole machine's limit.
+    let is_own = has_pid_max_for_each_namespace(&rustix::system::uname().release().to_string_lossy());
+    ensure!(is_own && rustix::process::getpid().is_init(), "root's processes cannot be counted without it before Linux 6.14");
+    for (file, value) in [("ns_last_pid", LOWEST_ID), ("pid_max", LOWEST_ID + most)] {
+        std::fs::write(format!("/proc/sys/kernel/{file}"), value.to_string())
+            .with_context(|| format!("root's processes cannot be counted without it or a namespace's own {file}"))?;
+    }
+    Ok(())
+}
+
+fn has_pid_max_for_each_namespace(release: &str) -> bool {
+    let numbers = release.split(|c: char| !c.is_ascii_digit()).map_while(|number| number.parse::<u32>().ok());
+    numbers.take(2).ge([6, 14])
+}
+
 /// The mount is the supervisor's alone, so the keeper can still remove the folder beneath it.
 pub fn mount_private_folder(private: &Path, bytes: u64) -> anyhow::Result<()> {
     raw::enter_new_namespaces(libc::CLONE_NEWNS).context("cannot make a mount namespace")?;
@@ -34,4 +53,13 @@ pub fn mount_private_folder(private: &Path, bytes: u64) -> anyhow::Result<()> {
             rustix::mount::mount("tmpfs", private, "tmpfs", MountFlags::NOSUID | MountFlags::NODEV, &*options)
         })
         .context("cannot mount a private folder")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn pid_max_is_trusted_only_from_linux_6_14() {
+        let releases = ["5.15.167.4-microsoft-standard-WSL2", "6.6.87.2-1", "6.9", "6", "", "6.14-rc1", "6.18.33.2-2", "7.0.1"];
+        assert_eq!(releases.map(super::has_pid_max_for_each_namespace), [false, false, false, false, false, true, true, true]);
+    }
 }
