@@ -5,12 +5,12 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
-use rayon::prelude::*;
 
 use crate::config::Settings;
 use crate::content::Content;
 use crate::judge::{Judging, OpenCase, Workspace, of_unfinished};
 use crate::model::{CaseResult, Status, Stop, Verdict};
+use crate::parallel;
 use crate::process::Unfinished;
 use crate::strategy::Strategy;
 use crate::suite::Suite;
@@ -84,7 +84,7 @@ pub fn generate(
         );
         let seeds = next..next + BATCH.min(order.count - names.len() as u64);
         let batch: Vec<(u64, Result<OpenCase, _>)> =
-            judging.pool.install(|| seeds.clone().into_par_iter().map(|seed| (seed, made(seed))).collect());
+            judging.pool.install(|| parallel::map(seeds.clone(), |seed| (seed, made(seed))));
         next = seeds.end;
         for (seed, case) in batch {
             let case = case

@@ -37,6 +37,7 @@ mod init;
 mod judge;
 mod kattis;
 mod model;
+mod parallel;
 mod process;
 mod program;
 mod regress;

@@ -13,7 +13,7 @@ use super::archive::{self, Archive, MOST_DEPTH, MOST_ENTRIES};
 use super::litter::{ends_in, is_litter};
 use super::{Flaw, names};
 use crate::content::Content;
-use crate::model::{MIB, Size};
+use crate::model::{MIB, SharedSort, Size};
 
 const LARGEST_ZIP: u64 = 1024 * MIB;
 const LINK: &str = "is a link, and links are never followed";
@@ -199,6 +199,6 @@ fn tree(paths: Vec<Zipped<'_>>) -> Vec<Entry> {
     };
     entries.extend(folders.into_iter().map(folder));
     entries.retain(|entry| is_wanted(entry.name.as_bytes(), entry.is_folder()));
-    entries.sort_by(|a, b| a.name.cmp(&b.name));
+    entries.order_by(|a, b| a.name.cmp(&b.name));
     entries
 }

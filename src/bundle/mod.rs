@@ -6,6 +6,8 @@ pub mod litter;
 pub mod names;
 
 use archive::MOST_DEPTH;
+
+use crate::model::SharedSort;
 pub use entry::Entry;
 
 const MOST_ZIP_LEVELS: usize = 3;
@@ -45,7 +47,7 @@ impl Bundle {
     pub fn gather(
         entries: Vec<Entry>,
         most_files: usize,
-        is_enough: impl Fn(&Self) -> bool,
+        is_enough: &dyn Fn(&Self) -> bool,
     ) -> Result<Self, Flaw> {
         let (mut bundle, mut room, mut zips_opened) = (Self::default(), most_files, 0);
         let mut pending = entries;
@@ -67,7 +69,7 @@ impl Bundle {
                 pending.extend(inside(&zip)?);
             }
         }
-        bundle.files.sort_by(|a, b| a.name.cmp(&b.name));
+        bundle.files.order_by(|a, b| a.name.cmp(&b.name));
         Ok(bundle)
     }
 }

@@ -1,15 +1,14 @@
 use clap::Args;
-use rayon::prelude::*;
 
 use super::options::SettingsFile;
 use super::print;
 use crate::config::Settings;
-use crate::model::printable;
+use crate::model::{SharedSort, printable};
+use crate::parallel;
 use crate::process::{Launchers, Sandbox, Unfinished};
 use crate::program::{Cache, Language, Toolchain, Tools};
 use crate::render::{BAD, BOLD, DIM, GOOD, Table, paint};
 
-/// Show the toolchains found and the isolation available, and how to mend what is missing
 #[derive(Args)]
 #[command(after_help = "Example:\n  docket doctor")]
 pub struct Doctor {
@@ -38,7 +37,7 @@ impl Doctor {
 fn toolchains(settings: &Settings) -> Table {
     let tools = Tools::new();
     let mut languages: Vec<&Language> = settings.languages.iter().collect();
-    languages.sort_by_key(|language| &language.name);
+    languages.order_by(|a, b| a.name.cmp(&b.name));
     let describe = |language: &&Language| {
         let found = Toolchain::find(language, &tools, &settings.folder, &|| false);
         let (state, detail) = match found.as_ref().map(|toolchain| toolchain.tools.first()) {
@@ -62,7 +61,7 @@ fn toolchains(settings: &Settings) -> Table {
         [printable(&language.name), printable(&extensions.join(" ")), state, detail]
     };
     let mut table = Table::new(["Language", "Files", "State", "Toolchain"], usize::MAX);
-    languages.par_iter().map(describe).collect::<Vec<_>>().into_iter().for_each(|row| table.row(row));
+    parallel::map(&languages, describe).into_iter().for_each(|row| table.row(row));
     table
 }
 

@@ -8,7 +8,7 @@ use clap::Args;
 
 use super::{complain, print, print_aside};
 use crate::grade;
-use crate::model::{Group, Report, some_of};
+use crate::model::{Group, Report, SharedSort, some_of};
 use crate::render::{self, Destination, Summary};
 
 #[derive(Args)]
@@ -152,7 +152,7 @@ fn write_feedback(report: &Report, folder: &Path) -> anyhow::Result<()> {
         .map(|entry| entry.file_name().to_string_lossy().into_owned());
     let mut stale: Vec<String> =
         present.filter(|name| name.ends_with(".html") && !files.contains(name)).collect();
-    stale.sort();
+    stale.order();
     if !stale.is_empty() {
         complain(
             "warning:",

@@ -11,7 +11,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::roster::Roster;
 use crate::bundle::Entry;
-use crate::model::some_of;
+use crate::model::{SharedSort, some_of};
 use crate::suite::CaseNames;
 
 /// What file managers add to the name of a copy.
@@ -120,7 +120,7 @@ fn versions(sender: &Sender, members: &[(&Entry, Label)], cases: &CaseNames) -> 
         files.entry(first.unwrap_or_else(|| own_name.clone())).or_default().push(entry);
     }
     let mut files = Vec::from_iter(files);
-    files.sort_by_key(|(_, versions)| Reverse(versions.len()));
+    files.order_by_key(|(_, versions)| Reverse(versions.len()));
     let parcel = |version: usize| {
         let chosen = files.iter().map(|(name, versions)| (name, versions[version.min(versions.len() - 1)]));
         let (entries, contents) =

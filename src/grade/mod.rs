@@ -13,12 +13,12 @@ mod work;
 use std::path::Path;
 
 use anyhow::{bail, ensure};
-use rayon::prelude::*;
 
 use crate::bundle::Entry;
 use crate::config::Settings;
 use crate::judge::thread_pool;
 use crate::model::{Group, Purpose, Report, some_of};
+use crate::parallel;
 use crate::program::Unready;
 use crate::strategy::{Kind, Strategy};
 use crate::suite::Suite;
@@ -70,7 +70,7 @@ impl Class {
             work: sorter.sort(contents),
         };
         let submissions: Vec<Submission> =
-            thread_pool(settings.jobs)?.install(|| parcels.into_par_iter().map(submission).collect());
+            thread_pool(settings.jobs)?.install(|| parallel::map(parcels, submission));
         let rows = rows::arrange(submissions, roster, &mut notes);
         Ok(Self::of_rows(rows, notes, suite))
     }

@@ -7,6 +7,7 @@ use super::Submission;
 use super::names::{likeness, squashed, without_copy_mark};
 use super::roster::Roster;
 use super::work::Work;
+use crate::model::SharedSort;
 use crate::process::Unfinished;
 use crate::program::Unready;
 
@@ -21,7 +22,7 @@ pub fn arrange(
     roster: Option<&Roster>,
     notes: &mut Vec<String>,
 ) -> Vec<Row> {
-    submissions.sort_by(|a, b| alphanumeric_sort::compare_str(&a.sender.name, &b.sender.name));
+    submissions.order_by(|a, b| alphanumeric_sort::compare_str(&a.sender.name, &b.sender.name));
     let mut rows = match roster {
         Some(roster) => by_roster(submissions, roster, notes),
         None => by_sender(submissions, notes),

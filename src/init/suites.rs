@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::names_in;
 use crate::kattis::{self, Found};
+use crate::model::SharedSort;
 use crate::program::Languages;
 use crate::suite::{Selection, Suite};
 
@@ -41,9 +42,9 @@ pub fn find(folder: &Path, languages: &Languages) -> Vec<FoundSuite> {
         is_packed || (folder.join(name).is_dir() && !BUILD_FOLDERS.contains(name))
     };
     let mut places: Vec<&str> = names.iter().map(String::as_str).filter(is_place).collect();
-    places.sort_by_key(|name| !USUAL_SUITES.contains(name));
+    places.order_by_key(|name| !USUAL_SUITES.contains(name));
     let mut suites: Vec<FoundSuite> = places.into_iter().filter_map(look).collect();
-    suites.sort_by_key(|suite| {
+    suites.order_by_key(|suite| {
         (!USUAL_SUITES.contains(&&*suite.path), Reverse(suite.cases.as_ref().map_or(usize::MAX, Vec::len)))
     });
     // The folder itself holds all the others. It is the suite as a package, or where they are only its parts, as

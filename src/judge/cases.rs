@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use anyhow::{Context, ensure};
-use rayon::prelude::*;
 
 use crate::check::{Exhibit, Mode, Pass, Task, Terms};
 use crate::config::Settings;
 use crate::content::Content;
-use crate::model::{Case, CaseFile, Digest, Stop, SuiteRecord};
+use crate::model::{Case, CaseFile, Digest, SharedSort, Stop, SuiteRecord};
+use crate::parallel;
 use crate::suite::Suite;
 
 pub struct Cases<'a> {
@@ -136,7 +136,8 @@ impl<'a> Cases<'a> {
 
     /// Takes the digests of the cases that have not been opened.
     pub fn digest_all(&self, stop: Stop<'_>) {
-        self.digests.par_iter().zip(&self.suite.cases).for_each(|(known, case)| {
+        parallel::for_each_index(self.digests.len(), &|index| {
+            let (known, case) = (&self.digests[index], &self.suite.cases[index]);
             if known.get().is_none()
                 && let Some(digest) = self.digest(case, stop)
             {
@@ -149,7 +150,7 @@ impl<'a> Cases<'a> {
         self.digest_all(stop);
         let Suite { cases, other_shards, groups, .. } = self.suite;
         let case_digests: Vec<_> = (0..cases.len()).map(|index| self.known_digest(index)).collect();
-        let others: Vec<_> = other_shards.par_iter().map(|case| self.digest(case, stop)).collect();
+        let others: Vec<_> = parallel::map(other_shards, |case| self.digest(case, stop));
         let case = |index: usize| match index.checked_sub(cases.len()) {
             Some(index) => (&other_shards[index].name, others[index]),
             None => (&cases[index].name, case_digests[index]),
@@ -162,7 +163,7 @@ impl<'a> Cases<'a> {
         };
         let hidden = cases.iter().filter(|case| self.suite.terms(case).is_some_and(|terms| terms.is_hidden));
         let mut hidden: Vec<_> = hidden.map(|case| case.name.clone()).collect();
-        hidden.sort();
+        hidden.order();
         SuiteRecord {
             digest: Digest::of(all.iter().map(part)),
             check_digest,

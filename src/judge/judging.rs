@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::ThreadPool;
-use rayon::prelude::*;
 
 use super::case::{CaseJudge, Judged};
 use super::cases::{Cases, OpenCase};
@@ -19,6 +18,7 @@ use crate::check::{Judgement, Jury};
 use crate::config::{Reuse, Validator};
 use crate::content::Content;
 use crate::model::{CaseResult, Limits, Report, Run, Score, Stop, Verdict};
+use crate::parallel;
 use crate::process::{Unfinished, inherited_limits_note};
 use crate::program::{Builder, Program, Unready};
 use crate::strategy::{Runner, Strategy};
@@ -74,13 +74,13 @@ impl<'a> Judging<'a> {
                 observe(Event::Prepared { run });
                 entrant
             };
-            strategies.par_iter().with_max_len(1).enumerate().map(prepare).collect::<Vec<_>>()
+            parallel::map(strategies.iter().enumerate(), prepare)
         };
         let validator = |Validator { path, protocol }: &Validator| {
             let jury = panel::jury("validator", path, &[], &settings.check, &builder, stop)?;
             Ok(Jury { protocol: *protocol, ..jury })
         };
-        let wanted = settings.inputs.validators.par_iter().filter(|_| settings.inputs.are_checked);
+        let wanted = settings.inputs.validators.iter().filter(|_| settings.inputs.are_checked);
         let programs = || {
             if settings.reuse == Reuse::Never {
                 return rayon::join(panel, || entrants(None));
@@ -92,7 +92,7 @@ impl<'a> Judging<'a> {
             let entrants = entrants(memory.as_ref());
             (panel, entrants)
         };
-        let (validators, (panel, entrants)) = pool.join(|| wanted.map(validator).collect(), programs);
+        let (validators, (panel, entrants)) = pool.join(|| parallel::try_map(wanted, validator), programs);
         let judge = CaseJudge { settings, panel, notes: Default::default() };
         for (entrant, strategy) in entrants.iter().zip(strategies) {
             if settings.sanitize && entrant.runner.as_ref().is_ok_and(|runner| !runner.is_sanitized()) {

@@ -3,12 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::model::some_of;
+use crate::model::{SharedSort, some_of};
 
 /// Each is followed by the cases or strategies that it is about.
 pub const CLEANED: &str = "cleaned the line ends or the encoding of inputs (--raw-input leaves them)";
-pub const CPU_IS_PARTIAL: &str =
-    "CPU time is too low where a program ignored SIGCHLD (--sandbox prevents that, unless `docket doctor` says otherwise)";
+pub const CPU_IS_PARTIAL: &str = "CPU time is too low where a program ignored SIGCHLD (--sandbox prevents that, unless `docket doctor` says otherwise)";
 pub const EMPTY_ANSWER: &str = "the answer file is empty, which may be the real fault";
 pub const NOT_SANITIZED: &str = "--sanitize has no effect on what docket does not build from C or C++";
 pub const UNCHECKED: &str =
@@ -27,7 +26,7 @@ impl Notes {
     pub fn lines(&self) -> Vec<String> {
         let line = |(note, about): (&&str, &BTreeSet<Arc<str>>)| {
             let mut names = Vec::from_iter(about);
-            names.sort_by(|a, b| alphanumeric_sort::compare_str(a, b));
+            names.order_by(|a, b| alphanumeric_sort::compare_str(a, b));
             format!("{note}: {}", some_of(names.into_iter()))
         };
         self.0.lock().unwrap_or_else(PoisonError::into_inner).iter().map(line).collect()

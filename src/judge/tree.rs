@@ -1,6 +1,6 @@
 //! Scores a package's tree of groups, each from the results of its parts.
 
-use crate::model::{CaseResult, Grading, Group, GroupResult, Scoring, Verdict};
+use crate::model::{CaseResult, Grading, Group, GroupResult, Scoring, SharedSort, Verdict};
 use crate::process::Unfinished;
 
 /// The package's own: from its flags and the parts' results to the group's.
@@ -84,7 +84,7 @@ impl Tree<'_> {
                 .map(|(at, other)| (other.members.first().copied().unwrap_or(usize::MAX), Part::Group(at))),
         );
         parts.extend((held < group.size).then_some((usize::MAX, Part::Absent)));
-        parts.sort_by_key(|(place, _)| *place);
+        parts.order_by_key(|(place, _)| *place);
         parts.into_iter().map(|(_, part)| part).collect()
     }
 

@@ -10,6 +10,7 @@ use tempfile::TempDir;
 use crate::bundle::archive::{Archive, parts};
 use crate::bundle::litter::ends_in;
 use crate::content::Content;
+use crate::model::SharedSort;
 use crate::process::private_folder;
 use crate::suite::unpack;
 
@@ -67,7 +68,7 @@ impl Home {
                 .map(|entry| Path::new("problems").join(entry.file_name())),
         );
         names.retain(|name| !name.as_os_str().as_encoded_bytes().starts_with(b"."));
-        names.sort_by(|a, b| alphanumeric_sort::compare_path(a, b));
+        names.order_by(|a, b| alphanumeric_sort::compare_path(a, b));
         let is_problem = |name: &&PathBuf| {
             let path = self.folder.join(name);
             // A zip beside the folder that it was made from is no second problem.

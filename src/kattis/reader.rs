@@ -8,6 +8,7 @@ use anyhow::{Context, bail};
 
 use super::Home;
 use crate::bundle::litter::{ends_in, is_litter};
+use crate::model::SharedSort;
 use crate::program::Constants;
 
 /// What a package may hold at its top that docket has no use for.
@@ -99,7 +100,7 @@ impl<'a> Reader<'a> {
                 entries.push(Entry { name, path, is_folder });
             }
         }
-        entries.sort_by(|a, b| a.name.cmp(&b.name));
+        entries.order_by(|a, b| a.name.cmp(&b.name));
         Ok(entries)
     }
 

@@ -14,6 +14,7 @@ mod printable;
 mod problem;
 mod report;
 mod shard;
+mod sorting;
 mod stress;
 mod validation;
 mod verdict;
@@ -35,6 +36,7 @@ pub use report::{
     CaseResult, GroupResult, Isolation, Outcome, Purpose, Remarks, Report, Run, Score, SuiteRecord,
 };
 pub use shard::Shard;
+pub use sorting::SharedSort;
 pub use stress::{Counterexample, Stress};
 pub use validation::{
     Bound, Code, ContestProblem, Finding, Mutation, NotRun, Severity, Strengthening, Validation,

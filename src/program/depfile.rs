@@ -4,6 +4,8 @@ use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 
+use crate::model::SharedSort;
+
 /// A name that is misread names no file, and then the build is simply not kept.
 pub fn prerequisites(rules: &[u8]) -> Vec<PathBuf> {
     let mut names = vec![Vec::new()];
@@ -31,7 +33,7 @@ pub fn prerequisites(rules: &[u8]) -> Vec<PathBuf> {
         };
     }
     names.retain(|name| !name.is_empty());
-    names.sort();
+    names.order();
     names.dedup();
     names.into_iter().map(|name| OsString::from_vec(name).into()).collect()
 }

@@ -8,7 +8,7 @@ use anyhow::{Context, anyhow, bail, ensure};
 use serde::Deserialize;
 
 use super::template::Template;
-use crate::model::{Time, Words, did_you_mean};
+use crate::model::{SharedSort, Time, Words, did_you_mean};
 
 /// A language as it is written down. What it leaves out comes from the language that it changes.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -172,7 +172,7 @@ impl Languages {
         for (name, entry) in built_in.iter().chain(&more).chain(plain).chain(alike) {
             table.add(name, entry).with_context(|| format!("[languages.{name}]"))?;
         }
-        table.0.sort_by_key(|language| {
+        table.0.order_by_key(|language| {
             changes.get(&language.name).is_none_or(|entry| entry.extensions.is_none())
         });
         Ok(table)

@@ -25,7 +25,7 @@ use anyhow::{Context, anyhow};
 
 use crate::bundle::Bundle;
 use crate::content::Content;
-use crate::model::{Digest, Limits, MIB, Stop};
+use crate::model::{Digest, Limits, MIB, SharedSort, Stop};
 use crate::process::{Command, Launchers, Retries, Unfinished};
 use cache::Build;
 pub use cache::Cache;
@@ -143,7 +143,7 @@ impl Program {
             );
         }
         files.extend(self.command.readable.iter().map(PathBuf::from));
-        files.sort();
+        files.order();
         let digests = files.iter().map(|file| Content::open(file).and_then(|content| content.digest()).ok());
         Digest::of_value((&self.command, self.limits, self.source_digest, digests.collect::<Vec<_>>()))
     }

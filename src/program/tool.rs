@@ -13,7 +13,7 @@ use std::time::Duration;
 use anyhow::{Context, anyhow};
 
 use super::stamp::Stamp;
-use crate::model::{MIB, Stop, readable};
+use crate::model::{MIB, SharedSort, Stop, readable};
 use crate::process::{Bounds, Command, Ending, FOLDER_BYTES, Job, Launchers, Unfinished};
 
 /// The parts of an installation that its programs read. Never the whole folder: it may be a home or a project.
@@ -84,7 +84,7 @@ impl Tool {
         let parts =
             roots.iter().flat_map(|root| PARTS.iter().chain(family.parts).map(|part| root.join(part)));
         tool.files.extend(parts.filter_map(|part| part.canonicalize().ok()));
-        tool.files.sort();
+        tool.files.order();
         tool.files.dedup();
         tool
     }

@@ -11,7 +11,7 @@ use anyhow::Context;
 use super::cache::{self, Build};
 use super::source::{Source, SourceFile};
 use super::{Builder, Language, Program, Role, Toolchain, Unready};
-use crate::model::{Digest, Limits, Stop, readable};
+use crate::model::{Digest, Limits, SharedSort, Stop, readable};
 
 const PRELUDE: &str = "docket-prelude.h";
 const ALL_HEADERS: &str = "#include <bits/stdc++.h>";
@@ -116,7 +116,7 @@ impl<'a> Variants<'a> {
         let program = self.builder.built(&source, self.limits, stop)?;
         let products = program.build.as_ref().map(Build::products).unwrap_or_default();
         let mut made = cache::files_in(&products).unwrap_or_default();
-        made.sort();
+        made.order();
         let made: Vec<Vec<u8>> = made
             .iter()
             .map(|file| std::fs::read(products.join(file)))

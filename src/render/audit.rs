@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::style::{self, count, grouped};
 use crate::model::{
-    Code, ContestProblem, Finding, Mutation, NotRun, Outcome, Report, Run, Severity, Time, Validation,
-    Verdict,
+    Code, ContestProblem, Finding, Mutation, NotRun, Outcome, Report, Run, Severity, SharedSort, Time,
+    Validation, Verdict,
 };
 
 const CATCHERS_SHOWN: usize = 12;
@@ -144,7 +144,7 @@ impl<'a> Catches<'a> {
                     .min()
             });
             rows.truncate(CATCHERS_SHOWN);
-            rows.sort_by(|a, b| alphanumeric_sort::compare_str(a.0, b.0));
+            rows.order_by(|a, b| alphanumeric_sort::compare_str(a.0, b.0));
         }
         (!wrong.is_empty()).then_some(Self { wrong, rows, hidden, totals })
     }

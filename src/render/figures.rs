@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::style::{self, grouped};
-use crate::model::{CaseResult, Report, Run, Verdict};
+use crate::model::{CaseResult, Report, Run, SharedSort, Verdict};
 
 const BANDS: usize = 10;
 const HARDEST_SHOWN: usize = 5;
@@ -115,7 +115,7 @@ pub fn hardest(report: &Report) -> Vec<HardCase<'_>> {
     let mut failed: Vec<_> =
         report.case_names().enumerate().map(|(index, name)| (failures(index).count(), index, name)).collect();
     failed.retain(|&(count, ..)| count > 0);
-    failed.sort_by_key(|&(count, ..)| Reverse(count));
+    failed.order_by_key(|&(count, ..)| Reverse(count));
     let hard = failed.into_iter().take(HARDEST_SHOWN).map(|(count, index, name)| HardCase {
         name,
         failed: format!("{} of {}", grouped(count), grouped(verdicts(index).count())),

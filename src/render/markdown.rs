@@ -8,7 +8,7 @@ use super::conclusion::Conclusion;
 use super::counterexample;
 use super::figures::{self, Spread, TOTALS};
 use super::style::{self, count};
-use crate::model::{Comparison, Outcome, Purpose, Report, Validation, printable, some_of};
+use crate::model::{Comparison, Outcome, Purpose, Report, SharedSort, Validation, printable, some_of};
 
 /// GitHub takes 65,536 characters in a comment, and there are at most six tables.
 const TABLE_BYTES: usize = 9_000;
@@ -150,7 +150,7 @@ fn failures(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let mut failures: Vec<_> = runs
         .flat_map(|run| figures::worth_telling(run).enumerate().map(move |(place, case)| (place, run, case)))
         .collect();
-    failures.sort_by_key(|&(place, ..)| place);
+    failures.order_by_key(|&(place, ..)| place);
     let rows = failures.iter().take(MOST_FAILURES).map(|(_, run, case)| {
         vec![case.verdict.to_string(), text(&case.name), text(&run.name), gist(&case.message)]
     });

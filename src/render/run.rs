@@ -8,7 +8,7 @@ use super::figures::{self, TOTALS, worth_telling};
 use super::style::{self, BOLD, DIM, grouped, more, paint};
 use super::summary::Again;
 use super::table::Table;
-use crate::model::{CaseResult, GroupResult, Report, Verdict, printable};
+use crate::model::{CaseResult, GroupResult, Report, SharedSort, Verdict, printable};
 
 const FAILURES_SHOWN: usize = 3;
 const MESSAGE_LINES: usize = 12;
@@ -67,7 +67,7 @@ impl RunSummary<'_> {
         let mut most_lines = usize::MAX;
         if !self.verbose {
             // Each strategy's first failure comes before any strategy's second.
-            failures.sort_by_key(|&(place, index, _)| (place, index));
+            failures.order_by_key(|&(place, index, _)| (place, index));
             let firsts = failures.iter().filter(|failure| failure.0 == 0).count();
             let is_long = failures.first().is_some_and(|failure| failure.2.message.lines().count() > 2);
             failures.truncate(if runs.len() > 1 || is_long {

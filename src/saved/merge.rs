@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, bail, ensure};
 
 use crate::judge::score;
-use crate::model::{Group, Report, Run, Shard, SuiteRecord, some_of};
+use crate::model::{Group, Report, Run, Shard, SharedSort, SuiteRecord, some_of};
 
 struct Part<'a> {
     path: &'a Path,
@@ -23,7 +23,7 @@ pub fn merge(mut reports: Vec<(&Path, Report)>) -> anyhow::Result<Report> {
         return Ok(reports.remove(0).1);
     }
     let mut parts: Vec<Part<'_>> = reports.into_iter().map(part).collect::<anyhow::Result<_>>()?;
-    parts.sort_by_key(|part| part.shard.part);
+    parts.order_by_key(|part| part.shard.part);
     let first = parts.first().context("give a report")?;
     for (before, part) in parts.iter().zip(&parts[1..]) {
         if let Some(what) = difference(first, part) {
@@ -88,7 +88,7 @@ fn joined(mut parts: Vec<Part<'_>>) -> Report {
     let mut suite = SuiteRecord { shard: None, ..parts[0].suite.clone() };
     suite.case_digests = interleaved(parts.iter_mut().map(|part| &mut part.suite.case_digests));
     suite.hidden = parts.iter().flat_map(|part| part.suite.hidden.clone()).collect();
-    suite.hidden.sort();
+    suite.hidden.order();
     for (index, group) in suite.groups.iter_mut().enumerate() {
         let members = |part: &Part<'_>| {
             part.suite.groups[index]

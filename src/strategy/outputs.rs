@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::bundle::{Bundle, Entry, Flaw};
 use crate::content::Content;
-use crate::model::{Digest, Limits, Verdict, some_of};
+use crate::model::{Digest, Limits, SharedSort, Verdict, some_of};
 use crate::suite::{CaseNames, Fit};
 
 pub struct Outputs<'a> {
@@ -44,7 +44,7 @@ impl<'a> Outputs<'a> {
         bundle.files.iter().find_map(|file| {
             let (case, fit) = cases.case_of(&file.name).filter(|(_, fit)| fit.is_likely())?;
             let mut rivals = [(fit, &file.name), seen.insert(case, (fit, &file.name))?];
-            rivals.sort();
+            rivals.order();
             Some(format!(
                 "holds several files for one case, such as {:.60} and {:.60}",
                 rivals[1].1, rivals[0].1
@@ -90,7 +90,7 @@ impl<'a> Outputs<'a> {
             self.files.iter().flat_map(|(case, (_, files))| files.iter().map(move |file| (case, file)));
         let mut digests =
             files.map(|(case, file)| Some((case, of_file(file)?))).collect::<Option<Vec<_>>>()?;
-        digests.sort_by_key(|(case, _)| **case);
+        digests.order_by_key(|(case, _)| **case);
         Some(Digest::of_value((digests, &self.absence)))
     }
 }

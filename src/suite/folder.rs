@@ -7,7 +7,7 @@ use walkdir::WalkDir;
 
 use super::{BROKEN_LINKS, Listing};
 use crate::bundle::litter::is_litter;
-use crate::model::Stop;
+use crate::model::{SharedSort, Stop};
 
 /// `root` is `folder`'s canonical path.
 pub fn list(folder: &Path, root: &Path, stop: Stop<'_>) -> anyhow::Result<Listing> {
@@ -54,7 +54,7 @@ pub fn list(folder: &Path, root: &Path, stop: Stop<'_>) -> anyhow::Result<Listin
     }
     listing.note("a loop of links was not followed", loops);
     listing.note(BROKEN_LINKS, broken);
-    listing.linked.sort();
+    listing.linked.order();
     listing.linked.dedup();
     Ok(listing)
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::{Context, ensure};
 
 use super::Filter;
-use crate::model::{Case, Group, Scoring, did_you_mean};
+use crate::model::{Case, Group, Scoring, SharedSort, did_you_mean};
 
 #[derive(Clone)]
 pub struct GroupRule {
@@ -23,7 +23,7 @@ pub struct GroupRules(Vec<(GroupRule, Vec<usize>)>);
 
 impl GroupRules {
     pub fn new(mut rules: Vec<GroupRule>) -> anyhow::Result<Self> {
-        rules.sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));
+        rules.order_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));
         let required = |rule| all_required(rule, &rules).with_context(|| format!("[groups.{}]", rule.name));
         let requirements: Vec<Vec<usize>> = rules.iter().map(required).collect::<anyhow::Result<_>>()?;
         Ok(Self(rules.into_iter().zip(requirements).collect()))

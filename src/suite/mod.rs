@@ -21,7 +21,7 @@ use crate::bundle::archive::Archive;
 use crate::bundle::names;
 use crate::check::Terms;
 use crate::content::Content;
-use crate::model::{Case, CaseFile, Group, Shard, Stop, some_of};
+use crate::model::{Case, CaseFile, Group, Shard, SharedSort, Stop, some_of};
 pub use archive::unpack;
 pub use files::Files;
 pub use filter::{Filter, glob_for};
@@ -83,7 +83,7 @@ const BROKEN_LINKS: &str = "links that lead nowhere";
 
 impl Listing {
     fn note(&mut self, what: &str, mut paths: Vec<String>) {
-        paths.sort();
+        paths.order();
         self.notes.extend((!paths.is_empty()).then(|| format!("{what}: {}", some_of(paths.iter()))));
     }
 }
@@ -259,7 +259,7 @@ fn of_shard(selected: &[bool], shard: Option<Shard>) -> anyhow::Result<Vec<bool>
 /// The first few of these files, for a message.
 fn some_files<'a>(paths: impl Iterator<Item = &'a [u8]> + Clone) -> String {
     let mut names = names::readable_and_distinct(paths);
-    names.sort_by(|a, b| alphanumeric_sort::compare_str(a, b));
+    names.order_by(|a, b| alphanumeric_sort::compare_str(a, b));
     some_of(names.iter())
 }
 

@@ -13,7 +13,7 @@ use super::layout::{Layout, Reading, Role, Side, hints_at_a_case};
 use super::{Files, some_files};
 use crate::bundle::litter::is_other_work;
 use crate::bundle::names::readable_and_distinct;
-use crate::model::{Case, CaseFile, escaped};
+use crate::model::{Case, CaseFile, SharedSort, escaped};
 
 pub struct Found {
     /// Sorted by name.
@@ -165,7 +165,7 @@ impl<'a> Pairing<'a> {
         };
         let mut lone: Vec<&Candidate> = unmatched.iter().copied().filter(is_case).collect();
         // Of a file's readings, that of a layout in use is kept, or else that of two folders.
-        lone.sort_by_key(|Candidate { file, role, .. }| {
+        lone.order_by_key(|Candidate { file, role, .. }| {
             (file.0, !families.contains(&role.family), Reverse(role.family))
         });
         lone.dedup_by_key(|candidate| candidate.index());

@@ -1,11 +1,10 @@
 //! The checker against the answer files, and against junk.
 
-use rayon::prelude::*;
-
 use super::{Audit, Bench, by_cause};
 use crate::content::Content;
 use crate::judge::OpenCase;
 use crate::model::{Code, Verdict, some_of};
+use crate::parallel;
 use crate::process::Unfinished;
 
 /// Junk is tried on this many cases, spread over the suite.
@@ -49,9 +48,7 @@ pub fn check(bench: Bench<'_>, audit: &mut Audit<'_>) {
     };
     // A package's answer file need not be an output.
     let answered = if is_packages_check { Vec::new() } else { audit.usable() };
-    for (cause, cases) in
-        by_cause(answered.par_iter().filter_map(open).filter_map(rejection).collect::<Vec<_>>())
-    {
+    for (cause, cases) in by_cause(parallel::filter_map(&answered, |index| rejection(open(index)?))) {
         audit.condemn(
             Code::WeakChecker,
             &cases,
@@ -65,15 +62,19 @@ pub fn check(bench: Bench<'_>, audit: &mut Audit<'_>) {
         usable.iter().step_by(usable.len().div_ceil(MOST_CASES).max(1)).filter_map(open).collect();
     // The cases on which it gives credit, and those on which it fails.
     let reception = |junk: &(dyn Fn(&[u8]) -> Option<Vec<u8>> + Sync)| -> (Vec<usize>, Vec<usize>) {
-        let tried = sample.par_iter().filter_map(|(index, case)| {
+        let tried = parallel::filter_map(&sample, |(index, case)| {
             let output = junk(&case.answer.as_ref()?.bytes().ok()?)?;
-            match bench.judging.check(case, &Content::Bytes(output), bench.stop) {
-                Ok(judgement) => (judgement.score > 0.0).then_some(rayon::iter::Either::Left(*index)),
-                Err(Unfinished::Trouble(_)) => Some(rayon::iter::Either::Right(*index)),
-                Err(Unfinished::Stopped) => None,
-            }
+            Some((*index, bench.judging.check(case, &Content::Bytes(output), bench.stop)))
         });
-        tried.partition_map(|either| either)
+        let (mut accepted, mut crashed) = (Vec::new(), Vec::new());
+        for (index, judgement) in tried {
+            match judgement {
+                Ok(judgement) if judgement.score > 0.0 => accepted.push(index),
+                Err(Unfinished::Trouble(_)) => crashed.push(index),
+                _ => {}
+            }
+        }
+        (accepted, crashed)
     };
     let mut has_crashed = false;
     for (name, junk) in JUNK {

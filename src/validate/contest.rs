@@ -1,6 +1,6 @@
 //! One report for a folder of packages.
 
-use crate::model::{Code, ContestProblem, Finding, NotRun, Purpose, Report, Validation, some_of};
+use crate::model::{Code, ContestProblem, Finding, NotRun, Purpose, Report, SharedSort, Validation, some_of};
 
 /// Its findings and notes are the problems' own, each under its problem's name.
 pub fn of_contest(problems: Vec<(String, anyhow::Result<Report>)>, strict: bool, complete: bool) -> Report {
@@ -61,9 +61,9 @@ pub fn of_contest(problems: Vec<(String, anyhow::Result<Report>)>, strict: bool,
     };
     validation.not_run = not_run.into_iter().map(placed).collect();
     validation.checked.extend((!refused.is_empty()).then_some(Code::InvalidPackage));
-    validation.checked.sort();
+    validation.checked.order();
     validation.checked.dedup();
     validation.trouble = (!refused.is_empty()).then(|| format!("could not validate {}", refused.join(", ")));
-    findings.sort_by_key(|finding| finding.code);
+    findings.order_by_key(|finding| finding.code);
     Report { command: Purpose::Validate, findings: Some(findings), validation: Some(validation), ..whole }
 }

@@ -2,11 +2,10 @@
 
 use std::io;
 
-use rayon::prelude::*;
-
 use super::{Audit, Bench, by_cause};
 use crate::content::Content;
 use crate::model::{Case, CaseFile, Code, Digest, MIB, Verdict, escaped, some_of};
+use crate::parallel;
 
 /// Larger inputs are equal only if their blanks are too.
 const LARGEST_TRIMMED: u64 = MIB;
@@ -24,7 +23,7 @@ pub fn check(bench: Bench<'_>, audit: &mut Audit<'_>) {
     (bench.status)("Reading the files".to_owned());
     use Code::*;
     audit.ran(&[MissingAnswer, MissingInput, ConflictingAnswers, DuplicateInput, Encoding, ConstantAnswers]);
-    let facts: Vec<Facts> = bench.suite.cases.par_iter().map(|case| facts_of(bench, case)).collect();
+    let facts: Vec<Facts> = parallel::map(&bench.suite.cases, |case| facts_of(bench, case));
     let failures = |part: fn(&Facts) -> Option<&String>| {
         by_cause(facts.iter().enumerate().filter_map(|(index, facts)| Some((index, part(facts)?.clone()))))
     };

@@ -1,12 +1,11 @@
 //! The inputs against the validator, and the validator against junk.
 
-use rayon::prelude::*;
-
 use super::{Audit, Bench, by_cause};
 use crate::check::{Exhibit, Inspection, Task};
 use crate::content::Content;
 use crate::judge::{OpenCase, of_unfinished};
 use crate::model::{Code, Verdict};
+use crate::parallel;
 use crate::trial::Trials;
 
 /// No problem's input looks like these.
@@ -49,10 +48,10 @@ pub fn check(bench: Bench<'_>, trials: &Trials<'_>, audit: &mut Audit<'_>) {
             }
         })
     };
-    let all = (0..bench.suite.cases.len()).into_par_iter().filter(|_| !(bench.stop)());
-    let (legal, illegal): (Vec<_>, Vec<_>) = all
-        .filter_map(|index| Some((index, inspect(&open(index)?))))
-        .partition(|(_, found)| found.objection.is_none());
+    let inspected = |index| (!(bench.stop)()).then(|| Some((index, inspect(&open(index)?))))?;
+    let all = parallel::filter_map(0..bench.suite.cases.len(), inspected);
+    let (legal, illegal): (Vec<_>, Vec<_>) =
+        all.into_iter().partition(|(_, found)| found.objection.is_none());
     for (cause, cases) in
         by_cause(illegal.into_iter().filter_map(|(index, found)| Some((index, found.objection?))))
     {

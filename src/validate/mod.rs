@@ -16,7 +16,7 @@ use std::sync::Arc;
 use crate::config::Settings;
 use crate::judge::{Judging, Observe, Workspace};
 use crate::kattis::Submission;
-use crate::model::{Code, Finding, NotRun, Purpose, Report, Status, Stop, Validation, Verdict};
+use crate::model::{Code, Finding, NotRun, Purpose, Report, SharedSort, Status, Stop, Validation, Verdict};
 use crate::process::{Unfinished, unless_stopped};
 use crate::strategy::Strategy;
 use crate::suite::Suite;
@@ -142,9 +142,9 @@ pub fn validate(
 
     audit.account_for_the_rest(stop());
     let Audit { mut findings, notes, mut validation, is_usable, .. } = audit;
-    findings.sort_by_key(|finding| finding.code);
+    findings.order_by_key(|finding| finding.code);
     validation.checked.extend(findings.iter().map(|finding| finding.code));
-    validation.checked.sort();
+    validation.checked.order();
     validation.checked.dedup();
     validation.unusable = suite
         .cases

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use anyhow::Context;
-use rayon::prelude::*;
 
 use super::{Audit, Bench};
 use crate::check::{Exhibit, Task};
@@ -11,6 +10,7 @@ use crate::config::Packaged;
 use crate::content::Content;
 use crate::kattis::{Fixture, FixtureKind};
 use crate::model::{Code, Verdict};
+use crate::parallel;
 use crate::process::Unfinished;
 use crate::trial::Trials;
 
@@ -35,7 +35,6 @@ pub fn check(bench: Bench<'_>, packaged: &Packaged, trials: &Trials<'_>, audit: 
         );
     }
     (bench.status)("Trying the validators on the package's own examples".to_owned());
-    let fixtures = package.data.fixtures.par_iter().filter(|_| !(bench.stop)());
     let fault = |fixture: &Fixture| match fault(bench, packaged, trials, fixture) {
         Ok(fault) => fault,
         Err(Unfinished::Trouble(cause)) if fixture.purpose == FixtureKind::InvalidInput => {
@@ -44,8 +43,9 @@ pub fn check(bench: Bench<'_>, packaged: &Packaged, trials: &Trials<'_>, audit: 
         Err(Unfinished::Trouble(cause)) => Some((Code::WeakChecker, cause)),
         Err(Unfinished::Stopped) => None,
     };
-    let faults: Vec<_> =
-        fixtures.filter_map(|fixture| Some((fixture.case.name.clone(), fault(fixture)?))).collect();
+    let named = |fixture: &Fixture| Some((fixture.case.name.clone(), fault(fixture)?));
+    let faults =
+        parallel::filter_map(&package.data.fixtures, |fixture| (!(bench.stop)()).then(|| named(fixture))?);
     for (name, (code, message)) in faults {
         audit.add_named(
             code,

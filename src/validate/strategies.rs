@@ -2,11 +2,10 @@
 
 use std::time::Duration;
 
-use rayon::prelude::*;
-
 use super::{Audit, Bench, NOT_ITS_FAULT, by_cause, submissions};
 use crate::judge::Judged;
 use crate::model::{CaseResult, Code, Run, Time, Verdict, escaped, some_of};
+use crate::parallel;
 
 /// A right program should have this much to spare, for a slower machine.
 const SPARE_FACTOR: u32 = 2;
@@ -98,7 +97,7 @@ fn disputes(bench: Bench<'_>, runs: &[Run], right: &[usize], audit: &mut Audit<'
         [_] => ("prints", "mend the answer if that is right; a second right strategy would tell"),
         _ => ("agree on", "work the case out, and mend the answer if they are right"),
     };
-    for (index, shown, message) in audit.usable().par_iter().filter_map(dispute).collect::<Vec<_>>() {
+    for (index, shown, message) in parallel::filter_map(&audit.usable(), dispute) {
         audit.condemn(
             Code::DisputedAnswer,
             &[index],
@@ -202,7 +201,7 @@ fn repeat(
             .then(|| "prints different outputs on different runs".to_owned());
         Some((at, fastest, change.or(varies)))
     };
-    let tried: Vec<_> = audit.usable().par_iter().filter_map(again).collect();
+    let tried: Vec<_> = parallel::filter_map(&audit.usable(), again);
     for (change, cases) in by_cause(tried.iter().filter_map(|(at, _, change)| Some((*at, change.as_ref()?))))
     {
         let mend = "look for an unseeded random number, a clock, memory that was never set, or a time near the limit";

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::model::{CaseResult, Comparison, Digest, Run, SuiteRecord, Verdict};
+use crate::model::{CaseResult, Comparison, Digest, Run, SharedSort, SuiteRecord, Verdict};
 
 /// One side's run, with what is known of the cases that it was judged on.
 pub struct Results {
@@ -97,7 +97,7 @@ pub fn between(old: &Results, new: &Results, is_minimizing: bool) -> ([Run; 2], 
 
     let mut names: Vec<Arc<str>> =
         new.run.cases.iter().map(|case| case.name.clone()).chain(found.removed.clone()).collect();
-    names.sort_by(|a, b| alphanumeric_sort::compare_str(a, b));
+    names.order_by(|a, b| alphanumeric_sort::compare_str(a, b));
     let mut runs = [old, new].map(|side| {
         let result = |name: &Arc<str>| match side.find(name) {
             Some((result, _)) => result.clone(),

@@ -12,7 +12,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, bail, ensure};
 use tempfile::TempDir;
 
-use crate::model::{MIB, Size, readable};
+use crate::model::{MIB, SharedSort, Size, readable};
 use crate::program::is_case_file;
 
 /// Outside the program's own path, a larger file is data that no program includes.
@@ -114,7 +114,7 @@ fn copy_tree(repository: &Path, tree: &str, into: &Path, wanted: &[PathBuf]) -> 
         }
     }
     // Links come last, so that no file is written through one.
-    files.sort_by_key(|file| file.mode == LINK);
+    files.order_by_key(|file| file.mode == LINK);
     let mut requests = tempfile::tempfile()?;
     requests.write_all(files.iter().flat_map(|file| [file.id, "\n"]).collect::<String>().as_bytes())?;
     requests.rewind()?;

@@ -4,12 +4,11 @@ use std::str::FromStr;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use rayon::prelude::*;
-
 use super::estimate::{Estimate, Pair};
 use crate::judge::{Judging, thread_pool};
-use crate::model::Status;
 use crate::model::{CaseResult, Comparison, MovedCase, Run, Speed, Stop, Timing, Verdict};
+use crate::model::{SharedSort, Status};
+use crate::parallel;
 
 /// With fewer, a machine that switches between two speeds could give one side the slow one every time.
 const FEWEST_ROUNDS: usize = 10;
@@ -118,10 +117,7 @@ impl Samples {
             }
             status(format!("Timing both sides: round {round}"));
             pool.install(|| {
-                self.cases
-                    .par_iter_mut()
-                    .filter(|_| !is_over())
-                    .for_each(|case| case.time_both(judging, stop))
+                parallel::map(&mut self.cases, |case| (!is_over()).then(|| case.time_both(judging, stop)))
             });
             for case in self.cases.extract_if(.., |case| case.failure.is_some()) {
                 match case.failure {
@@ -145,7 +141,7 @@ impl Samples {
         }
         for CaseSamples { index, pairs, walls, .. } in &self.cases {
             let mut rounds = Vec::from_iter(pairs.iter().zip(walls));
-            rounds.sort_by(|(a, _), (b, _)| (a[1] / a[0]).total_cmp(&(b[1] / b[0])));
+            rounds.order_by(|(a, _), (b, _)| (a[1] / a[0]).total_cmp(&(b[1] / b[0])));
             let Some((pair, walls)) = rounds.get(rounds.len() / 2) else { continue };
             for (side, case) in [&mut old.cases[*index], &mut new.cases[*index]].into_iter().enumerate() {
                 (case.cpu, case.wall) = (Some(Duration::from_secs_f64(pair[side])), walls[side]);
@@ -180,8 +176,8 @@ impl Samples {
             Some([low, high]) => low.ln().max(-high.ln()),
             None => timing.old_cpu_ms.zip(timing.new_cpu_ms).map_or(0.0, |(old, new)| (new - old).abs()),
         };
-        comparison.moved = self.cases.par_iter().map(moved).collect();
-        comparison.moved.sort_by(|a, b| sureness(b).total_cmp(&sureness(a)));
+        comparison.moved = parallel::map(&self.cases, moved);
+        comparison.moved.order_by(|a, b| sureness(b).total_cmp(&sureness(a)));
         comparison.moved.truncate(MOVED_SHOWN);
     }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::counts::{Count, List};
 use super::{Place, Text};
-use crate::model::{Candidates, chunks};
+use crate::model::{Candidates, SharedSort, chunks};
 
 /// Of an input that stays large, only so many numbers and words are worked on one by one.
 const MOST_TOKENS: usize = 5_000;
@@ -42,7 +42,7 @@ pub fn with_less_counted(text: Text, counts: Vec<Count>, kept: usize) -> Candida
             );
         }
     }
-    edits.sort_by_key(|(_, _, chunk, _)| std::cmp::Reverse(chunk.len()));
+    edits.order_by_key(|(_, _, chunk, _)| std::cmp::Reverse(chunk.len()));
     edited(text, edits, move |text, (index, length, chunk, label)| {
         cut(text, &counts[*index], *length, chunk, *label)
     })

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use tree_sitter::{Node, Parser};
 
-use crate::model::readable;
+use crate::model::{SharedSort, readable};
 use crate::program::Language;
 
 #[rustfmt::skip]
@@ -104,7 +104,7 @@ impl Grammar {
                 );
             }
         }
-        edits.sort_by_key(|edit| edit.range.start);
+        edits.order_by_key(|edit| edit.range.start);
         Ok(edits)
     }
 }

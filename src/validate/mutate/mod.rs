@@ -9,11 +9,11 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 use anyhow::Context;
-use rayon::prelude::*;
 
 use super::{Audit, Bench, MutationPlan};
 use crate::judge::{Judging, Workspace};
 use crate::model::{CaseResult, Code, Digest, Mutation, Status, Stop, Verdict};
+use crate::parallel;
 use crate::process::Unfinished;
 use crate::program::{Origin, Program, Unready, Variants};
 use edits::Grammar;
@@ -85,11 +85,10 @@ pub fn check(bench: Bench<'_>, plan: &MutationPlan<'_>, audit: &mut Audit<'_>) -
     let (count, judged) = (mutants.len(), AtomicUsize::new(0));
     let survivor = |mutant: Mutant| {
         status(format!("Judging mutants: {} of {count}", judged.fetch_add(1, Relaxed) + 1));
-        hunt.kills(&judging, mutant.run, stop).map(|is_killed| (!is_killed).then_some(mutant)).transpose()
+        hunt.kills(&judging, mutant.run, stop).map(|is_killed| (!is_killed).then_some(mutant))
     };
-    let survivors: Vec<Mutant> = judging
-        .pool
-        .install(|| mutants.into_par_iter().with_max_len(1).filter_map(survivor).collect::<Result<_, _>>())?;
+    let survivors = judging.pool.install(|| parallel::try_map(mutants, survivor))?;
+    let survivors: Vec<Mutant> = survivors.into_iter().flatten().collect();
     (mutation.killed, mutation.survived) = (count - survivors.len(), survivors.len());
     let mut mends = vec![
         "add a case that tells it from the source, or let --strengthen look for one"
@@ -142,7 +141,7 @@ fn build(
             .then(|| format!("{name} has {} possible mutants, so one in {step} was tried", edits.len())),
     );
     let (count, done) = (edits.len().div_ceil(step), AtomicUsize::new(0));
-    let built = edits.into_par_iter().step_by(step).with_max_len(1).map(|(index, text, name, edit)| {
+    parallel::try_map(edits.into_iter().step_by(step), |(index, text, name, edit)| {
         status(format!("Building mutants: {} of {count}", done.fetch_add(1, Relaxed) + 1));
         let changed = [&text[..edit.range.start], edit.text.as_bytes(), &text[edit.range.end..]].concat();
         match if stop() {
@@ -154,8 +153,7 @@ fn build(
             Err(Unready::Rejected(_) | Unready::Absent(_)) => Ok((name, None)),
             Err(Unready::Unfinished(unfinished)) => Err(unfinished),
         }
-    });
-    built.collect()
+    })
 }
 
 /// The cases, with what each costs and how many mutants it has killed so far.
@@ -188,7 +186,7 @@ impl Hunt {
                 }
             }
         };
-        let timed: Vec<_> = judging.pool.install(|| cases.into_par_iter().map(timed).collect());
+        let timed: Vec<_> = judging.pool.install(|| parallel::map(cases, timed));
         timed.into_iter().collect::<Result<_, _>>().map(Self)
     }
 

@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use anyhow::Context;
-use rayon::prelude::*;
 
 use super::Mutant;
 use crate::config::Settings;
 use crate::content::Content;
 use crate::judge::{Judging, OpenCase};
 use crate::model::{Code, Stop, Strengthening, Verdict, escaped};
+use crate::parallel;
 use crate::process::Unfinished;
 use crate::trial::{Saver, Trials, layout_warning, shrink};
 use crate::validate::Strengthen;
@@ -114,22 +114,17 @@ impl Strengthen<'_> {
             };
             progress(&alive);
             let seeds = self.first_seed + inputs..self.first_seed + self.count.min(inputs + BATCH);
-            let batch: Vec<_> = seeds
-                .into_par_iter()
-                .map(|seed| made(seed).map_err(|unfinished| on_seed(seed, unfinished)))
-                .collect();
+            let batch =
+                parallel::map(seeds, |seed| made(seed).map_err(|unfinished| on_seed(seed, unfinished)));
             let batch: Vec<OpenCase> = batch.into_iter().collect::<Result<_, _>>()?;
-            let mut caught: Vec<(usize, &OpenCase)> = alive
-                .par_iter()
-                .filter_map(|&victim| Some((victim, batch.iter().find(|case| kills(case, victim))?)))
-                .collect();
+            let mut caught = parallel::filter_map(&alive, |&victim| {
+                Some((victim, batch.iter().find(|case| kills(case, victim))?))
+            });
             while let Some(&(victim, case)) = caught.first() {
                 let case = smallest(trials, survivors[victim].run, case, |case| kills(case, victim), stop)?;
-                let victims: Vec<usize> = alive
-                    .par_iter()
-                    .copied()
-                    .filter(|&other| other == victim || kills(&case, other))
-                    .collect();
+                let victims = parallel::filter_map(&alive, |&other| {
+                    (other == victim || kills(&case, other)).then_some(other)
+                });
                 caught.retain(|(other, _)| !victims.contains(other));
                 alive.retain(|other| !victims.contains(other));
                 killers.push(Killer { case, victims });
@@ -192,7 +187,7 @@ fn fewest(mut killers: Vec<Killer>, kills: impl Fn(&OpenCase, usize) -> bool + S
                 .find(|&other| other != index && kills(&killers[other].case, victim))
                 .map(|heir| (heir, victim))
         };
-        match killers[index].victims.par_iter().map(heir).collect::<Option<Vec<_>>>() {
+        match parallel::try_map(&killers[index].victims, |victim| heir(victim).ok_or(())).ok() {
             Some(heirs) => {
                 heirs.into_iter().for_each(|(heir, victim)| killers[heir].victims.push(victim));
                 killers.remove(index);
