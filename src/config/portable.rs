@@ -116,7 +116,9 @@ fn of_leniency((ignore_case, [absolute, relative]): (bool, [Option<Tolerance>; 2
 }
 
 fn table<const N: usize>(entries: [(&str, Option<Value>); N]) -> Table {
-    entries.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()
+    let mut table = Table::new();
+    table.extend(entries.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))));
+    table
 }
 
 fn text_of(path: &Path) -> String {

@@ -134,7 +134,7 @@ impl Catalogue {
     /// A folder or a zip of ready outputs as a strategy.
     pub fn outputs(path: &Path) -> anyhow::Result<Strategy> {
         let is_more_than_zips = |bundle: &Bundle| !bundle.files.iter().all(Entry::is_zip);
-        let bundle = Bundle::gather(Entry::all_in(path)?, MOST_ENTRIES, is_more_than_zips);
+        let bundle = Bundle::gather(Entry::all_in(path)?, MOST_ENTRIES, &is_more_than_zips);
         let bundle = bundle.map_err(|flaw| anyhow!("{}: {flaw}", path.display()))?;
         let name = readable(path.as_os_str().as_encoded_bytes()).into_owned();
         Ok(Strategy { name, kind: Kind::Outputs(bundle.into()) })

@@ -65,7 +65,7 @@ impl<'a> Sorter<'a> {
     /// A program comes before the outputs beside it, which may be no more than the published answers.
     pub fn sort(&self, entries: Vec<Entry>) -> Work {
         let holds_work = |bundle: &Bundle| self.holds_program(bundle) || self.holds_outputs(bundle);
-        let bundle = match Bundle::gather(entries, MOST_FILES + 3 * self.suite.size(), holds_work) {
+        let bundle = match Bundle::gather(entries, MOST_FILES + 3 * self.suite.size(), &holds_work) {
             Ok(bundle) => bundle,
             Err(flaw) => return Unready::from(flaw).into(),
         };

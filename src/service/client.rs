@@ -154,7 +154,7 @@ fn packed(path: &Path, most: u64) -> anyhow::Result<(String, Vec<u8>)> {
     }
     let flawed = |flaw| anyhow!("{flaw}");
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    let files = Bundle::gather(Entry::all_in(path)?, MOST_FILES, |_| true).map_err(flawed)?.files;
+    let files = Bundle::gather(Entry::all_in(path)?, MOST_FILES, &|_| true).map_err(flawed)?.files;
     for file in files.iter().filter(|file| file.refusal().is_none()) {
         zip.start_file(&file.name, zip::write::SimpleFileOptions::default())?;
         zip.write_all(&file.open(1024 * MIB).map_err(flawed)?.bytes()?)?;

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::task::{JoinSet, block_in_place};
+use futures_util::FutureExt;
+use tokio::task::JoinSet;
 use tracing::warn;
 
 use super::Service;
@@ -11,6 +12,7 @@ use super::database::Job;
 use crate::judge::Event;
 use crate::model::MIB;
 use crate::process::{Retries, free_bytes};
+use crate::service::blocking::block_in_place;
 use crate::store;
 
 const PAUSE: Duration = Duration::from_secs(1);
@@ -24,7 +26,7 @@ pub async fn run(service: Arc<Service>) {
     persist(&service, || service.database.recover()).await;
     let judge = |_| {
         let (service, retries) = (service.clone(), retries.clone());
-        async move { while take_turn(&service, &retries).await.is_some() {} }
+        async move { while take_turn(&service, &retries).await.is_some() {} }.boxed()
     };
     JoinSet::from_iter((0..jobs).map(judge)).join_all().await;
 }

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::Service;
 use super::database::{Filter, Mark, Submission};
-use crate::model::{Report, Run, Verdict, choose, deserialize_as_typed, some_of};
+use crate::model::{Report, Run, SharedSort, Verdict, choose, deserialize_as_typed, some_of};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -111,7 +111,7 @@ impl Service {
         let listed: Vec<String> = self.database.students()?.into_iter().map(|student| student.name).collect();
         let known: HashSet<&String> = listed.iter().collect();
         let mut others: Vec<&String> = by_name.keys().filter(|name| !known.contains(name)).collect();
-        others.sort_by(|a, b| alphanumeric_sort::compare_str(a, b));
+        others.order_by(|a, b| alphanumeric_sort::compare_str(a, b));
 
         let (mut runs, mut stale, mut late, mut open) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for name in listed.iter().chain(others) {

@@ -11,6 +11,7 @@
 //! repeated after any crash, here or in the cluster, and still no submission gets two results.
 
 mod assignment;
+mod blocking;
 pub mod client;
 mod cluster;
 mod database;
@@ -29,12 +30,13 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
 use anyhow::Context;
+use futures_util::FutureExt;
 use tokio::sync::Notify;
-use tokio::task::block_in_place;
 use tracing::{info, warn};
 
 use crate::model::{Report, Stop};
 pub use assignment::Assignment;
+use blocking::block_in_place;
 pub use cluster::{Access, Cluster, work};
 pub use database::{Database, Issued, Name};
 use database::{Job, Ticket};
@@ -79,7 +81,7 @@ struct Service {
 pub fn serve(
     setup: Setup,
     shutdown: Shutdown,
-    show: impl FnOnce(&Token) -> anyhow::Result<()>,
+    show: &dyn Fn(&Token) -> anyhow::Result<()>,
 ) -> anyhow::Result<()> {
     let Setup { data, listen, admin_token, load, marking, quotas, cluster } = setup;
     let database = Database::claim(&data)?;
@@ -102,10 +104,10 @@ pub fn serve(
         shutdown: shutdown.clone(),
     });
     service.describe_assignment()?;
-    shutdown.run(async {
+    shutdown.run(Box::pin(async {
         let judges = match cluster {
-            Some(cluster) => tokio::spawn(cluster.dispatcher(service.clone()).await?.run()),
-            None => tokio::spawn(judges::run(service.clone())),
+            Some(cluster) => tokio::spawn(cluster.dispatcher(service.clone()).await?.run().boxed()),
+            None => tokio::spawn(judges::run(service.clone()).boxed()),
         };
         let admin = match admin_token {
             Some(token) => token.hash(),
@@ -115,7 +117,7 @@ pub fn serve(
         judges.await?;
         info!("stopped");
         Ok(())
-    })
+    }))
 }
 
 impl Service {

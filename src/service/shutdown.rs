@@ -2,6 +2,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
+use futures_util::future::{FutureExt, LocalBoxFuture};
 use tokio_util::sync::CancellationToken;
 
 const POLL: Duration = Duration::from_millis(25);
@@ -24,9 +25,12 @@ impl Shutdown {
         (self.is_asked)() || self.token.is_cancelled()
     }
 
-    /// Gives `None` if the shutdown comes first.
-    pub(super) async fn unless_asked<T>(&self, work: impl Future<Output = T>) -> Option<T> {
-        self.token.run_until_cancelled(work).await
+    /// Gives `None` if the shutdown comes first. Unboxed, `work` would be compiled again for each future around it.
+    pub(super) fn unless_asked<'a, T: 'a>(
+        &'a self,
+        work: impl Future<Output = T> + Send + 'a,
+    ) -> impl Future<Output = Option<T>> + Send + 'a {
+        self.token.run_until_cancelled(work.boxed())
     }
 
     pub(super) async fn pause(&self, time: Duration) {
@@ -34,15 +38,16 @@ impl Shutdown {
     }
 
     /// Starts the runtime, and ends every task when `work` has ended.
-    pub(super) fn run(&self, work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
+    pub(super) fn run(&self, work: LocalBoxFuture<'_, anyhow::Result<()>>) -> anyhow::Result<()> {
         let runtime = tokio::runtime::Runtime::new().context("cannot start threads")?;
         let watcher = self.clone();
-        runtime.spawn(async move {
+        let watch = async move {
             while !watcher.is_asked() {
                 tokio::time::sleep(POLL).await;
             }
             watcher.token.cancel();
-        });
+        };
+        runtime.spawn(watch.boxed());
         let outcome = runtime.block_on(work);
         self.token.cancel();
         runtime.shutdown_timeout(GRACE);

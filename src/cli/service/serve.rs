@@ -16,7 +16,6 @@ use crate::service::{self, Assignment, Cluster, Deadline, Marking, Policy, Quota
 const LARGEST_UPLOAD: u64 = 512 * MIB;
 const SHORTEST_SAFE_TOKEN: usize = 16;
 
-/// Take submissions over HTTP, judge them and keep the marks
 #[derive(Args)]
 #[command(
     after_help = "The administrator's token is DOCKET_TOKEN, or is made and shown at the first start.\n\n\
@@ -115,7 +114,7 @@ impl Serve {
             if is_guessable {
                 tracing::warn!("{TOKEN_VARIABLE} is short enough to guess; give it {SHORTEST_SAFE_TOKEN} or more random characters");
             }
-            service::serve(setup, shutdown, show)
+            service::serve(setup, shutdown, &show)
         })
     }
 }

@@ -9,6 +9,7 @@ use async_nats::jetstream::object_store::{GetErrorKind, ObjectInfo, ObjectMetada
 use async_nats::jetstream::{self, Message};
 use async_nats::{Client, ConnectErrorKind, ConnectOptions, ServerAddr};
 use axum::body::Bytes;
+use futures_util::future::BoxFuture;
 use futures_util::{StreamExt, TryStreamExt};
 use percent_encoding::percent_decode_str;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
@@ -78,7 +79,12 @@ pub struct Broker {
 
 impl Broker {
     /// Waits for a NATS that is not up, but fails at once on one that refuses.
-    pub async fn connect(access: &Access) -> anyhow::Result<Self> {
+    pub fn connect(access: &Access) -> BoxFuture<'_, anyhow::Result<Self>> {
+        // Boxed here, the client's long way of connecting is compiled once, and not for each caller.
+        Box::pin(Self::connect_or_wait(access))
+    }
+
+    async fn connect_or_wait(access: &Access) -> anyhow::Result<Self> {
         let servers: Option<Vec<ServerAddr>> =
             access.url.split(',').map(|url| url.trim().parse().ok()).collect();
         let servers = servers.context("--nats is not a URL such as nats://HOST:4222")?;

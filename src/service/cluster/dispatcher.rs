@@ -10,13 +10,13 @@ use async_nats::jetstream::object_store::{self, InfoErrorKind};
 use async_nats::jetstream::stream::{self, LastRawMessageErrorKind, RetentionPolicy, Stream};
 use futures_util::StreamExt;
 use tokio::io::AsyncSeekExt;
-use tokio::task::block_in_place;
 use tokio::time::timeout;
 use tracing::{info, warn};
 
 use super::broker::{self, Broker, FILE_BUCKET, JOB_STREAM, Outage, PAUSE, RESULT_STREAM, WORKERS};
 use super::kit::Kit;
 use super::messages::{Address, JOBS, Order, Outcome, PROGRESS, Progress, RESULTS, kit_name};
+use crate::service::blocking::block_in_place;
 use crate::service::database::{Job, Ticket};
 use crate::service::{Assignment, Service};
 

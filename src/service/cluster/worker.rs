@@ -9,6 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 use async_nats::jetstream::consumer::PullConsumer;
 use async_nats::jetstream::{AckKind, Message};
+use futures_util::FutureExt;
 use tokio::sync::Mutex;
 use tokio::task::{JoinSet, spawn_blocking};
 use tokio::time::{sleep, timeout};
@@ -54,7 +55,7 @@ pub fn work(access: &Access, data: Option<PathBuf>, jobs: usize, shutdown: Shutd
     ensure_sandbox()?;
     let kits = data.map_or_else(|| store::folder("kits"), |data| store::private(&data.join("kits")).ok());
     let kits = kits.context("cannot make a folder for the cases; give --data one that can be written")?;
-    shutdown.run(async {
+    shutdown.run(Box::pin(async {
         let Some(broker) = shutdown.unless_asked(Broker::connect(access)).await.transpose()? else {
             return Ok(());
         };
@@ -70,11 +71,11 @@ pub fn work(access: &Access, data: Option<PathBuf>, jobs: usize, shutdown: Shutd
             shutdown: shutdown.clone(),
         });
         info!(name = worker.name, jobs, "started");
-        JoinSet::from_iter((0..jobs).map(|_| worker.clone().run())).join_all().await;
+        JoinSet::from_iter((0..jobs).map(|_| worker.clone().run().boxed())).join_all().await;
         let _ = timeout(PAUSE, worker.broker.client.flush()).await;
         info!("stopped");
         Ok(())
-    })
+    }))
 }
 
 impl Worker {

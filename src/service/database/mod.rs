@@ -16,8 +16,8 @@ use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
 use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavior};
-use tokio::task::block_in_place;
 
+use crate::service::blocking::block_in_place;
 pub use queue::{Job, Rejudge, Ticket};
 pub use students::{Issued, Name};
 pub use submissions::{Admission, Filter, Mark, Submission};

@@ -145,7 +145,7 @@ impl Database {
         self.read(|connection| {
             let mut query = connection.prepare_cached("SELECT report FROM results WHERE submission = ?")?;
             let text: Option<String> = query.query_row([id], |row| row.get(0)).optional()?;
-            Ok(text.as_deref().map(serde_json::from_str).transpose()?)
+            Ok(text.map(|text| serde_json::from_slice(text.as_bytes())).transpose()?)
         })
     }
 }

@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use super::{Api, HTML, JSON, Refusal, Reply, Shared, rendered};
 use crate::model::Report;
 use crate::render;
+use crate::service::blocking::block_in_place;
 use crate::service::database::{Name, Rejudge};
 use crate::service::marks::{Deadline, Marking, Misfits, Policy};
 use crate::service::metrics::CONTENT_TYPE;
@@ -56,7 +57,7 @@ fn class(Api { service, .. }: &Api, choices: Chosen, misfits: Misfits) -> Reply<
         deadline: deadline.or(own.deadline),
         skips_unjudged: skip_unjudged,
     };
-    Ok(tokio::task::block_in_place(|| service.class(marking, misfits))?)
+    Ok(block_in_place(|| service.class(marking, misfits))?)
 }
 
 pub async fn queue(State(api): Shared) -> Reply<Json<Value>> {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
+use futures_util::FutureExt;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
@@ -46,7 +47,7 @@ pub async fn serve(
         match (accepted, room.clone().try_acquire_owned()) {
             (Ok((stream, _)), Ok(seat)) => {
                 let talk = talk(stream, router.clone(), shutdown.clone());
-                tokio::spawn(async move { (talk.await, seat) });
+                tokio::spawn(talk.map(|()| drop(seat)).boxed());
             }
             (Ok((stream, _)), Err(_)) => drop(rustix::io::write(&stream, BUSY)),
             (Err(error), _) => {

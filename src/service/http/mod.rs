@@ -23,6 +23,7 @@ use axum::routing::{get, post, put};
 use tracing::{debug, info};
 
 use super::{Service, page};
+use crate::service::blocking::block_in_place;
 use guard::Caller;
 use quotas::Meters;
 pub use quotas::Quotas;
@@ -129,6 +130,6 @@ async fn account(State(api): Shared, request: Request, next: Next) -> Response {
 /// Renders a whole reply first, so that a failure is an error and not half a page.
 fn rendered(kind: &'static str, render: impl FnOnce(&mut Vec<u8>) -> anyhow::Result<()>) -> Reply {
     let mut bytes = Vec::new();
-    tokio::task::block_in_place(|| render(&mut bytes))?;
+    block_in_place(|| render(&mut bytes))?;
     Ok(([(header::CONTENT_TYPE, kind)], bytes).into_response())
 }

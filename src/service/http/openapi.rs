@@ -5,7 +5,7 @@ pub fn description() -> anyhow::Result<String> {
     let mut api: Value = serde_saphyr::from_str(include_str!("openapi.yaml"))?;
     let report =
         include_str!("../../../docs/report.schema.json").replace("#/$defs/", "#/components/schemas/");
-    let mut report: serde_json::Map<String, Value> = serde_json::from_str(&report)?;
+    let mut report: serde_json::Map<String, Value> = serde_json::from_slice(report.as_bytes())?;
     let schemas = &mut api["components"]["schemas"];
     report.remove("$schema");
     if let Some(Value::Object(types)) = report.remove("$defs") {
