@@ -15,7 +15,6 @@ use crate::render::{Progress, Summary};
 use crate::strategy::Strategy;
 use crate::suite::Suite;
 
-/// Say whether a change broke a case or made the solver slower
 #[derive(Args)]
 #[command(
     after_help = "Examples:\n  docket compare HEAD:main.cpp main.cpp --cases tests\n  docket compare baseline.json main.cpp"

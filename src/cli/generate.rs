@@ -14,7 +14,6 @@ use crate::strategy::Strategy;
 use crate::surveillance::{Shape, Span, Surveillance};
 use crate::trial::save_folder_is_usable;
 
-/// Write new cases and their answers
 #[derive(Args)]
 #[command(
     after_help = "Examples:\n  docket gen --generator gen.py -s right.cpp --validator valid.cpp --count 20 --out tests/random\n  \

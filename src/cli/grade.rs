@@ -15,7 +15,6 @@ use crate::process::allow_many_files;
 use crate::render::{Progress, Summary};
 use crate::suite::Suite;
 
-/// Judge everyone's programs or output files, and write their marks
 #[derive(Args)]
 #[command(
     after_help = "Example:\n  docket grade download.zip --cases tests --roster class.csv --gradebook marks.csv --feedback pages"

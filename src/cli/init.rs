@@ -10,7 +10,6 @@ use crate::render::{BOLD, paint};
 
 const SCHEMA: &str = include_str!("../../docs/settings.schema.json");
 
-/// Write a config.toml for the cases and programs in this folder
 #[derive(Args)]
 #[command(
     after_help = "It overwrites nothing.\n\nExamples:\n  docket init\n  docket init --problem surveillance"

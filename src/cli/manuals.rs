@@ -8,7 +8,6 @@ use clap_complete::Shell;
 
 use super::{Arguments, print};
 
-/// Print a script that completes docket's commands and options in a shell
 #[derive(Args)]
 #[command(
     after_help = "Examples:\n  docket completions bash > ~/.local/share/bash-completion/completions/docket\n  \
@@ -26,7 +25,6 @@ impl Completions {
     }
 }
 
-/// Print the man page, or write one for each command
 #[derive(Args)]
 #[command(after_help = "Examples:\n  docket man | man -l -\n  docket man --out ~/.local/share/man/man1")]
 pub struct Man {

@@ -44,22 +44,36 @@ struct Arguments {
     run: run::Run,
 }
 
+// Only the chosen command's options are built, which shortens every start.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
+    /// Judge one or more strategies on a suite
     Run(Box<run::Run>),
+    /// Judge everyone's programs or output files, and write their marks
     Grade(Box<grade::Grade>),
+    /// Say whether a change broke a case or made the solver slower
     Compare(Box<compare::Compare>),
+    /// Find an input on which a strategy differs from a reference, and shrink it
     Stress(Box<stress::Stress>),
+    /// Say whether a suite is correct, and whether it is strong
     Validate(Box<validate::Validate>),
+    /// Write new cases and their answers
     Gen(Box<generate::Generate>),
+    /// Render a saved report again, or merge the shards of one run
     Report(Box<report::Report>),
+    /// Answer one Surveillance board from standard input
     Solve(Box<solve::Solve>),
     #[cfg(feature = "service")]
     #[command(flatten)]
     Service(service::Command),
+    /// Write a config.toml for the cases and programs in this folder
     Init(init::Init),
+    /// Show the toolchains found and the isolation available, and how to mend what is missing
     Doctor(doctor::Doctor),
+    /// Print a script that completes docket's commands and options in a shell
     Completions(manuals::Completions),
+    /// Print the man page, or write one for each command
     Man(manuals::Man),
 }
 
@@ -138,7 +152,9 @@ mod tests {
 
     #[test]
     fn every_help_has_an_example_that_parses() {
-        let mut commands = vec![Arguments::command()];
+        let mut docket = Arguments::command().disable_help_subcommand(true);
+        docket.build();
+        let mut commands = vec![docket];
         while let Some(command) = commands.pop() {
             let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
             assert!(help.contains("Example") && check_commands_in(&help) > 0, "{}", command.get_name());

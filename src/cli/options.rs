@@ -32,7 +32,7 @@ impl SettingsFile {
     }
 }
 
-/// How any command that judges runs its programs and checks them.
+// These say how any command runs its programs and checks them. A doc comment here would replace the command's own help.
 #[derive(Args)]
 pub struct JudgingOptions {
     #[command(flatten)]

@@ -11,7 +11,6 @@ use crate::saved;
 
 const SCHEMA: &str = include_str!("../../docs/report.schema.json");
 
-/// Render a saved report again, or merge the shards of one run
 #[derive(Args)]
 #[command(after_help = "Example:\n  docket report shard-*.json --html report.html --junit report.xml")]
 pub struct Report {

@@ -16,7 +16,6 @@ use crate::render::{DIM, Progress, Summary, paint};
 use crate::strategy::Strategy;
 use crate::suite::Suite;
 
-/// Judge one or more strategies on a suite
 #[derive(Args)]
 #[command(after_help = "Example:\n  docket run tests -s solution.cpp --time-limit 1s --html report.html")]
 pub struct Run {

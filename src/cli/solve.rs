@@ -16,7 +16,6 @@ use crate::surveillance::{self, Surveillance};
 
 const LARGEST_INPUT: u64 = 256 * MIB;
 
-/// Answer one Surveillance board from standard input
 #[derive(Args)]
 #[command(after_help = "Example:\n  docket solve --show < board.in")]
 pub struct Solve {

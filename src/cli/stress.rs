@@ -24,7 +24,6 @@ use crate::trial::save_folder_is_usable;
 const DEFAULT_COUNT: u64 = 1000;
 const LARGEST_DRAWN_BYTES: u64 = 4096;
 
-/// Find an input on which a strategy differs from a reference, and shrink it
 #[derive(Args)]
 #[command(
     after_help = "Examples:\n  docket stress fast.cpp --against brute.py --generator gen.py --save tests\n  docket stress main.cpp --problem surveillance"

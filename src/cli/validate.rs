@@ -19,7 +19,6 @@ use crate::suite::Suite;
 use crate::trial::save_folder_is_usable;
 use crate::validate::{MutationPlan, Plan, Strengthen, of_contest, validate};
 
-/// Say whether a suite is correct, and whether it is strong
 #[derive(Args)]
 #[command(after_help = "Examples:\n  docket validate tests -s right.cpp --validator valid.cpp --strict\n  \
     docket validate tests --mutate right.cpp --generator gen.py --validator valid.cpp --strengthen tests/added")]

@@ -6,7 +6,6 @@ use super::DataFolder;
 use crate::cli::interrupt::Interrupt;
 use crate::service::Database;
 
-/// Copy the service's database, with every submission in it, even while it runs
 #[derive(Args)]
 #[command(after_help = "To restore it, put the copy in an empty data folder as docket.db.\n\n\
     Example:\n  docket backup --data hw1 hw1-monday.db")]

@@ -21,11 +21,17 @@ use crate::service::{Access, Shutdown, Token};
 const TOKEN_VARIABLE: &str = "DOCKET_TOKEN";
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
+    /// Take submissions over HTTP, judge them and keep the marks
     Serve(Box<serve::Serve>),
+    /// Judge for `docket serve --nats`, which sends the cases and the settings
     Worker(worker::Worker),
+    /// Send a program or a zip of outputs to `docket serve`, and wait for the verdict
     Submit(submit::Submit),
+    /// Issue and revoke students' tokens, whether or not the service is running
     Tokens(tokens::Tokens),
+    /// Copy the service's database, with every submission in it, even while it runs
     Backup(backup::Backup),
 }
 

@@ -14,7 +14,6 @@ use crate::service::{SubmissionView, Token};
 
 const POLL: Duration = Duration::from_millis(200);
 
-/// Send a program or a zip of outputs to `docket serve`, and wait for the verdict
 #[derive(Args)]
 #[command(after_help = "Your token is read from DOCKET_TOKEN, or asked for.\n\n\
     Example:\n  docket submit main.py --server https://judge.example.org")]

@@ -10,7 +10,6 @@ use crate::grade::Roster;
 use crate::render::{self, count};
 use crate::service::{Database, Issued, Name};
 
-/// Issue and revoke students' tokens, whether or not the service is running
 #[derive(Args)]
 #[command(after_help = "Example:\n  docket tokens issue class.csv --data hw1 > tokens.csv")]
 pub struct Tokens {

@@ -7,7 +7,6 @@ use super::{Daemon, NatsOptions, ensure_confined};
 use crate::config::Jobs;
 use crate::service;
 
-/// Judge for `docket serve --nats`, which sends the cases and the settings
 #[derive(Args)]
 #[command(after_help = "Example:\n  docket worker --nats nats://judge.example.org:4222")]
 pub struct Worker {
