@@ -292,7 +292,9 @@ fn forks_are_bounded_but_ordinary_ones_work() {
     let one_by_one = "for (int i = 0; i < 700; i++) { int child = fork(); if (!child) pause(); if (child < 0 || kill(child, SIGKILL)) return 1; wait(0); }";
     for machine in Machine::each_lacking(&[None, Some("namespaces"), Some("listener")]) {
         // Before Linux 6.14, root cannot be confined without a listener.
-        if machine.lacks == Some("listener") && Outcome::of(&mut machine.docket("doctor")).out.contains("6.14") {
+        if machine.lacks == Some("listener")
+            && Outcome::of(&mut machine.docket("doctor")).out.contains("6.14")
+        {
             continue;
         }
         let sleeper = Sleeper::new();

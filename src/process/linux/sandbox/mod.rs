@@ -91,12 +91,12 @@ impl Confinement {
 
 /// Gives no gate where the one seccomp listener is taken and the bound can be kept without it.
 fn bound_processes(setup: &Setup) -> anyhow::Result<Option<Gate>> {
-    const TAKEN: &str = "the one seccomp listener is already taken, as it is under WSL 2's mirrored networking";
+    const TAKEN: &str =
+        "the one seccomp listener is already taken, as it is under WSL 2's mirrored networking";
     const USE_NAT: &str = "or set `networkingMode=nat` in .wslconfig and run `wsl --shutdown`";
     if !setup.namespaces {
-        let gate = Gate::install(Holds::ForksAndSignals)?.with_context(|| {
-            format!("{TAKEN}; allow user namespaces, {USE_NAT}")
-        })?;
+        let gate = Gate::install(Holds::ForksAndSignals)?
+            .with_context(|| format!("{TAKEN}; allow user namespaces, {USE_NAT}"))?;
         return Ok(Some(gate));
     }
     if !rustix::process::getuid().is_root() {

@@ -31,10 +31,14 @@ pub fn bound_process_ids(most: usize) -> anyhow::Result<()> {
     const LOWEST_ID: usize = 300;
     // In an older kernel, the same file holds the whole machine's limit.
     let is_own = has_pid_max_for_each_namespace(&rustix::system::uname().release().to_string_lossy());
-    ensure!(is_own && rustix::process::getpid().is_init(), "root's processes cannot be counted without it before Linux 6.14");
+    ensure!(
+        is_own && rustix::process::getpid().is_init(),
+        "root's processes cannot be counted without it before Linux 6.14"
+    );
     for (file, value) in [("ns_last_pid", LOWEST_ID), ("pid_max", LOWEST_ID + most)] {
-        std::fs::write(format!("/proc/sys/kernel/{file}"), value.to_string())
-            .with_context(|| format!("root's processes cannot be counted without it or a namespace's own {file}"))?;
+        std::fs::write(format!("/proc/sys/kernel/{file}"), value.to_string()).with_context(|| {
+            format!("root's processes cannot be counted without it or a namespace's own {file}")
+        })?;
     }
     Ok(())
 }
@@ -59,7 +63,19 @@ pub fn mount_private_folder(private: &Path, bytes: u64) -> anyhow::Result<()> {
 mod tests {
     #[test]
     fn pid_max_is_trusted_only_from_linux_6_14() {
-        let releases = ["5.15.167.4-microsoft-standard-WSL2", "6.6.87.2-1", "6.9", "6", "", "6.14-rc1", "6.18.33.2-2", "7.0.1"];
-        assert_eq!(releases.map(super::has_pid_max_for_each_namespace), [false, false, false, false, false, true, true, true]);
+        let releases = [
+            "5.15.167.4-microsoft-standard-WSL2",
+            "6.6.87.2-1",
+            "6.9",
+            "6",
+            "",
+            "6.14-rc1",
+            "6.18.33.2-2",
+            "7.0.1",
+        ];
+        assert_eq!(
+            releases.map(super::has_pid_max_for_each_namespace),
+            [false, false, false, false, false, true, true, true]
+        );
     }
 }

@@ -26,7 +26,9 @@ fn run(filter: &BpfProgram, words: &[u32]) -> u32 {
             code if code == BPF_LD | BPF_W | BPF_ABS => value = words[step.k as usize / 4],
             code if code == BPF_ALU | BPF_AND => value &= step.k,
             code if code == BPF_JMP | BPF_JA => next += step.k as usize,
-            code if code == BPF_JMP | BPF_JEQ => next += usize::from(if value == step.k { step.jt } else { step.jf }),
+            code if code == BPF_JMP | BPF_JEQ => {
+                next += usize::from(if value == step.k { step.jt } else { step.jf })
+            }
             BPF_RET => return step.k,
             code => panic!("unknown instruction {code}"),
         }
@@ -93,7 +95,8 @@ fn arm64_allows_what_programs_need_and_nothing_that_leads_out() {
 #[test]
 fn both_processors_treat_each_call_that_they_share_alike() {
     let (ours, theirs) = (filters(ARM64).unwrap(), filters(X86_64).unwrap());
-    let shared = syscalls::aarch64::Sysno::iter().filter_map(|call| Some((call, (X86_64.number_of)(call.name())?)));
+    let shared =
+        syscalls::aarch64::Sysno::iter().filter_map(|call| Some((call, (X86_64.number_of)(call.name())?)));
     let mut count = 0;
     for (call, number) in shared {
         let on_arm64 = decide(&ours, ARM64_ENTRY, call.id(), &[]);
