@@ -78,6 +78,7 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
+    crate::process::use_built_in_name_services();
     let matches = Arguments::command().get_matches();
     let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let matches = matches.subcommand().map_or(&matches, |(_, inner)| inner);

@@ -1,6 +1,6 @@
 //! All of docket's `unsafe`: the few calls for which no safe wrapper exists.
 //!
-//! Everything here is called from a launcher, which has one thread and no signal handlers in use.
+//! Everything here is called with one thread and no signal handlers in use, as in a launcher.
 
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::io;
@@ -28,6 +28,19 @@ pub fn close_inherited_descriptors() -> io::Result<()> {
         unsafe { libc::close(descriptor) };
     }
     Ok(())
+}
+
+/// A static glibc would otherwise load the system's name-service modules, which are built for another
+/// glibc and can crash it. Must be called before this process starts a thread.
+pub fn use_built_in_name_services() {
+    #[cfg(all(target_env = "gnu", target_feature = "crt-static"))]
+    for (database, services) in [(c"hosts", c"files dns"), (c"passwd", c"files")] {
+        unsafe extern "C" {
+            fn __nss_configure_lookup(database: *const c_char, services: *const c_char) -> c_int;
+        }
+        // SAFETY: both strings are static, and no other thread can be looking up a name.
+        unsafe { __nss_configure_lookup(database.as_ptr(), services.as_ptr()) };
+    }
 }
 
 /// Blocks every signal and gives each its default action, which is what programs then inherit.
