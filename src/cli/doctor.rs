@@ -80,8 +80,9 @@ fn isolation() -> String {
         format!("{label} {} ({})", paint(GOOD, "available"), launchers.isolation().mechanisms.join(", "));
     if let Some(cause) = &launchers.without_namespaces {
         text += &format!(
-            "\n  Without namespaces: {cause}\n  Every guard still holds, but the private folder's size is measured and not enforced by\n  \
-             the kernel. To add them, allow unprivileged user namespaces (on Ubuntu, the sysctl\n  \
+            "\n  Without namespaces: {cause}\n  Every guard still holds, but programs get no /tmp or /dev/shm, which Python's multiprocessing\n  \
+             needs, and the private folder's size is measured and not enforced by the kernel.\n  \
+             To add them, allow unprivileged user namespaces (on Ubuntu, the sysctl\n  \
              kernel.apparmor_restrict_unprivileged_userns)."
         );
     }

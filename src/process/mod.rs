@@ -25,6 +25,10 @@ pub use retries::Retries;
 /// The size of a confined program's private folder.
 pub const FOLDER_BYTES: u64 = 128 << 20;
 
+/// Where a confined program's real `/tmp` and `/dev/shm` are, which shows in the paths of its files.
+/// Every Linux has this folder, and no program needs what it holds.
+pub const MOVED_FOLDERS: &str = "/proc/fs";
+
 /// What to start. Paths are absolute, and kept as `OsString` because they need not be UTF-8.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Command {
@@ -103,6 +107,16 @@ pub enum Ending {
     Starved,
 }
 
+/// Something that the sandbox is known to have refused a program. Most files are refused unseen.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Refusal {
+    Network,
+    /// It wanted more processes and threads than these.
+    MoreTasks(usize),
+    /// It wanted a file in `/tmp` or `/dev/shm`, and there are no namespaces to give it its own.
+    SharedFolder(String),
+}
+
 /// How a process tree ended and what it used.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Exit {
@@ -117,6 +131,7 @@ pub struct Exit {
     pub memory: Option<u64>,
     /// Standard error, with the middle cut out if it was long.
     pub stderr: Vec<u8>,
+    pub refused: Option<Refusal>,
 }
 
 impl Exit {
@@ -130,6 +145,7 @@ impl Exit {
             waited: Duration::ZERO,
             memory: None,
             stderr: Vec::new(),
+            refused: None,
         }
     }
 

@@ -61,6 +61,12 @@ impl Machine {
         self.command(&words(&format!("{wrapper} ./.docket {arguments}")))
     }
 
+    /// Before Linux 6.14, root cannot be confined without a listener.
+    fn can_confine(&self) -> bool {
+        self.lacks != Some("listener")
+            || !Outcome::of(&mut self.docket("doctor")).out.contains("before Linux 6.14")
+    }
+
     fn judge(&self, arguments: &str) -> Outcome {
         Outcome::of(&mut self.docket(&format!("run --json - {arguments}")))
     }
@@ -169,6 +175,9 @@ fn nothing_outside_the_private_folder_can_be_changed() {
         r#"open("@/home/secret", O_RDONLY | O_TRUNC) >= 0"#,
         r#"!unlink("@/home/secret")"#,
         r#"!chmod(argv[0], 0777)"#,
+        r#"!fchmod(open(argv[0], O_RDONLY), 0777)"#,
+        r#"!futimens(open(argv[0], O_RDONLY), 0)"#,
+        r#"!symlink(argv[0], "own") && !chmod("own", 0777)"#,
     ];
     for machine in Machine::each() {
         let before = machine.scratch.path("home/secret").metadata().unwrap().permissions().mode();
@@ -206,6 +215,64 @@ fn the_private_folder_is_writable_bounded_and_fresh() {
         let file_io = format!(r#"freopen("in", "r", stdin); freopen("out", "w", stdout); {SUM}"#);
         machine.judge_c(&file_io, "--sandbox --file-io in:out -j 1").gives("AC AC");
         assert_eq!(machine.scratch.entries("tmp"), [""; 0]);
+    }
+}
+
+#[test]
+#[ignore = "needs Landlock"]
+fn temporary_files_and_copies_work() {
+    let copies = "import shutil, tempfile\nopen('a', 'w').close()\nshutil.copy('a', 'b')\nshutil.copy2('a', 'c')\ntempfile.TemporaryFile()";
+    for machine in Machine::each() {
+        let scratch_file = r#"FILE *f = tmpfile(); fputs("3", f); rewind(f); putchar(getc(f));"#;
+        machine.judge_c(scratch_file, "--sandbox").gives("AC");
+        machine.scratch.write("class/copies.py", format!("{copies}\n{SUM_PY}"));
+        machine.judge("-s class/copies.py --sandbox").gives("AC");
+    }
+}
+
+#[test]
+#[ignore = "needs Landlock and user namespaces"]
+fn each_run_has_a_tmp_of_its_own_inside_its_quota() {
+    for machine in Machine::each_lacking(&[None, Some("listener")]).filter(Machine::can_confine) {
+        machine.scratch.case("2", "1 2", "3");
+        let name = format!("docket-test-{}", fastrand::u64(..));
+        let leaves_traces = format!(
+            r#"struct stat s; struct timespec old[2] = {{{{5}}, {{5}}}}; char *places[] = {{"/tmp", "/dev/shm", "."}};
+            for (int i = 2; i >= 0; i--) {{
+                if (chdir(places[i]) || stat(".", &s) || s.st_mtime == 5 || (s.st_mode & 0777) != 0700) return 1;
+                if (open("{name}", O_CREAT | O_EXCL | O_WRONLY, 0600) < 0 || chmod("{name}", 0754)) return 2;
+                if (stat("{name}", &s) || (s.st_mode & 0777) != 0754 || utimensat(AT_FDCWD, ".", old, 0) || chmod(".", 0711)) return 3;
+            }} {SUM}"#
+        );
+        machine.judge_c(&leaves_traces, "--sandbox -j 1").gives("AC AC");
+        assert!(!std::path::Path::new("/tmp").join(&name).exists());
+
+        let fills = r#"static char mib[1 << 20]; char *names[] = {"/tmp/a", "/dev/shm/b", "c"};
+            for (int i = 0; i < 3; i++) { int f = creat(names[i], 0600); for (int k = 0; k < 50; k++) if (write(f, mib, sizeof mib) < 0) return 7; }"#;
+        machine.judge_c(fills, "--sandbox --time-limit 20").gives("RE RE").says("exit code 7");
+        let pool = "import multiprocessing as m\nwith m.get_context('fork').Pool(2) as pool: print(pool.apply(sum, ([1, 2],)))";
+        machine.scratch.write("class/pool.py", pool);
+        machine.judge("-s class/pool.py --sandbox --time-limit 20").gives("AC AC");
+    }
+}
+
+#[test]
+#[ignore = "needs Landlock"]
+fn a_failure_after_a_refusal_says_what_was_refused_and_to_whom() {
+    let machine = Machine::new(None, Some("namespaces"));
+    let secret = machine.scratch.path("home/secret");
+    machine.scratch.write("all/reader.py", format!("open({secret:?})")).write("all/plain.py", "[][0]");
+    machine.scratch.write("all/pool.py", "import multiprocessing\nmultiprocessing.Lock()");
+    machine.scratch.write("all/caller.c", c("if (socket(AF_INET, SOCK_STREAM, 0) < 0) return 1;"));
+    for _ in 0..2 {
+        let outcome = Outcome::of(&mut machine.docket("grade all --json -"));
+        outcome.marks("caller RE 0, plain RE 0, pool RE 0, reader RE 0");
+        outcome.says("the sandbox refused the network: caller").says("has user namespaces: pool");
+        outcome.says(&format!("the sandbox refused {}: reader", secret.display()));
+        assert!(
+            outcome.column(2, "message")[0].contains("/dev/shm")
+                && !outcome.column(1, "message")[0].contains("sandbox")
+        );
     }
 }
 
@@ -290,13 +357,9 @@ fn foreign_system_calls_do_not_get_round_the_filter() {
 fn forks_are_bounded_but_ordinary_ones_work() {
     let crowd = "int made = 0; for (int child; made < 700 && (child = fork()) >= 0; made++) if (!child) { sleep(60); _exit(0); }";
     let one_by_one = "for (int i = 0; i < 700; i++) { int child = fork(); if (!child) pause(); if (child < 0 || kill(child, SIGKILL)) return 1; wait(0); }";
-    for machine in Machine::each_lacking(&[None, Some("namespaces"), Some("listener")]) {
-        // Before Linux 6.14, root cannot be confined without a listener.
-        if machine.lacks == Some("listener")
-            && Outcome::of(&mut machine.docket("doctor")).out.contains("6.14")
-        {
-            continue;
-        }
+    for machine in
+        Machine::each_lacking(&[None, Some("namespaces"), Some("listener")]).filter(Machine::can_confine)
+    {
         let sleeper = Sleeper::new();
         let body = format!(
             "{} {one_by_one} {crowd} if (made < 400 || made > 512) return 2; {SUM}",

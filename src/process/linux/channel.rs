@@ -27,6 +27,8 @@ pub struct Setup {
     pub folder_bytes: u64,
     pub sandbox: Option<Sandbox>,
     pub namespaces: bool,
+    /// Whether its programs write in a folder beside their own, as compilers do. The disks cannot then be read-only.
+    pub writes_outside: bool,
 }
 
 pub type Ready = Result<Started, String>;

@@ -29,16 +29,30 @@ pub fn create(temp: &Path) -> anyhow::Result<PathBuf> {
 }
 
 pub fn remove(folder: &Path) -> io::Result<()> {
-    empty(folder)?;
+    empty(folder, Locks::Opened, None)?;
     fs::remove_dir(folder)
 }
 
+/// What becomes of a folder whose mode keeps it from being emptied.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Locks {
+    Opened,
+    /// A supervisor under the gate would wait for its own answer if it changed a mode.
+    Kept,
+}
+
 /// Lifts the contents of subfolders to the top instead of descending, so that no depth is too great.
-pub fn empty(folder: &Path) -> io::Result<()> {
+pub fn empty(folder: &Path, locks: Locks, spared: Option<&Path>) -> io::Result<()> {
+    let unlock = |folder: &Path| {
+        if locks == Locks::Opened {
+            let _ = fs::set_permissions(folder, Permissions::from_mode(0o700));
+        }
+    };
     unlock(folder);
     let mut lifted = 0;
     loop {
-        let entries = fs::read_dir(folder)?.collect::<io::Result<Vec<_>>>()?;
+        let mut entries = fs::read_dir(folder)?.collect::<io::Result<Vec<_>>>()?;
+        entries.retain(|entry| Some(&*entry.path()) != spared);
         if entries.is_empty() {
             return Ok(());
         }
@@ -65,17 +79,10 @@ pub fn empty(folder: &Path) -> io::Result<()> {
     }
 }
 
-/// Fails inside the sandbox, where the step that needed it then fails too.
-fn unlock(folder: &Path) {
-    let _ = fs::set_permissions(folder, Permissions::from_mode(0o700));
-}
-
 /// Makes the folder for `path`, and the file itself if there is content for it.
 pub fn put(path: &Path, content: Option<File>) -> anyhow::Result<()> {
     fs::create_dir_all(path.parent().unwrap_or(path))
-        .and_then(|()| {
-            content.map_or(Ok(0), |mut content| io::copy(&mut content, &mut File::create_new(path)?))
-        })
+        .and_then(|()| content.map_or(Ok(0), |mut content| io::copy(&mut content, &mut File::create(path)?)))
         .with_context(|| format!("cannot write {}; set TMPDIR to a folder with room", path.display()))?;
     Ok(())
 }

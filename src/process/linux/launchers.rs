@@ -37,7 +37,13 @@ impl Launchers {
     pub fn unconfined() -> Self {
         let temp = std::env::temp_dir();
         let temp = temp.canonicalize().unwrap_or(temp).into();
-        let setup = Setup { temp, folder_bytes: FOLDER_BYTES, sandbox: None, namespaces: false };
+        let setup = Setup {
+            temp,
+            folder_bytes: FOLDER_BYTES,
+            sandbox: None,
+            namespaces: false,
+            writes_outside: false,
+        };
         Self { setup, idle: Mutex::default(), without_namespaces: None, lacks_listener: false }
     }
 
@@ -99,7 +105,7 @@ impl Launchers {
         let exchanged = job.given.iter().map(|(_, content)| content.len()).sum::<u64>();
         let exchanged = exchanged + if job.taken.is_empty() { 0 } else { job.bounds.output };
         let bounds = Bounds { files: job.bounds.files + exchanged, ..job.bounds };
-        let mut launcher = self.borrow(bounds.files.next_power_of_two())?;
+        let mut launcher = self.borrow(bounds.files.next_power_of_two(), job.command.writable.is_some())?;
         let word = |argument: &Argument<'_>| match argument {
             Argument::Text(text) => OsString::from(text),
             Argument::Private(name) => Path::new(&launcher.started.private).join(name).into(),
@@ -150,11 +156,17 @@ impl Launchers {
         Ok(file)
     }
 
-    fn borrow(&self, folder_bytes: u64) -> anyhow::Result<Launcher> {
-        // Only with namespaces is the folder's size fixed when the launcher starts.
-        let fits = |launcher: &mut Launcher| !self.setup.namespaces || launcher.folder_bytes == folder_bytes;
+    fn borrow(&self, folder_bytes: u64, writes_outside: bool) -> anyhow::Result<Launcher> {
+        // Only with namespaces are the folder's size and the mounts fixed when the launcher starts.
+        let fits = |launcher: &mut Launcher| {
+            !self.setup.namespaces
+                || (launcher.folder_bytes == folder_bytes && launcher.writes_outside == writes_outside)
+        };
         let idle = self.idle().extract_if(.., fits).next();
-        idle.map_or_else(|| Launcher::start(&Setup { folder_bytes, ..self.setup.clone() }), Ok)
+        idle.map_or_else(
+            || Launcher::start(&Setup { folder_bytes, writes_outside, ..self.setup.clone() }),
+            Ok,
+        )
     }
 
     fn idle(&self) -> MutexGuard<'_, Vec<Launcher>> {
@@ -178,6 +190,7 @@ struct Launcher {
     channel: Channel,
     started: Started,
     folder_bytes: u64,
+    writes_outside: bool,
 }
 
 impl Launcher {
@@ -210,6 +223,7 @@ impl Launcher {
             channel,
             started: Started::default(),
             folder_bytes: setup.folder_bytes,
+            writes_outside: setup.writes_outside,
         })
     }
 

@@ -35,12 +35,12 @@ pub fn serve(mut channel: Channel, setup: &Setup, private: &Path) -> anyhow::Res
     };
     supervisor.code.shed();
     let lacks_listener = supervisor.confinement.as_ref().is_some_and(|confinement| !confinement.has_gate());
-    channel.send(&Ready::Ok(Started { private: private.into(), lacks_listener }), &[])?;
+    channel.send(&Ready::Ok(Started { private: supervisor.private.clone().into(), lacks_listener }), &[])?;
     loop {
         let (request, descriptors) = channel.receive()?;
         let outcome = supervisor.run(&request, descriptors, &channel).map_err(|error| format!("{error:#}"));
         // What cannot be removed from inside the sandbox is left to the keeper, so no run meets another's files.
-        let reusable = folder::empty(private).is_ok();
+        let reusable = supervisor.clear().is_ok();
         let was_long = outcome.as_ref().is_ok_and(|outcome| outcome.exit.wall > LONG_RUN);
         channel.send(&Reply { outcome, reusable }, &[])?;
         if was_long {
@@ -52,8 +52,8 @@ pub fn serve(mut channel: Channel, setup: &Setup, private: &Path) -> anyhow::Res
     }
 }
 
-struct Supervisor<'a> {
-    private: &'a Path,
+struct Supervisor {
+    private: PathBuf,
     env: Vec<CString>,
     confinement: Option<Confinement>,
     buffer: Vec<u8>,
@@ -61,12 +61,14 @@ struct Supervisor<'a> {
     code: raw::CodePages,
 }
 
-impl<'a> Supervisor<'a> {
-    fn new(setup: &Setup, private: &'a Path) -> anyhow::Result<Self> {
+impl Supervisor {
+    fn new(setup: &Setup, private: &Path) -> anyhow::Result<Self> {
         Tree::adopt_orphans()?;
         ulimits::reset()?;
+        let code = raw::CodePages::find();
         let confinement =
             setup.sandbox.as_ref().map(|sandbox| Confinement::enter(sandbox, setup, private)).transpose()?;
+        let private = confinement.as_ref().map_or(private, Confinement::private);
         let mut env: Vec<(OsString, OsString)> =
             std::env::vars_os().filter(|(name, _)| name != "TMPDIR").collect();
         env.push(("TMPDIR".into(), private.into()));
@@ -74,13 +76,20 @@ impl<'a> Supervisor<'a> {
             env.extend([("HOME".into(), private.into()), ("LANG".into(), "C.UTF-8".into())]);
         }
         Ok(Self {
-            private,
+            private: private.into(),
             env: entries(&env)?,
             confinement,
             buffer: vec![0; 64 << 10],
             memory_kills: memory_kills(),
-            code: raw::CodePages::find(),
+            code,
         })
+    }
+
+    fn clear(&mut self) -> io::Result<()> {
+        match &mut self.confinement {
+            Some(confinement) => confinement.clear(),
+            None => folder::empty(&self.private, folder::Locks::Opened, None),
+        }
     }
 
     fn run(
@@ -148,6 +157,11 @@ impl<'a> Supervisor<'a> {
             memory: Some(tree.largest_process.max(meter.peak_memory)),
             cpu_is_partial: meter.loses_children,
             stderr: streams.into_stderr(),
+            refused: self
+                .confinement
+                .as_mut()
+                .and_then(Confinement::gate)
+                .and_then(|gate| gate.refused.take()),
         };
         self.rule_out_a_full_disk(&exit, !output_files.is_empty())?;
         if let Some(limit) = ulimits::cause_of(&exit, bounds) {
@@ -157,7 +171,7 @@ impl<'a> Supervisor<'a> {
     }
 
     fn launch(
-        &self,
+        &mut self,
         request: &Request<'_>,
         stdio: [BorrowedFd<'_>; 3],
         pass: u64,
@@ -176,7 +190,7 @@ impl<'a> Supervisor<'a> {
         let folder = c_string(command.folder.as_deref().unwrap_or(self.private.as_os_str()))?;
         let mut limits = vec![ulimits::at_most(Limit::Stack, ulimits::stack_bytes(bounds.memory))];
         let ruleset =
-            self.confinement.as_ref().map(|confinement| confinement.ruleset(command)).transpose()?;
+            self.confinement.as_mut().map(|confinement| confinement.prepare(command)).transpose()?;
         if ruleset.is_some() {
             limits.push(ulimits::for_good(Limit::Fsize, bounds.files));
         }
@@ -220,8 +234,9 @@ impl<'a> Supervisor<'a> {
         {
             return Ok(());
         }
-        let free = free_bytes(self.private).unwrap_or(u64::MAX);
-        let left_files = || std::fs::read_dir(self.private).is_ok_and(|mut entries| entries.next().is_some());
+        let free = free_bytes(&self.private).unwrap_or(u64::MAX);
+        let left_files =
+            || std::fs::read_dir(&self.private).is_ok_and(|mut entries| entries.next().is_some());
         // Files that it deleted have given their room back by now.
         let complained = || memchr::memmem::find(&exit.stderr, b"No space left on device").is_some();
         if (free < NEARLY_FULL && left_files()) || (free < FOLDER_BYTES && complained()) {

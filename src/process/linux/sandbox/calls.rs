@@ -12,6 +12,8 @@ use libc::*;
 use seccompiler::{BpfProgram, SeccompAction, SeccompCmpOp, SeccompRule};
 
 use super::filter::{Processor, Rules, always, any_masked, any_of, condition, none_of};
+use super::gate::NETWORKS;
+use super::own_files::METADATA_CALLS;
 
 const ALLOWED: &[&str] = &[
     // These reach only the caller itself, its descriptors, or paths that Landlock guards.
@@ -42,33 +44,54 @@ const ALLOWED: &[&str] = &[
     "landlock_create_ruleset landlock_add_rule landlock_restrict_self process_vm_readv process_vm_writev",
 ];
 
-/// Ordinary programs try these, and deserve a plain "not permitted". Landlock does not guard a file's
-/// mode, owner or times, and `fallocate` fills a disk faster than it can be measured.
-const REFUSED: &str = "socket ptrace chmod fchmod fchmodat chown lchown fchown fchownat utime utimes truncate
-    fallocate setpriority seccomp";
+/// Ordinary programs try these, and deserve a plain "not permitted". Landlock does not guard a file's owner.
+const REFUSED: &str = "ptrace chown lchown fchown fchownat truncate setpriority seccomp";
+/// Libraries do without these if the disk seems not to support them. `fallocate` fills one faster than it can be measured.
+const UNSUPPORTED: &str =
+    "fallocate getxattr lgetxattr fgetxattr listxattr llistxattr flistxattr setxattr lsetxattr fsetxattr";
 
-pub fn install() -> anyhow::Result<()> {
-    for filter in filters(Processor::own()?)? {
+/// What becomes of a change to a file's mode or times, which Landlock does not guard.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Metadata {
+    /// Read-only mounts or the gate keep it to the program's own files.
+    Guarded,
+    Refused,
+}
+
+/// A gate refuses network sockets itself, so that it can tell of them.
+pub fn install(metadata: Metadata, has_gate: bool) -> anyhow::Result<()> {
+    for filter in filters(Processor::own()?, metadata, has_gate)? {
         seccompiler::apply_filter(&filter).context("this kernel refuses seccomp filters")?;
     }
     Ok(())
 }
 
 /// Where several filters refuse a call, the error is that of the last.
-fn filters(processor: Processor) -> anyhow::Result<[BpfProgram; 3]> {
+fn filters(processor: Processor, metadata: Metadata, has_gate: bool) -> anyhow::Result<[BpfProgram; 4]> {
     let mut allowed = always(ALLOWED);
     allowed.extend(allowed_with_some_arguments()?);
     // The later filters are installed under this one.
     allowed.insert("seccomp", Vec::new());
+    let mut refused = always(&[REFUSED, "socket"]);
+    if has_gate {
+        allowed.insert("socket", any_of(0, &NETWORKS)?);
+        refused.insert("socket", none_of(0, &NETWORKS)?);
+    }
+    // These do nothing, and seem to succeed. Without this one, Mono will not start a thread.
+    let mut feigned = always(&["sched_setscheduler"]);
+    if metadata == Metadata::Guarded {
+        allowed.extend(always(&[METADATA_CALLS]));
+    } else {
+        refused.extend(always(&[METADATA_CALLS]));
+        // `touch` sets the times of the file that it has opened.
+        refused.insert("utimensat", none_of(1, &[0])?);
+        feigned.insert("utimensat", any_of(1, &[0])?);
+    }
     let errno = |errno: c_int| SeccompAction::Errno(errno as u32);
-    let mut refused = always(&[REFUSED]);
-    refused.insert("utimensat", none_of(1, &[0])?);
-    // These do nothing, and seem to succeed. Otherwise Mono will not start a thread,
-    // and `touch` fails on the file that it has opened.
-    let feigned = Rules::from([("sched_setscheduler", Vec::new()), ("utimensat", any_of(1, &[0])?)]);
     Ok([
         processor.compile(allowed, SeccompAction::Allow, errno(ENOSYS))?,
         processor.compile(feigned, errno(0), SeccompAction::Allow)?,
+        processor.compile(always(&[UNSUPPORTED]), errno(EOPNOTSUPP), SeccompAction::Allow)?,
         processor.compile(refused, errno(EPERM), SeccompAction::Allow)?,
     ])
 }
@@ -93,6 +116,7 @@ fn allowed_with_some_arguments() -> anyhow::Result<Rules> {
         FIONCLEX,
         SECCOMP_IOCTL_NOTIF_RECV,
         SECCOMP_IOCTL_NOTIF_SEND,
+        SECCOMP_IOCTL_NOTIF_ADDFD,
     ];
     const F_SETOWN_EX: c_int = 15;
     Ok(Rules::from([

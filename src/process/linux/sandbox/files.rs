@@ -10,7 +10,8 @@ use landlock::{
     RulesetCreatedAttr, Scope,
 };
 
-use crate::process::{Command, Sandbox};
+use super::mounts::SHARED_FOLDERS;
+use crate::process::{Command, MOVED_FOLDERS, Sandbox};
 
 /// The newest set of rights that docket knows. An older kernel enforces those that it has, and the
 /// system-call filter covers the rest.
@@ -33,13 +34,16 @@ const RUNTIME_SETTINGS: &[&str] = &["java", "python", "pypy", "mono"];
 
 pub struct Files {
     hidden: Vec<PathBuf>,
+    /// Every run may read these.
+    pub readable: Vec<PathBuf>,
     /// What every run gets, opened once.
     standing: Vec<(PathFd, BitFlags<AccessFs>)>,
 }
 
 impl Files {
-    pub fn new(sandbox: &Sandbox, private: &Path) -> anyhow::Result<Self> {
-        let hidden: Vec<PathBuf> = sandbox.hidden.iter().map(PathBuf::from).collect();
+    pub fn new(sandbox: &Sandbox) -> anyhow::Result<Self> {
+        let mut hidden: Vec<PathBuf> = sandbox.hidden.iter().map(PathBuf::from).collect();
+        hidden.push(MOVED_FOLDERS.into());
         let settings = entries(Path::new("/etc")).filter(|path| {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             RUNTIME_SETTINGS.iter().any(|start| name.starts_with(start))
@@ -48,17 +52,29 @@ impl Files {
             .chain(sandbox.readable.iter().map(PathBuf::from))
             .filter_map(|path| path.canonicalize().ok())
             .flat_map(|path| around(path, &hidden))
+            // A program has its own of these, in which it finds each readable entry of the real one.
+            .flat_map(|path| {
+                if SHARED_FOLDERS.map(Path::new).contains(&&*path) {
+                    pieces(&path).collect()
+                } else {
+                    vec![path]
+                }
+            })
             .collect();
         readable.sort();
         readable.dedup();
-        let mut standing = vec![
-            (PathFd::new(private)?, writing()),
-            (PathFd::new("/dev/null")?, AccessFs::from_file(ABI::V3)),
-        ];
-        for path in readable {
+        let mut standing = vec![(PathFd::new("/dev/null")?, AccessFs::from_file(ABI::V3))];
+        for path in &readable {
             standing.push((PathFd::new(path)?, AccessFs::from_read(RIGHTS)));
         }
-        Ok(Self { hidden, standing })
+        Ok(Self { hidden, readable, standing })
+    }
+
+    pub fn let_write<'a>(&mut self, folders: impl Iterator<Item = &'a Path>) -> anyhow::Result<()> {
+        for folder in folders {
+            self.standing.push((PathFd::new(folder)?, writing()));
+        }
+        Ok(())
     }
 
     pub fn ruleset(&self, command: &Command) -> anyhow::Result<OwnedFd> {
@@ -92,10 +108,15 @@ fn around(path: PathBuf, hidden: &[PathBuf]) -> Vec<PathBuf> {
     if hidden.contains(&path) {
         Vec::new()
     } else if hidden.iter().any(|hidden| hidden.starts_with(&path)) {
-        entries(&path).filter(|entry| !entry.is_symlink()).flat_map(|entry| around(entry, hidden)).collect()
+        pieces(&path).flat_map(|entry| around(entry, hidden)).collect()
     } else {
         vec![path]
     }
+}
+
+/// Leaves out links, which may lead to something hidden.
+fn pieces(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    entries(folder).filter(|entry| !entry.is_symlink())
 }
 
 fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {

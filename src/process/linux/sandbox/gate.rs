@@ -1,4 +1,4 @@
-//! Holds a program's forks and signals until the supervisor has allowed them.
+//! Holds a program's forks, signals and a few other calls until the supervisor has answered them.
 //!
 //! A filter alone cannot count processes or tell whose an id is. The supervisor is under the same
 //! filter, and passes it with a random number in an argument that the kernel ignores.
@@ -6,27 +6,30 @@
 use std::ffi::c_int;
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use seccompiler::{SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompRule};
 
-use super::MOST_TASKS;
-use super::filter::{Processor, Rules, always};
-use crate::process::linux::raw;
+use super::filter::{Processor, Rules, always, any_of};
+use super::{MOST_TASKS, own_files};
+use crate::process::Refusal;
+use crate::process::linux::raw::{self, Answer, HeldCall};
 use crate::process::linux::tree::{self, Tree};
 
+pub const NETWORKS: [c_int; 2] = [libc::AF_INET, libc::AF_INET6];
 const PASS_ARGUMENT: u8 = 3;
 const SIGNALS: [&str; 3] = ["kill", "tkill", "tgkill"];
 /// A program that keeps forking at the bound gets a fresh count no more often than this.
 const RECOUNT_INTERVAL: Duration = Duration::from_millis(10);
 
-/// What the gate holds beside changes to the handling of SIGCHLD.
+/// What the gate holds beside network sockets and changes to the handling of SIGCHLD.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Holds {
     NothingElse,
     Forks,
-    ForksAndSignals,
+    ForksSignalsAndFiles,
 }
 
 pub struct Gate {
@@ -35,6 +38,9 @@ pub struct Gate {
     /// The last count, and every fork allowed since.
     tasks_at_most: usize,
     refusing_until: Option<Instant>,
+    /// The program may write in these.
+    own_folders: Vec<PathBuf>,
+    pub refused: Option<Refusal>,
 }
 
 impl Gate {
@@ -56,7 +62,9 @@ impl Gate {
             SeccompCondition::new(1, SeccompCmpArgLen::Qword, SeccompCmpOp::Ne, 0)?,
         ])?;
         held.insert("rt_sigaction", vec![sets_child_handler]);
-        if holds == Holds::ForksAndSignals {
+        held.insert("socket", any_of(0, &NETWORKS)?);
+        if holds == Holds::ForksSignalsAndFiles {
+            held.extend(own_files::held_calls()?);
             held.extend(SIGNALS.map(|call| (call, without_pass.clone())));
         }
         // seccompiler has no action that asks a listener, so another stands in for it.
@@ -70,7 +78,14 @@ impl Gate {
             Err(error) if error.kind() == io::ErrorKind::ResourceBusy => return Ok(None),
             listener => listener.context("this kernel refuses a seccomp filter with a listener")?,
         };
-        Ok(Some(Self { listener, pass, tasks_at_most: 0, refusing_until: None }))
+        Ok(Some(Self {
+            listener,
+            pass,
+            tasks_at_most: 0,
+            refusing_until: None,
+            own_folders: Vec::new(),
+            refused: None,
+        }))
     }
 
     pub fn listener(&self) -> BorrowedFd<'_> {
@@ -78,32 +93,42 @@ impl Gate {
     }
 
     /// Forgets the last program, whose processes are all gone.
-    pub fn reset(&mut self) -> &mut Self {
-        (self.tasks_at_most, self.refusing_until) = (1, None);
-        self
+    pub fn reset(&mut self, own_folders: Vec<PathBuf>) {
+        (self.tasks_at_most, self.refusing_until, self.own_folders, self.refused) =
+            (1, None, own_folders, None);
     }
 
     pub fn answer(&mut self, tree: &mut Tree) {
-        let Self { listener, tasks_at_most, refusing_until, .. } = self;
-        raw::answer_held_call(listener.as_fd(), |call| {
-            if SIGNALS.contains(&call.name) {
-                return allow_signal(call.arguments[0] as i32);
-            }
-            if call.name == "rt_sigaction" {
+        let Some(call) = HeldCall::receive(self.listener.as_fd()) else { return };
+        let answer = match call.name {
+            "clone" | "fork" | "vfork" => self.allow_fork(tree),
+            name if SIGNALS.contains(&name) => allow_signal(call.arguments[0] as i32),
+            "rt_sigaction" => {
                 call.edit(call.arguments[1], tame_child_handler);
-                return Ok(());
+                Answer::Proceed
             }
-            if *tasks_at_most >= MOST_TASKS && refusing_until.is_none_or(|end| Instant::now() >= end) {
-                tree.reap_ended();
-                *tasks_at_most = tree::census().iter().map(|process| process.threads.len()).sum();
-                *refusing_until = (*tasks_at_most >= MOST_TASKS).then(|| Instant::now() + RECOUNT_INTERVAL);
+            "socket" => {
+                self.refused.get_or_insert(Refusal::Network);
+                Answer::Fail(libc::EPERM)
             }
-            if *tasks_at_most >= MOST_TASKS {
-                return Err(libc::EAGAIN);
-            }
-            *tasks_at_most += 1;
-            Ok(())
-        });
+            _ => own_files::answer(&call, &self.own_folders, &mut self.refused),
+        };
+        call.answer(self.listener.as_fd(), answer);
+    }
+
+    fn allow_fork(&mut self, tree: &mut Tree) -> Answer {
+        if self.tasks_at_most >= MOST_TASKS && self.refusing_until.is_none_or(|end| Instant::now() >= end) {
+            tree.reap_ended();
+            self.tasks_at_most = tree::census().iter().map(|process| process.threads.len()).sum();
+            self.refusing_until =
+                (self.tasks_at_most >= MOST_TASKS).then(|| Instant::now() + RECOUNT_INTERVAL);
+        }
+        if self.tasks_at_most >= MOST_TASKS {
+            self.refused = Some(Refusal::MoreTasks(MOST_TASKS));
+            return Answer::Fail(libc::EAGAIN);
+        }
+        self.tasks_at_most += 1;
+        Answer::Proceed
     }
 }
 
@@ -116,7 +141,11 @@ fn tame_child_handler([handler, flags]: [usize; 2]) -> [usize; 2] {
 
 /// Other processes seem not to exist, as in a namespace. The program has a session of its own, so
 /// its own group, and any that one of its processes leads, hold no stranger.
-fn allow_signal(target: i32) -> Result<(), c_int> {
+fn allow_signal(target: i32) -> Answer {
     let is_ours = |id| tree::census().iter().any(|process| process.threads.contains(&id));
-    if target == 0 || (target != -1 && is_ours(target.wrapping_abs())) { Ok(()) } else { Err(libc::ESRCH) }
+    if target == 0 || (target != -1 && is_ours(target.wrapping_abs())) {
+        Answer::Proceed
+    } else {
+        Answer::Fail(libc::ESRCH)
+    }
 }

@@ -3,7 +3,8 @@
 //! | Guard | With namespaces | Without |
 //! |---|---|---|
 //! | Files | Landlock | Landlock |
-//! | Network, tracing, other files' modes | seccomp | seccomp |
+//! | Network, tracing | seccomp | seccomp |
+//! | Other files' modes and times | read-only mounts, or for a compiler seccomp | the gate |
 //! | Signals | no other process is visible | the gate |
 //! | Processes | `RLIMIT_NPROC`, or for root the gate, or else the namespace's `pid_max` | the gate |
 //! | The private folder's size | a tmpfs | measured as the program runs |
@@ -12,8 +13,11 @@ mod calls;
 mod files;
 mod filter;
 mod gate;
+mod mounts;
 mod namespaces;
+mod own_files;
 
+use std::io;
 use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 
@@ -22,11 +26,14 @@ use rustix::process::Resource;
 use rustix::thread::{CapabilitySet, CapabilitySets};
 
 use super::channel::Setup;
+use super::folder::{self, Locks};
 use super::ulimits;
 use crate::process::{Command, Sandbox};
+use calls::Metadata;
 use files::Files;
 pub use gate::Gate;
 use gate::Holds;
+use mounts::OwnFolders;
 pub use namespaces::enter as enter_namespaces;
 
 /// How many processes and threads a confined program may have at once.
@@ -37,8 +44,9 @@ const MOST_OPEN_FILES: u64 = 1024;
 pub struct Confinement {
     files: Files,
     gate: Option<Gate>,
-    /// The private folder, unless it is a tmpfs.
-    measured_folder: Option<PathBuf>,
+    private: PathBuf,
+    has_own_disk: bool,
+    own_folders: Option<OwnFolders>,
 }
 
 impl Confinement {
@@ -46,10 +54,19 @@ impl Confinement {
     pub fn enter(sandbox: &Sandbox, setup: &Setup, private: &Path) -> anyhow::Result<Self> {
         rustix::thread::set_no_new_privs(true).context("cannot give up privileges")?;
         let gate = bound_processes(setup)?;
-        if setup.namespaces {
-            namespaces::mount_private_folder(private, setup.folder_bytes)?;
+        let mut files = Files::new(sandbox)?;
+        let (mut own_folders, mut metadata) = (None, Metadata::Guarded);
+        if setup.namespaces && !setup.writes_outside {
+            own_folders = Some(OwnFolders::mount(private, setup.folder_bytes, &files.readable)?);
+        } else if setup.namespaces {
+            mounts::mount_tmpfs(private, setup.folder_bytes)?;
+            metadata = Metadata::Refused;
         }
-        let files = Files::new(sandbox, private)?;
+        let private = own_folders.as_ref().map_or(private, |own| &own.working).to_owned();
+        match &own_folders {
+            Some(own) => files.let_write(own.all())?,
+            None => files.let_write([&*private].into_iter())?,
+        }
         files.ruleset(&Command::default())?;
 
         let none = CapabilitySet::empty();
@@ -59,17 +76,35 @@ impl Confinement {
         )
         .context("cannot give up privileges")?;
         restrict(Resource::Nofile, MOST_OPEN_FILES)?;
-        calls::install()?;
-        Ok(Self { files, gate, measured_folder: (!setup.namespaces).then(|| private.into()) })
+        calls::install(metadata, gate.is_some())?;
+        Ok(Self { files, gate, private, has_own_disk: setup.namespaces, own_folders })
     }
 
-    pub fn ruleset(&self, command: &Command) -> anyhow::Result<OwnedFd> {
+    /// Gives the private folder by the path that programs know.
+    pub fn private(&self) -> &Path {
+        &self.private
+    }
+
+    /// Makes the sandbox ready for a command, and gives the Landlock rules for it to enter.
+    pub fn prepare(&mut self, command: &Command) -> anyhow::Result<OwnedFd> {
+        if let Some(own) = &mut self.own_folders {
+            own.link_for(command).context("cannot link to the program's files")?;
+        }
+        let measured = self.measured_folders(command);
+        self.gate.iter_mut().for_each(|gate| gate.reset(measured.clone()));
         self.files.ruleset(command)
     }
 
-    /// The gate, ready for a program that has just started.
+    /// Removes what a run has left.
+    pub fn clear(&mut self) -> io::Result<()> {
+        match &mut self.own_folders {
+            Some(own) => own.reset(),
+            None => folder::empty(&self.private, Locks::Kept, None),
+        }
+    }
+
     pub fn gate(&mut self) -> Option<&mut Gate> {
-        self.gate.as_mut().map(Gate::reset)
+        self.gate.as_mut()
     }
 
     pub fn has_gate(&self) -> bool {
@@ -81,11 +116,12 @@ impl Confinement {
     }
 
     pub fn has_own_disk(&self) -> bool {
-        self.measured_folder.is_none()
+        self.has_own_disk
     }
 
     pub fn measured_folders(&self, command: &Command) -> Vec<PathBuf> {
-        self.measured_folder.iter().cloned().chain(command.writable.iter().map(PathBuf::from)).collect()
+        let private = (!self.has_own_disk).then(|| self.private.clone());
+        private.into_iter().chain(command.writable.iter().map(PathBuf::from)).collect()
     }
 }
 
@@ -95,7 +131,7 @@ fn bound_processes(setup: &Setup) -> anyhow::Result<Option<Gate>> {
         "the one seccomp listener is already taken, as it is under WSL 2's mirrored networking";
     const USE_NAT: &str = "or set `networkingMode=nat` in .wslconfig and run `wsl --shutdown`";
     if !setup.namespaces {
-        let gate = Gate::install(Holds::ForksAndSignals)?
+        let gate = Gate::install(Holds::ForksSignalsAndFiles)?
             .with_context(|| format!("{TAKEN}; allow user namespaces, {USE_NAT}"))?;
         return Ok(Some(gate));
     }

@@ -1,12 +1,8 @@
-//! Namespaces, where the system allows them: a second wall, and a folder whose size the kernel bounds.
-
-use std::ffi::CString;
-use std::path::Path;
+//! Namespaces, where the system allows them: a second wall around the processes and the network.
 
 use anyhow::{Context, ensure};
-use rustix::mount::{MountFlags, MountPropagationFlags};
 
-use crate::process::linux::{folder, raw};
+use crate::process::linux::raw;
 
 /// The caller's next child is the first process of the new PID namespace.
 pub fn enter() -> anyhow::Result<()> {
@@ -46,17 +42,6 @@ pub fn bound_process_ids(most: usize) -> anyhow::Result<()> {
 fn has_pid_max_for_each_namespace(release: &str) -> bool {
     let numbers = release.split(|c: char| !c.is_ascii_digit()).map_while(|number| number.parse::<u32>().ok());
     numbers.take(2).ge([6, 14])
-}
-
-/// The mount is the supervisor's alone, so the keeper can still remove the folder beneath it.
-pub fn mount_private_folder(private: &Path, bytes: u64) -> anyhow::Result<()> {
-    raw::enter_new_namespaces(libc::CLONE_NEWNS).context("cannot make a mount namespace")?;
-    let options = CString::new(format!("size={bytes},nr_inodes={},mode=700", folder::MOST_ENTRIES))?;
-    rustix::mount::mount_change("/", MountPropagationFlags::PRIVATE | MountPropagationFlags::REC)
-        .and_then(|()| {
-            rustix::mount::mount("tmpfs", private, "tmpfs", MountFlags::NOSUID | MountFlags::NODEV, &*options)
-        })
-        .context("cannot mount a private folder")
 }
 
 #[cfg(test)]

@@ -2,16 +2,22 @@
 //!
 //! Everything here is called with one thread and no signal handlers in use, as in a launcher.
 
+mod listener;
+
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
+use std::fs::File;
 use std::io;
 use std::mem::zeroed;
 use std::ops::Range;
 use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
 use std::process::ExitStatus;
 use std::ptr::{null, null_mut};
 use std::time::Duration;
 
+pub use listener::{Answer, HeldCall, install_asking_filter};
 use rustix::process::{Pid, Resource, Rlimit};
 
 fn checked<T: From<i8> + PartialOrd>(result: T) -> io::Result<T> {
@@ -59,7 +65,11 @@ pub fn silence_signals() {
 
 /// This process's code and constants. Its peak is the least that any program can be measured at, and
 /// the pages of these that it has touched would make that grow with docket's own size.
-pub struct CodePages(Vec<Range<usize>>);
+pub struct CodePages {
+    ranges: Vec<Range<usize>>,
+    /// This is opened early, since the sandbox makes `/proc` read-only.
+    clear_refs: Option<File>,
+}
 
 impl CodePages {
     pub fn find() -> Self {
@@ -72,10 +82,11 @@ impl CodePages {
                 let (start, end) = line.split(' ').next()?.split_once('-')?;
                 Some(usize::from_str_radix(start, 16).ok()?..usize::from_str_radix(end, 16).ok()?)
             });
-        let pages = Self(ranges.collect());
+        let clear_refs = File::options().write(true).open("/proc/self/clear_refs").ok();
+        let pages = Self { ranges: ranges.collect(), clear_refs };
         // One touch maps its neighbours too, up to 2 MiB, but never beyond its own mapping. Giving
         // every other stripe some harmless advice makes each stripe a mapping.
-        for range in &pages.0 {
+        for range in &pages.ranges {
             for start in range.clone().step_by(2 * STRIPE_BYTES) {
                 Self::advise(start..range.end.min(start + STRIPE_BYTES), libc::MADV_RANDOM);
             }
@@ -85,8 +96,8 @@ impl CodePages {
 
     /// Unmaps them, and restarts the peak from what is left.
     pub fn shed(&self) {
-        self.0.iter().for_each(|range| Self::advise(range.clone(), libc::MADV_DONTNEED));
-        let _ = std::fs::write("/proc/self/clear_refs", "5");
+        self.ranges.iter().for_each(|range| Self::advise(range.clone(), libc::MADV_DONTNEED));
+        let _ = self.clear_refs.as_ref().map(|file| rustix::io::write(file, b"5"));
     }
 
     /// Costs one system call, unless a run's preparation alone touches that much, as in an unoptimised build.
@@ -118,6 +129,31 @@ pub fn fork() -> io::Result<Option<Pid>> {
 pub fn enter_new_namespaces(flags: c_int) -> io::Result<()> {
     // SAFETY: takes no pointers, and with one thread no flag can pull descriptors from under another.
     checked(unsafe { libc::unshare(flags) }).map(drop)
+}
+
+pub fn make_all_mounts_read_only() -> io::Result<()> {
+    change_mount(Path::new("/"), libc::AT_RECURSIVE, libc::MOUNT_ATTR_RDONLY, 0)
+}
+
+pub fn make_mount_writable(path: &Path) -> io::Result<()> {
+    change_mount(path, 0, 0, libc::MOUNT_ATTR_RDONLY)
+}
+
+fn change_mount(path: &Path, flags: c_int, attr_set: u64, attr_clr: u64) -> io::Result<()> {
+    let path = CString::new(path.as_os_str().as_bytes())?;
+    let change = libc::mount_attr { attr_set, attr_clr, propagation: 0, userns_fd: 0 };
+    // SAFETY: the kernel only reads the path and the structure, whose size it is told.
+    checked(unsafe {
+        libc::syscall(
+            libc::SYS_mount_setattr,
+            libc::AT_FDCWD,
+            path.as_ptr(),
+            flags,
+            &raw const change,
+            size_of_val(&change),
+        )
+    })
+    .map(drop)
 }
 
 /// Everything that the child needs, made beforehand because it must not allocate.
@@ -252,59 +288,4 @@ pub fn reap(block: bool) -> io::Result<Option<Reaped>> {
         cpu: time(usage.ru_utime) + time(usage.ru_stime),
         peak_bytes: usage.ru_maxrss as u64 * 1024,
     }))
-}
-
-/// Installs a seccomp filter, and gives the descriptor on which it asks about the calls that it holds.
-pub fn install_asking_filter(filter: &[seccompiler::sock_filter]) -> io::Result<OwnedFd> {
-    let program = libc::sock_fprog { len: filter.len() as u16, filter: filter.as_ptr().cast_mut().cast() };
-    let (mode, flags) = (libc::SECCOMP_SET_MODE_FILTER, libc::SECCOMP_FILTER_FLAG_NEW_LISTENER);
-    // SAFETY: seccompiler's sock_filter has the kernel's layout, and the kernel only copies from it.
-    // On success the result is a new descriptor.
-    unsafe {
-        let listener = checked(libc::syscall(libc::SYS_seccomp, mode, flags, &raw const program))?;
-        Ok(OwnedFd::from_raw_fd(listener as c_int))
-    }
-}
-
-pub struct HeldCall {
-    pub name: &'static str,
-    pub arguments: [u64; 6],
-    thread: libc::pid_t,
-}
-
-/// Takes one held call. It goes ahead if `decide` says so, and otherwise fails with the error that `decide` gives.
-pub fn answer_held_call(listener: BorrowedFd<'_>, decide: impl FnOnce(&HeldCall) -> Result<(), c_int>) {
-    // SAFETY: both structures are plain integers with the kernel's layout. Either request fails only
-    // when the caller has been killed or interrupted meanwhile, and then there is nothing to answer.
-    unsafe {
-        let mut call: libc::seccomp_notif = zeroed();
-        if libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_RECV, &raw mut call) < 0 {
-            return;
-        }
-        let name = syscalls::Sysno::new(call.data.nr as usize).map_or("", |call| call.name());
-        let held = HeldCall { name, arguments: call.data.args, thread: call.pid as _ };
-        let (error, flags) = match decide(&held) {
-            Ok(()) => (0, libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32),
-            Err(error) => (-error, 0),
-        };
-        let mut answer = libc::seccomp_notif_resp { id: call.id, val: 0, error, flags };
-        libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &raw mut answer);
-    }
-}
-
-impl HeldCall {
-    /// Changes two words of the caller's memory, if that can be done.
-    pub fn edit(&self, address: u64, change: fn([usize; 2]) -> [usize; 2]) {
-        let mut words = [0usize; 2];
-        let span =
-            |start: *mut [usize; 2]| libc::iovec { iov_base: start.cast(), iov_len: size_of::<[usize; 2]>() };
-        let theirs = span(address as *mut _);
-        // SAFETY: our side is `words`. The other address is the caller's, and the kernel checks it.
-        unsafe {
-            if libc::process_vm_readv(self.thread, &span(&raw mut words), 1, &theirs, 1, 0) > 0 {
-                words = change(words);
-                libc::process_vm_writev(self.thread, &span(&raw mut words), 1, &theirs, 1, 0);
-            }
-        }
-    }
 }
