@@ -11,7 +11,7 @@ use super::cases::OpenCase;
 use super::notes::{self, Notes};
 use super::panel::Panel;
 use super::passes::in_passes;
-use super::verdict;
+use super::{refusal, verdict};
 use crate::check::{self, Interaction, Judgement, Jury, Rule, Task, is_called};
 use crate::config::Settings;
 use crate::content::Content;
@@ -31,6 +31,8 @@ pub struct Judged {
     pub output: Option<Content>,
     /// Whether the result stands without a note.
     pub is_plain: bool,
+    /// The teacher should know this of the strategy, which is named after these words.
+    pub remark: Option<String>,
 }
 
 pub struct Decided {
@@ -39,6 +41,7 @@ pub struct Decided {
     pub retried: bool,
     output: Option<Content>,
     note: Option<&'static str>,
+    remark: Option<String>,
 }
 
 /// A run, before its output is checked.
@@ -52,7 +55,7 @@ struct Answered {
 
 impl From<Judgement> for Decided {
     fn from(judgement: Judgement) -> Self {
-        Self { judgement, exit: None, retried: false, output: None, note: None }
+        Self { judgement, exit: None, retried: false, output: None, note: None, remark: None }
     }
 }
 
@@ -71,13 +74,15 @@ impl CaseJudge<'_> {
             retried,
             output,
             note,
-        } = match self.decide(runner, case, transcripts, stop) {
+            remark,
+        } = match self.decide(runner, case, transcripts, stop).and_then(|decided| self.explained(decided)) {
             Ok(decided) => decided,
             Err(unfinished) => {
                 return Judged {
                     result: verdict::unfinished(&case.name, &unfinished),
                     output: None,
                     is_plain: true,
+                    remark: None,
                 };
             }
         };
@@ -100,19 +105,27 @@ impl CaseJudge<'_> {
             excerpts: excerpts.and_then(Result::ok).map(Box::new),
             ..CaseResult::unmeasured(&case.name, verdict, message)
         };
-        Judged { result, output, is_plain: note.is_none() && !is_partial }
+        Judged { result, output, is_plain: note.is_none() && remark.is_none() && !is_partial, remark }
+    }
+
+    /// Adds to a failure what the machine had to do with it.
+    fn explained(&self, mut decided: Decided) -> Result<Decided, Unfinished> {
+        let Judgement { verdict, message, .. } = &mut decided.judgement;
+        let Some(exit) = decided.exit.as_ref().filter(|_| verdict.is_failure()) else { return Ok(decided) };
+        if let Some(what) = self.settings.is_confined().then(|| refusal::behind(*verdict, exit)).flatten() {
+            let remark = decided.remark.insert(format!("the sandbox refused {what}"));
+            *message = format!("{message}\n{remark}");
+        }
+        Ok(decided)
     }
 
     /// The notes that follow from a result, whether it is new or remembered.
     pub fn take_notes(&self, case: &OpenCase, result: &CaseResult) {
-        let was_refused =
-            result.verdict == Verdict::RuntimeError && result.message.contains("Permission denied");
         let is_against_nothing = result.verdict == Verdict::WrongAnswer
             && self.settings.check.jury().next().is_none()
             && case.answer.as_ref().is_some_and(|answer| answer.len() == 0);
         for (is_so, note) in [
             (case.was_cleaned && result.cpu.is_some(), notes::CLEANED),
-            (was_refused && self.settings.is_confined(), notes::REFUSED),
             (is_against_nothing, notes::EMPTY_ANSWER),
         ] {
             if is_so {
@@ -200,7 +213,7 @@ impl CaseJudge<'_> {
             Some((verdict, message)) => Judgement::failed(verdict, message),
             None => self.check(task, &output, stop)?,
         };
-        Ok(Decided { judgement, exit: Some(exit), retried, output: Some(output), note: None })
+        Ok(Decided { judgement, exit: Some(exit), retried, output: Some(output), note: None, remark: None })
     }
 
     pub fn solve(
@@ -282,7 +295,7 @@ impl CaseJudge<'_> {
         } else if judgement.score > 0.0 && output.len() > 0 {
             note = Some(notes::UNCHECKED);
         }
-        Ok(Decided { judgement, exit: solver, retried, output: None, note })
+        Ok(Decided { judgement, exit: solver, retried, output: None, note, remark: None })
     }
 
     pub fn score(&self, cases: &mut [CaseResult], groups: &[Group], stop: Stop<'_>) -> Score {

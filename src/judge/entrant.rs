@@ -1,7 +1,7 @@
 //! A strategy while it is being judged: its program, what is remembered of it, and its results so far.
 
 use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 use super::case::{CaseJudge, Judged};
@@ -25,6 +25,8 @@ pub struct Entrant<'a> {
     shelf: Option<Shelf>,
     was_rejected_before: bool,
     results: Vec<OnceLock<CaseResult>>,
+    /// One remark is enough. That of the earliest case is kept, with its index, whatever the number of jobs.
+    remark: Mutex<Option<(usize, String)>>,
     unwanted: Unwanted,
     /// Whether a result says all that is wanted, so that the cases which a package does not count after it can be left out.
     pub is_enough: Option<IsEnough<'a>>,
@@ -78,6 +80,7 @@ impl<'a> Entrant<'a> {
             was_rejected_before,
             unwanted: Unwanted::among(results.len()),
             results,
+            remark: Mutex::default(),
             is_enough: None,
         }
     }
@@ -122,8 +125,12 @@ impl<'a> Entrant<'a> {
                 Ok(case) => case,
                 Err(unfinished) => return verdict::unfinished(&cases.suite.cases[index].name, unfinished),
             };
-            let Judged { mut result, is_plain, .. } =
+            let Judged { mut result, is_plain, remark, .. } =
                 judge.judge(&self.runner, case, self.transcripts.as_deref(), &stop);
+            if let Some(remark) = remark {
+                let mut kept = self.remark.lock().unwrap_or_else(PoisonError::into_inner);
+                *kept = kept.take().into_iter().chain([(index, remark)]).min();
+            }
             result.reused = self.was_rejected_before && result.verdict == Verdict::CompileError;
             // A result that came with a warning is not kept, since the warning would be lost.
             if let Some((shelf, digest)) = self.shelf.as_ref().zip(cases.known_digest(index))
@@ -174,6 +181,9 @@ impl<'a> Entrant<'a> {
             {
                 first.message = words.to_owned();
             }
+        }
+        if let Ok(Some((_, remark))) = self.remark.get_mut() {
+            judge.notes.add(remark, &self.strategy.name.as_str().into());
         }
         let score = judge.score(&mut results, &cases.suite.groups, stop);
         Run {

@@ -8,6 +8,7 @@ mod memory;
 mod notes;
 mod panel;
 mod passes;
+mod refusal;
 mod score;
 mod slow_cases;
 mod time_limit;

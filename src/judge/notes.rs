@@ -12,19 +12,22 @@ pub const EMPTY_ANSWER: &str = "the answer file is empty, which may be the real 
 pub const NOT_SANITIZED: &str = "--sanitize has no effect on what docket does not build from C or C++";
 pub const UNCHECKED: &str =
     "nothing checked the interactor's output file, so give --checker or answers if it holds results";
-pub const REFUSED: &str =
-    "the sandbox refused something that a program wanted (`sandbox_read` lets it read more)";
 
 #[derive(Default)]
-pub struct Notes(Mutex<BTreeMap<&'static str, BTreeSet<Arc<str>>>>);
+pub struct Notes(Mutex<BTreeMap<String, BTreeSet<Arc<str>>>>);
 
 impl Notes {
-    pub fn add(&self, note: &'static str, about: &Arc<str>) {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(note).or_default().insert(about.clone());
+    pub fn add(&self, note: &str, about: &Arc<str>) {
+        self.0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(note.to_owned())
+            .or_default()
+            .insert(about.clone());
     }
 
     pub fn lines(&self) -> Vec<String> {
-        let line = |(note, about): (&&str, &BTreeSet<Arc<str>>)| {
+        let line = |(note, about): (&String, &BTreeSet<Arc<str>>)| {
             let mut names = Vec::from_iter(about);
             names.order_by(|a, b| alphanumeric_sort::compare_str(a, b));
             format!("{note}: {}", some_of(names.into_iter()))
