@@ -15,8 +15,8 @@ use super::{refusal, verdict};
 use crate::check::{self, Interaction, Judgement, Jury, Rule, Task, is_called};
 use crate::config::Settings;
 use crate::content::Content;
-use crate::model::{CaseResult, Group, Score, Stop, Verdict};
-use crate::process::{Exit, Unfinished};
+use crate::model::{CaseResult, Group, Score, Size, Stop, Verdict};
+use crate::process::{Exit, FOLDER_BYTES, Unfinished};
 use crate::program::Unready;
 use crate::strategy::{Attempt, Runner, malformed};
 
@@ -112,6 +112,14 @@ impl CaseJudge<'_> {
     fn explained(&self, mut decided: Decided) -> Result<Decided, Unfinished> {
         let Judgement { verdict, message, .. } = &mut decided.judgement;
         let Some(exit) = decided.exit.as_ref().filter(|_| verdict.is_failure()) else { return Ok(decided) };
+        if exit.lacked_room {
+            let (temp, room) = (std::env::temp_dir(), Size(FOLDER_BYTES));
+            return Err(anyhow!(
+                "the program got {verdict}, but the disk that holds {} is full, or has less than the {room} that a program may use; free some space or set TMPDIR",
+                temp.display()
+            )
+            .into());
+        }
         if let Some(what) = self.settings.is_confined().then(|| refusal::behind(*verdict, exit)).flatten() {
             let remark = decided.remark.insert(format!("the sandbox refused {what}"));
             *message = format!("{message}\n{remark}");

@@ -125,8 +125,12 @@ pub struct Exit {
     /// It had the kernel discard its children, and with them most of their CPU time.
     pub cpu_is_partial: bool,
     pub wall: Duration,
-    /// The part of `wall` in which it was ready to run and had no core.
+    /// The part of `wall` in which it was ready to run and had no core, or in which all of docket was paused.
     pub waited: Duration,
+    /// Whether docket was stopped during the run, as in a suspended machine or container.
+    pub was_paused: bool,
+    /// Whether it used its private folder while the disk had less room than it was promised.
+    pub lacked_room: bool,
     /// Peak resident bytes, if they were measured.
     pub memory: Option<u64>,
     /// Standard error, with the middle cut out if it was long.
@@ -143,15 +147,18 @@ impl Exit {
             cpu_is_partial: false,
             wall,
             waited: Duration::ZERO,
+            was_paused: false,
+            lacked_room: false,
             memory: None,
             stderr: Vec::new(),
             refused: None,
         }
     }
 
-    /// Whether it ran out of wall time while others kept it from the cores.
+    /// Whether it was paused, or ran out of wall time while others kept it from the cores.
     pub fn was_starved(&self) -> bool {
-        self.ending == Ending::Starved
+        self.was_paused
+            || self.ending == Ending::Starved
             || (self.ending == Ending::Exceeded(Resource::Wall) && self.waited > self.wall / 10)
     }
 }

@@ -133,6 +133,40 @@ fn a_full_disk_is_a_judge_error() {
 }
 
 #[test]
+#[ignore = "needs user namespaces"]
+fn a_failed_write_that_the_program_ignores_is_no_wrong_answer() {
+    let scratch = Scratch::sums();
+    let spills = r#"static char kib[1024]; int f = creat("spill", 0600), n = 0;
+        for (int i = 0; i < 3 << 10; i++) n += write(f, kib, 1024) == 1024; unlink("spill"); printf("%d", n >> 10);"#;
+    scratch.judge_c(spills, "").gives("AC");
+    scratch.write("wrong.py", "print(4)");
+    let script = "mount -t tmpfs -o size=2m tmpfs tmp && $DOCKET run --json - -s main.c -s wrong.py";
+    let outcome = scratch.shell(&format!("unshare -Urm sh -c '{script}'"));
+    outcome.marks("main.c JE 0, wrong.py WA 0").says("set TMPDIR");
+}
+
+#[test]
+fn a_pause_of_the_whole_tree_is_no_time_limit() {
+    let scratch = Scratch::sums();
+    let started = scratch.path("started");
+    scratch.write(
+        "main.c",
+        c(&format!("creat({started:?}, 0600); for (int i = 0; i < 60; i++) usleep(10000); {SUM}")),
+    );
+    let mut docket = scratch.start("run -s main.c --time-limit 200ms --json report.json");
+    eventually(|| started.exists().then_some(()));
+    let mut tree = vec![docket.0.id().to_string()];
+    for next in 0..20 {
+        let Some(id) = tree.get(next) else { break };
+        let children = scratch.shell(&format!("cat /proc/{id}/task/*/children")).out;
+        tree.extend(children.split_whitespace().map(str::to_owned));
+    }
+    let tree = tree.join(" ");
+    scratch.shell(&format!("kill -STOP {tree}; sleep 2; kill -CONT {tree}"));
+    assert!(docket.0.wait().unwrap().success(), "{}", scratch.read("report.json"));
+}
+
+#[test]
 fn nothing_is_left_behind_and_each_run_starts_afresh() {
     let (scratch, sleeper) = (Scratch::sums(), Sleeper::new());
     scratch.case("2", "1 2", "3");

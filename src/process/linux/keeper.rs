@@ -3,9 +3,10 @@
 use std::os::fd::AsFd;
 use std::path::Path;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::Context;
-use rustix::process::{Pid, WaitId, WaitIdOptions};
+use rustix::process::{Pid, WaitId, WaitIdOptions, WaitIdStatus};
 
 use super::channel::{Channel, Ready, Setup};
 use super::tree::Tree;
@@ -13,6 +14,8 @@ use super::{folder, raw, sandbox, supervisor};
 
 /// Does not hold "docket", so that `pkill docket` spares the launchers, which then clean up.
 pub const LAUNCHER_NAME: &str = "case-launcher";
+
+const RESUMING: Duration = Duration::from_millis(500);
 
 /// If docket started this process as a launcher, serves as one and gives its exit code.
 pub fn serve_if_launcher() -> Option<ExitCode> {
@@ -59,7 +62,14 @@ fn fork_supervisor(setup: &Setup) -> anyhow::Result<Option<Pid>> {
 fn outlive(supervisor: Pid) -> anyhow::Result<()> {
     // An unconfined program can stop its supervisor as well as kill it. Either ends the launcher.
     let ended = WaitIdOptions::EXITED | WaitIdOptions::STOPPED | WaitIdOptions::NOWAIT;
-    rustix::process::waitid(WaitId::Pid(supervisor), ended)?;
+    let is_stopped = |status: Option<WaitIdStatus>| status.is_some_and(|status| status.stopped());
+    while is_stopped(rustix::process::waitid(WaitId::Pid(supervisor), ended)?) {
+        // When all of docket is paused and resumed, this process may be the first to wake.
+        std::thread::sleep(RESUMING);
+        if is_stopped(rustix::process::waitid(WaitId::Pid(supervisor), ended | WaitIdOptions::NOHANG)?) {
+            break;
+        }
+    }
     Tree::new(None, 0).end();
     Ok(())
 }

@@ -5,15 +5,21 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::tree::Process;
+
+/// The supervisor looks at the clock at least five times as often as this, unless it has been stopped.
+const SHORTEST_PAUSE: Duration = Duration::from_millis(500);
 
 #[derive(Default)]
 pub struct Meter {
     pub peak_memory: u64,
     /// How long the tree was held up by the lack of a core.
-    pub waited: Duration,
+    waited: Duration,
+    /// How long the supervisor was stopped, and so most likely the tree with it.
+    pub paused: Duration,
+    last_look: Duration,
     /// Some process ignores SIGCHLD and has children.
     pub loses_children: bool,
     previous_memory: u64,
@@ -40,6 +46,19 @@ impl Meter {
         self.sample_waiting(processes);
         let living = stats.iter().map(|(_, stat)| stat.own_ticks + stat.children_ticks).sum();
         self.cpu_seen().max(reaped + ticks(living))
+    }
+
+    /// Gives the wall time since the start, and takes a long gap since the last look for a pause.
+    pub fn look_at_clock(&mut self, started: Instant) -> Duration {
+        let wall = started.elapsed();
+        let gap = wall - std::mem::replace(&mut self.last_look, wall);
+        self.paused += if gap >= SHORTEST_PAUSE { gap } else { Duration::ZERO };
+        wall
+    }
+
+    /// Gives the part of the wall time that was not the program's doing.
+    pub fn lost(&self) -> Duration {
+        self.waited + self.paused
     }
 
     pub fn cpu_seen(&self) -> Duration {

@@ -23,6 +23,7 @@ mod launchers;
 mod meter;
 #[allow(unsafe_code)]
 mod raw;
+mod room;
 mod sandbox;
 mod streams;
 mod supervisor;

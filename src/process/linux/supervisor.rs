@@ -15,15 +15,13 @@ use rustix::process::{Pid, Resource as Limit};
 use super::channel::{Channel, Outcome, Ready, Reply, Request, Setup, Started};
 use super::keeper::refuse;
 use super::meter::Meter;
+use super::room::Shortage;
 use super::sandbox::Confinement;
 use super::streams::Streams;
 use super::tree::Tree;
 use super::watch::Watch;
-use super::{folder, free_bytes, raw, ulimits};
-use crate::process::{Ending, Exit, FOLDER_BYTES, Resource};
-
-/// With less room than this, a program that failed may have failed for the lack of it.
-const NEARLY_FULL: u64 = 1 << 20;
+use super::{folder, raw, room, ulimits};
+use crate::process::{Ending, Exit, Resource};
 
 /// Watching such a run touches far more code, and beside it, shedding that costs nothing.
 const LONG_RUN: std::time::Duration = std::time::Duration::from_millis(20);
@@ -111,6 +109,8 @@ impl Supervisor {
         let copies = output_files.iter().map(|path| folder::put(path, None).and_then(|()| next()));
         let copies: Vec<File> = copies.collect::<anyhow::Result<_>>()?;
 
+        let has_own_disk = self.confinement.as_ref().is_some_and(Confinement::has_own_disk);
+        let shortage = (!has_own_disk).then(|| Shortage::find(&self.private, bounds.files)).flatten();
         let pass = self.confinement.as_ref().map_or(0, Confinement::pass);
         let (started, program, pidfd) = streams
             .lend(|stdio| self.launch(request, stdio, pass))
@@ -133,7 +133,7 @@ impl Supervisor {
             measured_folders: &measured_folders.unwrap_or_default(),
         }
         .until_over();
-        let wall = started.elapsed();
+        let wall = meter.look_at_clock(started);
         tree.end();
         let cut_short = cut_short?;
 
@@ -153,7 +153,9 @@ impl Supervisor {
             ending,
             cpu: tree.cpu.max(meter.cpu_seen()),
             wall,
-            waited: meter.waited.min(wall),
+            waited: meter.lost().min(wall),
+            was_paused: !meter.paused.is_zero(),
+            lacked_room: shortage.is_some_and(|shortage| shortage.was_met(&self.private)),
             memory: Some(tree.largest_process.max(meter.peak_memory)),
             cpu_is_partial: meter.loses_children,
             stderr: streams.into_stderr(),
@@ -163,7 +165,9 @@ impl Supervisor {
                 .and_then(Confinement::gate)
                 .and_then(|gate| gate.refused.take()),
         };
-        self.rule_out_a_full_disk(&exit, !output_files.is_empty())?;
+        if !has_own_disk {
+            room::rule_out_a_full_disk(&self.private, &exit, !output_files.is_empty())?;
+        }
         if let Some(limit) = ulimits::cause_of(&exit, bounds) {
             bail!("the program met the `{limit}` that docket was started under; lift that limit");
         }
@@ -224,25 +228,6 @@ impl Supervisor {
             Some(signal) => Ending::Signalled(signal),
             None => Ending::Exited(status.code().unwrap_or(-1)),
         })
-    }
-
-    fn rule_out_a_full_disk(&self, exit: &Exit, had_to_write: bool) -> anyhow::Result<()> {
-        let has_own_disk = self.confinement.as_ref().is_some_and(Confinement::has_own_disk);
-        if has_own_disk
-            || matches!(exit.ending, Ending::Exceeded(_))
-            || (exit.ending == Ending::Exited(0) && !had_to_write)
-        {
-            return Ok(());
-        }
-        let free = free_bytes(&self.private).unwrap_or(u64::MAX);
-        let left_files =
-            || std::fs::read_dir(&self.private).is_ok_and(|mut entries| entries.next().is_some());
-        // Files that it deleted have given their room back by now.
-        let complained = || memchr::memmem::find(&exit.stderr, b"No space left on device").is_some();
-        if (free < NEARLY_FULL && left_files()) || (free < FOLDER_BYTES && complained()) {
-            bail!("the disk that holds {} is full; free some space or set TMPDIR", self.private.display());
-        }
-        Ok(())
     }
 }
 

@@ -92,7 +92,7 @@ impl Watch<'_> {
         }
         let processes = tree::census();
         let cpu = self.meter.sample(&processes, self.tree.cpu);
-        let wall = self.started.elapsed();
+        let wall = self.meter.look_at_clock(self.started);
         let passed = [
             (self.meter.peak_memory > self.bounds.memory, Ending::Exceeded(Resource::Memory)),
             (cpu > self.bounds.cpu, Ending::Exceeded(Resource::Cpu)),
@@ -101,7 +101,7 @@ impl Watch<'_> {
                 folder::exceeds(self.measured_folders, &processes, self.bounds.files),
                 Ending::Exceeded(Resource::Files),
             ),
-            (wall > self.bounds.wall + self.meter.waited, Ending::Exceeded(Resource::Wall)),
+            (wall > self.bounds.wall + self.meter.lost(), Ending::Exceeded(Resource::Wall)),
             (wall > self.bounds.wall * MOST_STRETCH, Ending::Starved),
         ];
         passed.into_iter().find_map(|(is_passed, ending)| is_passed.then_some(ending))
