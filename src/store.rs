@@ -45,6 +45,21 @@ pub fn prune(folder: &Path) {
     }
 }
 
+/// Gives one line of JSON behind its digest, so that damage to it shows. `name` is that of the file that it is for.
+pub fn sealed(name: &Path, value: &impl Serialize) -> Option<Vec<u8>> {
+    let json = serde_json::to_vec(value).ok()?;
+    Some([seal(name, &json).as_bytes(), &json].concat())
+}
+
+pub fn unsealed<T: DeserializeOwned>(name: &Path, line: &[u8]) -> Option<T> {
+    let (written, json) = line.split_at(memchr::memchr(b' ', line)? + 1);
+    (written == seal(name, json).as_bytes()).then(|| serde_json::from_slice(json).ok())?
+}
+
+fn seal(name: &Path, json: &[u8]) -> String {
+    format!("{} ", Digest::of([name.file_name().unwrap_or_default().as_encoded_bytes(), json]))
+}
+
 /// A small file about a suite. What cannot be read or written is only forgotten.
 #[derive(Default)]
 pub struct Memo(Option<PathBuf>);
@@ -59,7 +74,7 @@ impl Memo {
         let read = |path: &PathBuf| {
             let bytes = fs::read(path).ok()?;
             mark_as_used(path);
-            serde_json::from_slice(&bytes).ok()
+            unsealed(path, &bytes)
         };
         self.0.as_ref().and_then(read).unwrap_or_default()
     }
@@ -69,9 +84,26 @@ impl Memo {
             let folder = path.parent()?;
             prune(folder);
             let mut draft = tempfile::Builder::new().prefix(UNFINISHED).tempfile_in(folder).ok()?;
-            draft.write_all(&serde_json::to_vec(value).ok()?).ok()?;
+            draft.write_all(&sealed(path, value)?).ok()?;
             draft.persist(path).ok()
         };
         self.0.as_ref().and_then(write);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_changed_bit_and_no_other_files_line_is_read() {
+        let line = sealed("a".as_ref(), &("score", 1.0)).unwrap();
+        let read = |name: &str, line: &[u8]| unsealed::<(String, f64)>(name.as_ref(), line);
+        assert_eq!((read("a", &line), read("b", &line)), (Some(("score".into(), 1.0)), None));
+        for bit in 0..8 * line.len() {
+            let mut damaged = line.clone();
+            damaged[bit / 8] ^= 1 << (bit % 8);
+            assert_eq!(read("a", &damaged), None);
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! Finished results, kept by content, so that grading again costs only what changed.
 //!
 //! There is one file for each submission under each way of judging it, and each result is added to
-//! it as one line as soon as it is known. A line that a crash has torn is passed over.
+//! it as one line as soon as it is known. A line that does not match its digest is passed over.
 
 use std::collections::HashMap;
 use std::fs::{self, File};
@@ -69,12 +69,12 @@ impl Memory {
         store::mark_as_used(&path);
         let mut recalled = Recalled::default();
         for line in fs::read(&path).unwrap_or_default().split(|&byte| byte == b'\n') {
-            match serde_json::from_slice::<Line<String, CaseResult>>(line) {
-                Ok(Line::Rejected(words)) => recalled.rejection = Some(words),
-                Ok(Line::Judged(case, result)) => {
+            match store::unsealed::<Line<String, CaseResult>>(&path, line) {
+                Some(Line::Rejected(words)) => recalled.rejection = Some(words),
+                Some(Line::Judged(case, result)) => {
                     drop(recalled.results.insert((result.name.clone(), case), result))
                 }
-                Err(_) => {}
+                None => {}
             }
         }
         (Shelf(path), recalled)
@@ -92,9 +92,9 @@ impl Shelf {
 
     /// What cannot be kept is only judged again.
     fn add(&self, line: &Line<&str, &CaseResult>) {
-        // The break comes first, to end a torn line.
-        let mut bytes = vec![b'\n'];
-        if serde_json::to_writer(&mut bytes, line).is_ok() {
+        if let Some(line) = store::sealed(&self.0, line) {
+            // The break comes first, to end a torn line.
+            let bytes = [b"\n", &line[..]].concat();
             let _ = File::options()
                 .create(true)
                 .append(true)

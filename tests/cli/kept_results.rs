@@ -75,3 +75,11 @@ for _ in range(6000):\n    if a == 1 or os.path.exists({gate:?}): break\n    tim
     assert_eq!(runs_in(&scratch, "--time-limit 60"), "02");
     assert_eq!(runs_in(&scratch, "--time-limit 60"), "");
 }
+
+#[test]
+fn a_damaged_result_is_judged_again() {
+    let scratch = Scratch::sums();
+    scratch.case("2", "2 2", "4").write("class/a.py", "print(3)").grade("class").marks("a WA 50");
+    scratch.shell("grep -q '\"score\":1.0' cache/docket/results/* && sed -i 's/\"score\":1.0/\"score\":9.0/' cache/docket/results/*").exits(0);
+    scratch.grade("class").marks("a WA 50").says("reused 1 of 2");
+}
