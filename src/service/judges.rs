@@ -59,7 +59,7 @@ async fn judge(service: &Service, job: &Job, retries: &Arc<Retries>) -> Option<(
     let judged = || {
         service.live.forget(&job.ticket);
         service.live.add(&job.ticket, None, []);
-        let upload = service.database.upload(job.id)?;
+        let Some(upload) = service.upload_for(job)? else { return Ok(None) };
         let (assignment, stop) = (service.assignment(), || service.shutdown.is_asked());
         let judged = block_in_place(|| assignment.judge(upload, retries, &observe, &stop));
         let report = judged.or_else(|changed| service.reload().and(Err(changed)))?;
@@ -68,7 +68,9 @@ async fn judge(service: &Service, job: &Job, retries: &Arc<Retries>) -> Option<(
         }
         Ok(report.map(|report| (report, assignment.edition)))
     };
-    let (report, edition) = persist(service, judged).await??;
+    let Some((report, edition)) = persist(service, judged).await? else {
+        return (!service.shutdown.is_asked()).then_some(());
+    };
     persist(service, || service.record(&job.ticket, &report, edition)).await
 }
 

@@ -8,7 +8,7 @@ use jiff::{Timestamp, civil};
 use serde::Serialize;
 
 use super::Service;
-use super::database::{Filter, Mark, Submission};
+use super::database::{Damaged, Filter, Mark, Submission};
 use crate::model::{Report, Run, SharedSort, Verdict, choose, deserialize_as_typed, some_of};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -114,6 +114,7 @@ impl Service {
         others.order_by(|a, b| alphanumeric_sort::compare_str(a, b));
 
         let (mut runs, mut stale, mut late, mut open) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let mut damaged = Vec::new();
         for name in listed.iter().chain(others) {
             let own = by_name.get(name).map_or(&[][..], Vec::as_slice);
             late.extend(own.iter().any(|submission| marking.is_late(submission)).then_some(name));
@@ -128,7 +129,13 @@ impl Service {
             let unjudged = |why: &str| {
                 assignment.unjudged(name, Verdict::Skipped, &format!("submission {} {why}", counted.id))
             };
-            let run = match self.database.report(counted.id)?.and_then(|mut report| report.runs.pop()) {
+            let report = self.database.report(counted.id);
+            if report.as_ref().is_err_and(|error| error.is::<Damaged>()) {
+                runs.push(unjudged("has a damaged result; rejudge it"));
+                damaged.push(name);
+                continue;
+            }
+            let run = match report?.and_then(|mut report| report.runs.pop()) {
                 None => unjudged("is still to be judged"),
                 Some(run) if misfits == Misfits::Blanked && !assignment.fits(&run) => {
                     unjudged("was judged on other cases")
@@ -141,6 +148,7 @@ impl Service {
             });
         }
         let notes = [
+            ("warning: no mark until a rejudge, since the stored result is damaged", damaged),
             ("warning: judged on other cases or settings than today's, until a rejudge", stale),
             ("no mark while a submission that might change it is waiting or could not be judged", open),
             ("sent something after the deadline, which does not count", late),

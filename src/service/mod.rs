@@ -36,6 +36,7 @@ use tracing::{info, warn};
 
 use crate::model::{Report, Stop};
 pub use assignment::Assignment;
+use assignment::Upload;
 use blocking::block_in_place;
 pub use cluster::{Access, Cluster, work};
 pub use database::{Database, Issued, Name};
@@ -170,6 +171,16 @@ impl Service {
         }
         self.live.forget(ticket);
         Ok(())
+    }
+
+    /// Gives `None`, and makes the job `JE`, if its file is damaged. Otherwise it would hold up the queue for ever.
+    fn upload_for(&self, job: &Job) -> anyhow::Result<Option<Upload>> {
+        match self.database.upload(job.id) {
+            Err(error) if database::is_damage(&error) => {
+                self.record_trouble(job, &format!("{error:#}")).map(|()| None)
+            }
+            upload => upload.map(Some),
+        }
     }
 
     fn record_trouble(&self, Job { ticket, name, .. }: &Job, cause: &str) -> anyhow::Result<()> {

@@ -138,8 +138,10 @@ impl Dispatcher {
             let jobs = database.take(room as u32)?;
             // After the taking, so that a rejudge never goes out with the kit from before it.
             let order = self.stock(packed, false).await?;
-            for Job { id, ticket, .. } in jobs {
-                self.broker.send(self.address(ticket).under(JOBS), order.wrap(database.upload(id)?)?).await?;
+            for job in jobs {
+                if let Some(upload) = self.service.upload_for(&job)? {
+                    self.broker.send(self.address(job.ticket).under(JOBS), order.wrap(upload)?).await?;
+                }
             }
             let _ = timeout(LOOK_AGAIN, has_work.notified()).await;
         }

@@ -3,6 +3,7 @@
 //! A write returns only when it is on the disk. Writes take turns on one connection, and reads have
 //! their own, so that no status request waits for the disk.
 
+mod damage;
 mod queue;
 mod schema;
 mod students;
@@ -11,6 +12,7 @@ mod submissions;
 use std::fs::{File, TryLockError};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
@@ -18,6 +20,7 @@ use anyhow::{Context, bail, ensure};
 use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavior};
 
 use crate::service::blocking::block_in_place;
+pub use damage::{Damaged, RESTORE, is_damage};
 pub use queue::{Job, Rejudge, Ticket};
 pub use students::{Issued, Name};
 pub use submissions::{Admission, Filter, Mark, Submission};
@@ -32,6 +35,7 @@ pub struct Database {
     folder: PathBuf,
     readers: Mutex<Vec<Connection>>,
     writer: Mutex<Connection>,
+    is_corrupt: AtomicBool,
     _lock: Option<File>,
 }
 
@@ -42,7 +46,14 @@ impl Database {
         // A server that has just been killed may not have let go yet.
         for _ in 0..20 {
             match lock.try_lock() {
-                Ok(()) => return Ok(Self { _lock: Some(lock), ..Self::open_or_create(folder)? }),
+                Ok(()) => {
+                    let database = Self { _lock: Some(lock), ..Self::open_or_create(folder)? };
+                    let sound = database.read(damage::ensure_sound);
+                    sound.with_context(|| {
+                        format!("cannot use the database {}", folder.join(FILE).display())
+                    })?;
+                    return Ok(database);
+                }
                 Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(25)),
                 Err(TryLockError::Error(error)) => {
                     return Err(error).with_context(|| {
@@ -56,7 +67,9 @@ impl Database {
 
     pub fn open_or_create(folder: &Path) -> anyhow::Result<Self> {
         if !folder.join(FILE).exists() {
-            create(folder, FILE)?;
+            create(folder, LOCK)?;
+            create_database(folder)
+                .with_context(|| format!("cannot make a database in {}", folder.display()))?;
         }
         Self::open(folder)
     }
@@ -69,6 +82,7 @@ impl Database {
             folder.display()
         );
         let open = || {
+            damage::ensure_not_emptied(&path)?;
             let mut writer = connect(&path)?;
             schema::version(&writer, schema::STEPS)?;
             writer.execute_batch(
@@ -79,11 +93,26 @@ impl Database {
             anyhow::Ok(writer)
         };
         let writer = open().with_context(|| format!("cannot open the database {}", path.display()))?;
-        Ok(Self { folder: folder.into(), readers: Mutex::default(), writer: writer.into(), _lock: None })
+        Ok(Self {
+            folder: folder.into(),
+            readers: Mutex::default(),
+            writer: writer.into(),
+            is_corrupt: false.into(),
+            _lock: None,
+        })
     }
 
     pub fn folder(&self) -> &Path {
         &self.folder
+    }
+
+    /// Whether any read or write has met a broken page.
+    pub fn is_corrupt(&self) -> bool {
+        self.is_corrupt.load(Relaxed)
+    }
+
+    fn note_corruption(&self, error: &anyhow::Error) {
+        self.is_corrupt.fetch_or(damage::is_corruption(error), Relaxed);
     }
 
     /// Writes a whole copy of one moment, whatever is written meanwhile. It replaces nothing.
@@ -117,6 +146,7 @@ impl Database {
             }
             outcome
         })
+        .inspect_err(|error| self.note_corruption(error))
     }
 
     fn write<T>(&self, work: impl FnOnce(&Transaction<'_>) -> anyhow::Result<T>) -> anyhow::Result<T> {
@@ -127,6 +157,7 @@ impl Database {
             transaction.commit()?;
             Ok(value)
         })
+        .inspect_err(|error| self.note_corruption(error))
     }
 }
 
@@ -145,6 +176,25 @@ fn connect(path: &Path) -> anyhow::Result<Connection> {
     let connection = Connection::open_with_flags(std::path::absolute(path)?, flags)?;
     connection.busy_timeout(PATIENCE)?;
     Ok(connection)
+}
+
+/// The file appears whole, so that an empty one can only mean damage.
+fn create_database(folder: &Path) -> anyhow::Result<()> {
+    let log = format!("{FILE}-wal");
+    ensure!(
+        !folder.join(&log).exists() || folder.join(FILE).exists(),
+        Damaged(format!("{FILE} is gone, and {log} is left; {RESTORE}, or delete the log"))
+    );
+    let draft = tempfile::Builder::new().prefix(".docket-").tempfile_in(folder)?;
+    schema::migrate(&mut connect(draft.path())?, schema::STEPS)?;
+    match draft.persist_noclobber(folder.join(FILE)) {
+        // Another docket was quicker.
+        Err(failure) if failure.error.kind() == std::io::ErrorKind::AlreadyExists => Ok(()),
+        placed => Ok(placed
+            .map(drop)
+            .map_err(|failure| failure.error)
+            .and_then(|()| File::open(folder)?.sync_all())?),
+    }
 }
 
 /// Both the folder and the file are private, since they hold people's work and marks.

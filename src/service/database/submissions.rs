@@ -1,10 +1,11 @@
 //! What was handed in, and what became of it.
 
+use anyhow::bail;
 use jiff::Timestamp;
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
-use super::{Database, Ticket, now_ms, queue};
-use crate::model::{Digest, Report, Verdict};
+use super::{Damaged, Database, Ticket, now_ms, queue};
+use crate::model::{Digest, Report, Run, Verdict};
 use crate::service::assignment::Upload;
 
 pub struct Submission {
@@ -84,6 +85,10 @@ fn submission(row: &Row<'_>) -> anyhow::Result<Submission> {
     })
 }
 
+fn digest_of(file_name: &str, bytes: &[u8]) -> String {
+    Digest::of([file_name.as_bytes(), bytes]).to_string()
+}
+
 impl Database {
     /// Stores a submission and queues it, in one step. `read` is called only in its turn, so that waiting uploads
     /// cost no memory. `admit` is told how many wait in all and of this student's, unless this is a repeat.
@@ -96,7 +101,7 @@ impl Database {
         let received = now_ms();
         self.write(|transaction| {
             let Upload { name, file_name, bytes } = read()?;
-            let digest = Digest::of([file_name.as_bytes(), &bytes]).to_string();
+            let digest = digest_of(&file_name, &bytes);
             let earlier = "SELECT id, digest = ?3 FROM submissions WHERE name = ?1 AND idempotency_key = ?2";
             let mut earlier = transaction.prepare_cached(earlier)?;
             match earlier.query_row(params![name, key, digest], |row| row.try_into()).optional()? {
@@ -134,18 +139,32 @@ impl Database {
     }
 
     pub fn upload(&self, id: i64) -> anyhow::Result<Upload> {
-        let query =
-            "SELECT name, file_name, bytes FROM submissions JOIN files ON submission = id WHERE id = ?";
-        let upload =
-            |row: &Row<'_>| Ok(Upload { name: row.get(0)?, file_name: row.get(1)?, bytes: row.get(2)? });
-        self.read(|connection| Ok(connection.prepare_cached(query)?.query_row([id], upload)?))
+        let query = "SELECT name, file_name, bytes, digest FROM submissions JOIN files ON submission = id WHERE id = ?";
+        let found: Option<(String, String, Vec<u8>, String)> = self.read(|connection| {
+            Ok(connection.prepare_cached(query)?.query_row([id], |row| row.try_into()).optional()?)
+        })?;
+        match found {
+            Some((name, file_name, bytes, digest)) if digest == digest_of(&file_name, &bytes) => {
+                Ok(Upload { name, file_name, bytes })
+            }
+            _ => bail!(Damaged(format!(
+                "the stored file of submission {id} is damaged; ask for it again, or restore a backup"
+            ))),
+        }
     }
 
+    /// The score is stored twice, and both must agree.
     pub fn report(&self, id: i64) -> anyhow::Result<Option<Report>> {
-        self.read(|connection| {
-            let mut query = connection.prepare_cached("SELECT report FROM results WHERE submission = ?")?;
-            let text: Option<String> = query.query_row([id], |row| row.get(0)).optional()?;
-            Ok(text.map(|text| serde_json::from_slice(text.as_bytes())).transpose()?)
-        })
+        let query = "SELECT CAST(report AS BLOB), score FROM results WHERE submission = ?";
+        let found: Option<(Vec<u8>, f64)> = self.read(|connection| {
+            Ok(connection.prepare_cached(query)?.query_row([id], |row| row.try_into()).optional()?)
+        })?;
+        let Some((json, score)) = found else { return Ok(None) };
+        let agrees = |run: &Run| (run.score.score - score).abs() <= 1e-9 * score.abs();
+        let report =
+            serde_json::from_slice::<Report>(&json).ok().filter(|report| report.runs.iter().all(agrees));
+        report
+            .map(Some)
+            .ok_or_else(|| Damaged(format!("the result of submission {id} is damaged; rejudge it")).into())
     }
 }

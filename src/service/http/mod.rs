@@ -22,6 +22,7 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post, put};
 use tracing::{debug, info};
 
+use super::database::RESTORE;
 use super::{Service, page};
 use crate::service::blocking::block_in_place;
 use guard::Caller;
@@ -92,7 +93,7 @@ fn router(api: Arc<Api>) -> anyhow::Result<Router> {
         .route("/", fixed(HTML, page::html()?))
         .route("/page.js", fixed("text/javascript; charset=utf-8", page::script()))
         .route("/openapi.json", fixed(JSON, openapi::description()?))
-        .route("/healthz", get("ok\n"))
+        .route("/healthz", get(health))
         .merge(for_any_token)
         .fallback(async || {
             Refusal::new(StatusCode::NOT_FOUND, "there is no such route; /openapi.json lists them")
@@ -102,6 +103,16 @@ fn router(api: Arc<Api>) -> anyhow::Result<Router> {
         })
         .layer(from_fn_with_state(api.clone(), account))
         .with_state(api))
+}
+
+async fn health(State(api): Shared) -> Reply<&'static str> {
+    if api.service.database.is_corrupt() {
+        return Err(Refusal::new(
+            StatusCode::SERVICE_UNAVAILABLE,
+            format!("the database is damaged; {RESTORE}"),
+        ));
+    }
+    Ok("ok\n")
 }
 
 /// Logs the route's pattern, and never the path or the query, in which a careless client might put its token.

@@ -22,10 +22,12 @@ paths:
       responses: {"200": {description: The script, content: {text/javascript: {}}}}
   /healthz:
     get:
-      summary: Whether the server is up
+      summary: Whether the server is up, and has met no damage in its database
       x-role: none
       security: []
-      responses: {"200": {description: It is, content: {text/plain: {}}}}
+      responses:
+        "200": {description: It is, content: {text/plain: {}}}
+        "503": {$ref: "#/components/responses/Error"}
   /openapi.json:
     get:
       summary: This description

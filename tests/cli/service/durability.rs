@@ -154,3 +154,40 @@ fn a_backup_of_a_running_server_has_everything() {
     assert_eq!(restored.gradebook(""), "ann,AC,100 bo,AC,100");
     assert_eq!(restored.with(Some(ann.token())).get("/api/submissions/1/file").text, SUM_PY);
 }
+
+#[test]
+fn a_damaged_upload_or_result_is_no_mark_and_holds_up_nobody() {
+    let scratch = Scratch::sums();
+    let server = scratch.serve("");
+    ["ann", "bo", "cy"].iter().for_each(|name| drop(server.judged(name, SUM_PY)));
+    sql(&scratch, "UPDATE results SET score = 900 WHERE submission = 2 RETURNING verdict");
+    assert_eq!(server.gradebook(""), "ann,AC,100 bo,SKIP, cy,AC,100");
+    sql(&scratch, "UPDATE files SET bytes = CAST('print(4)' AS BLOB) WHERE submission = 1 RETURNING ''");
+    server.post("/api/rejudge", "").is(202, "3");
+    assert_eq!([1, 2, 3].map(|id| server.verdict(id)), ["JE", "AC", "AC"]);
+    server.get("/api/submissions/1").is(200, "the stored file of submission 1 is damaged");
+    assert_eq!(server.gradebook(""), "ann,JE, bo,AC,100 cy,AC,100");
+}
+
+#[test]
+fn a_damaged_page_shows_in_the_health_check_and_stops_the_next_start() {
+    let scratch = Scratch::sums();
+    let mut server = scratch.serve("");
+    server.judged("ann", SUM_PY);
+    server.daemon.terminate();
+    let page = sql(&scratch, "SELECT CAST(rootpage - 1 AS TEXT) FROM sqlite_schema WHERE name = 'files'");
+    let mut server = scratch.serve("");
+    let damage = format!("dd if=/dev/zero of=docket-data/docket.db bs=4096 seek={page} count=1 conv=notrunc");
+    scratch.shell(&damage).exits(0);
+    server.get("/healthz").is(200, "ok");
+    server.post("/api/rejudge", "").is(202, "1");
+    assert_eq!(server.verdict(1), "JE");
+    server.get("/healthz").is(503, "the database is damaged");
+    server.daemon.terminate();
+
+    scratch.docket("serve --listen 127.0.0.1:0").exits(2).says("it is damaged").says("docket backup");
+    scratch.write("docket-data/docket.db", "");
+    for command in ["serve --listen 127.0.0.1:0", "tokens issue roster"] {
+        scratch.write("roster", "ann").docket(command).exits(2).says("cut to 0 bytes");
+    }
+}
