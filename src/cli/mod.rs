@@ -20,6 +20,7 @@ mod validate;
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::os::unix::fs::FileTypeExt;
 use std::process::ExitCode;
 
 use anyhow::Context;
@@ -115,8 +116,12 @@ fn exit_code(report: &Report) -> u8 {
 
 /// Prints on standard output. A reader that has gone is no error, and changes no exit code.
 fn print(text: impl Display) -> anyhow::Result<()> {
+    let is_device =
+        || std::fs::metadata("/dev/stdout").map_or(true, |file| file.file_type().is_char_device());
     match anstream::stdout().write_all(text.to_string().as_bytes()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        // A terminal that has hung up answers so, and is then no longer known for a terminal.
+        Err(error) if error.raw_os_error() == Some(libc::EIO) && is_device() => Ok(()),
         written => written.context("cannot write to standard output"),
     }
 }

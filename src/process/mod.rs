@@ -17,8 +17,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::content::Content;
 pub use linux::{
-    Launchers, allow_many_files, discard_until, free_bytes, inherited_limits_note, private_folder,
-    serve_if_launcher, signal_name, stack_bytes, thread_cpu_time, use_built_in_name_services,
+    Launchers, allow_many_files, discard_until, free_bytes, inherited_limits_note, is_ignored,
+    private_folder, serve_if_launcher, signal_name, stack_bytes, thread_cpu_time, use_built_in_name_services,
 };
 pub use retries::Retries;
 

@@ -209,12 +209,19 @@ fn signalled(scratch: &Scratch, signal: Signal) -> Option<i32> {
 
 #[test]
 fn an_interrupt_still_writes_the_report() {
-    for (signal, code) in [(Signal::INT, 130), (Signal::TERM, 143)] {
+    for (signal, code) in [(Signal::HUP, 129), (Signal::INT, 130), (Signal::TERM, 143)] {
         let scratch = Scratch::sums();
         assert_eq!(signalled(&scratch, signal), Some(code));
         let report = scratch.shell("cat r.json").gives("AC SKIP SKIP").report();
         assert_eq!((&report["complete"], &report["runs"][0]["verdict"]), (&false.into(), &"SKIP".into()));
     }
+}
+
+#[test]
+fn under_nohup_a_hang_up_changes_nothing() {
+    let scratch = Scratch::sums();
+    scratch.write("a.sh", "kill -HUP $(cat pid); sleep 0.2; echo 3");
+    scratch.shell("echo $$ > pid; exec nohup $DOCKET run --cmd 'sh a.sh' --json -").exits(0).gives("AC");
 }
 
 #[test]

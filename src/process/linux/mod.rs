@@ -38,7 +38,7 @@ use std::time::Duration;
 pub use folder::private_folder;
 pub use keeper::serve_if_launcher;
 pub use launchers::Launchers;
-pub use raw::use_built_in_name_services;
+pub use raw::{is_ignored, use_built_in_name_services};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::time::{ClockId, clock_gettime};
 pub use ulimits::{allow_many_files, inherited_limits_note, stack_bytes};

@@ -49,6 +49,14 @@ pub fn use_built_in_name_services() {
     }
 }
 
+pub fn is_ignored(signal: c_int) -> bool {
+    // SAFETY: zeroes are a valid `sigaction`, and without a new one the call only fills in the old.
+    unsafe {
+        let mut action: libc::sigaction = zeroed();
+        libc::sigaction(signal, null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+    }
+}
+
 /// Blocks every signal and gives each its default action, which is what programs then inherit.
 /// An ignored SIGCHLD would otherwise lose their exit status.
 pub fn silence_signals() {
