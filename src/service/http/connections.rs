@@ -66,7 +66,11 @@ async fn talk(mut stream: TcpStream, router: Router, shutdown: Shutdown) {
     let _ = stream.set_nodelay(true);
     let _ = rustix::net::sockopt::set_tcp_user_timeout(&stream, UNREAD.as_millis() as u32);
     let mut http = http1::Builder::new();
-    http.timer(TokioTimer::new()).header_read_timeout(PATIENCE).max_buf_size(LARGEST_HEAD).half_close(true);
+    http.timer(TokioTimer::new())
+        .header_read_timeout(PATIENCE)
+        .max_header_size(LARGEST_HEAD)
+        .max_buf_size(LARGEST_HEAD)
+        .half_close(true);
     let outcome = {
         let mut connection =
             pin!(http.serve_connection(TokioIo::new(&mut stream), TowerToHyperService::new(router)));

@@ -165,3 +165,14 @@ fn a_connection_past_the_limit_is_turned_away() {
     let _held: Vec<_> = (0..2048).map(|_| connect(&server, "")).collect();
     assert!(rest_of(connect(&server, "")).starts_with("HTTP/1.1 503"));
 }
+
+#[test]
+fn a_head_is_refused_just_past_its_limit() {
+    let scratch = Scratch::sums();
+    let server = scratch.serve("");
+    for (kib, status) in [(63, "200"), (65, "431"), (100, "431")] {
+        let head =
+            format!("GET /healthz HTTP/1.1\r\nconnection: close\r\nx: {}\r\n\r\n", "x".repeat(kib << 10));
+        assert_eq!(&rest_of(connect(&server, &head))[9..12], status, "{kib} KiB");
+    }
+}
