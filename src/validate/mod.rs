@@ -86,6 +86,7 @@ pub fn validate(
     let time_limit = packaged
         .filter(|_| settings.is_time_open)
         .map(|packaged| judging.find_time_limit(packaged, observe, stop));
+    let is_limit_provisional = time_limit.is_some() && stop();
     for (run, submission) in submissions.iter().enumerate() {
         if let Some((submission, packaged)) = submission.zip(packaged) {
             submissions::pace(&mut judging, run, submission, &packaged.package);
@@ -140,6 +141,7 @@ pub fn validate(
         _ => audit.skip(&[Code::SurvivingMutant], "give a right program with --mutate"),
     }
 
+    audit.findings.retain(|finding| !is_limit_provisional || finding.code != Code::TightLimit);
     audit.account_for_the_rest(stop());
     let Audit { mut findings, notes, mut validation, is_usable, .. } = audit;
     findings.order_by_key(|finding| finding.code);

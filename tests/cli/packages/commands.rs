@@ -94,3 +94,18 @@ fn feedback_has_the_message_for_the_team_and_not_that_for_the_judges() {
         );
     }
 }
+
+#[test]
+fn an_interrupted_validation_holds_nobody_to_a_limit_that_it_never_derived() {
+    let scratch = package("limits: {time_multiplier: 1000}");
+    let started = scratch.path("started");
+    scratch.write("sum/submissions/accepted/add.c", c(&format!("burn(0.04); {SUM}")));
+    scratch
+        .write("sum/submissions/accepted/late.c", c(&format!("creat({started:?}, 0600); sleep(20); {SUM}")));
+    let mut docket = scratch.start("validate sum -j 1 --json report.json");
+    eventually(|| started.exists().then_some(()));
+    scratch.shell(&format!("kill -INT {}", docket.0.id()));
+    assert_eq!(docket.0.wait().unwrap().code(), Some(130));
+    let report = scratch.shell("cat report.json");
+    report.gives("AC SKIP SKIP SKIP").finds(&[]);
+}
