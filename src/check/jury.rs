@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, anyhow};
 
 use super::protocol::{FEEDBACK_FILES, FEEDBACK_FOLDER, Protocol, Reply, Slot};
-use super::{FeedbackFolder, Judgement, Pass, Task, Terms};
+use super::{FeedbackFolder, Judgement, Pass, Task, Terms, mishap};
 use crate::content::Content;
 use crate::model::{Limits, MIB, Size, Stop, Time, readable};
 use crate::process::{
@@ -20,16 +20,6 @@ use crate::program::Program;
 const MEMORY: u64 = 2048 * MIB;
 const OUTPUT: u64 = 64 * MIB;
 const MESSAGE_BYTES: usize = 4096;
-
-/// What runtimes and shells print when a program fails. They then exit with 1 or 2, which testlib's
-/// protocol would take for a wrong answer.
-#[rustfmt::skip]
-const CRASHES: &[&str] = &[
-    "Traceback (most recent call last):\n", "\nSyntaxError: ", "\nIndentationError: ", "\nException in thread ", "\nNode.js v",
-    "\npanic: ", "\nfatal error: ", ": syntax error near ", ": syntax error: ", ": Syntax error: ", "\nusage: ",
-];
-/// An interactor that dies of one of these met the end of a solver's output, as a testlib one would with exit code 8.
-const ENDS_OF_INPUT: &[&str] = &["EOFError", "NoSuchElementException"];
 
 /// A file to show the jury.
 #[derive(Clone, Copy)]
@@ -56,6 +46,8 @@ pub struct Jury<'a> {
 pub struct Heard<'a> {
     pub finished: Finished,
     terms: &'a Terms,
+    /// An interactor is given none.
+    output: Option<&'a Content>,
     feedback: Option<Arc<FeedbackFolder>>,
 }
 
@@ -67,7 +59,7 @@ impl Jury<'_> {
     pub fn check<'t>(
         &self,
         task: Task<'t>,
-        output: &Content,
+        output: &'t Content,
         stop: Stop<'_>,
     ) -> Result<Heard<'t>, Unfinished> {
         let stdin = Some(output).filter(|_| !self.protocol.slots().contains(&Slot::Output));
@@ -78,7 +70,7 @@ impl Jury<'_> {
     pub(super) fn run<'t>(
         &self,
         Task { input, answer, terms, pass, .. }: Task<'t>,
-        output: Option<&Content>,
+        output: Option<&'t Content>,
         stdio: Stdio<'_>,
         wall: Duration,
         stop: Stop<'_>,
@@ -133,7 +125,7 @@ impl Jury<'_> {
             let taken: Result<_, _> = FEEDBACK_FILES.iter().map(|name| folder.take(name)).collect();
             finished.taken = taken.context("cannot read the feedback folder")?;
         }
-        Ok(Heard { finished, terms, feedback: feedback.map(Arc::new) })
+        Ok(Heard { finished, terms, output, feedback: feedback.map(Arc::new) })
     }
 
     pub(super) fn job(&self) -> Job<'_> {
@@ -161,7 +153,11 @@ impl Jury<'_> {
 
     /// `solver_ended` is for an interactor that may have met the end of the solver's output.
     pub fn judgement(&self, heard: &Heard<'_>, solver_ended: bool) -> Result<Judgement, Unfinished> {
-        let Heard { finished, terms, feedback } = heard;
+        let Heard { finished, terms, output, feedback } = heard;
+        let is_in_output = |text: &str| {
+            let start = output.and_then(|output| output.slice(0, OUTPUT as usize).ok());
+            start.is_some_and(|start| memchr::memmem::find(&start, text.as_bytes()).is_some())
+        };
         let text = |content: &Content| content.readable_start(MESSAGE_BYTES);
         let unreadable = || format!("cannot read what the {} wrote", self.role);
         let stderr = readable(&finished.exit.stderr).into_owned();
@@ -173,10 +169,12 @@ impl Jury<'_> {
             }
         }
         let read = self.exit_code(finished.exit.ending).and_then(|code| {
-            if self.protocol == Protocol::Testlib && has_crashed(&reply.stderr, solver_ended) {
-                return Err("crashed".to_owned());
-            }
             reply.code = code;
+            if self.protocol == Protocol::Testlib
+                && let Some(cause) = mishap::find(&reply, &is_in_output, solver_ended)
+            {
+                return Err(cause.to_owned());
+            }
             let mut judgement = self.protocol.read(&reply, terms.worth)?;
             if terms.are_a_packages() && self.protocol == Protocol::Kattis {
                 let told = finished.taken[0].as_ref().filter(|_| !terms.sought.is_empty());
@@ -220,11 +218,6 @@ impl Jury<'_> {
             Time(self.program.limits.time)
         )
     }
-}
-
-fn has_crashed(stderr: &str, solver_ended: bool) -> bool {
-    let holds = |signs: &[&str]| signs.iter().any(|sign| format!("\n{stderr}").contains(sign));
-    holds(CRASHES) && !(solver_ended && holds(ENDS_OF_INPUT))
 }
 
 /// The file that one of a checker's arguments names, if it does.

@@ -5,6 +5,7 @@ mod grader;
 mod inputs;
 mod interaction;
 mod jury;
+mod mishap;
 mod passes;
 mod protocol;
 mod terms;

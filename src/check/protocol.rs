@@ -111,15 +111,7 @@ impl Protocol {
 }
 
 fn testlib(reply: &Reply) -> Result<f64, String> {
-    // `_pc(n)` exits with n, which would pass for any other reply, and judges disagree on what n means.
-    if reply.stderr.lines().any(|line| line.starts_with("partially correct (")) {
-        return Err("used _pc, which has no agreed scale; use quitp with a score from 0 to 1".to_owned());
-    }
     match reply.code {
-        0 if reply.stdout.trim().parse().is_ok_and(|score: f64| (0.0..1.0).contains(&score)) => {
-            Err("exited with 0, which accepts, but printed a score below 1; it may need --protocol cms"
-                .to_owned())
-        }
         0 => Ok(1.0),
         1 | 2 | 8 => Ok(0.0),
         7 => share(
@@ -219,14 +211,12 @@ mod tests {
         };
         for (protocol, reply, score) in [
             (Testlib, said(0, "", "ok"), Some(1.0)),
-            (Testlib, said(0, "0.0\n", ""), None),
             (Testlib, said(2, "", ""), Some(0.0)),
             (Testlib, said(8, "", ""), Some(0.0)),
             (Testlib, said(7, "", "points 0.25 near"), Some(0.25)),
             (Testlib, said(7, "", "points 25"), None),
             (Testlib, said(7, "", "points nan"), None),
             (Testlib, said(7, "", ""), None),
-            (Testlib, said(0, "", "partially correct (0) none"), None),
             (Testlib, said(3, "", "FAIL"), None),
             (Testlib, said(42, "", ""), None),
             (Kattis, scored(42, None, None), Some(1.0)),

@@ -90,3 +90,18 @@ fn a_checker_under_the_wrong_protocol_cannot_write_over_the_answer() {
         .gives("JE");
     assert_eq!(scratch.read("cases/1.out"), "3\n");
 }
+
+#[test]
+fn a_quoted_output_is_not_taken_for_the_checkers_crash() {
+    let scratch = Scratch::sums();
+    scratch.write("check.py", "import sys\nsys.exit('found ' + open(sys.argv[2]).read())");
+    for output in ["x: syntax error: y", "\nTraceback (most recent call last):\n", "\npartially correct (1)"]
+    {
+        scratch.write("said", output).judge("--cmd 'cat said' --checker check.py").gives("WA");
+    }
+    scratch
+        .write("check.py", "print('Score = 0')")
+        .judge("--cmd 'cat said' --checker check.py")
+        .gives("JE")
+        .says("exit with 1");
+}
