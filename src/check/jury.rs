@@ -38,6 +38,8 @@ pub struct Jury<'a> {
     pub launchers: &'a Launchers,
     pub protocol: Protocol,
     pub arguments: Vec<OsString>,
+    /// testlib writes its report over the file that its fourth argument names, so that is a copy of this.
+    pub fourth_argument: Option<(String, Content)>,
     /// Whether it is a validator that can say which of its bounds an input reaches.
     pub writes_overview: bool,
 }
@@ -106,6 +108,10 @@ impl Jury<'_> {
                 None if slot == Slot::Output => taken.push(name),
                 None => taken.extend(FEEDBACK_FILES),
             }
+        }
+        if let Some((name, content)) = &self.fourth_argument {
+            arguments.push(Argument::Private(name));
+            given.push((name, content));
         }
         let more = terms.checker_args.of(&self.path).map(|word| word.as_ref());
         arguments.extend(self.arguments.iter().map(OsString::as_os_str).chain(more).map(Argument::Text));

@@ -1,6 +1,9 @@
 //! The problem's own programs, built once for a judging.
 
+use std::ffi::OsString;
 use std::path::Path;
+
+use anyhow::Context;
 
 use crate::check::{Jury, OVERVIEW_OPTION, Protocol, named_file};
 use crate::config::{Check, Settings};
@@ -103,7 +106,17 @@ pub fn jury<'a>(
         }
         None => word.into(),
     };
-    let arguments = arguments.iter().map(&mut in_full).collect();
+    let mut arguments: Vec<OsString> = arguments.iter().map(&mut in_full).collect();
+    let overwritten = arguments
+        .first()
+        .map(Path::new)
+        .filter(|path| check.protocol == Protocol::Testlib && path.is_absolute() && path.is_file());
+    let copy = |path: &Path| {
+        let content = Content::open(path).with_context(|| format!("cannot read {}", path.display()))?;
+        anyhow::Ok((format!("argument/{}", path.file_name().unwrap_or_default().display()), content))
+    };
+    let fourth_argument = overwritten.map(copy).transpose()?;
+    arguments.drain(..usize::from(fourth_argument.is_some()));
     // Any other validator might take the option for the name of its input.
     let writes_overview = role == "validator" && program.mentions(OVERVIEW_OPTION);
     Ok(Jury {
@@ -114,5 +127,6 @@ pub fn jury<'a>(
         launchers: builder.launchers,
         protocol: check.protocol,
         arguments,
+        fourth_argument,
     })
 }

@@ -105,3 +105,15 @@ fn a_quoted_output_is_not_taken_for_the_checkers_crash() {
         .gives("JE")
         .says("exit with 1");
 }
+
+#[test]
+fn a_testlib_checkers_report_never_overwrites_the_file_among_its_arguments() {
+    let scratch = Scratch::sums();
+    scratch.case("2", "1 2", "3").write("tol.txt", "0.5");
+    scratch.write(
+        "check.py",
+        "import sys\nassert open(sys.argv[4]).read() == '0.5'\nopen(sys.argv[4], 'w').write('ok')",
+    );
+    scratch.judge("--cmd 'echo 3' --checker check.py --checker-args tol.txt -j 1").gives("AC AC");
+    assert_eq!(scratch.read("tol.txt"), "0.5");
+}
