@@ -68,6 +68,12 @@ impl Jury<'_> {
         self.run(task, Some(output), Stdio::Captured(stdin), self.program.limits.time, stop)
     }
 
+    pub fn prints_a_score(&self, task: Task<'_>, output: &Content, stop: Stop<'_>) -> bool {
+        let printed =
+            || self.check(task, output, stop).ok()?.finished.output.readable_start(MESSAGE_BYTES).ok();
+        self.protocol == Protocol::Testlib && printed().is_some_and(|text| text.trim().parse::<f64>().is_ok())
+    }
+
     /// Without an `output` to read, a testlib program is given a file to write, which comes back as the one taken.
     pub(super) fn run<'t>(
         &self,

@@ -166,6 +166,12 @@ impl Settings {
         Ok(())
     }
 
+    /// Whether there is a checker, and an answer file is an output that it should accept. A package's need not be.
+    pub fn has_checker_that_takes_answers(&self) -> bool {
+        let is_a_packages = self.package.as_ref().is_some_and(|packaged| packaged.checks);
+        !self.check.checkers.is_empty() && !self.check.is_dialogue() && !is_a_packages
+    }
+
     pub fn is_confined(&self) -> bool {
         self.sandbox == Some(true)
     }

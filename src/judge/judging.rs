@@ -151,7 +151,27 @@ impl<'a> Judging<'a> {
         let runs: Vec<_> =
             entrants.iter_mut().map(|entrant| entrant.take_run(judge, cases, &order, stop)).collect();
         slow_cases.update(&runs);
+        self.try_checker_if_nothing_passed(&runs, stop);
         Report { suite: record, ..self.report(runs, stop) }
+    }
+
+    /// A checker that rejects everything would otherwise look like a class that has failed.
+    fn try_checker_if_nothing_passed(&self, runs: &[Run], stop: Stop<'_>) {
+        const MOST_TRIED: usize = 3;
+        let Workspace { settings, suite, .. } = *self.workspace;
+        let has_credit = runs.iter().flat_map(|run| &run.cases).any(|case| case.score > 0.0);
+        if has_credit || !settings.has_checker_that_takes_answers() {
+            return;
+        }
+        let is_rejected =
+            |&index: &usize| runs.iter().any(|run| run.cases[index].verdict == Verdict::WrongAnswer);
+        for index in (0..suite.cases.len()).filter(is_rejected).take(MOST_TRIED) {
+            let Ok(case) = self.cases.open(index) else { continue };
+            let judgement = case.answer.as_ref().and_then(|answer| self.check(&case, answer, stop).ok());
+            if judgement.is_some_and(|judgement| judgement.verdict == Verdict::WrongAnswer) {
+                self.judge.notes.add(notes::ANSWERS_REJECTED, &case.name);
+            }
+        }
     }
 
     /// Judges what is wanted, by the run and the case's index, and has not been judged yet.
@@ -225,6 +245,12 @@ impl<'a> Judging<'a> {
     /// What an output is worth, by the checker or the comparison.
     pub fn check(&self, case: &OpenCase, output: &Content, stop: Stop<'_>) -> Result<Judgement, Unfinished> {
         self.judge.check(case.task(), output, stop)
+    }
+
+    /// Whether a checker that is called as testlib's prints only a score for this output, as CMS's do.
+    pub fn checker_prints_a_score(&self, case: &OpenCase, output: &Content, stop: Stop<'_>) -> bool {
+        let mut checkers = self.judge.panel.iter().flat_map(|panel| &panel.checkers);
+        checkers.any(|checker| checker.prints_a_score(case.task(), output, stop))
     }
 
     /// Builds one more of the problem's own programs.

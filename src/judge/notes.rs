@@ -6,6 +6,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use crate::model::{SharedSort, some_of};
 
 /// Each is followed by the cases or strategies that it is about.
+pub const ANSWERS_REJECTED: &str =
+    "warning: nothing passed, and the checker rejects the answer files too, so look at it and at --protocol";
 pub const CLEANED: &str = "cleaned the line ends or the encoding of inputs (--raw-input leaves them)";
 pub const CPU_IS_PARTIAL: &str = "CPU time is too low where a program ignored SIGCHLD (--sandbox prevents that, unless `docket doctor` says otherwise)";
 pub const EMPTY_ANSWER: &str = "the answer file is empty, which may be the real fault";

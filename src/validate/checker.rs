@@ -18,6 +18,14 @@ const JUNK: [(&str, &[u8]); 5] = [
     ("a number picked at random", b"-987654321\n"),
 ];
 
+/// The indexes of the cases on which a checker does each thing with one kind of junk.
+#[derive(Default)]
+struct Reception {
+    accepted: Vec<usize>,
+    rejected: Vec<usize>,
+    crashed: Vec<usize>,
+}
+
 pub fn check(bench: Bench<'_>, audit: &mut Audit<'_>) {
     let (check, is_packages_check) =
         (&bench.settings.check, bench.settings.package.as_ref().is_some_and(|packaged| packaged.checks));
@@ -60,28 +68,29 @@ pub fn check(bench: Bench<'_>, audit: &mut Audit<'_>) {
     let usable = audit.usable();
     let sample: Vec<(usize, OpenCase)> =
         usable.iter().step_by(usable.len().div_ceil(MOST_CASES).max(1)).filter_map(open).collect();
-    // The cases on which it gives credit, and those on which it fails.
-    let reception = |junk: &(dyn Fn(&[u8]) -> Option<Vec<u8>> + Sync)| -> (Vec<usize>, Vec<usize>) {
+    let reception = |junk: &(dyn Fn(&[u8]) -> Option<Vec<u8>> + Sync)| {
         let tried = parallel::filter_map(&sample, |(index, case)| {
             let output = junk(&case.answer.as_ref()?.bytes().ok()?)?;
             Some((*index, bench.judging.check(case, &Content::Bytes(output), bench.stop)))
         });
-        let (mut accepted, mut crashed) = (Vec::new(), Vec::new());
+        let mut reception = Reception::default();
         for (index, judgement) in tried {
             match judgement {
-                Ok(judgement) if judgement.score > 0.0 => accepted.push(index),
-                Err(Unfinished::Trouble(_)) => crashed.push(index),
-                _ => {}
+                Ok(judgement) if judgement.score > 0.0 => reception.accepted.push(index),
+                Ok(_) => reception.rejected.push(index),
+                Err(Unfinished::Trouble(_)) => reception.crashed.push(index),
+                Err(Unfinished::Stopped) => {}
             }
         }
-        (accepted, crashed)
+        reception
     };
-    let mut has_crashed = false;
+    let (mut has_crashed, mut has_rejected) = (false, false);
     for (name, junk) in JUNK {
-        let (accepted, crashed) = reception(&|answer| {
+        let Reception { accepted, rejected, crashed } = reception(&|answer| {
             (!answer.trim_ascii().eq_ignore_ascii_case(junk.trim_ascii())).then(|| junk.into())
         });
         has_crashed |= !crashed.is_empty();
+        has_rejected |= !rejected.is_empty();
         // In a published problem, it may be a right output for some inputs, or a poor one that scores.
         let is_open =
             bench.suite.groups.last().is_some_and(|root| root.is_root()) && !junk.starts_with(b"\0");
@@ -98,13 +107,26 @@ pub fn check(bench: Bench<'_>, audit: &mut Audit<'_>) {
             return;
         }
     }
-    if has_crashed {
+    let prints_a_score = |(_, case): &(usize, OpenCase)| {
+        case.answer
+            .as_ref()
+            .is_some_and(|answer| bench.judging.checker_prints_a_score(case, answer, bench.stop))
+    };
+    if has_crashed && !has_rejected && sample.first().is_some_and(prints_a_score) {
+        let message = "the checker prints a score, and never rejects an output with its exit code".to_owned();
+        return audit.add(
+            Code::WeakChecker,
+            &[],
+            message,
+            "give --protocol cms, or have it exit with 1 to reject",
+        );
+    } else if has_crashed {
         audit.notes.push(
             "the checker fails on an output that it cannot read, which gives a wrong program JE and not WA"
                 .to_owned(),
         );
     }
-    if !reception(&|answer| Some([answer, b"\n", WORDS].concat())).0.is_empty() {
+    if !reception(&|answer| Some([answer, b"\n", WORDS].concat())).accepted.is_empty() {
         audit.notes.push("the checker accepts junk after the end of a right output".to_owned());
     }
 }

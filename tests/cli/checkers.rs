@@ -117,3 +117,25 @@ fn a_testlib_checkers_report_never_overwrites_the_file_among_its_arguments() {
     scratch.judge("--cmd 'echo 3' --checker check.py --checker-args tol.txt -j 1").gives("AC AC");
     assert_eq!(scratch.read("tol.txt"), "0.5");
 }
+
+#[test]
+fn a_checker_that_rejects_the_answers_too_is_pointed_out() {
+    let scratch = Scratch::sums();
+    scratch.write("class/a.py", "print(4)").write("never.py", "exit(1)");
+    scratch.write("fair.py", "import sys\nexit(open(sys.argv[2]).read() != open(sys.argv[3]).read())");
+    scratch
+        .grade("class --checker never.py")
+        .marks("a WA 0")
+        .says("the checker rejects the answer files too");
+    assert!(!scratch.grade("class --checker fair.py").marks("a WA 0").err.contains("rejects"));
+}
+
+const CMS: &str =
+    "import sys\nsame = open(sys.argv[2]).read() == open(sys.argv[3]).read()\nprint(float(same))\n";
+
+#[test]
+fn validate_finds_a_cms_checker_that_is_called_as_testlibs() {
+    let scratch = Scratch::sums();
+    scratch.write("check.py", CMS).docket("validate --checker check.py").exits(1).says("--protocol cms");
+    scratch.docket("validate --checker check.py --protocol cms").exits(0);
+}
