@@ -31,7 +31,6 @@ pub struct Judgement {
     pub verdict: Verdict,
     /// From 0 to 1.
     pub score: f64,
-    /// Only a package's checker makes any.
     pub remarks: Option<Box<Remarks>>,
     pub message: String,
     /// If the checker asks for another pass, what it has left for that.
@@ -46,6 +45,14 @@ impl Judgement {
             _ => Verdict::PartialCredit,
         };
         Self { score: score.abs(), ..Self::failed(verdict, message) }
+    }
+
+    /// Keeps the message for the teacher, and gives feedback these words in its place.
+    pub fn telling_the_student(mut self, words: String) -> Self {
+        if words != self.message {
+            self.remarks.get_or_insert_default().team_message = Some(words);
+        }
+        self
     }
 
     pub fn points(&self) -> Option<f64> {

@@ -87,7 +87,12 @@ impl Protocol {
         let score = match self {
             Self::Testlib => testlib(reply),
             Self::Kattis => return kattis(reply, worth, self.message(reply)),
-            Self::Cms => cms(reply),
+            Self::Cms => {
+                // CMS shows a contestant the first line alone. The rest may give the answer away.
+                let message = self.message(reply);
+                let first = message.lines().next().unwrap_or_default().to_owned();
+                return Ok(Judgement::scored(cms(reply)?, message).telling_the_student(first));
+            }
         };
         Ok(Judgement::scored(score?, self.message(reply)))
     }
@@ -101,9 +106,7 @@ impl Protocol {
             .collect();
         match (self, reply.stderr.trim()) {
             (Self::Kattis, _) if !files.is_empty() => files.join("\n"),
-            (Self::Cms, "translate:success") => "output is correct".to_owned(),
-            (Self::Cms, "translate:partial") => "output is partially correct".to_owned(),
-            (Self::Cms, "translate:wrong") => "output is not correct".to_owned(),
+            (Self::Cms, stderr) => stderr.lines().map(translated).collect::<Vec<_>>().join("\n"),
             (Self::Testlib, "") => reply.stdout.trim().to_owned(),
             (_, stderr) => stderr.to_owned(),
         }
@@ -175,6 +178,15 @@ fn partly(share: f64, message: String) -> Judgement {
 
 fn cms(reply: &Reply) -> Result<f64, String> {
     if reply.code == 0 { share(&reply.stdout) } else { Err(unexpected(reply.code, "cms", "0")) }
+}
+
+fn translated(line: &str) -> &str {
+    match line.trim().strip_prefix("translate:") {
+        Some("success") => "output is correct",
+        Some("partial") => "output is partially correct",
+        Some("wrong") => "output is not correct",
+        other => other.unwrap_or(line),
+    }
 }
 
 fn unexpected(code: i32, protocol: &str, known: &str) -> String {

@@ -261,7 +261,7 @@ pub struct CaseResult {
     pub excerpts: Option<Box<Excerpts>>,
 }
 
-/// What a package's checker said beside its verdict.
+/// What a checker or a comparison said beside its verdict.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Remarks {

@@ -139,3 +139,17 @@ fn validate_finds_a_cms_checker_that_is_called_as_testlibs() {
     scratch.write("check.py", CMS).docket("validate --checker check.py").exits(1).says("--protocol cms");
     scratch.docket("validate --checker check.py --protocol cms").exits(0);
 }
+
+#[test]
+fn a_student_reads_only_the_first_line_of_a_cms_checker() {
+    let scratch = Scratch::sums();
+    scratch.write("check.py", format!("{CMS}print('translate:wrong\\nthe seed is SECRET', file=sys.stderr)"));
+    let outcome = scratch
+        .write("class/a.py", "print(4)")
+        .grade("class --checker check.py --protocol cms --feedback pages");
+    assert_eq!(outcome.message(), "output is not correct\nthe seed is SECRET");
+    let page = scratch.read("pages/a.html");
+    assert!(
+        page.contains("output is not correct") && !page.contains("SECRET") && !page.contains("translate:")
+    );
+}
