@@ -115,6 +115,11 @@ impl Check {
         } else if !has_checker && mode == Mode::Kattis {
             rule = rule.with_kattis_flags(&arguments)?.overridden(options.ignore_case, given);
         }
+        if let Some(Tolerance(error)) =
+            rule.largest_tolerance().filter(|error| error.0 >= 1.0 && !has_checker)
+        {
+            notes.push(format!("warning: a tolerance of {error} accepts numbers that are far off; six decimal places are 1e-6"));
+        }
         ensure!(
             has_checker || mode == Mode::Kattis || arguments.is_empty(),
             "--checker-args needs --checker or --compare kattis"

@@ -132,7 +132,11 @@ impl CaseJudge<'_> {
         let is_against_nothing = result.verdict == Verdict::WrongAnswer
             && self.settings.check.jury().next().is_none()
             && case.answer.as_ref().is_some_and(|answer| answer.len() == 0);
+        let answer_bytes = case.answer.as_ref().map_or(0, Content::len);
+        let is_too_long = self.settings.limits.output.is_some_and(|most| answer_bytes > most)
+            && !self.settings.check.is_dialogue();
         for (is_so, note) in [
+            (is_too_long, notes::LONG_ANSWER),
             (case.was_cleaned && result.cpu.is_some(), notes::CLEANED),
             (is_against_nothing, notes::EMPTY_ANSWER),
         ] {

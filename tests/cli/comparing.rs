@@ -74,3 +74,19 @@ fn exact_means_bytes_whatever_else_is_set() {
         .gives("WA")
         .says("have no effect");
 }
+
+#[test]
+fn a_huge_tolerance_and_an_output_limit_below_the_answer_are_warned_of() {
+    let scratch = Scratch::new();
+    scratch.case("1", "", "0.5 ".repeat(1000));
+    for (options, warning) in [
+        ("--tolerance 6", "Warning: a tolerance of 6"),
+        ("--compare kattis --checker-args 'float_relative_tolerance 1'", "Warning: a tolerance of 1"),
+        ("--output-limit 1KiB", "Warning: the answer is larger than the output limit"),
+    ] {
+        scratch.judge(&format!("--cmd 'cat cases/1.out' {options}")).says(warning);
+    }
+    assert!(
+        !scratch.judge("--cmd 'cat cases/1.out' --tolerance 0.9 --output-limit 4KiB").err.contains("Warning")
+    );
+}

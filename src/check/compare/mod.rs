@@ -110,6 +110,10 @@ impl Rule {
         self.mode
     }
 
+    pub fn largest_tolerance(&self) -> Option<Tolerance> {
+        self.absolute.into_iter().chain(self.relative).max_by(|a, b| a.0.total_cmp(&b.0))
+    }
+
     fn has_tolerance(&self) -> bool {
         self.absolute.is_some() || self.relative.is_some()
     }
