@@ -349,6 +349,11 @@ impl CaseJudge<'_> {
         let answer = task.answer.context("there is no answer to compare with")?;
         let difference = self.rule(task).difference(answer, output);
         let difference = difference.context("cannot compare the output with the answer")?;
-        Ok(Judgement::scored(if difference.is_none() { 1.0 } else { 0.0 }, difference.unwrap_or_default()))
+        Ok(match difference {
+            Some(difference) => {
+                Judgement::scored(0.0, difference.to_string()).telling_the_student(difference.description)
+            }
+            None => Judgement::scored(1.0, String::new()),
+        })
     }
 }

@@ -82,8 +82,8 @@ pub fn check(run: &Run, submission: &Submission, package: &Package, cases: &[usi
         // The default validator has no other words than the message.
         let is_said = |words: &&String| {
             results().any(|result| match &result.checker {
-                Some(remarks) => remarks.found.contains(words),
-                None => package.output_validators.is_empty() && result.message.contains(*words),
+                _ if package.output_validators.is_empty() => result.message.contains(*words),
+                remarks => remarks.as_ref().is_some_and(|remarks| remarks.found.contains(words)),
             })
         };
         let must_pass = demand.permitted == [Class::Accepted] && amiss.is_empty();

@@ -10,8 +10,8 @@ mod stream;
 #[cfg(test)]
 mod tests;
 
-use std::io;
 use std::str::FromStr;
+use std::{fmt, io};
 
 use crate::content::Content;
 use crate::model::{Excerpts, choose, deserialize_as_typed};
@@ -62,6 +62,20 @@ impl FromStr for Tolerance {
 }
 
 deserialize_as_typed!(Mode, Tolerance);
+
+/// The first place at which an output differs from its answer.
+pub struct Difference {
+    pub description: String,
+    /// These options would accept the whole output.
+    options: Option<String>,
+}
+
+impl fmt::Display for Difference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.description)?;
+        self.options.iter().try_for_each(|options| write!(f, " ({options} would accept it)"))
+    }
+}
 
 /// How much of the white space must be the same.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -118,8 +132,7 @@ impl Rule {
         self.absolute.is_some() || self.relative.is_some()
     }
 
-    /// Describes the first difference, if there is one, and names any option that would accept the output.
-    pub fn difference(&self, answer: &Content, output: &Content) -> io::Result<Option<String>> {
+    pub fn difference(&self, answer: &Content, output: &Content) -> io::Result<Option<Difference>> {
         let description = self.on_text(answer, output, |answer, output| {
             let mismatch = stream::mismatch(self, answer.reader(), output.reader())?;
             mismatch.map(|mismatch| describe::describe(&mismatch, answer, output)).transpose()
@@ -131,10 +144,7 @@ impl Rule {
         {
             return Ok(None);
         }
-        Ok(Some(match hint::options_that_accept(self, answer, output)? {
-            Some(options) => format!("{description} ({options} would accept it)"),
-            None => description,
-        }))
+        Ok(Some(Difference { description, options: hint::options_that_accept(self, answer, output)? }))
     }
 
     /// The start of the input, and the answer and the output where they first differ.

@@ -20,7 +20,7 @@ fn kattis(flags: &str) -> Rule {
 
 fn difference(rule: Rule, answer: impl AsRef<[u8]>, output: impl AsRef<[u8]>) -> Option<String> {
     let [answer, output] = [answer.as_ref(), output.as_ref()].map(|bytes| Content::of_stream(bytes).unwrap());
-    rule.difference(&answer, &output).unwrap()
+    rule.difference(&answer, &output).unwrap().map(|difference| difference.to_string())
 }
 
 /// The rules as the manual states them, on whole strings.
