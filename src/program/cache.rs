@@ -25,6 +25,7 @@ use walkdir::WalkDir;
 
 use crate::content::Content;
 use crate::model::MIB;
+use crate::process::MOVED_FOLDERS;
 use crate::store::{self, UNFINISHED};
 
 const MANIFEST: &str = "manifest";
@@ -55,6 +56,33 @@ impl Build {
 
     pub fn products(&self) -> PathBuf {
         self.folder().join("out")
+    }
+
+    /// Shortens each path into a build to the file's own name. A compiler may have written the path
+    /// that the build had before it was kept.
+    pub fn without_its_paths(&self, mut text: &[u8]) -> Vec<u8> {
+        let depth = if matches!(self, Self::Cached(_)) { 2 } else { 1 };
+        let builds = self.folder().ancestors().nth(depth).unwrap_or(self.folder()).join("");
+        let (builds, mut short) = (builds.as_os_str().as_encoded_bytes(), Vec::new());
+        while let Some(start) = memchr::memmem::find(text, builds) {
+            let (before, inside) = (&text[..start], &text[start + builds.len()..]);
+            let parts = inside.split_inclusive(|&byte| byte == b'/').take(3);
+            let mut ends = parts.scan(0, |end, part| {
+                *end += part.len();
+                Some((*end, part))
+            });
+            match ends.find(|(_, part)| [&b"src/"[..], b"out/"].contains(part)) {
+                Some((end, _)) => {
+                    short.extend(before.strip_suffix(MOVED_FOLDERS.as_bytes()).unwrap_or(before));
+                    text = &inside[end..];
+                }
+                None => {
+                    short.extend(&text[..start + builds.len()]);
+                    text = inside;
+                }
+            }
+        }
+        [&short, text].concat()
     }
 }
 
@@ -181,4 +209,14 @@ fn changed_at(path: &Path) -> Option<SystemTime> {
     let file = path.metadata().ok()?;
     SystemTime::UNIX_EPOCH
         .checked_add(Duration::new(file.ctime().try_into().ok()?, file.ctime_nsec().try_into().ok()?))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn paths_into_any_build_lose_their_folders() {
+        let build = super::Build::Cached("/tmp/c/builds/key/state".into());
+        let text = "File \"/tmp/c/builds/key/state/src/a.py\"\n/proc/fs/tmp/c/builds/unfinished-1/src/p/b.go:3 /tmp/c/builds/x";
+        assert_eq!(build.without_its_paths(text.as_bytes()), b"File \"a.py\"\np/b.go:3 /tmp/c/builds/x");
+    }
 }

@@ -121,7 +121,8 @@ impl Builder<'_> {
             // Where the compiler lists its dependencies, that is all that its output holds.
             let most = if language.dependencies.0.is_empty() { 16 << 10 } else { 0 };
             let output = finished.output.slice(0, most).unwrap_or_default();
-            format!("{}\n{}", readable(&finished.exit.stderr).trim_end(), readable(&output)).trim().to_owned()
+            let stderr = build.without_its_paths(&finished.exit.stderr);
+            format!("{}\n{}", readable(&stderr).trim_end(), readable(&output)).trim().to_owned()
         };
         let words = said(failed);
         let over = |what: String| format!("the compiler {what}\n{words}").trim_end().to_owned();

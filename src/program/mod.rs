@@ -132,6 +132,14 @@ impl Program {
         files
     }
 
+    /// Gives what it printed with its files under their own names, as its author knows them.
+    pub fn without_build_paths(&self, text: Vec<u8>) -> Vec<u8> {
+        match &self.build {
+            Some(build) if !text.is_empty() => build.without_its_paths(&text),
+            _ => text,
+        }
+    }
+
     /// Changes whenever the program does. A build's folder is named after all that went into it, and
     /// a script that runs in place may import those beside it.
     pub fn fingerprint(&self) -> Digest {

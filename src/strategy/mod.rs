@@ -185,8 +185,9 @@ fn run(
     };
     let mut finished = launchers.run(job, stop)?;
     program.ensure_unchanged()?;
-    // A later cutoff must not let through a program that slept past the wall-clock limit.
     let exit = &mut finished.exit;
+    exit.stderr = program.without_build_paths(std::mem::take(&mut exit.stderr));
+    // A later cutoff must not let through a program that slept past the wall-clock limit.
     if wall > allowed && exit.cpu <= limits.time && exit.wall.saturating_sub(exit.waited) > allowed {
         exit.ending = Ending::Exceeded(Resource::Wall);
     }
