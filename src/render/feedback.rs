@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use super::figures::{self, worth_telling};
+use super::repeats;
 use super::style::{self, BOLD, WARNING, more, paint};
 use super::table::Table;
 use crate::model::{Outcome, Run, Verdict, printable};
@@ -26,16 +27,17 @@ impl fmt::Display for Feedback<'_> {
         let Self { run, verbose, .. } = *self;
         let (most, most_lines) =
             if verbose { (usize::MAX, usize::MAX) } else { (FAILURES_SHOWN, MESSAGE_LINES) };
-        let message = |f: &mut fmt::Formatter<'_>, text, has_run| {
+        let message = |f: &mut fmt::Formatter<'_>, text: &str, has_run| {
             style::message(text, has_run, most_lines).iter().try_for_each(|line| writeln!(f, "    {line}"))
         };
         if let Some(words) = self.obstacle {
             message(f, words, false)?;
         } else {
             let failures: Vec<_> = worth_telling(run).collect();
-            for case in failures.iter().take(most) {
+            let shown = &failures[..failures.len().min(most)];
+            for (case, words) in shown.iter().zip(repeats::messages(shown)) {
                 writeln!(f, "{} {}", style::verdict(case.verdict), paint(BOLD, printable(&case.name)))?;
-                message(f, &case.message, case.cpu.is_some())?;
+                message(f, &words, case.cpu.is_some())?;
             }
             f.write_str(&more(failures.len().saturating_sub(most), "more failure"))?;
             self.totals(f)?;

@@ -15,6 +15,7 @@ mod html;
 mod junit;
 mod markdown;
 mod progress;
+mod repeats;
 mod run;
 mod sheet;
 mod style;

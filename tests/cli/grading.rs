@@ -287,3 +287,25 @@ fn marks_are_never_written_for_part_of_a_group_and_old_pages_are_named() {
         outcome.marks("a MISS 0, b WA 0").says("not of this grading: gone.html");
     }
 }
+
+#[test]
+fn feedback_has_no_options_no_cache_paths_and_each_traceback_once() {
+    let scratch = two_sums();
+    scratch
+        .write("class/crash/main.py", "import util\nutil.read()")
+        .write("class/crash/util.py", "def read(): int(input())");
+    scratch.write("class/spaces.py", "print('', sum(map(int, input().split())))");
+    let outcome = scratch.grade("class --compare exact --feedback pages");
+    assert!(outcome.column(1, "message")[0].contains("--compare lines would accept it"));
+    assert!(!scratch.read("pages/spaces.html").contains("--compare"));
+    let page = scratch.read("pages/crash.html").replace("&#34;", "\"").replace("&#39;", "'");
+    assert_eq!(
+        (page.matches("Traceback").count(), page.matches("File \"util.py\"").count()),
+        (1, 1),
+        "{page}"
+    );
+    assert!(
+        page.contains("the same error as on 1, but with\nValueError") && page.contains("'20 22'"),
+        "{page}"
+    );
+}

@@ -1,5 +1,6 @@
 //! A page for one student. It is made only from what [`Disclosure`] lets through.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::io::{self, Write};
 
@@ -8,7 +9,7 @@ use askama::Template;
 use super::pane::{self, TITLES};
 use super::{STYLE, paragraph, tally};
 use crate::model::{CaseResult, Disclosure, Report, Run, Score, Verdict, printable};
-use crate::render::{figures, style};
+use crate::render::{figures, repeats, style};
 
 /// Past these, failures are listed without their excerpts.
 const MOST_EXPLAINED: usize = 50;
@@ -26,7 +27,8 @@ struct Page<'a> {
     hidden_groups: Vec<&'a str>,
     obstacle: Option<&'a CaseResult>,
     visible: &'a [CaseResult],
-    explained: Vec<&'a CaseResult>,
+    /// Each has the message to show for it.
+    explained: Vec<(&'a CaseResult, Cow<'a, str>)>,
     hidden: String,
 }
 
@@ -37,6 +39,7 @@ pub fn feedback(report: &Report, run: &Run, out: &mut dyn Write) -> io::Result<(
     }
     let groups = report.suite.iter().flat_map(|suite| &suite.groups);
     let failures = visible.iter().filter(|case| case.verdict.is_failure() && case.verdict.is_settled());
+    let failures: Vec<&CaseResult> = failures.take(MOST_EXPLAINED).collect();
     let page = Page {
         name: &run.name,
         entries: &run.entries,
@@ -46,7 +49,7 @@ pub fn feedback(report: &Report, run: &Run, out: &mut dyn Write) -> io::Result<(
         score: &run.score,
         hidden_groups: groups.filter(|group| group.hidden).map(|group| &*group.name).collect(),
         obstacle,
-        explained: failures.take(MOST_EXPLAINED).collect(),
+        explained: failures.iter().copied().zip(repeats::messages(&failures)).collect(),
         visible: &visible,
         hidden: tally(hidden.into_iter()),
     };
