@@ -156,7 +156,7 @@ pub struct Languages(Vec<Language>);
 impl Languages {
     /// Those of `package_languages.toml` are known for a package, and otherwise only if the settings name them.
     pub fn new(changes: &BTreeMap<String, LanguageEntry>, is_for_package: bool) -> anyhow::Result<Self> {
-        let built_in: BTreeMap<String, LanguageEntry> = toml::from_str(include_str!("languages.toml"))?;
+        let mut built_in: BTreeMap<String, LanguageEntry> = toml::from_str(include_str!("languages.toml"))?;
         let mut more: BTreeMap<String, LanguageEntry> = if is_for_package || !changes.is_empty() {
             toml::from_str(include_str!("package_languages.toml"))?
         } else {
@@ -166,6 +166,12 @@ impl Languages {
             entry.like.as_ref().map_or(own == name && entry.run.is_none(), |like| like == name)
         };
         more.retain(|name, _| is_for_package || changes.iter().any(|change| builds_on(name, change)));
+        if let Some(compile) =
+            built_in.get_mut("cpp").and_then(|cpp| cpp.compile.as_mut()).filter(|_| is_for_package)
+        {
+            // problemtools builds C++23. This name for it is the one that older compilers know too.
+            *compile = compile.replaced("-std=gnu++20", "-std=gnu++2b");
+        }
         let mut table = Self(Vec::new());
         // A language that is like another takes that one's changes too, so it is made after it.
         let (alike, plain): (Vec<_>, Vec<_>) = changes.iter().partition(|(_, entry)| entry.like.is_some());

@@ -167,3 +167,11 @@ fn constants_keep_their_spelling_and_a_named_language_is_used() {
         .finds(&["stray-file"])
         .says("does not allow python");
 }
+
+#[test]
+fn a_packages_cpp_is_cpp23() {
+    let scratch = package(CURRENT);
+    let source = "#include <cstdio>\nint main() { int a, b; std::scanf(\"%d %d\", &a, &b); std::printf(\"%zu\", a + b + 0uz); }";
+    scratch.write("new.cpp", format!("static_assert(__cplusplus > 202002L);\n{source}"));
+    scratch.judge("sum -s new.cpp").gives("AC AC AC AC");
+}
