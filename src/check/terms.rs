@@ -25,6 +25,9 @@ pub struct Terms {
     pub sought: Vec<String>,
     /// Feedback shows nothing of it but its verdict.
     pub is_hidden: bool,
+    /// People are shown these in place of the input and the answer, which may be for the checker alone.
+    pub shown_input: Option<PathBuf>,
+    pub shown_answer: Option<PathBuf>,
     /// After a failure here, the later cases whose names start with this do not count.
     pub ends: Option<String>,
 }

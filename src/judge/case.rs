@@ -1,7 +1,7 @@
 //! One strategy on one case.
 
 use std::cell::Cell;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -15,7 +15,7 @@ use super::{refusal, verdict};
 use crate::check::{self, Interaction, Judgement, Jury, Rule, Task, is_called};
 use crate::config::Settings;
 use crate::content::Content;
-use crate::model::{CaseResult, Group, Score, Size, Stop, Verdict};
+use crate::model::{CaseResult, Excerpts, Group, Score, Size, Stop, Verdict};
 use crate::process::{Exit, FOLDER_BYTES, Unfinished};
 use crate::program::Unready;
 use crate::strategy::{Attempt, Runner, malformed};
@@ -90,9 +90,8 @@ impl CaseJudge<'_> {
         for note in note.into_iter().chain(is_partial.then_some(notes::CPU_IS_PARTIAL)) {
             self.notes.add(note, &case.name);
         }
-        let sides = case.answer.as_ref().zip(output.as_ref()).filter(|_| verdict.is_failure());
-        let excerpts =
-            sides.map(|(answer, output)| self.rule(case.task()).excerpts(&case.input, answer, output));
+        let failed_output = output.as_ref().filter(|_| verdict.is_failure());
+        let excerpts = failed_output.and_then(|output| self.excerpts(case.task(), output));
         let result = CaseResult {
             score,
             checker: remarks,
@@ -102,10 +101,17 @@ impl CaseJudge<'_> {
                 .and_then(|exit| exit.memory)
                 .map(|bytes| (bytes / 1024).try_into().unwrap_or(u32::MAX)),
             retried,
-            excerpts: excerpts.and_then(Result::ok).map(Box::new),
+            excerpts: excerpts.map(Box::new),
             ..CaseResult::unmeasured(&case.name, verdict, message)
         };
         Judged { result, output, is_plain: note.is_none() && remark.is_none() && !is_partial, remark }
+    }
+
+    fn excerpts(&self, task: Task<'_>, output: &Content) -> Option<Excerpts> {
+        let open = |path: &Option<PathBuf>| path.as_deref().map(Content::open).transpose().ok();
+        let (input, answer) = (open(&task.terms.shown_input)?, open(&task.terms.shown_answer)?);
+        let input = input.as_ref().unwrap_or(task.input.content);
+        self.rule(task).excerpts(input, answer.as_ref().or(task.answer)?, output).ok()
     }
 
     /// Adds to a failure what the machine had to do with it.

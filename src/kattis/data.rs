@@ -247,7 +247,12 @@ impl Walk<'_, '_> {
         let settings = own.within(settings);
         let mut checker_args = arguments(settings.output_validator_args.as_ref());
         checker_args.for_all.splice(..0, self.problem.validator_flags.iter().cloned());
+        let shown = |ends: &[&str]| {
+            ends.iter().find(|end| has(end)).map(|end| self.reader.real(&format!("{stem}{end}")))
+        };
         let terms = Terms {
+            shown_input: shown(&[".in.statement"]),
+            shown_answer: shown(&[".out", ".ans.statement"]),
             arguments: settings.args.unwrap_or_default().0,
             files: if has(".files") { self.files(&format!("{stem}.files"))? } else { Vec::new() },
             checker_args,

@@ -192,3 +192,15 @@ fn an_interactor_has_its_own_time_however_long_the_solver_must_wait() {
     let talk = r#"burn(1.5); puts("1 2"); fflush(stdout); int said; return scanf("%d", &said) == 1 && said == 3 ? 42 : 43;"#;
     scratch.write("sum/output_validators/talk.c", c(talk)).judge("sum --filter 'sample/*'").gives("AC");
 }
+
+#[test]
+fn feedback_shows_the_output_that_the_statement_shows() {
+    for file in ["1.out", "1.ans.statement"] {
+        let scratch = package(CURRENT);
+        scratch.write("sum/output_validator/v.py", "exit(43)").write("sum/data/sample/1.ans", "JURY-ONLY");
+        scratch.write(format!("sum/data/sample/{file}"), "SHOWN").write("class/a.py", THREE);
+        scratch.grade("class --cases sum --feedback pages");
+        let page = scratch.read("pages/a.html");
+        assert!(page.contains("SHOWN") && !page.contains("JURY-ONLY"), "{page}");
+    }
+}
