@@ -63,6 +63,7 @@ impl Tree<'_> {
             Ok((first_error(&counted), 0.0))
         };
         let (verdict, score) = graded.unwrap_or_else(|unfinished| self.give_up(group, unfinished));
+        let score = if grading.must_be_accepted && verdict.is_failure() { 0.0 } else { score };
         // A group that was not to be run has not been passed.
         let passed_on =
             if verdict == Verdict::Accepted && !unmet.is_empty() { Verdict::WrongAnswer } else { verdict };

@@ -125,6 +125,7 @@ impl<'a> Tree<'a> {
                 accept: file.accept_score.map_or(1.0, |score| score.0),
                 reject: file.reject_score.map_or(0.0, |score| score.0),
                 stops: file.on_reject != Some(OnReject::Continue),
+                must_be_accepted: self.problem.is_scoring && self.groups[index].is_root(),
                 flags: file.grader_flags.unwrap_or_default().0,
                 range: file
                     .range

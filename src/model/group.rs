@@ -79,6 +79,9 @@ pub struct Grading {
     pub flags: Vec<String>,
     /// The least and the most that it may earn.
     pub range: [Option<f64>; 2],
+    /// It earns nothing unless it is accepted, as the root of a legacy package does.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub must_be_accepted: bool,
 }
 
 impl Grading {

@@ -20,16 +20,18 @@ fn the_default_grader_follows_its_flags() {
     let (root, any) =
         ("on_reject: continue, grader_flags: ignore_sample", "grader_flags: accept_if_any_accepted");
     for (texts, expected) in [
-        (["", "", "", ""], "WA 2/4"),
-        (["on_reject: continue", "", "", ""], "WA 3/4"),
+        (["", "", "", ""], "WA 0/4"),
+        (["on_reject: continue", "", "", ""], "WA 0/4"),
         (
             [root, any, "accept_score: 30, grader_flags: min", "accept_score: 70, grader_flags: min"],
             "AC 30/100",
         ),
         ([root, "grader_flags: always_accept avg, accept_score: 10", "", ""], "AC 7.5/10"),
-        ([root, "grader_flags: min max, reject_score: 8", "", ""], "WA 8/1"),
+        ([root, "grader_flags: min max, reject_score: 8", "", ""], "WA 0/1"),
         ([root, "grader_flags: sum", "", "on_reject: break, grader_flags: always_accept"], "AC 1/3"),
-        (["range: 0 3", "", "", "accept_score: 0.5"], "WA 2/3"),
+        (["range: 0 3", "", "", "accept_score: 0.5"], "WA 0/3"),
+        (["grader_flags: always_accept", "grader_flags: sum", "", ""], "AC 2/4"),
+        (["on_reject: continue, grader_flags: always_accept", "grader_flags: sum", "", ""], "AC 3/4"),
     ] {
         grouped(SCORING, "testdata.yaml", texts)
             .judge("sum -s three.py")
@@ -40,7 +42,7 @@ fn the_default_grader_follows_its_flags() {
 
 #[test]
 fn the_worst_or_the_first_error_is_the_groups_verdict() {
-    for (flags, expected) in [("", "RE 2/4"), ("first_error", "WA 2/4")] {
+    for (flags, expected) in [("", "RE 0/4"), ("first_error", "WA 0/4")] {
         let scratch = grouped(
             SCORING,
             "testdata.yaml",
@@ -56,7 +58,7 @@ fn a_group_after_a_rejection_earns_nothing_under_break() {
     let scratch = grouped(SCORING, "testdata.yaml", ["", "", "", ""]);
     scratch.data("secret/g1/1", "5 5", "10");
     scratch.write("late.py", "n = sum(map(int, input().split())); print(n + (n == 10))");
-    scratch.judge("sum -s late.py").gives("AC WA AC AC").scores("WA 1/4").says("needs secret/g1");
+    scratch.judge("sum -s late.py").gives("AC WA AC AC").scores("WA 0/4").says("needs secret/g1");
 }
 
 #[test]
@@ -166,7 +168,7 @@ fn a_current_validator_gives_points_or_a_share_of_them() {
 fn the_draft_is_scored_in_whichever_way_its_files_are_written() {
     let draft = format!("{SCORING}problem_format_version: 2023-07-draft\n");
     for (texts, expected) in [
-        (["on_reject: continue", "", "", ""], "WA 3/4"),
+        (["on_reject: continue", "", "", ""], "WA 0/4"),
         (["", "", "scoring: {score: 20}", "scoring: {aggregation: sum}"], "WA 60/100"),
     ] {
         grouped(&draft, "testdata.yaml", texts).judge("sum -s three.py").scores(expected);
