@@ -171,6 +171,7 @@ impl Walk<'_, '_> {
         other
             .inspect(|other| self.reader.stray(other, "is ignored for the other file of settings beside it"));
         let own: GroupFile = file.map(|file| self.reader.yaml(file)).transpose()?.unwrap_or_default();
+        let own = own.overruled_by(&self.problem.for_every_group);
         let settings = match parent {
             Some(parent) => own.within(&self.data.folders[parent].settings),
             None => own,

@@ -60,6 +60,16 @@ impl GroupFile {
         }
     }
 
+    pub fn overruled_by(self, other: &Self) -> Self {
+        Self {
+            on_reject: other.on_reject.or(self.on_reject),
+            accept_score: other.accept_score.or(self.accept_score),
+            reject_score: other.reject_score.or(self.reject_score),
+            range: other.range.or(self.range),
+            ..self
+        }
+    }
+
     pub fn max_score(&self) -> Option<f64> {
         self.max_score.or(self.scoring.as_ref().and_then(|draft| draft.score)).map(|most| most.0)
     }

@@ -8,9 +8,10 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_saphyr::Spanned;
 
+use super::group_file::{GroupFile, OnReject, Range};
 use super::programs::language_of_code;
 use super::reader::Reader;
-use super::yaml::{Loose, Positive, WordList, from_words, only};
+use super::yaml::{Finite, Loose, Positive, WordList, from_words, only};
 use crate::content::Content;
 use crate::model::{MIB, Time, choose};
 use crate::program::Constants;
@@ -40,6 +41,8 @@ pub struct ProblemFile {
     /// By docket's names. Empty if any will do.
     pub languages: Vec<String>,
     pub constants: Constants,
+    /// The oldest packages set these in `grading`. As in problemtools, they outrank each group's own.
+    pub for_every_group: GroupFile,
 }
 
 /// How the time limit stands to the submissions' times.
@@ -192,6 +195,31 @@ struct Multipliers {
 struct GradingTable {
     objective: Objective,
     show_test_data_groups: IgnoredAny,
+    on_reject: Option<RejectPolicy>,
+    accept_score: Option<Finite>,
+    reject_score: Option<Finite>,
+    range: Option<Range>,
+}
+
+/// The oldest packages' `on_reject`, of which `worst_error` leaves the groups' own.
+#[derive(Deserialize)]
+#[serde(try_from = "WordList")]
+struct RejectPolicy(Option<OnReject>);
+
+from_words!(RejectPolicy, |words| {
+    let known =
+        [("first_error", Some(OnReject::Break)), ("grade", Some(OnReject::Continue)), ("worst_error", None)];
+    choose(only(words)?, "a policy for a rejected case", &known).map(Self)
+});
+
+impl GradingTable {
+    fn for_every_group(self) -> GroupFile {
+        let mut settings = GroupFile::default();
+        settings.on_reject = self.on_reject.and_then(|policy| policy.0);
+        (settings.accept_score, settings.reject_score, settings.range) =
+            (self.accept_score, self.reject_score, self.range);
+        settings
+    }
 }
 
 #[derive(Default, PartialEq, Deserialize)]
@@ -240,10 +268,12 @@ pub fn read(reader: &mut Reader<'_>) -> anyhow::Result<(ProblemFile, Margins)> {
     };
     let needs_validator = [Trait::Custom, Trait::Interactive, Trait::MultiPass].into_iter().any(is);
     let languages = file.languages.0.iter().filter(|_| file.languages.0 != ["all"]);
+    let grading = file.grading.unwrap_or_default();
     let problem = ProblemFile {
         version: file.problem_format_version,
         is_scoring: is(Trait::Scoring),
-        is_minimizing: file.grading.is_some_and(|grading| grading.objective == Objective::Min),
+        is_minimizing: grading.objective == Objective::Min,
+        for_every_group: grading.for_every_group(),
         is_interactive: is(Trait::Interactive),
         passes: passes as usize,
         needs_validator,

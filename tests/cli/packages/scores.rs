@@ -191,3 +191,16 @@ fn shards_of_a_package_merge_to_its_score() {
     assert_eq!(merged.scores("WA 65/100").report()["suite"], whole.report()["suite"]);
     scratch.judge("sum -s sum.py --filter 'secret/g1/*'").exits(0).scores("SKIP 30/100");
 }
+
+#[test]
+fn the_oldest_packages_grading_keys_hold_for_every_group() {
+    for (keys, expected) in [
+        ("on_reject: grade, accept_score: 5, reject_score: 1, range: 0 18", "AC 16/18"),
+        ("on_reject: first_error, accept_score: 5", "AC 10/20"),
+        ("on_reject: worst_error", "AC 6/8"),
+    ] {
+        let root = "grader_flags: always_accept, on_reject: continue, accept_score: 2";
+        let scratch = grouped(&format!("{SCORING}grading: {{{keys}}}"), "testdata.yaml", [root, "", "", ""]);
+        scratch.judge("sum -s three.py").scores(expected);
+    }
+}
