@@ -102,7 +102,7 @@ pub fn read(reader: &mut Reader<'_>, problem: &ProblemFile) -> anyhow::Result<Da
     }
     for Entry { name, path, .. } in walk.reader.entries("data")? {
         if !known.contains(&path) && !GROUP_FILES.contains(&&*name) {
-            walk.reader.stray(&path, "is in neither sample nor secret, so it is not judged");
+            walk.reader.stray_unless_generator(&path, "is in neither sample nor secret, so it is not judged");
         }
     }
     walk.data.folders[root].cases = 0..walk.data.cases.len();
@@ -214,7 +214,7 @@ impl Walk<'_, '_> {
                 && !name.ends_with(".statement")
                 && !name.ends_with(".download")
             {
-                self.reader.stray(path, "belongs to no case");
+                self.reader.stray_unless_generator(path, "belongs to no case");
             }
         }
         for ((stem, is_folder), path) in parts {

@@ -7,7 +7,7 @@ use walkdir::WalkDir;
 
 use super::reader::{Entry, Reader};
 use crate::content::Content;
-use crate::program::{Declared, asks_for_python2};
+use crate::program::{Declared, asks_for_python2, is_case_file};
 
 /// The format's codes, and the extensions that tell each.
 #[rustfmt::skip]
@@ -58,6 +58,16 @@ pub fn identify(path: &Path) -> Option<Declared> {
     };
     let (code, _) = counts.into_iter().max_by_key(rank)?;
     Some(Declared { language: Some(language_of_code(CODES[code].0).to_owned()), entry: None })
+}
+
+/// Among the cases, any program is taken for a generator. Elsewhere its name must say so. A folder that holds cases is never one.
+pub fn is_generator(path: &Path, is_among_cases: bool) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let is_named_so = name.split(['_', '-', '.']).any(|word| word.starts_with("gen")) || name == "makefile";
+    let is_case = |file: walkdir::DirEntry| is_case_file(file.path());
+    let holds_cases = || WalkDir::new(path).max_depth(8).into_iter().flatten().take(10_000).any(is_case);
+    let is_code = || name.ends_with(".h") || name == "makefile" || identify(path).is_some();
+    (is_among_cases || is_named_so) && is_code() && !holds_cases()
 }
 
 /// An index into [`CODES`].

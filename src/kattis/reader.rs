@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Context, bail};
 
 use super::Home;
+use super::programs::is_generator;
 use crate::bundle::litter::{ends_in, is_litter};
 use crate::model::SharedSort;
 use crate::program::Constants;
@@ -70,6 +71,13 @@ impl<'a> Reader<'a> {
         self.add(path, cause, is_grave);
     }
 
+    /// Setters keep the scripts that made the cases beside them, and the format lets them.
+    pub fn stray_unless_generator(&mut self, path: &str, cause: &str) {
+        if !is_generator(&self.real(path), path.starts_with("data/")) {
+            self.stray(path, cause);
+        }
+    }
+
     /// For what is used all the same.
     pub fn oddity(&mut self, path: &str, cause: &str) {
         self.add(path, cause, false);
@@ -123,7 +131,7 @@ impl<'a> Reader<'a> {
                 && !UNUSED.contains(&&*name)
                 && (is_folder || !name.starts_with("README"))
             {
-                self.stray(&name, "is no part of a package");
+                self.stray_unless_generator(&name, "is no part of a package");
             }
         }
         Ok(())

@@ -8,6 +8,9 @@ fn cases_go_in_the_formats_order_and_strays_are_warnings() {
     }
     scratch
         .write("sum/data/secret/gen.py", "")
+        .write("sum/data/tools/random.cc", "")
+        .write("sum/generate.sh", "")
+        .write("sum/data/secret/1.txt", "")
         .write("sum/data/secret/g1/1.desc", "")
         .write("sum/.gitignore", "");
     scratch.executable("sum/submissions/accepted/a.out", "#!/bin/sh\ntouch ran\n");
@@ -18,7 +21,7 @@ fn cases_go_in_the_formats_order_and_strays_are_warnings() {
     scratch.shell("rm sum/data/secret/g1/10.* sum/data/secret/g1/2.*").exits(0);
     let outcome = scratch.validate("sum");
     outcome.exits(0).finds(&["stray-file"; 5]).marks("accepted/add.c AC 100");
-    outcome.says("data/secret/gen.py belongs to no case").says("a.out is no source");
+    outcome.says("data/secret/1.txt belongs to no case").says("a.out is no source");
     scratch.validate("sum --strict").exits(1);
 }
 
