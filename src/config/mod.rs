@@ -172,6 +172,15 @@ impl Settings {
         !self.check.checkers.is_empty() && !self.check.is_dialogue() && !is_a_packages
     }
 
+    /// Gives the names of the files that any case gives to a program, or takes from it.
+    pub fn reserved_names(&self) -> Vec<PathBuf> {
+        let cases = self.selection.roll.iter().flat_map(|roll| &roll.cases);
+        let given = cases.flat_map(|case| &case.terms.files).map(|(name, _)| name);
+        let names: HashSet<&String> =
+            given.chain(self.file_io.iter().flat_map(|files| [&files.input, &files.output])).collect();
+        names.into_iter().map(|name| name.trim_start_matches("./").into()).collect()
+    }
+
     pub fn is_confined(&self) -> bool {
         self.sandbox == Some(true)
     }

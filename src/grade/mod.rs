@@ -6,6 +6,7 @@
 mod entries;
 mod labels;
 mod names;
+mod notes;
 mod roster;
 mod rows;
 mod work;
@@ -17,10 +18,10 @@ use anyhow::{bail, ensure};
 use crate::bundle::Entry;
 use crate::config::Settings;
 use crate::judge::thread_pool;
-use crate::model::{Group, Purpose, Report, some_of};
+use crate::model::{Group, Purpose, Report};
 use crate::parallel;
-use crate::program::Unready;
-use crate::strategy::{Kind, Strategy};
+use crate::program::Note;
+use crate::strategy::Strategy;
 use crate::suite::Suite;
 use entries::Finder;
 pub use entries::OwnFiles;
@@ -33,9 +34,16 @@ use work::{Sorter, Work};
 
 pub struct Class {
     pub strategies: Vec<Strategy>,
-    /// For each strategy, the files and folders that it came from.
-    entries: Vec<Vec<String>>,
+    /// There is one for each strategy.
+    readings: Vec<Reading>,
     notes: Vec<String>,
+}
+
+/// Where a strategy came from, and how it was read.
+struct Reading {
+    entries: Vec<String>,
+    notes: Vec<Note>,
+    has_unused_outputs: bool,
 }
 
 /// What one sender handed in.
@@ -89,7 +97,7 @@ impl Class {
     }
 
     fn of_rows(rows: Vec<rows::Row>, mut notes: Vec<String>, suite: &Suite) -> Self {
-        notes.extend(notes_on_work(&rows));
+        notes.extend(notes::on_work(&rows));
         let judged = suite.cases.len() + suite.other_shards.len();
         if judged < suite.size() {
             notes.push(format!(
@@ -97,16 +105,31 @@ impl Class {
                 suite.size()
             ));
         }
-        let split = |row: rows::Row| (Strategy { name: row.name, kind: row.work.kind }, row.entries);
-        let (strategies, entries) = rows.into_iter().map(split).unzip();
-        Self { strategies, entries, notes }
+        let split = |rows::Row { name, entries, work: Work { kind, has_unused_outputs, notes } }| {
+            (Strategy { name, kind }, Reading { entries, notes, has_unused_outputs })
+        };
+        let (strategies, readings) = rows.into_iter().map(split).unzip();
+        Self { strategies, readings, notes }
     }
 
     /// Makes the report of judging `strategies` that of a grading.
     pub fn sign(self, report: &mut Report) {
         report.command = Purpose::Grade;
-        report.runs.iter_mut().zip(self.entries).for_each(|(run, entries)| run.entries = entries);
-        report.notes.splice(..0, self.notes);
+        let mut own_notes = Vec::new();
+        for (run, Reading { entries, notes, has_unused_outputs }) in report.runs.iter_mut().zip(self.readings)
+        {
+            let is_due = |note: &Note| {
+                note.verdict.is_none_or(|verdict| run.cases.iter().any(|case| case.verdict == verdict))
+            };
+            (run.entries, run.notes) =
+                (entries, notes.into_iter().filter(is_due).map(|note| note.text).collect());
+            own_notes.extend(run.notes.iter().map(|note| (run.name.clone(), note.clone())));
+            // The teacher is told this once for the whole class, with the option that changes it.
+            run.notes.extend(
+                has_unused_outputs.then(|| "graded the program, and not the outputs beside it".to_owned()),
+            );
+        }
+        report.notes.splice(..0, self.notes.into_iter().chain(notes::with_names(own_notes)));
         let has_programs = self.strategies.iter().any(|strategy| strategy.origin().is_some());
         if has_programs && !report.isolation.sandbox {
             report
@@ -124,37 +147,4 @@ pub fn ensure_whole(groups: &[Group]) -> anyhow::Result<()> {
         )
     }
     Ok(())
-}
-
-/// A zero or a full mark that the teacher might not expect is never left to be found in the table.
-fn notes_on_work(rows: &[rows::Row]) -> Vec<String> {
-    let named = |what: &str, is_so: &dyn Fn(&rows::Row) -> bool| {
-        let names: Vec<&str> = rows.iter().filter(|row| is_so(row)).map(|row| &*row.name).collect();
-        (!names.is_empty()).then(|| format!("{what}: {}", names.join(", ")))
-    };
-    let has_programs = rows.iter().any(|row| matches!(row.work.kind, Kind::Program(_)));
-    let absent: Vec<&str> = rows
-        .iter()
-        .filter(|row| row.entries.is_empty() && row.work.is_absent())
-        .map(|row| &*row.name)
-        .collect();
-    let kinds = [
-        (!absent.is_empty()).then(|| format!("handed in nothing: {}", some_of(absent.iter()))),
-        named("graded by their outputs, with no program run (--submitted programs refuses that)", &|row| {
-            has_programs && matches!(row.work.kind, Kind::Outputs(_))
-        }),
-        named(
-            "graded by their programs, though they hold outputs too (--submitted outputs takes those)",
-            &|row| row.work.has_unused_outputs,
-        ),
-    ];
-    let unusable = rows.iter().filter(|row| !row.entries.is_empty()).filter_map(|row| match &row.work.kind {
-        Kind::Unusable(Unready::Absent(why) | Unready::Rejected(why)) => {
-            Some(format!("{} gets 0: {why}", row.name))
-        }
-        _ => None,
-    });
-    let doubts =
-        rows.iter().flat_map(|row| row.work.doubts.iter().map(|doubt| format!("{}: {doubt}", row.name)));
-    kinds.into_iter().flatten().chain(doubts).chain(unusable).collect()
 }

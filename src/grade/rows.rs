@@ -10,11 +10,21 @@ use super::work::Work;
 use crate::model::SharedSort;
 use crate::process::Unfinished;
 use crate::program::Unready;
+use crate::strategy::Kind;
+
+const NOTHING: &str = "nothing was handed in";
 
 pub struct Row {
     pub name: String,
     pub entries: Vec<String>,
     pub work: Work,
+}
+
+impl Row {
+    pub fn sent_nothing(&self) -> bool {
+        self.entries.is_empty()
+            && matches!(&self.work.kind, Kind::Unusable(Unready::Absent(why)) if why == NOTHING)
+    }
 }
 
 pub fn arrange(
@@ -92,7 +102,7 @@ fn by_roster(submissions: Vec<Submission>, roster: &Roster, notes: &mut Vec<Stri
         let Some(submissions) = own.remove(&person) else {
             let unready = match doubts.remove(&person) {
                 Some(doubt) => Unfinished::Trouble(doubt).into(),
-                None => Unready::Absent("nothing was handed in".to_owned()),
+                None => Unready::Absent(NOTHING.to_owned()),
             };
             rows.push(Row { name, entries: Vec::new(), work: unready.into() });
             continue;

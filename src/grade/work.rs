@@ -1,6 +1,6 @@
 //! Says what a submission holds: a program, ready outputs, or nothing that can be judged.
 
-use std::path::Path;
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::bundle::{Bundle, Entry};
 use crate::config::Settings;
 use crate::model::{choose, some_of};
-use crate::program::{Languages, Origin, Unready, doubt_about};
+use crate::program::{Languages, Note, Origin, Unready, notes_on};
 use crate::strategy::{Kind, Outputs};
 use crate::suite::Suite;
 
@@ -31,16 +31,16 @@ impl FromStr for Submitted {
     }
 }
 
+#[derive(Clone)]
 pub struct Work {
     pub kind: Kind,
     pub has_unused_outputs: bool,
-    /// The choices that reading it took.
-    pub doubts: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 impl From<Unready> for Work {
     fn from(unready: Unready) -> Self {
-        Self { kind: Kind::Unusable(unready), has_unused_outputs: false, doubts: Vec::new() }
+        Self { kind: Kind::Unusable(unready), has_unused_outputs: false, notes: Vec::new() }
     }
 }
 
@@ -54,12 +54,13 @@ pub struct Sorter<'a> {
     pub languages: &'a Languages,
     pub suite: &'a Suite,
     pub submitted: Option<Submitted>,
+    reserved: Vec<PathBuf>,
 }
 
 impl<'a> Sorter<'a> {
     pub fn new(settings: &'a Settings, suite: &'a Suite, submitted: Option<Submitted>) -> Self {
         let submitted = submitted.or(settings.check.is_dialogue().then_some(Submitted::Programs));
-        Self { languages: &settings.languages, suite, submitted }
+        Self { languages: &settings.languages, suite, submitted, reserved: settings.reserved_names() }
     }
 
     /// A program comes before the outputs beside it, which may be no more than the published answers.
@@ -74,25 +75,25 @@ impl<'a> Sorter<'a> {
         let unopened = (!zips.is_empty())
             .then(|| format!("left {:.200} unopened, since there is work beside it", some_of(zips.iter())));
         let (has_program, has_outputs) = (self.holds_program(&bundle), self.holds_outputs(&bundle));
-        let (doubt, kind) = if has_program {
-            match doubt_about(&bundle, self.languages) {
-                Ok(doubt) => (doubt, Kind::Program(Origin::HandedIn(bundle.into()))),
-                Err(unready) => (None, Kind::Unusable(unready)),
+        let (mut notes, kind) = if has_program {
+            match notes_on(&bundle, self.languages, &self.reserved) {
+                Ok(notes) => (notes, Kind::Program(Origin::HandedIn(bundle.into()))),
+                Err(unready) => (Vec::new(), Kind::Unusable(unready)),
             }
         } else if has_outputs {
-            (Outputs::doubt(&bundle, self.suite.names()), Kind::Outputs(bundle.into()))
+            (
+                Vec::from_iter(Outputs::doubt(&bundle, self.suite.names()).map(Note::from)),
+                Kind::Outputs(bundle.into()),
+            )
         } else {
             return Unready::Absent(self.lack(&bundle)).into();
         };
-        Work {
-            kind,
-            has_unused_outputs: has_program && has_outputs,
-            doubts: doubt.into_iter().chain(unopened).collect(),
-        }
+        notes.extend(unopened.map(Note::from));
+        Work { kind, has_unused_outputs: has_program && has_outputs, notes }
     }
 
     pub fn is_source(&self, name: &str) -> bool {
-        self.languages.of_file(Path::new(name)).is_some()
+        self.languages.code_name(name).is_some_and(|name| self.languages.of_file(name).is_some())
     }
 
     fn holds_program(&self, bundle: &Bundle) -> bool {

@@ -16,7 +16,7 @@ use crate::check::{self, Interaction, Judgement, Jury, Rule, Task, is_called};
 use crate::config::Settings;
 use crate::content::Content;
 use crate::model::{CaseResult, Excerpts, Group, Score, Size, Stop, Verdict};
-use crate::process::{Exit, FOLDER_BYTES, Unfinished};
+use crate::process::{Ending, Exit, FOLDER_BYTES, Unfinished};
 use crate::program::Unready;
 use crate::strategy::{Attempt, Runner, malformed};
 
@@ -227,11 +227,26 @@ impl CaseJudge<'_> {
             });
         }
         let Answered { output, failure, exit, retried } = self.answer(runner, task, output_limit, stop)?;
+        let only_exit_code_is_wrong = || {
+            let is_right = || {
+                self.check(task, &output, stop)
+                    .is_ok_and(|it| it.verdict == Verdict::Accepted && it.next.is_none())
+            };
+            matches!(exit.ending, Ending::Exited(1..)) && output.len() > 0 && is_right()
+        };
+        let mut remark = None;
         let judgement = match failure {
+            Some((verdict @ Verdict::RuntimeError, message)) if only_exit_code_is_wrong() => {
+                remark = Some(notes::ONLY_EXIT_CODE.to_owned());
+                Judgement::failed(
+                    verdict,
+                    format!("{message}\nthe output is right, but a program must exit with 0"),
+                )
+            }
             Some((verdict, message)) => Judgement::failed(verdict, message),
             None => self.check(task, &output, stop)?,
         };
-        Ok(Decided { judgement, exit: Some(exit), retried, output: Some(output), note: None, remark: None })
+        Ok(Decided { judgement, exit: Some(exit), retried, output: Some(output), note: None, remark })
     }
 
     pub fn solve(

@@ -13,6 +13,7 @@ pub const CPU_IS_PARTIAL: &str = "CPU time is too low where a program ignored SI
 pub const EMPTY_ANSWER: &str = "the answer file is empty, which may be the real fault";
 pub const LONG_ANSWER: &str = "warning: the answer is larger than the output limit, so a right output may be OLE (--output-limit raises it)";
 pub const NOT_SANITIZED: &str = "--sanitize has no effect on what docket does not build from C or C++";
+pub const ONLY_EXIT_CODE: &str = "printed a right output, but got RE for its exit code";
 pub const UNCHECKED: &str =
     "nothing checked the interactor's output file, so give --checker or answers if it holds results";
 

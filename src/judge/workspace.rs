@@ -52,6 +52,7 @@ impl<'a> Workspace<'a> {
             suite: &self.suite_folders,
             sanitize: self.settings.sanitize,
             own_files: own_files.or(has_files.then_some([""; 2])),
+            reserved: self.settings.reserved_names(),
             conventions: self.settings.package.as_ref().map(|packaged| &packaged.conventions),
             tools: Tools::new(),
             cache: OnceLock::new(),

@@ -154,6 +154,9 @@ pub struct Run {
     /// Under `grade`, the files and folders that were handed in.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub entries: Vec<String>,
+    /// Under `grade`, what was chosen in reading them, and what is likely to be wrong. The student is told these too.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
     /// Of the source, if docket built it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source_digest: Option<Digest>,
@@ -169,7 +172,16 @@ pub struct Run {
 impl Run {
     pub fn new(name: String, score: Score, limits: Limits, cases: Vec<CaseResult>) -> Self {
         let verdict = Verdict::overall(cases.iter().map(|case| case.verdict));
-        Self { name, entries: Vec::new(), source_digest: None, verdict, score, limits, cases }
+        Self {
+            name,
+            entries: Vec::new(),
+            notes: Vec::new(),
+            source_digest: None,
+            verdict,
+            score,
+            limits,
+            cases,
+        }
     }
 
     /// Whether its score is the solver's own doing: no case was left out, or could not be judged.

@@ -79,7 +79,7 @@ impl Builder<'_> {
         let surroundings =
             (self.launchers.is_confined(), source.in_place, SEARCH_VARIABLES.map(std::env::var_os));
         let files: Vec<_> = source.files.iter().map(|file| (&file.path, blake3::hash(&file.bytes))).collect();
-        let units: Vec<_> = source.units().collect();
+        let units = (source.units().collect::<Vec<_>>(), source.main().ok());
         blake3::hash(
             format!("{:?}", (env!("CARGO_PKG_VERSION"), recipe, tools, surroundings, files, units))
                 .as_bytes(),
@@ -185,12 +185,14 @@ pub fn values(source: &Source<'_>, build: &Build, folder: &Path, memory: u64) ->
         OsString::from(folder.join(if is_odd(path) { Path::new(".").join(path) } else { path.into() }))
     };
     let main = source.start()?.map(word).into_iter().collect();
+    let start_folder = source.main().ok().and_then(Path::parent).unwrap_or(Path::new(""));
     // A runtime must notice that it is out of stack a little before the kernel does. Java takes 1 GiB at most.
     let stack_kib = (stack_bytes(memory) / 1024 * 9 / 10).clamp(256, 1 << 20);
     // And it must collect its garbage before that and its own size together pass the limit.
     let heap_mib = (memory / MIB * 49 / 50).saturating_sub(RUNTIME_MIB).max(16);
     Ok(vec![
         ("{main}", main),
+        ("{folder}", vec![folder.join(".").join(start_folder).into()]),
         ("{sources}", source.units().map(word).collect()),
         ("{build}", vec![build.products().into()]),
         ("{class}", source.class.iter().map(Into::into).collect()),

@@ -109,7 +109,7 @@ impl Conventions {
             total += content.len();
             ensure!(total <= MOST_BYTES, "{shown} is larger than {}", Size(MOST_BYTES));
             let bytes = content.bytes().with_context(unreadable)?.into_owned();
-            let mut file = SourceFile { path, bytes, is_unit: false };
+            let mut file = SourceFile::new(path, bytes);
             self.constants.fill_in_file(&mut file);
             Ok(file)
         };
@@ -183,18 +183,23 @@ impl Source<'_> {
             };
             self.entry = start.map(|path| path.display().to_string());
         }
+        if included.iter().any(|file| is_driver(&file)) {
+            self.files.iter_mut().for_each(|file| file.is_start = false);
+        }
         let clashes = |ours: &Path| {
             included.iter().any(|file| file.path.starts_with(ours) || ours.starts_with(&file.path))
         };
         self.files.retain(|file| !clashes(&file.path));
+        self.data.retain(|file| !clashes(&file.path));
+        self.data.truncate(MOST_WORKING_FILES.saturating_sub(included.len()));
         self.working.extend(included.iter().map(|file| file.path.clone()));
         self.files.extend(included);
         self.in_place = false;
-        self.with_java_names()
+        self.with_class()
     }
 
     pub(super) fn working_files(&self) -> anyhow::Result<Vec<(String, Content)>> {
-        working_files(self.files.iter().filter(|file| self.working.contains(&file.path)))
+        working_files(self.files.iter().filter(|file| self.working.contains(&file.path)).chain(&self.data))
     }
 }
 

@@ -6,50 +6,46 @@ use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 
-use super::Unready;
+use super::data::{self, Mentions};
 use super::language::Languages;
-use super::source::{MOST_BYTES, Source, SourceFile, is_case_file, language_of};
-use super::start::is_test;
+use super::outline::Syntax;
+use super::selection::Selection;
+use super::source::{MOST_BYTES, Source, SourceFile, is_case_file};
+use super::{Unready, search_paths};
+use crate::bundle::litter::strip_end;
 use crate::bundle::{Bundle, Entry, Flaw};
 use crate::content::Content;
-use crate::model::{Size, some_of};
+use crate::model::{Size, Verdict, some_of};
 use crate::process::Unfinished;
 
 /// The longest name, and well within the longest path, that Linux takes.
 const LONGEST_NAME: usize = 255;
 const LONGEST_PATH: usize = 1024;
 
-/// Sources in such folders are no part of the program, unless there are no others.
-const ASIDES: [&str; 8] = ["test", "tests", "old", "backup", "example", "examples", "sample", "samples"];
-const HEADER_FOLDERS: [&str; 3] = ["include", "inc", "headers"];
+/// Tools read these from the folders around a source.
+const MANIFESTS: [(Syntax, &str); 2] = [(Syntax::Go, "go.mod"), (Syntax::JavaScript, "package.json")];
+const BUILD_FILES: [&str; 7] = [
+    "Makefile",
+    "GNUmakefile",
+    "CMakeLists.txt",
+    "Cargo.toml",
+    "pom.xml",
+    "build.gradle",
+    "build.gradle.kts",
+];
 
-/// What a teacher should know of the way in which this source is read, if that took a choice.
-pub fn doubt_about(bundle: &Bundle, languages: &Languages) -> Result<Option<String>, Unready> {
-    let source = Source::of_bundle(bundle, languages)?;
-    let start = source.start().ok().flatten();
-    let unused = start.iter().flat_map(|_| source.roots()).filter(|root| Some(*root) != start);
-    let (kept, asides) = without_asides(bundle, languages);
-    let is_foreign = |file: &&Entry| {
-        languages.of_file(file.name.as_ref()).is_some_and(|other| other.name != source.language.name)
-    };
-    let left_out = kept.into_iter().filter(is_foreign).chain(asides).map(|file| Path::new(&file.name));
-    let others: Vec<String> =
-        unused.chain(left_out).map(|path| format!("{:.60}", path.display().to_string())).collect();
-    let taken = start
-        .map_or_else(|| format!("its {} sources", source.language.name), |path| path.display().to_string());
-    Ok((!others.is_empty()).then(|| format!("ran {taken}, and not {}", some_of(others.iter()))))
+/// Something that a submission's author and the teacher should know of the way in which it was read.
+#[derive(Clone)]
+pub struct Note {
+    pub text: String,
+    /// It is worth telling only if the submission gets this.
+    pub verdict: Option<Verdict>,
 }
 
-/// Sets the sources of tests, drafts and examples apart from the other files.
-fn without_asides<'a>(bundle: &'a Bundle, languages: &Languages) -> (Vec<&'a Entry>, Vec<&'a Entry>) {
-    let is_source = |file: &Entry| languages.of_file(file.name.as_ref()).is_some();
-    let is_aside = |file: &Entry| {
-        let mut folders = file.name.rsplit('/').skip(1);
-        is_test(file.name.as_ref())
-            || folders.any(|folder| ASIDES.iter().any(|aside| folder.eq_ignore_ascii_case(aside)))
-    };
-    let has_others = bundle.files.iter().any(|file| is_source(file) && !is_aside(file));
-    bundle.files.iter().partition(|file| !(has_others && is_source(file) && is_aside(file)))
+impl From<String> for Note {
+    fn from(text: String) -> Self {
+        Self { text, verdict: None }
+    }
 }
 
 impl From<Flaw> for Unready {
@@ -61,73 +57,178 @@ impl From<Flaw> for Unready {
     }
 }
 
-impl<'a> Source<'a> {
-    pub fn of_bundle(bundle: &Bundle, languages: &'a Languages) -> Result<Self, Unready> {
-        let rejected = |cause: anyhow::Error| Unready::Rejected(format!("{cause:#}"));
-        let (wanted, _) = without_asides(bundle, languages);
-        let paths: Vec<PathBuf> = wanted.iter().map(|file| PathBuf::from(&file.name)).collect();
-        let language = language_of(&paths, languages, "hand in one program").map_err(rejected)?;
-        let is_code = |path: &Path| language.is_source(path) || language.is_header(path);
-        let (code, data): (Vec<(&Entry, &PathBuf)>, Vec<_>) =
-            wanted.into_iter().zip(&paths).partition(|(_, path)| is_code(path));
-        let root = common_folder(code.iter().map(|(_, path)| path.as_path()));
+impl Languages {
+    /// Gives the name of a source or a header without the `.txt` that Notepad adds, or that a platform's filter calls for.
+    pub fn code_name<'a>(&self, name: &'a str) -> Option<&'a Path> {
+        let is_code =
+            |path: &&Path| self.iter().any(|language| language.is_source(path) || language.is_header(path));
+        let bare = strip_end(name.as_bytes(), ".txt").map(|bare| &name[..bare.len()]);
+        [name].into_iter().chain(bare).map(Path::new).find(is_code)
+    }
+}
 
-        let (mut files, mut room) = (Vec::new(), MOST_BYTES);
-        for (file, path) in code.into_iter().chain(data) {
-            let Ok(inner) = path.strip_prefix(root) else { continue };
-            let is_needed = is_code(path);
-            if !is_needed && (is_case_file(path) || !can_be_copied(inner)) {
+/// A bundle's files, by their paths below the folders that wrap them all.
+#[derive(Default)]
+struct Files<'a> {
+    code: Vec<SourceFile>,
+    /// These are indexes into `code`.
+    renamed: Vec<usize>,
+    unreadable: Vec<Flaw>,
+    data: Vec<(&'a Path, &'a Entry)>,
+}
+
+impl<'a> Files<'a> {
+    fn of(bundle: &'a Bundle, languages: &Languages) -> Result<Self, Unready> {
+        let names: HashSet<&Path> = bundle.files.iter().map(|file| Path::new(&file.name)).collect();
+        // The innermost wrapper stays, since it may be the Python package that the files import each other from.
+        let top = common_folder(bundle.files.iter().map(|file| Path::new(&file.name)));
+        let top = top.parent().filter(|_| names.contains(&*top.join("__init__.py"))).unwrap_or(top);
+        let (mut files, mut room) = (Self::default(), MOST_BYTES);
+        for file in &bundle.files {
+            let own_name = Path::new(&file.name);
+            let code_name =
+                languages.code_name(&file.name).filter(|name| *name == own_name || !names.contains(name));
+            let path = code_name.unwrap_or(own_name).strip_prefix(top).unwrap_or(own_name);
+            if code_name.is_none() {
+                files.data.extend(can_be_copied(path).then_some((path, file)));
                 continue;
             }
-            let content = match file.open(room) {
-                Ok(content) => content,
-                // A video or a stray link beside the work does not spoil it.
-                Err(Flaw::Sender(_) | Flaw::TooLarge(_)) if !is_needed => continue,
+            match bytes_of(file, room, Content::decoded) {
+                Ok(bytes) => {
+                    room = room.saturating_sub(bytes.len() as u64);
+                    files.renamed.extend((code_name != Some(own_name)).then_some(files.code.len()));
+                    files.code.push(SourceFile::new(path.into(), bytes));
+                }
                 Err(Flaw::TooLarge(_)) => {
                     return Err(Unready::Rejected(format!("the source is larger than {}", Size(MOST_BYTES))));
                 }
+                Err(flaw @ Flaw::Sender(_)) => files.unreadable.push(flaw),
                 Err(flaw) => return Err(flaw.into()),
-            };
-            room -= content.len();
-            let bytes =
-                content.bytes().map_err(|error| Flaw::Judge(format!("cannot read {}: {error}", file.name)));
-            files.push((inner.to_owned(), Ok(Content::Bytes(bytes?.into_owned()))));
-        }
-        let read = || {
-            let mut source = Self::read(PathBuf::new(), files.into_iter(), language, false, |path| {
-                language.is_source(path)
-            })?;
-            if source.units().count() == 1 {
-                source.name_as_the_language_wants();
             }
-            let mut source = source.with_java_names()?;
-            ensure_copiable(&source)?;
-            source.start()?;
-            source.lift_headers();
-            Ok(source)
-        };
-        read().map_err(rejected)
+        }
+        Ok(files)
     }
 
-    /// Its own build would have told the compiler to look in `include`. docket's looks in the source's folder.
-    fn lift_headers(&mut self) {
-        let taken: HashSet<_> = self.files.iter().filter_map(|file| file.path.iter().next()).collect();
-        let lifted = |file: &SourceFile| {
-            let path = HEADER_FOLDERS.iter().find_map(|folder| file.path.strip_prefix(folder).ok())?;
-            let is_free = self.language.is_header(path) && !taken.contains(path.iter().next()?);
-            // Not a copy, so that `#pragma once` still holds.
-            let bytes =
-                format!("#include \"{}{}\"\n", "../".repeat(path.iter().count() - 1), file.path.display())
-                    .into_bytes();
-            is_free.then(|| SourceFile { path: path.into(), bytes, is_unit: false })
-        };
-        let lifted: Vec<SourceFile> = self.files.iter().filter_map(lifted).collect();
-        let count = self.files.len();
-        self.files.extend(lifted);
-        if ensure_copiable(self).is_err() {
-            self.files.truncate(count);
+    /// A video or a stray link beside the work does not spoil it.
+    fn read_data(&self, index: usize, most: u64) -> Result<Option<Vec<u8>>, Flaw> {
+        match bytes_of(self.data[index].1, most, |_| Ok(None)) {
+            Err(Flaw::Sender(_) | Flaw::TooLarge(_)) => Ok(None),
+            bytes => bytes.map(Some),
         }
     }
+
+    fn notes(&self, selection: &Selection<'_>) -> Vec<Note> {
+        let is_build_file = |path: &&Path| {
+            BUILD_FILES
+                .iter()
+                .any(|name| path.file_name().is_some_and(|ours| ours.eq_ignore_ascii_case(name)))
+        };
+        let build_file =
+            self.data.iter().map(|(path, _)| *path).find(is_build_file).and_then(Path::file_name);
+        let renamed: Vec<_> =
+            self.renamed.iter().map(|&index| self.code[index].path.to_string_lossy()).collect();
+        let start = selection.start.or(selection.taken.first().copied()).map(|index| &self.code[index].path);
+        let always = [
+            (!renamed.is_empty())
+                .then(|| format!("read {:.200} without the `.txt` at the end", some_of(renamed.iter()))),
+            self.unreadable.first().map(|flaw| format!("left out a file: {flaw}")),
+            build_file.map(|name| {
+                format!("{} was not used, since docket builds the sources itself", name.display())
+            }),
+        ];
+        let likely = [
+            start.filter(|path| path.extension().is_some_and(|end| end == "C")).map(|path| Note {
+                text: format!(
+                    "{} failed as C++, which a capital `.C` means; if it is C, end its name in `.c`",
+                    path.display()
+                ),
+                verdict: Some(Verdict::CompileError),
+            }),
+            selection.has_void_main.then(|| Note {
+                text: "`void main` leaves the exit code to chance; write `int main`, and return 0".to_owned(),
+                verdict: Some(Verdict::RuntimeError),
+            }),
+        ];
+        let always = selection.notes.iter().cloned().chain(always.into_iter().flatten());
+        always.map(Note::from).chain(likely.into_iter().flatten()).collect()
+    }
+}
+
+impl<'a> Source<'a> {
+    /// `reserved` are the names of the files that cases give or judge.
+    pub fn of_bundle(
+        bundle: &Bundle,
+        languages: &'a Languages,
+        reserved: &[PathBuf],
+    ) -> Result<(Self, Vec<Note>), Unready> {
+        let rejected = |cause: anyhow::Error| Unready::Rejected(format!("{cause:#}"));
+        let files = Files::of(bundle, languages)?;
+        let selection = Selection::among(&files.code, languages, None, &|index| {
+            files.renamed.binary_search(&index).is_ok()
+        });
+        if let Some(flaw) =
+            files.unreadable.first().filter(|_| !selection.as_ref().is_ok_and(|found| found.start.is_some()))
+        {
+            return Err(flaw.clone().into());
+        }
+        let selection = selection.map_err(rejected)?;
+        let (mut notes, mentions) = (files.notes(&selection), Mentions::in_literals(&selection.literals));
+        let start = selection
+            .start
+            .or(selection.taken.first().copied())
+            .map_or(Path::new(""), |index| &files.code[index].path);
+
+        // A script may find its data from its own place, so the folders between them are kept.
+        let is_reached = |path: &&Path| {
+            let is_around = path.parent().is_some_and(|folder| start.starts_with(folder));
+            let is_manifest = is_around
+                && MANIFESTS
+                    .iter()
+                    .any(|&(syntax, name)| Syntax::of(start) == syntax && path.ends_with(name));
+            is_manifest || (selection.language.uses("{main}") && mentions.names(path) && !is_case_file(path))
+        };
+        let search_paths: Vec<PathBuf> =
+            search_paths::python_roots(&selection, &files.code).iter().map(|root| root.join("_")).collect();
+        let taken = selection
+            .taken
+            .iter()
+            .map(|&index| &*files.code[index].path)
+            .chain(search_paths.iter().map(PathBuf::as_path));
+        let root = common_folder(taken.chain(files.data.iter().map(|(path, _)| *path).filter(is_reached)));
+
+        let mut source = Self::selected(&selection, &files.code, root);
+        let mut room =
+            MOST_BYTES.saturating_sub(source.files.iter().map(|file| file.bytes.len() as u64).sum());
+        for (index, (path, _)) in files.data.iter().enumerate().filter(|(_, (path, _))| !is_case_file(path)) {
+            let Ok(inner) = path.strip_prefix(root) else { continue };
+            if let Some(bytes) = files.read_data(index, room)? {
+                room -= bytes.len() as u64;
+                source.files.push(SourceFile::new(inner.into(), bytes));
+            }
+        }
+        let paths: Vec<&Path> = files.data.iter().map(|(path, _)| *path).collect();
+        let data =
+            data::gather(&paths, start, &mentions, reserved, |index, most| files.read_data(index, most))?;
+        notes.extend(data.notes.into_iter().map(Note::from));
+        source.data = data.files;
+        source.add_if_free(search_paths::additions(&selection, &files.code, root));
+        if source.units().count() == 1 {
+            source.name_as_the_language_wants();
+        }
+        let source = source.with_class().map_err(rejected)?;
+        ensure_copiable(&source).and_then(|()| source.start()).map_err(rejected)?;
+        Ok((source, notes))
+    }
+}
+
+fn bytes_of(
+    file: &Entry,
+    most: u64,
+    decode: fn(&Content) -> std::io::Result<Option<Content>>,
+) -> Result<Vec<u8>, Flaw> {
+    let mut content = file.open(most)?;
+    let bytes = content.mend(decode).and_then(|_| Ok(content.bytes()?.into_owned()));
+    bytes.map_err(|error| Flaw::Judge(format!("cannot read {}: {error}", file.name)))
 }
 
 fn common_folder<'a>(mut paths: impl Iterator<Item = &'a Path> + Clone) -> &'a Path {
@@ -136,7 +237,7 @@ fn common_folder<'a>(mut paths: impl Iterator<Item = &'a Path> + Clone) -> &'a P
     common.next().unwrap_or(Path::new(""))
 }
 
-fn can_be_copied(path: &Path) -> bool {
+pub(super) fn can_be_copied(path: &Path) -> bool {
     let bytes = path.as_os_str().as_encoded_bytes();
     bytes.len() <= LONGEST_PATH && !bytes.contains(&0) && path.iter().all(|name| name.len() <= LONGEST_NAME)
 }

@@ -3,11 +3,14 @@
 mod cache;
 mod compile;
 mod conventions;
+mod data;
 mod depfile;
 mod handed_in;
-mod java;
 mod language;
+mod outline;
 mod scripted;
+mod search_paths;
+mod selection;
 mod source;
 mod stamp;
 mod start;
@@ -30,12 +33,12 @@ use crate::process::{Command, Launchers, Retries, Unfinished};
 use cache::Build;
 pub use cache::Cache;
 pub use conventions::{Constants, Conventions, Declared, MOST_WORKING_FILES, asks_for_python2};
-pub use handed_in::doubt_about;
+pub use handed_in::Note;
 pub use language::{Language, LanguageEntry, Languages};
+pub use selection::is_test;
 pub use source::is_case_file;
 use source::{Reach, Source};
 pub use stamp::Stamp;
-pub use start::is_test;
 use tool::Tool;
 pub use tool::Tools;
 pub use toolchain::Toolchain;
@@ -87,7 +90,7 @@ pub struct Program {
     pub sources: Vec<PathBuf>,
     /// How many times its time limit it may run, for as long as it matters by how much it is too slow.
     patience: Mutex<f64>,
-    /// A package's files for its working folder.
+    /// These are its own and a package's files for its working folder.
     files: Vec<(String, Content)>,
     /// The user's own files that each run reads.
     stamps: Vec<Stamp>,
@@ -153,6 +156,7 @@ impl Program {
         files.extend(self.command.readable.iter().map(PathBuf::from));
         files.order();
         let digests = files.iter().map(|file| Content::open(file).and_then(|content| content.digest()).ok());
+        let digests = digests.chain(self.files.iter().map(|(_, content)| content.digest().ok()));
         Digest::of_value((&self.command, self.limits, self.source_digest, digests.collect::<Vec<_>>()))
     }
 
@@ -222,6 +226,8 @@ pub struct Builder<'a> {
     pub sanitize: bool,
     /// The files that programs use in place of standard input and output. Commands then work in a private folder too.
     pub own_files: Option<[&'a str; 2]>,
+    /// Cases give or judge files of these names, so no program's own may have one.
+    pub reserved: Vec<PathBuf>,
     pub conventions: Option<&'a Conventions>,
     pub tools: Tools,
     pub cache: OnceLock<Cache>,
@@ -243,15 +249,23 @@ impl Builder<'_> {
     pub fn identify(&self, bundle: &Bundle, limits: Limits, stop: Stop<'_>) -> Result<Identity, Unready> {
         let source = self.handed_in(bundle)?;
         let toolchain = Toolchain::find(source.language, &self.tools, self.settings_folder, stop)?;
+        let data: Vec<_> = source.data.iter().map(|file| (&file.path, blake3::hash(&file.bytes))).collect();
         Ok(Identity {
-            fingerprint: Digest::of_value((self.key(&source, &toolchain), source.language)),
+            fingerprint: Digest::of_value((
+                self.key(&source, &toolchain),
+                source.language,
+                &source.class,
+                source.start()?,
+                data,
+            )),
             source_digest: Some(source.digest()),
             limits: with_allowances(limits, &source),
         })
     }
 
     fn handed_in(&self, bundle: &Bundle) -> Result<Source<'_>, Unready> {
-        Source::of_bundle(bundle, self.languages).and_then(|source| self.for_role(source, Role::Strategy))
+        let (source, _) = Source::of_bundle(bundle, self.languages, &self.reserved)?;
+        self.for_role(source, Role::Strategy)
     }
 
     /// A checker or an interactor.
@@ -291,7 +305,13 @@ impl Builder<'_> {
     }
 
     fn reach(&self) -> Reach<'_> {
-        Reach { confined: self.launchers.is_confined(), suite: self.suite, package: None, entry: None }
+        Reach {
+            confined: self.launchers.is_confined(),
+            suite: self.suite,
+            package: None,
+            entry: None,
+            reserved: &self.reserved,
+        }
     }
 
     /// Gives `None` for a file in no language.
@@ -316,7 +336,10 @@ impl Builder<'_> {
     fn for_role<'s>(&'s self, mut source: Source<'s>, role: Role) -> Result<Source<'s>, Unready> {
         match role {
             Role::Strategy => source.is_sanitized = self.sanitize && !source.language.sanitize.0.is_empty(),
-            Role::Jury => source.find_testlib(),
+            Role::Jury => {
+                source.data.clear();
+                source.find_testlib();
+            }
         }
         match self.conventions.filter(|_| role == Role::Strategy) {
             Some(conventions) => conventions.submit(source, self.languages, self.reach(), || {
@@ -404,6 +427,17 @@ impl Builder<'_> {
         self.languages.of_file(path).is_some()
             || path.extension().is_some_and(|ours| SCRIPT_EXTENSIONS.iter().any(|known| ours == *known))
     }
+}
+
+/// Says how the source in a bundle is read, or why it makes no one program.
+pub fn notes_on(bundle: &Bundle, languages: &Languages, reserved: &[PathBuf]) -> Result<Vec<Note>, Unready> {
+    Ok(Source::of_bundle(bundle, languages, reserved)?.1)
+}
+
+/// Whether a program could start from this file.
+pub fn is_entry_point(path: &Path, text: &str) -> bool {
+    outline::Outline::of(path, text).start == outline::Start::Sure
+        && outline::Syntax::of(path) != outline::Syntax::Other
 }
 
 fn with_allowances(mut limits: Limits, source: &Source<'_>) -> Limits {

@@ -1,5 +1,7 @@
 //! A program's source, read whole: one file with the headers beside it, or a folder.
 
+use std::collections::HashSet;
+use std::convert::Infallible;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -8,9 +10,12 @@ use std::time::SystemTime;
 use anyhow::{Context, bail, ensure};
 use walkdir::WalkDir;
 
-use super::java;
+use super::data::{self, Mentions};
+use super::handed_in::can_be_copied;
 use super::language::{Language, Languages};
-use crate::content::{Content, legacy_text};
+use super::search_paths;
+use super::selection::Selection;
+use crate::content::Content;
 use crate::model::{Digest, MIB, Size};
 
 pub const MOST_BYTES: u64 = 64 * MIB;
@@ -38,6 +43,8 @@ pub struct Source<'a> {
     pub entry: Option<String>,
     /// Those of `files` that a package wants in the working folder.
     pub working: Vec<PathBuf>,
+    /// These are its own data files, by their paths in the working folder.
+    pub data: Vec<SourceFile>,
     /// What a lone unit was called, if it has been named as its language wants.
     pub own_name: Option<PathBuf>,
 }
@@ -49,6 +56,7 @@ pub struct SourceFile {
     pub bytes: Vec<u8>,
     /// Whether it is given to the compiler, as a header or a data file is not.
     pub is_unit: bool,
+    pub is_start: bool,
 }
 
 /// What may be read on a source's behalf.
@@ -61,6 +69,8 @@ pub struct Reach<'a> {
     /// The package that the source is a part of. It is then built from a copy, and may link to the package's files.
     pub package: Option<&'a Path>,
     pub entry: Option<&'a str>,
+    /// Cases give or judge files of these names.
+    pub reserved: &'a [PathBuf],
 }
 
 impl Reach<'_> {
@@ -80,7 +90,7 @@ impl<'a> Source<'a> {
         let mut source = Self::read(origin.clone(), files, language, in_place, |file| file == main)?;
         source.name_as_the_language_wants();
         source.entry = reach.entry.map(str::to_owned);
-        source.with_java_names()
+        source.with_class()
     }
 
     pub fn of_folder(
@@ -103,11 +113,87 @@ impl<'a> Source<'a> {
         let in_suite = |path: &Path| {
             is_case_file(path) || reach.suite.iter().any(|suite| origin.join(path).starts_with(suite))
         };
-        paths.retain(|path| is_code(path) || (needs_data && !in_suite(path)));
+        paths.retain(|path| is_code(path) || !in_suite(path));
+        let data: Vec<PathBuf> = paths.iter().filter(|path| !is_code(path)).cloned().collect();
+        paths.retain(|path| is_code(path) || needs_data);
         let files = paths.into_iter().map(|path| opened(&origin, path));
-        let source =
+        let mut source =
             Self::read(origin.clone(), files, language, !needs_data, |file| language.is_source(file))?;
-        Self { entry: reach.entry.map(str::to_owned), ..source }.with_java_names()
+        source.entry = reach.entry.map(str::to_owned);
+        source.narrow(languages, &data, reach);
+        source.with_class()
+    }
+
+    /// Keeps only the program among a folder's sources. Where there is no one program, building it says so.
+    fn narrow(&mut self, languages: &'a Languages, data: &[PathBuf], reach: Reach<'_>) {
+        let language = self.language;
+        let (mut code, others): (Vec<_>, Vec<_>) =
+            self.files.drain(..).partition(|file| file.is_unit || language.is_header(&file.path));
+        let selection = Selection::among(&code, languages, Some(language), &|_| false);
+        match selection.ok().and_then(|selection| Some((selection.start?, selection))) {
+            // The format builds all of a package's sources.
+            Some((start, _)) if reach.package.is_some() => code[start].is_start = true,
+            Some((start, selection)) => {
+                let paths: Vec<&Path> = data.iter().map(PathBuf::as_path).collect();
+                let read = |index: usize, most| {
+                    let content = Content::open(&self.origin.join(paths[index]))
+                        .ok()
+                        .filter(|content| content.len() <= most);
+                    Ok::<_, Infallible>(content.and_then(|content| Some(content.bytes().ok()?.into_owned())))
+                };
+                let mentions = Mentions::in_literals(&selection.literals);
+                let Ok(data) = data::gather(&paths, &code[start].path, &mentions, reach.reserved, read);
+                self.data = data.files;
+                self.files = Self::selected(&selection, &code, "".as_ref()).files;
+                self.files.extend(others);
+                // In place, a program finds only what it finds for its author's plainest command.
+                if !self.in_place {
+                    self.add_if_free(search_paths::additions(&selection, &code, "".as_ref()));
+                }
+                return;
+            }
+            None => {}
+        }
+        self.files = [code, others].concat();
+    }
+
+    /// Makes a source of the selected files, and of any headers or modules below `root` that they might load unseen.
+    pub(super) fn selected(selection: &Selection<'a>, code: &[SourceFile], root: &Path) -> Self {
+        let (language, is_script) = (selection.language, selection.language.uses("{main}"));
+        let file = |(index, file): (usize, &SourceFile)| {
+            let (path, is_taken) =
+                (file.path.strip_prefix(root).ok()?, selection.taken.binary_search(&index).is_ok());
+            let is_start = selection.start == Some(index);
+            let is_unit = match is_taken {
+                true => !language.is_header(path) && (is_start || !selection.included.contains(&index)),
+                false => is_script && selection.start.is_some() && language.is_source(path),
+            };
+            let is_wanted =
+                is_taken || is_unit || language.is_header(path) || (is_script && language.is_source(path));
+            is_wanted.then(|| SourceFile { path: path.into(), bytes: file.bytes.clone(), is_unit, is_start })
+        };
+        Self::in_memory(language, code.iter().enumerate().filter_map(file).collect())
+    }
+
+    /// Adds those of these files whose paths are not taken. A new start replaces the old.
+    pub(super) fn add_if_free(&mut self, additions: Vec<SourceFile>) {
+        let mut files: HashSet<PathBuf> = self.files.iter().map(|file| file.path.clone()).collect();
+        let mut folders: HashSet<PathBuf> =
+            files.iter().flat_map(|path| path.ancestors().skip(1)).map(Into::into).collect();
+        for addition in additions {
+            let path = &addition.path;
+            if can_be_copied(path)
+                && !folders.contains(path)
+                && !path.ancestors().any(|path| files.contains(path))
+            {
+                folders.extend(path.ancestors().skip(1).map(Into::into));
+                files.insert(path.clone());
+                if addition.is_start {
+                    self.files.iter_mut().for_each(|file| file.is_start = false);
+                }
+                self.files.push(addition);
+            }
+        }
     }
 
     /// The language's own sample, if it has one.
@@ -117,8 +203,11 @@ impl<'a> Source<'a> {
             .clone()
             .or_else(|| Some(format!("main.{}", language.extensions().first()?)))?
             .into();
-        let files = vec![SourceFile { path, bytes: language.sample.clone()?.into_bytes(), is_unit: true }];
-        Self::in_memory(language, files).with_java_names().ok()
+        let files = vec![SourceFile {
+            is_unit: true,
+            ..SourceFile::new(path, language.sample.clone()?.into_bytes())
+        }];
+        Self::in_memory(language, files).with_class().ok()
     }
 
     pub(super) fn in_memory(language: &'a Language, files: Vec<SourceFile>) -> Self {
@@ -135,6 +224,7 @@ impl<'a> Source<'a> {
             is_packaged: false,
             entry: None,
             working: Vec::new(),
+            data: Vec::new(),
             own_name: None,
         }
     }
@@ -162,11 +252,8 @@ impl<'a> Source<'a> {
                 let is_utf16 = matches!(content.slice(0, 1).with_context(failed)?.first(), Some(0xFE | 0xFF));
                 in_place &= !(content.mend(Content::decoded).with_context(failed)? && is_utf16);
             }
-            files.push(SourceFile {
-                bytes: content.bytes().with_context(failed)?.into_owned(),
-                path,
-                is_unit,
-            });
+            let bytes = content.bytes().with_context(failed)?.into_owned();
+            files.push(SourceFile { is_unit, ..SourceFile::new(path, bytes) });
         }
         Ok(Self { origin, read_at, in_place, ..Self::in_memory(language, files) })
     }
@@ -181,42 +268,13 @@ impl<'a> Source<'a> {
         }
     }
 
-    /// Names each Java file after its public class, as the compiler demands, and finds the class to run.
-    pub(super) fn with_java_names(mut self) -> anyhow::Result<Self> {
-        if !self.language.uses("{class}") {
-            return Ok(self);
-        }
-        let mut classes = Vec::new();
-        let is_alone = self.files.len() == 1;
-        for (index, file) in self.files.iter_mut().filter(|file| file.is_unit).enumerate() {
-            // The compiler refuses even a comment that was saved in a Windows code page.
-            file.bytes = legacy_text(&file.bytes).into_owned().into_bytes();
-            let outline = java::Outline::of(&file.bytes);
-            let name = outline.file_stem().map(|stem| file.path.with_file_name(format!("{stem}.java")));
-            // A folder for each, so that two files with one public class meet in the compiler and not on the disk.
-            if let Some(name) = name.filter(|name| *name != file.path) {
-                file.path = if is_alone { name } else { Path::new(&format!("{index}.renamed")).join(name) };
-            }
-            classes.extend(outline.main_classes);
-        }
-        let is_main = |class: &&String| class.rsplit('.').next() == Some("Main");
-        self.class = match (self.entry.as_ref().or(classes.iter().find(is_main)), classes.as_slice()) {
-            (Some(class), _) | (None, [class]) => Some(class.clone()),
-            (None, []) => None,
-            (None, [first, ..]) if is_alone => Some(first.clone()),
-            (None, _) => bail!("{} each have a `main`; call the one to run Main", classes.join(" and ")),
-        };
-        self.in_place = false;
-        Ok(self)
-    }
-
     /// testlib's own checkers, and many problems' too, keep its header a folder or two above them.
     pub fn find_testlib(&mut self) {
         let needs_it = self.language.is_header(TESTLIB.as_ref()) && self.mentions(TESTLIB);
         let has_it = self.files.iter().any(|file| file.path.ends_with(TESTLIB));
         let found = (needs_it && !has_it).then(|| testlib_near(&self.origin)).flatten();
         if let Some(bytes) = found.and_then(|path| fs::read(path).ok()) {
-            self.files.push(SourceFile { path: TESTLIB.into(), bytes, is_unit: false });
+            self.files.push(SourceFile::new(TESTLIB.into(), bytes));
             self.in_place = false;
         }
     }
@@ -231,7 +289,8 @@ impl<'a> Source<'a> {
 
     /// The same on every machine.
     pub fn digest(&self) -> Digest {
-        let code = self.files.iter().filter(|file| file.is_unit || self.language.is_header(&file.path));
+        let is_code = |path: &Path| self.language.is_source(path) || self.language.is_header(path);
+        let code = self.files.iter().filter(|file| file.is_unit || is_code(&file.path));
         Digest::of(code.map(|file| &file.bytes))
     }
 
@@ -244,7 +303,7 @@ impl Languages {
     /// The headers that go into the sandbox with one of the problem's own programs: those beside it, and any `testlib.h` near it.
     pub fn headers_of(&self, program: &Path) -> (Vec<PathBuf>, Option<PathBuf>) {
         let Ok(program) = std::path::absolute(program) else { return Default::default() };
-        let reach = Reach { confined: true, suite: &[], package: None, entry: None };
+        let reach = Reach { confined: true, suite: &[], package: None, entry: None, reserved: &[] };
         let folder = program.parent().filter(|_| program.is_file()).unwrap_or(&program);
         let beside =
             self.of_file(&program).into_iter().flat_map(|language| headers_in(folder, language, reach));
@@ -267,6 +326,10 @@ fn headers_in(folder: &Path, language: &Language, reach: Reach<'_>) -> Vec<PathB
 }
 
 impl SourceFile {
+    pub fn new(path: PathBuf, bytes: Vec<u8>) -> Self {
+        Self { path, bytes, is_unit: false, is_start: false }
+    }
+
     pub fn copy_to(&self, folder: &Path) -> io::Result<()> {
         let path = folder.join(&self.path);
         fs::create_dir_all(path.parent().unwrap_or(folder))?;

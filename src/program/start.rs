@@ -1,77 +1,70 @@
-//! Which of a source's files an interpreter or a compiler starts from.
+//! Which file or class a source starts from.
 
-use std::collections::HashSet;
-use std::ffi::OsStr;
 use std::path::Path;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail};
 
+use super::outline::{Outline, Syntax};
+use super::selection::usual_start;
 use super::source::Source;
-
-/// Best first.
-const STEMS: [&str; 4] = ["__main__", "main", "index", "solution"];
-const IMPORT_WORDS: [&[u8]; 3] = [b"import", b"require", b"mod"];
+use crate::content::legacy_text;
 
 impl Source<'_> {
-    fn main(&self) -> anyhow::Result<&Path> {
+    /// Gives `None` in a language that takes all of its files at once.
+    pub fn start(&self) -> anyhow::Result<Option<&Path>> {
+        self.language.uses("{main}").then(|| self.main()).transpose()
+    }
+
+    pub(super) fn main(&self) -> anyhow::Result<&Path> {
         if let Some(entry) = &self.entry {
             let named = self.units().find(|path| *path == Path::new(entry));
             return named
                 .with_context(|| format!("it has no file {entry}, which is named as its `entrypoint`"));
         }
-        let rank = |path: &Path| {
-            let stem = STEMS
-                .iter()
-                .position(|stem| path.file_stem().is_some_and(|ours| ours.eq_ignore_ascii_case(stem)));
-            Some((path.components().count(), stem?))
+        let chosen = self.files.iter().find(|file| file.is_start).map(|file| &*file.path);
+        let only = || self.units().next().filter(|_| self.units().count() == 1);
+        let by_name = || {
+            let best = self.units().filter_map(usual_start).min()?;
+            let mut named = self.units().filter(|path| usual_start(path) == Some(best));
+            named.next().filter(|first| named.all(|other| other.parent() == first.parent()))
         };
-        let best = self.units().filter_map(rank).min();
-        let named: Vec<&Path> = self.units().filter(|path| best.is_some() && rank(path) == best).collect();
-        if let [first, others @ ..] = &named[..] {
-            let twin = others.iter().find(|other| other.parent() != first.parent());
-            ensure!(
-                twin.is_none(),
-                "{} and {} could each be the start; keep one",
-                first.display(),
-                twin.unwrap_or(first).display()
-            );
-            return Ok(first);
-        }
-        let roots = self.roots();
-        // A test imports the program, and must not be taken for it.
-        let only = roots.first().filter(|root| roots.len() == 1 && !is_test(root)).copied();
-        self.units().next().filter(|_| self.units().count() == 1).or(only).with_context(|| {
+        chosen.or_else(only).or_else(by_name).with_context(|| {
             let extension = self.language.extensions().first().map_or("", String::as_str);
             format!("it has several source files; call the one to start from main.{extension}")
         })
     }
 
-    /// `None` in a language that takes all of its files at once.
-    pub fn start(&self) -> anyhow::Result<Option<&Path>> {
-        self.language.uses("{main}").then(|| self.main()).transpose()
-    }
-
-    /// The units that no other imports.
-    pub fn roots(&self) -> Vec<&Path> {
-        let mut imported = HashSet::new();
-        for file in self.files.iter().filter(|file| file.is_unit) {
-            let own = file.path.file_stem().map(OsStr::as_encoded_bytes);
-            for line in file.bytes.split(|&byte| byte == b'\n') {
-                let words =
-                    line.split(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric() && *byte != b'_');
-                if words.clone().any(|word| IMPORT_WORDS.contains(&word)) {
-                    imported.extend(words.filter(|word| Some(*word) != own));
-                }
-            }
+    /// Finds the class to run, and names each Java file after its public class, as the compiler demands.
+    pub(super) fn with_class(mut self) -> anyhow::Result<Self> {
+        if !self.language.uses("{class}") {
+            return Ok(self);
         }
-        let is_part =
-            |stem: &OsStr| imported.contains(stem.as_encoded_bytes()) || stem == "__init__" || stem == "mod";
-        self.units().filter(|path| !path.file_stem().is_some_and(is_part)).collect()
+        let (mut classes, mut chosen) = (Vec::new(), None);
+        let is_alone = self.units().count() == 1;
+        for (index, file) in self.files.iter_mut().filter(|file| file.is_unit).enumerate() {
+            // The compiler refuses even a comment that was saved in a Windows code page.
+            let text = legacy_text(&file.bytes).into_owned();
+            // A language that is like Java may have other extensions.
+            let path =
+                if Syntax::of(&file.path) == Syntax::Kotlin { file.path.clone() } else { "a.java".into() };
+            let outline = Outline::of(&path, &text);
+            let name = outline.file_stem.map(|stem| file.path.with_file_name(format!("{stem}.java")));
+            // Each gets a folder, so that two files with one public class meet in the compiler and not on the disk.
+            if let Some(name) = name.filter(|name| *name != file.path) {
+                file.path = if is_alone { name } else { Path::new(&format!("{index}.renamed")).join(name) };
+            }
+            chosen = chosen.or(outline.main_classes.first().filter(|_| file.is_start || is_alone).cloned());
+            classes.extend(outline.main_classes);
+            file.bytes = text.into_bytes();
+        }
+        let is_main = |class: &&String| matches!(class.rsplit('.').next(), Some("Main" | "MainKt"));
+        self.class =
+            match (self.entry.as_ref().or(chosen.as_ref()).or(classes.iter().find(is_main)), &classes[..]) {
+                (Some(class), _) | (None, [class]) => Some(class.clone()),
+                (None, []) => None,
+                (None, _) => bail!("{} each have a `main`; call the one to run Main", classes.join(" and ")),
+            };
+        self.in_place = false;
+        Ok(self)
     }
-}
-
-pub fn is_test(path: &Path) -> bool {
-    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    stem.starts_with("test_")
-        || ["_test", ".test", "Test", "Tests"].iter().any(|end| stem.ends_with(end) && stem != *end)
 }

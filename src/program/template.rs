@@ -6,8 +6,17 @@ use serde::Deserialize;
 
 use crate::model::{Words, did_you_mean};
 
-const PLACEHOLDERS: [&str; 8] =
-    ["{tool}", "{main}", "{sources}", "{build}", "{class}", "{flags}", "{heap_mib}", "{stack_kib}"];
+const PLACEHOLDERS: [&str; 9] = [
+    "{tool}",
+    "{main}",
+    "{folder}",
+    "{sources}",
+    "{build}",
+    "{class}",
+    "{flags}",
+    "{heap_mib}",
+    "{stack_kib}",
+];
 
 /// What each placeholder stands for.
 pub type Values = Vec<(&'static str, Vec<OsString>)>;

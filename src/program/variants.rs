@@ -112,7 +112,14 @@ impl<'a> Variants<'a> {
         let (class, readable) =
             (self.source.class.clone(), self.prelude.iter().map(Build::products).collect());
         let (entry, working) = (self.source.entry.clone(), self.source.working.clone());
-        let source = Source { class, readable, entry, working, ..Source::in_memory(&self.language, files) };
+        let source = Source {
+            class,
+            readable,
+            entry,
+            working,
+            data: self.source.data.clone(),
+            ..Source::in_memory(&self.language, files)
+        };
         let program = self.builder.built(&source, self.limits, stop)?;
         let products = program.build.as_ref().map(Build::products).unwrap_or_default();
         let mut made = cache::files_in(&products).unwrap_or_default();
@@ -132,7 +139,7 @@ impl<'a> Variants<'a> {
         language.flags.0.push("-c".to_owned());
         let header = Source::in_memory(
             &language,
-            vec![SourceFile { path: "prelude.hpp".into(), bytes: text.into(), is_unit: true }],
+            vec![SourceFile { is_unit: true, ..SourceFile::new("prelude.hpp".into(), text.into()) }],
         );
         let toolchain =
             Toolchain::find(&language, &self.builder.tools, self.builder.settings_folder, stop).ok()?;

@@ -42,6 +42,7 @@ impl fmt::Display for Feedback<'_> {
             f.write_str(&more(failures.len().saturating_sub(most), "more failure"))?;
             self.totals(f)?;
         }
+        f.write_str(&super::summary::notes(&run.notes))?;
         if self.is_late {
             writeln!(f, "{} it came after the deadline, so it does not count", paint(WARNING, "Late:"))?;
         }

@@ -105,7 +105,11 @@ fn joined(mut parts: Vec<Part<'_>>) -> Report {
         let mut cases = interleaved(parts.iter_mut().map(|part| &mut part.report.runs[index].cases));
         let Run { name, entries, source_digest, limits, .. } = &parts[0].report.runs[index];
         let run = Run::new(name.clone(), score(&mut cases, &suite.groups, None), *limits, cases);
-        Run { entries: entries.clone(), source_digest: *source_digest, ..run }
+        let mut notes: Vec<String> = Vec::new();
+        for note in parts.iter().flat_map(|part| &part.report.runs[index].notes) {
+            notes.extend((!notes.contains(note)).then(|| note.clone()));
+        }
+        Run { entries: entries.clone(), notes, source_digest: *source_digest, ..run }
     };
     let runs = (0..count).map(whole_run).collect();
     let mut notes = Vec::new();

@@ -175,11 +175,14 @@ fn run(
     let arguments: Vec<_> = task.terms.arguments.iter().map(|word| Argument::Text(word.as_ref())).collect();
     let given = task.named_files().chain(file_io.map(|files| (&*files.input, task.input.content)));
     let taken = file_io.map(|files| &*files.output);
+    let mut given = program.files_beside(given.collect());
+    // A file that came with the program is not its answer.
+    given.retain(|(name, _)| Some(*name) != taken || file_io.is_some_and(|files| files.input == *name));
     let job = Job {
         command: &program.command,
         arguments: &arguments,
         stdio,
-        given: &program.files_beside(given.collect()),
+        given: &given,
         taken: taken.as_slice(),
         bounds: Bounds { cpu, wall, memory: limits.memory, output, files: FOLDER_BYTES },
     };

@@ -20,6 +20,7 @@ const LONGEST_FILE_STEM: usize = 200;
 struct Page<'a> {
     name: &'a str,
     entries: &'a [String],
+    notes: &'a [String],
     verdict: Verdict,
     is_settled: bool,
     mark: String,
@@ -43,6 +44,7 @@ pub fn feedback(report: &Report, run: &Run, out: &mut dyn Write) -> io::Result<(
     let page = Page {
         name: &run.name,
         entries: &run.entries,
+        notes: &run.notes,
         verdict: run.verdict,
         is_settled: run.is_settled(),
         mark: figures::mark(run),

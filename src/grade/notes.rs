@@ -1,0 +1,50 @@
+//! What the teacher should read before publishing marks.
+
+use std::collections::HashMap;
+
+use super::rows::Row;
+use crate::model::some_of;
+use crate::program::Unready;
+use crate::strategy::Kind;
+
+/// A zero or a full mark that the teacher might not expect is never left to be found in the table.
+pub fn on_work(rows: &[Row]) -> Vec<String> {
+    let named = |what: &str, is_so: &dyn Fn(&Row) -> bool| {
+        let names: Vec<&str> = rows.iter().filter(|row| is_so(row)).map(|row| &*row.name).collect();
+        (!names.is_empty()).then(|| format!("{what}: {}", names.join(", ")))
+    };
+    let has_programs = rows.iter().any(|row| matches!(row.work.kind, Kind::Program(_)));
+    let absent: Vec<&str> = rows.iter().filter(|row| row.sent_nothing()).map(|row| &*row.name).collect();
+    let kinds = [
+        (!absent.is_empty()).then(|| format!("handed in nothing: {}", some_of(absent.iter()))),
+        named("graded by their outputs, with no program run (--submitted programs refuses that)", &|row| {
+            has_programs && matches!(row.work.kind, Kind::Outputs(_))
+        }),
+        named(
+            "graded by their programs, though they hold outputs too (--submitted outputs takes those)",
+            &|row| row.work.has_unused_outputs,
+        ),
+        named("warning: look at these, which make no one program and so were never compiled", &|row| {
+            matches!(row.work.kind, Kind::Unusable(Unready::Rejected(_)))
+        }),
+    ];
+    let unusable = rows.iter().filter(|row| !row.sent_nothing()).filter_map(|row| match &row.work.kind {
+        Kind::Unusable(Unready::Absent(why) | Unready::Rejected(why)) => {
+            Some(format!("{} gets 0: {why}", row.name))
+        }
+        _ => None,
+    });
+    kinds.into_iter().flatten().chain(unusable).collect()
+}
+
+/// Gives each note once, after the names of all those whom it is about.
+pub fn with_names(notes: Vec<(String, String)>) -> Vec<String> {
+    let (mut all, mut places) = (Vec::<(String, String)>::new(), HashMap::new());
+    for (name, note) in notes {
+        match *places.entry(note.clone()).or_insert(all.len()) {
+            place if place < all.len() => all[place].0 += &format!(", {name}"),
+            _ => all.push((name, note)),
+        }
+    }
+    all.into_iter().map(|(names, note)| format!("{names}: {note}")).collect()
+}

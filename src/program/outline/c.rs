@@ -1,0 +1,110 @@
+//! Outlines C and C++.
+
+use super::tokens::{is_name, parameters, past_brackets, top_level};
+use super::{Definition, Outline, Start, Syntax};
+
+/// A statement that starts with one of these defines no variable for other files.
+const NO_VARIABLE: [&str; 6] = ["extern", "typedef", "using", "static", "template", "constexpr"];
+
+pub fn read<'a>(tokens: &[&'a str], syntax: Syntax, outline: &mut Outline<'a>) {
+    let (code, main_is_conditional) = preprocess(tokens, outline);
+    let (mut statement, mut rest) = (&code[..], &code[..]);
+    while let [token, after @ ..] = rest {
+        let head = &statement[..statement.len() - rest.len()];
+        let opens_scope =
+            || matches!(head, ["namespace", _, ..] | ["inline", "namespace", ..] | ["extern", _]);
+        rest = match *token {
+            "{" if !opens_scope() => past_brackets(rest),
+            "(" | "[" => past_brackets(rest),
+            _ => after,
+        };
+        match *token {
+            "{" if opens_scope() || define_function(head, syntax, outline) => {}
+            ";" => define_variables(head, outline),
+            "}" => {}
+            _ => continue,
+        }
+        statement = rest;
+    }
+    if outline.start == Start::Sure && main_is_conditional {
+        outline.start = Start::Possible;
+    }
+}
+
+/// Takes the includes down, and gives the code without the branches that are never or only otherwise compiled.
+/// Also answers whether `main` is seen only inside an `#if`.
+fn preprocess<'a>(tokens: &[&'a str], outline: &mut Outline<'a>) -> (Vec<&'a str>, bool) {
+    let (mut code, mut is_conditional) = (Vec::new(), true);
+    // The depth at which a branch that is left out began.
+    let (mut depth, mut skipping) = (0_usize, None);
+    for &token in tokens {
+        let Some(directive) = token.strip_prefix('#').map(str::trim) else {
+            code.extend(skipping.is_none().then_some(token));
+            is_conditional &= token != "main" || depth > 0;
+            continue;
+        };
+        if let Some(rest) = directive.strip_prefix("include").filter(|_| skipping.is_none()) {
+            outline.imports.extend(rest.split(['"', '<', '>']).nth(1).map(str::to_owned));
+        } else if directive.starts_with("if") {
+            depth += 1;
+            skipping = skipping.or(directive.split_whitespace().take(2).eq(["if", "0"]).then_some(depth));
+        } else if directive.starts_with("el") || directive.starts_with("endif") {
+            skipping = skipping.filter(|&start| start != depth);
+            depth = depth.saturating_sub(directive.starts_with("endif").into());
+        }
+    }
+    (code, is_conditional)
+}
+
+/// Answers whether `head`, which a brace follows, is that of a function.
+fn define_function<'a>(head: &[&'a str], syntax: Syntax, outline: &mut Outline<'a>) -> bool {
+    let is_operator = head.contains(&"operator");
+    let mut places =
+        top_level(head).take_while(|rest| is_operator || rest[0] != "=" || head[0] == "template");
+    let is_call = |rest: &&[&str]| match rest {
+        ["operator", ..] => true,
+        [name, "(", ..] => is_name(name) && !name.starts_with("__"),
+        _ => false,
+    };
+    let Some(rest) = places.find(is_call) else { return false };
+    let (before, name) = (&head[..head.len() - rest.len()], rest[0]);
+    match before {
+        [.., owner, ":", ":"] | [.., owner, ":", ":", "~"] => {
+            let identity = format!("{owner}::{}{name}{}", before[before.len() - 1], parameters(&rest[1..]));
+            outline.definitions.push(Definition { name: owner, identity, is_variable: false });
+        }
+        _ if name == "main" => {
+            (outline.start, outline.has_void_main) = (Start::Sure, before.ends_with(&["void"]))
+        }
+        _ if before.contains(&"static") => drop(outline.uses.remove(name)),
+        _ if is_operator => {
+            outline.definitions.push(Definition { name: "", identity: rest.concat(), is_variable: false })
+        }
+        _ if syntax == Syntax::C => outline.define(name, name.to_owned()),
+        _ => outline.define(name, format!("{name}{}", parameters(&rest[1..]))),
+    }
+    true
+}
+
+fn define_variables<'a>(statement: &[&'a str], outline: &mut Outline<'a>) {
+    if matches!(statement, [_] | ["struct" | "class" | "enum" | "union", _]) {
+        return;
+    }
+    let mut is_in_value = false;
+    for rest in top_level(statement).filter(|_| !NO_VARIABLE.contains(&statement[0])) {
+        match rest {
+            ["=", ..] => is_in_value = true,
+            [",", ..] => is_in_value = false,
+            // In the oldest style, the types of the parameters come before the body.
+            ["main", "(", ..] if !past_brackets(&rest[1..]).is_empty() => outline.start = Start::Sure,
+            [name] | [name, "=" | "[" | ",", ..] if is_name(name) && !is_in_value => {
+                outline.definitions.push(Definition {
+                    name,
+                    identity: (*name).to_owned(),
+                    is_variable: true,
+                });
+            }
+            _ => {}
+        }
+    }
+}
