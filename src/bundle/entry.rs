@@ -1,4 +1,4 @@
-//! One file or folder, on the disk or in a zip. Both are opened a level at a time, and alike.
+//! One file or folder, on the disk or in an archive. Both are opened a level at a time, and alike.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -7,15 +7,19 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::Context;
+use anyhow::{Context, bail};
+use flate2::bufread::GzDecoder;
 
 use super::archive::{self, Archive, MOST_DEPTH, MOST_ENTRIES};
-use super::litter::{ends_in, is_litter};
+use super::litter::is_litter;
+use super::packing::{self, PACK_AGAIN, Packing};
+use super::tarball::Tarball;
 use super::{Flaw, names};
 use crate::content::Content;
 use crate::model::{MIB, SharedSort, Size};
 
-const LARGEST_ZIP: u64 = 1024 * MIB;
+const LARGEST_ARCHIVE: u64 = 1024 * MIB;
+const LARGEST_CLASS_TAR: u64 = 16 * 1024 * MIB;
 const LINK: &str = "is a link, and links are never followed";
 
 #[derive(Clone, Debug)]
@@ -29,34 +33,37 @@ enum Place {
     File(PathBuf),
     Folder(PathBuf),
     Uploaded(Arc<[u8]>),
-    ZippedFile {
-        zip: Arc<Zip>,
+    PackedFile {
+        pack: Arc<Pack>,
         index: u32,
         size: u64,
     },
-    ZippedFolder(Arc<[Entry]>),
+    PackedFolder(Arc<[Entry]>),
     /// Why it is not read.
     Refused(&'static str),
 }
 
 #[derive(Debug)]
-struct Zip {
-    archive: Archive,
-    /// Damage to the zip that holds everyone's work is nobody's doing.
-    is_senders: bool,
+enum Pack {
+    Zip {
+        archive: Archive,
+        /// Damage to the zip that holds everyone's work is nobody's doing.
+        is_senders: bool,
+    },
+    Tar(Tarball),
 }
 
-/// What is left of a path in a zip, and what lies at its end.
-type Zipped<'a> = (&'a [String], Option<Place>);
+/// What is left of a path in an archive, and what lies at its end.
+type Packed<'a> = (&'a [String], Option<Place>);
 
 impl Entry {
-    /// What a folder or a zip that the user named holds. Only this path may be a link.
+    /// What a folder or an archive that the user named holds. Only this path may be a link.
     pub fn all_in(path: &Path) -> anyhow::Result<Vec<Self>> {
         let listed = || {
             if path.is_dir() {
                 return Ok(of_folder(path)?);
             }
-            of_zip(Content::open(path)?, false)
+            of_archive(Content::open(path)?, false)
         };
         listed().with_context(|| format!("cannot open {}", path.display()))
     }
@@ -66,11 +73,16 @@ impl Entry {
     }
 
     pub fn is_folder(&self) -> bool {
-        matches!(self.place, Place::Folder(_) | Place::ZippedFolder(_))
+        matches!(self.place, Place::Folder(_) | Place::PackedFolder(_))
     }
 
-    pub fn is_zip(&self) -> bool {
-        !self.is_folder() && ends_in(self.name.as_bytes(), &[".zip"])
+    /// Whether its name is that of an archive that docket opens.
+    pub fn is_archive(&self) -> bool {
+        !self.is_folder() && packing::is_supported(&self.name)
+    }
+
+    pub fn is_unsupported_archive(&self) -> bool {
+        !self.is_folder() && !self.is_archive() && packing::archive_stem(&self.name).is_some()
     }
 
     pub fn path_on_disk(&self) -> Option<&Path> {
@@ -89,13 +101,17 @@ impl Entry {
         Self { name, place: self.place.clone() }
     }
 
-    /// What a folder or a zip holds, without litter.
+    /// What a folder or an archive holds, without litter.
     pub fn children(&self) -> Result<Vec<Self>, Flaw> {
         match &self.place {
-            Place::ZippedFolder(children) => Ok(children.to_vec()),
+            Place::PackedFolder(children) => Ok(children.to_vec()),
             Place::Folder(path) => of_folder(path).map_err(|error| self.unreadable(&error, true)),
-            _ => of_zip(self.open(LARGEST_ZIP)?, true)
-                .map_err(|cause| Flaw::Sender(format!("{}: {cause}", self.name))),
+            _ => of_archive(self.open(LARGEST_ARCHIVE)?, true).map_err(|cause| {
+                match cause.downcast_ref::<io::Error>().filter(|error| error.raw_os_error().is_some()) {
+                    Some(error) => self.unreadable(error, false),
+                    None => Flaw::Sender(format!("{}: {cause}", self.name)),
+                }
+            }),
         }
     }
 
@@ -109,12 +125,15 @@ impl Entry {
                 file.and_then(Content::of_file).map_err(|error| self.unreadable(&error, false))?
             }
             Place::Uploaded(bytes) => Content::Bytes(bytes.to_vec()),
-            Place::ZippedFile { size, .. } if *size > most => return Err(too_large()),
-            Place::ZippedFile { zip, index, .. } => {
-                zip.archive.read(*index).map_err(|error| self.unreadable(&error, zip.is_senders))?
-            }
+            Place::PackedFile { size, .. } if *size > most => return Err(too_large()),
+            Place::PackedFile { pack, index, .. } => match &**pack {
+                Pack::Zip { archive, is_senders } => {
+                    archive.read(*index).map_err(|error| self.unreadable(&error, *is_senders))?
+                }
+                Pack::Tar(tarball) => tarball.file(*index).map_err(|error| self.unreadable(&error, false))?,
+            },
             Place::Refused(why) => return Err(Flaw::Sender(format!("{} {why}", self.name))),
-            Place::Folder(_) | Place::ZippedFolder(_) => {
+            Place::Folder(_) | Place::PackedFolder(_) => {
                 return Err(Flaw::Sender(format!("{} is a folder", self.name)));
             }
         };
@@ -162,10 +181,26 @@ fn of_folder(folder: &Path) -> io::Result<Vec<Entry>> {
     Ok(found.into_iter().map(entry).collect())
 }
 
-fn of_zip(content: Content, is_senders: bool) -> anyhow::Result<Vec<Entry>> {
-    let not_a_zip = "it is neither a folder nor a zip that can be read";
-    let zip = Arc::new(Zip { archive: Archive::open(content, not_a_zip)?, is_senders });
-    let items: Vec<_> = zip.archive.items().collect::<anyhow::Result<_>>()?;
+fn of_archive(content: Content, is_senders: bool) -> anyhow::Result<Vec<Entry>> {
+    let untar = |stream: &mut dyn io::Read| {
+        let most = if is_senders { LARGEST_ARCHIVE } else { LARGEST_CLASS_TAR };
+        let is_kept = |path: &[u8]| archive::parts(path).all(|part| part == b".." || is_wanted(part, true));
+        Tarball::read(stream, most, &is_kept).map(|(tarball, items)| (Pack::Tar(tarball), items))
+    };
+    let (pack, items) = match Packing::of(&content)? {
+        Packing::Tar => untar(&mut content.reader())?,
+        Packing::GzippedTar => untar(&mut GzDecoder::new(content.reader()))?,
+        Packing::Unsupported(format) => {
+            bail!("it is in the {format} format, which is unsupported; {PACK_AGAIN}")
+        }
+        Packing::Zip => {
+            let archive =
+                Archive::open(content, "it is neither a folder nor a zip or a tar that can be read")?;
+            let items = archive.items().collect::<anyhow::Result<_>>()?;
+            (Pack::Zip { archive, is_senders }, items)
+        }
+    };
+    let pack = Arc::new(pack);
     let legacy = names::legacy_of(items.iter().map(|item| &item.name[..]));
     let mut paths = Vec::new();
     for item in &items {
@@ -177,15 +212,15 @@ fn of_zip(content: Content, is_senders: bool) -> anyhow::Result<Vec<Entry>> {
             () if !item.is_inside() => Some(Place::Refused("lies outside its archive's own folder")),
             () if item.is_link => Some(Place::Refused(LINK)),
             () if item.has_password => Some(Place::Refused("has a password")),
-            () => Some(Place::ZippedFile { zip: zip.clone(), index: item.index, size: item.size }),
+            () => Some(Place::PackedFile { pack: pack.clone(), index: item.index, size: item.size }),
         };
         paths.push((parts, place));
     }
     Ok(tree(paths.iter().map(|(parts, place)| (&parts[..], place.clone())).collect()))
 }
 
-fn tree(paths: Vec<Zipped<'_>>) -> Vec<Entry> {
-    let (mut entries, mut folders) = (Vec::new(), BTreeMap::<&String, Vec<Zipped<'_>>>::new());
+fn tree(paths: Vec<Packed<'_>>) -> Vec<Entry> {
+    let (mut entries, mut folders) = (Vec::new(), BTreeMap::<&String, Vec<Packed<'_>>>::new());
     for (parts, place) in paths {
         match (parts, place) {
             ([], _) => {}
@@ -195,7 +230,7 @@ fn tree(paths: Vec<Zipped<'_>>) -> Vec<Entry> {
     }
     let folder = |(name, inside): (&String, _)| Entry {
         name: name.clone(),
-        place: Place::ZippedFolder(tree(inside).into()),
+        place: Place::PackedFolder(tree(inside).into()),
     };
     entries.extend(folders.into_iter().map(folder));
     entries.retain(|entry| is_wanted(entry.name.as_bytes(), entry.is_folder()));

@@ -1,18 +1,20 @@
-//! Files that someone else made, in folders and zips: read within limits, and never through a link.
+//! Files that someone else made, in folders and archives: read within limits, and never through a link.
 
 pub mod archive;
 mod entry;
 pub mod litter;
 pub mod names;
+pub mod packing;
+mod tarball;
 
 use archive::MOST_DEPTH;
 
 use crate::model::SharedSort;
 pub use entry::Entry;
 
-const MOST_ZIP_LEVELS: usize = 3;
+const MOST_ARCHIVE_LEVELS: usize = 3;
 /// Each costs time to read, and may hold as many again.
-const MOST_ZIPS: usize = 16;
+const MOST_ARCHIVES: usize = 16;
 
 /// A folder that holds such a file, or whose name starts so, is a tool's and holds sources that nobody wrote.
 const TOOL_MARKS: [&str; 2] = ["pyvenv.cfg", "CACHEDIR.TAG"];
@@ -42,35 +44,42 @@ pub struct Bundle {
 }
 
 impl Bundle {
-    /// Zips are opened only while what lies outside them is not enough, since one that lies beside
+    /// Archives are opened only while what lies outside them is not enough, since one that lies beside
     /// the work is a backup or a library.
     pub fn gather(
         entries: Vec<Entry>,
         most_files: usize,
         is_enough: &dyn Fn(&Self) -> bool,
     ) -> Result<Self, Flaw> {
-        let (mut bundle, mut room, mut zips_opened) = (Self::default(), most_files, 0);
+        let (mut bundle, mut room, mut opened) = (Self::default(), most_files, 0);
         let mut pending = entries;
-        for level in 0..=MOST_ZIP_LEVELS {
+        for level in 0..=MOST_ARCHIVE_LEVELS {
             while let Some(entry) = pending.pop() {
                 let too_many =
                     || Flaw::TooLarge(format!("it holds more than {most_files} files and folders"));
                 room = room.checked_sub(1).ok_or_else(too_many)?;
                 if entry.is_folder() { pending.extend(inside(&entry)?) } else { bundle.files.push(entry) }
             }
-            if level == MOST_ZIP_LEVELS || is_enough(&bundle) {
+            if level == MOST_ARCHIVE_LEVELS || is_enough(&bundle) {
                 break;
             }
-            for zip in bundle.files.extract_if(.., |file| file.is_zip()) {
-                zips_opened += 1;
-                if zips_opened > MOST_ZIPS {
-                    return Err(Flaw::TooLarge(format!("it holds more than {MOST_ZIPS} zips")));
+            for archive in bundle.files.extract_if(.., |file| file.is_archive()) {
+                opened += 1;
+                if opened > MOST_ARCHIVES {
+                    return Err(Flaw::TooLarge(format!("it holds more than {MOST_ARCHIVES} archives")));
                 }
-                pending.extend(inside(&zip)?);
+                pending.extend(inside(&archive)?);
             }
         }
         bundle.files.order_by(|a, b| a.name.cmp(&b.name));
-        Ok(bundle)
+        match bundle.files.iter().find(|file| file.is_unsupported_archive()).filter(|_| !is_enough(&bundle)) {
+            Some(file) => Err(Flaw::Sender(format!(
+                "{:.100} is an unsupported kind of archive; {}",
+                file.name,
+                packing::PACK_AGAIN
+            ))),
+            None => Ok(bundle),
+        }
     }
 }
 

@@ -8,6 +8,7 @@ use anyhow::{Context, anyhow, bail, ensure};
 use super::PROBLEMS;
 use super::file::StrategyTable;
 use crate::bundle::archive::MOST_ENTRIES;
+use crate::bundle::packing::archive_stem;
 use crate::bundle::{Bundle, Entry};
 use crate::model::{Problem, Solver, Verdict, Words, did_you_mean, readable};
 use crate::program::{Languages, Origin};
@@ -131,10 +132,11 @@ impl Catalogue {
         Ok(Strategy { name, kind })
     }
 
-    /// A folder or a zip of ready outputs as a strategy.
+    /// A folder or an archive of ready outputs as a strategy.
     pub fn outputs(path: &Path) -> anyhow::Result<Strategy> {
-        let is_more_than_zips = |bundle: &Bundle| !bundle.files.iter().all(Entry::is_zip);
-        let bundle = Bundle::gather(Entry::all_in(path)?, MOST_ENTRIES, &is_more_than_zips);
+        let is_unpacked =
+            |bundle: &Bundle| bundle.files.iter().any(|file| archive_stem(&file.name).is_none());
+        let bundle = Bundle::gather(Entry::all_in(path)?, MOST_ENTRIES, &is_unpacked);
         let bundle = bundle.map_err(|flaw| anyhow!("{}: {flaw}", path.display()))?;
         let name = readable(path.as_os_str().as_encoded_bytes()).into_owned();
         Ok(Strategy { name, kind: Kind::Outputs(bundle.into()) })

@@ -83,6 +83,10 @@ impl Content {
         }
     }
 
+    pub fn reader_at(&self, offset: u64) -> Cursor<&Self> {
+        Cursor { content: self, offset }
+    }
+
     /// Up to `count` bytes from `offset` on.
     pub fn slice(&self, offset: u64, count: usize) -> io::Result<Cow<'_, [u8]>> {
         let offset = offset.min(self.len());

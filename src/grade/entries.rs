@@ -74,14 +74,14 @@ impl Finder<'_> {
         Ok(entries)
     }
 
-    /// What a folder or a zip that is not known to be one person's holds, past any wrappers.
+    /// What a folder or an archive that is not known to be one person's holds, past any wrappers.
     fn inside(&self, entry: &Entry) -> Option<Vec<Entry>> {
         let is_wrapper =
-            |entry: &Entry| (entry.is_folder() || entry.is_zip()) && self.sender_of(entry).is_none();
+            |entry: &Entry| (entry.is_folder() || entry.is_archive()) && self.sender_of(entry).is_none();
         let mut level = is_wrapper(entry).then(|| vec![entry.clone()])?;
         for _ in 0..MOST_DEPTH {
             match &level[..] {
-                // A zip in a zip is read whole to be opened, which is left until it is needed.
+                // An archive in an archive is read whole to be opened, which is left until it is needed.
                 [wrapper]
                     if is_wrapper(wrapper) && (wrapper.is_folder() || wrapper.path_on_disk().is_some()) =>
                 {
@@ -105,7 +105,7 @@ impl Finder<'_> {
                 }
         });
         let could_be_work =
-            |entry: &&Entry| entry.is_folder() || entry.is_zip() || self.sorter.is_source(&entry.name);
+            |entry: &&Entry| entry.is_folder() || entry.is_archive() || self.sorter.is_source(&entry.name);
         self.senders_among(entries) > 0
             || (!is_one_persons && entries.iter().filter(could_be_work).count() > 1)
     }

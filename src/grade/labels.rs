@@ -11,6 +11,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::roster::Roster;
 use crate::bundle::Entry;
+use crate::bundle::packing::archive_stem;
 use crate::model::{SharedSort, some_of};
 use crate::suite::CaseNames;
 
@@ -61,7 +62,9 @@ impl Label {
 
 /// Its name without the extension, if it is a file.
 pub fn stem(entry: &Entry) -> &str {
-    entry.name.rsplit_once('.').filter(|_| !entry.is_folder()).map_or(&entry.name, |(stem, _)| stem)
+    let name = &entry.name;
+    let stem = archive_stem(name).or(name.rsplit_once('.').map(|(stem, _)| stem));
+    stem.filter(|_| !entry.is_folder()).unwrap_or(name)
 }
 
 /// Whether a project's own files and folders are called this, as no student is.
@@ -197,7 +200,7 @@ impl<'a> Reader<'a> {
         let (name, own_stem) =
             if likelihood(first) > likelihood(last) { (first, after_first) } else { (last, before_last) };
         let own_name = format!("{own_stem}{}", &entry.name[stem(entry).len()..]);
-        let is_whole = entry.is_folder() || entry.is_zip();
+        let is_whole = entry.is_folder() || entry.is_archive();
         let batch = if is_whole { Batch::Alone(index) } else { Batch::Classroom(number.to_owned()) };
         Some(Label {
             is_a_guess: likelihood(first) == likelihood(last),

@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use crate::bundle::packing::archive_stem;
 use crate::bundle::{Bundle, Entry};
 use crate::config::Settings;
 use crate::model::{choose, some_of};
@@ -70,10 +71,11 @@ impl<'a> Sorter<'a> {
             Ok(bundle) => bundle,
             Err(flaw) => return Unready::from(flaw).into(),
         };
-        let zips: Vec<&String> =
-            bundle.files.iter().filter(|file| file.is_zip()).map(|file| &file.name).collect();
-        let unopened = (!zips.is_empty())
-            .then(|| format!("left {:.200} unopened, since there is work beside it", some_of(zips.iter())));
+        let archives: Vec<&String> =
+            bundle.files.iter().map(|file| &file.name).filter(|name| archive_stem(name).is_some()).collect();
+        let unopened = (!archives.is_empty()).then(|| {
+            format!("left {:.200} unopened, since there is work beside it", some_of(archives.iter()))
+        });
         let (has_program, has_outputs) = (self.holds_program(&bundle), self.holds_outputs(&bundle));
         let (mut notes, kind) = if has_program {
             match notes_on(&bundle, self.languages, &self.reserved) {

@@ -6,7 +6,8 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::layout::{Layout, Side};
-use crate::bundle::litter::{ends_in, is_other_work, strip_end};
+use crate::bundle::litter::{is_other_work, strip_end};
+use crate::bundle::packing::archive_stem;
 
 /// Of all the suite's cases: a file must mean the same whichever of them are selected.
 pub struct CaseNames {
@@ -80,7 +81,7 @@ impl CaseNames {
             ))
         };
         let usual = strip_end(path.as_bytes(), ".out").and_then(|stem| claim(&path[..stem.len()], Mark::Out));
-        if usual.is_some() || is_other_work(path.as_bytes()) || ends_in(path.as_bytes(), &[".zip"]) {
+        if usual.is_some() || is_other_work(path.as_bytes()) || archive_stem(path).is_some() {
             return usual;
         }
         let marked =
