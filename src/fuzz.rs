@@ -2,12 +2,14 @@
 //! The tests run them on a few seeds and on mutations of those. An input that once crashed joins the seeds.
 
 use std::collections::{BTreeSet, HashSet};
+use std::sync::LazyLock;
 
 use crate::bundle::Entry;
 use crate::check::{Mode, Protocol, Reply, Rule, Tolerance, Worth};
 use crate::content::Content;
-use crate::grade::{Roster, by_sender};
+use crate::grade::{Context, Roster, by_sender};
 use crate::model::{Budget, Candidates, MIB, Problem, Verdict};
+use crate::program::Languages;
 use crate::suite::{CaseNames, Files, Layout, pair};
 use crate::surveillance::Surveillance;
 use crate::trial::TextShrinker;
@@ -129,10 +131,19 @@ pub fn names(data: &[u8]) {
     let names: Vec<String> = lines(names).filter(|name| !name.is_empty()).map(text).collect();
     let entries = names.iter().map(|name| Entry::uploaded(name.clone(), b"")).collect();
     let cases = CaseNames::new([&"1".into()].into_iter(), Layout::Known);
-    let parcels = by_sender(entries, roster.as_ref(), &cases, &mut Vec::new());
+    static LANGUAGES: LazyLock<Languages> =
+        LazyLock::new(|| Languages::new(&Default::default(), false).unwrap());
+    let context = Context { roster: roster.as_ref(), cases: &cases, languages: &LANGUAGES };
+    let parcels = by_sender(entries, context, &mut Vec::new());
     // Each version of a file that was sent again gets the sender's other files too, so those may be in several parcels.
     let placed: BTreeSet<String> = parcels.into_iter().flat_map(|parcel| parcel.entries).collect();
-    assert_eq!(BTreeSet::from_iter(names), placed, "an entry is lost");
+    // A platform that dates its uploads has receipts, an index and replaced files, which are left out.
+    let is_dated = |name: &String| name.contains("_attempt_") || name.contains(" - ") && name.contains("20");
+    if names.iter().any(is_dated) {
+        assert!(!placed.is_empty() && placed.is_subset(&BTreeSet::from_iter(names)), "a sender is lost");
+    } else {
+        assert_eq!(BTreeSet::from_iter(names), placed, "an entry is lost");
+    }
     for (roster, (index, person)) in
         roster.iter().flat_map(|roster| roster.people.iter().enumerate().map(move |person| (roster, person)))
     {

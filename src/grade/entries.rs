@@ -3,10 +3,9 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::Context as _;
 
-use super::labels::{self, stem};
-use super::roster::Roster;
+use super::labels::{self, Context};
 use super::work::Sorter;
 use crate::bundle::Entry;
 use crate::bundle::archive::MOST_DEPTH;
@@ -23,20 +22,20 @@ pub struct OwnFiles {
 
 pub struct Finder<'a> {
     pub sorter: &'a Sorter<'a>,
-    pub roster: Option<&'a Roster>,
+    pub context: Context<'a>,
 }
 
 impl Finder<'_> {
     pub fn find(&self, path: &Path, own: &OwnFiles, notes: &mut Vec<String>) -> anyhow::Result<Vec<Entry>> {
         let root = path.canonicalize().with_context(|| {
-            format!("cannot open {}; give the folder or zip that holds the submissions", path.display())
+            format!("cannot open {}; give the folder or archive that holds the submissions", path.display())
         })?;
         let [read, written] = [&own.read, &own.written]
             .map(|paths| Vec::from_iter(paths.iter().flat_map(|path| path.canonicalize())));
         let is_own = |path: &Path| {
             read.iter().any(|own| own.starts_with(path)) || written.iter().any(|own| own == path)
         };
-        let mut entries = without_papers(Entry::all_in(&root)?);
+        let mut entries = self.without_papers(Entry::all_in(&root)?);
         let left_out: Vec<String> = entries
             .extract_if(.., |entry| entry.path_on_disk().is_some_and(is_own))
             .map(|entry| entry.name)
@@ -85,7 +84,7 @@ impl Finder<'_> {
                 [wrapper]
                     if is_wrapper(wrapper) && (wrapper.is_folder() || wrapper.path_on_disk().is_some()) =>
                 {
-                    level = without_papers(wrapper.children().ok()?);
+                    level = self.without_papers(wrapper.children().ok()?);
                 }
                 _ => break,
             }
@@ -97,7 +96,7 @@ impl Finder<'_> {
     fn is_class(&self, entries: &[Entry]) -> bool {
         let cases = self.sorter.suite.names();
         let is_one_persons = entries.iter().any(|entry| {
-            labels::is_project_part(stem(entry))
+            labels::is_project_part(self.context.stem(entry))
                 || if entry.is_folder() {
                     cases.has_folder(&entry.name)
                 } else {
@@ -117,17 +116,18 @@ impl Finder<'_> {
     /// Only where a platform or the roster vouches for the name. `1.out` is not from the student whose id is 1.
     fn sender_of(&self, entry: &Entry) -> Option<String> {
         let listed = || {
-            let person = self.roster?.people_called(stem(entry)).first()?;
+            let person = self.context.roster?.people_called(self.context.stem(entry)).first()?;
             (entry.is_folder() || self.sorter.suite.names().case_of(&entry.name).is_none())
                 .then(|| person.to_string())
         };
-        labels::sender_with_id(entry).or_else(listed)
+        labels::platform_sender(entry).or_else(listed)
     }
-}
 
-fn without_papers(mut entries: Vec<Entry>) -> Vec<Entry> {
-    entries.retain(|entry| {
-        entry.is_folder() || !PAPERS.iter().any(|paper| stem(entry).eq_ignore_ascii_case(paper))
-    });
-    entries
+    fn without_papers(&self, mut entries: Vec<Entry>) -> Vec<Entry> {
+        entries.retain(|entry| {
+            entry.is_folder()
+                || !PAPERS.iter().any(|paper| self.context.stem(entry).eq_ignore_ascii_case(paper))
+        });
+        entries
+    }
 }

@@ -25,6 +25,7 @@ use crate::strategy::Strategy;
 use crate::suite::Suite;
 use entries::Finder;
 pub use entries::OwnFiles;
+pub use labels::Context;
 use labels::Sender;
 #[cfg(any(test, fuzzing))]
 pub use labels::by_sender;
@@ -64,18 +65,19 @@ impl Class {
     ) -> anyhow::Result<Self> {
         let sorter = Sorter::new(settings, suite, submitted);
         let mut notes = roster.map(|roster| roster.notes.clone()).unwrap_or_default();
-        let found = Finder { sorter: &sorter, roster }.find(path, own, &mut notes)?;
+        let context = Context { roster, cases: suite.names(), languages: &settings.languages };
+        let found = Finder { sorter: &sorter, context }.find(path, own, &mut notes)?;
         ensure!(
             !found.is_empty(),
-            "{} holds no submissions; give the folder or zip that does",
+            "{} holds no submissions; give the folder or archive that does",
             path.display()
         );
 
-        let parcels = labels::by_sender(found, roster, suite.names(), &mut notes);
-        let submission = |labels::Parcel { sender, entries, contents }| Submission {
-            sender,
-            entries,
-            work: sorter.sort(contents),
+        let parcels = labels::by_sender(found, context, &mut notes);
+        let submission = |labels::Parcel { sender, entries, contents, note }| {
+            let mut work = sorter.sort(contents);
+            work.notes.splice(..0, note.map(Note::from));
+            Submission { sender, entries, work }
         };
         let submissions: Vec<Submission> =
             thread_pool(settings.jobs)?.install(|| parallel::map(parcels, submission));

@@ -3,7 +3,8 @@
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use super::labels::{COPY_WORDS, without_number};
+/// What file managers add to the name of a copy.
+pub const COPY_WORDS: [&str; 6] = ["copy", "kopie", "copie", "copia", "복사본", "副本"];
 
 /// Without letter case, spaces and punctuation, but `1-1` is not `11`.
 pub fn squashed(name: &str) -> String {
@@ -39,7 +40,19 @@ pub fn without_copy_mark(name: &str) -> &str {
     split.map_or(name, |(rest, _)| rest.trim_end_matches([' ', '-']))
 }
 
-fn words(name: &str) -> Vec<String> {
+/// Takes the `(1)` off the name of a second copy.
+pub fn without_number(name: &str) -> (&str, &str) {
+    let split = name.strip_suffix(')').and_then(|rest| rest.rsplit_once('('));
+    split
+        .filter(|(_, number)| is_number(number) && number.len() <= 2)
+        .map_or((name, ""), |(rest, number)| (rest.trim_end(), number))
+}
+
+pub fn is_number(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+pub fn words(name: &str) -> Vec<String> {
     let name: String = name.nfkc().flat_map(char::to_lowercase).collect();
     let words = name.split(|c: char| !c.is_alphanumeric() && !is_combining_mark(c));
     words.filter(|word| !word.is_empty()).map(str::to_owned).collect()

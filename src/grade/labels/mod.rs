@@ -1,0 +1,154 @@
+//! Reads who sent an entry from its name. Each learning platform's way of naming has a module here.
+
+mod blackboard;
+mod brightspace;
+mod canvas;
+mod classroom;
+mod moodle;
+mod parcels;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+
+use super::roster::Roster;
+use crate::bundle::Entry;
+use crate::bundle::packing::archive_stem;
+use crate::model::some_of;
+use crate::program::Languages;
+use crate::suite::CaseNames;
+pub use parcels::Parcel;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Sender {
+    pub name: String,
+    /// The platform's own number for them.
+    pub id: Option<String>,
+    /// The roster may know them by one of these instead, of which the first is the likeliest.
+    pub aliases: Vec<String>,
+    pub could_be_a_team: bool,
+}
+
+/// What is known of the assignment and the class before any name is read.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub roster: Option<&'a Roster>,
+    pub cases: &'a CaseNames,
+    pub languages: &'a Languages,
+}
+
+struct Label {
+    sender: Sender,
+    /// It is empty for a folder that the platform made to hold one upload.
+    own_name: String,
+    /// When it was sent, from the year down.
+    sent: Option<[u32; 6]>,
+    is_late: bool,
+    is_a_guess: bool,
+    /// Entries go together only where this and the sender are the same.
+    batch: Batch,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Batch {
+    Moodle,
+    Canvas,
+    /// With the assignment's title.
+    Blackboard(String),
+    /// With the assignment's number.
+    Brightspace(String),
+    /// With Drive's number for a second file of the same name.
+    Classroom(String),
+    /// The entry at this index stands alone.
+    Alone(usize),
+}
+
+impl Label {
+    fn new(name: &str, id: Option<&str>, own_name: &str, batch: Batch) -> Self {
+        let sender = Sender { name: name.trim().to_owned(), id: id.map(str::to_owned), ..Sender::default() };
+        Self { sender, own_name: own_name.to_owned(), sent: None, is_late: false, is_a_guess: false, batch }
+    }
+}
+
+impl Context<'_> {
+    /// Gives a file's name without its extension, or without both of those in `a.tar.gz`, `a.py.txt` and `a.py.py`.
+    pub fn stem<'e>(&self, entry: &'e Entry) -> &'e str {
+        if entry.is_folder() {
+            return &entry.name;
+        }
+        let name =
+            self.languages.code_name(&entry.name).and_then(|name| name.to_str()).unwrap_or(&entry.name);
+        let plain = name.rsplit_once('.').map(|(stem, extension)| {
+            stem.rsplit_once('.').filter(|(_, inner)| *inner == extension).map_or(stem, |(stem, _)| stem)
+        });
+        archive_stem(name).or(plain).unwrap_or(name)
+    }
+
+    fn is_listed(&self, name: &str) -> bool {
+        self.roster.is_some_and(|roster| !roster.people_called(name).is_empty())
+    }
+
+    fn could_be_a_name(&self, text: &str) -> bool {
+        !is_project_part(text) && self.cases.case_of(text).is_none()
+    }
+}
+
+/// Whether a project's own files and folders are called this, as no student is.
+pub fn is_project_part(stem: &str) -> bool {
+    let parts = ["main", "__main__", "index", "solution", "src", "include", "makefile", "output"];
+    parts.iter().any(|part| stem.eq_ignore_ascii_case(part))
+}
+
+/// Gives something that tells its sender from others, if a platform wrote its name.
+pub fn platform_sender(entry: &Entry) -> Option<String> {
+    let label = || {
+        moodle::label(&entry.name)
+            .or_else(|| brightspace::label(entry))
+            .or_else(|| canvas::label(&entry.name))
+    };
+    blackboard::Name::of(&entry.name).map(|name| name.head.to_owned()).or_else(|| Some(label()?.sender.name))
+}
+
+pub fn by_sender(mut entries: Vec<Entry>, context: Context<'_>, notes: &mut Vec<String>) -> Vec<Parcel> {
+    brightspace::drop_index(&mut entries);
+    let trusts_canvas = canvas::is_trusted(&entries, context);
+    let (blackboard, classroom) =
+        (blackboard::Reader::new(&entries, context), classroom::Reader::new(&entries, context));
+    let mut batches = BTreeMap::<_, Vec<(&Entry, Label)>>::new();
+    for (index, entry) in entries.iter().enumerate() {
+        let found = || {
+            moodle::label(&entry.name)
+                .or_else(|| blackboard.label(entry))
+                .or_else(|| brightspace::label(entry))
+                .or_else(|| canvas::label(&entry.name).filter(|_| trusts_canvas && !entry.is_folder()))
+                .or_else(|| classroom.label(entry, index))
+        };
+        let stem = context.stem(entry);
+        let label =
+            (!context.is_listed(stem)).then(found).flatten().filter(|label| !label.sender.name.is_empty());
+        let label = label.unwrap_or_else(|| Label::new(stem, None, &entry.name, Batch::Alone(index)));
+        batches.entry((label.sender.clone(), label.batch.clone())).or_default().push((entry, label));
+    }
+    let (mut parcels, mut late, mut guessed) = (Vec::new(), Vec::new(), Vec::new());
+    for ((sender, batch), members) in batches {
+        if matches!(batch, Batch::Classroom(_)) && members.len() > 1 {
+            let entries: Vec<&str> = members.iter().map(|(entry, _)| &*entry.name).collect();
+            notes.push(format!("taken together as the work of one {}: {}", sender.name, entries.join(", ")));
+        }
+        late.extend(members.iter().any(|(_, label)| label.is_late).then(|| sender.name.clone()));
+        guessed.extend(
+            members.iter().filter(|(_, label)| label.is_a_guess).map(|(entry, _)| entry.name.clone()),
+        );
+        parcels.extend(parcels::of(&sender, &batch, &members, context));
+    }
+    if !guessed.is_empty() {
+        notes.push(format!(
+            "either side of ` - ` could be the name, and the last was taken (--roster would tell): {}",
+            some_of(guessed.iter())
+        ));
+    }
+    notes.extend(
+        (!late.is_empty()).then(|| format!("marked late, and graded all the same: {}", late.join(", "))),
+    );
+    parcels
+}
