@@ -20,7 +20,7 @@ use crate::suite::Suite;
     after_help = "Example:\n  docket grade download.zip --cases tests --roster class.csv --gradebook marks.csv --feedback pages"
 )]
 pub struct Grade {
-    /// A folder or a zip with an entry for each student, or a bulk download from Moodle, Canvas or Google Classroom
+    /// A folder, a zip or a tar with an entry for each student, or a learning platform's bulk download
     submissions: PathBuf,
     /// The folder or zip of cases, or a Kattis problem package [default: cases]
     #[arg(long, value_name = "CASES")]
@@ -67,7 +67,8 @@ impl Grade {
             read: read.map(Path::to_owned).collect(),
             written: reports.paths().map(Path::to_owned).collect(),
         };
-        let class = Class::find(&self.submissions, roster.as_ref(), self.submitted, &own, &settings, &suite)?;
+        let class =
+            Class::find(&self.submissions, roster.as_ref(), self.submitted, &own, &settings, &suite, &stop)?;
         settle_time_limit(&mut settings, &stop)?;
         let progress = Progress::new(&class.strategies, suite.cases.len());
         let mut report =

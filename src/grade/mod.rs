@@ -1,10 +1,13 @@
 //! Turns a class's submissions into strategies, one for each row of the gradebook.
 //!
 //! `entries` finds what was handed in, `labels` reads who sent each entry, `work` says what it holds,
-//! and `rows` sets that against the `roster`. Whatever was in doubt on the way becomes a note.
+//! `matching` finds the sender on the `roster`, and `rows` gives everyone a row. Whatever was in doubt on
+//! the way becomes a note.
 
 mod entries;
 mod labels;
+mod lookalikes;
+mod matching;
 mod names;
 mod notes;
 mod roster;
@@ -20,7 +23,8 @@ use crate::config::Settings;
 use crate::judge::thread_pool;
 use crate::model::{Group, Purpose, Report};
 use crate::parallel;
-use crate::program::Note;
+use crate::process::Unfinished;
+use crate::program::{Note, Unready};
 use crate::strategy::Strategy;
 use crate::suite::Suite;
 use entries::Finder;
@@ -48,6 +52,7 @@ struct Reading {
 }
 
 /// What one sender handed in.
+#[derive(Clone)]
 struct Submission {
     sender: Sender,
     entries: Vec<String>,
@@ -62,6 +67,7 @@ impl Class {
         own: &OwnFiles,
         settings: &Settings,
         suite: &Suite,
+        stop: &(dyn Fn() -> bool + Sync),
     ) -> anyhow::Result<Self> {
         let sorter = Sorter::new(settings, suite, submitted);
         let mut notes = roster.map(|roster| roster.notes.clone()).unwrap_or_default();
@@ -75,7 +81,8 @@ impl Class {
 
         let parcels = labels::by_sender(found, context, &mut notes);
         let submission = |labels::Parcel { sender, entries, contents, note }| {
-            let mut work = sorter.sort(contents);
+            let mut work =
+                if stop() { Unready::Unfinished(Unfinished::Stopped).into() } else { sorter.sort(contents) };
             work.notes.splice(..0, note.map(Note::from));
             Submission { sender, entries, work }
         };

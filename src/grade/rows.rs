@@ -1,13 +1,15 @@
 //! Gives every submission, and everyone on the roster, a row with a name of its own.
 //! Two submissions are never made one, and a submission never goes to one of two people by a guess.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::Submission;
-use super::names::{likeness, squashed, without_copy_mark};
+use super::lookalikes::Lookalikes;
+use super::matching::{Matcher, Owner};
+use super::names::likeness;
 use super::roster::Roster;
 use super::work::Work;
-use crate::model::SharedSort;
+use crate::model::{SharedSort, some_of};
 use crate::process::Unfinished;
 use crate::program::Unready;
 use crate::strategy::Kind;
@@ -57,19 +59,30 @@ fn by_sender(submissions: Vec<Submission>, notes: &mut Vec<String>) -> Vec<Row> 
 }
 
 fn by_roster(submissions: Vec<Submission>, roster: &Roster, notes: &mut Vec<String>) -> Vec<Row> {
-    let name_of = |index: usize| roster.name_of(index);
-    let mut own = BTreeMap::<usize, Vec<Submission>>::new();
+    let names_of = |people: &[usize]| Vec::from_iter(people.iter().map(|&person| roster.name_of(person)));
+    let matcher = Matcher::new(roster, &Vec::from_iter(submissions.iter().map(|one| &*one.sender.name)));
+    let (mut own, mut shortened) =
+        (BTreeMap::<usize, Vec<Submission>>::new(), BTreeMap::<String, Vec<String>>::new());
     let (mut doubts, mut strangers, mut unplaced) = (HashMap::new(), Vec::new(), Vec::new());
     for submission in submissions {
-        match candidates(&submission, roster)[..] {
-            [] => strangers.push(submission),
-            [person] => own.entry(person).or_default().push(submission),
-            ref people => {
-                let names: Vec<String> = people.iter().map(|&person| name_of(person)).collect();
+        let entries = submission.entries.join(", ");
+        match matcher.owner(&submission.sender) {
+            Owner::Nobody => strangers.push(submission),
+            Owner::Person { index, affix } => {
+                if let Some(affix) = affix {
+                    shortened.entry(affix.to_owned()).or_default().push(entries);
+                }
+                own.entry(index).or_default().push(submission);
+            }
+            Owner::Team(members) => {
+                notes
+                    .push(format!("{entries} counts for each of its team: {}", names_of(members).join(", ")));
+                members.iter().for_each(|&member| own.entry(member).or_default().push(submission.clone()));
+            }
+            Owner::OneOf(people) => {
                 let doubt = format!(
-                    "{} could be from {}; name it after the sender's id in the roster",
-                    submission.entries.join(", "),
-                    names.join(" or ")
+                    "{entries} could be from {}; name it after the sender's id in the roster",
+                    names_of(&people).join(" or ")
                 );
                 doubts.extend(people.iter().map(|&person| (person, doubt.clone())));
                 notes.push(doubt);
@@ -77,51 +90,54 @@ fn by_roster(submissions: Vec<Submission>, roster: &Roster, notes: &mut Vec<Stri
             }
         }
     }
-
-    let absent: Vec<usize> = (0..roster.people.len()).filter(|person| !own.contains_key(person)).collect();
-    let described = |Submission { sender, entries, .. }: &Submission| {
-        let name = squashed(&sender.name);
-        let is_near = |person: &&usize| {
-            let theirs = squashed(&roster.people[**person].name);
-            strsim::jaro_winkler(&name, &theirs) > 0.9 || (theirs.len() > 2 && name.contains(&theirs))
-        };
-        match absent.iter().filter(is_near).take(2).collect::<Vec<_>>()[..] {
-            [&near] => format!("{} (from {}?)", entries.join(", "), name_of(near)),
-            _ => entries.join(", "),
-        }
-    };
-    if !strangers.is_empty() {
-        let all: Vec<String> = strangers.iter().map(described).collect();
-        notes
-            .push(format!("match nobody on the roster, and are graded in the last rows: {}", all.join(", ")));
-    }
+    notes.extend(shortened.iter().map(|(affix, entries)| {
+        format!("matched to the roster without the `{affix}` in the name: {}", some_of(entries.iter()))
+    }));
+    let mut maybe_theirs = hints(&strangers, roster, &|person| !own.contains_key(&person), notes);
 
     let mut rows = Vec::new();
     for person in 0..roster.people.len() {
-        let name = name_of(person);
-        let Some(submissions) = own.remove(&person) else {
-            let unready = match doubts.remove(&person) {
-                Some(doubt) => Unfinished::Trouble(doubt).into(),
-                None => Unready::Absent(NOTHING.to_owned()),
-            };
-            rows.push(Row { name, entries: Vec::new(), work: unready.into() });
-            continue;
+        let name = roster.name_of(person);
+        let unready = match (own.remove(&person), doubts.remove(&person), maybe_theirs.remove(&person)) {
+            (Some(submissions), ..) => {
+                rows.extend(rows_of(submissions, Some(&name), notes));
+                continue;
+            }
+            (None, Some(doubt), _) => Unfinished::Trouble(doubt).into(),
+            (None, None, Some(entries)) => Unready::Absent(format!(
+                "no entry has this name, but {} looks like it; if that is the one, rename it and grade again",
+                some_of(entries.iter())
+            )),
+            (None, None, None) => Unready::Absent(NOTHING.to_owned()),
         };
-        rows.extend(rows_of(submissions, Some(&name), notes));
+        rows.push(Row { name, entries: Vec::new(), work: unready.into() });
     }
     rows.extend(by_sender(unplaced.into_iter().chain(strangers).collect(), notes));
     rows
 }
 
-/// The platform's id only chooses among namesakes: by itself, it may be someone else's number in the roster.
-fn candidates(submission: &Submission, roster: &Roster) -> Vec<usize> {
-    let sender = &submission.sender;
-    let called = [&*sender.name, without_copy_mark(&sender.name)].map(|name| roster.people_called(name));
-    let called = called.into_iter().find(|people| !people.is_empty()).unwrap_or_default();
-    let has_id =
-        |person: &usize| sender.id.as_ref().is_some_and(|id| roster.people[*person].ids.contains(id));
-    let with_id: Vec<usize> = called.iter().copied().filter(has_id).collect();
-    if with_id.is_empty() { called.to_vec() } else { with_id }
+/// Lists the submissions that match nobody, and gives each absent person the entries that look like theirs.
+fn hints<'a>(
+    strangers: &'a [Submission],
+    roster: &Roster,
+    is_absent: &dyn Fn(usize) -> bool,
+    notes: &mut Vec<String>,
+) -> HashMap<usize, Vec<&'a String>> {
+    let mut hints = HashMap::<usize, Vec<&String>>::new();
+    if strangers.is_empty() {
+        return hints;
+    }
+    let (lookalikes, mut listed) = (Lookalikes::among(roster, is_absent), Vec::new());
+    for Submission { sender, entries, .. } in strangers {
+        let people = Vec::from_iter(lookalikes.of(sender));
+        people.iter().for_each(|&person| hints.entry(person).or_default().extend(entries.first()));
+        listed.push(match people[..] {
+            [person] => format!("{} (from {}?)", entries.join(", "), roster.name_of(person)),
+            _ => entries.join(", "),
+        });
+    }
+    notes.push(format!("match nobody on the roster, and are graded in the last rows: {}", listed.join(", ")));
+    hints
 }
 
 /// For submissions that could all be one person's. `listed` is that person's name on the roster.
@@ -130,7 +146,7 @@ fn rows_of(mut alike: Vec<Submission>, listed: Option<&str>, notes: &mut Vec<Str
         |all: &[Submission]| all.iter().flat_map(|one| one.entries.clone()).collect::<Vec<_>>().join(", ");
     let name_of = |submission: &Submission| listed.unwrap_or(&submission.sender.name).to_owned();
     // An essay or a picture that lies beside the work, under the very same name, needs no row.
-    let workers: Vec<_> =
+    let workers: BTreeSet<_> =
         alike.iter().filter(|one| !one.work.is_absent()).map(|one| one.sender.clone()).collect();
     let papers: Vec<_> =
         alike.extract_if(.., |one| one.work.is_absent() && workers.contains(&one.sender)).collect();
@@ -148,11 +164,13 @@ fn rows_of(mut alike: Vec<Submission>, listed: Option<&str>, notes: &mut Vec<Str
         ));
     }
     let names: Vec<String> = alike.iter().map(name_of).collect();
+    let mut bearers = HashMap::<&String, usize>::new();
+    names.iter().for_each(|name| *bearers.entry(name).or_default() += 1);
     let have_own_ids =
         alike.iter().filter_map(|one| one.sender.id.as_ref()).collect::<HashSet<_>>().len() == alike.len();
     let row = |(submission, name): (Submission, &String)| {
         let Submission { sender, entries, work } = submission;
-        let name = match names.iter().filter(|other| *other == name).count() {
+        let name = match bearers[name] {
             1 => name.clone(),
             _ => format!("{name} ({})", sender.id.as_ref().filter(|_| have_own_ids).unwrap_or(&entries[0])),
         };

@@ -29,7 +29,7 @@ pub fn drop_index(entries: &mut Vec<Entry>) {
 }
 
 fn words(date: &str) -> impl Iterator<Item = &str> {
-    date.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
+    date.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty())
 }
 
 fn is_year(word: &str) -> bool {

@@ -1,5 +1,6 @@
 //! The people who should have handed something in, and which of them a name means.
 
+mod list;
 mod sheet;
 
 use std::collections::HashMap;
@@ -19,12 +20,17 @@ pub struct Roster {
     pub notes: Vec<String>,
     /// Who goes by each spelling, from the most exact kind of spelling to the least.
     spellings: [HashMap<String, Vec<usize>>; 4],
+    teams: HashMap<String, Vec<usize>>,
 }
 
+#[derive(Default)]
 pub struct Person {
     pub name: String,
     /// From the columns of numbers, user names and addresses.
     pub ids: Vec<String>,
+    /// A platform's other names for them, such as `Participant 41`.
+    aliases: Vec<String>,
+    team: Option<String>,
     line: u64,
 }
 
@@ -49,7 +55,9 @@ impl Roster {
         ensure!(people.len() <= MOST_PEOPLE, "it names more than {MOST_PEOPLE} people");
         let mut seen = HashMap::new();
         let mut spellings: [HashMap<String, Vec<usize>>; 4] = Default::default();
-        for (index, Person { name, ids, line }) in people.iter().enumerate() {
+        let mut teams = HashMap::<String, Vec<usize>>::new();
+        for (index, Person { name, ids, aliases, team, line }) in people.iter().enumerate() {
+            team.iter().for_each(|team| teams.entry(squashed(team)).or_default().push(index));
             if let Some(first) = seen.insert((name.to_lowercase(), ids), line) {
                 bail!(
                     "lines {first} and {line} both name {name}; remove one, or tell them apart in an `id` column"
@@ -60,7 +68,7 @@ impl Roster {
             let others: Vec<String> = rotations(name)
                 .into_iter()
                 .chain([squashed(name)])
-                .chain(with_ids.map(|text| squashed(&text)))
+                .chain(with_ids.chain(aliases.iter().cloned()).map(|text| squashed(&text)))
                 .collect();
             let plain = others.iter().map(|text| without_accents(text)).collect();
             for (level, texts) in
@@ -72,7 +80,7 @@ impl Roster {
                 }
             }
         }
-        Ok(Self { people, notes, spellings })
+        Ok(Self { people, notes, spellings, teams })
     }
 
     /// With an id, for one who has a namesake.
@@ -82,6 +90,10 @@ impl Roster {
             Some(id) => format!("{} ({id})", person.name),
             None => person.name.clone(),
         }
+    }
+
+    pub fn members_of(&self, team: &str) -> &[usize] {
+        self.teams.get(&squashed(team)).map_or(&[], Vec::as_slice)
     }
 
     /// Indexes of the people whom this name fits best.
@@ -115,6 +127,8 @@ mod tests {
             "Class 3, spring\rno\t이름\r1\tB, Ann\r2\t김가\r\x1a",
             "Student,ID\n    Points Possible,\n\"B, Ann\",41\n김가,42\n",
             "Name;A Teacher;Term;Fall\nid;name\n1;B, Ann\n2;김가",
+            "Algorithms, Fall 2027\n\n\"B, Ann\"\n김가\n",
+            "identifier,github_username,name\n\"B, Ann\",ann-b,\nk1,kim,김가",
             "# spring\n\"B,\u{a0}Ann\",,\n김가,,\n",
         ] {
             assert_eq!(names(text), "B, Ann|김가", "{text}");

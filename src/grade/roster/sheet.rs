@@ -6,7 +6,8 @@ use anyhow::{bail, ensure};
 use unicode_normalization::UnicodeNormalization;
 
 use super::Person;
-use crate::grade::names::squashed;
+use super::list::title_lines;
+use crate::grade::names::{is_number, squashed};
 
 const DELIMITERS: [u8; 4] = *b"\t,;|";
 /// How far down the heading may be, below titles.
@@ -30,8 +31,11 @@ const FAMILY_NAME: &[&str] = &["lastname", "surname", "familyname", "nachname", 
 #[rustfmt::skip]
 const ID: &[&str] = &[
     "id", "studentid", "studentnumber", "studentno", "userid", "matrikelnummer", "idnumber", "identifier", "sisuserid", "sisloginid", "username", "login",
-    "email", "emailaddress", "학번",
+    "email", "emailaddress", "githubusername", "학번",
 ];
+/// Moodle's sheet has no names under blind marking, and GitHub Classroom's has only those that people gave GitHub.
+const STAND_IN: &[&str] = &["identifier", "githubusername"];
+const TEAM: &[&str] = &["group", "team", "groupname", "teamname"];
 /// Canvas's gradebook has this row among the students.
 const NO_NAME: &str = "Points Possible";
 
@@ -47,6 +51,8 @@ struct Columns {
     /// What goes between those.
     gap: &'static str,
     ids: Vec<usize>,
+    stand_in: Vec<usize>,
+    team: Vec<usize>,
 }
 
 /// Also gives notes.
@@ -72,7 +78,7 @@ pub fn people(text: &str) -> anyhow::Result<(Vec<Person>, Vec<String>)> {
                 .is_some_and(|line| line.contains(char::from(*delimiter))),
         )
     });
-    let Some((delimiter, columns, heading)) = best else { return Ok((listed(&text)?, Vec::new())) };
+    let Some((delimiter, columns, heading)) = best else { return listed(&text) };
     let title = squashed(&heading.cells[columns.name[0]]);
     ensure!(
         heading.cells.iter().filter(|cell| squashed(cell) == title).count() == 1,
@@ -95,12 +101,16 @@ pub fn people(text: &str) -> anyhow::Result<(Vec<Person>, Vec<String>)> {
             let cells = columns.iter().filter_map(|&column| cells.get(column));
             cells.filter(|cell| !cell.is_empty()).map(String::as_str).collect::<Vec<_>>()
         };
-        match filled(&columns.name).join(columns.gap) {
-            name if name.is_empty() => {
-                notes.push(format!("line {line} of the roster has no name, and was left out"))
-            }
-            name if name == NO_NAME => {}
-            name => people.push(person(name, filled(&columns.ids).into_iter().map(id).collect(), line)?),
+        let name = Some(filled(&columns.name).join(columns.gap)).filter(|name| !name.is_empty());
+        match name.or_else(|| filled(&columns.stand_in).first().map(|&name| name.to_owned())) {
+            None => notes.push(format!("line {line} of the roster has no name, and was left out")),
+            Some(name) if name == NO_NAME => {}
+            Some(name) => people.push(Person {
+                ids: filled(&columns.ids).into_iter().map(id).collect(),
+                aliases: filled(&columns.stand_in).into_iter().map(str::to_owned).collect(),
+                team: filled(&columns.team).first().map(|&team| team.to_owned()),
+                ..person(name, line)?
+            }),
         }
     }
     Ok((people, notes))
@@ -108,12 +118,20 @@ pub fn people(text: &str) -> anyhow::Result<(Vec<Person>, Vec<String>)> {
 
 /// An address goes by its first part, Moodle's "Participant 41" by its number, and 41.0 is 41.
 fn id(cell: &str) -> String {
-    let id = cell.split('@').next().and_then(|id| id.rsplit(' ').next()).unwrap_or(cell);
+    let id = cell.split('@').next().unwrap_or(cell);
+    let id = id.rsplit(' ').next().filter(|last| is_number(last)).unwrap_or(id);
     id.strip_suffix(".0").unwrap_or(id).to_owned()
 }
 
-fn listed(text: &str) -> anyhow::Result<Vec<Person>> {
-    let is_name = |row: &Row| !row.cells[0].starts_with('#');
+fn listed(text: &str) -> anyhow::Result<(Vec<Person>, Vec<String>)> {
+    let title_lines = title_lines(text);
+    let title = text.lines().take(title_lines).map(str::trim).filter(|line| !line.is_empty());
+    let notes = title.map(|line| {
+        format!(
+            "took `{line:.100}` as the roster's title; if it is a person, put the heading `name` above it"
+        )
+    });
+    let is_name = |row: &Row| row.line > title_lines as u64 && !row.cells[0].starts_with('#');
     for delimiter in DELIMITERS {
         if let Some(Row { line, cells }) =
             rows(text, delimiter).filter(is_name).find(|row| row.cells.len() > 1)
@@ -128,12 +146,13 @@ fn listed(text: &str) -> anyhow::Result<Vec<Person>> {
     let delimiter =
         DELIMITERS.into_iter().max_by_key(|&delimiter| text.matches(char::from(delimiter)).count());
     let rows = rows(text, delimiter.unwrap_or(b',')).filter(is_name);
-    rows.map(|mut row| person(row.cells.remove(0), Vec::new(), row.line)).collect()
+    let people = rows.map(|mut row| person(row.cells.remove(0), row.line)).collect::<anyhow::Result<_>>()?;
+    Ok((people, notes.collect()))
 }
 
-fn person(name: String, ids: Vec<String>, line: u64) -> anyhow::Result<Person> {
+fn person(name: String, line: u64) -> anyhow::Result<Person> {
     ensure!(!name.contains('\n'), "line {line} has a name that runs on to the next line; close its quote");
-    Ok(Person { name, ids, line })
+    Ok(Person { name, line, ..Person::default() })
 }
 
 /// Those that are not empty.
@@ -164,13 +183,16 @@ fn columns(row: &Row) -> Option<Columns> {
     let titles: Vec<String> = row.cells.iter().map(|cell| squashed(cell)).collect();
     let find = |known: &[&str]| known.iter().find_map(|known| titles.iter().position(|title| title == known));
     let ids = (0..titles.len()).filter(|&column| ID.contains(&&*titles[column])).collect();
+    let all = |known: &[&str]| Vec::from_iter(known.iter().filter_map(|title| find(&[title])));
+    let (stand_in, team) = (all(STAND_IN), all(TEAM));
     if let Some((family, given)) = find(&["성"]).zip(find(&["이름"])) {
-        return Some(Columns { name: vec![family, given], gap: "", ids });
+        return Some(Columns { name: vec![family, given], gap: "", ids, stand_in, team });
     }
     let name = match (find(NAME), find(GIVEN_NAME).zip(find(FAMILY_NAME))) {
         (Some(whole), Some((given, family))) if whole == family => vec![given, family],
         (Some(whole), _) => vec![whole],
-        (None, parts) => parts.map(|(given, family)| vec![given, family])?,
+        (None, Some((given, family))) => vec![given, family],
+        (None, None) => vec![*stand_in.first()?],
     };
-    Some(Columns { name, gap: " ", ids })
+    Some(Columns { name, gap: " ", ids, stand_in, team })
 }

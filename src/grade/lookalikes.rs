@@ -1,0 +1,106 @@
+//! Finds the people whose names are like that of an entry that matched nobody.
+//! A name is looked up and never set against every person, so a large roster costs no more for each entry.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::labels::Sender;
+use super::names::{rotations, squashed, without_accents, words};
+use super::roster::Roster;
+use crate::model::SharedSort;
+
+/// A slip leaves one end of a name as it was, so the right name sorts nearby from that end.
+const NEIGHBOURS: usize = 8;
+const LEAST_SIMILARITY: f64 = 0.9;
+const SHORTEST_PART: usize = 3;
+const LONGEST_NAME: usize = 64;
+/// A word that more people's names have, such as a common family name, points at nobody.
+const MOST_BEARERS: usize = 2;
+
+pub struct Lookalikes {
+    /// These are sorted, and spelled forwards and backwards.
+    sorted: [Vec<Spelling>; 2],
+    by_spelling: HashMap<String, Vec<usize>>,
+    by_word: HashMap<String, Vec<usize>>,
+}
+
+struct Spelling {
+    text: String,
+    person: usize,
+}
+
+impl Lookalikes {
+    pub fn among(roster: &Roster, is_wanted: &dyn Fn(usize) -> bool) -> Self {
+        let (mut sorted, mut by_spelling, mut by_word) =
+            ([Vec::new(), Vec::new()], HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
+        for (person, listed) in roster.people.iter().enumerate() {
+            let name = without_accents(&listed.name);
+            words(&name).into_iter().for_each(|word| by_word.entry(word).or_default().push(person));
+            let ids = listed.ids.iter().map(|id| squashed(id));
+            for text in rotations(&name).into_iter().chain(ids).filter(|_| is_wanted(person)) {
+                sorted[1].push(Spelling { text: text.chars().rev().collect(), person });
+                sorted[0].push(Spelling { text: text.clone(), person });
+                by_spelling.entry(text).or_default().push(person);
+            }
+        }
+        sorted.iter_mut().for_each(|spellings| spellings.order_by(|a, b| a.text.cmp(&b.text)));
+        by_word.retain(|word, people| {
+            let is_telling = word.len() >= SHORTEST_PART && people.len() <= MOST_BEARERS;
+            people.retain(|&person| is_wanted(person));
+            is_telling
+        });
+        Self { sorted, by_spelling, by_word }
+    }
+
+    pub fn of(&self, sender: &Sender) -> BTreeSet<usize> {
+        let plain = without_accents(&sender.name);
+        let name: String = squashed(&plain).chars().take(LONGEST_NAME).collect();
+        let mut found = BTreeSet::new();
+        for (spellings, is_backwards) in self.sorted.iter().zip([false, true]) {
+            let turned =
+                |text: &str| if is_backwards { text.chars().rev().collect() } else { text.to_owned() };
+            let key: String = turned(&name);
+            let at = spellings.partition_point(|spelling| spelling.text < key);
+            let near = spellings[at.saturating_sub(NEIGHBOURS)..].iter().take(2 * NEIGHBOURS);
+            let is_alike = |spelling: &&Spelling| {
+                strsim::jaro_winkler(&name, &turned(&spelling.text)) > LEAST_SIMILARITY
+            };
+            found.extend(near.filter(is_alike).map(|spelling| spelling.person));
+        }
+        let ends: Vec<usize> = name.char_indices().map(|(at, _)| at).chain([name.len()]).collect();
+        let parts = ends.iter().flat_map(|&start| {
+            ends.iter().filter(move |&&end| end >= start + SHORTEST_PART).map(move |&end| start..end)
+        });
+        let spelled = parts.map(|part| &name[part]).chain(sender.id.as_deref());
+        found.extend(spelled.filter_map(|text| self.by_spelling.get(text)).flatten());
+        found.extend(words(&plain).iter().filter_map(|word| self.by_word.get(word)).flatten());
+        found
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::content::Content;
+
+    #[test]
+    fn a_slip_or_a_part_of_a_name_is_found_in_a_large_roster() {
+        let others: String = (0..5000).map(|number| format!("Person {number:x},\n")).collect();
+        let sheet = format!("name,id\nJosé Ruiz,\nMargaret Olsen,70412\ns03,\nAnn Present,\n{others}");
+        let roster = Roster::of_content(Content::Bytes(sheet.into())).unwrap();
+        let lookalikes = Lookalikes::among(&roster, &|person| person != 3);
+        for (name, people) in [
+            ("joseruis", &[0][..]),
+            ("hoseruiz", &[0]),
+            ("ruiz_sums", &[0]),
+            ("olsenmargret", &[1]),
+            ("mine70412", &[1]),
+            ("xs03x", &[2]),
+            ("present_2", &[]),
+            ("s99", &[]),
+            ("zed", &[]),
+        ] {
+            let sender = Sender { name: name.to_owned(), ..Sender::default() };
+            assert_eq!(Vec::from_iter(lookalikes.of(&sender)), people, "{name}");
+        }
+    }
+}
