@@ -226,7 +226,7 @@ fn projects_are_built_from_their_own_sources_and_every_choice_is_noted() {
         ("a/pack/__main__.py", ""),
     ]);
     each(&[("b/hw.py", SUM_PY), ("b/test_hw.py", "import hw"), ("b/old/main.py", ""), ("b/final.zip", "")]);
-    each(&[("c/one/main.py", SUM_PY), ("c/two/main.py", "")]);
+    each(&[("c/one/main.py", SUM_PY), ("c/two/main.py", "print(4)")]);
     let main =
         c("return sum();").replace("int main", "#include \"sum.h\"\n#include \"../include/sum.h\"\nint main");
     let header = format!("#pragma once\nint sum(void) {{ {SUM} return 0; }}");
@@ -241,7 +241,7 @@ fn projects_are_built_from_their_own_sources_and_every_choice_is_noted() {
         .grade("class")
         .marks("a AC 100, b AC 100, c CE 0, d AC 100, e WA 0, f CE 0")
         .says("a: ran main.py, and not pack/__main__.py\n")
-        .says("b: ran hw.py, and not b/old/main.py, b/test_hw.py")
+        .says("b: ran hw.py, and not old/main.py, test_hw.py")
         .says("b: left b/final.zip unopened")
         .says("c gets 0: one/main.py and two/main.py could each be the start")
         .says("e: holds several files for one case, such as e/1.txt and e/given/1.out");

@@ -103,7 +103,7 @@ fn a_source_may_be_a_folder() {
         .gives("JE")
         .says("choose with --language");
     scratch.judge("-s two --language python").gives("AC");
-    scratch.write("two/c.py", "").judge("-s two --language python").gives("JE").says("main.py");
+    scratch.write("two/c.py", "print(4)").judge("-s two --language python").gives("JE").says("main.py");
 }
 
 #[test]
