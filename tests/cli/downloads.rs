@@ -5,7 +5,10 @@ use crate::support::*;
 #[test]
 fn a_tar_is_opened_whatever_it_is_called_and_other_archives_are_named() {
     let scratch = Scratch::sums();
-    scratch.write("hw/main.py", SUM_PY).write("class/e.rar", "Rar!\x1a\x07").write("class/f.zip", "Rar!\x1a\x07");
+    scratch
+        .write("hw/main.py", SUM_PY)
+        .write("class/e.rar", "Rar!\x1a\x07")
+        .write("class/f.zip", "Rar!\x1a\x07");
     scratch
         .shell(
             "tar cf class/a.tar hw hw/main.py && tar czf class/b.tar.gz ./hw && tar cf class/c.tgz hw \
@@ -29,7 +32,10 @@ fn a_name_with_a_version_or_the_assignment_in_it_finds_its_student() {
     for path in ["s02.py.txt", "s03-1.py", "hw1-ann-b/main.py", "ruiz_sums.py"] {
         scratch.write(format!("class/{path}"), SUM_PY);
     }
-    scratch.write("roster.csv", "identifier,github_username,name\ns02,,\ns03,,\nAnn B,ann-b,\nJo Ruiz,,\nKim Ga,,");
+    scratch.write(
+        "roster.csv",
+        "identifier,github_username,name\ns02,,\ns03,,\nAnn B,ann-b,\nJo Ruiz,,\nKim Ga,,",
+    );
     scratch
         .grade("class --roster roster.csv")
         .marks("s02 AC 100, s03 AC 100, Ann B AC 100, Jo Ruiz MISS 0, Kim Ga MISS 0, ruiz_sums AC 100")
@@ -71,7 +77,9 @@ fn the_latest_of_several_uploads_counts_and_its_sender_is_told() {
     }
     for download in ["board", "space"] {
         let note = "graded the latest files of 2 uploads, and not the earlier main.py";
-        let outcome = scratch.write("roster", "Class list\nAnn B").grade(&format!("{download} --roster roster --feedback pages"));
+        let outcome = scratch
+            .write("roster", "Class list\nAnn B")
+            .grade(&format!("{download} --roster roster --feedback pages"));
         outcome.marks("Ann B AC 100").says(note).says("took `Class list` as the roster's title");
         assert!(scratch.read("pages/Ann B.html").contains(note));
     }

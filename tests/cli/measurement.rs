@@ -57,7 +57,10 @@ fn a_crash_names_its_cause_and_the_end_of_stderr() {
     let flood = r#"static char line[1 << 16]; memset(line, '\n', sizeof line); for (int i = 0; i < 3000; i++) write(2, line, sizeof line);"#;
     let outcome = Scratch::sums()
         .judge_c(&format!(r#"{SUM} {flood} fputs("last words", stderr); return 3;"#), "--time-limit 20");
-    assert_eq!(outcome.gives("RE").message(), "exit code 3\n[...]\nlast words\nthe output is right, but a program must exit with 0");
+    assert_eq!(
+        outcome.gives("RE").message(),
+        "exit code 3\n[...]\nlast words\nthe output is right, but a program must exit with 0"
+    );
 }
 
 #[test]

@@ -3,7 +3,8 @@
 use crate::support::*;
 
 const ADD_C: &str = "long add(long a, long b) { return a + b; }\n";
-const CALLS_ADD: &str = "#include <stdio.h>\nlong add(long, long);\nint main() { printf(\"%ld\", add(1, 2)); }";
+const CALLS_ADD: &str =
+    "#include <stdio.h>\nlong add(long, long);\nint main() { printf(\"%ld\", add(1, 2)); }";
 
 fn class(files: &[(&str, &str)]) -> Scratch {
     let scratch = Scratch::sums();
@@ -61,11 +62,16 @@ fn a_program_gets_its_data_but_no_stand_in_for_a_cases_file() {
         ("b/n.txt", "3"),
         ("c/main.c", &c("putchar(getc(fopen(\"n.dat\", \"r\")));")),
         ("c/n.dat", "3"),
-        ("d/main.c", &c(&format!("if (fopen(\"input.txt\", \"r\")) freopen(\"input.txt\", \"r\", stdin); {SUM}"))),
+        (
+            "d/main.c",
+            &c(&format!("if (fopen(\"input.txt\", \"r\")) freopen(\"input.txt\", \"r\", stdin); {SUM}")),
+        ),
         ("d/input.txt", "7 7"),
     ]);
     let outcome = scratch.grade("class");
-    outcome.marks("a AC 100, b AC 100, c AC 100, d AC 100").says("d: left input.txt out of the working folder");
+    outcome
+        .marks("a AC 100, b AC 100, c AC 100, d AC 100")
+        .says("d: left input.txt out of the working folder");
 
     let scratch = class(&[
         ("a/main.py", "print(open('sum.res').name)"),
@@ -93,13 +99,21 @@ fn the_likely_cause_of_a_zero_is_named() {
 #[ignore = "needs Java, Kotlin and Go"]
 fn projects_as_an_ide_lays_them_out() {
     let main = |class: &str, value: &str| {
-        format!("public class {class} {{ public static void main(String[] a) throws Exception {{ System.out.println({value}); }} }}")
+        format!(
+            "public class {class} {{ public static void main(String[] a) throws Exception {{ System.out.println({value}); }} }}"
+        )
     };
     let resource = "new String(Main.class.getResourceAsStream(\"/n.txt\").readAllBytes())";
     let scratch = class(&[
-        ("a/src/main/java/org/example/Main.java", &format!("package org.example; {}", main("Main", resource))),
+        (
+            "a/src/main/java/org/example/Main.java",
+            &format!("package org.example; {}", main("Main", resource)),
+        ),
         ("a/src/main/resources/n.txt", "3"),
-        ("a/src/test/java/org/example/MainTest.java", "package org.example; import org.junit.Test; class MainTest {}"),
+        (
+            "a/src/test/java/org/example/MainTest.java",
+            "package org.example; import org.junit.Test; class MainTest {}",
+        ),
         ("b/Adder.java", "class Adder { static int three() { return 3; } }"),
         ("b/AdderTest.java", &main("AdderTest", "Adder.three()")),
         ("c/Main.kt", "fun main() = println(3)"),

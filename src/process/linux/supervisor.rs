@@ -72,6 +72,8 @@ impl Supervisor {
         env.push(("TMPDIR".into(), private.into()));
         if confinement.is_some() {
             env.extend([("HOME".into(), private.into()), ("LANG".into(), "C.UTF-8".into())]);
+            // The list of users cannot be read, so libraries that ask for a name need this.
+            env.push(("USER".into(), "docket".into()));
         }
         Ok(Self {
             private: private.into(),

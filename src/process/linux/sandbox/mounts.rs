@@ -54,6 +54,7 @@ impl OwnFolders {
         mount_tmpfs(MOVED_FOLDERS.as_ref(), bytes)?;
         own.arrange().context("cannot mount a private /tmp")?;
         own.free_inodes_when_empty = own.free_inodes()?;
+        own.reset()?;
         Ok(own)
     }
 
