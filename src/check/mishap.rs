@@ -13,6 +13,8 @@ const CRASHES: &[&str] = &[
 const ENDS_OF_INPUT: &[&str] = &["EOFError", "NoSuchElementException"];
 /// testlib starts its message with one of these when it has rejected an output.
 const REJECTIONS: &[&str] = &["wrong answer", "wrong output format", "unexpected eof"];
+/// A checker that prints its verdict, and does not exit with it, starts a rejection with one of these.
+const VERDICTS: &[&str] = &["wrong", "wa", "incorrect", "fail", "failed", "rejected", "mismatch"];
 
 /// Gives words that follow the program's role. A checker may quote the output, so a sign that
 /// `is_in_output` shows nothing. `solver_ended` is for an interactor that may have met the end of the solver's output.
@@ -24,7 +26,7 @@ pub fn find(reply: &Reply, is_in_output: &dyn Fn(&str) -> bool, solver_ended: bo
         return None;
     }
     let says = |sign: &str| stderr.contains(sign) && !is_in_output(sign.trim());
-    let mut lines = reply.stdout.lines().chain(reply.stderr.lines());
+    let mut lines = reply.stdout.lines().chain(reply.stderr.lines()).filter(|line| !line.is_empty());
     if CRASHES.iter().any(|sign| says(sign)) && !(solver_ended && ENDS_OF_INPUT.iter().any(|sign| says(sign)))
     {
         Some("crashed")
@@ -39,20 +41,34 @@ pub fn find(reply: &Reply, is_in_output: &dyn Fn(&str) -> bool, solver_ended: bo
         Some(
             "exited with 0, which accepts, but printed a score as CMS's checkers do; it may need --protocol cms",
         )
-    } else if lines.any(|line| gives_no_score(line) && !is_in_output(line.trim())) {
+    } else if lines.clone().any(|line| gives_no_score(line) && !is_in_output(line.trim())) {
         Some(
             "exited with 0, which accepts, but printed a score of 0; have it exit with 1 for an output that earns nothing",
         )
+    } else if lines.any(|line| is_a_rejection(line) && !is_in_output(line.trim())) {
+        Some("exited with 0, which accepts, but printed a rejection; have it exit with 1 for a wrong output")
     } else {
         None
     }
 }
 
-/// Scorers print `Score = 0` for an illegal output.
+/// Scorers print `Score = 0`, `Score: 0/10` or `{"score": 0}` for an illegal output.
 fn gives_no_score(line: &str) -> bool {
     line.split_once(['=', ':']).is_some_and(|(name, value)| {
-        name.trim().eq_ignore_ascii_case("score") && value.trim().parse() == Ok(0.0)
+        let value = value.split(['/', ',', '}']).next().unwrap_or(value);
+        name.trim_matches([' ', '{', '"']).eq_ignore_ascii_case("score") && value.trim().parse() == Ok(0.0)
     })
+}
+
+/// A count such as `failed: 0` is no rejection.
+fn is_a_rejection(line: &str) -> bool {
+    let line = line.to_ascii_lowercase();
+    let words: Vec<&str> =
+        line.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let verdict = words.strip_prefix(&["test"]).unwrap_or(&words);
+    matches!(verdict, ["no" | "false"])
+        || (verdict.first().is_some_and(|word| VERDICTS.contains(word))
+            && !(verdict.len() <= 3 && verdict.ends_with(&["0"])))
 }
 
 #[cfg(test)]
@@ -67,6 +83,13 @@ mod tests {
             (0, "Score = 0\n", "", "3", Some("printed a score of 0")),
             (0, "", "out of range\nscore: 0.0\n", "3", Some("printed a score of 0")),
             (0, "Score = 0\n", "", "Score = 0", None),
+            (0, "Score: 0/10\n", "", "3", Some("printed a score of 0")),
+            (0, "{\"score\": 0, \"why\": 1}", "", "3", Some("printed a score of 0")),
+            (0, "Wrong answer: expected 3, found 0\n", "", "0", Some("printed a rejection")),
+            (0, "", "Test FAILED", "4", Some("printed a rejection")),
+            (0, "NO\n", "", "4", Some("printed a rejection")),
+            (0, "NO\n", "", "NO", None),
+            (0, "no errors\nfailed: 0\n", "ok wrong is right", "3", None),
             (0, "0.0\n", "", "3", Some("--protocol cms")),
             (0, "1.0\n", "translate:success\n", "3", Some("--protocol cms")),
             (0, "", "partially correct (0) none", "3", Some("_pc")),
