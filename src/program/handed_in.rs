@@ -128,6 +128,11 @@ impl<'a> Files<'a> {
         let renamed: Vec<_> =
             self.renamed.iter().map(|&index| self.code[index].path.to_string_lossy()).collect();
         let start = selection.start.or(selection.taken.first().copied()).map(|index| &self.code[index].path);
+        let taken = || selection.taken.iter().map(|&index| &self.code[index].path);
+        let is_outside = |text: &str| {
+            let name = text.strip_prefix("../").and_then(|inner| Path::new(inner).file_name());
+            name.is_some() && self.data.iter().any(|(path, _)| path.file_name() == name)
+        };
         let always = [
             (!renamed.is_empty())
                 .then(|| format!("read {:.200} without the `.txt` at the end", some_of(renamed.iter()))),
@@ -143,6 +148,19 @@ impl<'a> Files<'a> {
                     path.display()
                 ),
                 verdict: Some(Verdict::CompileError),
+            }),
+            (selection.language.name == "cpp")
+                .then(|| taken().find(|path| Syntax::of(path) == Syntax::C))
+                .flatten()
+                .map(|path| Note {
+                    text: format!("{:.100} was compiled as C++, like the rest", path.display().to_string()),
+                    verdict: Some(Verdict::CompileError),
+                }),
+            selection.literals.iter().find(|text| is_outside(text)).map(|text| Note {
+                text: format!(
+                    "`{text:.100}` lies outside the working folder; name the file without the `../`"
+                ),
+                verdict: Some(Verdict::RuntimeError),
             }),
             selection.has_void_main.then(|| Note {
                 text: "`void main` leaves the exit code to chance; write `int main`, and return 0".to_owned(),
@@ -206,9 +224,22 @@ impl<'a> Source<'a> {
                 source.files.push(SourceFile::new(inner.into(), bytes));
             }
         }
-        let paths: Vec<&Path> = files.data.iter().map(|(path, _)| *path).collect();
-        let data =
-            data::gather(&paths, start, &mentions, reserved, |index, most| files.read_data(index, most))?;
+        // A program may also start or read one of its own sources.
+        let named: Vec<&SourceFile> = files
+            .code
+            .iter()
+            .enumerate()
+            .filter(|(index, file)| {
+                selection.taken.binary_search(index).is_err() && mentions.names(&file.path)
+            })
+            .map(|(_, file)| file)
+            .collect();
+        let paths = files.data.iter().map(|(path, _)| *path).chain(named.iter().map(|file| &*file.path));
+        let read = |index: usize, most: u64| match index.checked_sub(files.data.len()) {
+            Some(index) => Ok(Some(named[index].bytes.clone()).filter(|bytes| bytes.len() as u64 <= most)),
+            None => files.read_data(index, most),
+        };
+        let data = data::gather(&Vec::from_iter(paths), start, &mentions, reserved, read)?;
         notes.extend(data.notes.into_iter().map(Note::from));
         source.data = data.files;
         source.add_if_free(search_paths::additions(&selection, &files.code, root));

@@ -434,9 +434,11 @@ pub fn notes_on(bundle: &Bundle, languages: &Languages, reserved: &[PathBuf]) ->
     Ok(Source::of_bundle(bundle, languages, reserved)?.1)
 }
 
-/// Whether a program could start from this file.
+/// Whether a program, and no test of one, could start from this file.
 pub fn is_entry_point(path: &Path, text: &str) -> bool {
-    outline::Outline::of(path, text).start == outline::Start::Sure
+    let outline = outline::Outline::of(path, text);
+    outline.start == outline::Start::Sure
+        && !outline.uses_a_test_framework()
         && outline::Syntax::of(path) != outline::Syntax::Other
 }
 

@@ -67,10 +67,12 @@ fn a_program_gets_its_data_but_no_stand_in_for_a_cases_file() {
             &c(&format!("if (fopen(\"input.txt\", \"r\")) freopen(\"input.txt\", \"r\", stdin); {SUM}")),
         ),
         ("d/input.txt", "7 7"),
+        ("e/main.py", "exec(open('worker.py').read())"),
+        ("e/worker.py", SUM_PY),
     ]);
     let outcome = scratch.grade("class");
     outcome
-        .marks("a AC 100, b AC 100, c AC 100, d AC 100")
+        .marks("a AC 100, b AC 100, c AC 100, d AC 100, e AC 100")
         .says("d: left input.txt out of the working folder");
 
     let scratch = class(&[

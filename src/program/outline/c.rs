@@ -20,7 +20,10 @@ pub fn read<'a>(tokens: &[&'a str], syntax: Syntax, outline: &mut Outline<'a>) {
         };
         match *token {
             "{" if opens_scope() || define_function(head, syntax, outline) => {}
-            ";" => define_variables(head, outline),
+            "(" if is_macro(head) && rest.first() != Some(&"{") => {
+                define_arguments(&statement[..statement.len() - rest.len()], outline)
+            }
+            ";" => define_variables(head, syntax, outline),
             "}" => {}
             _ => continue,
         }
@@ -86,7 +89,18 @@ fn define_function<'a>(head: &[&'a str], syntax: Syntax, outline: &mut Outline<'
     true
 }
 
-fn define_variables<'a>(statement: &[&'a str], outline: &mut Outline<'a>) {
+fn is_macro(head: &[&str]) -> bool {
+    matches!(head, [name] if name.len() > 1 && is_name(name) && !name.contains(char::is_lowercase))
+}
+
+/// A macro that is called outside all functions is likely to define what it is given.
+fn define_arguments<'a>(call: &[&'a str], outline: &mut Outline<'a>) {
+    if let Some(name) = call[1..].iter().find(|token| is_name(token)) {
+        outline.definitions.push(Definition { name, identity: call.concat(), is_variable: false });
+    }
+}
+
+fn define_variables<'a>(statement: &[&'a str], syntax: Syntax, outline: &mut Outline<'a>) {
     if matches!(statement, [_] | ["struct" | "class" | "enum" | "union", _]) {
         return;
     }
@@ -97,6 +111,14 @@ fn define_variables<'a>(statement: &[&'a str], outline: &mut Outline<'a>) {
             [",", ..] => is_in_value = false,
             // In the oldest style, the types of the parameters come before the body.
             ["main", "(", ..] if !past_brackets(&rest[1..]).is_empty() => outline.start = Start::Sure,
+            [name, "(", ..] if syntax == Syntax::C && is_name(name) && !is_in_value => {
+                if past_brackets(&rest[1..])
+                    .first()
+                    .is_some_and(|next| is_name(next) && !next.starts_with("__"))
+                {
+                    return outline.define(name, (*name).to_owned());
+                }
+            }
             [name] | [name, "=" | "[" | ",", ..] if is_name(name) && !is_in_value => {
                 outline.definitions.push(Definition {
                     name,

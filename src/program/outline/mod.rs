@@ -101,6 +101,12 @@ const TEST_FRAMEWORKS: &[&str] = &[
     "junit", "testng", "unittest", "pytest", "gtest/gtest.h", "catch.hpp", "doctest.h", "unity.h", "cmocka.h", "node:test",
 ];
 
+/// The program that an IDE puts in a new project prints one of these.
+const GREETINGS: [&str; 6] =
+    ["hello, world", "hello world", "hello and welcome", "hello from", "hello, js", "pycharm"];
+const WAYS_TO_READ: [&str; 10] =
+    ["input", "stdin", "open", "scanf", "getchar", "fgets", "cin", "Scanner", "BufferedReader", "readln"];
+
 impl<'a> Outline<'a> {
     pub fn of(path: &'a Path, text: &'a str) -> Self {
         let syntax = Syntax::of(path);
@@ -126,6 +132,13 @@ impl<'a> Outline<'a> {
         TEST_FRAMEWORKS
             .iter()
             .any(|name| self.uses.contains(name) || is_imported(name) || self.literals.contains(name))
+    }
+
+    pub fn only_greets(&self) -> bool {
+        let is_greeting =
+            |text: &&str| GREETINGS.iter().any(|greeting| text.to_lowercase().starts_with(greeting));
+        self.literals.iter().take(4).any(is_greeting)
+            && !WAYS_TO_READ.iter().any(|name| self.uses.contains(name))
     }
 
     fn define(&mut self, name: &'a str, identity: String) {

@@ -25,6 +25,7 @@ pub fn read(text: &str, tokens: &[&str], syntax: Syntax, outline: &mut Outline<'
         let mark = statement.iter().find(|token| matches!(**token, "(" | "="));
         let start = match mark {
             _ if DECLARATIONS.contains(&first) || matches!(first, "import" | "from") => Start::Never,
+            _ if syntax == Syntax::JavaScript && matches!(first, "exports" | "module") => Start::Never,
             _ if ACTIONS.contains(&first) => Start::Sure,
             Some(&"(") => Start::Sure,
             Some(_) if statement.contains(&"(") => Start::Possible,

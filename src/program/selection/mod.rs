@@ -46,7 +46,7 @@ struct File<'a, 'l> {
     /// A header has none.
     language: Option<&'l Language>,
     outline: Outline<'a>,
-    /// How many signs its path has that it is a test, a draft or a tool.
+    /// How many signs there are that it is a test, a draft, a tool or an IDE's template.
     asides: usize,
 }
 
@@ -74,14 +74,15 @@ impl<'l> Selection<'l> {
             sources.iter().map(|file| String::from_utf8_lossy(&file.bytes)).collect();
         let file = |index: usize| {
             let (SourceFile { path, bytes, .. }, text) = (&sources[index], &texts[index]);
+            let outline = Outline::of(path, text);
             File {
                 path,
                 bytes,
                 syntax: Syntax::of(path),
                 language: only
                     .map_or_else(|| languages.of_file(path), |only| only.is_source(path).then_some(only)),
-                outline: Outline::of(path, text),
-                asides: names::asides(path) + usize::from(is_doubtful(index)),
+                asides: names::asides(path) + usize::from(is_doubtful(index) || outline.only_greets()),
+                outline,
             }
         };
         let files: Vec<File<'_, 'l>> = (0..sources.len()).map(file).collect();
@@ -129,7 +130,10 @@ fn choose_start(project: &Project<'_, '_>) -> anyhow::Result<Option<usize>> {
         let class = outline.main_classes.first().and_then(|class| class.rsplit('.').next());
         let usual_name =
             class.and_then(|class| usual_start(&path.with_file_name(class))).or(usual_start(path));
-        let usual_name = usual_name.filter(|_| Some(*asides) == fewest_asides);
+        // A `solution` or an `index` that another entry point imports is that one's library.
+        let is_a_library =
+            imported.contains(&index) && !path.to_string_lossy().to_lowercase().contains("main");
+        let usual_name = usual_name.filter(|_| Some(*asides) == fewest_asides && !is_a_library);
         Rank {
             is_shell_script: path.extension().is_some_and(|end| end == "sh"),
             lacks_usual_name: usual_name.is_none(),
@@ -178,10 +182,22 @@ fn without_a_start<'l>(
 }
 
 fn notes(files: &[File<'_, '_>], start: Option<usize>, taken: &[usize], language: &Language) -> Vec<String> {
+    // A script may load or start a file that it names in quotes.
+    let quoted: HashSet<&str> =
+        taken.iter().flat_map(|&index| files[index].outline.literals.iter().copied()).collect();
+    let is_quoted = |path: &Path| {
+        [path.file_name(), path.file_stem()]
+            .iter()
+            .flatten()
+            .any(|name| quoted.contains(&*name.to_string_lossy()))
+    };
     let is_left_out = |&index: &usize| {
         files[index].language.is_some()
             && taken.binary_search(&index).is_err()
             && !files[index].path.ends_with("__init__.py")
+            && !(language.uses("{main}")
+                && language.is_source(files[index].path)
+                && is_quoted(files[index].path))
     };
     let left_out: Vec<String> =
         (0..files.len()).filter(is_left_out).map(|index| files[index].shown()).collect();

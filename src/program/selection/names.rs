@@ -8,7 +8,8 @@ const STARTS: [&str; 4] = ["__main__", "main", "index", "solution"];
 #[rustfmt::skip]
 const ASIDES: &[&str] = &[
     "test", "tests", "tester", "conftest", "old", "backup", "copy", "draft", "scratch", "temp", "tmp", "example", "examples",
-    "sample", "samples", "gen", "generate", "generator", "bench", "benchmark", "setup", "build",
+    "sample", "samples", "gen", "generate", "generator", "bench", "benchmark", "setup", "build", "doc", "docs",
+    "html", "htmlcov", "javadoc", "coverage",
 ];
 
 /// Gives how deep the file lies and how usual its name is, if programs start from files of that name.

@@ -61,6 +61,9 @@ fn c_takes_what_its_main_includes_or_links() {
             &[("a.c", CALLS_ADD), ("a (1).c", "int main() {}"), ("bin/a.c", CALLS_ADD), ("plot.sh", "ls")],
             "a.c",
         ),
+        (&[("hw.c", CALLS_ADD), ("ops.c", "int add(a, b) int a, b; { return a; }")], "hw.c ops.c"),
+        (&[("hw.c", CALLS_ADD), ("ops.c", "DEFINE(sub, -) DEFINE(add, +)")], "hw.c ops.c"),
+        (&[("hw.c", CALLS_ADD), ("main.c", "int main() { puts(\"Hello, World!\"); }")], "hw.c"),
         (&[("sum.c", ADD), ("test_sum.c", "#include \"unity.h\"\nint main() {}")], "none sum.c"),
     ] {
         assert_eq!(selected(files), expected);
@@ -122,6 +125,13 @@ fn a_script_starts_where_something_is_done() {
         (
             &[("hw.py", acts), ("test_hw.py", "import hw, unittest\nunittest.main()"), ("old/main.py", acts)],
             "hw.py",
+        ),
+        (&[("run.py", "import solution\nsolution.f()"), ("solution.py", acts)], "run.py solution.py"),
+        (&[("plot.py", "import main\nmain.f()"), ("main.py", acts)], "main.py"),
+        (&[("hw.py", acts), ("main.py", "print_hi('PyCharm')"), ("htmlcov/a.js", "f()")], "hw.py"),
+        (
+            &[("app.js", "require('./lib').f()"), ("lib/index.js", "exports.f = () => 1")],
+            "app.js lib/index.js",
         ),
         (&[("sum.c", CALLS_ADD), ("gen.py", acts)], "sum.c"),
         (
