@@ -7,6 +7,8 @@ pub mod names;
 pub mod packing;
 mod tarball;
 
+use std::path::Path;
+
 use archive::MOST_DEPTH;
 
 use crate::model::SharedSort;
@@ -81,6 +83,17 @@ impl Bundle {
             None => Ok(bundle),
         }
     }
+
+    /// Gives the folders that wrap all of its files.
+    pub fn top(&self) -> &Path {
+        common_folder(self.files.iter().map(|file| Path::new(&file.name)))
+    }
+}
+
+pub fn common_folder<'a>(mut paths: impl Iterator<Item = &'a Path> + Clone) -> &'a Path {
+    let folders = paths.next().into_iter().flat_map(|first| first.ancestors().skip(1));
+    let mut common = folders.filter(|folder| paths.clone().all(|path| path.starts_with(folder)));
+    common.next().unwrap_or(Path::new(""))
 }
 
 fn inside(parent: &Entry) -> Result<Vec<Entry>, Flaw> {

@@ -14,7 +14,7 @@ use crate::strategy::{Kind, Outputs};
 use crate::suite::Suite;
 
 /// Beside an input, an answer and an output for each case.
-const MOST_FILES: usize = 10_000;
+pub const MOST_FILES: usize = 10_000;
 
 /// What the class was asked to hand in.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

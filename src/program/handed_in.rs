@@ -13,7 +13,7 @@ use super::selection::Selection;
 use super::source::{MOST_BYTES, Source, SourceFile, is_case_file};
 use super::{Unready, search_paths};
 use crate::bundle::litter::strip_end;
-use crate::bundle::{Bundle, Entry, Flaw};
+use crate::bundle::{Bundle, Entry, Flaw, common_folder};
 use crate::content::Content;
 use crate::model::{Size, Verdict, some_of};
 use crate::process::Unfinished;
@@ -81,7 +81,7 @@ impl<'a> Files<'a> {
     fn of(bundle: &'a Bundle, languages: &Languages) -> Result<Self, Unready> {
         let names: HashSet<&Path> = bundle.files.iter().map(|file| Path::new(&file.name)).collect();
         // The innermost wrapper stays, since it may be the Python package that the files import each other from.
-        let top = common_folder(bundle.files.iter().map(|file| Path::new(&file.name)));
+        let top = bundle.top();
         let top = top.parent().filter(|_| names.contains(&*top.join("__init__.py"))).unwrap_or(top);
         let (mut files, mut room) = (Self::default(), MOST_BYTES);
         for file in &bundle.files {
@@ -260,12 +260,6 @@ fn bytes_of(
     let mut content = file.open(most)?;
     let bytes = content.mend(decode).and_then(|_| Ok(content.bytes()?.into_owned()));
     bytes.map_err(|error| Flaw::Judge(format!("cannot read {}: {error}", file.name)))
-}
-
-fn common_folder<'a>(mut paths: impl Iterator<Item = &'a Path> + Clone) -> &'a Path {
-    let folders = paths.next().into_iter().flat_map(|first| first.ancestors().skip(1));
-    let mut common = folders.filter(|folder| paths.clone().all(|path| path.starts_with(folder)));
-    common.next().unwrap_or(Path::new(""))
 }
 
 pub(super) fn can_be_copied(path: &Path) -> bool {

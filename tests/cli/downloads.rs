@@ -84,3 +84,22 @@ fn the_latest_of_several_uploads_counts_and_its_sender_is_told() {
         assert!(scratch.read("pages/Ann B.html").contains(note));
     }
 }
+
+#[test]
+fn only_a_later_program_replaces_an_earlier_one() {
+    let scratch = Scratch::sums();
+    let upload =
+        |user: &str, day: u8, name: &str| format!("class/HW_{user}_attempt_2027-03-0{day}-10-15-42_{name}");
+    let project = |three: u8| {
+        format!("add('hw/main.py', 'import util; print(util.n)'); add('hw/util.py', 'n = {three}')")
+    };
+    scratch.zip(&upload("a", 1, "hw.zip"), &project(3)).zip(&upload("a", 2, "shots.zip"), "add('a.png', '')");
+    scratch.zip(&upload("b", 1, "hw.zip"), &project(4)).write(upload("b", 2, "util.py"), "n = 3");
+    scratch
+        .write(upload("c", 1, "main.py"), SUM_PY)
+        .write(upload("c", 2, "check.py"), "import unittest\nunittest.main()");
+    scratch
+        .zip(&upload("d", 1, "hw.zip"), &project(3))
+        .zip(&upload("d", 2, "new.zip"), "add('sum.py', 'print(4)')");
+    scratch.grade("class").marks("a AC 100, b AC 100, c AC 100, d WA 0");
+}

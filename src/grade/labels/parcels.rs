@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
 use super::{Batch, Context, Label, Sender, blackboard, canvas};
-use crate::bundle::Entry;
 use crate::bundle::packing::archive_stem;
+use crate::bundle::{Bundle, Entry};
+use crate::grade::work::MOST_FILES;
 use crate::model::{MIB, SharedSort, some_of};
 use crate::program::is_entry_point;
 
@@ -26,6 +27,8 @@ pub struct File {
     entry: String,
     pub own: Entry,
     sent: Option<[u32; 6]>,
+    /// It came out of an archive.
+    was_packed: bool,
 }
 
 pub(super) fn of(
@@ -45,7 +48,8 @@ pub(super) fn of(
     };
     let parcel = |chosen: Vec<&File>| {
         let mut entries: Vec<String> = chosen.iter().map(|file| file.entry.clone()).collect();
-        entries.dedup();
+        let mut seen = BTreeSet::new();
+        entries.retain(|entry| seen.insert(entry.clone()));
         let contents = chosen.iter().map(|file| file.own.clone()).collect();
         Parcel { sender: sender.clone(), entries, contents, note: note.clone() }
     };
@@ -59,22 +63,29 @@ fn files_in(entry: &Entry, label: &Label) -> Vec<File> {
         }
         name => vec![entry.renamed(name.to_owned())],
     };
-    own.into_iter().map(|own| File { entry: entry.name.clone(), own, sent: label.sent }).collect()
+    own.into_iter()
+        .map(|own| File { entry: entry.name.clone(), own, sent: label.sent, was_packed: false })
+        .collect()
 }
 
-/// A later upload replaces a file of its name, and a later program replaces an earlier one.
+/// A later upload replaces a file of its name, and a later program replaces an earlier one, with all that it was packed with.
 /// The rest is kept, since people send their files one at a time, or only the one that they mended.
 fn keep_the_latest(files: &mut Vec<File>, context: Context<'_>) -> Option<String> {
     let uploads = files.iter().map(|file| file.sent).collect::<Option<BTreeSet<_>>>()?.len();
     if uploads < 2 {
         return None;
     }
+    *files = files.drain(..).flat_map(|file| unpacked(file, context)).collect();
     files.order_by_key(|file| Reverse(file.sent));
-    let (mut latest, mut latest_program, mut left_out) = (HashMap::new(), None, Vec::new());
+    let programs: BTreeSet<_> =
+        files.iter().filter(|file| is_whole_program(&file.own, context)).map(|file| file.sent).collect();
+    let (mut latest, mut left_out) = (HashMap::new(), Vec::new());
     files.retain(|file| {
-        let is_latest = *latest.entry(file.own.name.clone()).or_insert(file.sent) == file.sent
-            && (!is_whole_program(&file.own, context)
-                || *latest_program.get_or_insert(file.sent) == file.sent);
+        let is_of_an_earlier_program = programs.contains(&file.sent)
+            && programs.last() != Some(&file.sent)
+            && (file.was_packed || is_whole_program(&file.own, context));
+        let is_latest = !is_of_an_earlier_program
+            && *latest.entry(file.own.name.clone()).or_insert(file.sent) == file.sent;
         left_out.extend((!is_latest).then(|| file.own.name.clone()));
         is_latest
     });
@@ -84,6 +95,23 @@ fn keep_the_latest(files: &mut Vec<File>, context: Context<'_>) -> Option<String
     } else {
         format!("{note}, and not the earlier {:.200}", some_of(left_out.iter()))
     })
+}
+
+/// Gives what an archive holds, without the folders that wrap it all. One that cannot be opened is left to be refused.
+fn unpacked(file: File, context: Context<'_>) -> Vec<File> {
+    let holds_code =
+        |bundle: &Bundle| bundle.files.iter().any(|file| context.languages.code_name(&file.name).is_some());
+    let bundle =
+        file.own.is_archive().then(|| Bundle::gather(vec![file.own.clone()], MOST_FILES, &holds_code));
+    let Some(Ok(bundle)) = bundle else { return vec![file] };
+    let top = bundle.top().as_os_str().len() + 1;
+    let inner = |own: &Entry| {
+        let own = own.renamed(own.name.get(top..).unwrap_or(&own.name).to_owned());
+        File { entry: file.entry.clone(), own, sent: file.sent, was_packed: true }
+    };
+    Some(Vec::from_iter(bundle.files.iter().map(inner)))
+        .filter(|files| !files.is_empty())
+        .unwrap_or(vec![file])
 }
 
 /// Gives all the files once, unless one is there in several versions. Each version then goes with the other files.
