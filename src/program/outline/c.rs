@@ -111,13 +111,8 @@ fn define_variables<'a>(statement: &[&'a str], syntax: Syntax, outline: &mut Out
             [",", ..] => is_in_value = false,
             // In the oldest style, the types of the parameters come before the body.
             ["main", "(", ..] if !past_brackets(&rest[1..]).is_empty() => outline.start = Start::Sure,
-            [name, "(", ..] if syntax == Syntax::C && is_name(name) && !is_in_value => {
-                if past_brackets(&rest[1..])
-                    .first()
-                    .is_some_and(|next| is_name(next) && !next.starts_with("__"))
-                {
-                    return outline.define(name, (*name).to_owned());
-                }
+            [name, "(", ..] if syntax == Syntax::C && !is_in_value && has_old_style_types(rest) => {
+                return outline.define(name, (*name).to_owned());
             }
             [name] | [name, "=" | "[" | ",", ..] if is_name(name) && !is_in_value => {
                 outline.definitions.push(Definition {
@@ -129,4 +124,10 @@ fn define_variables<'a>(statement: &[&'a str], syntax: Syntax, outline: &mut Out
             _ => {}
         }
     }
+}
+
+/// `call` is a name, its brackets and whatever follows them.
+fn has_old_style_types(call: &[&str]) -> bool {
+    let is_plain_name = |token: &&str| is_name(token) && !token.starts_with("__");
+    is_plain_name(&call[0]) && past_brackets(&call[1..]).first().is_some_and(is_plain_name)
 }
