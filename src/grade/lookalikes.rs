@@ -4,7 +4,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::labels::Sender;
-use super::names::{rotations, squashed, without_accents, words};
+use super::names::{is_number, rotations, squashed, without_accents, words};
 use super::roster::Roster;
 use crate::model::SharedSort;
 
@@ -39,6 +39,7 @@ impl Lookalikes {
             for text in rotations(&name).into_iter().chain(ids).filter(|_| is_wanted(person)) {
                 sorted[1].push(Spelling { text: text.chars().rev().collect(), person });
                 sorted[0].push(Spelling { text: text.clone(), person });
+                by_spelling.entry(without_zeros(&text)).or_default().push(person);
                 by_spelling.entry(text).or_default().push(person);
             }
         }
@@ -72,9 +73,20 @@ impl Lookalikes {
         });
         let spelled = parts.map(|part| &name[part]).chain(sender.id.as_deref());
         found.extend(spelled.filter_map(|text| self.by_spelling.get(text)).flatten());
-        found.extend(words(&plain).iter().filter_map(|word| self.by_word.get(word)).flatten());
+        for word in words(&without_zeros(&plain)).iter().filter(|word| !is_number(word)) {
+            found.extend(
+                [&self.by_word, &self.by_spelling].into_iter().filter_map(|index| index.get(word)).flatten(),
+            );
+        }
         found
     }
+}
+
+/// People add and leave out the zeros in front of a number.
+fn without_zeros(name: &str) -> String {
+    let letters: Vec<char> = name.chars().collect();
+    let runs = letters.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    runs.flat_map(|run| &run[run[..run.len() - 1].iter().take_while(|&&c| c == '0').count()..]).collect()
 }
 
 #[cfg(test)]
@@ -95,6 +107,7 @@ mod tests {
             ("olsenmargret", &[1]),
             ("mine70412", &[1]),
             ("xs03x", &[2]),
+            ("s3", &[2]),
             ("present_2", &[]),
             ("s99", &[]),
             ("zed", &[]),

@@ -1,6 +1,7 @@
 //! Finds whose a submission is on the roster, from its sender's name or from a part of that.
 
-use std::collections::HashMap;
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
 
 use super::labels::Sender;
 use super::names::{is_number, without_copy_mark, words};
@@ -19,8 +20,8 @@ pub enum Owner<'a> {
     Nobody,
     Person {
         index: usize,
-        /// This had to be taken off the name.
-        affix: Option<&'a str>,
+        /// This says how they were found, if not by their whole name.
+        clue: Option<String>,
     },
     OneOf(Vec<usize>),
     Team(&'a [usize]),
@@ -36,46 +37,85 @@ pub struct Matcher<'a> {
     roster: &'a Roster,
     /// Most of the names have these, so they are the assignment's.
     shared_affixes: Vec<String>,
+    /// Most of the names are a team's and then a listed person's.
+    has_teams: bool,
+    /// A platform's id may be someone else's number in the roster. It counts only where others show that the two agree.
+    by_id: HashMap<&'a str, Vec<usize>>,
 }
 
 impl<'a> Matcher<'a> {
-    pub fn new(roster: &'a Roster, names: &[&str]) -> Self {
+    pub fn new(roster: &'a Roster, senders: &[&Sender]) -> Self {
+        let is_most = |count: usize| count > 1 && 2 * count > senders.len();
         let mut counts = HashMap::<&str, usize>::new();
-        names.iter().flat_map(|name| cuts(name)).for_each(|cut| *counts.entry(cut.affix).or_default() += 1);
-        let shared = counts.into_iter().filter(|&(_, count)| count > 1 && 2 * count > names.len());
-        Self { roster, shared_affixes: shared.map(|(affix, _)| affix.to_owned()).collect() }
+        senders
+            .iter()
+            .flat_map(|sender| cuts(&sender.name))
+            .for_each(|cut| *counts.entry(cut.affix).or_default() += 1);
+        let shared = counts.into_iter().filter(|&(_, count)| is_most(count));
+        let is_of_a_member =
+            |sender: &&&Sender| members(sender).any(|cut| !roster.people_called(cut.person).is_empty());
+        let agreements = senders.iter().filter_map(|sender| {
+            let (id, people) = (sender.id.as_ref()?, roster.people_called(&sender.name));
+            (!people.is_empty()).then(|| people.iter().any(|&person| roster.people[person].ids.contains(id)))
+        });
+        let (agreeing, others): (Vec<bool>, Vec<bool>) = agreements.partition(|&agrees| agrees);
+        let mut by_id = HashMap::<&str, Vec<usize>>::new();
+        for (index, person) in
+            roster.people.iter().enumerate().filter(|_| agreeing.len() > 1 + 2 * others.len())
+        {
+            HashSet::<&String>::from_iter(&person.ids)
+                .into_iter()
+                .for_each(|id| by_id.entry(id).or_default().push(index));
+        }
+        Self {
+            roster,
+            shared_affixes: shared.map(|(affix, _)| affix.to_owned()).collect(),
+            has_teams: is_most(senders.iter().filter(is_of_a_member).count()),
+            by_id,
+        }
     }
 
-    pub fn owner<'s>(&self, sender: &'s Sender) -> Owner<'s>
-    where
-        'a: 's,
-    {
+    pub fn owner(&self, sender: &Sender) -> Owner<'a> {
         let name = without_copy_mark(&sender.name);
         let called = |name: &str| Some(self.roster.people_called(name)).filter(|people| !people.is_empty());
         let team = self.roster.members_of(&sender.name);
-        let (people, affix) = if let Some(people) = called(&sender.name).or_else(|| called(name)) {
+        let (people, clue) = if let Some(people) = called(&sender.name).or_else(|| called(name)) {
             (people, None)
         } else if sender.could_be_a_team && !team.is_empty() {
             return Owner::Team(team);
         } else if let Some(people) = sender.aliases.iter().find_map(|alias| called(alias)) {
             (people, None)
+        } else if let Some(people) = sender.id.as_deref().and_then(|id| self.by_id.get(id)) {
+            (&people[..], Some("by the platform's id, and not by the name".to_owned()))
         } else {
-            let likely = cuts(name).filter(|cut| !is_version(cut.person) && self.is_affix(cut.affix));
-            let found = likely.filter_map(|cut| Some((called(cut.person)?, cut.affix)));
-            found
-                .min_by_key(|(_, affix)| affix.len())
-                .map_or((&[][..], None), |(people, affix)| (people, Some(affix)))
+            let without_version =
+                name.rsplit_once('-').filter(|(_, last)| is_version(last)).map(|(rest, _)| rest);
+            let affixed = [name].into_iter().chain(without_version).flat_map(cuts);
+            let affixed = affixed.filter(|cut| !is_version(cut.person) && self.is_affix(cut.affix));
+            let likely = affixed.chain(members(sender).filter(|cut| self.is_team(cut.affix)));
+            let found = likely.filter_map(|cut| Some((called(cut.person)?, cut)));
+            match found.min_by_key(|(_, cut)| Reverse(cut.person.len())) {
+                Some((people, cut)) => (people, Some(format!("without the `{}` in the name", cut.affix))),
+                None => return Owner::Nobody,
+            }
         };
-        // The platform's id only chooses among namesakes: by itself, it may be someone else's number in the roster.
         let has_id = |person: &usize| {
             sender.id.as_ref().is_some_and(|id| self.roster.people[*person].ids.contains(id))
         };
         let with_id: Vec<usize> = people.iter().copied().filter(has_id).collect();
         match if with_id.is_empty() { people } else { &with_id } {
-            [] => Owner::Nobody,
-            &[index] => Owner::Person { index, affix },
+            &[index] => Owner::Person { index, clue },
             people => Owner::OneOf(people.to_vec()),
         }
+    }
+
+    /// `Mary-Jo Day` is not Jo Day of the team Mary.
+    fn is_team(&self, text: &str) -> bool {
+        let small = text.to_lowercase();
+        self.has_teams
+            || !self.roster.members_of(text).is_empty()
+            || text.contains(char::is_numeric)
+            || ["team", "group", "grup"].iter().any(|word| small.contains(word))
     }
 
     /// `Ann-Marie` is not Marie's work, and `s01-s02` is not only one of theirs.
@@ -97,6 +137,11 @@ fn cuts(name: &str) -> impl Iterator<Item = Cut<'_>> {
     })
 }
 
+fn members(sender: &Sender) -> impl Iterator<Item = Cut<'_>> {
+    let hyphens = sender.name.match_indices('-').take(MOST_CUTS).filter(|_| sender.could_be_a_team);
+    hyphens.map(|(at, _)| Cut { person: &sender.name[at + 1..], affix: &sender.name[..at] })
+}
+
 fn is_version(text: &str) -> bool {
     let number = text.strip_prefix(['v', 'V']).unwrap_or(text);
     is_number(number) && number.len() <= 2
@@ -107,31 +152,44 @@ mod tests {
     use super::*;
     use crate::content::Content;
 
+    /// Gives the place on the roster of each sender, or `-`. A sender with `#id` after the name is from Moodle.
+    fn owners(sheet: &str, names: &[&str]) -> String {
+        let roster = Roster::of_content(Content::Bytes(sheet.into())).unwrap();
+        let sender = |text: &&str| {
+            let (name, id) =
+                text.split_once('#').map_or((*text, None), |(name, id)| (name, Some(id.to_owned())));
+            Sender { name: name.to_owned(), could_be_a_team: id.is_some(), id, aliases: Vec::new() }
+        };
+        let senders: Vec<Sender> = names.iter().map(sender).collect();
+        let matcher = Matcher::new(&roster, &Vec::from_iter(&senders));
+        let shown = |sender| match matcher.owner(sender) {
+            Owner::Person { index, .. } => index.to_string(),
+            _ => "-".to_owned(),
+        };
+        senders.iter().map(shown).collect()
+    }
+
     #[test]
     fn only_a_version_or_the_name_of_the_work_is_taken_off_a_name() {
         let sheet = "name,id,github_username\ns03,1,\nMarie,2,lee\nAnn Lee,3,ann-lee\ns04,4,\n";
-        let roster = Roster::of_content(Content::Bytes(sheet.into())).unwrap();
-        let matcher = Matcher::new(&roster, &["sums-s03", "sums-lee", "other"]);
-        for (name, person) in [
-            ("s03-1", Some(0)),
-            ("s03_v2 (1)", Some(0)),
-            ("s03-1-1", Some(0)),
-            ("s03.py", Some(0)),
-            ("S03_final", Some(0)),
-            ("hw1-ann-lee", Some(2)),
-            ("lab-2-lee", Some(1)),
-            ("hw1-bo-lee", None),
-            ("sums-ann-lee", Some(2)),
-            ("other-lee", None),
-            ("Ann-Marie", None),
-            ("s03-s04", None),
-            ("s99-1", None),
-            ("hw-2", None),
-        ] {
-            let sender = Sender { name: name.to_owned(), ..Sender::default() };
-            let found =
-                if let Owner::Person { index, .. } = matcher.owner(&sender) { Some(index) } else { None };
-            assert_eq!(found, person, "{name}");
-        }
+        assert_eq!(owners(sheet, &["s03-1", "s03_v2 (1)", "s03-1-1", "s03.py", "S03_final"]), "00000");
+        assert_eq!(owners(sheet, &["hw1-ann-lee", "lab-2-lee", "hw3-lee-1"]), "211");
+        assert_eq!(owners(sheet, &["sums-s03", "sums-ann-lee", "other-lee"]), "02-");
+        assert_eq!(owners(sheet, &["hw1-bo-lee", "Ann-Marie", "s03-s04", "s99-1", "hw-2"]), "-----");
+    }
+
+    #[test]
+    fn a_team_is_taken_off_only_where_there_are_teams() {
+        let sheet = "Jo Day\nAnn B\nBo C";
+        assert_eq!(owners(sheet, &["Mary-Jo Day#1", "Ann B#2", "Bo C#3"]), "-12");
+        assert_eq!(owners(sheet, &["Team A-Jo Day#1"]), "0");
+        assert_eq!(owners(sheet, &["Owls-Jo Day#1", "Larks-Ann B#2"]), "01");
+    }
+
+    #[test]
+    fn a_platforms_id_counts_once_others_show_it_to_be_the_rosters() {
+        let sheet = "name,id\nAnn B,41\nBo C,42\nRobert D,43";
+        assert_eq!(owners(sheet, &["bann#41", "cbo#42", "dbob#43"]), "012");
+        assert_eq!(owners(sheet, &["bann#7", "cbo#8", "dbob#43"]), "01-");
     }
 }

@@ -25,7 +25,10 @@ pub fn rotations(name: &str) -> Vec<String> {
 }
 
 pub fn without_accents(name: &str) -> String {
-    name.nfd().filter(|&c| !is_combining_mark(c)).collect()
+    // Unicode does not take a stroke apart from its letter.
+    let unstruck =
+        |c: char| "łŁøØđĐı".chars().zip("lLoOdDi".chars()).find(|pair| pair.0 == c).map_or(c, |pair| pair.1);
+    name.nfd().filter(|&c| !is_combining_mark(c)).map(unstruck).collect()
 }
 
 /// The same for two names that could be one person's, a copy's mark apart.

@@ -60,17 +60,17 @@ fn by_sender(submissions: Vec<Submission>, notes: &mut Vec<String>) -> Vec<Row> 
 
 fn by_roster(submissions: Vec<Submission>, roster: &Roster, notes: &mut Vec<String>) -> Vec<Row> {
     let names_of = |people: &[usize]| Vec::from_iter(people.iter().map(|&person| roster.name_of(person)));
-    let matcher = Matcher::new(roster, &Vec::from_iter(submissions.iter().map(|one| &*one.sender.name)));
-    let (mut own, mut shortened) =
+    let matcher = Matcher::new(roster, &Vec::from_iter(submissions.iter().map(|one| &one.sender)));
+    let (mut own, mut by_clue) =
         (BTreeMap::<usize, Vec<Submission>>::new(), BTreeMap::<String, Vec<String>>::new());
     let (mut doubts, mut strangers, mut unplaced) = (HashMap::new(), Vec::new(), Vec::new());
     for submission in submissions {
         let entries = submission.entries.join(", ");
         match matcher.owner(&submission.sender) {
             Owner::Nobody => strangers.push(submission),
-            Owner::Person { index, affix } => {
-                if let Some(affix) = affix {
-                    shortened.entry(affix.to_owned()).or_default().push(entries);
+            Owner::Person { index, clue } => {
+                if let Some(clue) = clue {
+                    by_clue.entry(clue).or_default().push(entries);
                 }
                 own.entry(index).or_default().push(submission);
             }
@@ -90,9 +90,11 @@ fn by_roster(submissions: Vec<Submission>, roster: &Roster, notes: &mut Vec<Stri
             }
         }
     }
-    notes.extend(shortened.iter().map(|(affix, entries)| {
-        format!("matched to the roster without the `{affix}` in the name: {}", some_of(entries.iter()))
-    }));
+    notes.extend(
+        by_clue
+            .iter()
+            .map(|(clue, entries)| format!("matched to the roster {clue}: {}", some_of(entries.iter()))),
+    );
     let mut maybe_theirs = hints(&strangers, roster, &|person| !own.contains_key(&person), notes);
 
     let mut rows = Vec::new();

@@ -11,9 +11,8 @@ pub(super) fn label(name: &str) -> Option<Label> {
     let mut label = Label::new(who, id, own_name.unwrap_or(rest.trim_end_matches('_')), Batch::Moodle);
     // A team's download has `Team-Member` or only `Team`, and under blind marking a member is `Participant ID`.
     let members = who.match_indices('-').map(|(at, _)| &who[at + 1..]);
-    let numbered =
-        [who].into_iter().chain(members.clone()).filter_map(|name| Some(format!("{name} {}", id?)));
-    label.sender.aliases = members.map(str::to_owned).chain(numbered).collect();
+    label.sender.aliases =
+        [who].into_iter().chain(members).filter_map(|name| Some(format!("{name} {}", id?))).collect();
     label.sender.could_be_a_team = true;
     Some(label)
 }

@@ -129,6 +129,7 @@ mod tests {
             "Name;A Teacher;Term;Fall\nid;name\n1;B, Ann\n2;김가",
             "Algorithms, Fall 2027\n\n\"B, Ann\"\n김가\n",
             "identifier,github_username,name\n\"B, Ann\",ann-b,\nk1,kim,김가",
+            "\"1. B, Ann\"\n- 김가 <kg@example.com>",
             "# spring\n\"B,\u{a0}Ann\",,\n김가,,\n",
         ] {
             assert_eq!(names(text), "B, Ann|김가", "{text}");

@@ -146,8 +146,20 @@ fn listed(text: &str) -> anyhow::Result<(Vec<Person>, Vec<String>)> {
     let delimiter =
         DELIMITERS.into_iter().max_by_key(|&delimiter| text.matches(char::from(delimiter)).count());
     let rows = rows(text, delimiter.unwrap_or(b',')).filter(is_name);
-    let people = rows.map(|mut row| person(row.cells.remove(0), row.line)).collect::<anyhow::Result<_>>()?;
+    let people = rows.map(|row| typed(&row.cells[0], row.line)).collect::<anyhow::Result<_>>()?;
     Ok((people, notes.collect()))
+}
+
+/// A line may be numbered or have a bullet, and may end in an address: `1. Ann B <ab@example.com>`.
+fn typed(text: &str, line: u64) -> anyhow::Result<Person> {
+    let is_marker =
+        |word: &str| ["-", "*", "•"].contains(&word) || word.strip_suffix(['.', ')']).is_some_and(is_number);
+    let text = text.split_once(' ').filter(|(first, _)| is_marker(first)).map_or(text, |(_, rest)| rest);
+    let (name, address) = text.strip_suffix('>').and_then(|text| text.split_once(" <")).unzip();
+    Ok(Person {
+        ids: address.into_iter().map(id).collect(),
+        ..person(name.unwrap_or(text).to_owned(), line)?
+    })
 }
 
 fn person(name: String, line: u64) -> anyhow::Result<Person> {
