@@ -131,8 +131,7 @@ pub fn names(data: &[u8]) {
     let names: Vec<String> = lines(names).filter(|name| !name.is_empty()).map(text).collect();
     let entries = names.iter().map(|name| Entry::uploaded(name.clone(), b"")).collect();
     let cases = CaseNames::new([&"1".into()].into_iter(), Layout::Known);
-    static LANGUAGES: LazyLock<Languages> =
-        LazyLock::new(|| Languages::new(&Default::default(), false).unwrap());
+    static LANGUAGES: LazyLock<Languages> = LazyLock::new(Languages::default);
     let context = Context { roster: roster.as_ref(), cases: &cases, languages: &LANGUAGES };
     let parcels = by_sender(entries, context, &mut Vec::new());
     // Each version of a file that was sent again gets the sender's other files too, so those may be in several parcels.

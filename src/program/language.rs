@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail, ensure};
@@ -149,13 +150,24 @@ fn same_extension(a: &str, b: &str) -> bool {
     if a.len() == 1 { a == b } else { a.eq_ignore_ascii_case(b) }
 }
 
-/// In the order in which they claim an extension: those whose settings list it come first.
-#[derive(Clone, Debug)]
-pub struct Languages(Vec<Language>);
+/// The plain table is read only when it is needed, which a run of built-in strategies never does.
+#[derive(Clone, Debug, Default)]
+pub struct Languages(OnceLock<Vec<Language>>);
 
 impl Languages {
     /// Those of `package_languages.toml` are known for a package, and otherwise only if the settings name them.
     pub fn new(changes: &BTreeMap<String, LanguageEntry>, is_for_package: bool) -> anyhow::Result<Self> {
+        if changes.is_empty() && !is_for_package {
+            return Ok(Self::default());
+        }
+        Ok(Self(Self::table(changes, is_for_package)?.into()))
+    }
+
+    /// Gives them in the order in which they claim an extension: those whose settings list it come first.
+    fn table(
+        changes: &BTreeMap<String, LanguageEntry>,
+        is_for_package: bool,
+    ) -> anyhow::Result<Vec<Language>> {
         let mut built_in: BTreeMap<String, LanguageEntry> = toml::from_str(include_str!("languages.toml"))?;
         let mut more: BTreeMap<String, LanguageEntry> = if is_for_package || !changes.is_empty() {
             toml::from_str(include_str!("package_languages.toml"))?
@@ -172,46 +184,47 @@ impl Languages {
             // problemtools builds C++23. This name for it is the one that older compilers know too.
             *compile = compile.replaced("-std=gnu++20", "-std=gnu++2b");
         }
-        let mut table = Self(Vec::new());
+        let mut table = Vec::new();
         // A language that is like another takes that one's changes too, so it is made after it.
         let (alike, plain): (Vec<_>, Vec<_>) = changes.iter().partition(|(_, entry)| entry.like.is_some());
         for (name, entry) in built_in.iter().chain(&more).chain(plain).chain(alike) {
-            table.add(name, entry).with_context(|| format!("[languages.{name}]"))?;
+            Self::add(&mut table, name, entry).with_context(|| format!("[languages.{name}]"))?;
         }
-        table.0.order_by_key(|language| {
+        table.order_by_key(|language| {
             changes.get(&language.name).is_none_or(|entry| entry.extensions.is_none())
         });
         Ok(table)
     }
 
-    fn add(&mut self, name: &str, entry: &LanguageEntry) -> anyhow::Result<()> {
+    fn add(table: &mut Vec<Language>, name: &str, entry: &LanguageEntry) -> anyhow::Result<()> {
         let base = match &entry.like {
-            Some(other) => Some(self.named(other)?),
-            None => self.named(name).ok(),
+            Some(other) => Some(named(table, other)?),
+            None => table.iter().find(|language| language.name == name),
         };
         if base.is_none() && entry.run.is_none() {
-            let nearest = did_you_mean(name, self.iter().map(|language| &*language.name));
+            let nearest = did_you_mean(name, table.iter().map(|language| &*language.name));
             bail!("a new language needs `run`, or `like`. To change one that docket knows, {nearest}");
         }
         let language = Language::new(name, entry, base)?;
-        match self.0.iter_mut().find(|known| known.name == name) {
+        match table.iter_mut().find(|known| known.name == name) {
             Some(known) => *known = language,
-            None => self.0.push(language),
+            None => table.push(language),
         }
         Ok(())
     }
 
+    fn all(&self) -> &[Language] {
+        self.0.get_or_init(|| Self::table(&BTreeMap::new(), false).expect("the built-in table is valid"))
+    }
+
     pub fn named(&self, name: &str) -> anyhow::Result<&Language> {
-        self.iter().find(|language| language.name == name).ok_or_else(|| {
-            anyhow!(
-                "`{name}` is not a language; {}",
-                did_you_mean(name, self.iter().map(|language| &*language.name))
-            )
-        })
+        named(self.all(), name)
     }
 
     pub fn change_build_times(&mut self, change: impl Fn(Duration) -> Duration) {
-        self.0.iter_mut().for_each(|language| language.build_time = change(language.build_time));
+        let changed =
+            |language: &Language| Language { build_time: change(language.build_time), ..language.clone() };
+        self.0 = Vec::from_iter(self.iter().map(changed)).into();
     }
 
     pub fn of_file(&self, path: &Path) -> Option<&Language> {
@@ -219,8 +232,17 @@ impl Languages {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Language> {
-        self.0.iter()
+        self.all().iter()
     }
+}
+
+fn named<'a>(table: &'a [Language], name: &str) -> anyhow::Result<&'a Language> {
+    table.iter().find(|language| language.name == name).ok_or_else(|| {
+        anyhow!(
+            "`{name}` is not a language; {}",
+            did_you_mean(name, table.iter().map(|language| &*language.name))
+        )
+    })
 }
 
 #[cfg(test)]
