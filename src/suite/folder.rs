@@ -14,7 +14,9 @@ pub fn list(folder: &Path, root: &Path, stop: Stop<'_>) -> anyhow::Result<Listin
     let mut listing = Listing::default();
     let (mut loops, mut broken) = (Vec::new(), Vec::new());
     let mut add = |path: &Path| {
-        listing.files.push(path.strip_prefix(folder).unwrap_or(path).as_os_str().as_encoded_bytes(), None);
+        // Each path is the folder's with names joined to it, and cutting bytes is far quicker than parsing them.
+        let inner = path.as_os_str().as_encoded_bytes().get(folder.as_os_str().len()..).unwrap_or_default();
+        listing.files.push(inner.strip_prefix(b"/").unwrap_or(inner), None);
     };
     let is_wanted = |path: &Path, is_folder| {
         path == folder || !path.file_name().is_some_and(|name| is_litter(name.as_encoded_bytes(), is_folder))

@@ -186,7 +186,11 @@ impl Suite {
 
     /// For a file in an archive, this leads through the archive as if it were a folder.
     pub fn path_of(&self, file: CaseFile) -> PathBuf {
-        self.path.join(bytes_as_path(&self.files[file.0 as usize]))
+        let inner = bytes_as_path(&self.files[file.0 as usize]);
+        // `join` would allocate twice, for each file of each case.
+        let mut path = PathBuf::with_capacity(self.path.as_os_str().len() + 1 + inner.as_os_str().len());
+        path.extend([&*self.path, inner]);
+        path
     }
 
     /// Those of the selected cases' files.
