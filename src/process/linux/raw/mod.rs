@@ -110,7 +110,7 @@ impl CodePages {
 
     /// Costs one system call, unless a run's preparation alone touches that much, as in an unoptimised build.
     pub fn shed_if_large(&self) {
-        const LARGE_KIB: libc::c_long = 3_584;
+        const LARGE_KIB: libc::c_long = 3_968;
         // SAFETY: zeroes are a valid `rusage`, which the call only fills in.
         let peak = unsafe {
             let mut usage: libc::rusage = zeroed();
