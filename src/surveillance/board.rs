@@ -25,6 +25,7 @@ pub struct Board {
 
 impl Board {
     /// From the problem's digits, row by row.
+    #[inline]
     pub fn new(columns: usize, digits: Vec<u8>) -> Self {
         let mut cameras = Vec::with_capacity(8);
         for (chunk, start) in digits.chunks(64).zip((0..).step_by(64)) {
@@ -77,6 +78,7 @@ pub fn blind_spots(cells: &[Cell]) -> usize {
 }
 
 /// A bit for each of the first 64 items. It takes no branch, since those on a board's cells cannot be predicted.
+#[inline]
 pub fn mask_of<T: Copy>(items: &[T], is_set: impl Fn(T) -> bool) -> u64 {
     let mut flags = [0; 64];
     flags.iter_mut().zip(items).for_each(|(flag, &item)| *flag = u8::from(is_set(item)));

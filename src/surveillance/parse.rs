@@ -45,6 +45,7 @@ fn read(words: &mut Words<'_>) -> Result<(usize, Vec<u8>), String> {
     }
 }
 
+#[inline]
 fn side(word: Option<&[u8]>, what: &str) -> Result<usize, String> {
     let word = word.ok_or_else(|| format!("the number of {what} is missing; a board starts with `N M`"))?;
     str::from_utf8(word).ok().and_then(|text| text.parse().ok()).filter(|&side| side > 0).ok_or_else(|| {

@@ -18,7 +18,8 @@ pub fn fits(board: &Board) -> bool {
 }
 
 pub fn solve(board: &Board, budget: &mut Budget<'_>) -> Result<Plan, Unsolved> {
-    let [empty, walls] = [Cell::Blind, Cell::Wall].map(|kind| mask_of(&board.cells, |cell| cell == kind));
+    let empty = mask_of(&board.cells, |cell| cell == Cell::Blind);
+    let walls = mask_of(&board.cells, |cell| cell == Cell::Wall);
     let mut search =
         Search { masks: [[0; 4]; MOST_CAMERAS], turns: [0; MOST_CAMERAS], fewest: u32::MAX, budget };
     let first_column = (0..board.rows).fold(0, |column, row| column | 1 << (row * board.columns));
@@ -49,7 +50,11 @@ fn turns(board: &Board, camera: &Camera, walls: u64, first_column: u64) -> [u64;
     let seen = |turn: usize, lens: Direction| {
         if lenses.contains(lens) { rays[lens.turned(turn) as usize] } else { 0 }
     };
-    [0, 1, 2, 3].map(|turn| Direction::ALL.iter().fold(0, |mask, &lens| mask | seen(turn, lens)))
+    let mut masks = [0; 4];
+    for (turn, mask) in masks.iter_mut().enumerate() {
+        *mask = Direction::ALL.iter().fold(0, |mask, &lens| mask | seen(turn, lens));
+    }
+    masks
 }
 
 struct Search<'a, 'b> {

@@ -72,25 +72,25 @@ impl Puzzle {
                 .flat_map(|&way| board.ray(camera, way))
                 .for_each(|cell| is_open[cell] = false);
         }
-        let mut dials = Vec::new();
+        let (mut dials, mut sights) = (Vec::new(), Vec::new());
         for (index, camera) in board.cameras.iter().enumerate() {
             for choices in choices(camera.kind) {
                 let mut dial =
                     Dial { camera: index as u32, count: choices.len() as u8, facings: Default::default() };
                 dial.facings[..choices.len()].copy_from_slice(choices);
-                let mut sights = Vec::new();
+                sights.clear();
                 for direction in Direction::ALL {
                     let turns = choices
                         .iter()
                         .rfold(0, |turns, facing| turns << 1 | Turns::from(facing.contains(direction)));
                     if turns != 0 && choices.len() > 1 {
                         let open = board.ray(camera, direction).filter(|&cell| is_open[cell]);
-                        sights.extend(open.map(|cell| Sight { cell: cell as u32, turns }));
+                        open.for_each(|cell| sights.push(Sight { cell: cell as u32, turns }));
                     }
                 }
                 budget.spend(2 * board.steps_per_camera())?;
-                budget.reserve(size_of::<(Dial, Vec<Sight>)>() + sights.capacity() * size_of::<Sight>())?;
-                dials.push((dial, sights));
+                budget.reserve(size_of::<(Dial, Vec<Sight>)>() + sights.len() * size_of::<Sight>())?;
+                dials.push((dial, sights.clone()));
             }
         }
         Ok(Self { dials, is_open })

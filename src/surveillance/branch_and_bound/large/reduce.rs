@@ -47,7 +47,7 @@ fn undominated(dial: &Dial, sights: &[Sight], watchers: &[u32]) -> Turns {
         own[usize::from(sight.turns)] += u32::from(watchers[sight.cell as usize] == 1);
     }
     let only = |cells: &[u32; 16], by: u8, not_by: u8| -> u32 {
-        (0..16).filter(|turns| turns >> by & !(turns >> not_by) & 1 == 1).map(|turns| cells[turns]).sum()
+        cells.iter().zip(0_u32..).map(|(cells, turns)| cells * (turns >> by & !(turns >> not_by) & 1)).sum()
     };
     (0..dial.count).fold(dial.all(), |kept, turn| {
         let mut others = (0..dial.count).filter(|&other| other != turn && kept >> other & 1 == 1);

@@ -26,7 +26,8 @@ pub fn entries(of: impl IntoIterator<Item = usize>, dials: &[Dial]) -> usize {
 
 impl Table {
     pub fn view(&self, onto: &[usize], dials: &[Dial]) -> View {
-        let mut view = View { low: vec![0], high: vec![0], entries: 1 };
+        let mut view = View { low: Vec::with_capacity(self.costs.len().min(64)), high: vec![0], entries: 1 };
+        view.low.push(0);
         for dial in &self.dials {
             let count = usize::from(dials[*dial].count);
             let stride = if onto.contains(dial) { view.entries } else { 0 };
