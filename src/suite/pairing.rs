@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
 use anyhow::bail;
@@ -100,8 +101,12 @@ impl<'a> Pairing<'a> {
         let mut unmatched: Vec<_> =
             candidates.extract_if(.., |candidate| is_hopeless(candidate.role.family)).collect();
         let key = |candidate: &Candidate<'a>| (candidate.role.family, key(candidate.name));
-        candidates.sort_unstable_by_key(|candidate| (key(candidate), &self.files[candidate.index()]));
-        for alike in candidates.chunk_by(|a, b| key(a) == key(b)) {
+        // Sorting by a hash brings equal keys together, and reads each name once and not at every comparison.
+        let hasher = BuildHasherDefault::<DefaultHasher>::default();
+        candidates.sort_by_cached_key(|candidate| hasher.hash_one(key(candidate)));
+        let (files, hopeless) = (self.files, unmatched.len());
+        for alike in candidates.chunk_by_mut(|a, b| key(a) == key(b)) {
+            alike.order_by(|a, b| files[a.index()].cmp(&files[b.index()]));
             let (inputs, mut answers): (Vec<&Candidate>, Vec<&Candidate>) =
                 alike.iter().partition(|candidate| candidate.role.side == Side::Input);
             if !inputs.is_empty()
@@ -123,6 +128,7 @@ impl<'a> Pairing<'a> {
                 }
             }
         }
+        unmatched[hopeless..].order_by(|a, b| (key(a), &files[a.index()]).cmp(&(key(b), &files[b.index()])));
         Ok(unmatched)
     }
 
