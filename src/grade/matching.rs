@@ -61,7 +61,7 @@ impl<'a> Matcher<'a> {
         let (agreeing, others): (Vec<bool>, Vec<bool>) = agreements.partition(|&agrees| agrees);
         let mut by_id = HashMap::<&str, Vec<usize>>::new();
         for (index, person) in
-            roster.people.iter().enumerate().filter(|_| agreeing.len() > 1 + 2 * others.len())
+            roster.people.iter().enumerate().filter(|_| agreeing.len() > others.len().max(1))
         {
             HashSet::<&String>::from_iter(&person.ids)
                 .into_iter()

@@ -24,7 +24,8 @@ pub(super) fn label(name: &str) -> Option<Label> {
     })?;
     let (late, mut words): (Vec<&str>, Vec<&str>) =
         parts[..at].iter().partition(|word| word.eq_ignore_ascii_case("late"));
-    if words == ["anon"] {
+    // Canvas may leave nothing of a name in another script.
+    if words == ["anon"] || words == [""] {
         words.push(parts[at]);
     } else if words.iter().any(|word| word.contains(|c: char| c.is_uppercase() || c == ' ')) {
         return None;

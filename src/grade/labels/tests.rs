@@ -90,6 +90,7 @@ fn only_what_canvas_added_is_taken_off_a_name() {
     ] {
         assert_eq!(read(files), [format!("a#1={own}")]);
     }
+    assert_eq!(read(&["_41_2_main.py", "_41_3_util.py"]), ["_41#41=main.py+util.py"]);
     assert_eq!(read(&["a_1_2_m-1.py=print(1)", "a_1_3_m-2.py=print(2)"]), ["a#1=m.py", "a#1=m.py"]);
 }
 
