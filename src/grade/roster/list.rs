@@ -7,7 +7,7 @@ const MOST_TITLE_LINES: usize = 4;
 #[rustfmt::skip]
 const TITLE_WORDS: &[&str] = &[
     "class", "classlist", "course", "roster", "list", "students", "pupils", "participants", "names", "section", "group",
-    "semester", "term", "period", "enrolled", "enrollment", "enrolment", "attendance", "exported", "kurs", "klasse",
+    "semester", "term", "period", "enrolled", "enrollment", "enrolment", "attendance", "exported", "report", "kurs", "klasse",
     "teilnehmer", "liste", "lista", "명단", "출석부", "학기", "분반",
 ];
 
@@ -16,6 +16,7 @@ struct Shape {
     some_have_digits: bool,
     all_have_spaces: bool,
     all_are_ids: bool,
+    all_end_capitalised: bool,
     most_words: usize,
 }
 
@@ -26,6 +27,9 @@ impl Shape {
             some_have_digits: lines.iter().any(has_digit),
             all_have_spaces: lines.iter().all(|line| line.contains(' ')),
             all_are_ids: lines.iter().all(|line| has_digit(line) && !line.contains(' ')),
+            all_end_capitalised: lines
+                .iter()
+                .all(|line| line.rsplit(' ').take(1).all(|word| word.starts_with(char::is_uppercase))),
             most_words: lines.iter().map(|line| line.split_whitespace().count()).max().unwrap_or(0),
         }
     }
@@ -42,7 +46,8 @@ pub fn title_lines(text: &str) -> usize {
         let is_set_apart =
             places[count] > places[count - 1] + 1 && places[places.len() - 1] - places[count] < names.len();
         let is_underlined = count > 1 && words(title[count - 1]).is_empty();
-        is_underlined || title.iter().all(|line| is_unlike(line, names, is_set_apart))
+        let unlike = title.iter().filter(|line| is_unlike(line, names, is_set_apart)).count();
+        is_underlined || unlike == count || (is_set_apart && unlike > 0)
     };
     (1..filled.len().min(MOST_TITLE_LINES + 1)).rfind(is_title).map_or(0, |count| places[count - 1] + 1)
 }
@@ -52,12 +57,14 @@ fn is_unlike(line: &str, names: &[&str], is_set_apart: bool) -> bool {
     let is_telling = |word: &String| {
         TITLE_WORDS.contains(&&**word) && !names.iter().any(|name| name.to_lowercase().contains(word))
     };
-    let has_odd_shape =
-        (own.some_have_digits && !theirs.some_have_digits && (own.all_have_spaces || theirs.all_have_spaces))
-            || (own.all_have_spaces && theirs.all_are_ids)
-            || (is_set_apart && own.most_words > theirs.most_words + 1);
+    let has_odd_shape = (own.some_have_digits
+        && !theirs.some_have_digits
+        && (own.all_have_spaces || theirs.all_have_spaces))
+        || (own.all_have_spaces && theirs.all_are_ids)
+        || (is_set_apart && own.all_have_spaces && !own.all_end_capitalised && theirs.all_end_capitalised)
+        || (is_set_apart && own.most_words > theirs.most_words + 1);
     own_words.is_empty()
-        || line.ends_with(':')
+        || line.ends_with([':', '='])
         || own_words.iter().any(is_telling)
         || (names.len() > 1 && has_odd_shape)
 }
@@ -77,6 +84,9 @@ mod tests {
             ("Data Structures\n=====\nStudent One\nStudent Two", 2),
             ("\nCourse roster\n=====\nSection 2\nStudent One\nStudent Two", 4),
             ("An Introduction to Programming\n\nAnn B\nBo C", 1),
+            ("Algorithms\nSaved on 2027-03-01\n\nAnn B\nBo C", 2),
+            ("Our people\n\nAnn B\nBo C", 1),
+            ("sep=;\nAnn B", 1),
             ("Ann Marie B\n\nBo C\nCy D", 0),
             ("Summer Lee\nbo\ncy", 0),
             ("s01\nann\nbo", 0),
