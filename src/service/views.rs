@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Service;
-use super::database::Submission;
+use super::database::{Damaged, Submission};
 use crate::model::{Disclosure, Report, Run, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -86,11 +86,13 @@ impl Service {
 
     /// A case that has been hidden since the judging is hidden in it too.
     pub(super) fn report(&self, submission: &Submission) -> anyhow::Result<Option<Report>> {
-        let Some(mut report) =
-            submission.mark.as_ref().map(|_| self.database.report(submission.id)).transpose()?.flatten()
-        else {
-            return Ok(None);
+        let stored = match submission.mark.as_ref().map(|_| self.database.report(submission.id)).transpose() {
+            Err(error) if error.is::<Damaged>() => {
+                Some(self.assignment().troubled(&submission.name, &error.to_string()))
+            }
+            stored => stored?.flatten(),
         };
+        let Some(mut report) = stored else { return Ok(None) };
         if let Some(record) = &mut report.suite {
             record.hidden.extend(self.assignment().hidden.iter().cloned());
         }

@@ -162,6 +162,7 @@ fn a_damaged_upload_or_result_is_no_mark_and_holds_up_nobody() {
     ["ann", "bo", "cy"].iter().for_each(|name| drop(server.judged(name, SUM_PY)));
     sql(&scratch, "UPDATE results SET score = 900 WHERE submission = 2 RETURNING verdict");
     assert_eq!(server.gradebook(""), "ann,AC,100 bo,SKIP, cy,AC,100");
+    server.get("/api/submissions/2").is(200, "the result of submission 2 is damaged; rejudge it");
     sql(&scratch, "UPDATE files SET bytes = CAST('print(4)' AS BLOB) WHERE submission = 1 RETURNING ''");
     server.post("/api/rejudge", "").is(202, "3");
     assert_eq!([1, 2, 3].map(|id| server.verdict(id)), ["JE", "AC", "AC"]);
