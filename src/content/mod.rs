@@ -44,11 +44,12 @@ impl Content {
     }
 
     pub fn of_file(file: File) -> io::Result<Self> {
-        let metadata = file.metadata()?;
-        if !metadata.is_file() {
+        // This is done for each file of each case, and asks the kernel for less than `File::metadata` does.
+        let status = rustix::fs::fstat(&file)?;
+        if !rustix::fs::FileType::from_raw_mode(status.st_mode).is_file() {
             return Err(io::Error::other("not a regular file"));
         }
-        let length = metadata.len();
+        let length = status.st_size as u64;
         if length > CHUNK_BYTES as u64 {
             return Ok(Self::File { file, length });
         }

@@ -135,8 +135,7 @@ impl<'a> Pairing<'a> {
     /// Fails if two matches share a file or a name.
     fn refuse_rivals(&mut self) -> anyhow::Result<()> {
         let files = self.files;
-        self.matches
-            .sort_unstable_by_key(|[input, _]| (input.name, &files[input.index()], input.role.family));
+        self.matches.sort_by_cached_key(|[input, _]| (input.name, &files[input.index()], input.role.family));
         let mut owners: Vec<Option<&Match<'_>>> = vec![None; files.len()];
         let mut previous: Option<&Match<'_>> = None;
         for found in &self.matches {
