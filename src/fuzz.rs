@@ -80,7 +80,11 @@ pub fn comparers(data: &[u8]) {
     let passes = |rule: Rule, output: &Content| rule.difference(&answer, output).unwrap().is_none();
     let lenient = match mode {
         Mode::Exact => Rule::plain(mode),
-        _ => Rule::new(mode, has(16), has(4).then_some(Tolerance(1e-3)), has(8).then_some(Tolerance(1e-6))),
+        _ => Rule::plain(mode).forgiving(crate::problem::Leniency {
+            ignore_case: has(16),
+            absolute: has(4).then_some(Tolerance(1e-3)),
+            relative: has(8).then_some(Tolerance(1e-6)),
+        }),
     };
     assert!(passes(lenient, &answer), "an answer fails against itself");
     assert!(passes(lenient, &output) || !passes(Rule::plain(mode), &output), "leniency fails an output");

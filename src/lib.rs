@@ -38,6 +38,7 @@ mod judge;
 mod kattis;
 mod model;
 mod parallel;
+mod problem;
 mod process;
 mod program;
 mod regress;

@@ -11,7 +11,7 @@ mod protocol;
 mod terms;
 mod transcript;
 
-pub use compare::{Mode, Rule, Tolerance};
+pub use crate::problem::{Mode, Rule, Tolerance};
 pub use inputs::{Inspection, OVERVIEW_OPTION};
 pub use interaction::{Interaction, interact};
 pub use jury::{Exhibit, Heard, Jury, named_file};

@@ -39,15 +39,13 @@ impl Terms {
 
     /// Of all that a case's result hangs on. It is the same on every machine.
     pub fn digest(&self) -> io::Result<Digest> {
-        let files = self.files.iter().map(|(name, path)| Ok((name, Content::open(path)?.digest()?)));
-        let files = files.collect::<io::Result<Vec<_>>>()?;
-        let Self { arguments, rule, checker_args, only_checker, worth, .. } = self;
-        Ok(Digest::of_value((arguments, files, rule, checker_args, only_checker, worth)))
+        let files = self.files.iter().map(|(_, path)| Content::open(path)?.digest());
+        Ok(crate::problem::identity::of_case_spec(self, &files.collect::<io::Result<Vec<_>>>()?))
     }
 }
 
 /// For some of the problem's own programs.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize)]
 pub struct Arguments {
     pub for_all: Vec<String>,
     pub by_name: BTreeMap<String, Vec<String>>,

@@ -8,6 +8,7 @@ use serde::Deserialize;
 
 use crate::check::{Jury, Mode, Protocol, Rule, Tolerance};
 use crate::model::{Limits, Time, Words};
+use crate::problem::Leniency;
 
 const TIME_LIMIT: Duration = Duration::from_secs(10);
 
@@ -39,13 +40,13 @@ pub struct CheckTable {
     pub transcript: Option<PathBuf>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Check {
     pub rule: Rule,
     /// The `--ignore-case` and the tolerances that were asked for.
-    pub(super) leniency: (bool, [Option<Tolerance>; 2]),
+    pub(super) leniency: Leniency,
     /// Those of them that came as options, which outrank the flags of `--compare kattis`.
-    pub(super) overrides: (bool, [Option<Tolerance>; 2]),
+    pub(super) overrides: Leniency,
     /// Only a package has several.
     pub checkers: Vec<PathBuf>,
     pub interactor: Option<PathBuf>,
@@ -99,7 +100,9 @@ impl Check {
         let set = tolerances(file.tolerance, file.abs_tolerance, file.rel_tolerance);
         let [absolute, relative] = if given == [None; 2] { set } else { given };
         let has_checker = checker.is_some() || (interactor.is_some() && protocol == Protocol::Kattis);
-        let mut rule = Rule::new(mode, options.ignore_case || file.ignore_case, absolute, relative);
+        let leniency = Leniency { ignore_case: options.ignore_case || file.ignore_case, absolute, relative };
+        let overrides = Leniency { ignore_case: options.ignore_case, absolute: given[0], relative: given[1] };
+        let mut rule = Rule::plain(mode).forgiving(leniency);
         let mut notes = Vec::new();
         if has_checker && rule != Rule::plain(Mode::default()) {
             notes.push(
@@ -113,7 +116,7 @@ impl Check {
             );
             rule = Rule::plain(mode);
         } else if !has_checker && mode == Mode::Kattis {
-            rule = rule.with_kattis_flags(&arguments)?.overridden(options.ignore_case, given);
+            rule = rule.with_kattis_flags(&arguments)?.forgiving(overrides);
         }
         if let Some(Tolerance(error)) =
             rule.largest_tolerance().filter(|error| error.0 >= 1.0 && !has_checker)
@@ -138,8 +141,8 @@ impl Check {
             options.checker_time_limit.or(file.checker_time_limit).map_or(TIME_LIMIT, |time| time.0);
         Ok(Self {
             rule,
-            leniency: (options.ignore_case || file.ignore_case, [absolute, relative]),
-            overrides: (options.ignore_case, given),
+            leniency,
+            overrides,
             checkers: checker.into_iter().collect(),
             interactor,
             grader: None,

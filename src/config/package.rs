@@ -184,7 +184,7 @@ impl Settings {
                 let rule = Rule::plain(Mode::Kattis).with_kattis_flags(&terms.checker_args.for_all);
                 let rule =
                     rule.with_context(|| format!("{shown}: the validator's flags for {}", case.name))?;
-                terms.rule = Some(rule.overridden(check.leniency.0, check.leniency.1));
+                terms.rule = Some(rule.forgiving(check.leniency));
             }
             let is_open = matches!(terms.worth, Worth::Open { is_required: true });
             anyhow::ensure!(

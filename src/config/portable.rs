@@ -6,7 +6,8 @@ use anyhow::Context;
 use toml::{Table, Value};
 
 use super::{Cases, Check, DEFAULT_CASES, DEFAULT_FILE, Settings, file};
-use crate::check::{Tolerance, named_file};
+use crate::check::named_file;
+use crate::problem::Leniency;
 use crate::suite::{Layout, Selection};
 
 const OPTIONS: &str = "options.toml";
@@ -97,7 +98,7 @@ impl Settings {
                 bring(&inner, path).into()
             };
             check.extend(table([
-                ("compare", Some(rule.mode().name().into())),
+                ("compare", Some(rule.mode.name().into())),
                 ("protocol", Some(protocol.name().into())),
                 ("checker", checkers.first().map(|path| program("checker", path))),
                 ("interactor", interactor.as_ref().map(|path| program("interactor", path))),
@@ -107,7 +108,7 @@ impl Settings {
     }
 }
 
-fn of_leniency((ignore_case, [absolute, relative]): (bool, [Option<Tolerance>; 2])) -> Table {
+fn of_leniency(Leniency { ignore_case, absolute, relative }: Leniency) -> Table {
     table([
         ("ignore_case", Some(ignore_case.into())),
         ("abs_tolerance", absolute.map(|error| error.0.into())),

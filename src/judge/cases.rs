@@ -122,7 +122,7 @@ impl<'a> Cases<'a> {
     /// Answers whether that changed anything.
     fn clean(&self, content: &mut Content) -> io::Result<bool> {
         // Where an output must match byte for byte, so may a last line that it repeats.
-        let ends_lines = self.has_jury() || self.settings.check.rule.mode() != Mode::Exact;
+        let ends_lines = self.has_jury() || self.settings.check.rule.mode != Mode::Exact;
         Ok(content.mend(Content::cleaned)? | (ends_lines && content.mend(Content::ended)?))
     }
 

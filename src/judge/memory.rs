@@ -54,7 +54,7 @@ impl Memory {
         let shared: Vec<Stamp> = shared.flatten().map(|file| Stamp::of(file.into_path())).collect();
         // Another docket may judge otherwise.
         let docket = std::env::current_exe().ok().map(Stamp::of);
-        let conditions = Digest::of_value((docket, check, settings.limits, settings.is_confined(), shared));
+        let conditions = Digest::cache_key(&(docket, check, settings.limits, settings.is_confined(), shared));
         // A transcript is written only by a run.
         let is_fresh = settings.reuse == Reuse::Fresh || settings.check.transcript.is_some();
         Some(Self { folder, conditions, is_fresh })

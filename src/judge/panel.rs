@@ -49,34 +49,27 @@ impl<'a> Panel<'a> {
 
     /// Of the way in which cases are run and checked. It is the same on every machine.
     pub fn digest(panel: Option<&Self>, settings: &Settings) -> Digest {
-        let Settings { check, raw_input, file_io, sanitize, .. } = settings;
+        let check = &settings.check;
         let sources: Vec<_> =
             panel.iter().flat_map(|panel| panel.programs()).map(|jury| jury.source_digest).collect();
-        let roles = (!check.checkers.is_empty(), check.interactor.is_some());
         // A file counts by what it holds, and not by where it is.
         let meaning = |word: &String| {
             let file = named_file(&check.arguments_folder, word)
                 .and_then(|path| Content::open(&path).ok()?.digest().ok());
             file.map_or(word.clone(), |digest| digest.to_string())
         };
-        let one_pass = Digest::of_value((
-            check.rule,
-            check.protocol,
-            Vec::from_iter(check.arguments.iter().map(meaning)),
-            roles,
-            sources,
-            raw_input,
-            file_io,
-            sanitize,
-        ));
-        if check.passes == 1 { one_pass } else { Digest::of_value((one_pass, check.passes)) }
+        crate::problem::identity::of_check(
+            settings,
+            &Vec::from_iter(check.arguments.iter().map(meaning)),
+            &sources,
+        )
     }
 
     /// The same, and everything on this machine that its programs are made of.
     pub fn fingerprint(&self, settings: &Settings) -> Digest {
         let programs: Vec<Digest> = self.programs().map(Program::fingerprint).collect();
         let problem = settings.problem_of_cases.map(|problem| problem.name());
-        Digest::of_value((Self::digest(Some(self), settings), programs, problem))
+        Digest::cache_key(&(Self::digest(Some(self), settings), programs, problem))
     }
 }
 

@@ -26,10 +26,10 @@ fn memo(settings: &Settings, packaged: &Packaged) -> (Memo, Digest) {
         packaged.package.stamp(),
         &packaged.runnable(settings).names,
         packaged.conventions.prefers_pypy && which::which("pypy3").is_ok(),
-        languages,
+        Vec::from_iter(languages.iter()),
         limits.memory,
     );
-    (Memo::about("time-limits", &settings.selection.path), Digest::of_value(state))
+    (Memo::about("time-limits", &settings.selection.path), Digest::cache_key(&state))
 }
 
 /// Does nothing unless the settings leave the limit open.

@@ -144,6 +144,6 @@ impl Package {
         };
         let files =
             parts.iter().flat_map(|part| walkdir::WalkDir::new(part).follow_links(true).sort_by_file_name());
-        Digest::of_value(files.flatten().map(|file| Stamp::of(file.into_path())).collect::<Vec<_>>())
+        Digest::cache_key(&files.flatten().map(|file| Stamp::of(file.into_path())).collect::<Vec<_>>())
     }
 }

@@ -1,4 +1,4 @@
-use std::fmt::{self, Debug};
+use std::fmt;
 use std::io::{self, Read};
 use std::str::FromStr;
 
@@ -25,9 +25,10 @@ impl Digest {
         Ok(blake3::Hasher::new().update_reader(stream)?.finalize().into())
     }
 
-    /// Of whatever a value prints. Another build of docket may give another digest.
-    pub fn of_value(value: impl Debug) -> Self {
-        Self::of([format!("{value:?}")])
+    /// Makes a key for this machine's cache. Digests that users store come from `problem::identity`.
+    pub fn cache_key(value: &impl Serialize) -> Self {
+        let bytes = postcard::to_stdvec(&(env!("CARGO_PKG_VERSION"), value));
+        Self::of([bytes.expect("a key holds its paths as `OsStr`, which need not be UTF-8")])
     }
 
     pub fn bytes(self) -> [u8; 16] {

@@ -45,7 +45,7 @@ pub fn as_typed<'de, T: FromStr<Err = String>, D: Deserializer<'de>>(deserialize
 }
 
 /// A command line, split as a shell would split it. No shell ever runs it.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
 pub struct Words(pub Vec<String>);
 
 impl FromStr for Words {

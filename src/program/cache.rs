@@ -24,7 +24,7 @@ use tempfile::TempDir;
 use walkdir::WalkDir;
 
 use crate::content::Content;
-use crate::model::MIB;
+use crate::model::{Digest, MIB};
 use crate::process::MOVED_FOLDERS;
 use crate::store::{self, UNFINISHED};
 
@@ -106,7 +106,7 @@ impl Cache {
         Self { folder: store::folder("builds"), pruned: Once::new() }
     }
 
-    pub fn find(&self, key: &blake3::Hash, origin: &Path) -> Option<Build> {
+    pub fn find(&self, key: Digest, origin: &Path) -> Option<Build> {
         let shelf = self.shelf(key)?;
         let entry = fs::read_dir(&shelf)
             .ok()?
@@ -138,7 +138,7 @@ impl Cache {
     /// Keeps a build, unless a file that it read has changed since `started`: then nobody knows what it was built from.
     pub fn keep(
         &self,
-        key: &blake3::Hash,
+        key: Digest,
         build: Build,
         origin: &Path,
         read: &[PathBuf],
@@ -167,8 +167,8 @@ impl Cache {
         kept().map_or(build, Build::Cached)
     }
 
-    fn shelf(&self, key: &blake3::Hash) -> Option<PathBuf> {
-        Some(self.folder.as_ref()?.join(&key.to_hex()[..32]))
+    fn shelf(&self, key: Digest) -> Option<PathBuf> {
+        Some(self.folder.as_ref()?.join(key.to_string()))
     }
 }
 

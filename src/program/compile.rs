@@ -9,12 +9,12 @@ use std::time::Duration;
 use anyhow::{Context, anyhow};
 
 use super::cache::{self, Build};
-use super::source::Source;
+use super::source::{Source, SourceFile};
 use super::template::Values;
 use super::toolchain::Toolchain;
 use super::{Builder, Unready, depfile};
 use crate::content::Content;
-use crate::model::{MIB, Size, Stop, Time, readable};
+use crate::model::{Digest, MIB, Size, Stop, Time, readable};
 use crate::process::{
     Bounds, Ending, Finished, Job, Resource, Unfinished, free_bytes, signal_name, stack_bytes,
 };
@@ -44,7 +44,7 @@ impl Builder<'_> {
         stop: Stop<'_>,
     ) -> Result<Build, Unready> {
         let key = self.key(source, toolchain);
-        if let Some(build) = self.cache().find(&key, &source.origin) {
+        if let Some(build) = self.cache().find(key, &source.origin) {
             return Ok(build);
         }
         let timed_out = |result: &Result<(Build, Option<Finished>), Unfinished>| {
@@ -68,22 +68,26 @@ impl Builder<'_> {
                 read.retain(|path| source.in_place || path.is_absolute());
             }
         }
-        Ok(self.cache().keep(&key, build, &source.origin, &read, source.read_at))
+        Ok(self.cache().keep(key, build, &source.origin, &read, source.read_at))
     }
 
-    pub(super) fn key(&self, source: &Source<'_>, toolchain: &Toolchain<'_>) -> blake3::Hash {
+    pub(super) fn key(&self, source: &Source<'_>, toolchain: &Toolchain<'_>) -> Digest {
         let language = source.language;
         let recipe =
             (&language.compile, &language.flags, added_flags(source).collect::<Vec<_>>(), &language.env);
         let tools: Vec<_> = toolchain.tools.iter().map(|(_, tool)| tool.identity()).collect();
         let surroundings =
             (self.launchers.is_confined(), source.in_place, SEARCH_VARIABLES.map(std::env::var_os));
-        let files: Vec<_> = source.files.iter().map(|file| (&file.path, blake3::hash(&file.bytes))).collect();
-        let units = (source.units().collect::<Vec<_>>(), source.main().ok());
-        blake3::hash(
-            format!("{:?}", (env!("CARGO_PKG_VERSION"), recipe, tools, surroundings, files, units))
-                .as_bytes(),
-        )
+        let files = Vec::from_iter(source.files.iter().map(SourceFile::digest));
+        let units = Vec::from_iter(source.units().map(Path::as_os_str));
+        Digest::cache_key(&(
+            recipe,
+            tools,
+            surroundings,
+            files,
+            units,
+            source.main().ok().map(Path::as_os_str),
+        ))
     }
 
     /// Gives no `Finished` for a language without a compiler.

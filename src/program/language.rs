@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail, ensure};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::template::Template;
 use crate::model::{SharedSort, Time, Words, did_you_mean};
@@ -51,7 +51,7 @@ pub struct LanguageEntry {
     sample: Option<String>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Language {
     pub name: String,
     extensions: Vec<String>,

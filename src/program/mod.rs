@@ -146,7 +146,7 @@ impl Program {
     /// Changes whenever the program does. A build's folder is named after all that went into it, and
     /// a script that runs in place may import those beside it.
     pub fn fingerprint(&self) -> Digest {
-        let mut files: Vec<PathBuf> = self.stamps.iter().map(|stamp| stamp.path.clone()).collect();
+        let mut files: Vec<PathBuf> = self.stamps.iter().map(|stamp| stamp.path().to_owned()).collect();
         for script in files.clone().iter().filter(|file| file.extension().is_some()) {
             let beside = script.parent().into_iter().flat_map(std::fs::read_dir).flatten().flatten();
             files.extend(
@@ -157,7 +157,7 @@ impl Program {
         files.order();
         let digests = files.iter().map(|file| Content::open(file).and_then(|content| content.digest()).ok());
         let digests = digests.chain(self.files.iter().map(|(_, content)| content.digest().ok()));
-        Digest::of_value((&self.command, self.limits, self.source_digest, digests.collect::<Vec<_>>()))
+        Digest::cache_key(&(&self.command, self.limits, self.source_digest, digests.collect::<Vec<_>>()))
     }
 
     /// Whether this text is in its executable or its script.
@@ -175,9 +175,9 @@ impl Program {
 
     /// Results from two versions of a program could together pass a suite that neither passes.
     pub fn ensure_unchanged(&self) -> anyhow::Result<()> {
-        match self.stamps.iter().find(|stamp| **stamp != Stamp::of(stamp.path.clone())) {
+        match self.stamps.iter().find(|stamp| **stamp != Stamp::of(stamp.path().to_owned())) {
             Some(stamp) => {
-                Err(anyhow!("{} changed while it was being judged; judge it again", stamp.path.display()))
+                Err(anyhow!("{} changed while it was being judged; judge it again", stamp.path().display()))
             }
             None => Ok(()),
         }
@@ -249,13 +249,13 @@ impl Builder<'_> {
     pub fn identify(&self, bundle: &Bundle, limits: Limits, stop: Stop<'_>) -> Result<Identity, Unready> {
         let source = self.handed_in(bundle)?;
         let toolchain = Toolchain::find(source.language, &self.tools, self.settings_folder, stop)?;
-        let data: Vec<_> = source.data.iter().map(|file| (&file.path, blake3::hash(&file.bytes))).collect();
+        let data: Vec<_> = source.data.iter().map(source::SourceFile::digest).collect();
         Ok(Identity {
-            fingerprint: Digest::of_value((
+            fingerprint: Digest::cache_key(&(
                 self.key(&source, &toolchain),
                 source.language,
                 &source.class,
-                source.start()?,
+                source.start()?.map(Path::as_os_str),
                 data,
             )),
             source_digest: Some(source.digest()),

@@ -36,11 +36,11 @@ impl Builder<'_> {
         }
         let find = |name: &&str| self.tools.find(name.as_ref(), self.settings_folder, stop).ok()?;
         let tools: Vec<Tool> = TOOLS.iter().filter_map(find).collect();
-        let contents: Vec<_> = files.iter().map(|file| (&file.path, blake3::hash(&file.bytes))).collect();
-        let identities: Vec<_> = tools.iter().map(Tool::identity).collect();
-        let key = blake3::hash(
-            format!("{:?}", (env!("CARGO_PKG_VERSION"), &contents, identities, confined)).as_bytes(),
+        let source_digest = crate::problem::identity::of_scripted_source(
+            files.iter().map(|file| (&*file.path, &*file.bytes)),
         );
+        let key =
+            Digest::cache_key(&(source_digest, Vec::from_iter(tools.iter().map(Tool::identity)), confined));
         let command = |build: &Build, script: &str| {
             let mut command =
                 command_using(invocation(&build.products().join(script)), tools.iter(), confined);
@@ -48,7 +48,7 @@ impl Builder<'_> {
             command.folder = Some(build.products().into());
             command
         };
-        let build = match self.cache().find(&key, folder) {
+        let build = match self.cache().find(key, folder) {
             Some(build) => build,
             None => {
                 let build = self
@@ -61,7 +61,7 @@ impl Builder<'_> {
                 if knows_its_place(&build) {
                     build
                 } else {
-                    self.cache().keep(&key, build, folder, &[], SystemTime::now())
+                    self.cache().keep(key, build, folder, &[], SystemTime::now())
                 }
             }
         };
@@ -69,9 +69,8 @@ impl Builder<'_> {
         // A solver must start each case afresh, so it works among copies.
         command.folder.take_if(|_| role == Role::Strategy);
         let files = working_files(files.iter().filter(|_| role == Role::Strategy))?;
-        let source_digest = Some(Digest::of_value(contents));
         Ok(Program {
-            source_digest,
+            source_digest: Some(source_digest),
             files,
             stamps: Vec::new(),
             build: Some(build),

@@ -330,6 +330,10 @@ impl SourceFile {
         Self { path, bytes, is_unit: false, is_start: false }
     }
 
+    pub fn digest(&self) -> Digest {
+        Digest::of([self.path.as_os_str().as_encoded_bytes(), &self.bytes])
+    }
+
     pub fn copy_to(&self, folder: &Path) -> io::Result<()> {
         let path = folder.join(&self.path);
         fs::create_dir_all(path.parent().unwrap_or(folder))?;

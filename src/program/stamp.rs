@@ -1,15 +1,21 @@
-use std::path::PathBuf;
-use std::time::SystemTime;
+use std::ffi::OsString;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
 
-/// Enough of a file to notice, without reading it, that it has changed.
-#[derive(Debug, PartialEq)]
+/// A stamp holds enough of a file's metadata to notice, without reading the file, that it has changed.
+#[derive(PartialEq, serde::Serialize)]
 pub struct Stamp {
-    pub path: PathBuf,
-    state: Option<(u64, Option<SystemTime>)>,
+    path: OsString,
+    size_and_time: Option<(u64, i64, i64)>,
 }
 
 impl Stamp {
     pub fn of(path: PathBuf) -> Self {
-        Self { state: path.metadata().ok().map(|file| (file.len(), file.modified().ok())), path }
+        let size_and_time = path.metadata().ok().map(|file| (file.len(), file.mtime(), file.mtime_nsec()));
+        Self { path: path.into(), size_and_time }
+    }
+
+    pub fn path(&self) -> &Path {
+        self.path.as_ref()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::model::{Words, did_you_mean};
 
@@ -21,7 +21,7 @@ const PLACEHOLDERS: [&str; 9] = [
 /// What each placeholder stands for.
 pub type Values = Vec<(&'static str, Vec<OsString>)>;
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(try_from = "Words")]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline))]
 pub struct Template(Vec<String>);

@@ -91,6 +91,6 @@ impl<'a> Outputs<'a> {
         let mut digests =
             files.map(|(case, file)| Some((case, of_file(file)?))).collect::<Option<Vec<_>>>()?;
         digests.order_by_key(|(case, _)| **case);
-        Some(Digest::of_value((digests, &self.absence)))
+        Some(Digest::cache_key(&(digests, &self.absence)))
     }
 }

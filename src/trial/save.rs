@@ -36,7 +36,7 @@ pub struct Saver<'a> {
 
 impl<'a> Saver<'a> {
     pub fn new(folder: &'a Path, settings: &Settings) -> Self {
-        Self { folder, ends_lines: settings.check.rule.mode() != Mode::Exact }
+        Self { folder, ends_lines: settings.check.rule.mode != Mode::Exact }
     }
 
     /// Those that are there already.

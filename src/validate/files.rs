@@ -70,8 +70,14 @@ pub fn check(bench: Bench<'_>, audit: &mut Audit<'_>) {
     // An input is the same only under the same terms.
     let terms = |index: usize| bench.suite.terms(&bench.suite.cases[index]);
     let put = |index| {
-        terms(index)
-            .map(|terms| Digest::of_value((&terms.arguments, &terms.files, terms.rule, &terms.checker_args)))
+        terms(index).map(|terms| {
+            Digest::cache_key(&(
+                &terms.arguments,
+                Vec::from_iter(terms.files.iter().map(|(name, path)| (name, path.as_os_str()))),
+                terms.rule,
+                &terms.checker_args,
+            ))
+        })
     };
     let alike = by_cause(
         facts

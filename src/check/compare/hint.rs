@@ -16,10 +16,10 @@ pub fn options_that_accept(rule: &Rule, answer: &Content, output: &Content) -> i
         relative: Some(Tolerance(error)),
         ..rule
     };
-    let in_mode = |rule: Rule, mode| Rule::new(mode, rule.ignore_case, rule.absolute, rule.relative);
+    let in_mode = |rule: Rule, mode| Rule::plain(mode).forgiving(rule.leniency());
 
     // Start from the most lenient rule, and give back each leniency that is not needed.
-    let own_tolerance = Rule::new(Mode::Tokens, true, rule.absolute, rule.relative);
+    let own_tolerance = Rule { ignore_case: true, ..in_mode(*rule, Mode::Tokens) };
     let mut lenient = own_tolerance;
     if !accepts(own_tolerance)? {
         if !accepts(within(own_tolerance, TOLERANCES[TOLERANCES.len() - 1]))? {

@@ -3,65 +3,17 @@
 mod describe;
 mod excerpt;
 mod hint;
-mod kattis;
 mod number;
 mod skim;
 mod stream;
 #[cfg(test)]
 mod tests;
 
-use std::str::FromStr;
 use std::{fmt, io};
 
 use crate::content::Content;
-use crate::model::{Excerpts, choose, deserialize_as_typed};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Mode {
-    #[default]
-    Tokens,
-    Lines,
-    Exact,
-    Kattis,
-}
-
-impl Mode {
-    pub const ALL: [Self; 4] = [Self::Tokens, Self::Lines, Self::Exact, Self::Kattis];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Tokens => "tokens",
-            Self::Lines => "lines",
-            Self::Exact => "exact",
-            Self::Kattis => "kattis",
-        }
-    }
-}
-
-impl FromStr for Mode {
-    type Err = String;
-
-    fn from_str(name: &str) -> Result<Self, String> {
-        choose(name, "a way to compare", &Self::ALL.map(|mode| (mode.name(), mode)))
-    }
-}
-
-/// The largest error that passes: finite, and not negative.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Tolerance(pub f64);
-
-impl FromStr for Tolerance {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let error = text.parse().ok().filter(|error: &f64| error.is_finite() && *error >= 0.0);
-        error
-            .map(Self)
-            .ok_or_else(|| format!("`{text}` is not a tolerance; write a number of 0 or more, such as 1e-6"))
-    }
-}
-
-deserialize_as_typed!(Mode, Tolerance);
+use crate::model::Excerpts;
+use crate::problem::{Mode, Rule, Spacing, Tolerance};
 
 /// The first place at which an output differs from its answer.
 pub struct Difference {
@@ -77,61 +29,7 @@ impl fmt::Display for Difference {
     }
 }
 
-/// How much of the white space must be the same.
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Spacing {
-    None,
-    LineBreaks,
-    All,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Rule {
-    mode: Mode,
-    spacing: Spacing,
-    ignore_case: bool,
-    absolute: Option<Tolerance>,
-    relative: Option<Tolerance>,
-}
-
 impl Rule {
-    pub fn new(
-        mode: Mode,
-        ignore_case: bool,
-        absolute: Option<Tolerance>,
-        relative: Option<Tolerance>,
-    ) -> Self {
-        let spacing = match mode {
-            Mode::Tokens | Mode::Kattis => Spacing::None,
-            Mode::Lines => Spacing::LineBreaks,
-            Mode::Exact => Spacing::All,
-        };
-        Self { mode, spacing, ignore_case: ignore_case || mode == Mode::Kattis, absolute, relative }
-    }
-
-    pub fn plain(mode: Mode) -> Self {
-        Self::new(mode, false, None, None)
-    }
-
-    /// With whichever of these are given in place of its own.
-    pub fn overridden(self, ignore_case: bool, tolerances: [Option<Tolerance>; 2]) -> Self {
-        let [absolute, relative] =
-            if tolerances == [None; 2] { [self.absolute, self.relative] } else { tolerances };
-        Self { ignore_case: self.ignore_case || ignore_case, absolute, relative, ..self }
-    }
-
-    pub fn mode(&self) -> Mode {
-        self.mode
-    }
-
-    pub fn largest_tolerance(&self) -> Option<Tolerance> {
-        self.absolute.into_iter().chain(self.relative).max_by(|a, b| a.0.total_cmp(&b.0))
-    }
-
-    fn has_tolerance(&self) -> bool {
-        self.absolute.is_some() || self.relative.is_some()
-    }
-
     pub fn difference(&self, answer: &Content, output: &Content) -> io::Result<Option<Difference>> {
         let description = self.on_text(answer, output, |answer, output| {
             let mismatch = stream::mismatch(self, answer.reader(), output.reader())?;

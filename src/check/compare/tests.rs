@@ -11,7 +11,7 @@ fn rule(mode: Mode) -> Rule {
 }
 
 fn near(absolute: Option<f64>, relative: Option<f64>) -> Rule {
-    Rule::new(Mode::Tokens, false, absolute.map(Tolerance), relative.map(Tolerance))
+    Rule { absolute: absolute.map(Tolerance), relative: relative.map(Tolerance), ..rule(Mode::Tokens) }
 }
 
 fn kattis(flags: &str) -> Rule {

@@ -1,0 +1,112 @@
+//! The digests that users store, in saved reports and in the service's database.
+//!
+//! Each is the hash of a text that is spelled out here, so renaming a field or a variant changes none.
+//! The texts are version 1, and never change: stored results would turn stale. To cover a new fact, hash
+//! it onto the digest only where it is not at its default, as `of_check` does with the passes.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use super::{Mode, Rule, Spacing, Tolerance};
+use crate::check::{Protocol, Terms, Worth};
+use crate::config::Settings;
+use crate::model::Digest;
+
+/// Identifies how cases are run and checked. `arguments` are the checker's, and `sources` are the digests of the problem's programs.
+pub fn of_check(settings: &Settings, arguments: &[String], sources: &[Option<Digest>]) -> Digest {
+    let Settings { check, raw_input, file_io, sanitize, .. } = settings;
+    let protocol = match check.protocol {
+        Protocol::Testlib => "Testlib",
+        Protocol::Kattis => "Kattis",
+        Protocol::Cms => "Cms",
+    };
+    let file_io = file_io.as_ref().map(|files| {
+        format!("FileIo {{ input: {}, output: {} }}", quoted(&files.input), quoted(&files.output))
+    });
+    let one_pass = Digest::of([format!(
+        "({}, {protocol}, {}, ({}, {}), {}, {raw_input}, {}, {sanitize})",
+        rule(&check.rule),
+        words(arguments),
+        !check.checkers.is_empty(),
+        check.interactor.is_some(),
+        list(sources.iter().map(|source| optional(source.map(digest)))),
+        optional(file_io),
+    )]);
+    if check.passes == 1 {
+        one_pass
+    } else {
+        Digest::of([format!("({}, {})", digest(one_pass), check.passes)])
+    }
+}
+
+/// Identifies what a case has beside its input and its answer. `files` are the digests of its files.
+pub fn of_case_spec(spec: &Terms, files: &[Digest]) -> Digest {
+    let file =
+        |((name, _), content): (&(String, _), &Digest)| format!("({}, {})", quoted(name), digest(*content));
+    let by_name =
+        spec.checker_args.by_name.iter().map(|(name, own)| format!("{}: {}", quoted(name), words(own)));
+    let score = match spec.worth {
+        Worth::Share => "Share".to_owned(),
+        Worth::Ignored => "Ignored".to_owned(),
+        Worth::PassOrFail => "PassOrFail".to_owned(),
+        Worth::UpTo(points) => format!("UpTo({points:?})"),
+        Worth::Open { is_required } => format!("Open {{ is_required: {is_required} }}"),
+    };
+    Digest::of([format!(
+        "({}, {}, {}, Arguments {{ for_all: {}, by_name: {{{}}} }}, {}, {score})",
+        words(&spec.arguments),
+        list(spec.files.iter().zip(files).map(file)),
+        optional(spec.rule.as_ref().map(rule)),
+        words(&spec.checker_args.for_all),
+        Vec::from_iter(by_name).join(", "),
+        optional(spec.only_checker.as_deref().map(quoted)),
+    )])
+}
+
+/// Identifies a program that has its own build script, from the path and the bytes of each of its files.
+pub fn of_scripted_source<'a>(files: impl Iterator<Item = (&'a Path, &'a [u8])>) -> Digest {
+    Digest::of([list(files.map(|(path, bytes)| format!("({path:?}, Hash(\"{}\"))", blake3::hash(bytes))))])
+}
+
+fn rule(rule: &Rule) -> String {
+    let mode = match rule.mode {
+        Mode::Tokens => "Tokens",
+        Mode::Lines => "Lines",
+        Mode::Exact => "Exact",
+        Mode::Kattis => "Kattis",
+    };
+    let spacing = match rule.spacing {
+        Spacing::None => "None",
+        Spacing::LineBreaks => "LineBreaks",
+        Spacing::All => "All",
+    };
+    let tolerance =
+        |given: Option<Tolerance>| optional(given.map(|Tolerance(error)| format!("Tolerance({error:?})")));
+    format!(
+        "Rule {{ mode: {mode}, spacing: {spacing}, ignore_case: {}, absolute: {}, relative: {} }}",
+        rule.ignore_case,
+        tolerance(rule.absolute),
+        tolerance(rule.relative),
+    )
+}
+
+fn digest(digest: Digest) -> String {
+    format!("Digest({})", list(digest.bytes().iter()))
+}
+
+/// Strings, paths and real numbers are written as Rust literals.
+fn quoted(text: &str) -> String {
+    format!("{text:?}")
+}
+
+fn words(words: &[String]) -> String {
+    list(words.iter().map(|word| quoted(word)))
+}
+
+fn list(items: impl Iterator<Item = impl Display>) -> String {
+    format!("[{}]", Vec::from_iter(items.map(|item| item.to_string())).join(", "))
+}
+
+fn optional(value: Option<String>) -> String {
+    value.map_or("None".to_owned(), |value| format!("Some({value})"))
+}
