@@ -5,10 +5,11 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::LazyLock;
 
 use crate::bundle::Entry;
-use crate::check::{Mode, Protocol, Reply, Rule, Tolerance, Worth};
+use crate::check::{CheckerScore, Protocol, Reply};
 use crate::content::Content;
 use crate::grade::{Context, Roster, by_sender};
-use crate::model::{Budget, Candidates, MIB, Problem, Verdict};
+use crate::model::{Budget, BuiltInProblem, Candidates, MIB, Verdict};
+use crate::problem::{Mode, Rule, Tolerance};
 use crate::program::Languages;
 use crate::suite::{CaseNames, Files, Layout, pair};
 use crate::surveillance::Surveillance;
@@ -108,15 +109,15 @@ pub fn replies(data: &[u8]) {
         stderr,
         feedback: feedback.map(|said| Some(said).filter(|said| !said.is_empty())),
     };
-    let open = |is_required| Worth::Open { is_required };
+    let open = |is_required| CheckerScore::Unbounded { is_required };
     let worths = [
-        Worth::Share,
-        Worth::Ignored,
-        Worth::PassOrFail,
-        Worth::UpTo(5.0),
+        CheckerScore::Share,
+        CheckerScore::Ignored,
+        CheckerScore::PassOrFail,
+        CheckerScore::UpTo(5.0),
         open(true),
         open(false),
-        Worth::UpTo(0.0),
+        CheckerScore::UpTo(0.0),
     ];
     for protocol in Protocol::ALL {
         let Ok(judgement) = protocol.read(&reply, worths[usize::from(worth) % worths.len()]) else {

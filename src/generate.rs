@@ -8,10 +8,9 @@ use anyhow::{Context, bail, ensure};
 
 use crate::config::Settings;
 use crate::content::Content;
-use crate::judge::{Judging, OpenCase, Workspace, of_unfinished};
-use crate::model::{CaseResult, Status, Stop, Verdict};
+use crate::judge::{Judging, OpenCase, Workspace};
+use crate::model::{CaseResult, RunError, Status, Stop, Verdict};
 use crate::parallel;
-use crate::process::Unfinished;
 use crate::strategy::Strategy;
 use crate::suite::Suite;
 use crate::trial::{Saver, Trials, layout_warning};
@@ -60,7 +59,7 @@ pub fn generate(
         match others
             .find(|(_, result)| matches!(result.verdict, Verdict::WrongAnswer | Verdict::PartialCredit))
         {
-            Some((run, CaseResult { message, .. })) => Err(Unfinished::Trouble(format!(
+            Some((run, CaseResult { message, .. })) => Err(RunError::Judge(format!(
                 "{} and {} should both be right, and differ ({message}); choose one with -s",
                 references[0].name, references[run].name
             ))),
@@ -128,9 +127,6 @@ pub fn generate(
     Ok(Written { last_seed, notes: notes.into_iter().flatten().collect() })
 }
 
-fn as_error(unfinished: Unfinished) -> anyhow::Error {
-    match of_unfinished(&unfinished) {
-        (_, "") => anyhow::anyhow!("interrupted"),
-        (_, cause) => anyhow::anyhow!("{cause}"),
-    }
+fn as_error(error: RunError) -> anyhow::Error {
+    anyhow::anyhow!(error.cause().unwrap_or("interrupted".to_owned()))
 }

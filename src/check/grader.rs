@@ -4,8 +4,8 @@ use anyhow::Context;
 
 use super::Jury;
 use crate::content::Content;
-use crate::model::{Stop, Verdict};
-use crate::process::{Argument, Job, Stdio, Unfinished};
+use crate::model::{RunError, Stop, Verdict};
+use crate::process::{Argument, Job, Stdio};
 
 const CODES: [(&str, Verdict); 6] = [
     ("AC", Verdict::Accepted),
@@ -22,7 +22,7 @@ impl Jury<'_> {
         flags: &[String],
         parts: &[(Verdict, f64)],
         stop: Stop<'_>,
-    ) -> Result<(Verdict, f64), Unfinished> {
+    ) -> Result<(Verdict, f64), RunError> {
         // The format gives a grader only four verdicts to know.
         let code = |verdict| match verdict {
             Verdict::Accepted => "AC",

@@ -6,8 +6,8 @@ use anyhow::Context;
 
 use super::{Jury, Protocol, Task};
 use crate::content::Content;
-use crate::model::{Bound, Stop, readable};
-use crate::process::{Argument, Command, Ending, Job, Stdio, Unfinished};
+use crate::model::{Bound, RunError, Stop, readable};
+use crate::process::{Argument, Command, Ending, Job, Stdio};
 
 const KATTIS_VALID: i32 = 42;
 /// With this, a testlib validator writes down which of its bounds an input reaches.
@@ -23,7 +23,7 @@ pub struct Inspection {
 }
 
 impl Jury<'_> {
-    pub fn generate(&self, seed: u64, more: &[String], stop: Stop<'_>) -> Result<Content, Unfinished> {
+    pub fn generate(&self, seed: u64, more: &[String], stop: Stop<'_>) -> Result<Content, RunError> {
         let words: Vec<OsString> = [seed.to_string()].iter().chain(more).map(Into::into).collect();
         let arguments: Vec<_> = words.iter().map(|word| Argument::Text(word)).collect();
         let finished = self.run_to_success(Job { arguments: &arguments, ..self.job() }, stop)?;
@@ -33,9 +33,9 @@ impl Jury<'_> {
         Ok(finished.output)
     }
 
-    pub fn inspect(&self, task: Task<'_>, stop: Stop<'_>) -> Result<Inspection, Unfinished> {
-        let Task { input, terms, files, .. } = task;
-        let words = terms.validator_args.of(&self.path).chain(&terms.arguments);
+    pub fn inspect(&self, task: Task<'_>, stop: Stop<'_>) -> Result<Inspection, RunError> {
+        let Task { input, spec, files, .. } = task;
+        let words = spec.validator_args.of(&self.path).chain(&spec.arguments);
         let words = words.filter(|_| self.protocol == Protocol::Kattis);
         let mut arguments: Vec<_> = words.map(|word| Argument::Text(word.as_ref())).collect();
         let taken: &[&str] = if self.writes_overview { &[OVERVIEW_FILE] } else { &[] };

@@ -12,14 +12,14 @@ use std::sync::OnceLock;
 use std::thread::{self, Scope};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, anyhow};
+use anyhow::Context;
 
 use super::jury::Jury;
 use super::transcript::{Speaker, Transcript};
 use super::{Judgement, Protocol, Task};
 use crate::content::Content;
-use crate::model::{Stop, Verdict};
-use crate::process::{Ending, Exit, Finished, Stdio, Unfinished, discard_until};
+use crate::model::{RunError, Stop, Verdict};
+use crate::process::{Ending, Exit, Finished, Stdio, discard_until};
 
 /// How long one side may go on after the other has failed: the interactor to finish rejecting what it
 /// has read, or the solver to end, so that its figures are known.
@@ -32,7 +32,7 @@ const UNBOUNDED: Duration = Duration::from_hours(30 * 24);
 pub struct Interaction {
     /// `None` if it was stopped because it had been rejected.
     pub solver: Option<Exit>,
-    pub judgement: Result<Judgement, Unfinished>,
+    pub judgement: Result<Judgement, RunError>,
     /// The interactor rejected the solver, or failed itself, without having seen the solver end.
     pub interactor_was_first: bool,
     /// The interactor had to be killed, or was not listening when the solver ended.
@@ -77,10 +77,10 @@ impl Line {
 pub fn interact(
     interactor: &Jury<'_>,
     task: Task<'_>,
-    solver: impl FnOnce(PipeReader, PipeWriter, Stop<'_>) -> Result<Finished, Unfinished>,
+    solver: impl FnOnce(PipeReader, PipeWriter, Stop<'_>) -> Result<Finished, RunError>,
     transcript: Option<&Path>,
     stop: Stop<'_>,
-) -> Result<Interaction, Unfinished> {
+) -> Result<Interaction, RunError> {
     let transcript = transcript.map(Transcript::create).transpose()?;
     // The second holds when the interactor ended, and whether badly.
     let (released, ended) = (&OnceLock::<Release>::new(), &OnceLock::<(Instant, bool)>::new());
@@ -98,14 +98,14 @@ pub fn interact(
                 Ok(finished) => {
                     interactor.judgement(finished, released.get().is_some_and(|release| !release.had_left))
                 }
-                Err(Unfinished::Stopped) if !stop() => {
-                    Err(anyhow!("the interactor {}", interactor.too_slow()).into())
+                Err(RunError::Stopped) if !stop() => {
+                    Err(RunError::Jury(format!("the interactor {}", interactor.too_slow())))
                 }
-                Err(unfinished) => Err(unfinished.clone()),
+                Err(error) => Err(error.clone()),
             };
             let _ = ended.set((Instant::now(), is_bad(&judgement)));
             discard_until(&replies.spare_reader, || released.get().is_some());
-            (judgement, finished.ok().map(|heard| heard.finished))
+            (judgement, finished.ok().map(|jury_run| jury_run.finished))
         })?;
 
         let is_rejected =
@@ -124,7 +124,7 @@ pub fn interact(
     transcript.map(Transcript::finish).transpose()?;
 
     let solver = match solver {
-        Err(Unfinished::Stopped) if !stop() => None,
+        Err(RunError::Stopped) if !stop() => None,
         solver => Some(solver?.exit),
     };
     let exit = finished.as_ref().map(|finished| &finished.exit);
@@ -147,6 +147,6 @@ pub fn interact(
 }
 
 /// Whether the interactor rejected the solver, or failed itself.
-fn is_bad(judgement: &Result<Judgement, Unfinished>) -> bool {
+fn is_bad(judgement: &Result<Judgement, RunError>) -> bool {
     !judgement.as_ref().is_ok_and(|judgement| judgement.verdict != Verdict::WrongAnswer)
 }

@@ -5,15 +5,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, anyhow};
+use anyhow::Context;
 
 use super::protocol::{FEEDBACK_FILES, FEEDBACK_FOLDER, Protocol, Reply, Slot};
-use super::{FeedbackFolder, Judgement, Pass, Task, Terms, mishap};
+use super::{CaseSpec, FeedbackFolder, Judgement, Pass, Task, mishap};
 use crate::content::Content;
-use crate::model::{Limits, MIB, Size, Stop, Time, readable};
+use crate::model::{Limits, MIB, RunError, Size, Stop, Time, readable};
 use crate::process::{
-    Argument, Bounds, Command, Ending, FOLDER_BYTES, Finished, Job, Launchers, Resource, Stdio, Unfinished,
-    signal_name,
+    Argument, Bounds, Command, Ending, FOLDER_BYTES, Finished, Job, Launchers, Resource, Stdio, signal_name,
 };
 use crate::program::Program;
 
@@ -23,7 +22,7 @@ const MESSAGE_BYTES: usize = 4096;
 
 /// A file to show the jury.
 #[derive(Clone, Copy)]
-pub struct Exhibit<'a> {
+pub struct JuryFile<'a> {
     pub content: &'a Content,
     /// Where these very bytes are on the disk. Some programs look there for other files of the case.
     /// An answer is always a copy: under the wrong protocol, a program would write over it.
@@ -45,9 +44,9 @@ pub struct Jury<'a> {
 }
 
 /// How a checker or an interactor ended.
-pub struct Heard<'a> {
+pub struct JuryRun<'a> {
     pub finished: Finished,
-    terms: &'a Terms,
+    spec: &'a CaseSpec,
     /// An interactor is given none.
     output: Option<&'a Content>,
     feedback: Option<Arc<FeedbackFolder>>,
@@ -63,7 +62,7 @@ impl Jury<'_> {
         task: Task<'t>,
         output: &'t Content,
         stop: Stop<'_>,
-    ) -> Result<Heard<'t>, Unfinished> {
+    ) -> Result<JuryRun<'t>, RunError> {
         let stdin = Some(output).filter(|_| !self.protocol.slots().contains(&Slot::Output));
         self.run(task, Some(output), Stdio::Captured(stdin), self.program.limits.time, stop)
     }
@@ -77,12 +76,12 @@ impl Jury<'_> {
     /// Without an `output` to read, a testlib program is given a file to write, which comes back as the one taken.
     pub(super) fn run<'t>(
         &self,
-        Task { input, answer, terms, pass, .. }: Task<'t>,
+        Task { input, answer, spec, pass, .. }: Task<'t>,
         output: Option<&'t Content>,
         stdio: Stdio<'_>,
         wall: Duration,
         stop: Stop<'_>,
-    ) -> Result<Heard<'t>, Unfinished> {
+    ) -> Result<JuryRun<'t>, RunError> {
         let earlier = if let Pass::Later(folder) = pass { Some(folder) } else { None };
         let feedback = (pass != Pass::Only).then(|| FeedbackFolder::after(earlier)).transpose();
         let feedback = feedback.context("cannot make a feedback folder; set TMPDIR to a folder with room")?;
@@ -97,8 +96,10 @@ impl Jury<'_> {
                 {
                     continue;
                 }
-                Slot::Answer => ("answer", Some(Exhibit { content: answer.unwrap_or(&nothing), path: None })),
-                Slot::Output => ("output", output.map(|content| Exhibit { content, path: None })),
+                Slot::Answer => {
+                    ("answer", Some(JuryFile { content: answer.unwrap_or(&nothing), path: None }))
+                }
+                Slot::Output => ("output", output.map(|content| JuryFile { content, path: None })),
                 Slot::FeedbackFolder => match &kept {
                     Some(folder) => {
                         arguments.push(Argument::Text(folder.as_os_str()));
@@ -119,7 +120,7 @@ impl Jury<'_> {
             arguments.push(Argument::Private(name));
             given.push((name, content));
         }
-        let more = terms.checker_args.of(&self.path).map(|word| word.as_ref());
+        let more = spec.checker_args.of(&self.path).map(|word| word.as_ref());
         arguments.extend(self.arguments.iter().map(OsString::as_os_str).chain(more).map(Argument::Text));
         let writing = feedback
             .as_ref()
@@ -137,7 +138,7 @@ impl Jury<'_> {
             let taken: Result<_, _> = FEEDBACK_FILES.iter().map(|name| folder.take(name)).collect();
             finished.taken = taken.context("cannot read the feedback folder")?;
         }
-        Ok(Heard { finished, terms, output, feedback: feedback.map(Arc::new) })
+        Ok(JuryRun { finished, spec, output, feedback: feedback.map(Arc::new) })
     }
 
     pub(super) fn job(&self) -> Job<'_> {
@@ -145,7 +146,7 @@ impl Jury<'_> {
     }
 
     /// For a program that answers on its standard output, and so has failed unless it exits with 0.
-    pub(super) fn run_to_success(&self, job: Job<'_>, stop: Stop<'_>) -> Result<Finished, Unfinished> {
+    pub(super) fn run_to_success(&self, job: Job<'_>, stop: Stop<'_>) -> Result<Finished, RunError> {
         let finished = self.launchers.run(job, stop)?;
         match self.exit_code(finished.exit.ending).map_err(|cause| self.failure(&cause, &finished))? {
             0 => Ok(finished),
@@ -158,14 +159,15 @@ impl Jury<'_> {
         Bounds { cpu: time, wall, memory, output: output.unwrap_or(OUTPUT), files: FOLDER_BYTES }
     }
 
-    pub(super) fn failure(&self, cause: &str, finished: &Finished) -> Unfinished {
-        anyhow!("{}", format!("the {} {cause}\n{}", self.role, readable(&finished.exit.stderr)).trim_end())
-            .into()
+    pub(super) fn failure(&self, cause: &str, finished: &Finished) -> RunError {
+        RunError::Jury(
+            format!("the {} {cause}\n{}", self.role, readable(&finished.exit.stderr)).trim_end().to_owned(),
+        )
     }
 
     /// `solver_ended` is for an interactor that may have met the end of the solver's output.
-    pub fn judgement(&self, heard: &Heard<'_>, solver_ended: bool) -> Result<Judgement, Unfinished> {
-        let Heard { finished, terms, output, feedback } = heard;
+    pub fn judgement(&self, jury_run: &JuryRun<'_>, solver_ended: bool) -> Result<Judgement, RunError> {
+        let JuryRun { finished, spec, output, feedback } = jury_run;
         let is_in_output = |text: &str| {
             let start = output.and_then(|output| output.slice(0, OUTPUT as usize).ok());
             start.is_some_and(|start| memchr::memmem::find(&start, text.as_bytes()).is_some())
@@ -187,13 +189,13 @@ impl Jury<'_> {
             {
                 return Err(cause.to_owned());
             }
-            let mut judgement = self.protocol.read(&reply, terms.worth)?;
-            if terms.are_a_packages() && self.protocol == Protocol::Kattis {
-                let told = finished.taken[0].as_ref().filter(|_| !terms.sought.is_empty());
+            let mut judgement = self.protocol.read(&reply, spec.checker_score)?;
+            if spec.are_a_packages() && self.protocol == Protocol::Kattis {
+                let told = finished.taken[0].as_ref().filter(|_| !spec.sought.is_empty());
                 let told = told.and_then(|file| file.bytes().ok()).unwrap_or_default();
                 let is_told = |text: &&String| memchr::memmem::find(&told, text.as_bytes()).is_some();
                 let remarks = judgement.remarks.get_or_insert_default();
-                remarks.found = terms.sought.iter().filter(is_told).cloned().collect();
+                remarks.found = spec.sought.iter().filter(is_told).cloned().collect();
                 remarks.team_message =
                     Some(reply.feedback[1].as_deref().unwrap_or_default().trim().to_owned());
             }
@@ -205,7 +207,7 @@ impl Jury<'_> {
             // A crash is explained on standard error, whatever else was written.
             let (message, stderr) = (self.protocol.message(&reply), reply.stderr.trim());
             let words = if message == stderr { message } else { format!("{message}\n{stderr}") };
-            anyhow!("{}", format!("the {} {cause}\n{words}", self.role).trim_end()).into()
+            RunError::Jury(format!("the {} {cause}\n{words}", self.role).trim_end().to_owned())
         })
     }
 

@@ -8,18 +8,17 @@ mod jury;
 mod mishap;
 mod passes;
 mod protocol;
-mod terms;
+mod spec;
 mod transcript;
 
-pub use crate::problem::{Mode, Rule, Tolerance};
 pub use inputs::{Inspection, OVERVIEW_OPTION};
 pub use interaction::{Interaction, interact};
-pub use jury::{Exhibit, Heard, Jury, named_file};
+pub use jury::{Jury, JuryFile, JuryRun, named_file};
 pub use passes::FeedbackFolder;
 pub use protocol::Protocol;
 #[cfg(any(test, fuzzing))]
 pub use protocol::Reply;
-pub use terms::{Arguments, Pass, Task, Terms, Worth, is_called};
+pub use spec::{Arguments, CaseSpec, CheckerScore, Pass, Task, is_called};
 
 use std::sync::Arc;
 

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use super::{Judgement, Worth};
+use super::{CheckerScore, Judgement};
 use crate::model::{Remarks, Verdict, choose, deserialize_as_typed};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -83,7 +83,7 @@ impl Protocol {
     }
 
     /// Fails with what the program did wrong, if this is no verdict.
-    pub fn read(self, reply: &Reply, worth: Worth) -> Result<Judgement, String> {
+    pub fn read(self, reply: &Reply, worth: CheckerScore) -> Result<Judgement, String> {
         let score = match self {
             Self::Testlib => testlib(reply),
             Self::Kattis => return kattis(reply, worth, self.message(reply)),
@@ -129,30 +129,30 @@ fn testlib(reply: &Reply) -> Result<f64, String> {
     }
 }
 
-fn kattis(reply: &Reply, worth: Worth, message: String) -> Result<Judgement, String> {
+fn kattis(reply: &Reply, worth: CheckerScore, message: String) -> Result<Judgement, String> {
     let (points, multiplier) = (reply.feedback[3].as_deref(), reply.feedback[4].as_deref());
-    let has_score = points.or(multiplier).is_some() && worth != Worth::Ignored;
+    let has_score = points.or(multiplier).is_some() && worth != CheckerScore::Ignored;
     let fault = match reply.code {
         43 if reply.wants_another_pass() => "rejected the output, and yet wrote nextpass.in",
-        43 if has_score && worth != Worth::Share => "rejected the output, and yet gave it a score",
+        43 if has_score && worth != CheckerScore::Share => "rejected the output, and yet gave it a score",
         43 => return Ok(Judgement::scored(0.0, message)),
         42 if reply.wants_another_pass() => return Ok(Judgement::scored(1.0, message)),
         42 => match (worth, points, multiplier) {
-            (Worth::Open { is_required: true }, None, None) => {
+            (CheckerScore::Unbounded { is_required: true }, None, None) => {
                 "wrote no score.txt, and the case has no score of its own"
             }
             _ if !has_score => return Ok(Judgement::scored(1.0, message)),
             (_, Some(_), Some(_)) => "wrote both score.txt and score_multiplier.txt",
-            (Worth::Share, ..) => {
+            (CheckerScore::Share, ..) => {
                 return Ok(Judgement::scored(share(points.or(multiplier).unwrap_or_default())?, message));
             }
-            (Worth::UpTo(_), _, Some(multiplier)) => return Ok(partly(share(multiplier)?, message)),
-            (Worth::UpTo(most), Some(points), _) => {
+            (CheckerScore::UpTo(_), _, Some(multiplier)) => return Ok(partly(share(multiplier)?, message)),
+            (CheckerScore::UpTo(most), Some(points), _) => {
                 // The most is a quotient, which a checker prints rounded.
                 let points = number(points, 0.0..=most + 1e-6, &format!("a number from 0 to {most}"))?;
                 return Ok(partly(if points >= most - 1e-6 { 1.0 } else { points / most }, message));
             }
-            (Worth::Open { is_required }, Some(points), _) => {
+            (CheckerScore::Unbounded { is_required }, Some(points), _) => {
                 let (least, what) =
                     if is_required { (0.0, "a number of 0 or more") } else { (f64::MIN, "a number") };
                 let points = number(points, least..=f64::MAX, what)?;
@@ -160,7 +160,9 @@ fn kattis(reply: &Reply, worth: Worth, message: String) -> Result<Judgement, Str
                 let remarks = Some(Remarks { points: Some(points), ..Remarks::default() }.into());
                 return Ok(Judgement { remarks, ..Judgement::scored(1.0, message) });
             }
-            (Worth::Open { .. }, ..) => "wrote score_multiplier.txt for a case that has no maximum score",
+            (CheckerScore::Unbounded { .. }, ..) => {
+                "wrote score_multiplier.txt for a case that has no maximum score"
+            }
             _ => {
                 "gave a score to a case that can only pass or fail; see `type` or `validation` in problem.yaml"
             }
@@ -245,7 +247,7 @@ mod tests {
             (Cms, said(0, "inf", ""), None),
             (Cms, said(1, "1.0", ""), None),
         ] {
-            let judgement = protocol.read(&reply, Worth::Share).ok();
+            let judgement = protocol.read(&reply, CheckerScore::Share).ok();
             assert_eq!(
                 judgement.map(|judgement| judgement.score),
                 score,
@@ -258,15 +260,16 @@ mod tests {
 
     #[test]
     fn a_packages_case_says_what_a_score_means() {
-        let (required, optional) = (Worth::Open { is_required: true }, Worth::Open { is_required: false });
+        let (required, optional) =
+            (CheckerScore::Unbounded { is_required: true }, CheckerScore::Unbounded { is_required: false });
         for (worth, code, points, multiplier, expected) in [
-            (Worth::UpTo(8.0), 42, Some("2"), None, "PC 0.25 None"),
-            (Worth::UpTo(8.0), 42, Some("0"), None, "PC 0 None"),
-            (Worth::UpTo(100.0 / 3.0), 42, Some("33.333333"), None, "AC 1 None"),
-            (Worth::UpTo(8.0), 42, None, Some("0.5"), "PC 0.5 None"),
-            (Worth::UpTo(8.0), 42, None, None, "AC 1 None"),
-            (Worth::UpTo(8.0), 42, Some("8.1"), None, "JE"),
-            (Worth::UpTo(8.0), 43, Some("1"), None, "JE"),
+            (CheckerScore::UpTo(8.0), 42, Some("2"), None, "PC 0.25 None"),
+            (CheckerScore::UpTo(8.0), 42, Some("0"), None, "PC 0 None"),
+            (CheckerScore::UpTo(100.0 / 3.0), 42, Some("33.333333"), None, "AC 1 None"),
+            (CheckerScore::UpTo(8.0), 42, None, Some("0.5"), "PC 0.5 None"),
+            (CheckerScore::UpTo(8.0), 42, None, None, "AC 1 None"),
+            (CheckerScore::UpTo(8.0), 42, Some("8.1"), None, "JE"),
+            (CheckerScore::UpTo(8.0), 43, Some("1"), None, "JE"),
             (required, 42, Some("1e9"), None, "AC 1 Some(1000000000.0)"),
             (required, 42, Some("-1"), None, "JE"),
             (required, 42, Some("inf"), None, "JE"),
@@ -274,9 +277,9 @@ mod tests {
             (required, 42, None, Some("1"), "JE"),
             (optional, 42, Some("-1"), None, "AC 1 Some(-1.0)"),
             (optional, 42, None, None, "AC 1 None"),
-            (Worth::PassOrFail, 42, Some("1"), None, "JE"),
-            (Worth::Ignored, 42, Some("junk"), None, "AC 1 None"),
-            (Worth::Ignored, 43, Some("1"), None, "WA 0 None"),
+            (CheckerScore::PassOrFail, 42, Some("1"), None, "JE"),
+            (CheckerScore::Ignored, 42, Some("junk"), None, "AC 1 None"),
+            (CheckerScore::Ignored, 43, Some("1"), None, "WA 0 None"),
         ] {
             let feedback = [None, None, None, points, multiplier, None].map(|text| text.map(str::to_owned));
             let read = Kattis.read(&Reply { code, feedback, ..Reply::default() }, worth);

@@ -3,9 +3,9 @@ use clap::Args;
 use super::options::SettingsFile;
 use super::print;
 use crate::config::Settings;
-use crate::model::{SharedSort, printable};
+use crate::model::{RunError, SharedSort, printable};
 use crate::parallel;
-use crate::process::{Launchers, Sandbox, Unfinished};
+use crate::process::{Launchers, Sandbox};
 use crate::program::{Cache, Language, Toolchain, Tools};
 use crate::render::{BAD, BOLD, DIM, GOOD, Table, paint};
 
@@ -53,8 +53,10 @@ fn toolchains(settings: &Settings) -> Table {
                 )
             }
             Ok(None) => (paint(GOOD, "found"), "needs no tool".to_owned()),
-            Err(Unfinished::Trouble(cause)) => (paint(BAD, "missing"), printable(&cause.replace('\n', " "))),
-            Err(Unfinished::Stopped) => (paint(DIM, "unknown"), String::new()),
+            Err(RunError::Judge(cause) | RunError::Jury(cause)) => {
+                (paint(BAD, "missing"), printable(&cause.replace('\n', " ")))
+            }
+            Err(RunError::Stopped) => (paint(DIM, "unknown"), String::new()),
         };
         let extensions: Vec<String> =
             language.extensions().iter().take(3).map(|extension| format!(".{extension}")).collect();

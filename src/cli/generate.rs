@@ -8,7 +8,7 @@ use super::options::{InputOptions, JudgingOptions, inputs_count, settle_time_lim
 use super::print;
 use crate::config::{NamedProblem, Settings};
 use crate::generate::{Order, Written, generate};
-use crate::model::{Problem, Verdict, printable};
+use crate::model::{BuiltInProblem, Verdict, printable};
 use crate::render::{self, Progress};
 use crate::strategy::Strategy;
 use crate::surveillance::{Shape, Span, Surveillance};

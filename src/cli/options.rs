@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use crate::check::{Mode, Protocol, Tolerance};
+use crate::check::Protocol;
 use crate::config::{Cases, Catalogue, CheckTable, DEFAULT_FILE, Jobs, NamedProblem, Settings, Validator};
 use crate::judge;
 use crate::kattis::Submission;
 use crate::model::{Shard, Size, Stop, Time, Words, some_of};
+use crate::problem::{Mode, Tolerance};
 use crate::render::Progress;
 use crate::strategy::{FileIo, Strategy};
 use crate::suite::{Filter, Layout, Suite};

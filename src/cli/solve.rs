@@ -8,7 +8,7 @@ use super::{FAILED, complain, print};
 use crate::config::Settings;
 use crate::content::Content;
 use crate::judge::{self, Judging, Workspace};
-use crate::model::{MIB, Problem, Size, Verdict, readable};
+use crate::model::{BuiltInProblem, Failure, MIB, Size, readable};
 use crate::render;
 use crate::strategy::{self, Kind, Strategy};
 use crate::suite::Suite;
@@ -31,7 +31,7 @@ pub struct Solve {
 }
 
 /// The text to print, or the verdict that the strategy earned instead.
-type Answer = Result<String, (Verdict, String)>;
+type Answer = Result<String, Failure>;
 
 impl Solve {
     pub fn execute(&self) -> anyhow::Result<u8> {
@@ -44,8 +44,8 @@ impl Solve {
         let answer = judge::thread_pool(1)?.install(|| self.answer(&strategy, &input, &settings));
         match answer? {
             Ok(text) => print(text).map(|()| 0),
-            Err((verdict, cause)) if !verdict.is_settled() => bail!(cause),
-            Err((verdict, message)) => {
+            Err(Failure { verdict, message }) if !verdict.is_settled() => bail!(message),
+            Err(Failure { verdict, message }) => {
                 complain(&format!("{verdict}:"), &message);
                 Ok(FAILED)
             }
@@ -77,8 +77,7 @@ impl Solve {
             let drawn = strategy::within_limits(&settings.limits, stop, |budget| {
                 surveillance::draw(solver, &input, budget)
             });
-            let (exit, drawing) =
-                drawn.map_err(|unfinished| anyhow!("{}", judge::of_unfinished(&unfinished).1))?;
+            let (exit, drawing) = drawn.map_err(|error| anyhow!(Failure::from(error).message))?;
             let fault = judge::fault(&exit, &settings.limits, 0, &[]);
             return Ok(fault.map_or(Ok(drawing.as_ref().map(render::board).unwrap_or_default()), Err));
         }
@@ -108,7 +107,7 @@ fn read_board(settings: &Settings) -> anyhow::Result<Content> {
     );
     let mut input = Content::Bytes(bytes);
     if !settings.raw_input {
-        input.mend(Content::cleaned).context("cannot read standard input")?;
+        input.convert(Content::cleaned).context("cannot read standard input")?;
     }
     Ok(input)
 }

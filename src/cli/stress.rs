@@ -13,7 +13,7 @@ use super::reports::ReportOptions;
 use crate::config::{NamedProblem, Settings};
 use crate::judge::thread_pool;
 use crate::kattis::Submission;
-use crate::model::{Problem, Report, Time};
+use crate::model::{BuiltInProblem, Report, Time};
 use crate::regress::{Search, stress};
 use crate::render::{self, Progress, Summary};
 use crate::strategy::{self, Strategy};

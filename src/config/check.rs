@@ -6,9 +6,9 @@ use std::time::Duration;
 use anyhow::{bail, ensure};
 use serde::Deserialize;
 
-use crate::check::{Jury, Mode, Protocol, Rule, Tolerance};
+use crate::check::{Jury, Protocol};
 use crate::model::{Limits, Time, Words};
-use crate::problem::Leniency;
+use crate::problem::{Leniency, Mode, Rule, Tolerance};
 
 const TIME_LIMIT: Duration = Duration::from_secs(10);
 

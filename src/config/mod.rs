@@ -17,7 +17,7 @@ use anyhow::{Context, bail, ensure};
 
 use crate::check::Protocol;
 use crate::kattis::{self, Found, Home, Package};
-use crate::model::{Limits, Problem};
+use crate::model::{BuiltInProblem, Limits};
 use crate::process::Retries;
 use crate::program::Languages;
 use crate::strategy::{FileIo, Strategy};
@@ -32,7 +32,7 @@ pub use values::{Jobs, NamedProblem};
 
 pub const DEFAULT_FILE: &str = "config.toml";
 pub const DEFAULT_CASES: &str = "cases";
-const PROBLEMS: [&dyn Problem; 1] = [&Surveillance];
+const PROBLEMS: [&dyn BuiltInProblem; 1] = [&Surveillance];
 
 #[derive(Clone)]
 pub struct Settings {
@@ -40,9 +40,9 @@ pub struct Settings {
     pub file: Option<PathBuf>,
     /// What paths in the settings are relative to.
     pub folder: PathBuf,
-    pub problem: Option<&'static dyn Problem>,
+    pub problem: Option<&'static dyn BuiltInProblem>,
     /// The problem that the cases are known to be of. Cases from elsewhere may be of any other.
-    pub problem_of_cases: Option<&'static dyn Problem>,
+    pub problem_of_cases: Option<&'static dyn BuiltInProblem>,
     pub selection: Selection,
     /// If the cases are one.
     pub package: Option<Arc<Packaged>>,
@@ -175,7 +175,7 @@ impl Settings {
     /// Gives the names of the files that any case gives to a program, or takes from it.
     pub fn reserved_names(&self) -> Vec<PathBuf> {
         let cases = self.selection.roll.iter().flat_map(|roll| &roll.cases);
-        let given = cases.flat_map(|case| &case.terms.files).map(|(name, _)| name);
+        let given = cases.flat_map(|case| &case.spec.files).map(|(name, _)| name);
         let names: HashSet<&String> =
             given.chain(self.file_io.iter().flat_map(|files| [&files.input, &files.output])).collect();
         names.into_iter().map(|name| name.trim_start_matches("./").into()).collect()

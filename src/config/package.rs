@@ -9,9 +9,10 @@ use anyhow::Context;
 
 use super::file::File;
 use super::{Check, CheckTable, Settings, Validator};
-use crate::check::{Arguments, Mode, Protocol, Rule, Worth};
+use crate::check::{Arguments, CheckerScore, Protocol};
 use crate::kattis::{ONLY_SAMPLES, Package, Submission, TestCase};
 use crate::model::{MIB, Size, Time, some_of};
+use crate::problem::{Mode, Rule};
 use crate::program::{Conventions, Origin, Toolchain, Tools};
 use crate::strategy::{Kind, Strategy};
 use crate::suite::{Listed, Roll};
@@ -177,16 +178,16 @@ impl Settings {
     ) -> anyhow::Result<()> {
         let (shown, check) = (package.home.shown.display().to_string(), &self.check);
         for case in package.data.all_cases() {
-            let terms = &mut case.terms;
+            let spec = &mut case.spec;
             if !checks || !check.arguments.is_empty() {
-                (terms.checker_args, terms.only_checker) = (Arguments::default(), None);
+                (spec.checker_args, spec.only_checker) = (Arguments::default(), None);
             } else if check.checkers.is_empty() && check.interactor.is_none() {
-                let rule = Rule::plain(Mode::Kattis).with_kattis_flags(&terms.checker_args.for_all);
+                let rule = Rule::plain(Mode::Kattis).with_kattis_flags(&spec.checker_args.for_all);
                 let rule =
                     rule.with_context(|| format!("{shown}: the validator's flags for {}", case.name))?;
-                terms.rule = Some(rule.forgiving(check.leniency));
+                spec.rule = Some(rule.forgiving(check.leniency));
             }
-            let is_open = matches!(terms.worth, Worth::Open { is_required: true });
+            let is_open = matches!(spec.checker_score, CheckerScore::Unbounded { is_required: true });
             anyhow::ensure!(
                 !is_open || (checks && !package.output_validators.is_empty()),
                 "{shown}: {} has no maximum score, so it needs the package's output validator to give it one",
@@ -232,7 +233,7 @@ fn roll(Package { data, groups, home, problem, strays, .. }: &Package) -> Roll {
     let listed = |case: &TestCase| Listed {
         name: case.name.clone(),
         has_answer: case.has_answer,
-        terms: case.terms.clone().into(),
+        spec: case.spec.clone().into(),
     };
     let grave: Vec<_> = strays.iter().filter(|stray| stray.is_grave).collect();
     let told =

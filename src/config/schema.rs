@@ -4,8 +4,9 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 
 use super::file::File;
 use super::values::{Jobs, List, NamedProblem, Points};
-use crate::check::{Mode, Protocol, Tolerance};
+use crate::check::Protocol;
 use crate::model::{Size, Time, Words, assert_published};
+use crate::problem::{Mode, Tolerance};
 use crate::strategy::FileIo;
 
 macro_rules! shapes {

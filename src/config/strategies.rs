@@ -10,7 +10,7 @@ use super::file::StrategyTable;
 use crate::bundle::archive::MOST_ENTRIES;
 use crate::bundle::packing::archive_stem;
 use crate::bundle::{Bundle, Entry};
-use crate::model::{Problem, Solver, Verdict, Words, did_you_mean, readable};
+use crate::model::{BuiltInProblem, Solver, Verdict, Words, did_you_mean, readable};
 use crate::program::{Languages, Origin};
 use crate::strategy::{Kind, Strategy};
 
@@ -63,7 +63,7 @@ impl Catalogue {
     /// What to run when the command line names nothing.
     pub fn defaults(
         &self,
-        problem: Option<&dyn Problem>,
+        problem: Option<&dyn BuiltInProblem>,
         language: Option<&str>,
     ) -> anyhow::Result<Vec<Strategy>> {
         if !self.chosen.is_empty() {
@@ -80,7 +80,7 @@ impl Catalogue {
     }
 
     /// Those that are chosen, those that are only defined, and the problem's own if none of them should pass.
-    pub(super) fn all(&self, problem: Option<&dyn Problem>) -> anyhow::Result<Vec<Strategy>> {
+    pub(super) fn all(&self, problem: Option<&dyn BuiltInProblem>) -> anyhow::Result<Vec<Strategy>> {
         // A chosen path that is also defined under a name runs once, with what is expected of it there.
         let is_defined = |word: &&String| {
             let is_its = |kind: &Kind| matches!(kind, Kind::Program(origin) if origin.path() == Some(&self.folder.join(word)));

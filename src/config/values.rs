@@ -6,7 +6,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Deserializer, de};
 
 use super::PROBLEMS;
-use crate::model::{Problem, choose, deserialize_as_typed};
+use crate::model::{BuiltInProblem, choose, deserialize_as_typed};
 use crate::strategy::FileIo;
 
 const MOST_JOBS: usize = 1024;
@@ -62,7 +62,7 @@ impl FromStr for FileIo {
 }
 
 #[derive(Clone, Copy)]
-pub struct NamedProblem(pub &'static dyn Problem);
+pub struct NamedProblem(pub &'static dyn BuiltInProblem);
 
 impl FromStr for NamedProblem {
     type Err = String;

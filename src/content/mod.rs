@@ -27,7 +27,7 @@ pub fn read_settings(path: &Path) -> io::Result<Vec<u8>> {
     if content.len() > crate::model::MIB {
         return Err(io::Error::other("it is larger than 1MiB, so it is not a file of settings"));
     }
-    content.mend(Content::cleaned)?;
+    content.convert(Content::cleaned)?;
     Ok(content.bytes()?.into_owned())
 }
 

@@ -59,8 +59,8 @@ impl Content {
     }
 
     /// Applies one of the steps in this file, and answers whether that changed anything.
-    pub fn mend(&mut self, step: fn(&Self) -> io::Result<Option<Self>>) -> io::Result<bool> {
-        Ok(step(self)?.map(|mended| *self = mended).is_some())
+    pub fn convert(&mut self, step: fn(&Self) -> io::Result<Option<Self>>) -> io::Result<bool> {
+        Ok(step(self)?.map(|converted| *self = converted).is_some())
     }
 
     /// Drops a byte-order mark and turns UTF-16 into UTF-8. `None` if nothing would change.
@@ -118,7 +118,7 @@ mod tests {
         let mut file = tempfile::tempfile().unwrap();
         file.write_all(bytes).unwrap();
         let mut content = Content::of_file(file).unwrap();
-        let changed = content.mend(Content::cleaned).unwrap();
+        let changed = content.convert(Content::cleaned).unwrap();
         (content.bytes().unwrap().into_owned(), changed)
     }
 

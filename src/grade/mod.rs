@@ -21,10 +21,9 @@ use anyhow::{bail, ensure};
 use crate::bundle::Entry;
 use crate::config::Settings;
 use crate::judge::thread_pool;
-use crate::model::{Group, Purpose, Report};
+use crate::model::{BuildError, Group, Purpose, Report, RunError};
 use crate::parallel;
-use crate::process::Unfinished;
-use crate::program::{Note, Unready};
+use crate::program::Note;
 use crate::strategy::Strategy;
 use crate::suite::Suite;
 use entries::Finder;
@@ -82,7 +81,7 @@ impl Class {
         let parcels = labels::by_sender(found, context, &mut notes);
         let submission = |labels::Parcel { sender, entries, contents, note }| {
             let mut work =
-                if stop() { Unready::Unfinished(Unfinished::Stopped).into() } else { sorter.sort(contents) };
+                if stop() { BuildError::Run(RunError::Stopped).into() } else { sorter.sort(contents) };
             work.notes.splice(..0, note.map(Note::from));
             Submission { sender, entries, work }
         };

@@ -3,8 +3,7 @@
 use std::collections::HashMap;
 
 use super::rows::Row;
-use crate::model::some_of;
-use crate::program::Unready;
+use crate::model::{BuildError, some_of};
 use crate::strategy::Kind;
 
 /// A zero or a full mark that the teacher might not expect is never left to be found in the table.
@@ -25,11 +24,11 @@ pub fn on_work(rows: &[Row]) -> Vec<String> {
             &|row| row.work.has_unused_outputs,
         ),
         named("warning: look at these, which make no one program and so were never compiled", &|row| {
-            matches!(row.work.kind, Kind::Unusable(Unready::Rejected(_)))
+            matches!(row.work.kind, Kind::Unusable(BuildError::Compile(_)))
         }),
     ];
     let unusable = rows.iter().filter(|row| !row.sent_nothing()).filter_map(|row| match &row.work.kind {
-        Kind::Unusable(Unready::Absent(why) | Unready::Rejected(why)) => {
+        Kind::Unusable(BuildError::Missing(why) | BuildError::Compile(why)) => {
             Some(format!("{} gets 0: {why}", row.name))
         }
         _ => None,

@@ -9,9 +9,7 @@ use super::matching::{Matcher, Owner};
 use super::names::likeness;
 use super::roster::Roster;
 use super::work::Work;
-use crate::model::{SharedSort, some_of};
-use crate::process::Unfinished;
-use crate::program::Unready;
+use crate::model::{BuildError, RunError, SharedSort, some_of};
 use crate::strategy::Kind;
 
 const NOTHING: &str = "nothing was handed in";
@@ -25,7 +23,7 @@ pub struct Row {
 impl Row {
     pub fn sent_nothing(&self) -> bool {
         self.entries.is_empty()
-            && matches!(&self.work.kind, Kind::Unusable(Unready::Absent(why)) if why == NOTHING)
+            && matches!(&self.work.kind, Kind::Unusable(BuildError::Missing(why)) if why == NOTHING)
     }
 }
 
@@ -100,19 +98,19 @@ fn by_roster(submissions: Vec<Submission>, roster: &Roster, notes: &mut Vec<Stri
     let mut rows = Vec::new();
     for person in 0..roster.people.len() {
         let name = roster.name_of(person);
-        let unready = match (own.remove(&person), doubts.remove(&person), maybe_theirs.remove(&person)) {
+        let error = match (own.remove(&person), doubts.remove(&person), maybe_theirs.remove(&person)) {
             (Some(submissions), ..) => {
                 rows.extend(rows_of(submissions, Some(&name), notes));
                 continue;
             }
-            (None, Some(doubt), _) => Unfinished::Trouble(doubt).into(),
-            (None, None, Some(entries)) => Unready::Absent(format!(
+            (None, Some(doubt), _) => RunError::Judge(doubt).into(),
+            (None, None, Some(entries)) => BuildError::Missing(format!(
                 "no entry has this name, but {} looks like it; if that is the one, rename it and grade again",
                 some_of(entries.iter())
             )),
-            (None, None, None) => Unready::Absent(NOTHING.to_owned()),
+            (None, None, None) => BuildError::Missing(NOTHING.to_owned()),
         };
-        rows.push(Row { name, entries: Vec::new(), work: unready.into() });
+        rows.push(Row { name, entries: Vec::new(), work: error.into() });
     }
     rows.extend(by_sender(unplaced.into_iter().chain(strangers).collect(), notes));
     rows

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use crate::bundle::packing::archive_stem;
 use crate::bundle::{Bundle, Entry};
 use crate::config::Settings;
-use crate::model::{choose, some_of};
-use crate::program::{Languages, Note, Origin, Unready, notes_on};
+use crate::model::{BuildError, choose, some_of};
+use crate::program::{Languages, Note, Origin, notes_on};
 use crate::strategy::{Kind, Outputs};
 use crate::suite::Suite;
 
@@ -39,15 +39,15 @@ pub struct Work {
     pub notes: Vec<Note>,
 }
 
-impl From<Unready> for Work {
-    fn from(unready: Unready) -> Self {
-        Self { kind: Kind::Unusable(unready), has_unused_outputs: false, notes: Vec::new() }
+impl From<BuildError> for Work {
+    fn from(error: BuildError) -> Self {
+        Self { kind: Kind::Unusable(error), has_unused_outputs: false, notes: Vec::new() }
     }
 }
 
 impl Work {
     pub fn is_absent(&self) -> bool {
-        matches!(self.kind, Kind::Unusable(Unready::Absent(_)))
+        matches!(self.kind, Kind::Unusable(BuildError::Missing(_)))
     }
 }
 
@@ -69,7 +69,7 @@ impl<'a> Sorter<'a> {
         let holds_work = |bundle: &Bundle| self.holds_program(bundle) || self.holds_outputs(bundle);
         let bundle = match Bundle::gather(entries, MOST_FILES + 3 * self.suite.size(), &holds_work) {
             Ok(bundle) => bundle,
-            Err(flaw) => return Unready::from(flaw).into(),
+            Err(flaw) => return BuildError::from(flaw).into(),
         };
         let archives: Vec<&String> =
             bundle.files.iter().map(|file| &file.name).filter(|name| archive_stem(name).is_some()).collect();
@@ -80,7 +80,7 @@ impl<'a> Sorter<'a> {
         let (mut notes, kind) = if has_program {
             match notes_on(&bundle, self.languages, &self.reserved) {
                 Ok(notes) => (notes, Kind::Program(Origin::HandedIn(bundle.into()))),
-                Err(unready) => (Vec::new(), Kind::Unusable(unready)),
+                Err(error) => (Vec::new(), Kind::Unusable(error)),
             }
         } else if has_outputs {
             (
@@ -88,7 +88,7 @@ impl<'a> Sorter<'a> {
                 Kind::Outputs(bundle.into()),
             )
         } else {
-            return Unready::Absent(self.lack(&bundle)).into();
+            return BuildError::Missing(self.lack(&bundle)).into();
         };
         notes.extend(unopened.map(Note::from));
         Work { kind, has_unused_outputs: has_program && has_outputs, notes }

@@ -13,7 +13,7 @@ use toml::Value;
 
 use crate::bundle::Entry;
 use crate::config::{DEFAULT_CASES, DEFAULT_FILE};
-use crate::model::{Limits, Problem, Size, Time, some_of};
+use crate::model::{BuiltInProblem, Limits, Size, Time, some_of};
 use crate::program::Languages;
 use crate::suite::glob_for;
 use programs::Role;
@@ -45,7 +45,7 @@ fn names_in(folder: &Path) -> Vec<String> {
 }
 
 /// Overwrites nothing.
-pub fn init(folder: &Path, problem: Option<&dyn Problem>) -> anyhow::Result<Started> {
+pub fn init(folder: &Path, problem: Option<&dyn BuiltInProblem>) -> anyhow::Result<Started> {
     let path = folder.join(DEFAULT_FILE);
     ensure!(
         path.symlink_metadata().is_err(),
@@ -91,7 +91,7 @@ pub fn init(folder: &Path, problem: Option<&dyn Problem>) -> anyhow::Result<Star
     })
 }
 
-fn write_suite(folder: &Path, problem: &dyn Problem) -> anyhow::Result<()> {
+fn write_suite(folder: &Path, problem: &dyn BuiltInProblem) -> anyhow::Result<()> {
     for (name, bytes) in problem.suite() {
         let path = folder.join(name);
         fs::create_dir_all(path.parent().unwrap_or(folder))
@@ -101,7 +101,7 @@ fn write_suite(folder: &Path, problem: &dyn Problem) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn settings(survey: &Survey, problem: Option<&dyn Problem>) -> String {
+fn settings(survey: &Survey, problem: Option<&dyn BuiltInProblem>) -> String {
     // What was not found stands as an example, behind a `#`.
     let set = |key: &str, found: Option<&&str>, example: &str| match found {
         Some(value) => format!("{key} = {}", Value::from(*value)),
@@ -132,7 +132,7 @@ fn settings(survey: &Survey, problem: Option<&dyn Problem>) -> String {
             program("validator", Role::Validator, "valid.py"),
         ]);
     }
-    let Limits { time, memory, .. } = problem.map_or_else(Limits::default, Problem::limits);
+    let Limits { time, memory, .. } = problem.map_or_else(Limits::default, BuiltInProblem::limits);
     lines.push(format!(
         "\n[limits]\ntime = \"{}\"  # of CPU, for each case\nmemory = \"{}\"",
         Time(time),

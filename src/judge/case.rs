@@ -12,23 +12,24 @@ use super::notes::{self, Notes};
 use super::panel::Panel;
 use super::passes::in_passes;
 use super::{refusal, verdict};
-use crate::check::{self, Interaction, Judgement, Jury, Rule, Task, is_called};
+use crate::check::{self, Interaction, Judgement, Jury, Task, is_called};
 use crate::config::Settings;
 use crate::content::Content;
-use crate::model::{CaseResult, Excerpts, Group, Score, Size, Stop, Verdict};
-use crate::process::{Ending, Exit, FOLDER_BYTES, Unfinished};
-use crate::program::Unready;
+use crate::model::{BuildError, CaseResult, Excerpts, Failure, Group, RunError, Score, Size, Stop, Verdict};
+use crate::problem::Rule;
+use crate::process::{Ending, Exit, FOLDER_BYTES};
 use crate::strategy::{Attempt, Runner, malformed};
 
 pub struct CaseJudge<'a> {
     pub settings: &'a Settings,
-    pub panel: Result<Panel<'a>, Unfinished>,
+    pub panel: Result<Panel<'a>, RunError>,
     pub notes: Notes,
 }
 
 pub struct Judged {
     pub result: CaseResult,
     pub output: Option<Content>,
+    pub error: Option<RunError>,
     /// Whether the result stands without a note.
     pub is_plain: bool,
     /// The teacher should know this of the strategy, which is named after these words.
@@ -48,7 +49,7 @@ pub struct Decided {
 struct Answered {
     output: Content,
     /// What it earned whatever it printed.
-    failure: Option<(Verdict, String)>,
+    failure: Option<Failure>,
     exit: Exit,
     retried: bool,
 }
@@ -63,7 +64,7 @@ impl CaseJudge<'_> {
     /// `transcripts` is the folder for this strategy's.
     pub fn judge(
         &self,
-        runner: &Result<Runner<'_>, Unready>,
+        runner: &Result<Runner<'_>, BuildError>,
         case: &OpenCase,
         transcripts: Option<&Path>,
         stop: Stop<'_>,
@@ -77,9 +78,10 @@ impl CaseJudge<'_> {
             remark,
         } = match self.decide(runner, case, transcripts, stop).and_then(|decided| self.explained(decided)) {
             Ok(decided) => decided,
-            Err(unfinished) => {
+            Err(error) => {
                 return Judged {
-                    result: verdict::unfinished(&case.name, &unfinished),
+                    result: CaseResult::failed(&case.name, error.clone()),
+                    error: Some(error),
                     output: None,
                     is_plain: true,
                     remark: None,
@@ -104,18 +106,24 @@ impl CaseJudge<'_> {
             excerpts: excerpts.map(Box::new),
             ..CaseResult::unmeasured(&case.name, verdict, message)
         };
-        Judged { result, output, is_plain: note.is_none() && remark.is_none() && !is_partial, remark }
+        Judged {
+            result,
+            output,
+            error: None,
+            is_plain: note.is_none() && remark.is_none() && !is_partial,
+            remark,
+        }
     }
 
     fn excerpts(&self, task: Task<'_>, output: &Content) -> Option<Excerpts> {
         let open = |path: &Option<PathBuf>| path.as_deref().map(Content::open).transpose().ok();
-        let (input, answer) = (open(&task.terms.shown_input)?, open(&task.terms.shown_answer)?);
+        let (input, answer) = (open(&task.spec.shown_input)?, open(&task.spec.shown_answer)?);
         let input = input.as_ref().unwrap_or(task.input.content);
         self.rule(task).excerpts(input, answer.as_ref().or(task.answer)?, output).ok()
     }
 
     /// Adds to a failure what the machine had to do with it.
-    fn explained(&self, mut decided: Decided) -> Result<Decided, Unfinished> {
+    fn explained(&self, mut decided: Decided) -> Result<Decided, RunError> {
         let Judgement { verdict, message, .. } = &mut decided.judgement;
         let Some(exit) = decided.exit.as_ref().filter(|_| verdict.is_failure()) else { return Ok(decided) };
         if exit.lacked_room {
@@ -154,13 +162,13 @@ impl CaseJudge<'_> {
 
     fn decide(
         &self,
-        runner: &Result<Runner<'_>, Unready>,
+        runner: &Result<Runner<'_>, BuildError>,
         case: &OpenCase,
         transcripts: Option<&Path>,
         stop: Stop<'_>,
-    ) -> Result<Decided, Unfinished> {
+    ) -> Result<Decided, RunError> {
         if stop() {
-            return Err(Unfinished::Stopped);
+            return Err(RunError::Stopped);
         }
         // A built-in finds this out as it reads. A program would be blamed for it.
         if let Some(problem) =
@@ -174,7 +182,9 @@ impl CaseJudge<'_> {
         }
         let (panel, runner) = match self.prepared(runner) {
             Ok(prepared) => prepared,
-            Err((verdict, words)) => return Ok(Judgement::failed(verdict, verdict::brief(words)).into()),
+            Err(Failure { verdict, message }) => {
+                return Ok(Judgement::failed(verdict, verdict::brief(&message)).into());
+            }
         };
         let once = |task: Task<'_>, pass: usize| {
             let Some(interactor) = &panel.interactor else { return self.run(runner, &case.name, task, stop) };
@@ -200,12 +210,9 @@ impl CaseJudge<'_> {
     /// The programs that a case needs, or the verdict and the words of the first that could not be prepared.
     pub fn prepared<'c, 'r>(
         &'c self,
-        runner: &'c Result<Runner<'r>, Unready>,
-    ) -> Result<(&'c Panel<'c>, &'c Runner<'r>), (Verdict, &'c str)> {
-        Ok((
-            self.panel.as_ref().map_err(verdict::of_unfinished)?,
-            runner.as_ref().map_err(verdict::of_unready)?,
-        ))
+        runner: &'c Result<Runner<'r>, BuildError>,
+    ) -> Result<(&'c Panel<'c>, &'c Runner<'r>), Failure> {
+        Ok((self.panel.as_ref().map_err(Clone::clone)?, runner.as_ref().map_err(Clone::clone)?))
     }
 
     fn run(
@@ -214,7 +221,7 @@ impl CaseJudge<'_> {
         name: &Arc<str>,
         task: Task<'_>,
         stop: Stop<'_>,
-    ) -> Result<Decided, Unfinished> {
+    ) -> Result<Decided, RunError> {
         let limits = runner.limits();
         let output_limit = limits.output_for(task.answer.map_or(0, Content::len));
         if let Runner::Outputs(outputs) = runner {
@@ -223,7 +230,7 @@ impl CaseJudge<'_> {
                     let judgement = self.check(task, &output, stop)?;
                     Decided { output: Some(output), ..judgement.into() }
                 }
-                Err((verdict, message)) => Judgement::failed(verdict, message).into(),
+                Err(Failure { verdict, message }) => Judgement::failed(verdict, message).into(),
             });
         }
         let Answered { output, failure, exit, retried } = self.answer(runner, task, output_limit, stop)?;
@@ -236,32 +243,25 @@ impl CaseJudge<'_> {
         };
         let mut remark = None;
         let judgement = match failure {
-            Some((verdict @ Verdict::RuntimeError, message)) if only_exit_code_is_wrong() => {
+            Some(Failure { verdict: verdict @ Verdict::RuntimeError, message })
+                if only_exit_code_is_wrong() =>
+            {
                 remark = Some(notes::ONLY_EXIT_CODE.to_owned());
                 Judgement::failed(
                     verdict,
                     format!("{message}\nthe output is right, but a program must exit with 0"),
                 )
             }
-            Some((verdict, message)) => Judgement::failed(verdict, message),
+            Some(Failure { verdict, message }) => Judgement::failed(verdict, message),
             None => self.check(task, &output, stop)?,
         };
         Ok(Decided { judgement, exit: Some(exit), retried, output: Some(output), note: None, remark })
     }
 
-    pub fn solve(
-        &self,
-        runner: &Runner<'_>,
-        task: Task<'_>,
-        stop: Stop<'_>,
-    ) -> Result<Content, (Verdict, String)> {
-        match self.answer(runner, task, runner.limits().output_for(0), stop) {
-            Ok(Answered { output, failure, .. }) => failure.map_or(Ok(output), Err),
-            Err(unfinished) => {
-                let (verdict, cause) = verdict::of_unfinished(&unfinished);
-                Err((verdict, cause.to_owned()))
-            }
-        }
+    pub fn solve(&self, runner: &Runner<'_>, task: Task<'_>, stop: Stop<'_>) -> Result<Content, Failure> {
+        let Answered { output, failure, .. } =
+            self.answer(runner, task, runner.limits().output_for(0), stop)?;
+        failure.map_or(Ok(output), Err)
     }
 
     fn answer(
@@ -270,15 +270,15 @@ impl CaseJudge<'_> {
         task: Task<'_>,
         output_limit: u64,
         stop: Stop<'_>,
-    ) -> Result<Answered, Unfinished> {
+    ) -> Result<Answered, RunError> {
         let limits = runner.limits();
         let (attempt, retried) = self.settings.retries.run(
-            || if stop() { Err(Unfinished::Stopped) } else { runner.run(task, output_limit, stop) },
+            || if stop() { Err(RunError::Stopped) } else { runner.run(task, output_limit, stop) },
             |attempt| attempt.as_ref().is_ok_and(|attempt| verdict::is_doubtful(&attempt.exit, &limits)),
         );
         let Attempt { exit, output } = attempt?;
         let unwritten =
-            output.as_ref().err().map(|name| (Verdict::WrongAnswer, format!("did not write {name}")));
+            output.as_ref().err().map(|name| Verdict::WrongAnswer.because(format!("did not write {name}")));
         let failure = verdict::fault(&exit, &limits, output_limit, runner.out_of_memory()).or(unwritten);
         Ok(Answered { output: output.unwrap_or_default(), failure, exit, retried })
     }
@@ -290,12 +290,12 @@ impl CaseJudge<'_> {
         task: Task<'_>,
         transcript: Option<&Path>,
         stop: Stop<'_>,
-    ) -> Result<Decided, Unfinished> {
+    ) -> Result<Decided, RunError> {
         let limits = runner.limits();
         // A package promises its interactor a time of its own, which a second try lets the solver wait out.
         let grace = Cell::new(Duration::ZERO);
         let is_doubtful = |interaction: &Interaction| {
-            if task.terms.are_a_packages() && verdict::was_kept_waiting(interaction, &limits) {
+            if task.spec.are_a_packages() && verdict::was_kept_waiting(interaction, &limits) {
                 grace.set(interactor.program.limits.time);
             }
             verdict::is_doubtful_interaction(interaction, &limits)
@@ -341,22 +341,22 @@ impl CaseJudge<'_> {
     }
 
     fn rule(&self, task: Task<'_>) -> Rule {
-        task.terms.rule.unwrap_or(self.settings.check.rule)
+        task.spec.rule.unwrap_or(self.settings.check.rule)
     }
 
     /// Of several checkers, each must be content, and the one that gives the least decides.
-    pub fn check(&self, task: Task<'_>, output: &Content, stop: Stop<'_>) -> Result<Judgement, Unfinished> {
+    pub fn check(&self, task: Task<'_>, output: &Content, stop: Stop<'_>) -> Result<Judgement, RunError> {
         let checkers = self.panel.as_ref().map_err(Clone::clone)?.checkers.iter();
         let is_asked = |checker: &&Jury<'_>| {
-            task.terms.only_checker.as_ref().is_none_or(|name| is_called(&checker.path, name))
+            task.spec.only_checker.as_ref().is_none_or(|name| is_called(&checker.path, name))
         };
         let mut least: Option<Judgement> = None;
         for checker in checkers.filter(is_asked) {
-            let was_starved = |heard: &Result<check::Heard<'_>, _>| {
-                heard.as_ref().is_ok_and(|heard| heard.finished.exit.was_starved())
+            let was_starved = |jury_run: &Result<check::JuryRun<'_>, _>| {
+                jury_run.as_ref().is_ok_and(|jury_run| jury_run.finished.exit.was_starved())
             };
-            let (heard, _) = self.settings.retries.run(|| checker.check(task, output, stop), was_starved);
-            let judgement = checker.judgement(&heard?, false)?;
+            let (jury_run, _) = self.settings.retries.run(|| checker.check(task, output, stop), was_starved);
+            let judgement = checker.judgement(&jury_run?, false)?;
             if judgement.verdict == Verdict::WrongAnswer {
                 return Ok(judgement);
             }

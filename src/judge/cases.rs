@@ -6,11 +6,12 @@ use std::sync::{Arc, LazyLock, OnceLock};
 
 use anyhow::{Context, ensure};
 
-use crate::check::{Exhibit, Mode, Pass, Task, Terms};
+use crate::check::{CaseSpec, JuryFile, Pass, Task};
 use crate::config::Settings;
 use crate::content::Content;
 use crate::model::{Case, CaseFile, Digest, SharedSort, Stop, SuiteRecord};
 use crate::parallel;
+use crate::problem::Mode;
 use crate::suite::Suite;
 
 pub struct Cases<'a> {
@@ -27,7 +28,7 @@ pub struct OpenCase {
     input_path: Option<PathBuf>,
     pub answer: Option<Content>,
     pub was_cleaned: bool,
-    terms: Option<Arc<Terms>>,
+    spec: Option<Arc<CaseSpec>>,
     files: Vec<(String, Content)>,
     /// Why the built-in problem's solvers could not read the input. It is found when it is first needed.
     pub malformation: OnceLock<Option<String>>,
@@ -35,11 +36,11 @@ pub struct OpenCase {
 
 impl OpenCase {
     pub fn task(&self) -> Task<'_> {
-        static NO_TERMS: LazyLock<Terms> = LazyLock::new(Terms::default);
+        static NO_TERMS: LazyLock<CaseSpec> = LazyLock::new(CaseSpec::default);
         Task {
-            input: Exhibit { content: &self.input, path: self.input_path.as_deref() },
+            input: JuryFile { content: &self.input, path: self.input_path.as_deref() },
             answer: self.answer.as_ref(),
-            terms: self.terms.as_deref().unwrap_or_else(|| &NO_TERMS),
+            spec: self.spec.as_deref().unwrap_or_else(|| &NO_TERMS),
             files: &self.files,
             pass: Pass::Only,
         }
@@ -71,7 +72,7 @@ impl<'a> Cases<'a> {
             path().display()
         );
         let mut open = self
-            .under(self.suite.terms(case), case.name.clone(), input)
+            .under(self.suite.spec(case), case.name.clone(), input)
             .with_context(|| self.unreadable(case.input))?;
         if let Some((answer, file)) = answer.zip(case.answer) {
             self.set_answer(&mut open, answer).with_context(|| self.unreadable(file))?;
@@ -90,19 +91,19 @@ impl<'a> Cases<'a> {
     /// The same under a package's terms, if any.
     pub fn under(
         &self,
-        terms: Option<&Arc<Terms>>,
+        spec: Option<&Arc<CaseSpec>>,
         name: Arc<str>,
         mut input: Content,
     ) -> io::Result<OpenCase> {
         let was_cleaned = !self.settings.raw_input && self.clean(&mut input)?;
-        let files = terms.iter().flat_map(|terms| &terms.files);
+        let files = spec.iter().flat_map(|spec| &spec.files);
         Ok(OpenCase {
             name,
             input,
             input_path: None,
             answer: None,
             was_cleaned,
-            terms: terms.cloned(),
+            spec: spec.cloned(),
             files: files
                 .map(|(name, path)| Ok((name.clone(), Content::open(path)?)))
                 .collect::<io::Result<_>>()?,
@@ -123,7 +124,7 @@ impl<'a> Cases<'a> {
     fn clean(&self, content: &mut Content) -> io::Result<bool> {
         // Where an output must match byte for byte, so may a last line that it repeats.
         let ends_lines = self.has_jury() || self.settings.check.rule.mode != Mode::Exact;
-        Ok(content.mend(Content::cleaned)? | (ends_lines && content.mend(Content::ended)?))
+        Ok(content.convert(Content::cleaned)? | (ends_lines && content.convert(Content::ended)?))
     }
 
     fn has_jury(&self) -> bool {
@@ -161,7 +162,7 @@ impl<'a> Cases<'a> {
             let (name, digest) = case(index);
             [name.as_bytes(), &digest.map(Digest::bytes).unwrap_or_default()].concat()
         };
-        let hidden = cases.iter().filter(|case| self.suite.terms(case).is_some_and(|terms| terms.is_hidden));
+        let hidden = cases.iter().filter(|case| self.suite.spec(case).is_some_and(|spec| spec.is_hidden));
         let mut hidden: Vec<_> = hidden.map(|case| case.name.clone()).collect();
         hidden.order();
         SuiteRecord {
@@ -182,8 +183,8 @@ impl<'a> Cases<'a> {
 
     fn digest_of(&self, case: &Case, input: &Content, answer: Option<&Content>) -> io::Result<Digest> {
         let (input, answer) = (input.digest()?, answer.map(Content::digest).transpose()?);
-        let terms = self.suite.terms(case).map(|terms| terms.digest()).transpose()?;
-        Ok(Digest::of([input].into_iter().chain(answer).chain(terms).map(Digest::bytes)))
+        let spec = self.suite.spec(case).map(|spec| spec.digest()).transpose()?;
+        Ok(Digest::of([input].into_iter().chain(answer).chain(spec).map(Digest::bytes)))
     }
 
     fn read(&self, case: &Case) -> anyhow::Result<(Content, Option<Content>)> {

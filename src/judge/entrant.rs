@@ -10,15 +10,14 @@ use super::memory::{Memory, Recalled, Shelf};
 use super::unwanted::Unwanted;
 use super::verdict;
 use super::workspace::Workspace;
-use crate::model::{Case, CaseResult, Digest, Limits, Run, Stop, Verdict};
-use crate::process::Unfinished;
-use crate::program::{Builder, Unready};
+use crate::model::{BuildError, Case, CaseResult, Digest, Failure, Limits, Run, RunError, Stop, Verdict};
+use crate::program::Builder;
 use crate::strategy::{Runner, Strategy};
 
 pub struct Entrant<'a> {
     strategy: &'a Strategy,
     /// Nothing is built for a strategy whose results are all remembered.
-    pub runner: Result<Runner<'a>, Unready>,
+    pub runner: Result<Runner<'a>, BuildError>,
     limits: Limits,
     source_digest: Option<Digest>,
     pub transcripts: Option<PathBuf>,
@@ -58,13 +57,14 @@ impl<'a> Entrant<'a> {
         let rejection = recalled.and_then(|recalled| recalled.rejection);
         let was_rejected_before = rejection.is_some();
         let runner = match rejection {
-            Some(words) => Err(Unready::Rejected(words)),
+            Some(words) => Err(BuildError::Compile(words)),
             None if stop() || (shelf.is_some() && results.iter().all(|result| result.get().is_some())) => {
-                Err(Unfinished::Stopped.into())
+                Err(RunError::Stopped.into())
             }
             None => workspace.prepare(strategy, builder, stop),
         };
-        if let (Some(shelf), Err(Unready::Rejected(words)), false) = (&shelf, &runner, was_rejected_before) {
+        if let (Some(shelf), Err(BuildError::Compile(words)), false) = (&shelf, &runner, was_rejected_before)
+        {
             shelf.keep_rejection(words);
         }
         let known = identity.map(|identity| (identity.limits, identity.source_digest));
@@ -116,14 +116,14 @@ impl<'a> Entrant<'a> {
         judge: &CaseJudge<'_>,
         cases: &Cases<'_>,
         (turn, index): (usize, usize),
-        case: &Result<OpenCase, Unfinished>,
+        case: &Result<OpenCase, RunError>,
         stop: Stop<'_>,
     ) -> &CaseResult {
         let stop = || stop() || self.unwanted.has(turn);
         let result = self.results[index].get_or_init(|| {
             let case = match case {
                 Ok(case) => case,
-                Err(unfinished) => return verdict::unfinished(&cases.suite.cases[index].name, unfinished),
+                Err(error) => return CaseResult::failed(&cases.suite.cases[index].name, error.clone()),
             };
             let Judged { mut result, is_plain, remark, .. } =
                 judge.judge(&self.runner, case, self.transcripts.as_deref(), &stop);
@@ -148,7 +148,7 @@ impl<'a> Entrant<'a> {
         }
         if self.is_enough.as_ref().is_some_and(|is_enough| is_enough(result, &self.limits)) {
             self.set_patience(1.0);
-            let ends = cases.suite.terms(&cases.suite.cases[index]).and_then(|terms| terms.ends.as_deref());
+            let ends = cases.suite.spec(&cases.suite.cases[index]).and_then(|spec| spec.ends.as_deref());
             let is_ended = |case: &&Case| ends.is_some_and(|start| case.name.starts_with(start));
             let later = cases.suite.cases[index + 1..].iter().take_while(is_ended);
             self.unwanted.add(turn + 1..turn + 1 + later.count());
@@ -169,13 +169,13 @@ impl<'a> Entrant<'a> {
             self.results[index].take();
         }
         let settled = |(result, case): (OnceLock<CaseResult>, &Case)| {
-            result.into_inner().unwrap_or_else(|| verdict::unfinished(&case.name, &Unfinished::Stopped))
+            result.into_inner().unwrap_or_else(|| CaseResult::failed(&case.name, RunError::Stopped))
         };
         let results = std::mem::take(&mut self.results).into_iter().zip(&cases.suite.cases);
         let mut results: Vec<CaseResult> = results.map(settled).collect();
         // A compiler's words can be long, so only the first case carries them all.
-        if let Err((verdict, words)) = judge.prepared(&self.runner) {
-            let brief = verdict::brief(words);
+        if let Err(Failure { verdict, message: words }) = judge.prepared(&self.runner) {
+            let brief = verdict::brief(&words);
             if let Some(first) =
                 results.iter_mut().find(|result| result.verdict == verdict && result.message == brief)
             {

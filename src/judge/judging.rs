@@ -17,10 +17,10 @@ use super::{Event, Observe, notes};
 use crate::check::{Judgement, Jury};
 use crate::config::{Reuse, Validator};
 use crate::content::Content;
-use crate::model::{CaseResult, Limits, Report, Run, Score, Stop, Verdict};
+use crate::model::{BuildError, CaseResult, Failure, Limits, Report, Run, RunError, Score, Stop, Verdict};
 use crate::parallel;
-use crate::process::{Unfinished, inherited_limits_note};
-use crate::program::{Builder, Program, Unready};
+use crate::process::inherited_limits_note;
+use crate::program::{Builder, Program};
 use crate::strategy::{Runner, Strategy};
 
 pub struct Judging<'a> {
@@ -30,11 +30,11 @@ pub struct Judging<'a> {
     pub pool: ThreadPool,
     pub cases: Cases<'a>,
     /// Empty unless the command checks inputs.
-    pub validators: Result<Vec<Jury<'a>>, Unfinished>,
+    pub validators: Result<Vec<Jury<'a>>, RunError>,
     judge: CaseJudge<'a>,
     pub(super) entrants: Vec<Entrant<'a>>,
     /// Programs that were built elsewhere. Their runs follow the entrants'.
-    guests: Vec<Result<Runner<'a>, Unready>>,
+    guests: Vec<Result<Runner<'a>, BuildError>>,
 }
 
 impl<'a> Judging<'a> {
@@ -108,7 +108,7 @@ impl<'a> Judging<'a> {
         self.entrants.len() + self.guests.len() - 1
     }
 
-    fn runner(&self, run: usize) -> &Result<Runner<'a>, Unready> {
+    fn runner(&self, run: usize) -> &Result<Runner<'a>, BuildError> {
         self.entrants
             .get(run)
             .map_or_else(|| &self.guests[run - self.entrants.len()], |entrant| &entrant.runner)
@@ -126,7 +126,7 @@ impl<'a> Judging<'a> {
         self.runner(run).as_ref().is_ok_and(Runner::is_sanitized)
     }
 
-    pub fn ensure_panel(&self) -> Result<(), Unfinished> {
+    pub fn ensure_panel(&self) -> Result<(), RunError> {
         self.judge.panel.as_ref().map(drop).map_err(Clone::clone)
     }
 
@@ -195,7 +195,7 @@ impl<'a> Judging<'a> {
                 }
                 open.take_if(|(other, _)| *other != turn);
                 let (_, case) =
-                    open.get_or_insert_with(|| (turn, cases.open(order[turn]).map_err(Unfinished::from)));
+                    open.get_or_insert_with(|| (turn, cases.open(order[turn]).map_err(RunError::from)));
                 let result = entrants[run].judge(judge, cases, (turn, order[turn]), case, stop);
                 observe(Event::Judged { run, result });
             }
@@ -223,7 +223,7 @@ impl<'a> Judging<'a> {
     }
 
     /// Why this run's strategy cannot be tried at all, if it cannot.
-    pub fn obstacle(&self, run: usize) -> Option<(Verdict, &str)> {
+    pub fn build_failure(&self, run: usize) -> Option<Failure> {
         self.judge.prepared(self.runner(run)).err()
     }
 
@@ -236,14 +236,13 @@ impl<'a> Judging<'a> {
     }
 
     /// What a strategy prints for an input, or the verdict that it earns instead.
-    pub fn solve(&self, run: usize, case: &OpenCase, stop: Stop<'_>) -> Result<Content, (Verdict, String)> {
-        let (_, runner) =
-            self.judge.prepared(self.runner(run)).map_err(|(verdict, words)| (verdict, words.into()))?;
+    pub fn solve(&self, run: usize, case: &OpenCase, stop: Stop<'_>) -> Result<Content, Failure> {
+        let (_, runner) = self.judge.prepared(self.runner(run))?;
         self.judge.solve(runner, case.task(), stop)
     }
 
     /// What an output is worth, by the checker or the comparison.
-    pub fn check(&self, case: &OpenCase, output: &Content, stop: Stop<'_>) -> Result<Judgement, Unfinished> {
+    pub fn check(&self, case: &OpenCase, output: &Content, stop: Stop<'_>) -> Result<Judgement, RunError> {
         self.judge.check(case.task(), output, stop)
     }
 
@@ -254,7 +253,7 @@ impl<'a> Judging<'a> {
     }
 
     /// Builds one more of the problem's own programs.
-    pub fn jury(&self, role: &'static str, path: &Path, stop: Stop<'_>) -> Result<Jury<'a>, Unfinished> {
+    pub fn jury(&self, role: &'static str, path: &Path, stop: Stop<'_>) -> Result<Jury<'a>, RunError> {
         panel::jury(role, path, &[], &self.workspace.settings.check, &self.builder, stop)
     }
 

@@ -26,7 +26,7 @@ pub use cases::OpenCase;
 pub use judging::Judging;
 pub use score::score;
 pub use time_limit::settle_time_limit;
-pub use verdict::{fault, of_unfinished};
+pub use verdict::fault;
 pub use workspace::{Workspace, thread_pool};
 
 /// What a progress display is told. `run` is an index into the strategies.

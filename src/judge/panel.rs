@@ -8,9 +8,8 @@ use anyhow::Context;
 use crate::check::{Jury, OVERVIEW_OPTION, Protocol, named_file};
 use crate::config::{Check, Settings};
 use crate::content::Content;
-use crate::model::{Digest, Stop};
-use crate::process::Unfinished;
-use crate::program::{Builder, Program, Unready};
+use crate::model::{BuildError, Digest, RunError, Stop};
+use crate::program::{Builder, Program};
 
 pub struct Panel<'a> {
     pub checkers: Vec<Jury<'a>>,
@@ -19,7 +18,7 @@ pub struct Panel<'a> {
 }
 
 impl<'a> Panel<'a> {
-    pub fn prepare(check: &Check, builder: &Builder<'a>, stop: Stop<'_>) -> Result<Self, Unfinished> {
+    pub fn prepare(check: &Check, builder: &Builder<'a>, stop: Stop<'_>) -> Result<Self, RunError> {
         let jury = |role, path: &Path, arguments| jury(role, path, arguments, check, builder, stop);
         let interactor_arguments =
             if check.protocol == Protocol::Kattis { &check.arguments[..] } else { &[] };
@@ -80,16 +79,15 @@ pub fn jury<'a>(
     check: &Check,
     builder: &Builder<'a>,
     stop: Stop<'_>,
-) -> Result<Jury<'a>, Unfinished> {
+) -> Result<Jury<'a>, RunError> {
     let built = builder.jury_program(path, check.limits, stop);
-    let mut program = built.map_err(|unready| match unready {
-        Unready::Rejected(words) | Unready::Absent(words) => {
-            Unfinished::Trouble(format!("the {role} {} does not compile\n{words}", path.display()))
+    let mut program = built.map_err(|error| match error {
+        BuildError::Compile(words) | BuildError::Missing(words) => {
+            RunError::Jury(format!("the {role} {} does not compile\n{words}", path.display()))
         }
-        Unready::Unfinished(Unfinished::Trouble(cause)) => {
-            Unfinished::Trouble(format!("the {role}: {cause}"))
+        BuildError::Run(error) => {
+            error.cause().map_or(RunError::Stopped, |cause| RunError::Jury(format!("the {role}: {cause}")))
         }
-        Unready::Unfinished(Unfinished::Stopped) => Unfinished::Stopped,
     })?;
     // It works in a folder of its own, so the files that its arguments name are given in full.
     let mut in_full = |word: &String| match named_file(&check.arguments_folder, word) {

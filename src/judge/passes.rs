@@ -1,30 +1,29 @@
 //! One case of a multi-pass problem.
 
-use anyhow::{Context, anyhow};
+use anyhow::Context;
 
 use super::case::Decided;
-use crate::check::{Exhibit, Pass, Task};
-use crate::process::Unfinished;
+use crate::check::{JuryFile, Pass, Task};
+use crate::model::RunError;
 
 /// Runs the strategy again for as long as the checker writes another input. Each pass has the whole
 /// of each limit, so the figures are those of the pass that used the most.
 pub fn in_passes(
     first: Task<'_>,
     most: usize,
-    once: impl Fn(Task<'_>, usize) -> Result<Decided, Unfinished>,
-) -> Result<Decided, Unfinished> {
+    once: impl Fn(Task<'_>, usize) -> Result<Decided, RunError>,
+) -> Result<Decided, RunError> {
     let mut last = once(Task { pass: Pass::First, ..first }, 1)?;
     for pass in 2.. {
         let Some(feedback) = last.judgement.next.take() else { break };
         if pass > most {
-            return Err(anyhow!(
+            return Err(RunError::Jury(format!(
                 "the checker asked for more than {most} passes; mend it, or raise `validation_passes`"
-            )
-            .into());
+            )));
         }
         let input = &feedback.next_input().context("cannot read nextpass.in")?;
         let task = Task {
-            input: Exhibit { content: input, path: None },
+            input: JuryFile { content: input, path: None },
             pass: Pass::Later(feedback.path()),
             ..first
         };

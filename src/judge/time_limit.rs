@@ -9,8 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Event, Judging, Observe, Workspace};
 use crate::config::{Packaged, Reuse, Settings};
-use crate::model::{Digest, Limits, Status, Stop, Time, Verdict};
-use crate::process::unless_stopped;
+use crate::model::{Digest, Limits, Status, Stop, Time, Verdict, unless_stopped};
 use crate::store::Memo;
 use crate::suite::{Selection, Suite};
 

@@ -1,10 +1,11 @@
 //! Scores a package's tree of groups, each from the results of its parts.
 
-use crate::model::{CaseResult, Grading, Group, GroupResult, Scoring, SharedSort, Verdict};
-use crate::process::Unfinished;
+use crate::model::{
+    CaseResult, Failure, Grading, Group, GroupResult, RunError, Scoring, SharedSort, Verdict,
+};
 
 /// The package's own: from its flags and the parts' results to the group's.
-pub type Grader<'a> = &'a dyn Fn(&[String], &[(Verdict, f64)]) -> Result<(Verdict, f64), Unfinished>;
+pub type Grader<'a> = &'a dyn Fn(&[String], &[(Verdict, f64)]) -> Result<(Verdict, f64), RunError>;
 
 /// The default grader's order. Any other failure comes after these.
 const WORST_FIRST: [Verdict; 4] =
@@ -62,7 +63,7 @@ impl Tree<'_> {
         } else {
             Ok((first_error(&counted), 0.0))
         };
-        let (verdict, score) = graded.unwrap_or_else(|unfinished| self.give_up(group, unfinished));
+        let (verdict, score) = graded.unwrap_or_else(|error| self.give_up(group, error));
         let score = if grading.must_be_accepted && verdict.is_failure() { 0.0 } else { score };
         // A group that was not to be run has not been passed.
         let passed_on =
@@ -94,7 +95,7 @@ impl Tree<'_> {
         group: &Group,
         grading: &Grading,
         parts: &[(Verdict, f64)],
-    ) -> Result<(Verdict, f64), Unfinished> {
+    ) -> Result<(Verdict, f64), RunError> {
         let undecided = [Verdict::JudgeError, Verdict::CompileError, Verdict::Skipped]
             .into_iter()
             .find(|&verdict| parts.iter().any(|part| part.0 == verdict));
@@ -108,7 +109,7 @@ impl Tree<'_> {
             (Some(verdict), ..) => return Ok((verdict, by_default(group, grading, parts).1)),
             (None, Scoring::Custom, Some(grader)) => grader(&grading.flags, parts)?,
             (None, Scoring::Custom, None) => {
-                return Err(Unfinished::Trouble("the package's grader is not at hand".to_owned()));
+                return Err(RunError::Judge("the package's grader is not at hand".to_owned()));
             }
             (None, ..) => by_default(group, grading, parts),
         };
@@ -122,15 +123,15 @@ impl Tree<'_> {
                 || format!("most that it may is {}", most.unwrap_or(f64::MAX)),
                 |least| format!("least that it may is {least}"),
             );
-            return Err(Unfinished::Trouble(format!(
+            return Err(RunError::Judge(format!(
                 "it scores {points}, and the {bound}; mend the package's scores"
             )));
         }
         Ok((verdict, points))
     }
 
-    fn give_up(&mut self, group: &Group, unfinished: Unfinished) -> (Verdict, f64) {
-        let (verdict, cause) = super::of_unfinished(&unfinished);
+    fn give_up(&mut self, group: &Group, error: RunError) -> (Verdict, f64) {
+        let Failure { verdict, message: cause } = error.into();
         let last = group.members.iter().rev().find(|&&case| self.cases[case].verdict != Verdict::Skipped);
         if let Some(case) = last.map(|&case| &mut self.cases[case]) {
             case.message =

@@ -1,52 +1,43 @@
 //! From how a program ended to whose fault that is. Everything here is pure.
 
-use std::sync::Arc;
-
 use crate::check::{Interaction, Judgement};
-use crate::model::{CaseResult, Limits, Size, Time, Verdict, readable};
-use crate::process::{Ending, Exit, Resource, Unfinished, signal_name};
-use crate::program::Unready;
+use crate::model::{Failure, Limits, RunError, Size, Time, Verdict, readable};
+use crate::process::{Ending, Exit, Resource, signal_name};
 
 const STDERR_LINES: usize = 12;
 const STDERR_LINE_CHARACTERS: usize = 200;
 
-/// The verdict that a run has earned whatever it printed, if any. `out_of_memory` is what its
+/// Returns the verdict that a run has earned whatever it printed, if any. `out_of_memory` is what its
 /// runtime prints when it is refused memory.
-pub fn fault(
-    exit: &Exit,
-    limits: &Limits,
-    output_limit: u64,
-    out_of_memory: &[String],
-) -> Option<(Verdict, String)> {
-    let too_slow = || (Verdict::TimeLimit, format!("used more than {} of CPU time", Time(limits.time)));
-    let too_large = || (Verdict::MemoryLimit, format!("needed more than {} of memory", Size(limits.memory)));
+pub fn fault(exit: &Exit, limits: &Limits, output_limit: u64, out_of_memory: &[String]) -> Option<Failure> {
+    use Verdict::*;
+    let too_slow = || TimeLimit.because(format!("used more than {} of CPU time", Time(limits.time)));
+    let too_large = || MemoryLimit.because(format!("needed more than {} of memory", Size(limits.memory)));
     let crashed = |how: String| {
         let stderr = readable(&exit.stderr);
         let was_refused_memory = out_of_memory.iter().any(|words| stderr.contains(words));
-        let (verdict, cause) = if was_refused_memory { too_large() } else { (Verdict::RuntimeError, how) };
-        (verdict, format!("{cause}\n{}", last_words(&stderr)).trim_end().to_owned())
+        let Failure { verdict, message } =
+            if was_refused_memory { too_large() } else { RuntimeError.because(how) };
+        verdict.because(format!("{message}\n{}", last_lines(&stderr)).trim_end())
     };
     Some(match exit.ending {
-        Ending::Starved => (
-            Verdict::JudgeError,
-            "the machine is too busy to time this run; try again when it is quieter".to_owned(),
-        ),
-        // It was let go on only to see how slow it is, so what else it then did does not count.
+        Ending::Starved => {
+            JudgeError.because("the machine is too busy to time this run; try again when it is quieter")
+        }
+        // It was allowed to go on only to show how slow it is, so what else it then did does not count.
         _ if exit.cpu > limits.cutoff() => too_slow(),
         Ending::Exceeded(Resource::Output) => {
-            (Verdict::OutputLimit, format!("wrote more than {}", Size(output_limit)))
+            OutputLimit.because(format!("wrote more than {}", Size(output_limit)))
         }
-        Ending::Exceeded(Resource::Files) => {
-            (Verdict::OutputLimit, "wrote more files than the sandbox holds".to_owned())
-        }
+        Ending::Exceeded(Resource::Files) => OutputLimit.because("wrote more files than the sandbox holds"),
         Ending::Exceeded(Resource::Memory) => too_large(),
         _ if exit.memory > Some(limits.memory) => too_large(),
         Ending::Exceeded(Resource::Cpu) => too_slow(),
         _ if exit.cpu > limits.time => too_slow(),
-        Ending::Exceeded(Resource::Wall) => (
-            Verdict::TimeLimit,
-            format!("was still sleeping or waiting after {} on the wall clock", Time(limits.wall())),
-        ),
+        Ending::Exceeded(Resource::Wall) => TimeLimit.because(format!(
+            "was still sleeping or waiting after {} on the wall clock",
+            Time(limits.wall())
+        )),
         Ending::Signalled(signal) => crashed(format!("killed by {}", signal_name(signal))),
         Ending::Exited(0) => return None,
         Ending::Exited(code) => crashed(format!("exit code {code}")),
@@ -65,17 +56,17 @@ pub fn of_interaction(
     interaction: &Interaction,
     limits: &Limits,
     out_of_memory: &[String],
-) -> Result<Judgement, Unfinished> {
+) -> Result<Judgement, RunError> {
     let exit = interaction.solver.as_ref().filter(|_| !interaction.interactor_was_first);
     let fault = exit.and_then(|exit| fault(exit, limits, limits.output_for(0), out_of_memory));
-    let Some((verdict, message)) = fault else { return interaction.judgement.clone() };
+    let Some(Failure { verdict, message }) = fault else { return interaction.judgement.clone() };
     if !exit.is_some_and(is_waiting) {
         return Ok(Judgement::failed(verdict, message));
     }
     // A solver that was only waiting cannot be blamed for an interactor that kept it waiting.
     if interaction.interactor_stalled || interaction.interactor_busy > limits.wall() / 2 {
         let slow = "the interactor kept the solver waiting past the wall-clock limit; speed it up, or raise --time-limit";
-        return Err(interaction.judgement.clone().err().unwrap_or(Unfinished::Trouble(slow.to_owned())));
+        return Err(interaction.judgement.clone().err().unwrap_or(RunError::Jury(slow.to_owned())));
     }
     Ok(Judgement::failed(verdict, format!("{message}; it may not be flushing its output")))
 }
@@ -93,33 +84,13 @@ fn is_waiting(exit: &Exit) -> bool {
     exit.ending == Ending::Exceeded(Resource::Wall)
 }
 
-pub fn of_unready(unready: &Unready) -> (Verdict, &str) {
-    match unready {
-        Unready::Rejected(words) => (Verdict::CompileError, words),
-        Unready::Absent(why) => (Verdict::Missing, why),
-        Unready::Unfinished(unfinished) => of_unfinished(unfinished),
-    }
-}
-
-pub fn of_unfinished(unfinished: &Unfinished) -> (Verdict, &str) {
-    match unfinished {
-        Unfinished::Trouble(cause) => (Verdict::JudgeError, cause),
-        Unfinished::Stopped => (Verdict::Skipped, ""),
-    }
-}
-
-pub fn unfinished(case: &Arc<str>, unfinished: &Unfinished) -> CaseResult {
-    let (verdict, cause) = of_unfinished(unfinished);
-    CaseResult::unmeasured(case, verdict, cause.to_owned())
-}
-
 /// The one line of a compiler's words that says most.
 pub fn brief(words: &str) -> String {
     let error = words.lines().find(|line| line.contains("rror:") || line.starts_with("error"));
     error.or(words.lines().next()).unwrap_or_default().chars().take(300).collect()
 }
 
-fn last_words(stderr: &str) -> String {
+fn last_lines(stderr: &str) -> String {
     // AddressSanitizer follows its one-line summary with a page of memory dump.
     let stderr = stderr.split("Shadow bytes around the buggy address").next().unwrap_or_default();
     let end_of = |line: &str| match line.char_indices().nth_back(STDERR_LINE_CHARACTERS) {
@@ -163,7 +134,7 @@ mod tests {
             (exit(Ending::Starved, 1, 1, ""), Some(JudgeError)),
         ] {
             assert_eq!(
-                fault(&exit, &LIMITS, MIB, &["MemoryError".into()]).map(|fault| fault.0),
+                fault(&exit, &LIMITS, MIB, &["MemoryError".into()]).map(|fault| fault.verdict),
                 verdict,
                 "{exit:?}"
             );

@@ -8,9 +8,9 @@ use anyhow::{Context, anyhow};
 
 use super::memory::Memory;
 use crate::config::Settings;
-use crate::model::{SOLVER_STACK_BYTES, Stop};
+use crate::model::{BuildError, SOLVER_STACK_BYTES, Stop};
 use crate::process::{Launchers, Sandbox};
-use crate::program::{Builder, Cache, Identity, Origin, Program, Tools, Unready};
+use crate::program::{Builder, Cache, Identity, Origin, Program, Tools};
 use crate::strategy::{Kind, Outputs, Runner, Strategy};
 use crate::suite::Suite;
 
@@ -43,7 +43,7 @@ impl<'a> Workspace<'a> {
     pub fn builder(&self) -> Builder<'_> {
         let own_files = self.settings.file_io.as_ref().map(|files| [files.input.as_str(), &files.output]);
         let mut listed = self.settings.selection.roll.iter().flat_map(|roll| &roll.cases);
-        let has_files = listed.any(|case| !case.terms.files.is_empty());
+        let has_files = listed.any(|case| !case.spec.files.is_empty());
         Builder {
             languages: &self.settings.languages,
             launchers: &self.launchers,
@@ -64,14 +64,14 @@ impl<'a> Workspace<'a> {
         strategy: &'r Strategy,
         builder: &Builder<'_>,
         stop: Stop<'_>,
-    ) -> Result<Runner<'r>, Unready> {
+    ) -> Result<Runner<'r>, BuildError> {
         let limits = &self.settings.limits;
         Ok(match &strategy.kind {
             Kind::BuiltIn(solver) => Runner::BuiltIn(*solver, *limits),
             Kind::Function(function) => Runner::Function(function, *limits),
             Kind::Program(origin) => self.runner_of(builder.program(origin, *limits, stop)?),
             Kind::Outputs(bundle) => Runner::Outputs(Outputs::pair(bundle, self.suite.names(), *limits)),
-            Kind::Unusable(unready) => return Err(unready.clone()),
+            Kind::Unusable(error) => return Err(error.clone()),
         })
     }
 

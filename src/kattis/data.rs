@@ -10,7 +10,7 @@ use walkdir::WalkDir;
 use super::group_file::{GroupFile, arguments};
 use super::problem_file::{ProblemFile, Version};
 use super::reader::{Entry, Reader};
-use crate::check::{Terms, is_called};
+use crate::check::{CaseSpec, is_called};
 use crate::program::MOST_WORKING_FILES;
 
 const MOST_DEPTH: usize = 16;
@@ -51,7 +51,7 @@ pub struct Folder {
 pub struct TestCase {
     pub name: Arc<str>,
     pub has_answer: bool,
-    pub terms: Terms,
+    pub spec: CaseSpec,
 }
 
 /// An input or an output on which the package's own validators are tried.
@@ -127,8 +127,8 @@ impl Data {
     ) -> Result<(), String> {
         let is_among =
             |programs: &[PathBuf], name: &str| programs.iter().any(|program| is_called(program, name));
-        for TestCase { name, terms, .. } in self.all_cases() {
-            let Terms { checker_args, validator_args, only_checker, .. } = terms;
+        for TestCase { name, spec, .. } in self.all_cases() {
+            let CaseSpec { checker_args, validator_args, only_checker, .. } = spec;
             for (arguments, programs, side) in
                 [(&*validator_args, of_inputs, "input"), (&*checker_args, of_outputs, "output")]
             {
@@ -251,7 +251,7 @@ impl Walk<'_, '_> {
         let shown = |ends: &[&str]| {
             ends.iter().find(|end| has(end)).map(|end| self.reader.real(&format!("{stem}{end}")))
         };
-        let terms = Terms {
+        let spec = CaseSpec {
             shown_input: shown(&[".in.statement"]),
             shown_answer: shown(&[".out", ".ans.statement"]),
             arguments: settings.args.unwrap_or_default().0,
@@ -259,9 +259,9 @@ impl Walk<'_, '_> {
             checker_args,
             validator_args: arguments(settings.input_validator_args.as_ref()),
             is_hidden: !settings.full_feedback.unwrap_or(*is_sample),
-            ..Terms::default()
+            ..CaseSpec::default()
         };
-        let case = TestCase { name: stem["data/".len()..].into(), has_answer: has(".ans"), terms };
+        let case = TestCase { name: stem["data/".len()..].into(), has_answer: has(".ans"), spec };
         let Some(purpose) = self.purpose else {
             // What a statement shows as a sample's output must be accepted.
             let shown = if has(".out") {

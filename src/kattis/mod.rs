@@ -97,7 +97,7 @@ impl Package {
         let sought =
             submissions.iter().flat_map(|ours| &ours.demands).filter_map(|demand| demand.message.clone());
         let sought: Vec<String> = sought.collect();
-        data.cases.iter_mut().for_each(|case| case.terms.sought.clone_from(&sought));
+        data.cases.iter_mut().for_each(|case| case.spec.sought.clone_from(&sought));
         let Reader { strays, mut faults, .. } = reader;
         faults.extend(data.has_only_samples().then(|| ONLY_SAMPLES.to_owned()));
         let has_accepted = submissions.iter().any(Submission::is_accepted);

@@ -6,7 +6,7 @@ use super::data::{Data, Folder};
 use super::group_file::{GraderKind, GroupFile, OnReject};
 use super::problem_file::{ProblemFile, Version};
 use super::reader::Reader;
-use crate::check::Worth;
+use crate::check::CheckerScore;
 use crate::model::{Grading, Group, Scoring, did_you_mean};
 
 const POINTS: [(&str, Scoring); 4] =
@@ -53,10 +53,10 @@ pub fn plan(data: &mut Data, problem: &ProblemFile, reader: &mut Reader<'_>) -> 
     })?;
     let Tree { groups, data, .. } = tree;
     if !problem.is_scoring {
-        data.cases.iter_mut().for_each(|case| case.terms.worth = Worth::PassOrFail);
+        data.cases.iter_mut().for_each(|case| case.spec.checker_score = CheckerScore::PassOrFail);
     }
     for fixture in &mut data.fixtures {
-        fixture.case.terms.worth = Worth::Ignored;
+        fixture.case.spec.checker_score = CheckerScore::Ignored;
     }
     let is_needed = problem.is_scoring || groups.iter().any(|group| !is_strict(group));
     ensure!(
@@ -153,14 +153,14 @@ impl<'a> Tree<'a> {
         for index in (0..self.groups.len() - 1).rev().chain([self.groups.len() - 1]) {
             self.groups[index].points = self.best_of(index);
             let worth = if self.problem.gives_scores {
-                Worth::Open { is_required: false }
+                CheckerScore::Unbounded { is_required: false }
             } else {
-                Worth::PassOrFail
+                CheckerScore::PassOrFail
             };
             let ends = self.ended_by_a_failure_in(index);
             for case in self.own_cases(index) {
-                let terms = &mut self.data.cases[case].terms;
-                (terms.worth, terms.ends) = (worth, ends.clone());
+                let spec = &mut self.data.cases[case].spec;
+                (spec.checker_score, spec.ends) = (worth, ends.clone());
             }
         }
         Ok(())
@@ -244,11 +244,11 @@ impl<'a> Tree<'a> {
             _ => most,
         };
         for case in cases {
-            self.data.cases[case].terms.worth = match share {
-                _ if is_sample => Worth::Ignored,
-                _ if all_or_nothing => Worth::PassOrFail,
-                f64::INFINITY => Worth::Open { is_required: true },
-                _ => Worth::UpTo(share),
+            self.data.cases[case].spec.checker_score = match share {
+                _ if is_sample => CheckerScore::Ignored,
+                _ if all_or_nothing => CheckerScore::PassOrFail,
+                f64::INFINITY => CheckerScore::Unbounded { is_required: true },
+                _ => CheckerScore::UpTo(share),
             };
         }
         for &group in &inner {

@@ -1,17 +1,18 @@
 //! The plain data that every other module shares.
 
+mod built_in;
 mod candidates;
 mod case;
 mod comparison;
 mod digest;
 mod disclosure;
 mod excerpt;
+mod failure;
 mod group;
 mod limits;
 mod millis;
 mod mistake;
 mod printable;
-mod problem;
 mod report;
 mod shard;
 mod sorting;
@@ -20,18 +21,19 @@ mod validation;
 mod verdict;
 mod words;
 
+pub use built_in::{Budget, BuiltInProblem, SOLVER_STACK_BYTES, Solver, Unsolved};
 pub use candidates::{Candidates, chunks};
 pub use case::{Case, CaseFile};
 pub use comparison::{Comparison, MovedCase, Speed, Timing};
 pub use digest::Digest;
 pub use disclosure::Disclosure;
 pub use excerpt::{Excerpt, Excerpts};
+pub use failure::{BuildError, Failure, RunError, unless_stopped};
 pub use group::{Grading, Group, Scoring};
 pub use limits::{Limits, MIB, Size, Time};
 pub use millis::millis;
 pub use mistake::mistake_at;
 pub use printable::{escaped, printable, readable};
-pub use problem::{Budget, Problem, SOLVER_STACK_BYTES, Solver, Unsolved};
 pub use report::{
     CaseResult, GroupResult, Isolation, Outcome, Purpose, Remarks, Report, Run, Score, SuiteRecord,
 };

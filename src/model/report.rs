@@ -7,8 +7,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Comparison, Digest, Excerpts, Finding, Group, Limits, Scoring, Severity, Shard, Stress, Validation,
-    Verdict, millis, unbounded,
+    Comparison, Digest, Excerpts, Failure, Finding, Group, Limits, Scoring, Severity, Shard, Stress,
+    Validation, Verdict, millis, unbounded,
 };
 
 /// The report of one docket command.
@@ -291,6 +291,11 @@ pub struct Remarks {
 impl CaseResult {
     pub fn points(&self) -> Option<f64> {
         self.checker.as_ref()?.points
+    }
+
+    pub fn failed(name: &Arc<str>, failure: impl Into<Failure>) -> Self {
+        let Failure { verdict, message } = failure.into();
+        Self::unmeasured(name, verdict, message)
     }
 
     pub fn unmeasured(name: &Arc<str>, verdict: Verdict, message: String) -> Self {

@@ -8,7 +8,7 @@ use std::fmt::Display;
 use std::path::Path;
 
 use super::{Mode, Rule, Spacing, Tolerance};
-use crate::check::{Protocol, Terms, Worth};
+use crate::check::{CaseSpec, CheckerScore, Protocol};
 use crate::config::Settings;
 use crate::model::Digest;
 
@@ -40,17 +40,17 @@ pub fn of_check(settings: &Settings, arguments: &[String], sources: &[Option<Dig
 }
 
 /// Identifies what a case has beside its input and its answer. `files` are the digests of its files.
-pub fn of_case_spec(spec: &Terms, files: &[Digest]) -> Digest {
+pub fn of_case_spec(spec: &CaseSpec, files: &[Digest]) -> Digest {
     let file =
         |((name, _), content): (&(String, _), &Digest)| format!("({}, {})", quoted(name), digest(*content));
     let by_name =
         spec.checker_args.by_name.iter().map(|(name, own)| format!("{}: {}", quoted(name), words(own)));
-    let score = match spec.worth {
-        Worth::Share => "Share".to_owned(),
-        Worth::Ignored => "Ignored".to_owned(),
-        Worth::PassOrFail => "PassOrFail".to_owned(),
-        Worth::UpTo(points) => format!("UpTo({points:?})"),
-        Worth::Open { is_required } => format!("Open {{ is_required: {is_required} }}"),
+    let score = match spec.checker_score {
+        CheckerScore::Share => "Share".to_owned(),
+        CheckerScore::Ignored => "Ignored".to_owned(),
+        CheckerScore::PassOrFail => "PassOrFail".to_owned(),
+        CheckerScore::UpTo(points) => format!("UpTo({points:?})"),
+        CheckerScore::Unbounded { is_required } => format!("Open {{ is_required: {is_required} }}"),
     };
     Digest::of([format!(
         "({}, {}, {}, Arguments {{ for_all: {}, by_name: {{{}}} }}, {}, {score})",

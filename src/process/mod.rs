@@ -170,29 +170,6 @@ pub struct Finished {
     pub taken: Vec<Option<Content>>,
 }
 
-/// Why there is nothing to say about the program.
-#[derive(Clone, Debug)]
-pub enum Unfinished {
-    Stopped,
-    /// docket's own trouble, never the program's.
-    Trouble(String),
-}
-
-impl From<anyhow::Error> for Unfinished {
-    fn from(error: anyhow::Error) -> Self {
-        Self::Trouble(format!("{error:#}"))
-    }
-}
-
-/// For a caller that cannot go on after trouble, but winds up in good order after a stop.
-pub fn unless_stopped<T>(result: Result<T, Unfinished>) -> anyhow::Result<Option<T>> {
-    match result {
-        Ok(value) => Ok(Some(value)),
-        Err(Unfinished::Stopped) => Ok(None),
-        Err(Unfinished::Trouble(cause)) => anyhow::bail!(cause),
-    }
-}
-
 /// What the sandbox shows and hides beyond its defaults. Paths are canonical.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Sandbox {

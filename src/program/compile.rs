@@ -12,12 +12,10 @@ use super::cache::{self, Build};
 use super::source::{Source, SourceFile};
 use super::template::Values;
 use super::toolchain::Toolchain;
-use super::{Builder, Unready, depfile};
+use super::{Builder, depfile};
 use crate::content::Content;
-use crate::model::{Digest, MIB, Size, Stop, Time, readable};
-use crate::process::{
-    Bounds, Ending, Finished, Job, Resource, Unfinished, free_bytes, signal_name, stack_bytes,
-};
+use crate::model::{BuildError, Digest, MIB, RunError, Size, Stop, Time, readable};
+use crate::process::{Bounds, Ending, Finished, Job, Resource, free_bytes, signal_name, stack_bytes};
 
 const MEMORY: u64 = 2048 * MIB;
 const FILES: u64 = 512 * MIB;
@@ -42,12 +40,12 @@ impl Builder<'_> {
         source: &Source<'_>,
         toolchain: &Toolchain<'_>,
         stop: Stop<'_>,
-    ) -> Result<Build, Unready> {
+    ) -> Result<Build, BuildError> {
         let key = self.key(source, toolchain);
         if let Some(build) = self.cache().find(key, &source.origin) {
             return Ok(build);
         }
-        let timed_out = |result: &Result<(Build, Option<Finished>), Unfinished>| {
+        let timed_out = |result: &Result<(Build, Option<Finished>), RunError>| {
             let Ok((_, Some(Finished { exit, .. }))) = result else { return false };
             matches!(exit.ending, Ending::Exceeded(Resource::Cpu | Resource::Wall) | Ending::Starved)
         };
@@ -96,7 +94,7 @@ impl Builder<'_> {
         source: &Source<'_>,
         toolchain: &Toolchain<'_>,
         stop: Stop<'_>,
-    ) -> Result<(Build, Option<Finished>), Unfinished> {
+    ) -> Result<(Build, Option<Finished>), RunError> {
         let no_room = "cannot make a build folder; free some space or set XDG_CACHE_HOME";
         let build = self.cache().start().context(no_room)?;
         if !source.in_place {
@@ -119,7 +117,13 @@ impl Builder<'_> {
 
     /// A compiler's words cannot say whose fault it was, since a source can make it say anything.
     /// Whether it can build a program that is known to be right does.
-    fn blame(&self, failed: &Finished, build: &Build, toolchain: &Toolchain<'_>, stop: Stop<'_>) -> Unready {
+    fn blame(
+        &self,
+        failed: &Finished,
+        build: &Build,
+        toolchain: &Toolchain<'_>,
+        stop: Stop<'_>,
+    ) -> BuildError {
         let language = toolchain.language;
         let said = |finished: &Finished| {
             // Where the compiler lists its dependencies, that is all that its output holds.
@@ -152,12 +156,12 @@ impl Builder<'_> {
         match Source::sample(language)
             .map(|sample| self.retries.run(|| self.compile(&sample, toolchain, stop), |_| false).0)
         {
-            Some(Err(unfinished)) => unfinished.into(),
+            Some(Err(error)) => error.into(),
             Some(Ok((_, Some(sample)))) if sample.exit.ending != Ending::Exited(0) => {
                 let (name, words) = (&language.name, said(&sample));
                 anyhow!("the {name} toolchain cannot build even a trivial program; check its installation and [languages.{name}]\n{words}").into()
             }
-            _ => Unready::Rejected(message),
+            _ => BuildError::Compile(message),
         }
     }
 }

@@ -7,10 +7,10 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 
+use super::Languages;
 use super::source::{MOST_BYTES, MOST_FILES, Reach, Source, SourceFile, files_in};
-use super::{Languages, Unready};
 use crate::content::Content;
-use crate::model::Size;
+use crate::model::{BuildError, Size};
 
 /// For a program's own, and as many again for a case's. Each takes a descriptor.
 pub const MOST_WORKING_FILES: usize = 100;
@@ -128,7 +128,7 @@ impl Conventions {
         languages: &'a Languages,
         reach: Reach<'_>,
         has_pypy: impl Fn() -> bool,
-    ) -> Result<Source<'a>, Unready> {
+    ) -> Result<Source<'a>, BuildError> {
         let units = || source.files.iter().filter(|file| file.is_unit);
         let is_old = source.language.name == "python" && units().any(|file| asks_for_python2(&file.bytes));
         let wants_numpy = units().any(|file| memchr::memmem::find(&file.bytes, b"numpy").is_some());
@@ -138,12 +138,12 @@ impl Conventions {
             && !self.languages.iter().any(|allowed| allowed == name)
         {
             let allowed = self.languages.join(", ");
-            return Err(Unready::Rejected(format!("the problem does not allow {name}, only {allowed}")));
+            return Err(BuildError::Compile(format!("the problem does not allow {name}, only {allowed}")));
         }
         let code = source.files.iter().filter(|file| file.is_unit || source.language.is_header(&file.path));
         let size: u64 = code.map(|file| file.bytes.len() as u64).sum();
         if let Some(most) = self.most_code.filter(|&most| size > most) {
-            return Err(Unready::Rejected(format!(
+            return Err(BuildError::Compile(format!(
                 "the source has {size} bytes, and the problem allows {}",
                 Size(most)
             )));
@@ -159,7 +159,7 @@ impl Conventions {
         if included.is_empty() {
             return Ok(source);
         }
-        source.with_included(included).map_err(|cause| Unready::Rejected(format!("{cause:#}")))
+        source.with_included(included).map_err(|cause| BuildError::Compile(format!("{cause:#}")))
     }
 }
 

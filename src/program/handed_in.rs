@@ -9,14 +9,13 @@ use anyhow::ensure;
 use super::data::{self, Mentions};
 use super::language::Languages;
 use super::outline::Syntax;
+use super::search_paths;
 use super::selection::Selection;
 use super::source::{MOST_BYTES, Source, SourceFile, is_case_file};
-use super::{Unready, search_paths};
 use crate::bundle::litter::strip_end;
 use crate::bundle::{Bundle, Entry, Flaw, common_folder};
 use crate::content::Content;
-use crate::model::{Size, Verdict, some_of};
-use crate::process::Unfinished;
+use crate::model::{BuildError, RunError, Size, Verdict, some_of};
 
 /// The longest name, and well within the longest path, that Linux takes.
 const LONGEST_NAME: usize = 255;
@@ -48,11 +47,11 @@ impl From<String> for Note {
     }
 }
 
-impl From<Flaw> for Unready {
+impl From<Flaw> for BuildError {
     fn from(flaw: Flaw) -> Self {
         match flaw {
-            Flaw::Sender(cause) | Flaw::TooLarge(cause) => Self::Rejected(cause),
-            Flaw::Judge(cause) => Self::Unfinished(Unfinished::Trouble(cause)),
+            Flaw::Sender(cause) | Flaw::TooLarge(cause) => Self::Compile(cause),
+            Flaw::Judge(cause) => Self::Run(RunError::Judge(cause)),
         }
     }
 }
@@ -78,7 +77,7 @@ struct Files<'a> {
 }
 
 impl<'a> Files<'a> {
-    fn of(bundle: &'a Bundle, languages: &Languages) -> Result<Self, Unready> {
+    fn of(bundle: &'a Bundle, languages: &Languages) -> Result<Self, BuildError> {
         let names: HashSet<&Path> = bundle.files.iter().map(|file| Path::new(&file.name)).collect();
         // The innermost wrapper stays, since it may be the Python package that the files import each other from.
         let top = bundle.top();
@@ -100,7 +99,10 @@ impl<'a> Files<'a> {
                     files.code.push(SourceFile::new(path.into(), bytes));
                 }
                 Err(Flaw::TooLarge(_)) => {
-                    return Err(Unready::Rejected(format!("the source is larger than {}", Size(MOST_BYTES))));
+                    return Err(BuildError::Compile(format!(
+                        "the source is larger than {}",
+                        Size(MOST_BYTES)
+                    )));
                 }
                 Err(flaw @ Flaw::Sender(_)) => files.unreadable.push(flaw),
                 Err(flaw) => return Err(flaw.into()),
@@ -178,8 +180,8 @@ impl<'a> Source<'a> {
         bundle: &Bundle,
         languages: &'a Languages,
         reserved: &[PathBuf],
-    ) -> Result<(Self, Vec<Note>), Unready> {
-        let rejected = |cause: anyhow::Error| Unready::Rejected(format!("{cause:#}"));
+    ) -> Result<(Self, Vec<Note>), BuildError> {
+        let rejected = |cause: anyhow::Error| BuildError::Compile(format!("{cause:#}"));
         let files = Files::of(bundle, languages)?;
         let selection = Selection::among(&files.code, languages, None, &|index| {
             files.renamed.binary_search(&index).is_ok()
@@ -258,7 +260,7 @@ fn bytes_of(
     decode: fn(&Content) -> std::io::Result<Option<Content>>,
 ) -> Result<Vec<u8>, Flaw> {
     let mut content = file.open(most)?;
-    let bytes = content.mend(decode).and_then(|_| Ok(content.bytes()?.into_owned()));
+    let bytes = content.convert(decode).and_then(|_| Ok(content.bytes()?.into_owned()));
     bytes.map_err(|error| Flaw::Judge(format!("cannot read {}: {error}", file.name)))
 }
 

@@ -28,8 +28,8 @@ use anyhow::{Context, anyhow};
 
 use crate::bundle::Bundle;
 use crate::content::Content;
-use crate::model::{Digest, Limits, MIB, SharedSort, Stop};
-use crate::process::{Command, Launchers, Retries, Unfinished};
+use crate::model::{BuildError, Digest, Limits, MIB, RunError, SharedSort, Stop};
+use crate::process::{Command, Launchers, Retries};
 use cache::Build;
 pub use cache::Cache;
 pub use conventions::{Constants, Conventions, Declared, MOST_WORKING_FILES, asks_for_python2};
@@ -199,22 +199,6 @@ enum Role {
     Jury,
 }
 
-/// Why there is no program to run.
-#[derive(Clone, Debug)]
-pub enum Unready {
-    /// The source's fault, in the compiler's words.
-    Rejected(String),
-    /// Nothing that could be judged was handed in.
-    Absent(String),
-    Unfinished(Unfinished),
-}
-
-impl<E: Into<Unfinished>> From<E> for Unready {
-    fn from(error: E) -> Self {
-        Self::Unfinished(error.into())
-    }
-}
-
 pub struct Builder<'a> {
     pub languages: &'a Languages,
     pub launchers: &'a Launchers,
@@ -234,7 +218,7 @@ pub struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    pub fn program(&self, origin: &Origin, limits: Limits, stop: Stop<'_>) -> Result<Program, Unready> {
+    pub fn program(&self, origin: &Origin, limits: Limits, stop: Stop<'_>) -> Result<Program, BuildError> {
         match origin {
             Origin::Command { words, folder } => {
                 Ok(Program::plain(self.command_line(words, folder, stop)?, limits))
@@ -246,7 +230,7 @@ impl Builder<'_> {
         }
     }
 
-    pub fn identify(&self, bundle: &Bundle, limits: Limits, stop: Stop<'_>) -> Result<Identity, Unready> {
+    pub fn identify(&self, bundle: &Bundle, limits: Limits, stop: Stop<'_>) -> Result<Identity, BuildError> {
         let source = self.handed_in(bundle)?;
         let toolchain = Toolchain::find(source.language, &self.tools, self.settings_folder, stop)?;
         let data: Vec<_> = source.data.iter().map(source::SourceFile::digest).collect();
@@ -263,13 +247,13 @@ impl Builder<'_> {
         })
     }
 
-    fn handed_in(&self, bundle: &Bundle) -> Result<Source<'_>, Unready> {
+    fn handed_in(&self, bundle: &Bundle) -> Result<Source<'_>, BuildError> {
         let (source, _) = Source::of_bundle(bundle, self.languages, &self.reserved)?;
         self.for_role(source, Role::Strategy)
     }
 
     /// A checker or an interactor.
-    pub fn jury_program(&self, path: &Path, limits: Limits, stop: Stop<'_>) -> Result<Program, Unready> {
+    pub fn jury_program(&self, path: &Path, limits: Limits, stop: Stop<'_>) -> Result<Program, BuildError> {
         self.at_path(path, None, Role::Jury, limits, stop)
     }
 
@@ -280,15 +264,15 @@ impl Builder<'_> {
         role: Role,
         limits: Limits,
         stop: Stop<'_>,
-    ) -> Result<Program, Unready> {
+    ) -> Result<Program, BuildError> {
         let named = || path.display().to_string();
         let path = std::path::absolute(path).with_context(named)?;
         if let Some((conventions, Declared { language: None, .. })) = self.declared(&path) {
             return self.scripted(&path, conventions, role, limits, stop);
         }
-        let source = self.source(&path, language, role).map_err(|unready| match unready {
-            Unready::Unfinished(Unfinished::Trouble(cause)) => anyhow!("{}: {cause}", named()).into(),
-            unready => unready,
+        let source = self.source(&path, language, role).map_err(|error| match error {
+            BuildError::Run(error) => error.context(named()).into(),
+            error => error,
         });
         match source? {
             Some(source) => self.built(&source, limits, stop),
@@ -315,7 +299,12 @@ impl Builder<'_> {
     }
 
     /// Gives `None` for a file in no language.
-    fn source(&self, path: &Path, language: Option<&str>, role: Role) -> Result<Option<Source<'_>>, Unready> {
+    fn source(
+        &self,
+        path: &Path,
+        language: Option<&str>,
+        role: Role,
+    ) -> Result<Option<Source<'_>>, BuildError> {
         let declared = self.declared(path);
         let reach = declared.map_or(self.reach(), |(conventions, own)| conventions.reach(self.reach(), own));
         let language = language.or(declared.and_then(|(_, own)| own.language.as_deref()));
@@ -333,7 +322,7 @@ impl Builder<'_> {
         Ok(Some(source))
     }
 
-    fn for_role<'s>(&'s self, mut source: Source<'s>, role: Role) -> Result<Source<'s>, Unready> {
+    fn for_role<'s>(&'s self, mut source: Source<'s>, role: Role) -> Result<Source<'s>, BuildError> {
         match role {
             Role::Strategy => source.is_sanitized = self.sanitize && !source.language.sanitize.0.is_empty(),
             Role::Jury => {
@@ -351,12 +340,12 @@ impl Builder<'_> {
         }
     }
 
-    fn built(&self, source: &Source<'_>, limits: Limits, stop: Stop<'_>) -> Result<Program, Unready> {
+    fn built(&self, source: &Source<'_>, limits: Limits, stop: Stop<'_>) -> Result<Program, BuildError> {
         let language = source.language;
         let toolchain = Toolchain::find(language, &self.tools, self.settings_folder, stop)?;
         let build = self.build(source, &toolchain, stop)?;
         if language.uses("{class}") && source.class.is_none() {
-            return Err(Unready::Rejected("no class has a `main` method".to_owned()));
+            return Err(BuildError::Compile("no class has a `main` method".to_owned()));
         }
 
         let (is_sanitized, limits) = (source.is_sanitized, with_allowances(limits, source));
@@ -395,7 +384,7 @@ impl Builder<'_> {
         Ok(command_using(vec![tool.path.clone().into()], [&tool].into_iter(), self.launchers.is_confined()))
     }
 
-    fn command_line(&self, words: &[String], folder: &Path, stop: Stop<'_>) -> Result<Command, Unfinished> {
+    fn command_line(&self, words: &[String], folder: &Path, stop: Stop<'_>) -> Result<Command, RunError> {
         let folder = folder.canonicalize().with_context(|| format!("cannot work in {}", folder.display()))?;
         let (name, arguments) = words.split_first().context("the command is empty")?;
         // What is given by its path may be the very program that must be confined.
@@ -430,7 +419,11 @@ impl Builder<'_> {
 }
 
 /// Says how the source in a bundle is read, or why it makes no one program.
-pub fn notes_on(bundle: &Bundle, languages: &Languages, reserved: &[PathBuf]) -> Result<Vec<Note>, Unready> {
+pub fn notes_on(
+    bundle: &Bundle,
+    languages: &Languages,
+    reserved: &[PathBuf],
+) -> Result<Vec<Note>, BuildError> {
     Ok(Source::of_bundle(bundle, languages, reserved)?.1)
 }
 

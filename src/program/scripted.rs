@@ -13,9 +13,9 @@ use super::conventions::{Conventions, working_files};
 use super::source::SourceFile;
 use super::tool::Tool;
 use super::toolchain::command_using;
-use super::{Builder, Program, Role, Unready};
+use super::{Builder, Program, Role};
 use crate::content::Content;
-use crate::model::{Digest, Limits, Stop, readable};
+use crate::model::{BuildError, Digest, Limits, Stop, readable};
 use crate::process::{Command, Ending, Job};
 
 /// Those that the format lets a script count on, and Java's.
@@ -29,7 +29,7 @@ impl Builder<'_> {
         role: Role,
         limits: Limits,
         stop: Stop<'_>,
-    ) -> Result<Program, Unready> {
+    ) -> Result<Program, BuildError> {
         let (mut files, confined) = (conventions.read(folder, self.reach())?, self.launchers.is_confined());
         if role == Role::Strategy {
             files.extend(conventions.included("default", self.reach())?);
@@ -93,7 +93,7 @@ impl Builder<'_> {
         build: &Build,
         conventions: &Conventions,
         stop: Stop<'_>,
-    ) -> Result<(), Unready> {
+    ) -> Result<(), BuildError> {
         command.writable = Some(build.products().into());
         for (_, path) in command.env.iter_mut().filter(|(name, _)| name == "PATH") {
             *path = [build.sources().as_os_str(), path].join(":".as_ref());
@@ -111,7 +111,7 @@ impl Builder<'_> {
         let said = finished.output.slice(0, 4096).unwrap_or_default();
         let words =
             format!("the build script {cause}\n{}{}", readable(&said), readable(&finished.exit.stderr));
-        Err(Unready::Rejected(words.trim_end().to_owned()))
+        Err(BuildError::Compile(words.trim_end().to_owned()))
     }
 }
 

@@ -250,7 +250,7 @@ impl<'a> Source<'a> {
             if is_unit || language.is_header(&path) {
                 // Tools that work in place can read past UTF-8's mark, but not UTF-16.
                 let is_utf16 = matches!(content.slice(0, 1).with_context(failed)?.first(), Some(0xFE | 0xFF));
-                in_place &= !(content.mend(Content::decoded).with_context(failed)? && is_utf16);
+                in_place &= !(content.convert(Content::decoded).with_context(failed)? && is_utf16);
             }
             let bytes = content.bytes().with_context(failed)?.into_owned();
             files.push(SourceFile { is_unit, ..SourceFile::new(path, bytes) });

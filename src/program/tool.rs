@@ -13,8 +13,8 @@ use std::time::Duration;
 use anyhow::{Context, anyhow};
 
 use super::stamp::Stamp;
-use crate::model::{MIB, SharedSort, Stop, readable};
-use crate::process::{Bounds, Command, Ending, FOLDER_BYTES, Job, Launchers, Unfinished};
+use crate::model::{MIB, RunError, SharedSort, Stop, readable};
+use crate::process::{Bounds, Command, Ending, FOLDER_BYTES, Job, Launchers};
 
 /// The parts of an installation that its programs read. Never the whole folder: it may be a home or a project.
 const PARTS: &[&str] = &["bin", "lib", "lib64", "libexec", "include"];
@@ -109,7 +109,7 @@ impl Tools {
     }
 
     /// Finds a tool that the user vouches for, since it may be run outside the sandbox to ask where it is.
-    pub fn find(&self, name: &OsStr, folder: &Path, stop: Stop<'_>) -> Result<Option<Tool>, Unfinished> {
+    pub fn find(&self, name: &OsStr, folder: &Path, stop: Stop<'_>) -> Result<Option<Tool>, RunError> {
         let Some(path) = locate(name, folder) else { return Ok(None) };
         let mut found = FOUND.lock().unwrap_or_else(PoisonError::into_inner);
         if !found.contains_key(&path) {
@@ -118,7 +118,7 @@ impl Tools {
         Ok(found.get(&path).cloned())
     }
 
-    fn resolve(&self, path: &Path, stop: Stop<'_>) -> Result<Tool, Unfinished> {
+    fn resolve(&self, path: &Path, stop: Stop<'_>) -> Result<Tool, RunError> {
         let Some((family, bare)) = family_of(path) else { return Ok(Tool::lone(path.into())) };
         let (mut program, mut roots) = (path.to_owned(), Vec::new());
         // A real Python is asked too, since only it knows whether it is in a virtual environment.
@@ -147,7 +147,7 @@ impl Tools {
     }
 
     /// What a tool prints, on both streams, when it is run with these arguments.
-    fn ask(&self, tool: &Path, arguments: &[&str], stop: Stop<'_>) -> Result<String, Unfinished> {
+    fn ask(&self, tool: &Path, arguments: &[&str], stop: Stop<'_>) -> Result<String, RunError> {
         let words = [tool.into()].into_iter().chain(arguments.iter().map(OsString::from)).collect();
         // Shims choose a version by the current folder.
         let command =

@@ -8,8 +8,8 @@ use anyhow::anyhow;
 use super::language::Language;
 use super::template::{Template, Values, fill_in};
 use super::tool::{Tool, Tools};
-use crate::model::Stop;
-use crate::process::{Command, Unfinished};
+use crate::model::{RunError, Stop};
+use crate::process::Command;
 
 /// What else will do, on a machine that lacks the usual tool.
 #[rustfmt::skip]
@@ -31,7 +31,7 @@ impl<'a> Toolchain<'a> {
         finder: &Tools,
         folder: &Path,
         stop: Stop<'_>,
-    ) -> Result<Self, Unfinished> {
+    ) -> Result<Self, RunError> {
         let mut tools: Vec<(&str, Tool)> = Vec::new();
         for name in [language.tool.as_deref(), language.compile.program(), language.run.program()]
             .into_iter()

@@ -10,8 +10,8 @@ use anyhow::Context;
 
 use super::cache::{self, Build};
 use super::source::{Source, SourceFile};
-use super::{Builder, Language, Program, Role, Toolchain, Unready};
-use crate::model::{Digest, Limits, SharedSort, Stop, readable};
+use super::{Builder, Language, Program, Role, Toolchain};
+use crate::model::{BuildError, Digest, Limits, SharedSort, Stop, readable};
 
 const PRELUDE: &str = "docket-prelude.h";
 const ALL_HEADERS: &str = "#include <bits/stdc++.h>";
@@ -44,7 +44,7 @@ impl<'a> Variants<'a> {
         (path, language): (&Path, Option<&str>),
         limits: Limits,
         stop: Stop<'_>,
-    ) -> Result<(Self, Variant), Unready> {
+    ) -> Result<(Self, Variant), BuildError> {
         let source = builder.source(
             &std::path::absolute(path).context("cannot find it")?,
             language,
@@ -93,7 +93,7 @@ impl<'a> Variants<'a> {
     }
 
     /// With new text for the file at one index.
-    pub fn build(&self, change: Option<(usize, Vec<u8>)>, stop: Stop<'_>) -> Result<Variant, Unready> {
+    pub fn build(&self, change: Option<(usize, Vec<u8>)>, stop: Stop<'_>) -> Result<Variant, BuildError> {
         let mut files = self.source.files.clone();
         if let Some((index, text)) = change {
             files[index].bytes = text;

@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 
 use crate::config::Settings;
 use crate::content::Content;
-use crate::judge::{Judging, Workspace, of_unfinished, score};
+use crate::judge::{Judging, Workspace, score};
 use crate::model::{
-    CaseResult, Counterexample, MIB, Purpose, Report, Run, Status, Stop, Stress, Time, Verdict,
+    CaseResult, Counterexample, Failure, MIB, Purpose, Report, Run, RunError, Status, Stop, Stress, Time,
+    Verdict,
 };
-use crate::process::Unfinished;
 use crate::strategy::Strategy;
 use crate::suite::Suite;
 use crate::trial::{self, Saver, Trial, Trials};
@@ -39,8 +39,8 @@ struct Found {
 }
 
 impl Found {
-    fn only(name: &str, (verdict, message): (Verdict, &str), inputs: u64) -> Self {
-        let result = CaseResult::unmeasured(&name.into(), verdict, message.to_owned());
+    fn only(name: &str, failure: Failure, inputs: u64) -> Self {
+        let result = CaseResult::failed(&name.into(), failure);
         Self { result, inputs, counterexample: None, notes: Vec::new(), unsaved: None }
     }
 }
@@ -58,9 +58,9 @@ pub fn stress(
     let judging = Judging::prepare(&workspace, &|_| {}, stop)?;
     let trials = Trials::prepare(&judging, settings, REFERENCE, stop)
         .and_then(|trials| trials.ensure_reference().map(|()| trials));
-    let found = match (&trials, judging.obstacle(STRATEGY)) {
-        (Err(unfinished), _) => Found::only("build", of_unfinished(unfinished), 0),
-        (_, Some(obstacle)) => Found::only("build", obstacle, 0),
+    let found = match (&trials, judging.build_failure(STRATEGY)) {
+        (Err(error), _) => Found::only("build", error.clone().into(), 0),
+        (_, Some(failure)) => Found::only("build", failure, 0),
         (Ok(trials), None) => look(trials, settings, search, status, stop)?,
     };
 
@@ -106,30 +106,29 @@ fn look(
                 None
             }
             Ok(Trial { result: CaseResult { verdict: Verdict::Skipped, .. }, .. })
-            | Err(Unfinished::Stopped) => None,
+            | Err(RunError::Stopped) => None,
             failed => Some(failed),
         }
     };
     let mut found = match trial::first(&trials.judging.pool, 0..search.count, &is_time_up, stop, probe) {
         None if agreed.load(Relaxed) >= FEWEST_SILENT && !has_answers.load(Relaxed) => {
             let cause = "neither program printed anything, so nothing was compared; if they write a file, give --file-io";
-            Found::only("every seed", (Verdict::JudgeError, cause), agreed.into_inner())
+            Found::only("every seed", Verdict::JudgeError.because(cause), agreed.into_inner())
         }
         None => {
             let inputs = agreed.into_inner();
             let name =
                 format!("seeds {} to {}", search.first_seed, search.first_seed + inputs.saturating_sub(1));
-            let mut found =
-                Found::only(&name, (if stop() { Verdict::Skipped } else { Verdict::Accepted }, ""), inputs);
+            let mut found = Found::only(
+                &name,
+                if stop() { Verdict::Skipped } else { Verdict::Accepted }.because(""),
+                inputs,
+            );
             found.result.score = if stop() { 0.0 } else { 1.0 };
             found
         }
-        Some((index, Err(unfinished))) => {
-            return Ok(Found::only(
-                &format!("seed {}", search.first_seed + index),
-                of_unfinished(&unfinished),
-                index + 1,
-            ));
+        Some((index, Err(error))) => {
+            return Ok(Found::only(&format!("seed {}", search.first_seed + index), error.into(), index + 1));
         }
         Some((index, Ok(trial))) => explain(trials, trial, index, settings, search, status, stop)?,
     };

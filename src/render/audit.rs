@@ -46,7 +46,7 @@ pub fn problem_row(ContestProblem { name, report }: &ContestProblem) -> Vec<Stri
     let result = match report.outcome() {
         Outcome::Success => "Passed",
         Outcome::Failure => "Failed",
-        Outcome::Undecided => "Unfinished",
+        Outcome::Undecided => "RunError",
     };
     vec![
         name.clone(),

@@ -23,7 +23,7 @@ pub fn read(path: &Path) -> anyhow::Result<Report> {
     let read = || {
         let mut content = Content::open(path)?;
         ensure!(content.len() <= LARGEST, "it is larger than {}", Size(LARGEST));
-        content.mend(Content::decoded)?;
+        content.convert(Content::decoded)?;
         let bytes = content.bytes()?;
         let report = serde_json::from_slice::<Report>(&bytes);
         let format = match &report {

@@ -11,10 +11,10 @@ use crate::config::{Portable, Reuse, Settings};
 use crate::grade::{Class, Submitted, ensure_whole};
 use crate::judge::{Judging, Observe, Workspace, judge, score, settle_time_limit};
 use crate::model::{
-    CaseResult, Digest, Isolation, Purpose, Report, Run, Stop, SuiteRecord, Verdict, some_of,
+    BuildError, CaseResult, Digest, Isolation, Purpose, Report, Run, Stop, SuiteRecord, Verdict, some_of,
+    unless_stopped,
 };
-use crate::process::{Launchers, Retries, Sandbox, unless_stopped};
-use crate::program::Unready;
+use crate::process::{Launchers, Retries, Sandbox};
 use crate::strategy::{Kind, Strategy};
 use crate::suite::Suite;
 
@@ -52,7 +52,7 @@ impl Assignment {
         ensure_whole(&suite.groups)?;
         settle_time_limit(&mut settings, &|text| tracing::debug!("{text}"), stop)?;
 
-        let absent = Kind::Unusable(Unready::Absent("nothing was handed in".to_owned()));
+        let absent = Kind::Unusable(BuildError::Missing("nothing was handed in".to_owned()));
         let nobody = [Strategy { name: String::new(), kind: absent }];
         let mut blank = {
             let workspace = Workspace::new(&settings, &suite, &nobody)?;

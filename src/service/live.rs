@@ -69,7 +69,9 @@ impl Live {
 
     fn all(&self) -> MutexGuard<'_, HashMap<Ticket, Underway>> {
         let mut all = self.underway.lock().unwrap_or_else(PoisonError::into_inner);
-        all.retain(|_, underway| underway.worker.as_ref().is_none_or(|(_, heard)| heard.elapsed() < SILENCE));
+        all.retain(|_, underway| {
+            underway.worker.as_ref().is_none_or(|(_, jury_run)| jury_run.elapsed() < SILENCE)
+        });
         all
     }
 }

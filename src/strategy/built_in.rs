@@ -6,8 +6,8 @@ use anyhow::Context;
 
 use super::Attempt;
 use crate::content::Content;
-use crate::model::{Budget, Limits, Solver, Stop, Unsolved};
-use crate::process::{Ending, Exit, Resource, Unfinished, thread_cpu_time};
+use crate::model::{Budget, Limits, RunError, Solver, Stop, Unsolved};
+use crate::process::{Ending, Exit, Resource, thread_cpu_time};
 
 pub fn run(
     solver: &Solver,
@@ -15,7 +15,7 @@ pub fn run(
     limits: &Limits,
     output_limit: u64,
     stop: Stop<'_>,
-) -> Result<Attempt, Unfinished> {
+) -> Result<Attempt, RunError> {
     let input = input.bytes().context("cannot read the input")?;
     let (exit, output) = within_limits(limits, stop, |budget| (solver.solve)(&input, budget))?;
     Ok(Attempt::in_process(exit, output, output_limit))
@@ -26,7 +26,7 @@ pub fn within_limits<T>(
     limits: &Limits,
     stop: Stop<'_>,
     work: impl FnOnce(&mut Budget<'_>) -> Result<T, Unsolved>,
-) -> Result<(Exit, Option<T>), Unfinished> {
+) -> Result<(Exit, Option<T>), RunError> {
     let (cutoff, started, cpu_before) = (limits.cutoff(), Instant::now(), thread_cpu_time());
     let result = work(&mut Budget::new(limits.memory, &|| stop() || thread_cpu_time() - cpu_before > cutoff));
     let (cpu, wall) = (thread_cpu_time() - cpu_before, started.elapsed());
@@ -35,13 +35,13 @@ pub fn within_limits<T>(
         Err(Unsolved::BadInput(cause)) => {
             return Err(malformed(&cause));
         }
-        Err(Unsolved::Stopped) if stop() => return Err(Unfinished::Stopped),
+        Err(Unsolved::Stopped) if stop() => return Err(RunError::Stopped),
         Err(Unsolved::Stopped) => (Ending::Exceeded(Resource::Cpu), None),
         Err(Unsolved::OutOfMemory) => (Ending::Exceeded(Resource::Memory), None),
     };
     Ok((Exit::timed(ending, cpu, wall), value))
 }
 
-pub fn malformed(cause: &str) -> Unfinished {
-    Unfinished::Trouble(format!("the input is malformed: {cause}"))
+pub fn malformed(cause: &str) -> RunError {
+    RunError::Judge(format!("the input is malformed: {cause}"))
 }

@@ -8,8 +8,8 @@ use anyhow::Context;
 
 use super::{Attempt, within_limits};
 use crate::content::Content;
-use crate::model::{Limits, Stop};
-use crate::process::{Ending, Unfinished};
+use crate::model::{Limits, RunError, Stop};
+use crate::process::Ending;
 
 /// As a Rust program that panics exits.
 const PANICKED: Ending = Ending::Exited(101);
@@ -28,7 +28,7 @@ impl Function {
         limits: &Limits,
         output_limit: u64,
         stop: Stop<'_>,
-    ) -> Result<Attempt, Unfinished> {
+    ) -> Result<Attempt, RunError> {
         let input = input.bytes().context("cannot read the input")?;
         let input = str::from_utf8(&input).context("the input is not UTF-8, which a function needs")?;
         let (mut exit, outcome) =

@@ -11,11 +11,11 @@ use std::time::Duration;
 use crate::bundle::Bundle;
 use crate::check::Task;
 use crate::content::Content;
-use crate::model::{Digest, Limits, Solver, Stop};
+use crate::model::{BuildError, Digest, Limits, RunError, Solver, Stop};
 use crate::process::{
-    Argument, Bounds, Ending, Exit, FOLDER_BYTES, Finished, Job, Launchers, Resource, Stdio, Unfinished,
+    Argument, Bounds, Ending, Exit, FOLDER_BYTES, Finished, Job, Launchers, Resource, Stdio,
 };
-use crate::program::{Origin, Program, Unready};
+use crate::program::{Origin, Program};
 pub use built_in::{malformed, within_limits};
 pub use function::Function;
 pub use outputs::Outputs;
@@ -35,7 +35,7 @@ pub enum Kind {
     /// Ready outputs, named after the cases.
     Outputs(Arc<Bundle>),
     /// A submission with nothing in it to run, and why.
-    Unusable(Unready),
+    Unusable(BuildError),
 }
 
 /// Files in a program's working folder that stand in for standard input and output.
@@ -119,14 +119,12 @@ impl Runner<'_> {
         }
     }
 
-    pub fn run(&self, task: Task<'_>, output_limit: u64, stop: Stop<'_>) -> Result<Attempt, Unfinished> {
+    pub fn run(&self, task: Task<'_>, output_limit: u64, stop: Stop<'_>) -> Result<Attempt, RunError> {
         let input = task.input.content;
         match self {
             Self::BuiltIn(solver, limits) => built_in::run(solver, input, limits, output_limit, stop),
             Self::Function(function, limits) => function.run(input, limits, output_limit, stop),
-            Self::Outputs(_) => {
-                Err(Unfinished::Trouble("ready outputs cannot answer a new input".to_owned()))
-            }
+            Self::Outputs(_) => Err(RunError::Judge("ready outputs cannot answer a new input".to_owned())),
             Self::Program { program, launchers, file_io } => {
                 let stdio = Stdio::Captured(file_io.is_none().then_some(input));
                 let Finished { exit, output, mut taken } = run(
@@ -150,9 +148,9 @@ impl Runner<'_> {
         (input, output): (PipeReader, PipeWriter),
         grace: Duration,
         stop: Stop<'_>,
-    ) -> Result<Finished, Unfinished> {
+    ) -> Result<Finished, RunError> {
         let Self::Program { program, launchers, file_io: None } = self else {
-            return Err(Unfinished::Trouble(
+            return Err(RunError::Judge(
                 "an interactor can talk only to a program, and not with --file-io".to_owned(),
             ));
         };
@@ -167,12 +165,12 @@ fn run(
     (stdio, file_io): (Stdio<'_>, Option<&FileIo>),
     (output, grace): (u64, Duration),
     stop: Stop<'_>,
-) -> Result<Finished, Unfinished> {
+) -> Result<Finished, RunError> {
     let limits = program.limits;
     let cpu = program.cutoff();
     let allowed = limits.wall() + grace;
     let wall = allowed.max(cpu + Duration::from_secs(1));
-    let arguments: Vec<_> = task.terms.arguments.iter().map(|word| Argument::Text(word.as_ref())).collect();
+    let arguments: Vec<_> = task.spec.arguments.iter().map(|word| Argument::Text(word.as_ref())).collect();
     let given = task.named_files().chain(file_io.map(|files| (&*files.input, task.input.content)));
     let taken = file_io.map(|files| &*files.output);
     let mut given = program.files_beside(given.collect());

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::bundle::{Bundle, Entry, Flaw};
 use crate::content::Content;
-use crate::model::{Digest, Limits, SharedSort, Verdict, some_of};
+use crate::model::{Digest, Failure, Limits, SharedSort, Verdict, some_of};
 use crate::suite::{CaseNames, Fit};
 
 pub struct Outputs<'a> {
@@ -53,31 +53,29 @@ impl<'a> Outputs<'a> {
     }
 
     /// The output for a case, or the verdict that it gets instead.
-    pub fn open(&self, case: &Arc<str>, most: u64) -> Result<Content, (Verdict, String)> {
+    pub fn open(&self, case: &Arc<str>, most: u64) -> Result<Content, Failure> {
         let Some((_, files)) = self.files.get(&**case) else {
-            return Err((Verdict::Missing, self.absence.clone()));
+            return Err(Verdict::Missing.because(&self.absence));
         };
         let open = |file: &Entry| {
             file.open(most).map_err(|flaw| match flaw {
-                Flaw::Sender(cause) => (Verdict::Missing, cause),
-                Flaw::TooLarge(cause) => (Verdict::OutputLimit, cause),
-                Flaw::Judge(cause) => (Verdict::JudgeError, cause),
+                Flaw::Sender(cause) => Verdict::Missing.because(cause),
+                Flaw::TooLarge(cause) => Verdict::OutputLimit.because(cause),
+                Flaw::Judge(cause) => Verdict::JudgeError.because(cause),
             })
         };
         let digest = |content: &Content| {
             content
                 .digest()
-                .map_err(|error| (Verdict::JudgeError, format!("cannot read the output: {error}")))
+                .map_err(|error| Verdict::JudgeError.because(format!("cannot read the output: {error}")))
         };
         let output = open(files[0])?;
         // Copies are harmless. Choosing among different files would be a guess, or a free second try.
         for other in &files[1..] {
             if files.len() > 8 || digest(&open(other)?)? != digest(&output)? {
                 let names = some_of(files.iter().map(|file| &file.name));
-                return Err((
-                    Verdict::Missing,
-                    format!("several files are named after this case; keep one: {names}"),
-                ));
+                return Err(Verdict::Missing
+                    .because(format!("several files are named after this case; keep one: {names}")));
             }
         }
         Ok(output)

@@ -19,7 +19,7 @@ use anyhow::{Context, ensure};
 
 use crate::bundle::archive::Archive;
 use crate::bundle::names;
-use crate::check::Terms;
+use crate::check::CaseSpec;
 use crate::content::Content;
 use crate::model::{Case, CaseFile, Group, Shard, SharedSort, Stop, some_of};
 pub use archive::unpack;
@@ -51,7 +51,7 @@ pub struct Suite {
     path: PathBuf,
     files: Files,
     /// By file. Only a package has any.
-    terms: Vec<Arc<Terms>>,
+    spec: Vec<Arc<CaseSpec>>,
     archive: Option<Archive>,
     layout: Layout,
     names: OnceLock<CaseNames>,
@@ -94,11 +94,11 @@ impl Suite {
         let root = path
             .canonicalize()
             .with_context(|| format!("cannot open {shown}; give the folder or zip that holds the cases"))?;
-        let (mut archive, mut terms) = (None, Vec::new());
+        let (mut archive, mut spec) = (None, Vec::new());
         let (listing, found) = match &selection.roll {
             Some(roll) => {
                 let (listing, found);
-                (listing, found, terms) = roll.call();
+                (listing, found, spec) = roll.call();
                 (listing, found)
             }
             None => {
@@ -152,7 +152,7 @@ impl Suite {
             unselected,
             path: selection.roll.as_ref().map_or(path, |roll| &roll.folder).clone(),
             files,
-            terms,
+            spec,
             archive,
             layout,
             names,
@@ -201,8 +201,8 @@ impl Suite {
             .map(|file| self.path_of(file))
     }
 
-    pub fn terms(&self, case: &Case) -> Option<&Arc<Terms>> {
-        self.terms.get(case.input.0 as usize)
+    pub fn spec(&self, case: &Case) -> Option<&Arc<CaseSpec>> {
+        self.spec.get(case.input.0 as usize)
     }
 
     pub fn is_archive(&self) -> bool {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::pairing::Found;
 use super::{Files, Listing};
-use crate::check::Terms;
+use crate::check::CaseSpec;
 use crate::model::{Case, CaseFile, Group};
 
 #[derive(Default)]
@@ -25,18 +25,18 @@ pub struct Roll {
 pub struct Listed {
     pub name: Arc<str>,
     pub has_answer: bool,
-    pub terms: Arc<Terms>,
+    pub spec: Arc<CaseSpec>,
 }
 
 impl Roll {
     /// Also gives the terms of each file's case.
-    pub(super) fn call(&self) -> (Listing, Found, Vec<Arc<Terms>>) {
-        let (mut files, mut terms) = (Files::default(), Vec::new());
+    pub(super) fn call(&self) -> (Listing, Found, Vec<Arc<CaseSpec>>) {
+        let (mut files, mut spec) = (Files::default(), Vec::new());
         let case = |listed: &Listed| {
             let mut file = |extension: &str| {
                 files.push(format!("{}.{extension}", listed.name).as_bytes(), None);
-                terms.push(listed.terms.clone());
-                CaseFile(terms.len() as u32 - 1)
+                spec.push(listed.spec.clone());
+                CaseFile(spec.len() as u32 - 1)
             };
             Case {
                 name: listed.name.clone(),
@@ -46,7 +46,7 @@ impl Roll {
         };
         let cases = self.cases.iter().map(case).collect();
         let found = Found { cases, lone_answers: self.lone_answers.clone(), notes: Vec::new() };
-        (Listing { files, notes: self.notes.clone(), linked: self.folders.clone() }, found, terms)
+        (Listing { files, notes: self.notes.clone(), linked: self.folders.clone() }, found, spec)
     }
 
     /// With only the selected cases as members.
@@ -59,7 +59,7 @@ impl Roll {
     }
 
     /// For an input that is none of its cases. The last is the likeliest to allow the most.
-    pub fn terms_of_new_inputs(&self) -> Option<&Arc<Terms>> {
-        self.cases.last().map(|case| &case.terms)
+    pub fn terms_of_new_inputs(&self) -> Option<&Arc<CaseSpec>> {
+        self.cases.last().map(|case| &case.spec)
     }
 }

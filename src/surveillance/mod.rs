@@ -19,7 +19,7 @@ use std::time::Duration;
 
 use include_dir::{Dir, include_dir};
 
-use crate::model::{Bound, Budget, Candidates, Limits, MIB, Problem, Solver, Unsolved};
+use crate::model::{Bound, Budget, BuiltInProblem, Candidates, Limits, MIB, Solver, Unsolved};
 use board::Board;
 use camera::Facing;
 pub use drawing::{Drawing, Tile};
@@ -63,7 +63,7 @@ const fn solver<const METHOD: usize>() -> Solver {
 
 pub struct Surveillance;
 
-impl Problem for Surveillance {
+impl BuiltInProblem for Surveillance {
     fn name(&self) -> &'static str {
         "surveillance"
     }

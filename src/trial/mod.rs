@@ -12,9 +12,8 @@ use anyhow::Context;
 use crate::check::{Inspection, Jury, Task};
 use crate::config::Settings;
 use crate::content::Content;
-use crate::judge::{Judged, Judging, OpenCase, of_unfinished};
-use crate::model::{CaseResult, Problem, Stop, Verdict};
-use crate::process::Unfinished;
+use crate::judge::{Judged, Judging, OpenCase};
+use crate::model::{BuiltInProblem, CaseResult, Failure, RunError, Stop, Verdict};
 pub use save::{Saver, layout_warning, save_folder_is_usable};
 pub use search::first;
 pub use shrink::shrink;
@@ -30,7 +29,7 @@ pub struct Trials<'a> {
     /// The run whose outputs are the answers.
     reference: usize,
     /// It stands in for a generator and a validator that were not given.
-    problem: Option<&'static dyn Problem>,
+    problem: Option<&'static dyn BuiltInProblem>,
     generator: Option<Jury<'a>>,
     validators: &'a [Jury<'a>],
 }
@@ -50,7 +49,7 @@ impl<'a> Trials<'a> {
         settings: &'a Settings,
         reference: usize,
         stop: Stop<'_>,
-    ) -> Result<Self, Unfinished> {
+    ) -> Result<Self, RunError> {
         let generator = settings.inputs.generator.as_ref().map(|path| judging.jury("generator", path, stop));
         Ok(Self {
             judging,
@@ -62,17 +61,15 @@ impl<'a> Trials<'a> {
         })
     }
 
-    pub fn ensure_reference(&self) -> Result<(), Unfinished> {
-        self.judging
-            .obstacle(self.reference)
-            .map_or(Ok(()), |(verdict, words)| Err(of_reference((verdict, words.to_owned()))))
+    pub fn ensure_reference(&self) -> Result<(), RunError> {
+        self.judging.build_failure(self.reference).map_or(Ok(()), |failure| Err(of_reference(failure)))
     }
 
     pub fn is_validated(&self) -> bool {
         !self.validators.is_empty() || self.problem.is_some()
     }
 
-    pub fn generate(&self, seed: u64, stop: Stop<'_>) -> Result<Content, Unfinished> {
+    pub fn generate(&self, seed: u64, stop: Stop<'_>) -> Result<Content, RunError> {
         match &self.generator {
             Some(generator) => generator.generate(seed, &self.settings.inputs.generator_args, stop),
             None => Ok(Content::Bytes(self.problem.context("there is no generator")?.generate(seed))),
@@ -93,7 +90,7 @@ impl<'a> Trials<'a> {
     }
 
     /// Finds nothing where there is no validator. Of several, each must be content.
-    pub fn inspect(&self, task: Task<'_>, stop: Stop<'_>) -> Result<Inspection, Unfinished> {
+    pub fn inspect(&self, task: Task<'_>, stop: Stop<'_>) -> Result<Inspection, RunError> {
         if let Some(problem) = self.problem.filter(|_| self.validators.is_empty()) {
             let input = task.input.content.bytes().context("cannot read the input")?;
             return Ok(Inspection { objection: problem.violation(&input), bounds: problem.bounds(&input) });
@@ -112,18 +109,18 @@ impl<'a> Trials<'a> {
         Ok(all)
     }
 
-    pub fn case_of(&self, name: &str, input: Content) -> Result<OpenCase, Unfinished> {
+    pub fn case_of(&self, name: &str, input: Content) -> Result<OpenCase, RunError> {
         Ok(self.judging.cases.of_input(name.into(), input).context("cannot read the input")?)
     }
 
-    pub fn ensure_legal(&self, case: &OpenCase, stop: Stop<'_>) -> Result<(), Unfinished> {
+    pub fn ensure_legal(&self, case: &OpenCase, stop: Stop<'_>) -> Result<(), RunError> {
         let Some(words) = self.inspect(case.task(), stop)?.objection else { return Ok(()) };
         let mend = if self.validators.is_empty() { "; for other limits, give --validator" } else { "" };
-        Err(Unfinished::Trouble(format!("the generator's input is not legal: {words}{mend}")))
+        Err(RunError::Jury(format!("the generator's input is not legal: {words}{mend}")))
     }
 
     /// Gives the case the reference's output as its answer. A dialogue needs none.
-    pub fn answer(&self, case: &mut OpenCase, stop: Stop<'_>) -> Result<(), Unfinished> {
+    pub fn answer(&self, case: &mut OpenCase, stop: Stop<'_>) -> Result<(), RunError> {
         if !self.settings.check.is_dialogue() {
             let answer = self.judging.solve(self.reference, case, stop).map_err(of_reference)?;
             self.judging.cases.set_answer(case, answer).context("cannot read the reference's output")?;
@@ -132,19 +129,23 @@ impl<'a> Trials<'a> {
     }
 
     /// Nobody is to be blamed on a case that the reference itself would not pass.
-    pub fn ensure_fair(&self, case: &OpenCase, stop: Stop<'_>) -> Result<(), Unfinished> {
+    pub fn ensure_fair(&self, case: &OpenCase, stop: Stop<'_>) -> Result<(), RunError> {
         let Some(answer) = &case.answer else {
             let CaseResult { verdict, message, .. } = self.judging.attempt(self.reference, case, stop).result;
-            return if verdict == Verdict::Accepted { Ok(()) } else { Err(of_reference((verdict, message))) };
+            return if verdict == Verdict::Accepted {
+                Ok(())
+            } else {
+                Err(of_reference(verdict.because(message)))
+            };
         };
         match self.judging.check(case, answer, stop)?.verdict {
             Verdict::Accepted => Ok(()),
-            _ => Err(Unfinished::Trouble("the checker rejects the reference's own output".to_owned())),
+            _ => Err(RunError::Jury("the checker rejects the reference's own output".to_owned())),
         }
     }
 
     /// Tries the strategy of this run on an input.
-    pub fn run(&self, run: usize, name: &str, input: Content, stop: Stop<'_>) -> Result<Trial, Unfinished> {
+    pub fn run(&self, run: usize, name: &str, input: Content, stop: Stop<'_>) -> Result<Trial, RunError> {
         let (started, mut case) = (Instant::now(), self.case_of(name, input)?);
         let mut judge = || {
             self.ensure_legal(&case, stop)?;
@@ -157,19 +158,16 @@ impl<'a> Trials<'a> {
         };
         let (result, output) = match judge() {
             Ok(Judged { result, output, .. }) => (result, output),
-            Err(unfinished) => {
-                let (verdict, cause) = of_unfinished(&unfinished);
-                (CaseResult::unmeasured(&case.name, verdict, cause.to_owned()), None)
-            }
+            Err::<_, RunError>(error) => (CaseResult::failed(&case.name, error), None),
         };
         Ok(Trial { case, result, output, seconds: started.elapsed().as_secs_f64() })
     }
 }
 
-fn of_reference((verdict, message): (Verdict, String)) -> Unfinished {
+fn of_reference(Failure { verdict, message }: Failure) -> RunError {
     match verdict {
-        Verdict::Skipped => Unfinished::Stopped,
-        Verdict::JudgeError => Unfinished::Trouble(message),
-        _ => Unfinished::Trouble(format!("the reference failed, with {verdict}: {message}")),
+        Verdict::Skipped => RunError::Stopped,
+        Verdict::JudgeError => RunError::Judge(message),
+        _ => RunError::Judge(format!("the reference failed, with {verdict}: {message}")),
     }
 }

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
-use crate::check::Mode;
 use crate::config::Settings;
 use crate::content::Content;
 use crate::judge::OpenCase;
+use crate::problem::Mode;
 use crate::suite::Layout;
 
 /// A case may have any of these.

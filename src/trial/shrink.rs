@@ -4,12 +4,10 @@ use std::collections::HashSet;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::search;
 use super::text::TextShrinker;
-use super::{Trial, Trials};
+use super::{Trial, Trials, search};
 use crate::content::Content;
-use crate::model::Status;
-use crate::model::{CaseResult, Digest, Stop, Verdict};
+use crate::model::{CaseResult, Digest, Status, Stop, Verdict};
 
 /// Also answers whether it came to an end by itself. Only the budget can make the result vary.
 pub fn shrink(

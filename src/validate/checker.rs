@@ -3,9 +3,8 @@
 use super::{Audit, Bench, by_cause};
 use crate::content::Content;
 use crate::judge::OpenCase;
-use crate::model::{Code, Verdict, some_of};
+use crate::model::{Code, RunError, Verdict, some_of};
 use crate::parallel;
-use crate::process::Unfinished;
 
 /// Junk is tried on this many cases, spread over the suite.
 const MOST_CASES: usize = 20;
@@ -51,8 +50,7 @@ pub fn check(bench: Bench<'_>, audit: &mut Audit<'_>) {
             index,
             format!("the checker gives the answer file itself {}: {}", judgement.verdict, judgement.message),
         )),
-        Err(Unfinished::Trouble(cause)) => Some((index, format!("on the answer file itself, {cause}"))),
-        Err(Unfinished::Stopped) => None,
+        Err(error) => Some((index, format!("on the answer file itself, {}", error.cause()?))),
     };
     // A package's answer file need not be an output.
     let answered = if is_packages_check { Vec::new() } else { audit.usable() };
@@ -78,8 +76,8 @@ pub fn check(bench: Bench<'_>, audit: &mut Audit<'_>) {
             match judgement {
                 Ok(judgement) if judgement.score > 0.0 => reception.accepted.push(index),
                 Ok(_) => reception.rejected.push(index),
-                Err(Unfinished::Trouble(_)) => reception.crashed.push(index),
-                Err(Unfinished::Stopped) => {}
+                Err(RunError::Stopped) => {}
+                Err(_) => reception.crashed.push(index),
             }
         }
         reception

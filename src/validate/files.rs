@@ -68,14 +68,14 @@ pub fn check(bench: Bench<'_>, audit: &mut Audit<'_>) {
     );
 
     // An input is the same only under the same terms.
-    let terms = |index: usize| bench.suite.terms(&bench.suite.cases[index]);
+    let spec = |index: usize| bench.suite.spec(&bench.suite.cases[index]);
     let put = |index| {
-        terms(index).map(|terms| {
+        spec(index).map(|spec| {
             Digest::cache_key(&(
-                &terms.arguments,
-                Vec::from_iter(terms.files.iter().map(|(name, path)| (name, path.as_os_str()))),
-                terms.rule,
-                &terms.checker_args,
+                &spec.arguments,
+                Vec::from_iter(spec.files.iter().map(|(name, path)| (name, path.as_os_str()))),
+                spec.rule,
+                &spec.checker_args,
             ))
         })
     };
@@ -93,9 +93,7 @@ pub fn check(bench: Bench<'_>, audit: &mut Audit<'_>) {
         }
         // A package has no other way to put a case in several groups.
         let folder = |index: usize| {
-            terms(index)
-                .and_then(|_| bench.suite.cases[index].name.rsplit_once('/'))
-                .map(|(folder, _)| folder)
+            spec(index).and_then(|_| bench.suite.cases[index].name.rsplit_once('/')).map(|(folder, _)| folder)
         };
         for (_, twins) in by_cause(twins.iter().map(|&index| (index, folder(index))))
             .iter()

@@ -1,10 +1,10 @@
 //! The inputs against the validator, and the validator against junk.
 
 use super::{Audit, Bench, by_cause};
-use crate::check::{Exhibit, Inspection, Task};
+use crate::check::{Inspection, JuryFile, Task};
 use crate::content::Content;
-use crate::judge::{OpenCase, of_unfinished};
-use crate::model::{Code, Verdict};
+use crate::judge::OpenCase;
+use crate::model::Code;
 use crate::parallel;
 use crate::trial::Trials;
 
@@ -31,7 +31,7 @@ pub fn check(bench: Bench<'_>, trials: &Trials<'_>, audit: &mut Audit<'_>) {
     let open = |index: usize| {
         let case = &bench.suite.cases[index];
         let read = || bench.suite.open(case.input).ok();
-        let mut open = bench.judging.cases.under(bench.suite.terms(case), case.name.clone(), read()?).ok()?;
+        let mut open = bench.judging.cases.under(bench.suite.spec(case), case.name.clone(), read()?).ok()?;
         // Other judges will take a package's files as they are.
         if is_package {
             open.input = read()?;
@@ -40,13 +40,9 @@ pub fn check(bench: Bench<'_>, trials: &Trials<'_>, audit: &mut Audit<'_>) {
     };
     let input = |index: usize| open(index).map(|case| case.input);
     let inspect = |case: &OpenCase| {
-        trials.inspect(case.task(), bench.stop).unwrap_or_else(|unfinished| {
-            let (verdict, cause) = of_unfinished(&unfinished);
-            Inspection {
-                objection: (verdict != Verdict::Skipped).then(|| cause.to_owned()),
-                bounds: Vec::new(),
-            }
-        })
+        trials
+            .inspect(case.task(), bench.stop)
+            .unwrap_or_else(|error| Inspection { objection: error.cause(), bounds: Vec::new() })
     };
     let inspected = |index| (!(bench.stop)()).then(|| Some((index, inspect(&open(index)?))))?;
     let all = parallel::filter_map(0..bench.suite.cases.len(), inspected);
@@ -78,7 +74,7 @@ pub fn check(bench: Bench<'_>, trials: &Trials<'_>, audit: &mut Audit<'_>) {
         return;
     };
     let accepts = |bytes: Vec<u8>| {
-        let input = Exhibit { content: &Content::Bytes(bytes), path: None };
+        let input = JuryFile { content: &Content::Bytes(bytes), path: None };
         trials.inspect(Task { input, ..like.task() }, bench.stop).is_ok_and(|found| found.objection.is_none())
     };
     let has_empty_input =

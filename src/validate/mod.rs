@@ -16,8 +16,10 @@ use std::sync::Arc;
 use crate::config::Settings;
 use crate::judge::{Judging, Observe, Workspace};
 use crate::kattis::Submission;
-use crate::model::{Code, Finding, NotRun, Purpose, Report, SharedSort, Status, Stop, Validation, Verdict};
-use crate::process::{Unfinished, unless_stopped};
+use crate::model::{
+    Code, Finding, NotRun, Purpose, Report, RunError, SharedSort, Status, Stop, Validation, Verdict,
+    unless_stopped,
+};
 use crate::strategy::Strategy;
 use crate::suite::Suite;
 use crate::trial::Trials;
@@ -25,6 +27,8 @@ pub use contest::of_contest;
 
 /// The mend for a strategy's `JE`.
 const NOT_ITS_FAULT: &str = "this is not the strategy's fault; mend what the message names";
+
+const JURY_IS_CONFINED: &str = "For mutation, the problem's own programs are confined too: give one that imports others as a folder, or use --no-sandbox.";
 
 pub struct Plan<'a> {
     pub strategies: &'a [Strategy],
@@ -128,15 +132,12 @@ pub fn validate(
     match &plan.mutation {
         #[cfg(feature = "mutation")]
         Some(mutation) if !stop() => {
-            if let Err(Unfinished::Trouble(cause)) = mutate::check(bench, mutation, &mut audit) {
-                let confined = "\nFor mutation, the problem's own programs are confined too: give one that imports others as a folder, or use --no-sandbox.";
-                let is_of_the_jury = ["the checker", "the interactor", "the generator", "the validator"]
-                    .iter()
-                    .any(|role| cause.contains(role));
-                audit.validation.trouble = Some(
-                    cause + if is_of_the_jury && mutation.settings.is_confined() { confined } else { "" },
-                );
-            }
+            audit.validation.trouble = match mutate::check(bench, mutation, &mut audit) {
+                Err(RunError::Jury(cause)) if mutation.settings.is_confined() => {
+                    Some(format!("{cause}\n{JURY_IS_CONFINED}"))
+                }
+                outcome => outcome.err().and_then(RunError::cause),
+            };
         }
         _ => audit.skip(&[Code::SurvivingMutant], "give a right program with --mutate"),
     }

@@ -5,13 +5,12 @@ use std::sync::Arc;
 use anyhow::Context;
 
 use super::{Audit, Bench};
-use crate::check::{Exhibit, Task};
+use crate::check::{JuryFile, Task};
 use crate::config::Packaged;
 use crate::content::Content;
 use crate::kattis::{Fixture, FixtureKind};
-use crate::model::{Code, Verdict};
+use crate::model::{Code, RunError, Verdict};
 use crate::parallel;
-use crate::process::Unfinished;
 use crate::trial::Trials;
 
 pub fn check(bench: Bench<'_>, packaged: &Packaged, trials: &Trials<'_>, audit: &mut Audit<'_>) {
@@ -37,11 +36,10 @@ pub fn check(bench: Bench<'_>, packaged: &Packaged, trials: &Trials<'_>, audit: 
     (bench.status)("Trying the validators on the package's own examples".to_owned());
     let fault = |fixture: &Fixture| match fault(bench, packaged, trials, fixture) {
         Ok(fault) => fault,
-        Err(Unfinished::Trouble(cause)) if fixture.purpose == FixtureKind::InvalidInput => {
-            Some((Code::InvalidPackage, cause))
+        Err(error) if fixture.purpose == FixtureKind::InvalidInput => {
+            Some((Code::InvalidPackage, error.cause()?))
         }
-        Err(Unfinished::Trouble(cause)) => Some((Code::WeakChecker, cause)),
-        Err(Unfinished::Stopped) => None,
+        Err(error) => Some((Code::WeakChecker, error.cause()?)),
     };
     let named = |fixture: &Fixture| Some((fixture.case.name.clone(), fault(fixture)?));
     let faults =
@@ -61,26 +59,26 @@ fn fault(
     packaged: &Packaged,
     trials: &Trials<'_>,
     fixture: &Fixture,
-) -> Result<Option<(Code, String)>, Unfinished> {
+) -> Result<Option<(Code, String)>, RunError> {
     let Fixture { purpose, case, output } = fixture;
     let open = |extension: &str| {
         let file = format!("data/{}.{extension}", case.name);
         Content::open(&packaged.package.home.folder.join(&file))
             .with_context(|| format!("cannot read {file}"))
     };
-    let (raw, terms) = (open("in")?, Arc::new(case.terms.clone()));
+    let (raw, spec) = (open("in")?, Arc::new(case.spec.clone()));
     let mut opened = bench
         .judging
         .cases
-        .under(Some(&terms), case.name.clone(), open("in")?)
+        .under(Some(&spec), case.name.clone(), open("in")?)
         .context("cannot read the input")?;
     let is_sample = bench.suite.cases.iter().any(|ours| ours.name == case.name);
     if !is_sample {
         let inspection = trials
-            .inspect(Task { input: Exhibit { content: &raw, path: None }, ..opened.task() }, bench.stop);
+            .inspect(Task { input: JuryFile { content: &raw, path: None }, ..opened.task() }, bench.stop);
         // Whatever else a validator does, it has not found the input valid.
         let objection = match inspection {
-            Err(Unfinished::Trouble(cause)) => Some(cause),
+            Err(RunError::Judge(cause) | RunError::Jury(cause)) => Some(cause),
             inspection => inspection?.objection,
         };
         let have_all_run = trials.is_validated() && bench.settings.inputs.skipped.is_empty();
@@ -103,7 +101,7 @@ fn fault(
     bench.judging.cases.set_answer(&mut opened, open("ans")?).context("cannot read the answer")?;
     let mut tried = open(output)?;
     if *output == "ans" {
-        tried.mend(Content::cleaned).context("cannot read the answer")?;
+        tried.convert(Content::cleaned).context("cannot read the answer")?;
     }
     let judgement = bench.judging.check(&opened, &tried, bench.stop)?;
     let words = match (purpose, judgement.verdict == Verdict::WrongAnswer) {

@@ -29,7 +29,7 @@ pub fn check(bench: Bench<'_>, runs: &[Run], audit: &mut Audit<'_>) {
         false => audit.skip(&[Flaky], "a package's submissions are run again only under --strict"),
     }
     let right: Vec<usize> = (0..runs.len())
-        .filter(|&run| expected[run] == Verdict::Accepted && bench.judging.obstacle(run).is_none())
+        .filter(|&run| expected[run] == Verdict::Accepted && bench.judging.build_failure(run).is_none())
         .collect();
     if right.is_empty() {
         audit.skip(

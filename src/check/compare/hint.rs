@@ -3,8 +3,9 @@
 
 use std::io;
 
-use super::{Mode, Rule, Spacing, Tolerance};
+use super::Mode;
 use crate::content::Content;
+use crate::problem::{Rule, Spacing, Tolerance};
 
 /// A larger error than the last is no matter of rounding.
 const TOLERANCES: [f64; 7] = [1e-12, 1e-9, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2];

@@ -3,7 +3,8 @@
 use bigdecimal::num_bigint::BigInt;
 use bigdecimal::{BigDecimal, Zero};
 
-use super::{Mode, Rule, Tolerance};
+use super::Mode;
+use crate::problem::{Rule, Tolerance};
 
 /// Significant digits past these are only hashed: they can show that two numbers are equal, but not that they are near.
 const KEPT_DIGITS: usize = 4096;

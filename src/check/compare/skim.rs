@@ -3,7 +3,8 @@
 
 use multiversion::multiversion;
 
-use super::{Spacing, is_space};
+use super::is_space;
+use crate::problem::Spacing;
 
 const BLOCK: usize = 64;
 /// How many gaps of different widths are stepped over before whole blocks are tried again.

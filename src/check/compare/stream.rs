@@ -3,9 +3,10 @@
 
 use std::io::{self, BufRead};
 
+use super::is_space;
 use super::number::Number;
 use super::skim::equal_tokens;
-use super::{Rule, Spacing, is_space};
+use crate::problem::{Rule, Spacing};
 
 #[derive(Debug, PartialEq)]
 pub struct Mismatch {

@@ -42,7 +42,7 @@ impl Roster {
 
     pub fn of_content(mut content: Content) -> anyhow::Result<Self> {
         ensure!(content.len() <= LARGEST, "it is larger than {}", Size(LARGEST));
-        content.mend(Content::decoded)?;
+        content.convert(Content::decoded)?;
         let bytes = content.bytes()?;
         let is_text = !bytes.starts_with(b"PK\x03\x04") && !bytes.contains(&0);
         ensure!(is_text, "it is not text; in the spreadsheet, save it as CSV UTF-8");

@@ -19,8 +19,8 @@ use serde::de::DeserializeOwned;
 use super::channel::{Channel, Outcome, Ready, Reply, Request, Setup, Started, Wiring};
 use super::keeper::LAUNCHER_NAME;
 use crate::content::Content;
-use crate::model::{Isolation, Stop};
-use crate::process::{Argument, Bounds, FOLDER_BYTES, Finished, Job, Sandbox, Stdio, Unfinished};
+use crate::model::{Isolation, RunError, Stop};
+use crate::process::{Argument, Bounds, FOLDER_BYTES, Finished, Job, Sandbox, Stdio};
 
 /// How soon a wait for a launcher notices that it should stop.
 const PATIENCE: Duration = Duration::from_millis(25);
@@ -84,7 +84,7 @@ impl Launchers {
     }
 
     /// Runs a command to its end. When this returns, none of its processes is left.
-    pub fn run(&self, job: Job<'_>, stop: Stop<'_>) -> Result<Finished, Unfinished> {
+    pub fn run(&self, job: Job<'_>, stop: Stop<'_>) -> Result<Finished, RunError> {
         let no_room = "cannot make room for a program's input and output";
         let nothing = Content::default();
         let (wiring, stdin, stdout): (_, File, File) = match job.stdio {
@@ -125,11 +125,11 @@ impl Launchers {
         drop((stdin, given));
         let stdout = Some(stdout).filter(|_| wiring == Wiring::Captured);
 
-        let reply: Reply = launcher.reply(stop)?.ok_or(Unfinished::Stopped)?;
+        let reply: Reply = launcher.reply(stop)?.ok_or(RunError::Stopped)?;
         if reply.reusable {
             self.idle().push(launcher);
         }
-        let Outcome { exit, found } = reply.outcome.map_err(Unfinished::Trouble)?;
+        let Outcome { exit, found } = reply.outcome.map_err(RunError::Judge)?;
         let read =
             |file: Option<File>| file.map(Content::of_file).transpose().context("cannot read the output");
         let taken = taken.into_iter().zip(found).map(|(file, is_found)| read(is_found.then_some(file)));

@@ -10,8 +10,7 @@ use anyhow::Context;
 
 use crate::config::Settings;
 use crate::judge::{Judging, Observe, Workspace};
-use crate::model::Status;
-use crate::model::{Purpose, Report, Stop, SuiteRecord};
+use crate::model::{Purpose, Report, Status, Stop, SuiteRecord};
 use crate::strategy::Strategy;
 use crate::suite::Suite;
 use changes::Results;

@@ -6,8 +6,9 @@ use std::time::{Duration, Instant};
 
 use super::estimate::{Estimate, Pair};
 use crate::judge::{Judging, thread_pool};
-use crate::model::{CaseResult, Comparison, MovedCase, Run, Speed, Stop, Timing, Verdict};
-use crate::model::{SharedSort, Status};
+use crate::model::{
+    CaseResult, Comparison, MovedCase, Run, SharedSort, Speed, Status, Stop, Timing, Verdict,
+};
 use crate::parallel;
 
 /// With fewer, a machine that switches between two speeds could give one side the slow one every time.

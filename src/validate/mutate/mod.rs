@@ -11,11 +11,10 @@ use std::time::Duration;
 use anyhow::Context;
 
 use super::{Audit, Bench, MutationPlan};
-use crate::judge::{Judging, Workspace};
-use crate::model::{CaseResult, Code, Digest, Mutation, Status, Stop, Verdict};
+use crate::judge::{Judged, Judging, Workspace};
+use crate::model::{BuildError, Code, Digest, Mutation, RunError, Status, Stop, Verdict};
 use crate::parallel;
-use crate::process::Unfinished;
-use crate::program::{Origin, Program, Unready, Variants};
+use crate::program::{Origin, Program, Variants};
 use edits::Grammar;
 
 const MOST_MUTANTS: usize = 2_000;
@@ -26,27 +25,24 @@ struct Mutant {
     run: usize,
 }
 
-pub fn check(bench: Bench<'_>, plan: &MutationPlan<'_>, audit: &mut Audit<'_>) -> Result<(), Unfinished> {
+pub fn check(bench: Bench<'_>, plan: &MutationPlan<'_>, audit: &mut Audit<'_>) -> Result<(), RunError> {
     let Bench { suite, status, stop, .. } = bench;
     let workspace = Workspace::new(plan.settings, suite, std::slice::from_ref(&plan.source))?;
     let (builder, name) = (workspace.builder(), &plan.source.name);
     let mut judging = Judging::for_variants(&workspace, stop)?;
     let Some(Origin::Path { path, language }) = plan.source.origin() else {
-        return Err(Unfinished::Trouble(format!(
+        return Err(RunError::Judge(format!(
             "cannot mutate {name}: it is no source; give a source file or folder"
         )));
     };
     status("Building the source to mutate".to_owned());
     let (variants, original) =
         Variants::new(&builder, (path, language.as_deref()), plan.settings.limits, stop).map_err(
-            |unready| match unready {
-                Unready::Rejected(words) | Unready::Absent(words) => {
-                    Unfinished::Trouble(format!("cannot mutate {name}: it does not compile{ALONE}\n{words}"))
+            |error| match error {
+                BuildError::Compile(words) | BuildError::Missing(words) => {
+                    RunError::Judge(format!("cannot mutate {name}: it does not compile{ALONE}\n{words}"))
                 }
-                Unready::Unfinished(Unfinished::Trouble(cause)) => {
-                    Unfinished::Trouble(format!("cannot mutate {name}: {cause}"))
-                }
-                Unready::Unfinished(stopped) => stopped,
+                BuildError::Run(error) => error.context(format_args!("cannot mutate {name}")),
             },
         )?;
     let grammar = Grammar::of(variants.language());
@@ -61,7 +57,7 @@ pub fn check(bench: Bench<'_>, plan: &MutationPlan<'_>, audit: &mut Audit<'_>) -
     let mut hunt = Hunt::new(&judging, original, to_pass.collect(), name, stop)?;
     hunt.0.retain(|(index, ..)| audit.is_usable[*index]);
     if hunt.0.is_empty() {
-        return Err(Unfinished::Trouble(format!("cannot mutate {name}: the suite has no sound case")));
+        return Err(RunError::Judge(format!("cannot mutate {name}: the suite has no sound case")));
     }
 
     let mut mutation =
@@ -79,7 +75,7 @@ pub fn check(bench: Bench<'_>, plan: &MutationPlan<'_>, audit: &mut Audit<'_>) -
         }
     }
     if mutants.is_empty() {
-        return Err(Unfinished::Trouble(format!("cannot mutate {name}: there is nothing in it to change")));
+        return Err(RunError::Judge(format!("cannot mutate {name}: there is nothing in it to change")));
     }
 
     let (count, judged) = (mutants.len(), AtomicUsize::new(0));
@@ -124,7 +120,7 @@ fn build(
     name: &str,
     notes: &mut Vec<String>,
     (status, stop): (Status<'_>, Stop<'_>),
-) -> Result<Vec<Built>, Unfinished> {
+) -> Result<Vec<Built>, RunError> {
     let mut edits = Vec::new();
     let is_folder = source.is_dir();
     for (index, path, text) in variants.own_files(is_folder) {
@@ -145,13 +141,13 @@ fn build(
         status(format!("Building mutants: {} of {count}", done.fetch_add(1, Relaxed) + 1));
         let changed = [&text[..edit.range.start], edit.text.as_bytes(), &text[edit.range.end..]].concat();
         match if stop() {
-            Err(Unfinished::Stopped.into())
+            Err(RunError::Stopped.into())
         } else {
             variants.build(Some((index, changed)), stop)
         } {
             Ok(variant) => Ok((name, Some((variant.code, variant.program)))),
-            Err(Unready::Rejected(_) | Unready::Absent(_)) => Ok((name, None)),
-            Err(Unready::Unfinished(unfinished)) => Err(unfinished),
+            Err(BuildError::Compile(_) | BuildError::Missing(_)) => Ok((name, None)),
+            Err(BuildError::Run(error)) => Err(error),
         }
     })
 }
@@ -167,19 +163,22 @@ impl Hunt {
         cases: Vec<usize>,
         name: &str,
         stop: Stop<'_>,
-    ) -> Result<Self, Unfinished> {
+    ) -> Result<Self, RunError> {
         let timed = |index: usize| {
-            let result = judging.attempt(original, &judging.cases.open(index)?, stop).result;
+            let judged = judging.attempt(original, &judging.cases.open(index)?, stop);
+            let result = judged.result;
+            if let Some(error) = judged.error {
+                return Err(error.context(format_args!("cannot judge {name} on {}", result.name)));
+            }
             match result.verdict {
                 Verdict::Accepted => Ok((index, result.wall.unwrap_or_default(), AtomicUsize::new(0))),
-                Verdict::Skipped => Err(Unfinished::Stopped),
-                Verdict::JudgeError => Err(Unfinished::Trouble(format!(
+                Verdict::JudgeError => Err(RunError::Judge(format!(
                     "cannot judge {name} on {}: {}",
                     result.name, result.message
                 ))),
                 verdict => {
                     let hint = if verdict == Verdict::RuntimeError { ALONE } else { "" };
-                    Err(Unfinished::Trouble(format!(
+                    Err(RunError::Judge(format!(
                         "cannot mutate {name}: it must pass the suite itself, and gets {verdict} on {}{hint}\n{}",
                         result.name, result.message
                     )))
@@ -191,11 +190,11 @@ impl Hunt {
     }
 
     /// Tries first the cases that have killed the most for their time.
-    fn kills(&self, judging: &Judging<'_>, run: usize, stop: Stop<'_>) -> Result<bool, Unfinished> {
+    fn kills(&self, judging: &Judging<'_>, run: usize, stop: Stop<'_>) -> Result<bool, RunError> {
         let mut order = Vec::from_iter(&self.0);
         order.sort_by_cached_key(|(_, cost, kills)| *cost / (kills.load(Relaxed) as u32 + 1));
         for (index, _, kills) in order {
-            if is_kill(judging.attempt(run, &judging.cases.open(*index)?, stop).result)? {
+            if is_kill(judging.attempt(run, &judging.cases.open(*index)?, stop))? {
                 kills.fetch_add(1, Relaxed);
                 return Ok(true);
             }
@@ -204,14 +203,14 @@ impl Hunt {
     }
 }
 
-/// A checker that breaks on a mutant's output has not accepted it. Any other trouble says nothing of the suite.
-fn is_kill(CaseResult { verdict, message, .. }: CaseResult) -> Result<bool, Unfinished> {
-    let is_the_jurys = ["the checker", "the interactor"].iter().any(|role| message.starts_with(role));
-    match verdict {
-        Verdict::Skipped => Err(Unfinished::Stopped),
-        Verdict::JudgeError if !is_the_jurys => {
-            Err(Unfinished::Trouble(format!("cannot judge a mutant: {message}")))
+/// A checker that breaks on a mutant's output has not accepted it. Any other judge error says nothing of the suite.
+fn is_kill(Judged { result, error, .. }: Judged) -> Result<bool, RunError> {
+    match (result.verdict, error) {
+        (Verdict::Skipped, _) => Err(RunError::Stopped),
+        (_, Some(RunError::Jury(_))) => Ok(true),
+        (Verdict::JudgeError, _) => {
+            Err(RunError::Judge(format!("cannot judge a mutant: {}", result.message)))
         }
-        _ => Ok(verdict.is_failure()),
+        (verdict, _) => Ok(verdict.is_failure()),
     }
 }

@@ -8,12 +8,10 @@ use super::Mutant;
 use crate::config::Settings;
 use crate::content::Content;
 use crate::judge::{Judging, OpenCase};
-use crate::model::{Code, Stop, Strengthening, Verdict, escaped};
+use crate::model::{Code, RunError, Stop, Strengthening, Verdict, escaped};
 use crate::parallel;
-use crate::process::Unfinished;
 use crate::trial::{Saver, Trials, layout_warning, shrink};
-use crate::validate::Strengthen;
-use crate::validate::{Audit, Bench};
+use crate::validate::{Audit, Bench, Strengthen};
 
 /// Inputs are made this many at a time, and each is tried on every survivor.
 const BATCH: u64 = 50;
@@ -36,14 +34,14 @@ impl Strengthen<'_> {
         original: usize,
         survivors: &[Mutant],
         audit: &mut Audit<'_>,
-    ) -> Result<(Strengthening, Vec<String>), Unfinished> {
+    ) -> Result<(Strengthening, Vec<String>), RunError> {
         let trials = Trials::prepare(judging, settings, original, bench.stop)?;
         let (killers, inputs) = judging.pool.install(|| self.search(bench, &trials, survivors))?;
         let killers = judging
             .pool
             .install(|| fewest(killers, |case, victim| kills(judging, case, &survivors[victim], bench.stop)));
         if (bench.stop)() {
-            return Err(Unfinished::Stopped);
+            return Err(RunError::Stopped);
         }
         audit.notes.extend(trials.seed_warning(self.first_seed, bench.stop));
         if !trials.is_validated() && !killers.is_empty() {
@@ -96,7 +94,7 @@ impl Strengthen<'_> {
         bench: Bench<'_>,
         trials: &Trials<'_>,
         survivors: &[Mutant],
-    ) -> Result<(Vec<Killer>, u64), Unfinished> {
+    ) -> Result<(Vec<Killer>, u64), RunError> {
         let Bench { status, stop, .. } = bench;
         let (mut alive, mut killers, mut inputs) = (Vec::from_iter(0..survivors.len()), Vec::new(), 0);
         let kills = |case: &OpenCase, victim: usize| kills(trials.judging, case, &survivors[victim], stop);
@@ -106,7 +104,7 @@ impl Strengthen<'_> {
                 .ensure_legal(&case, stop)
                 .and_then(|()| trials.answer(&mut case, stop))
                 .and_then(|()| trials.ensure_fair(&case, stop))?;
-            Ok::<_, Unfinished>(case)
+            Ok::<_, RunError>(case)
         };
         while inputs < self.count && !alive.is_empty() {
             let progress = |alive: &[usize]| {
@@ -114,8 +112,7 @@ impl Strengthen<'_> {
             };
             progress(&alive);
             let seeds = self.first_seed + inputs..self.first_seed + self.count.min(inputs + BATCH);
-            let batch =
-                parallel::map(seeds, |seed| made(seed).map_err(|unfinished| on_seed(seed, unfinished)));
+            let batch = parallel::map(seeds, |seed| made(seed).map_err(|error| on_seed(seed, error)));
             let batch: Vec<OpenCase> = batch.into_iter().collect::<Result<_, _>>()?;
             let mut caught = parallel::filter_map(&alive, |&victim| {
                 Some((victim, batch.iter().find(|case| kills(case, victim))?))
@@ -136,13 +133,13 @@ impl Strengthen<'_> {
     }
 }
 
-fn on_seed(seed: u64, unfinished: Unfinished) -> Unfinished {
-    match unfinished {
-        Unfinished::Trouble(cause) => {
-            Unfinished::Trouble(format!("cannot strengthen the suite: on seed {seed}, {cause}"))
-        }
-        stopped => stopped,
+fn on_seed(seed: u64, error: RunError) -> RunError {
+    match error {
+        RunError::Judge(cause) => RunError::Judge(format!("on seed {seed}, {cause}")),
+        RunError::Jury(cause) => RunError::Jury(format!("on seed {seed}, {cause}")),
+        RunError::Stopped => RunError::Stopped,
     }
+    .context("cannot strengthen the suite")
 }
 
 /// Every time. A crash can come and go, but a run past the limit is too dear to repeat.
@@ -159,7 +156,7 @@ fn smallest(
     case: &OpenCase,
     still_kills: impl Fn(&OpenCase) -> bool,
     stop: Stop<'_>,
-) -> Result<OpenCase, Unfinished> {
+) -> Result<OpenCase, RunError> {
     let tried = || {
         trials.run(
             run,

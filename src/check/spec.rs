@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::{Exhibit, Rule};
+use super::JuryFile;
 use crate::content::Content;
 use crate::model::Digest;
+use crate::problem::Rule;
 
 #[derive(Clone, Debug, Default)]
-pub struct Terms {
+pub struct CaseSpec {
     /// For the strategy.
     pub arguments: Vec<String>,
     /// For its working folder, by their names there.
@@ -20,7 +21,7 @@ pub struct Terms {
     /// The one checker to ask, where there are several.
     pub only_checker: Option<String>,
     pub validator_args: Arguments,
-    pub worth: Worth,
+    pub checker_score: CheckerScore,
     /// Texts to look for in what the checker tells the judges.
     pub sought: Vec<String>,
     /// Feedback shows nothing of it but its verdict.
@@ -32,9 +33,9 @@ pub struct Terms {
     pub ends: Option<String>,
 }
 
-impl Terms {
+impl CaseSpec {
     pub fn are_a_packages(&self) -> bool {
-        self.worth != Worth::Share
+        self.checker_score != CheckerScore::Share
     }
 
     /// Of all that a case's result hangs on. It is the same on every machine.
@@ -65,7 +66,7 @@ pub fn is_called(program: &Path, name: &str) -> bool {
 
 /// What a Kattis checker's score means for a case.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Worth {
+pub enum CheckerScore {
     /// A number from 0 to 1.
     #[default]
     Share,
@@ -76,15 +77,15 @@ pub enum Worth {
     /// Points up to these, or a share of them.
     UpTo(f64),
     /// Any number of points.
-    Open { is_required: bool },
+    Unbounded { is_required: bool },
 }
 
 /// One input as it is put to a strategy and to the problem's own programs.
 #[derive(Clone, Copy)]
 pub struct Task<'a> {
-    pub input: Exhibit<'a>,
+    pub input: JuryFile<'a>,
     pub answer: Option<&'a Content>,
-    pub terms: &'a Terms,
+    pub spec: &'a CaseSpec,
     /// Those of the terms, opened.
     pub files: &'a [(String, Content)],
     pub pass: Pass<'a>,

@@ -12,7 +12,7 @@ const FRAME_BYTES: usize = 1024;
 const STEPS_BETWEEN_CHECKS: usize = 1 << 16;
 
 /// A problem that docket can solve by itself.
-pub trait Problem: Sync {
+pub trait BuiltInProblem: Sync {
     fn name(&self) -> &'static str;
 
     /// The contest's.
