@@ -9,7 +9,7 @@ use anyhow::{Context, bail, ensure};
 use crate::config::Settings;
 use crate::content::Content;
 use crate::judge::{Judging, OpenCase, Workspace};
-use crate::model::{CaseResult, RunError, Status, Stop, Verdict};
+use crate::model::{CaseResult, Note, RunError, Status, Stop, Verdict};
 use crate::parallel;
 use crate::strategy::Strategy;
 use crate::suite::Suite;
@@ -30,7 +30,7 @@ pub struct Order<'a> {
 
 pub struct Written {
     pub last_seed: u64,
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 /// The first of `references` gives the answers, and none of the others may contradict it.
@@ -118,11 +118,13 @@ pub fn generate(
     let notes = [
         order.maker.is_none().then(|| trials.seed_warning(order.first_seed, stop)).flatten(),
         (!trials.is_validated())
-            .then(|| "there is no --validator, so the inputs were not checked".to_owned()),
-        (!has_answers)
-            .then(|| format!("warning: {} printed nothing, so every answer is empty", references[0].name)),
+            .then(|| Note::info("there is no --validator, so the inputs were not checked")),
+        (!has_answers).then(|| {
+            Note::warning(format!("{} printed nothing, so every answer is empty", references[0].name))
+        }),
         layout_warning(settings),
-        (repeats > 0).then(|| format!("seeds that repeated an input were passed over: {repeats}")),
+        (repeats > 0)
+            .then(|| Note::info(format!("seeds that repeated an input were passed over: {repeats}"))),
     ];
     Ok(Written { last_seed, notes: notes.into_iter().flatten().collect() })
 }

@@ -8,7 +8,7 @@ use super::options::{InputOptions, JudgingOptions, inputs_count, settle_time_lim
 use super::print;
 use crate::config::{NamedProblem, Settings};
 use crate::generate::{Order, Written, generate};
-use crate::model::{BuiltInProblem, Verdict, printable};
+use crate::model::{BuiltInProblem, Note, Verdict, printable};
 use crate::render::{self, Progress};
 use crate::strategy::Strategy;
 use crate::surveillance::{Shape, Span, Surveillance};
@@ -95,7 +95,7 @@ impl Generate {
         notes.extend(
             shape
                 .filter(|shape| !shape.is_within_the_contests_limits())
-                .map(|_| "these boards may pass the contest's limits".to_owned()),
+                .map(|_| Note::info("these boards may pass the contest's limits")),
         );
         let done = format!(
             "Wrote {} in {}, from seeds {first_seed} to {last_seed}, with answers by {}",

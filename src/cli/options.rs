@@ -8,7 +8,7 @@ use crate::check::Protocol;
 use crate::config::{Cases, Catalogue, CheckTable, DEFAULT_FILE, Jobs, NamedProblem, Settings, Validator};
 use crate::judge;
 use crate::kattis::Submission;
-use crate::model::{Shard, Size, Stop, Time, Words, some_of};
+use crate::model::{Note, Shard, Size, Stop, Time, Words, some_of};
 use crate::problem::{Mode, Tolerance};
 use crate::render::Progress;
 use crate::strategy::{FileIo, Strategy};
@@ -170,7 +170,7 @@ impl InputOptions {
         settings.problem_of_cases = problem.map(|named| named.0).or(own_problem);
         settings.check.transcript = None;
         self.apply(settings)?;
-        let skipped = settings.inputs.skipped.iter().map(|cause| format!("warning: not run: {cause}"));
+        let skipped = settings.inputs.skipped.iter().map(|cause| Note::warning(format!("not run: {cause}")));
         settings.check.notes.extend(skipped);
         settings.ensure_generator()
     }

@@ -7,7 +7,7 @@ use anyhow::{bail, ensure};
 use serde::Deserialize;
 
 use crate::check::{Jury, Protocol};
-use crate::model::{Limits, Time, Words};
+use crate::model::{Limits, Note, Time, Words};
 use crate::problem::{Leniency, Mode, Rule, Tolerance};
 
 const TIME_LIMIT: Duration = Duration::from_secs(10);
@@ -61,7 +61,7 @@ pub struct Check {
     pub limits: Limits,
     /// The folder for transcripts.
     pub transcript: Option<PathBuf>,
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 impl Check {
@@ -105,15 +105,13 @@ impl Check {
         let mut rule = Rule::plain(mode).forgiving(leniency);
         let mut notes = Vec::new();
         if has_checker && rule != Rule::plain(Mode::default()) {
-            notes.push(
-                "the checker decides, so the way to compare, the tolerances and --ignore-case have no effect"
-                    .to_owned(),
-            );
+            notes.push(Note::info(
+                "the checker decides, so the way to compare, the tolerances and --ignore-case have no effect",
+            ));
         } else if mode == Mode::Exact && rule != Rule::plain(mode) {
-            notes.push(
-                "--compare exact compares bytes, so the tolerances and --ignore-case have no effect"
-                    .to_owned(),
-            );
+            notes.push(Note::info(
+                "--compare exact compares bytes, so the tolerances and --ignore-case have no effect",
+            ));
             rule = Rule::plain(mode);
         } else if !has_checker && mode == Mode::Kattis {
             rule = rule.with_kattis_flags(&arguments)?.forgiving(overrides);
@@ -121,7 +119,9 @@ impl Check {
         if let Some(Tolerance(error)) =
             rule.largest_tolerance().filter(|error| error.0 >= 1.0 && !has_checker)
         {
-            notes.push(format!("warning: a tolerance of {error} accepts numbers that are far off; six decimal places are 1e-6"));
+            notes.push(Note::warning(format!(
+                "a tolerance of {error} accepts numbers that are far off; six decimal places are 1e-6"
+            )));
         }
         ensure!(
             has_checker || mode == Mode::Kattis || arguments.is_empty(),

@@ -17,7 +17,7 @@ use anyhow::{Context, bail, ensure};
 
 use crate::check::Protocol;
 use crate::kattis::{self, Found, Home, Package};
-use crate::model::{BuiltInProblem, Limits};
+use crate::model::{BuiltInProblem, Limits, Note};
 use crate::process::Retries;
 use crate::program::Languages;
 use crate::strategy::{FileIo, Strategy};
@@ -137,7 +137,7 @@ impl Settings {
         self.file.as_deref().into_iter().chain(self.programs())
     }
 
-    pub fn notes(&self) -> impl Iterator<Item = &String> {
+    pub fn notes(&self) -> impl Iterator<Item = &Note> {
         self.check.notes.iter().chain(self.package.iter().flat_map(|packaged| packaged.notes()))
     }
 
@@ -209,7 +209,7 @@ impl Settings {
         let Found::Package(home) = found else {
             let mut check = Check::new(std::mem::take(&mut file.check), folder, check)?;
             check.notes.extend(around.map(|package| {
-                format!("these cases are judged without their package's validators and limits; for those, give {}", package.display())
+                Note::info(format!("these cases are judged without their package's validators and limits; for those, give {}", package.display()))
             }));
             let settings =
                 Self::new(file, path, own_cases, (check, protocol), false).with_context(in_file)?;

@@ -11,7 +11,7 @@ use super::file::File;
 use super::{Check, CheckTable, Settings, Validator};
 use crate::check::{Arguments, CheckerScore, Protocol};
 use crate::kattis::{ONLY_SAMPLES, Package, Submission, TestCase};
-use crate::model::{MIB, Size, Time, some_of};
+use crate::model::{MIB, Note, Size, Time, some_of};
 use crate::problem::{Mode, Rule};
 use crate::program::{Conventions, Origin, Toolchain, Tools};
 use crate::strategy::{Kind, Strategy};
@@ -33,7 +33,7 @@ pub struct Packaged {
 /// The submissions whose languages are installed, and notes of the rest.
 pub struct Runnable {
     pub names: Vec<String>,
-    notes: Vec<String>,
+    notes: Vec<Note>,
 }
 
 impl Packaged {
@@ -49,13 +49,13 @@ impl Packaged {
                 }
             }
             let note = |(cause, names): (String, Vec<&str>)| {
-                format!("warning: skipped {}: {cause}", names.join(", "))
+                Note::warning(format!("skipped {}: {cause}", names.join(", ")))
             };
             Runnable { names, notes: skipped.into_iter().map(note).collect() }
         })
     }
 
-    pub(super) fn notes(&self) -> &[String] {
+    pub(super) fn notes(&self) -> &[Note] {
         self.runnable.get().map_or(&[], |runnable| &runnable.notes)
     }
 
@@ -144,10 +144,9 @@ pub(super) fn check(
         check.checkers.extend(output_validators.iter().skip(1).cloned());
         check.passes = problem.passes;
     } else {
-        check.notes.push(
-            "outputs are checked as the options or config.toml say, and not in the package's own way"
-                .to_owned(),
-        );
+        check.notes.push(Note::info(
+            "outputs are checked as the options or config.toml say, and not in the package's own way",
+        ));
     }
     check.grader.clone_from(&package.grader);
     check.limits.memory = check.limits.memory.max(problem.validation_memory.unwrap_or_default());
@@ -236,16 +235,18 @@ fn roll(Package { data, groups, home, problem, strays, .. }: &Package) -> Roll {
         spec: case.spec.clone().into(),
     };
     let grave: Vec<_> = strays.iter().filter(|stray| stray.is_grave).collect();
-    let told =
-        grave.iter().take(MOST_STRAYS_TOLD).map(|stray| format!("warning: {} {}", stray.path, stray.cause));
+    let told = grave
+        .iter()
+        .take(MOST_STRAYS_TOLD)
+        .map(|stray| Note::warning(format!("{} {}", stray.path, stray.cause)));
     let notes = [
         (grave.len() > MOST_STRAYS_TOLD)
-            .then(|| "warning: more files are out of place; `docket validate` lists them".to_owned()),
-        data.has_only_samples().then(|| format!("warning: {ONLY_SAMPLES}")),
+            .then(|| Note::warning("more files are out of place; `docket validate` lists them")),
+        data.has_only_samples().then(|| Note::warning(format!("{ONLY_SAMPLES}"))),
         (!data.lone_answers.is_empty())
-            .then(|| format!("answers without an input: {}", some_of(data.lone_answers.iter()))),
+            .then(|| Note::info(format!("answers without an input: {}", some_of(data.lone_answers.iter())))),
         problem.is_minimizing.then(|| {
-            "lower scores are better in this problem, and a rejected run's means nothing".to_owned()
+            Note::info("lower scores are better in this problem, and a rejected run's means nothing")
         }),
     ];
     Roll {

@@ -21,9 +21,9 @@ use anyhow::{bail, ensure};
 use crate::bundle::Entry;
 use crate::config::Settings;
 use crate::judge::thread_pool;
-use crate::model::{BuildError, Group, Purpose, Report, RunError};
+use crate::model::{BuildError, Group, Note, Purpose, Report, RunError};
 use crate::parallel;
-use crate::program::Note;
+use crate::program::SourceNote;
 use crate::strategy::Strategy;
 use crate::suite::Suite;
 use entries::Finder;
@@ -40,13 +40,13 @@ pub struct Class {
     pub strategies: Vec<Strategy>,
     /// There is one for each strategy.
     readings: Vec<Reading>,
-    notes: Vec<String>,
+    notes: Vec<Note>,
 }
 
 /// Where a strategy came from, and how it was read.
 struct Reading {
     entries: Vec<String>,
-    notes: Vec<Note>,
+    notes: Vec<SourceNote>,
     has_unused_outputs: bool,
 }
 
@@ -82,7 +82,7 @@ impl Class {
         let submission = |labels::Parcel { sender, entries, contents, note }| {
             let mut work =
                 if stop() { BuildError::Run(RunError::Stopped).into() } else { sorter.sort(contents) };
-            work.notes.splice(..0, note.map(Note::from));
+            work.notes.splice(..0, note.map(SourceNote::from));
             Submission { sender, entries, work }
         };
         let submissions: Vec<Submission> =
@@ -104,14 +104,15 @@ impl Class {
         Self::of_rows(vec![row], Vec::new(), suite)
     }
 
-    fn of_rows(rows: Vec<rows::Row>, mut notes: Vec<String>, suite: &Suite) -> Self {
+    fn of_rows(rows: Vec<rows::Row>, notes: Vec<String>, suite: &Suite) -> Self {
+        let mut notes = Vec::from_iter(notes.into_iter().map(Note::info));
         notes.extend(notes::on_work(&rows));
         let judged = suite.cases.len() + suite.other_shards.len();
         if judged < suite.size() {
-            notes.push(format!(
+            notes.push(Note::info(format!(
                 "the filter leaves {judged} of {} cases, so these are not whole marks",
                 suite.size()
-            ));
+            )));
         }
         let split = |rows::Row { name, entries, work: Work { kind, has_unused_outputs, notes } }| {
             (Strategy { name, kind }, Reading { entries, notes, has_unused_outputs })
@@ -126,7 +127,7 @@ impl Class {
         let mut own_notes = Vec::new();
         for (run, Reading { entries, notes, has_unused_outputs }) in report.runs.iter_mut().zip(self.readings)
         {
-            let is_due = |note: &Note| {
+            let is_due = |note: &SourceNote| {
                 note.verdict.is_none_or(|verdict| run.cases.iter().any(|case| case.verdict == verdict))
             };
             (run.entries, run.notes) =
@@ -137,12 +138,15 @@ impl Class {
                 has_unused_outputs.then(|| "graded the program, and not the outputs beside it".to_owned()),
             );
         }
-        report.notes.splice(..0, self.notes.into_iter().chain(notes::with_names(own_notes)));
+        report.notes.splice(
+            ..0,
+            self.notes.into_iter().chain(notes::with_names(own_notes).into_iter().map(Note::info)),
+        );
         let has_programs = self.strategies.iter().any(|strategy| strategy.origin().is_some());
         if has_programs && !report.isolation.sandbox {
             report
                 .notes
-                .push("the programs were not confined, so any of them could read the answers".to_owned());
+                .push(Note::info("the programs were not confined, so any of them could read the answers"));
         }
     }
 }

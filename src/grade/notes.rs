@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 
 use super::rows::Row;
-use crate::model::{BuildError, some_of};
+use crate::model::{BuildError, Note, some_of};
 use crate::strategy::Kind;
 
 /// A zero or a full mark that the teacher might not expect is never left to be found in the table.
-pub fn on_work(rows: &[Row]) -> Vec<String> {
+pub fn on_work(rows: &[Row]) -> Vec<Note> {
     let named = |what: &str, is_so: &dyn Fn(&Row) -> bool| {
         let names: Vec<&str> = rows.iter().filter(|row| is_so(row)).map(|row| &*row.name).collect();
         (!names.is_empty()).then(|| format!("{what}: {}", names.join(", ")))
@@ -23,17 +23,24 @@ pub fn on_work(rows: &[Row]) -> Vec<String> {
             "graded by their programs, though they hold outputs too (--submitted outputs takes those)",
             &|row| row.work.has_unused_outputs,
         ),
-        named("warning: look at these, which make no one program and so were never compiled", &|row| {
-            matches!(row.work.kind, Kind::Unusable(BuildError::Compile(_)))
-        }),
     ];
+    let never_compiled =
+        named("look at these, which make no one program and so were never compiled", &|row| {
+            matches!(row.work.kind, Kind::Unusable(BuildError::Compile(_)))
+        });
     let unusable = rows.iter().filter(|row| !row.sent_nothing()).filter_map(|row| match &row.work.kind {
         Kind::Unusable(BuildError::Missing(why) | BuildError::Compile(why)) => {
             Some(format!("{} gets 0: {why}", row.name))
         }
         _ => None,
     });
-    kinds.into_iter().flatten().chain(unusable).collect()
+    kinds
+        .into_iter()
+        .flatten()
+        .map(Note::info)
+        .chain(never_compiled.map(Note::warning))
+        .chain(unusable.map(Note::info))
+        .collect()
 }
 
 /// Gives each note once, after the names of all those whom it is about.

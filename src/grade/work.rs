@@ -9,7 +9,7 @@ use crate::bundle::packing::archive_stem;
 use crate::bundle::{Bundle, Entry};
 use crate::config::Settings;
 use crate::model::{BuildError, choose, some_of};
-use crate::program::{Languages, Note, Origin, notes_on};
+use crate::program::{Languages, Origin, SourceNote, notes_on};
 use crate::strategy::{Kind, Outputs};
 use crate::suite::Suite;
 
@@ -36,7 +36,7 @@ impl FromStr for Submitted {
 pub struct Work {
     pub kind: Kind,
     pub has_unused_outputs: bool,
-    pub notes: Vec<Note>,
+    pub notes: Vec<SourceNote>,
 }
 
 impl From<BuildError> for Work {
@@ -84,13 +84,13 @@ impl<'a> Sorter<'a> {
             }
         } else if has_outputs {
             (
-                Vec::from_iter(Outputs::doubt(&bundle, self.suite.names()).map(Note::from)),
+                Vec::from_iter(Outputs::doubt(&bundle, self.suite.names()).map(SourceNote::from)),
                 Kind::Outputs(bundle.into()),
             )
         } else {
             return BuildError::Missing(self.lack(&bundle)).into();
         };
-        notes.extend(unopened.map(Note::from));
+        notes.extend(unopened.map(SourceNote::from));
         Work { kind, has_unused_outputs: has_program && has_outputs, notes }
     }
 

@@ -41,7 +41,7 @@ pub struct Decided {
     pub exit: Option<Exit>,
     pub retried: bool,
     output: Option<Content>,
-    note: Option<&'static str>,
+    note: Option<notes::Topic<'static>>,
     remark: Option<String>,
 }
 
@@ -246,7 +246,7 @@ impl CaseJudge<'_> {
             Some(Failure { verdict: verdict @ Verdict::RuntimeError, message })
                 if only_exit_code_is_wrong() =>
             {
-                remark = Some(notes::ONLY_EXIT_CODE.to_owned());
+                remark = Some("printed a right output, but got RE for its exit code".to_owned());
                 Judgement::failed(
                     verdict,
                     format!("{message}\nthe output is right, but a program must exit with 0"),

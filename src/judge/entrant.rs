@@ -10,7 +10,9 @@ use super::memory::{Memory, Recalled, Shelf};
 use super::unwanted::Unwanted;
 use super::verdict;
 use super::workspace::Workspace;
-use crate::model::{BuildError, Case, CaseResult, Digest, Failure, Limits, Run, RunError, Stop, Verdict};
+use crate::model::{
+    BuildError, Case, CaseResult, Digest, Failure, Limits, NoteKind, Run, RunError, Stop, Verdict,
+};
 use crate::program::Builder;
 use crate::strategy::{Runner, Strategy};
 
@@ -183,7 +185,7 @@ impl<'a> Entrant<'a> {
             }
         }
         if let Ok(Some((_, remark))) = self.remark.get_mut() {
-            judge.notes.add(remark, &self.strategy.name.as_str().into());
+            judge.notes.add(super::notes::Topic(NoteKind::Info, remark), &self.strategy.name.as_str().into());
         }
         let score = judge.score(&mut results, &cases.suite.groups, stop);
         Run {

@@ -17,7 +17,9 @@ use super::{Event, Observe, notes};
 use crate::check::{Judgement, Jury};
 use crate::config::{Reuse, Validator};
 use crate::content::Content;
-use crate::model::{BuildError, CaseResult, Failure, Limits, Report, Run, RunError, Score, Stop, Verdict};
+use crate::model::{
+    BuildError, CaseResult, Failure, Limits, Note, Report, Run, RunError, Score, Stop, Verdict,
+};
 use crate::parallel;
 use crate::process::inherited_limits_note;
 use crate::program::{Builder, Program};
@@ -219,7 +221,7 @@ impl<'a> Judging<'a> {
         let inherited =
             inherited_limits_note().filter(|_| strategies.iter().any(|strategy| strategy.origin().is_some()));
         let notes = suite.notes.iter().chain(settings.notes()).cloned().chain(self.judge.notes.lines());
-        Report::new(runs, !stop(), launchers.isolation(), notes.chain(inherited).collect())
+        Report::new(runs, !stop(), launchers.isolation(), notes.chain(inherited.map(Note::info)).collect())
     }
 
     /// Why this run's strategy cannot be tried at all, if it cannot.

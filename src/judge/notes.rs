@@ -3,38 +3,53 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::model::{SharedSort, some_of};
+use crate::model::NoteKind::{Info, Warning};
+use crate::model::{Note, NoteKind, SharedSort, some_of};
 
-/// Each is followed by the cases or strategies that it is about.
-pub const ANSWERS_REJECTED: &str =
-    "warning: nothing passed, and the checker rejects the answer files too, so look at it and at --protocol";
-pub const CLEANED: &str = "cleaned the line ends or the encoding of inputs (--raw-input leaves them)";
-pub const CPU_IS_PARTIAL: &str = "CPU time is too low where a program ignored SIGCHLD (--sandbox prevents that, unless `docket doctor` says otherwise)";
-pub const EMPTY_ANSWER: &str = "the answer file is empty, which may be the real fault";
-pub const LONG_ANSWER: &str = "warning: the answer is larger than the output limit, so a right output may be OLE (--output-limit raises it)";
-pub const NOT_SANITIZED: &str = "--sanitize has no effect on what docket does not build from C or C++";
-pub const ONLY_EXIT_CODE: &str = "printed a right output, but got RE for its exit code";
-pub const UNCHECKED: &str =
-    "nothing checked the interactor's output file, so give --checker or answers if it holds results";
+/// A topic is the start of a note, which goes on to name the cases or strategies that it is about.
+#[derive(Clone, Copy)]
+pub struct Topic<'a>(pub NoteKind, pub &'a str);
+
+pub const ANSWERS_REJECTED: Topic = Topic(
+    Warning,
+    "nothing passed, and the checker rejects the answer files too, so look at it and at --protocol",
+);
+pub const CLEANED: Topic =
+    Topic(Info, "cleaned the line ends or the encoding of inputs (--raw-input leaves them)");
+pub const CPU_IS_PARTIAL: Topic = Topic(
+    Info,
+    "CPU time is too low where a program ignored SIGCHLD (--sandbox prevents that, unless `docket doctor` says otherwise)",
+);
+pub const EMPTY_ANSWER: Topic = Topic(Info, "the answer file is empty, which may be the real fault");
+pub const LONG_ANSWER: Topic = Topic(
+    Warning,
+    "the answer is larger than the output limit, so a right output may be OLE (--output-limit raises it)",
+);
+pub const NOT_SANITIZED: Topic =
+    Topic(Info, "--sanitize has no effect on what docket does not build from C or C++");
+pub const UNCHECKED: Topic = Topic(
+    Info,
+    "nothing checked the interactor's output file, so give --checker or answers if it holds results",
+);
 
 #[derive(Default)]
-pub struct Notes(Mutex<BTreeMap<String, BTreeSet<Arc<str>>>>);
+pub struct Notes(Mutex<BTreeMap<Note, BTreeSet<Arc<str>>>>);
 
 impl Notes {
-    pub fn add(&self, note: &str, about: &Arc<str>) {
+    pub fn add(&self, Topic(kind, text): Topic<'_>, about: &Arc<str>) {
         self.0
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
-            .entry(note.to_owned())
+            .entry(Note { kind, text: text.to_owned() })
             .or_default()
             .insert(about.clone());
     }
 
-    pub fn lines(&self) -> Vec<String> {
-        let line = |(note, about): (&String, &BTreeSet<Arc<str>>)| {
+    pub fn lines(&self) -> Vec<Note> {
+        let line = |(note, about): (&Note, &BTreeSet<Arc<str>>)| {
             let mut names = Vec::from_iter(about);
             names.order_by(|a, b| alphanumeric_sort::compare_str(a, b));
-            format!("{note}: {}", some_of(names.into_iter()))
+            Note { kind: note.kind, text: format!("{}: {}", note.text, some_of(names.into_iter())) }
         };
         self.0.lock().unwrap_or_else(PoisonError::into_inner).iter().map(line).collect()
     }

@@ -9,14 +9,14 @@ use serde::{Deserialize, Serialize};
 
 use super::{Event, Judging, Observe, Workspace};
 use crate::config::{Packaged, Reuse, Settings};
-use crate::model::{Digest, Limits, Status, Stop, Time, Verdict, unless_stopped};
+use crate::model::{Digest, Limits, Note, NoteKind, Status, Stop, Time, Verdict, unless_stopped};
 use crate::store::Memo;
 use crate::suite::{Selection, Suite};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct TimeLimit {
     pub time: Duration,
-    pub note: String,
+    pub note: Note,
 }
 
 fn memo(settings: &Settings, packaged: &Packaged) -> (Memo, Digest) {
@@ -107,17 +107,17 @@ impl Judging<'_> {
                 let taken = Duration::from_millis(slowest.as_micros().div_ceil(1000) as u64);
                 let note =
                     format!("the time limit is {}, since {name} takes {taken:?} on {case}", Time(time));
-                TimeLimit { time, note }
+                TimeLimit { time, note: Note { kind: NoteKind::TimeLimit, text: note } }
             }
             None if stop() => {
-                TimeLimit { time: provisional, note: "no time limit had been found yet".to_owned() }
+                TimeLimit { time: provisional, note: Note::info("no time limit had been found yet") }
             }
             None => {
                 let time = Limits::default().time;
                 let cause = "the package gives no time limit, and no submission could be timed for one";
                 TimeLimit {
                     time,
-                    note: format!("warning: {cause}, so it is {}; give --time-limit", Time(time)),
+                    note: Note::warning(format!("{cause}, so it is {}; give --time-limit", Time(time))),
                 }
             }
         };

@@ -1,7 +1,7 @@
 //! From how a program ended to whose fault that is. Everything here is pure.
 
 use crate::check::{Interaction, Judgement};
-use crate::model::{Failure, Limits, RunError, Size, Time, Verdict, readable};
+use crate::model::{Failure, Limits, RunError, Size, Time, Verdict, error_line, readable};
 use crate::process::{Ending, Exit, Resource, signal_name};
 
 const STDERR_LINES: usize = 12;
@@ -86,8 +86,7 @@ fn is_waiting(exit: &Exit) -> bool {
 
 /// The one line of a compiler's words that says most.
 pub fn brief(words: &str) -> String {
-    let error = words.lines().find(|line| line.contains("rror:") || line.starts_with("error"));
-    error.or(words.lines().next()).unwrap_or_default().chars().take(300).collect()
+    error_line(words).or(words.lines().next()).unwrap_or_default().chars().take(300).collect()
 }
 
 fn last_lines(stderr: &str) -> String {

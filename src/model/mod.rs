@@ -4,6 +4,7 @@ mod built_in;
 mod candidates;
 mod case;
 mod comparison;
+mod diagnostics;
 mod digest;
 mod disclosure;
 mod excerpt;
@@ -12,6 +13,7 @@ mod group;
 mod limits;
 mod millis;
 mod mistake;
+mod note;
 mod printable;
 mod report;
 mod shard;
@@ -25,6 +27,7 @@ pub use built_in::{Budget, BuiltInProblem, SOLVER_STACK_BYTES, Solver, Unsolved}
 pub use candidates::{Candidates, chunks};
 pub use case::{Case, CaseFile};
 pub use comparison::{Comparison, MovedCase, Speed, Timing};
+pub use diagnostics::error_line;
 pub use digest::Digest;
 pub use disclosure::Disclosure;
 pub use excerpt::{Excerpt, Excerpts};
@@ -33,6 +36,7 @@ pub use group::{Grading, Group, Scoring};
 pub use limits::{Limits, MIB, Size, Time};
 pub use millis::millis;
 pub use mistake::mistake_at;
+pub use note::{Note, NoteKind};
 pub use printable::{escaped, printable, readable};
 pub use report::{
     CaseResult, GroupResult, Isolation, Outcome, Purpose, Remarks, Report, Run, Score, SuiteRecord,

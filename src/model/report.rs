@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Comparison, Digest, Excerpts, Failure, Finding, Group, Limits, Scoring, Severity, Shard, Stress,
+    Comparison, Digest, Excerpts, Failure, Finding, Group, Limits, Note, Scoring, Severity, Shard, Stress,
     Validation, Verdict, millis, unbounded,
 };
 
@@ -25,7 +25,8 @@ pub struct Report {
     pub isolation: Isolation,
     /// What a reader should know that is no case's verdict.
     #[serde(default)]
-    pub notes: Vec<String>,
+    #[cfg_attr(test, schemars(with = "Vec<String>"))]
+    pub notes: Vec<Note>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub suite: Option<SuiteRecord>,
     /// Each has the same cases, in the same order.
@@ -53,7 +54,7 @@ pub enum Outcome {
 impl Report {
     pub const FORMAT: u32 = 1;
 
-    pub fn new(runs: Vec<Run>, complete: bool, isolation: Isolation, notes: Vec<String>) -> Self {
+    pub fn new(runs: Vec<Run>, complete: bool, isolation: Isolation, notes: Vec<Note>) -> Self {
         Self {
             format: Self::FORMAT,
             command: Purpose::Run,

@@ -35,13 +35,13 @@ const BUILD_FILES: [&str; 7] = [
 
 /// Something that a submission's author and the teacher should know of the way in which it was read.
 #[derive(Clone)]
-pub struct Note {
+pub struct SourceNote {
     pub text: String,
     /// It is worth telling only if the submission gets this.
     pub verdict: Option<Verdict>,
 }
 
-impl From<String> for Note {
+impl From<String> for SourceNote {
     fn from(text: String) -> Self {
         Self { text, verdict: None }
     }
@@ -119,7 +119,7 @@ impl<'a> Files<'a> {
         }
     }
 
-    fn notes(&self, selection: &Selection<'_>) -> Vec<Note> {
+    fn notes(&self, selection: &Selection<'_>) -> Vec<SourceNote> {
         let is_build_file = |path: &&Path| {
             BUILD_FILES
                 .iter()
@@ -144,7 +144,7 @@ impl<'a> Files<'a> {
             }),
         ];
         let likely = [
-            start.filter(|path| path.extension().is_some_and(|end| end == "C")).map(|path| Note {
+            start.filter(|path| path.extension().is_some_and(|end| end == "C")).map(|path| SourceNote {
                 text: format!(
                     "{} failed as C++, which a capital `.C` means; if it is C, end its name in `.c`",
                     path.display()
@@ -154,23 +154,23 @@ impl<'a> Files<'a> {
             (selection.language.name == "cpp")
                 .then(|| taken().find(|path| Syntax::of(path) == Syntax::C))
                 .flatten()
-                .map(|path| Note {
+                .map(|path| SourceNote {
                     text: format!("{:.100} was compiled as C++, like the rest", path.display().to_string()),
                     verdict: Some(Verdict::CompileError),
                 }),
-            selection.literals.iter().find(|text| is_outside(text)).map(|text| Note {
+            selection.literals.iter().find(|text| is_outside(text)).map(|text| SourceNote {
                 text: format!(
                     "`{text:.100}` lies outside the working folder; name the file without the `../`"
                 ),
                 verdict: Some(Verdict::RuntimeError),
             }),
-            selection.has_void_main.then(|| Note {
+            selection.has_void_main.then(|| SourceNote {
                 text: "`void main` leaves the exit code to chance; write `int main`, and return 0".to_owned(),
                 verdict: Some(Verdict::RuntimeError),
             }),
         ];
         let always = selection.notes.iter().cloned().chain(always.into_iter().flatten());
-        always.map(Note::from).chain(likely.into_iter().flatten()).collect()
+        always.map(SourceNote::from).chain(likely.into_iter().flatten()).collect()
     }
 }
 
@@ -180,7 +180,7 @@ impl<'a> Source<'a> {
         bundle: &Bundle,
         languages: &'a Languages,
         reserved: &[PathBuf],
-    ) -> Result<(Self, Vec<Note>), BuildError> {
+    ) -> Result<(Self, Vec<SourceNote>), BuildError> {
         let rejected = |cause: anyhow::Error| BuildError::Compile(format!("{cause:#}"));
         let files = Files::of(bundle, languages)?;
         let selection = Selection::among(&files.code, languages, None, &|index| {
@@ -242,7 +242,7 @@ impl<'a> Source<'a> {
             None => files.read_data(index, most),
         };
         let data = data::gather(&Vec::from_iter(paths), start, &mentions, reserved, read)?;
-        notes.extend(data.notes.into_iter().map(Note::from));
+        notes.extend(data.notes.into_iter().map(SourceNote::from));
         source.data = data.files;
         source.add_if_free(search_paths::additions(&selection, &files.code, root));
         if source.units().count() == 1 {

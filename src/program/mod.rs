@@ -33,7 +33,7 @@ use crate::process::{Command, Launchers, Retries};
 use cache::Build;
 pub use cache::Cache;
 pub use conventions::{Constants, Conventions, Declared, MOST_WORKING_FILES, asks_for_python2};
-pub use handed_in::Note;
+pub use handed_in::SourceNote;
 pub use language::{Language, LanguageEntry, Languages};
 pub use selection::is_test;
 pub use source::is_case_file;
@@ -423,7 +423,7 @@ pub fn notes_on(
     bundle: &Bundle,
     languages: &Languages,
     reserved: &[PathBuf],
-) -> Result<Vec<Note>, BuildError> {
+) -> Result<Vec<SourceNote>, BuildError> {
     Ok(Source::of_bundle(bundle, languages, reserved)?.1)
 }
 

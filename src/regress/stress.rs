@@ -8,8 +8,8 @@ use crate::config::Settings;
 use crate::content::Content;
 use crate::judge::{Judging, Workspace, score};
 use crate::model::{
-    CaseResult, Counterexample, Failure, MIB, Purpose, Report, Run, RunError, Status, Stop, Stress, Time,
-    Verdict,
+    CaseResult, Counterexample, Failure, MIB, Note, Purpose, Report, Run, RunError, Status, Stop, Stress,
+    Time, Verdict,
 };
 use crate::strategy::Strategy;
 use crate::suite::Suite;
@@ -33,7 +33,7 @@ struct Found {
     result: CaseResult,
     inputs: u64,
     counterexample: Option<Counterexample>,
-    notes: Vec<String>,
+    notes: Vec<Note>,
     /// A case that could not be saved must still be shown.
     unsaved: Option<anyhow::Error>,
 }
@@ -152,25 +152,24 @@ fn explain(
         let is_done;
         (trial, is_done) = trial::shrink(trials, STRATEGY, trial, search.shrink_time, status, stop)?;
         if !is_done && !stop() {
-            notes.push(format!(
+            notes.push(Note::info(format!(
                 "shrinking stopped after {}; a longer --shrink-time may give a smaller input",
                 Time(search.shrink_time)
-            ));
+            )));
         }
         if !trials.is_validated() && (trial.case.input.len() != generated_bytes || is_done) {
-            notes.push(
-                "there is no --validator, so the shrunk input may be outside the problem's rules".to_owned(),
-            );
+            notes.push(Note::info(
+                "there is no --validator, so the shrunk input may be outside the problem's rules",
+            ));
         }
         if trial.case.answer.as_ref().is_some_and(|answer| answer.len() == 0) {
-            notes.push("warning: the reference printed nothing, which may be the real fault".to_owned());
+            notes.push(Note::warning("the reference printed nothing, which may be the real fault"));
         }
         let again = || trials.judging.attempt(STRATEGY, &trial.case, stop).result.verdict;
         if !settings.check.is_dialogue() && trials.judging.pool.install(again) == Verdict::Accepted {
-            notes.push(
-                "the strategy passed this input on another try, so its results vary from run to run"
-                    .to_owned(),
-            );
+            notes.push(Note::info(
+                "the strategy passed this input on another try, so its results vary from run to run",
+            ));
         }
         notes.extend(search.save.and_then(|_| trial::layout_warning(settings)));
         saved =

@@ -7,7 +7,7 @@ use super::figures::{self, worth_telling};
 use super::repeats;
 use super::style::{self, BOLD, WARNING, more, paint};
 use super::table::Table;
-use crate::model::{Outcome, Run, Verdict, printable};
+use crate::model::{Note, Outcome, Run, Verdict, printable};
 
 const FAILURES_SHOWN: usize = 3;
 const MESSAGE_LINES: usize = 12;
@@ -42,7 +42,7 @@ impl fmt::Display for Feedback<'_> {
             f.write_str(&more(failures.len().saturating_sub(most), "more failure"))?;
             self.totals(f)?;
         }
-        f.write_str(&super::summary::notes(&run.notes))?;
+        f.write_str(&super::summary::notes(&Vec::from_iter(run.notes.iter().map(Note::info))))?;
         if self.is_late {
             writeln!(f, "{} it came after the deadline, so it does not count", paint(WARNING, "Late:"))?;
         }

@@ -8,7 +8,9 @@ use super::conclusion::Conclusion;
 use super::counterexample;
 use super::figures::{self, Spread, TOTALS};
 use super::style::{self, count};
-use crate::model::{Comparison, Outcome, Purpose, Report, SharedSort, Validation, printable, some_of};
+use crate::model::{
+    Comparison, Outcome, Purpose, Report, SharedSort, Validation, error_line, printable, some_of,
+};
 
 /// GitHub takes 65,536 characters in a comment, and there are at most six tables.
 const TABLE_BYTES: usize = 9_000;
@@ -30,7 +32,7 @@ pub fn markdown(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         (.., Purpose::Stress) => texts(report, out).and_then(|()| failures(report, out))?,
         _ => runs(report, out).and_then(|()| failures(report, out))?,
     }
-    table(out, &["Notes"], 1, report.notes.iter().map(|note| vec![text(note)]))
+    table(out, &["Notes"], 1, report.notes.iter().map(|note| vec![text(&note.to_string())]))
 }
 
 fn runs(report: &Report, out: &mut dyn Write) -> io::Result<()> {
@@ -158,14 +160,13 @@ fn failures(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     more(out, failures.len().saturating_sub(MOST_FAILURES), "more failure")
 }
 
-/// A message's first line, and the first of the others that names an error.
+/// Returns a message's first line, and the error in any output that it quotes below that.
 fn gist(message: &str) -> String {
-    let mut lines = message.lines().map(str::trim).filter(|line| !line.is_empty());
-    let first = lines.next();
-    first
+    let (headline, quoted) = message.trim().split_once('\n').unwrap_or((message, ""));
+    [headline]
         .into_iter()
-        .chain(lines.find(|line| line.contains("rror")))
-        .map(text)
+        .chain(error_line(quoted))
+        .map(|line| text(line.trim()))
         .collect::<Vec<_>>()
         .join("<br>")
 }

@@ -8,7 +8,7 @@ use super::conclusion::Conclusion;
 use super::run::RunSummary;
 use super::style::{self, WARNING, paint};
 use super::{comparison, counterexample, validation};
-use crate::model::{Purpose, Report, printable};
+use crate::model::{Note, NoteKind, Purpose, Report, printable};
 
 pub struct Summary<'a> {
     pub report: &'a Report,
@@ -48,11 +48,10 @@ impl fmt::Display for Summary<'_> {
     }
 }
 
-pub fn notes(notes: &[String]) -> String {
-    let line = |note: &String| {
-        let (label, note) =
-            note.strip_prefix("warning: ").map_or(("Note:", &**note), |rest| ("Warning:", rest));
-        format!("{} {}\n", paint(WARNING, label), printable(note))
+pub fn notes(notes: &[Note]) -> String {
+    let line = |Note { kind, text }: &Note| {
+        let label = if *kind == NoteKind::Warning { "Warning:" } else { "Note:" };
+        format!("{} {}\n", paint(WARNING, label), printable(text))
     };
     notes.iter().map(line).collect()
 }

@@ -11,8 +11,8 @@ use crate::config::{Portable, Reuse, Settings};
 use crate::grade::{Class, Submitted, ensure_whole};
 use crate::judge::{Judging, Observe, Workspace, judge, score, settle_time_limit};
 use crate::model::{
-    BuildError, CaseResult, Digest, Isolation, Purpose, Report, Run, Stop, SuiteRecord, Verdict, some_of,
-    unless_stopped,
+    BuildError, CaseResult, Digest, Isolation, Note, Purpose, Report, Run, Stop, SuiteRecord, Verdict,
+    some_of, unless_stopped,
 };
 use crate::process::{Launchers, Retries, Sandbox};
 use crate::strategy::{Kind, Strategy};
@@ -83,7 +83,12 @@ impl Assignment {
             format!("every submission will be JE on {names}: {}", first.message)
         });
         let open = "no case is hidden, so students see the input and the answer of each that they fail";
-        self.blank.notes.iter().cloned().chain(broken).chain(self.hidden.is_empty().then(|| open.to_owned()))
+        self.blank
+            .notes
+            .iter()
+            .map(Note::to_string)
+            .chain(broken)
+            .chain(self.hidden.is_empty().then(|| open.to_owned()))
     }
 
     /// Gives `None` if it was stopped, and fails if the files are no longer those that were read.
@@ -138,7 +143,7 @@ impl Assignment {
             && groups(run) == groups(&self.blank.runs[0])
     }
 
-    pub(super) fn report(&self, runs: Vec<Run>, notes: Vec<String>) -> Report {
+    pub(super) fn report(&self, runs: Vec<Run>, notes: Vec<Note>) -> Report {
         let report = Report::new(runs, true, self.blank.isolation.clone(), notes);
         Report { command: Purpose::Grade, suite: self.blank.suite.clone(), ..report }
     }

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::Service;
 use super::database::{Damaged, Filter, Mark, Submission};
-use crate::model::{Report, Run, SharedSort, Verdict, choose, deserialize_as_typed, some_of};
+use crate::model::{Note, Report, Run, SharedSort, Verdict, choose, deserialize_as_typed, some_of};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -148,15 +148,25 @@ impl Service {
             });
         }
         let notes = [
-            ("warning: no mark until a rejudge, since the stored result is damaged", damaged),
-            ("warning: judged on other cases or settings than today's, until a rejudge", stale),
-            ("no mark while a submission that might change it is waiting or could not be judged", open),
-            ("sent something after the deadline, which does not count", late),
+            (Note::warning("no mark until a rejudge, since the stored result is damaged"), damaged),
+            (Note::warning("judged on other cases or settings than today's, until a rejudge"), stale),
+            (
+                Note::info(
+                    "no mark while a submission that might change it is waiting or could not be judged",
+                ),
+                open,
+            ),
+            (Note::info("sent something after the deadline, which does not count"), late),
         ];
         let notes = notes.into_iter().filter(|(_, names)| !names.is_empty());
         Ok(assignment.report(
             runs,
-            notes.map(|(what, names)| format!("{what}: {}", some_of(names.into_iter()))).collect(),
+            notes
+                .map(|(note, names)| Note {
+                    text: format!("{}: {}", note.text, some_of(names.into_iter())),
+                    ..note
+                })
+                .collect(),
         ))
     }
 }

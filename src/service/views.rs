@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Service;
 use super::database::{Damaged, Submission};
-use crate::model::{Disclosure, Report, Run, Verdict};
+use crate::model::{Disclosure, Note, Report, Run, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -46,7 +46,7 @@ pub struct SubmissionView {
     /// Of the cases that `run` leaves out.
     pub hidden: BTreeMap<Verdict, usize>,
     pub obstacle: Option<String>,
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 #[derive(Serialize, Deserialize)]

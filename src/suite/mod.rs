@@ -21,7 +21,7 @@ use crate::bundle::archive::Archive;
 use crate::bundle::names;
 use crate::check::CaseSpec;
 use crate::content::Content;
-use crate::model::{Case, CaseFile, Group, Shard, SharedSort, Stop, some_of};
+use crate::model::{Case, CaseFile, Group, Note, Shard, SharedSort, Stop, some_of};
 pub use archive::unpack;
 pub use files::Files;
 pub use filter::{Filter, glob_for};
@@ -41,7 +41,7 @@ pub struct Suite {
     pub groups: Vec<Group>,
     /// The names of the cases that have an answer and no input.
     pub lone_answers: Vec<Arc<str>>,
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
     /// The folders outside `root` that links in the suite lead into, as canonical paths.
     pub linked: Vec<PathBuf>,
     /// The cases that were selected, and that fell to other shards.
@@ -75,7 +75,7 @@ pub struct Selection {
 struct Listing {
     /// Without litter.
     files: Files,
-    notes: Vec<String>,
+    notes: Vec<Note>,
     linked: Vec<PathBuf>,
 }
 
@@ -84,7 +84,8 @@ const BROKEN_LINKS: &str = "links that lead nowhere";
 impl Listing {
     fn note(&mut self, what: &str, mut paths: Vec<String>) {
         paths.order();
-        self.notes.extend((!paths.is_empty()).then(|| format!("{what}: {}", some_of(paths.iter()))));
+        self.notes
+            .extend((!paths.is_empty()).then(|| Note::info(format!("{what}: {}", some_of(paths.iter())))));
     }
 }
 
@@ -123,17 +124,22 @@ impl Suite {
         };
         let (Listing { files, mut notes, linked }, Found { mut cases, mut lone_answers, notes: doubts }) =
             (listing, found);
-        notes.extend(doubts);
+        notes.extend(doubts.into_iter().map(Note::info));
 
         let mut selected = selection.filter.select(&cases)?;
-        notes.extend(selection.failed.as_ref().map(|failed| narrow_to(failed, &cases, &mut selected)));
+        notes.extend(
+            selection.failed.as_ref().map(|failed| Note::info(narrow_to(failed, &cases, &mut selected))),
+        );
         let ours = of_shard(&selected, selection.shard)?;
         let (mut groups, ungrouped) = selection.groups.resolve(&cases, &ours)?;
         if let Some(roll) = selection.roll.as_ref().filter(|_| groups.is_empty()) {
             groups = roll.groups_among(&ours);
         }
         if !ungrouped.is_empty() {
-            notes.push(format!("in no group, so worth no points: {}", some_of(ungrouped.into_iter())));
+            notes.push(Note::info(format!(
+                "in no group, so worth no points: {}",
+                some_of(ungrouped.into_iter())
+            )));
         }
         let (mut is_selected, mut is_ours) =
             (selected.iter(), ours.iter().zip(&selected).filter(|both| *both.1));

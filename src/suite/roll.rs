@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::pairing::Found;
 use super::{Files, Listing};
 use crate::check::CaseSpec;
-use crate::model::{Case, CaseFile, Group};
+use crate::model::{Case, CaseFile, Group, Note};
 
 #[derive(Default)]
 pub struct Roll {
@@ -16,7 +16,7 @@ pub struct Roll {
     pub lone_answers: Vec<Arc<str>>,
     /// Their members are indexes into `cases`.
     pub groups: Vec<Group>,
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
     /// The folders that hold its files, as canonical paths.
     pub folders: Vec<PathBuf>,
 }

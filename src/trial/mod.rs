@@ -13,7 +13,7 @@ use crate::check::{Inspection, Jury, Task};
 use crate::config::Settings;
 use crate::content::Content;
 use crate::judge::{Judged, Judging, OpenCase};
-use crate::model::{BuiltInProblem, CaseResult, Failure, RunError, Stop, Verdict};
+use crate::model::{BuiltInProblem, CaseResult, Failure, Note, RunError, Stop, Verdict};
 pub use save::{Saver, layout_warning, save_folder_is_usable};
 pub use search::first;
 pub use shrink::shrink;
@@ -76,7 +76,7 @@ impl<'a> Trials<'a> {
         }
     }
 
-    pub fn seed_warning(&self, first_seed: u64, stop: Stop<'_>) -> Option<String> {
+    pub fn seed_warning(&self, first_seed: u64, stop: Stop<'_>) -> Option<Note> {
         let input = |offset: u64| self.generate(first_seed + offset, stop).ok()?.digest().ok();
         let first = input(0)?;
         let sign = if (0..2).any(|_| input(0).is_some_and(|again| again != first)) {
@@ -86,7 +86,7 @@ impl<'a> Trials<'a> {
         } else {
             return None;
         };
-        Some(format!("warning: the generator ignores its seed: {sign}"))
+        Some(Note::warning(format!("the generator ignores its seed: {sign}")))
     }
 
     /// Finds nothing where there is no validator. Of several, each must be content.

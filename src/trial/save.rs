@@ -9,6 +9,7 @@ use anyhow::Context;
 use crate::config::Settings;
 use crate::content::Content;
 use crate::judge::OpenCase;
+use crate::model::Note;
 use crate::problem::Mode;
 use crate::suite::Layout;
 
@@ -24,9 +25,9 @@ pub fn save_folder_is_usable(folder: &Path) -> anyhow::Result<()> {
     })
 }
 
-pub fn layout_warning(settings: &Settings) -> Option<String> {
-    let warning = "warning: new cases are .in and .out files, so rename them to fit the suite's own patterns";
-    matches!(settings.selection.layout, Layout::Given(_)).then(|| warning.to_owned())
+pub fn layout_warning(settings: &Settings) -> Option<Note> {
+    let warning = "new cases are .in and .out files, so rename them to fit the suite's own patterns";
+    matches!(settings.selection.layout, Layout::Given(_)).then(|| Note::warning(warning))
 }
 
 pub struct Saver<'a> {

@@ -3,7 +3,7 @@
 use super::{Audit, Bench, by_cause};
 use crate::content::Content;
 use crate::judge::OpenCase;
-use crate::model::{Code, RunError, Verdict, some_of};
+use crate::model::{Code, Note, RunError, Verdict, some_of};
 use crate::parallel;
 
 /// Junk is tried on this many cases, spread over the suite.
@@ -94,7 +94,7 @@ pub fn check(bench: Bench<'_>, audit: &mut Audit<'_>) {
             bench.suite.groups.last().is_some_and(|root| root.is_root()) && !junk.starts_with(b"\0");
         if is_packages_check && !accepted.is_empty() && (accepted.len() < sample.len() || is_open) {
             let names = some_of(accepted.iter().map(|&index| &bench.suite.cases[index].name));
-            audit.notes.push(format!("the checker gives credit for {name}: {names}"));
+            audit.notes.push(Note::info(format!("the checker gives credit for {name}: {names}")));
         } else if !accepted.is_empty() {
             audit.add(
                 Code::WeakChecker,
@@ -119,12 +119,11 @@ pub fn check(bench: Bench<'_>, audit: &mut Audit<'_>) {
             "give --protocol cms, or have it exit with 1 to reject",
         );
     } else if has_crashed {
-        audit.notes.push(
-            "the checker fails on an output that it cannot read, which gives a wrong program JE and not WA"
-                .to_owned(),
-        );
+        audit.notes.push(Note::info(
+            "the checker fails on an output that it cannot read, which gives a wrong program JE and not WA",
+        ));
     }
     if !reception(&|answer| Some([answer, b"\n", WORDS].concat())).accepted.is_empty() {
-        audit.notes.push("the checker accepts junk after the end of a right output".to_owned());
+        audit.notes.push(Note::info("the checker accepts junk after the end of a right output"));
     }
 }

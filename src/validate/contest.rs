@@ -1,6 +1,8 @@
 //! One report for a folder of packages.
 
-use crate::model::{Code, ContestProblem, Finding, NotRun, Purpose, Report, SharedSort, Validation, some_of};
+use crate::model::{
+    Code, ContestProblem, Finding, NotRun, Note, NoteKind, Purpose, Report, SharedSort, Validation, some_of,
+};
 
 /// Its findings and notes are the problems' own, each under its problem's name.
 pub fn of_contest(problems: Vec<(String, anyhow::Result<Report>)>, strict: bool, complete: bool) -> Report {
@@ -31,13 +33,10 @@ pub fn of_contest(problems: Vec<(String, anyhow::Result<Report>)>, strict: bool,
                 ..finding.clone()
             }));
             // The table has the time limits.
-            whole.notes.extend(
-                report.notes.iter().filter(|note| !note.starts_with("the time limit is")).map(|note| {
-                    let (start, rest) =
-                        note.strip_prefix("warning: ").map_or(("", &**note), |rest| ("warning: ", rest));
-                    format!("{start}{name}: {rest}")
-                }),
-            );
+            let notes = report.notes.iter().filter(|note| note.kind != NoteKind::TimeLimit);
+            whole
+                .notes
+                .extend(notes.map(|note| Note { kind: note.kind, text: format!("{name}: {}", note.text) }));
             for skipped in &own.not_run {
                 match not_run.iter_mut().find(|(known, _)| known == skipped) {
                     Some((_, names)) => names.push(name.clone()),

@@ -4,7 +4,7 @@ use std::io;
 
 use super::{Audit, Bench, by_cause};
 use crate::content::Content;
-use crate::model::{Case, CaseFile, Code, Digest, MIB, Verdict, escaped, some_of};
+use crate::model::{Case, CaseFile, Code, Digest, MIB, Note, Verdict, escaped, some_of};
 use crate::parallel;
 
 /// Larger inputs are equal only if their blanks are too.
@@ -62,10 +62,9 @@ pub fn check(bench: Bench<'_>, audit: &mut Audit<'_>) {
         .filter(|(_, facts)| facts.is_unended)
         .map(|(case, _)| &case.name)
         .collect();
-    audit.notes.extend(
-        (!unended.is_empty())
-            .then(|| format!("the input's last line has no line break: {}", some_of(unended.into_iter()))),
-    );
+    audit.notes.extend((!unended.is_empty()).then(|| {
+        Note::info(format!("the input's last line has no line break: {}", some_of(unended.into_iter())))
+    }));
 
     // An input is the same only under the same terms.
     let spec = |index: usize| bench.suite.spec(&bench.suite.cases[index]);

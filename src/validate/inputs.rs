@@ -4,7 +4,7 @@ use super::{Audit, Bench, by_cause};
 use crate::check::{Inspection, JuryFile, Task};
 use crate::content::Content;
 use crate::judge::OpenCase;
-use crate::model::Code;
+use crate::model::{Code, Note};
 use crate::parallel;
 use crate::trial::Trials;
 
@@ -84,7 +84,7 @@ pub fn check(bench: Bench<'_>, trials: &Trials<'_>, audit: &mut Audit<'_>) {
     let accepted: Vec<&str> = accepted.map(|(name, _)| *name).collect();
     // Some published problems do take no input, or any text.
     if is_package && !accepted.is_empty() && !accepted.contains(&JUNK[2].0) {
-        audit.notes.push(format!("the input validators accept {}", accepted.join(", and ")));
+        audit.notes.push(Note::info(format!("the input validators accept {}", accepted.join(", and "))));
     } else if !accepted.is_empty() {
         let mend = "have it read the whole input strictly, and fail on anything else";
         audit.add(
@@ -97,7 +97,7 @@ pub fn check(bench: Bench<'_>, trials: &Trials<'_>, audit: &mut Audit<'_>) {
         legal.first().and_then(|(index, _)| input(*index)?.bytes().ok().map(Vec::from))
         && accepts([sound, JUNK[1].1.to_vec()].concat())
     {
-        audit.notes.push("the validator accepts junk after the end of an input".to_owned());
+        audit.notes.push(Note::info("the validator accepts junk after the end of an input"));
     }
 }
 

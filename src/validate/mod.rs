@@ -17,7 +17,7 @@ use crate::config::Settings;
 use crate::judge::{Judging, Observe, Workspace};
 use crate::kattis::Submission;
 use crate::model::{
-    Code, Finding, NotRun, Purpose, Report, RunError, SharedSort, Status, Stop, Validation, Verdict,
+    Code, Finding, NotRun, Note, Purpose, Report, RunError, SharedSort, Status, Stop, Validation, Verdict,
     unless_stopped,
 };
 use crate::strategy::Strategy;
@@ -67,7 +67,7 @@ struct Bench<'a> {
 struct Audit<'a> {
     suite: &'a Suite,
     findings: Vec<Finding>,
-    notes: Vec<String>,
+    notes: Vec<Note>,
     validation: Validation,
     /// For each case, whether it is sound enough to judge by.
     is_usable: Vec<bool>,

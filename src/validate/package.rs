@@ -9,7 +9,7 @@ use crate::check::{JuryFile, Task};
 use crate::config::Packaged;
 use crate::content::Content;
 use crate::kattis::{Fixture, FixtureKind};
-use crate::model::{Code, RunError, Verdict};
+use crate::model::{Code, Note, RunError, Verdict};
 use crate::parallel;
 use crate::trial::Trials;
 
@@ -28,10 +28,9 @@ pub fn check(bench: Bench<'_>, packaged: &Packaged, trials: &Trials<'_>, audit: 
         audit.add(Code::InvalidPackage, &[], fault.clone(), "mend what the message names");
     }
     if !bench.submissions.iter().flatten().any(|submission| submission.is_accepted()) {
-        audit.notes.push(
-            "warning: no accepted submission was run, so nothing shows that the problem can be solved"
-                .to_owned(),
-        );
+        audit.notes.push(Note::warning(
+            "no accepted submission was run, so nothing shows that the problem can be solved",
+        ));
     }
     (bench.status)("Trying the validators on the package's own examples".to_owned());
     let fault = |fixture: &Fixture| match fault(bench, packaged, trials, fixture) {

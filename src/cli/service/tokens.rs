@@ -7,6 +7,7 @@ use clap::{Args, Subcommand};
 use super::DataFolder;
 use crate::cli::print_aside;
 use crate::grade::Roster;
+use crate::model::Note;
 use crate::render::{self, count};
 use crate::service::{Database, Issued, Name};
 
@@ -51,7 +52,7 @@ impl Tokens {
                 };
                 print_aside(format_args!(
                     "{}Issued {} in {}{kept}\n",
-                    render::notes(&roster.notes),
+                    render::notes(&Vec::from_iter(roster.notes.iter().map(Note::info))),
                     count(issued, "token"),
                     data.display()
                 ));

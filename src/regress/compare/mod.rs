@@ -10,7 +10,7 @@ use anyhow::Context;
 
 use crate::config::Settings;
 use crate::judge::{Judging, Observe, Workspace};
-use crate::model::{Purpose, Report, Status, Stop, SuiteRecord};
+use crate::model::{Note, Purpose, Report, Status, Stop, SuiteRecord, error_line};
 use crate::strategy::Strategy;
 use crate::suite::Suite;
 use changes::Results;
@@ -81,7 +81,7 @@ pub fn compare(
     })
 }
 
-fn notes(old: &Results, new: &Results, samples: &timing::Samples) -> Vec<String> {
+fn notes(old: &Results, new: &Results, samples: &timing::Samples) -> Vec<Note> {
     let is_saved = old.is_saved || new.is_saved;
     let checks = old.check_digest.zip(new.check_digest);
     let have_run = [old, new].iter().all(|side| side.run.cases.iter().any(|case| case.cpu.is_some()));
@@ -105,16 +105,15 @@ fn notes(old: &Results, new: &Results, samples: &timing::Samples) -> Vec<String>
         ),
     ];
     let untried = old.run.cases.first().filter(|_| old.was_never_tried()).map(|case| {
-        let cause =
-            case.message.lines().rev().find(|line| line.contains("rror")).or(case.message.lines().next());
-        format!(
-            "warning: the old side gets only {}, so there is nothing to compare with: {:.300}",
+        let cause = error_line(&case.message).or(case.message.lines().next());
+        Note::warning(format!(
+            "the old side gets only {}, so there is nothing to compare with: {:.300}",
             case.verdict,
             cause.unwrap_or_default()
-        )
+        ))
     });
     untried
         .into_iter()
-        .chain(notes.into_iter().filter(|(is_so, _)| *is_so).map(|(_, note)| note.to_owned()))
+        .chain(notes.into_iter().filter(|(is_so, _)| *is_so).map(|(_, note)| Note::info(note)))
         .collect()
 }

@@ -12,7 +12,7 @@ use anyhow::Context;
 
 use super::{Audit, Bench, MutationPlan};
 use crate::judge::{Judged, Judging, Workspace};
-use crate::model::{BuildError, Code, Digest, Mutation, RunError, Status, Stop, Verdict};
+use crate::model::{BuildError, Code, Digest, Mutation, Note, RunError, Status, Stop, Verdict};
 use crate::parallel;
 use crate::program::{Origin, Program, Variants};
 use edits::Grammar;
@@ -118,7 +118,7 @@ fn build(
     grammar: Grammar,
     source: &Path,
     name: &str,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Note>,
     (status, stop): (Status<'_>, Stop<'_>),
 ) -> Result<Vec<Built>, RunError> {
     let mut edits = Vec::new();
@@ -132,10 +132,9 @@ fn build(
         }));
     }
     let step = edits.len().div_ceil(MOST_MUTANTS).max(1);
-    notes.extend(
-        (step > 1)
-            .then(|| format!("{name} has {} possible mutants, so one in {step} was tried", edits.len())),
-    );
+    notes.extend((step > 1).then(|| {
+        Note::info(format!("{name} has {} possible mutants, so one in {step} was tried", edits.len()))
+    }));
     let (count, done) = (edits.len().div_ceil(step), AtomicUsize::new(0));
     parallel::try_map(edits.into_iter().step_by(step), |(index, text, name, edit)| {
         status(format!("Building mutants: {} of {count}", done.fetch_add(1, Relaxed) + 1));

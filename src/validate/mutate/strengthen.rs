@@ -8,7 +8,7 @@ use super::Mutant;
 use crate::config::Settings;
 use crate::content::Content;
 use crate::judge::{Judging, OpenCase};
-use crate::model::{Code, RunError, Stop, Strengthening, Verdict, escaped};
+use crate::model::{Code, Note, RunError, Stop, Strengthening, Verdict, escaped};
 use crate::parallel;
 use crate::trial::{Saver, Trials, layout_warning, shrink};
 use crate::validate::{Audit, Bench, Strengthen};
@@ -45,10 +45,9 @@ impl Strengthen<'_> {
         }
         audit.notes.extend(trials.seed_warning(self.first_seed, bench.stop));
         if !trials.is_validated() && !killers.is_empty() {
-            audit.notes.push(
-                "there is no --validator, so the new cases are as the generator made them, and not shrunk"
-                    .to_owned(),
-            );
+            audit.notes.push(Note::info(
+                "there is no --validator, so the new cases are as the generator made them, and not shrunk",
+            ));
         }
 
         audit.notes.extend(layout_warning(settings).filter(|_| !killers.is_empty()));
