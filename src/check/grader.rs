@@ -4,7 +4,7 @@ use anyhow::Context;
 
 use super::Jury;
 use crate::content::Content;
-use crate::model::{RunError, Stop, Verdict};
+use crate::model::{Grade, RunError, Stop, Verdict};
 use crate::process::{Argument, Job, Stdio};
 
 const CODES: [(&str, Verdict); 6] = [
@@ -17,12 +17,7 @@ const CODES: [(&str, Verdict); 6] = [
 ];
 
 impl Jury<'_> {
-    pub fn grade(
-        &self,
-        flags: &[String],
-        parts: &[(Verdict, f64)],
-        stop: Stop<'_>,
-    ) -> Result<(Verdict, f64), RunError> {
+    pub fn grade(&self, flags: &[String], parts: &[Grade], stop: Stop<'_>) -> Result<Grade, RunError> {
         // The format gives a grader only four verdicts to know.
         let code = |verdict| match verdict {
             Verdict::Accepted => "AC",
@@ -31,7 +26,7 @@ impl Jury<'_> {
             _ => "WA",
         };
         let lines: String =
-            parts.iter().map(|&(verdict, points)| format!("{} {points}\n", code(verdict))).collect();
+            parts.iter().map(|&Grade { verdict, points }| format!("{} {points}\n", code(verdict))).collect();
         let input = Content::Bytes(lines.into());
         let arguments: Vec<_> = flags.iter().map(|flag| Argument::Text(flag.as_ref())).collect();
         let job = Job { arguments: &arguments, stdio: Stdio::Captured(Some(&input)), ..self.job() };
@@ -40,7 +35,7 @@ impl Jury<'_> {
         let result = || {
             let [code, points] = said.split_whitespace().collect::<Vec<_>>()[..] else { return None };
             let points = points.parse().ok().filter(|points: &f64| points.is_finite())?;
-            Some((CODES.iter().find(|(known, _)| *known == code)?.1, points))
+            Some(Grade { verdict: CODES.iter().find(|(known, _)| *known == code)?.1, points })
         };
         result().ok_or_else(|| {
             self.failure(&format!("printed `{}`, and not a verdict and a score", said.trim()), &finished)

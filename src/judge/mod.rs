@@ -12,7 +12,6 @@ mod refusal;
 mod score;
 mod slow_cases;
 mod time_limit;
-mod tree;
 mod unwanted;
 mod verdict;
 mod workspace;

@@ -11,9 +11,6 @@ use crate::model::{Grading, Group, Scoring, did_you_mean};
 
 const POINTS: [(&str, Scoring); 4] =
     [("sum", Scoring::Sum), ("avg", Scoring::Mean), ("min", Scoring::Min), ("max", Scoring::Max)];
-const STRICT_FLAGS: [&str; 3] = ["worst_error", "no_errors", "first_error"];
-/// With these, a group can be accepted although a part of it is not.
-const LENIENT_FLAGS: [&str; 3] = ["always_accept", "accept_if_any_accepted", "ignore_sample"];
 
 struct Tree<'a> {
     data: &'a mut Data,
@@ -69,7 +66,7 @@ pub fn plan(data: &mut Data, problem: &ProblemFile, reader: &mut Reader<'_>) -> 
 /// Whether one failure in it is sure to fail it.
 fn is_strict(group: &Group) -> bool {
     group.scoring != Scoring::Custom
-        && !group.grading.iter().any(|grading| LENIENT_FLAGS.iter().any(|flag| grading.has(flag)))
+        && !group.grading.iter().any(|grading| Grading::LENIENT_FLAGS.iter().any(|flag| grading.has(flag)))
 }
 
 /// The group that is at fault, and why.
@@ -134,7 +131,11 @@ impl<'a> Tree<'a> {
             self.groups[index].scoring = if file.grading == Some(GraderKind::Custom) {
                 Scoring::Custom
             } else {
-                let known = POINTS.iter().map(|(name, _)| *name).chain(STRICT_FLAGS).chain(LENIENT_FLAGS);
+                let known = POINTS
+                    .iter()
+                    .map(|(name, _)| *name)
+                    .chain(Grading::STRICT_FLAGS)
+                    .chain(Grading::LENIENT_FLAGS);
                 if let Some(flag) = grading.flags.iter().find(|flag| known.clone().all(|name| name != *flag))
                 {
                     return Err((

@@ -2,7 +2,14 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::{choose, unbounded};
+use super::{Verdict, choose, unbounded};
+
+/// A grade is what a case or a group contributes to the group around it.
+#[derive(Clone, Copy)]
+pub struct Grade {
+    pub verdict: Verdict,
+    pub points: f64,
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -84,13 +91,45 @@ pub struct Grading {
     pub must_be_accepted: bool,
 }
 
+/// Reports store a group's flags as text, in the words of the Kattis format's default grader.
 impl Grading {
+    pub const STRICT_FLAGS: [&str; 3] = ["worst_error", "no_errors", "first_error"];
+    /// With these, a group can be accepted although a part of it is not.
+    pub const LENIENT_FLAGS: [&str; 3] = ["always_accept", "accept_if_any_accepted", "ignore_sample"];
+
     pub fn has(&self, flag: &str) -> bool {
         self.flags.iter().any(|ours| ours == flag)
     }
 
-    /// Of flags that conflict, the last counts.
+    /// Chooses among flags that conflict: the last counts.
     pub fn last_of<T: Copy>(&self, choices: &[(&str, T)]) -> Option<T> {
         self.flags.iter().rev().find_map(|flag| Some(choices.iter().find(|(name, _)| name == flag)?.1))
+    }
+
+    /// Grades a group that has no grader of its own.
+    pub fn by_flags(&self, group: &Group, parts: &[Grade]) -> Grade {
+        use Verdict::*;
+        let ignores_sample = group.is_root() && self.has("ignore_sample");
+        let parts = if ignores_sample { &parts[parts.len().saturating_sub(1)..] } else { parts };
+        let has = |verdict: &Verdict| parts.iter().any(|part| part.verdict == *verdict);
+        let first = Verdict::overall(parts.iter().map(|part| part.verdict));
+        let worst =
+            [RuntimeError, MemoryLimit, TimeLimit, OutputLimit].into_iter().find(has).unwrap_or(first);
+        let modes = [
+            ("worst_error", worst),
+            ("no_errors", worst),
+            ("first_error", first),
+            ("always_accept", Accepted),
+        ];
+        let is_enough = self.has("accept_if_any_accepted") && has(&Accepted);
+        let all = parts.iter().map(|part| part.points);
+        let points = match group.scoring {
+            Scoring::All => f64::from(first == Accepted) * group.points,
+            Scoring::Min => all.reduce(f64::min).unwrap_or_default(),
+            Scoring::Max => all.reduce(f64::max).unwrap_or_default(),
+            Scoring::Mean => all.sum::<f64>() / parts.len().max(1) as f64,
+            Scoring::Sum | Scoring::Custom => all.sum(),
+        };
+        Grade { verdict: if is_enough { Accepted } else { self.last_of(&modes).unwrap_or(worst) }, points }
     }
 }

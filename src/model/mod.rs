@@ -32,7 +32,7 @@ pub use digest::Digest;
 pub use disclosure::Disclosure;
 pub use excerpt::{Excerpt, Excerpts};
 pub use failure::{BuildError, Failure, RunError, unless_stopped};
-pub use group::{Grading, Group, Scoring};
+pub use group::{Grade, Grading, Group, Scoring};
 pub use limits::{Limits, MIB, Size, Time};
 pub use millis::millis;
 pub use mistake::mistake_at;
