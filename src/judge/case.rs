@@ -17,7 +17,7 @@ use crate::config::Settings;
 use crate::content::Content;
 use crate::model::{BuildError, CaseResult, Excerpts, Failure, Group, RunError, Score, Size, Stop, Verdict};
 use crate::problem::Rule;
-use crate::process::{Ending, Exit, FOLDER_BYTES};
+use crate::process::{Ending, Exit, FOLDER_BYTES, Tried};
 use crate::strategy::{Attempt, Runner, malformed};
 
 pub struct CaseJudge<'a> {
@@ -272,7 +272,7 @@ impl CaseJudge<'_> {
         stop: Stop<'_>,
     ) -> Result<Answered, RunError> {
         let limits = runner.limits();
-        let (attempt, retried) = self.settings.retries.run(
+        let Tried { result: attempt, retried } = self.settings.retries.run(
             || if stop() { Err(RunError::Stopped) } else { runner.run(task, output_limit, stop) },
             |attempt| attempt.as_ref().is_ok_and(|attempt| verdict::is_doubtful(&attempt.exit, &limits)),
         );
@@ -300,7 +300,7 @@ impl CaseJudge<'_> {
             }
             verdict::is_doubtful_interaction(interaction, &limits)
         };
-        let (interaction, retried) = self.settings.retries.run(
+        let Tried { result: interaction, retried } = self.settings.retries.run(
             || {
                 let solver =
                     |input, output, stop: Stop<'_>| runner.talk(task, (input, output), grace.get(), stop);
@@ -355,7 +355,8 @@ impl CaseJudge<'_> {
             let was_starved = |jury_run: &Result<check::JuryRun<'_>, _>| {
                 jury_run.as_ref().is_ok_and(|jury_run| jury_run.finished.exit.was_starved())
             };
-            let (jury_run, _) = self.settings.retries.run(|| checker.check(task, output, stop), was_starved);
+            let Tried { result: jury_run, .. } =
+                self.settings.retries.run(|| checker.check(task, output, stop), was_starved);
             let judgement = checker.judgement(&jury_run?, false)?;
             if judgement.verdict == Verdict::WrongAnswer {
                 return Ok(judgement);

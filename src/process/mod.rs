@@ -20,7 +20,7 @@ pub use linux::{
     Launchers, allow_many_files, discard_until, free_bytes, inherited_limits_note, is_ignored,
     private_folder, serve_if_launcher, signal_name, stack_bytes, thread_cpu_time, use_built_in_name_services,
 };
-pub use retries::Retries;
+pub use retries::{Retries, Tried};
 
 /// The size of a confined program's private folder.
 pub const FOLDER_BYTES: u64 = 128 << 20;

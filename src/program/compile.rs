@@ -1,25 +1,21 @@
-//! Builds a source, or finds it already built, and decides whose fault a failure is.
+//! The recipe that builds a source with its language's compiler.
 
 use std::ffi::OsString;
-use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::SystemTime;
 
 use anyhow::{Context, anyhow};
 
-use super::cache::{self, Build};
+use super::build::{MEMORY, NO_ROOM, Recipe, Step};
+use super::cache::Build;
 use super::source::{Source, SourceFile};
 use super::template::Values;
 use super::toolchain::Toolchain;
 use super::{Builder, depfile};
 use crate::content::Content;
-use crate::model::{BuildError, Digest, MIB, RunError, Size, Stop, Time, readable};
-use crate::process::{Bounds, Ending, Finished, Job, Resource, free_bytes, signal_name, stack_bytes};
+use crate::model::{Digest, MIB, RunError, Stop};
+use crate::process::{Finished, stack_bytes};
 
-const MEMORY: u64 = 2048 * MIB;
-const FILES: u64 = 512 * MIB;
-const OUTPUT: u64 = 16 * MIB;
 /// What the JVM or Node.js holds beside its heap.
 const RUNTIME_MIB: u64 = 46;
 
@@ -35,51 +31,32 @@ const SEARCH_VARIABLES: [&str; 7] = [
 ];
 
 impl Builder<'_> {
-    pub(super) fn build(
+    pub(super) fn compilation<'a>(
         &self,
-        source: &Source<'_>,
-        toolchain: &Toolchain<'_>,
-        stop: Stop<'_>,
-    ) -> Result<Build, BuildError> {
-        let key = self.key(source, toolchain);
-        if let Some(build) = self.cache().find(key, &source.origin) {
-            return Ok(build);
-        }
-        let timed_out = |result: &Result<(Build, Option<Finished>), RunError>| {
-            let Ok((_, Some(Finished { exit, .. }))) = result else { return false };
-            matches!(exit.ending, Ending::Exceeded(Resource::Cpu | Resource::Wall) | Ending::Starved)
-        };
-        let (build, finished) = self.retries.run(|| self.compile(source, toolchain, stop), timed_out).0?;
-        let mut read = Vec::new();
-        if let Some(finished) = finished {
-            if finished.exit.ending != Ending::Exited(0) {
-                return Err(self.blame(&finished, &build, toolchain, stop));
-            }
-            make_executable(&build.products()).context("cannot finish the build")?;
-            if !source.language.dependencies.0.is_empty() {
-                let rules = finished.output.bytes().context("cannot read the compiler's output")?;
-                read = depfile::prerequisites(&rules);
-                if read.is_empty() || is_beyond_tracking(source, &rules, &read) {
-                    return Ok(build);
-                }
-                // A copy's own files are all in the key.
-                read.retain(|path| source.in_place || path.is_absolute());
-            }
-        }
-        Ok(self.cache().keep(key, build, &source.origin, &read, source.read_at))
+        source: &'a Source<'a>,
+        toolchain: &'a Toolchain<'a>,
+    ) -> Compile<'a> {
+        Compile { source, toolchain, is_confined: self.launchers.is_confined() }
     }
+}
 
-    pub(super) fn key(&self, source: &Source<'_>, toolchain: &Toolchain<'_>) -> Digest {
-        let language = source.language;
-        let recipe =
-            (&language.compile, &language.flags, added_flags(source).collect::<Vec<_>>(), &language.env);
-        let tools: Vec<_> = toolchain.tools.iter().map(|(_, tool)| tool.identity()).collect();
-        let surroundings =
-            (self.launchers.is_confined(), source.in_place, SEARCH_VARIABLES.map(std::env::var_os));
+pub struct Compile<'a> {
+    source: &'a Source<'a>,
+    toolchain: &'a Toolchain<'a>,
+    is_confined: bool,
+}
+
+impl Recipe for Compile<'_> {
+    fn key(&self) -> Digest {
+        let (source, language) = (self.source, self.source.language);
+        let command =
+            (&language.compile, &language.flags, Vec::from_iter(added_flags(source)), &language.env);
+        let tools = Vec::from_iter(self.toolchain.tools.iter().map(|(_, tool)| tool.identity()));
+        let surroundings = (self.is_confined, source.in_place, SEARCH_VARIABLES.map(std::env::var_os));
         let files = Vec::from_iter(source.files.iter().map(SourceFile::digest));
         let units = Vec::from_iter(source.units().map(Path::as_os_str));
         Digest::cache_key(&(
-            recipe,
+            command,
             tools,
             surroundings,
             files,
@@ -88,86 +65,60 @@ impl Builder<'_> {
         ))
     }
 
-    /// Gives no `Finished` for a language without a compiler.
-    fn compile(
-        &self,
-        source: &Source<'_>,
-        toolchain: &Toolchain<'_>,
-        stop: Stop<'_>,
-    ) -> Result<(Build, Option<Finished>), RunError> {
-        let no_room = "cannot make a build folder; free some space or set XDG_CACHE_HOME";
-        let build = self.cache().start().context(no_room)?;
+    fn origin(&self) -> &Path {
+        &self.source.origin
+    }
+
+    fn read_at(&self) -> SystemTime {
+        self.source.read_at
+    }
+
+    fn prepare(&self, build: &Build) -> anyhow::Result<Option<Step>> {
+        let (source, language) = (self.source, self.source.language);
         if !source.in_place {
-            source.copy_to(&build.sources()).context(no_room)?;
+            source.copy_to(&build.sources()).context(NO_ROOM)?;
         }
-        let language = source.language;
         if language.compile.is_empty() {
-            return Ok((build, None));
+            return Ok(None);
         }
         // Relative names keep messages short, and builds the same wherever the source lies.
-        let values = values(source, &build, Path::new(""), MEMORY)?;
-        let mut command = toolchain.command(&language.compile, values, self.launchers.is_confined());
+        let values = values(source, build, Path::new(""), MEMORY)?;
+        let mut command = self.toolchain.command(&language.compile, values, self.is_confined);
         command.words.extend(added_flags(source).map(Into::into));
         command.folder = Some(if source.in_place { source.origin.clone() } else { build.sources() }.into());
         command.readable.extend(source.readable.iter().cloned().chain([build.sources()]).map(Into::into));
-        command.writable = Some(build.products().into());
-        let finished = self.launchers.run(Job::new(&command, bounds(language.build_time)), stop)?;
-        Ok((build, Some(finished)))
+        let shows_output = language.dependencies.0.is_empty();
+        Ok(Some(Step {
+            name: "compiler",
+            command,
+            time: language.build_time,
+            shows_output,
+            explains_itself: true,
+            product: None,
+        }))
     }
 
-    /// A compiler's words cannot say whose fault it was, since a source can make it say anything.
-    /// Whether it can build a program that is known to be right does.
-    fn blame(
-        &self,
-        failed: &Finished,
-        build: &Build,
-        toolchain: &Toolchain<'_>,
-        stop: Stop<'_>,
-    ) -> BuildError {
-        let language = toolchain.language;
-        let said = |finished: &Finished| {
-            // Where the compiler lists its dependencies, that is all that its output holds.
-            let most = if language.dependencies.0.is_empty() { 16 << 10 } else { 0 };
-            let output = finished.output.slice(0, most).unwrap_or_default();
-            let stderr = build.without_its_paths(&finished.exit.stderr);
-            format!("{}\n{}", readable(&stderr).trim_end(), readable(&output)).trim().to_owned()
+    fn files_read(&self, _: &Build, finished: Option<&Finished>) -> anyhow::Result<Option<Vec<PathBuf>>> {
+        let source = self.source;
+        let Some(finished) = finished.filter(|_| !source.language.dependencies.0.is_empty()) else {
+            return Ok(Some(Vec::new()));
         };
-        let words = said(failed);
-        let over = |what: String| format!("the compiler {what}\n{words}").trim_end().to_owned();
-        let message = match failed.exit.ending {
-            Ending::Starved => {
-                return anyhow!("the machine is too busy to compile; try again when it is quieter").into();
-            }
-            Ending::Exceeded(Resource::Cpu | Resource::Wall) => {
-                over(format!("took more than {}", Time(language.build_time)))
-            }
-            Ending::Exceeded(Resource::Memory) => over(format!("used more than {} of memory", Size(MEMORY))),
-            Ending::Exceeded(Resource::Output) => over(format!("printed more than {}", Size(OUTPUT))),
-            Ending::Exceeded(Resource::Files) => over(format!("wrote more than {}", Size(FILES))),
-            Ending::Signalled(signal) => over(format!("was killed by {}", signal_name(signal))),
-            Ending::Exited(code) if words.is_empty() => over(format!("exited with code {code}")),
-            Ending::Exited(_) => words,
-        };
-        let is_full = |folder: &PathBuf| free_bytes(folder).is_some_and(|free| free < FILES);
-        let full = [build.products(), std::env::temp_dir()].into_iter().find(is_full);
-        if let Some(folder) = full.filter(|_| message.contains("No space left on device")) {
-            return anyhow!("the disk that holds {} is full; free some space", folder.display()).into();
-        }
-        match Source::sample(language)
-            .map(|sample| self.retries.run(|| self.compile(&sample, toolchain, stop), |_| false).0)
-        {
-            Some(Err(error)) => error.into(),
-            Some(Ok((_, Some(sample)))) if sample.exit.ending != Ending::Exited(0) => {
-                let (name, words) = (&language.name, said(&sample));
-                anyhow!("the {name} toolchain cannot build even a trivial program; check its installation and [languages.{name}]\n{words}").into()
-            }
-            _ => BuildError::Compile(message),
-        }
+        let rules = finished.output.bytes().context("cannot read the compiler's output")?;
+        let mut read = depfile::prerequisites(&rules);
+        let is_tracked = !read.is_empty() && !is_beyond_tracking(source, &rules, &read);
+        // A copy's own files are all in the key.
+        read.retain(|path| source.in_place || path.is_absolute());
+        Ok(is_tracked.then_some(read))
     }
-}
 
-pub(super) fn bounds(time: Duration) -> Bounds {
-    Bounds { cpu: time, wall: time, memory: MEMORY, output: OUTPUT, files: FILES }
+    fn check_tools(&self, builder: &Builder<'_>, stop: Stop<'_>) -> Result<(), RunError> {
+        let Some(sample) = Source::sample(self.toolchain.language) else { return Ok(()) };
+        let Some(output) = builder.run_recipe(&Compile { source: &sample, ..*self }, stop)?.failure()? else {
+            return Ok(());
+        };
+        let name = &sample.language.name;
+        Err(anyhow!("the {name} toolchain cannot build even a trivial program; check its installation and [languages.{name}]\n{output}").into())
+    }
 }
 
 fn added_flags<'a>(source: &Source<'a>) -> impl Iterator<Item = &'a String> {
@@ -207,12 +158,4 @@ pub fn values(source: &Source<'_>, build: &Build, folder: &Path, memory: u64) ->
         ("{heap_mib}", vec![heap_mib.to_string().into()]),
         ("{stack_kib}", vec![stack_kib.to_string().into()]),
     ])
-}
-
-/// A confined linker cannot change a file's mode.
-pub(super) fn make_executable(folder: &Path) -> anyhow::Result<()> {
-    for file in cache::files_in(folder).context("cannot list what the compiler made")? {
-        fs::set_permissions(folder.join(file), Permissions::from_mode(0o700))?;
-    }
-    Ok(())
 }

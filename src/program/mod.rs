@@ -1,5 +1,6 @@
 //! Turns what a user names (a source, an executable or a command line) into something that can be run.
 
+mod build;
 mod cache;
 mod compile;
 mod conventions;
@@ -30,6 +31,7 @@ use crate::bundle::Bundle;
 use crate::content::Content;
 use crate::model::{BuildError, Digest, Limits, MIB, RunError, SharedSort, Stop};
 use crate::process::{Command, Launchers, Retries};
+use build::Recipe;
 use cache::Build;
 pub use cache::Cache;
 pub use conventions::{Constants, Conventions, Declared, MOST_WORKING_FILES, asks_for_python2};
@@ -236,7 +238,7 @@ impl Builder<'_> {
         let data: Vec<_> = source.data.iter().map(source::SourceFile::digest).collect();
         Ok(Identity {
             fingerprint: Digest::cache_key(&(
-                self.key(&source, &toolchain),
+                self.compilation(&source, &toolchain).key(),
                 source.language,
                 &source.class,
                 source.start()?.map(Path::as_os_str),
@@ -343,7 +345,7 @@ impl Builder<'_> {
     fn built(&self, source: &Source<'_>, limits: Limits, stop: Stop<'_>) -> Result<Program, BuildError> {
         let language = source.language;
         let toolchain = Toolchain::find(language, &self.tools, self.settings_folder, stop)?;
-        let build = self.build(source, &toolchain, stop)?;
+        let build = self.build(&self.compilation(source, &toolchain), stop)?;
         if language.uses("{class}") && source.class.is_none() {
             return Err(BuildError::Compile("no class has a `main` method".to_owned()));
         }

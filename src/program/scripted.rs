@@ -1,25 +1,34 @@
-//! A package's program that is a folder with a `build` script, a `run` script, or both.
+//! The recipe for a package's program that is a folder with a `build` script, a `run` script, or both.
 
 use std::ffi::OsString;
 use std::fs;
-use std::path::Path;
-use std::time::SystemTime;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::Context;
 
+use super::build::{NO_ROOM, Recipe, Step, make_executable};
 use super::cache::{self, Build};
-use super::compile::{self, make_executable};
 use super::conventions::{Conventions, working_files};
 use super::source::SourceFile;
 use super::tool::Tool;
 use super::toolchain::command_using;
 use super::{Builder, Program, Role};
 use crate::content::Content;
-use crate::model::{BuildError, Digest, Limits, Stop, readable};
-use crate::process::{Command, Ending, Job};
+use crate::model::{BuildError, Digest, Limits, Stop};
+use crate::problem::identity;
+use crate::process::{Command, Finished};
 
-/// Those that the format lets a script count on, and Java's.
+/// A script can count on these tools.
 const TOOLS: [&str; 4] = ["python3", "cc", "c++", "javac"];
+
+struct Script<'a> {
+    folder: &'a Path,
+    files: Vec<SourceFile>,
+    tools: Vec<Tool>,
+    time: Duration,
+    is_confined: bool,
+}
 
 impl Builder<'_> {
     pub(super) fn scripted(
@@ -30,88 +39,76 @@ impl Builder<'_> {
         limits: Limits,
         stop: Stop<'_>,
     ) -> Result<Program, BuildError> {
-        let (mut files, confined) = (conventions.read(folder, self.reach())?, self.launchers.is_confined());
+        let mut files = conventions.read(folder, self.reach())?;
         if role == Role::Strategy {
             files.extend(conventions.included("default", self.reach())?);
         }
         let find = |name: &&str| self.tools.find(name.as_ref(), self.settings_folder, stop).ok()?;
-        let tools: Vec<Tool> = TOOLS.iter().filter_map(find).collect();
-        let source_digest = crate::problem::identity::of_scripted_source(
-            files.iter().map(|file| (&*file.path, &*file.bytes)),
-        );
-        let key =
-            Digest::cache_key(&(source_digest, Vec::from_iter(tools.iter().map(Tool::identity)), confined));
-        let command = |build: &Build, script: &str| {
-            let mut command =
-                command_using(invocation(&build.products().join(script)), tools.iter(), confined);
-            command.readable.extend([build.sources().into(), build.products().into()]);
-            command.folder = Some(build.products().into());
-            command
-        };
-        let build = match self.cache().find(key, folder) {
-            Some(build) => build,
-            None => {
-                let build = self
-                    .laid_out(&files)
-                    .context("cannot make a build folder; free some space or set XDG_CACHE_HOME")?;
-                if build.products().join("build").is_file() {
-                    self.run_build(command(&build, "build"), &build, conventions, stop)?;
-                }
-                // Keeping a build moves it.
-                if knows_its_place(&build) {
-                    build
-                } else {
-                    self.cache().keep(key, build, folder, &[], SystemTime::now())
-                }
-            }
-        };
-        let mut command = command(&build, "run");
+        let (tools, is_confined) = (TOOLS.iter().filter_map(find).collect(), self.launchers.is_confined());
+        let script = Script { folder, files, tools, time: conventions.build_time, is_confined };
+        let build = self.build(&script, stop)?;
+        let mut command = script.command(&build, "run");
         // A solver must start each case afresh, so it works among copies.
         command.folder.take_if(|_| role == Role::Strategy);
-        let files = working_files(files.iter().filter(|_| role == Role::Strategy))?;
         Ok(Program {
-            source_digest: Some(source_digest),
-            files,
+            source_digest: Some(script.digest()),
+            files: working_files(script.files.iter().filter(|_| role == Role::Strategy))?,
             stamps: Vec::new(),
             build: Some(build),
             ..Program::plain(command, limits)
         })
     }
+}
 
-    fn laid_out(&self, files: &[SourceFile]) -> anyhow::Result<Build> {
-        let build = self.cache().start()?;
-        files.iter().try_for_each(|file| file.copy_to(&build.products()))?;
-        // The sandbox refuses the real one, and all that is built is made executable anyway.
-        fs::write(build.sources().join("chmod"), "#!/bin/sh\n")?;
-        make_executable(&build.sources()).and_then(|()| make_executable(&build.products()))?;
-        Ok(build)
+impl Script<'_> {
+    fn digest(&self) -> Digest {
+        identity::of_scripted_source(self.files.iter().map(|file| (&*file.path, &*file.bytes)))
     }
 
-    fn run_build(
-        &self,
-        mut command: Command,
-        build: &Build,
-        conventions: &Conventions,
-        stop: Stop<'_>,
-    ) -> Result<(), BuildError> {
-        command.writable = Some(build.products().into());
+    fn command(&self, build: &Build, script: &str) -> Command {
+        let mut command =
+            command_using(invocation(&build.products().join(script)), self.tools.iter(), self.is_confined);
+        command.readable.extend([build.sources().into(), build.products().into()]);
+        Command { folder: Some(build.products().into()), ..command }
+    }
+}
+
+impl Recipe for Script<'_> {
+    fn key(&self) -> Digest {
+        Digest::cache_key(&(
+            self.digest(),
+            Vec::from_iter(self.tools.iter().map(Tool::identity)),
+            self.is_confined,
+        ))
+    }
+
+    fn origin(&self) -> &Path {
+        self.folder
+    }
+
+    fn prepare(&self, build: &Build) -> anyhow::Result<Option<Step>> {
+        self.files.iter().try_for_each(|file| file.copy_to(&build.products())).context(NO_ROOM)?;
+        // The sandbox refuses the real chmod, and all that is built is made executable anyway.
+        fs::write(build.sources().join("chmod"), "#!/bin/sh\n").context(NO_ROOM)?;
+        make_executable(&build.sources()).and_then(|()| make_executable(&build.products()))?;
+        let mut command = self.command(build, "build");
         for (_, path) in command.env.iter_mut().filter(|(name, _)| name == "PATH") {
             *path = [build.sources().as_os_str(), path].join(":".as_ref());
         }
-        let finished =
-            self.launchers.run(Job::new(&command, compile::bounds(conventions.build_time)), stop)?;
-        let cause = match finished.exit.ending {
-            Ending::Exited(0) if build.products().join("run").is_file() => {
-                return Ok(make_executable(&build.products())?);
-            }
-            Ending::Exited(0) => "left no file called `run`".to_owned(),
-            Ending::Exited(code) => format!("exited with code {code}"),
-            _ => "was killed, or passed its limits of time or memory".to_owned(),
+        let step = Step {
+            name: "build script",
+            command,
+            time: self.time,
+            shows_output: true,
+            explains_itself: false,
+            product: Some("run"),
         };
-        let said = finished.output.slice(0, 4096).unwrap_or_default();
-        let words =
-            format!("the build script {cause}\n{}{}", readable(&said), readable(&finished.exit.stderr));
-        Err(BuildError::Compile(words.trim_end().to_owned()))
+        Ok(build.products().join("build").is_file().then_some(step))
+    }
+
+    fn files_read(&self, build: &Build, _: Option<&Finished>) -> anyhow::Result<Option<Vec<PathBuf>>> {
+        // Caching a build moves it.
+        Ok((!knows_its_place(build)).then(Vec::new))
     }
 }
 

@@ -143,7 +143,7 @@ impl<'a> Variants<'a> {
         );
         let toolchain =
             Toolchain::find(&language, &self.builder.tools, self.builder.settings_folder, stop).ok()?;
-        let built = self.builder.build(&header, &toolchain, stop).ok()?;
+        let built = self.builder.build(&self.builder.compilation(&header, &toolchain), stop).ok()?;
         self.language
             .flags
             .0

@@ -1,0 +1,168 @@
+//! Builds a program, or finds it already built, and decides whose fault a failure is.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use anyhow::{Context, anyhow};
+
+use super::Builder;
+use super::cache::{self, Build};
+use crate::model::{BuildError, Digest, MIB, RunError, Size, Stop, Time, readable};
+use crate::process::{Bounds, Command, Ending, Finished, Job, Resource, free_bytes, signal_name};
+
+pub const MEMORY: u64 = 2048 * MIB;
+const FILES: u64 = 512 * MIB;
+const OUTPUT: u64 = 16 * MIB;
+pub const NO_ROOM: &str = "cannot make a build folder; free some space or set XDG_CACHE_HOME";
+
+/// A recipe is one way to build a program: with its language's compiler, or with its own script.
+pub trait Recipe {
+    /// Covers everything that goes into the build and is known before it starts.
+    fn key(&self) -> Digest;
+
+    /// Returns the folder that the source came from.
+    fn origin(&self) -> &Path;
+
+    /// Returns when the source was read. A build is not cached if one of its files has changed since.
+    fn read_at(&self) -> SystemTime {
+        SystemTime::now()
+    }
+
+    /// Puts the source in an empty build, and returns what to run there, if anything.
+    fn prepare(&self, build: &Build) -> anyhow::Result<Option<Step>>;
+
+    /// Returns the other files that a successful step read, or `None` if the build cannot be cached.
+    fn files_read(&self, build: &Build, finished: Option<&Finished>) -> anyhow::Result<Option<Vec<PathBuf>>>;
+
+    /// Fails if the tools cannot build even a program that is known to be right.
+    fn check_tools(&self, _: &Builder<'_>, _: Stop<'_>) -> Result<(), RunError> {
+        Ok(())
+    }
+}
+
+pub struct Step {
+    /// Messages call the command this, such as `compiler`.
+    pub name: &'static str,
+    pub command: Command,
+    pub time: Duration,
+    /// Whether its standard output is for people, and not a list of dependencies.
+    pub shows_output: bool,
+    /// Whether what it prints is enough to explain an exit code.
+    pub explains_itself: bool,
+    /// The build has failed unless it leaves a file of this name.
+    pub product: Option<&'static str>,
+}
+
+/// An outcome is a build with the step that made it, if it needed one.
+pub struct Outcome {
+    build: Build,
+    ran: Option<(Step, Finished)>,
+}
+
+impl Builder<'_> {
+    pub(super) fn build(&self, recipe: &dyn Recipe, stop: Stop<'_>) -> Result<Build, BuildError> {
+        let key = recipe.key();
+        if let Some(build) = self.cache().find(key, recipe.origin()) {
+            return Ok(build);
+        }
+        let outcome = self.run_recipe(recipe, stop)?;
+        if let Some(message) = outcome.failure()? {
+            // A compiler's output cannot say whose fault it was, since a source can make it print anything.
+            recipe.check_tools(self, stop)?;
+            return Err(BuildError::Compile(message));
+        }
+        let Outcome { build, ran } = outcome;
+        make_executable(&build.products()).context("cannot finish the build")?;
+        Ok(match recipe.files_read(&build, ran.as_ref().map(|(_, finished)| finished))? {
+            Some(read) => self.cache().keep(key, build, recipe.origin(), &read, recipe.read_at()),
+            None => build,
+        })
+    }
+
+    /// A build that runs out of time is tried once more, alone on the machine.
+    pub(super) fn run_recipe(&self, recipe: &dyn Recipe, stop: Stop<'_>) -> Result<Outcome, RunError> {
+        let attempt = || {
+            let build = self.cache().start().context(NO_ROOM)?;
+            let Some(mut step) = recipe.prepare(&build)? else { return Ok(Outcome { build, ran: None }) };
+            step.command.writable = Some(build.products().into());
+            let bounds =
+                Bounds { cpu: step.time, wall: step.time, memory: MEMORY, output: OUTPUT, files: FILES };
+            let finished = self.launchers.run(Job::new(&step.command, bounds), stop)?;
+            Ok(Outcome { build, ran: Some((step, finished)) })
+        };
+        let timed_out = |outcome: &Result<Outcome, RunError>| {
+            let Ok(Outcome { ran: Some((_, Finished { exit, .. })), .. }) = outcome else { return false };
+            matches!(exit.ending, Ending::Exceeded(Resource::Cpu | Resource::Wall) | Ending::Starved)
+        };
+        self.retries.run(attempt, timed_out).result
+    }
+}
+
+impl Outcome {
+    /// Says why the step failed, if it did. It is an error if the machine was at fault.
+    pub fn failure(&self) -> anyhow::Result<Option<String>> {
+        let Some((step, Finished { exit, output, .. })) = &self.ran else { return Ok(None) };
+        let output = output.slice(0, if step.shows_output { 16 << 10 } else { 0 }).unwrap_or_default();
+        let stderr = self.build.without_its_paths(&exit.stderr);
+        let printed = format!("{}\n{}", readable(&stderr).trim_end(), readable(&output)).trim().to_owned();
+        let ended = |how: String| format!("the {} {how}\n{printed}", step.name).trim_end().to_owned();
+        let message = match exit.ending {
+            Ending::Exited(0) => {
+                match step.product.filter(|name| !self.build.products().join(name).is_file()) {
+                    Some(name) => ended(format!("left no file called `{name}`")),
+                    None => return Ok(None),
+                }
+            }
+            Ending::Starved => {
+                return Err(anyhow!("the machine is too busy to compile; try again when it is quieter"));
+            }
+            Ending::Exceeded(Resource::Cpu | Resource::Wall) => {
+                ended(format!("took more than {}", Time(step.time)))
+            }
+            Ending::Exceeded(Resource::Memory) => ended(format!("used more than {} of memory", Size(MEMORY))),
+            Ending::Exceeded(Resource::Output) => ended(format!("printed more than {}", Size(OUTPUT))),
+            Ending::Exceeded(Resource::Files) => ended(format!("wrote more than {}", Size(FILES))),
+            Ending::Signalled(signal) => ended(format!("was killed by {}", signal_name(signal))),
+            Ending::Exited(_) if step.explains_itself && !printed.is_empty() => printed,
+            Ending::Exited(code) => ended(format!("exited with code {code}")),
+        };
+        let is_full = |folder: &PathBuf| free_bytes(folder).is_some_and(|free| free < FILES);
+        let full = [self.build.products(), std::env::temp_dir()].into_iter().find(is_full);
+        match full.filter(|_| message.contains("No space left on device")) {
+            Some(folder) => Err(anyhow!("the disk that holds {} is full; free some space", folder.display())),
+            None => Ok(Some(message)),
+        }
+    }
+}
+
+/// A confined linker cannot change a file's mode.
+pub fn make_executable(folder: &Path) -> anyhow::Result<()> {
+    for file in cache::files_in(folder).context("cannot list what the compiler made")? {
+        fs::set_permissions(folder.join(file), Permissions::from_mode(0o700))?;
+    }
+    Ok(())
+}
+
+#[test]
+fn a_starved_build_is_never_the_sources_fault() {
+    let failure = |name, ending| {
+        let step = Step {
+            name,
+            command: Command::default(),
+            time: Duration::from_secs(1),
+            shows_output: true,
+            explains_itself: false,
+            product: None,
+        };
+        let exit = crate::process::Exit::timed(ending, Duration::ZERO, Duration::ZERO);
+        let finished = Finished { exit, output: Default::default(), taken: Vec::new() };
+        Outcome { build: Build::Cached("none".into()), ran: Some((step, finished)) }.failure().ok()
+    };
+    assert_eq!(failure("build script", Ending::Starved), None);
+    assert_eq!(
+        failure("build script", Ending::Exited(2)),
+        Some(Some("the build script exited with code 2".into()))
+    );
+}
