@@ -7,7 +7,7 @@ use std::sync::Arc;
 use encoding_rs::Encoding;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
-use crate::content::legacy_encoding;
+use crate::content::encoding_of;
 use crate::model::readable;
 
 /// Names come out composed (NFC), as keyboards type them. Those that would then look alike are numbered.
@@ -32,7 +32,9 @@ pub fn readable_and_distinct<'a>(names: impl Iterator<Item = &'a [u8]> + Clone) 
 
 /// The likeliest encoding of those of these names that are not UTF-8.
 pub fn legacy_of<'a>(names: impl Iterator<Item = &'a [u8]> + Clone) -> &'static Encoding {
-    legacy_encoding(names.flat_map(parts).filter(|part| str::from_utf8(part).is_err()))
+    encoding_of(
+        &Vec::from_iter(names.flat_map(parts).filter(|part| str::from_utf8(part).is_err())).join(&b' '),
+    )
 }
 
 pub fn decoded(name: &[u8], legacy: &'static Encoding) -> String {

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, anyhow, ensure};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use toml_parser::lexer::TokenKind;
 
 use super::CheckTable;
 use super::values::{Jobs, List, NamedProblem, Points};
-use crate::content::{legacy_text, read_settings};
+use crate::content::read_settings;
 use crate::model::{Scoring, Size, Time, Verdict, Words, mistake_at};
 use crate::program::LanguageEntry;
 use crate::strategy::FileIo;
@@ -132,13 +133,18 @@ impl GroupTable {
 }
 
 pub fn read<T: DeserializeOwned>(path: &Path) -> anyhow::Result<T> {
-    let bytes = read_settings(path).with_context(|| format!("cannot read {}", path.display()))?;
-    let text = legacy_text(&bytes);
-    // Text that was copied from a page or a document often has spaces that TOML does not know.
-    let respaced = text.replace(['\u{a0}', '\u{3000}'], " ");
-    toml::from_str(&text).or_else(|_| toml::from_str(&respaced)).map_err(|error| {
+    let text = respaced(read_settings(path).with_context(|| format!("cannot read {}", path.display()))?);
+    toml::from_str(&text).map_err(|error| {
         let offset = error.span().map_or(0, |span| span.start);
-        let line = respaced.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
-        anyhow!("{}, {}", path.display(), mistake_at(&respaced, line, error.message()))
+        let line = text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
+        anyhow!("{}, {}", path.display(), mistake_at(&text, line, error.message()))
     })
+}
+
+/// Text that was pasted from a page has spaces that TOML does not know. Those that are only inside strings are meant.
+fn respaced(text: String) -> String {
+    const SPACES: [char; 2] = ['\u{a0}', '\u{3000}'];
+    let mut words = toml_parser::Source::new(&text).lex().filter(|token| token.kind() == TokenKind::Atom);
+    let is_pasted = words.any(|word| text[word.span().start()..word.span().end()].contains(SPACES));
+    if is_pasted { text.replace(SPACES, " ") } else { text }
 }

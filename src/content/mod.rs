@@ -1,6 +1,6 @@
 //! The bytes of an input, an answer or an output: in memory when they are few, in a file otherwise.
 
-mod legacy;
+mod decode;
 mod text;
 
 use std::borrow::Cow;
@@ -11,7 +11,7 @@ use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::Path;
 
 use crate::model::Digest;
-pub use legacy::{legacy_encoding, legacy_text};
+pub use decode::{decode, encoding_of};
 
 const CHUNK_BYTES: usize = 64 << 10;
 
@@ -21,14 +21,13 @@ pub enum Content {
     File { file: File, length: u64 },
 }
 
-/// A file of settings, docket's own or a package's, as clean text.
-pub fn read_settings(path: &Path) -> io::Result<Vec<u8>> {
-    let mut content = Content::open(path)?;
+/// Reads a file of settings, docket's own or a package's, and gives it LF line ends.
+pub fn read_settings(path: &Path) -> io::Result<String> {
+    let content = Content::open(path)?;
     if content.len() > crate::model::MIB {
         return Err(io::Error::other("it is larger than 1MiB, so it is not a file of settings"));
     }
-    content.convert(Content::cleaned)?;
-    Ok(content.bytes()?.into_owned())
+    Ok(decode(&content.bytes()?).replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 impl Default for Content {

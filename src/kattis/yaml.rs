@@ -11,14 +11,14 @@ use serde::{Deserialize, Deserializer};
 use serde_saphyr::MessageFormatter;
 
 use super::reader::Reader;
-use crate::content::{legacy_text, read_settings};
+use crate::content::{decode, read_settings};
 use crate::model::{MIB, mistake_at};
 
 impl Reader<'_> {
     pub fn text(&self, path: &str) -> anyhow::Result<String> {
-        let bytes =
+        let text =
             read_settings(&self.real(path)).with_context(|| format!("cannot read {}", self.shown(path)))?;
-        Ok(legacy_text(&self.constants.fill_in(&bytes)).into_owned())
+        Ok(decode(&self.constants.fill_in(text.as_bytes())).into_owned())
     }
 
     /// An empty file gives the defaults.

@@ -7,7 +7,7 @@ use anyhow::{Context, bail};
 use super::outline::{Outline, Syntax};
 use super::selection::usual_start;
 use super::source::Source;
-use crate::content::legacy_text;
+use crate::content::decode;
 
 impl Source<'_> {
     /// Gives `None` in a language that takes all of its files at once.
@@ -43,7 +43,7 @@ impl Source<'_> {
         let is_alone = self.units().count() == 1;
         for (index, file) in self.files.iter_mut().filter(|file| file.is_unit).enumerate() {
             // The compiler refuses even a comment that was saved in a Windows code page.
-            let text = legacy_text(&file.bytes).into_owned();
+            let text = decode(&file.bytes).into_owned();
             // A language that is like Java may have other extensions.
             let path =
                 if Syntax::of(&file.path) == Syntax::Kotlin { file.path.clone() } else { "a.java".into() };

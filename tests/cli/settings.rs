@@ -73,4 +73,7 @@ fn settings_are_read_as_people_type_them() {
     let typed = "problem =\u{a0}'Surveillance'\njobs = '2'\n[check]\ncompare = 'LINES'\ntolerance = '0.1'\n[groups.a]\ncases = '*'\npoints = '7'";
     assert_eq!(scratch.write("config.toml", typed).judge("").gives("AC").report()["runs"][0]["score"], 7.0);
     scratch.write("config.toml", b"# \xbc\xb3\xc1\xa4\nproblem = 'surveillance'").judge("").gives("WA");
+    scratch.write("第1回\u{3000}a\u{a0}b/1.in", EMPTY_BOARD).write("第1回\u{3000}a\u{a0}b/1.out", "4");
+    let spaced = "problem = 'surveillance'\rcases = '第1回\u{3000}a\u{a0}b'\r[limits]\rtime = '2\u{a0}s'\rmemory = '64\u{a0}MiB'";
+    scratch.write("config.toml", spaced).judge("").gives("AC");
 }

@@ -9,7 +9,7 @@ use std::path::Path;
 use anyhow::{Context, bail, ensure};
 
 use super::names::{rotations, spaced, squashed, without_accents};
-use crate::content::{Content, legacy_text};
+use crate::content::{Content, decode};
 use crate::model::{MIB, Size};
 
 const LARGEST: u64 = 16 * MIB;
@@ -40,13 +40,13 @@ impl Roster {
         read().with_context(|| format!("cannot read the roster {}", path.display()))
     }
 
-    pub fn of_content(mut content: Content) -> anyhow::Result<Self> {
+    pub fn of_content(content: Content) -> anyhow::Result<Self> {
         ensure!(content.len() <= LARGEST, "it is larger than {}", Size(LARGEST));
-        content.convert(Content::decoded)?;
         let bytes = content.bytes()?;
-        let is_text = !bytes.starts_with(b"PK\x03\x04") && !bytes.contains(&0);
+        let text = decode(&bytes);
+        let is_text = !text.starts_with("PK\x03\x04") && !text.contains('\0');
         ensure!(is_text, "it is not text; in the spreadsheet, save it as CSV UTF-8");
-        Self::parse(&legacy_text(&bytes))
+        Self::parse(&text)
     }
 
     fn parse(text: &str) -> anyhow::Result<Self> {
