@@ -36,6 +36,7 @@ mod grade;
 mod init;
 mod judge;
 mod kattis;
+mod language;
 mod model;
 mod parallel;
 mod problem;

@@ -3,10 +3,11 @@ use clap::Args;
 use super::options::SettingsFile;
 use super::print;
 use crate::config::Settings;
+use crate::language::Language;
 use crate::model::{RunError, SharedSort, printable};
 use crate::parallel;
 use crate::process::{Launchers, Sandbox};
-use crate::program::{Cache, Language, Toolchain, Tools};
+use crate::program::{Cache, Toolchain, Tools};
 use crate::render::{BAD, BOLD, DIM, GOOD, Table, paint};
 
 #[derive(Args)]
@@ -39,7 +40,7 @@ fn toolchains(settings: &Settings) -> Table {
     let mut languages: Vec<&Language> = settings.languages.iter().collect();
     languages.order_by(|a, b| a.name.cmp(&b.name));
     let describe = |language: &&Language| {
-        let found = Toolchain::find(language, &tools, &settings.folder, &|| false);
+        let found = Toolchain::find(language, &tools, &settings.languages.folder, &|| false);
         let (state, detail) = match found.as_ref().map(|toolchain| toolchain.tools.first()) {
             Ok(Some((_, tool))) => {
                 let version = tools.version(tool).unwrap_or_default();

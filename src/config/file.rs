@@ -11,8 +11,8 @@ use toml_parser::lexer::TokenKind;
 use super::CheckTable;
 use super::values::{Jobs, List, NamedProblem, Points};
 use crate::content::read_settings;
+use crate::language::LanguageEntry;
 use crate::model::{Scoring, Size, Time, Verdict, Words, mistake_at};
-use crate::program::LanguageEntry;
 use crate::strategy::FileIo;
 use crate::suite::{Filter, GroupRule};
 

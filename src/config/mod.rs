@@ -17,9 +17,9 @@ use anyhow::{Context, bail, ensure};
 
 use crate::check::Protocol;
 use crate::kattis::{self, Found, Home, Package};
+use crate::language::Languages;
 use crate::model::{BuiltInProblem, Limits, Note};
 use crate::process::Retries;
-use crate::program::Languages;
 use crate::strategy::{FileIo, Strategy};
 use crate::suite::{Filter, GroupRules, Layout, Selection};
 use crate::surveillance::Surveillance;
@@ -38,8 +38,6 @@ const PROBLEMS: [&dyn BuiltInProblem; 1] = [&Surveillance];
 pub struct Settings {
     /// The file that they were read from.
     pub file: Option<PathBuf>,
-    /// What paths in the settings are relative to.
-    pub folder: PathBuf,
     pub problem: Option<&'static dyn BuiltInProblem>,
     /// The problem that the cases are known to be of. Cases from elsewhere may be of any other.
     pub problem_of_cases: Option<&'static dyn BuiltInProblem>,
@@ -211,8 +209,7 @@ impl Settings {
             check.notes.extend(around.map(|package| {
                 Note::info(format!("these cases are judged without their package's validators and limits; for those, give {}", package.display()))
             }));
-            let settings =
-                Self::new(file, path, own_cases, (check, protocol), false).with_context(in_file)?;
+            let settings = Self::new(file, path, own_cases, (check, protocol), None).with_context(in_file)?;
             let contest = if let Found::Contest(problems) = found { problems } else { Vec::new() };
             return Ok(Self { contest, ..settings });
         };
@@ -226,7 +223,16 @@ impl Settings {
         let (check, is_own) = package::check(&package, std::mem::take(&mut file.check), folder, check)?;
         let (is_time_open, may_use_pypy) =
             (package::fill_limits(&package, &mut file), !file.languages.contains_key("python"));
-        let settings = Self::new(file, path, package.home.shown.clone(), (check, protocol), true);
+        let settings = Self::new(
+            file,
+            path,
+            package.home.shown.clone(),
+            (check, protocol),
+            Some(&crate::language::PackageDefaults {
+                cpp_standard: "-std=gnu++2b".into(),
+                build_time: package.problem.build_time,
+            }),
+        );
         let mut settings = Self { is_time_open, ..settings.with_context(in_file)? };
         if is_of_another {
             settings.strategies.set_aside();
@@ -241,13 +247,12 @@ impl Settings {
         path: Option<&Path>,
         cases: PathBuf,
         (check, protocol): (Check, Protocol),
-        is_package: bool,
+        package: Option<&crate::language::PackageDefaults>,
     ) -> anyhow::Result<Self> {
         let (defaults, folder) = (Limits::default(), path.and_then(Path::parent).unwrap_or(Path::new("")));
-        let languages = Languages::new(&file.languages, is_package)?;
+        let languages = Languages::new(&file.languages, package, folder)?;
         Ok(Self {
             file: path.map(Into::into),
-            folder: Path::new(".").join(folder),
             problem: file.problem.map(|named| named.0),
             problem_of_cases: file.problem.map(|named| named.0),
             selection: Selection {

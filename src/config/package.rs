@@ -69,7 +69,7 @@ impl Packaged {
                     "docket does not know {name}; describe it under [languages.{name}] in config.toml"
                 )),
                 Ok(language) => {
-                    Toolchain::find(language, &tools, &settings.folder, &|| false).err().map(|_| {
+                    Toolchain::find(language, &tools, &settings.languages.folder, &|| false).err().map(|_| {
                         format!(
                             "{name} is not installed; install {}",
                             language.install.as_deref().unwrap_or("it")
@@ -193,8 +193,6 @@ impl Settings {
                 case.name
             );
         }
-        let build_time = package.problem.build_time;
-        self.languages.change_build_times(|usual| usual.max(build_time));
         self.secrets.push(package.home.folder.clone());
         self.selection.roll = Some(roll(&package).into());
         let program = |path: &PathBuf| Kind::Program(Origin::Path { path: path.clone(), language: None });

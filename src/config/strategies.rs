@@ -10,8 +10,9 @@ use super::file::StrategyTable;
 use crate::bundle::archive::MOST_ENTRIES;
 use crate::bundle::packing::archive_stem;
 use crate::bundle::{Bundle, Entry};
+use crate::language::Languages;
 use crate::model::{BuiltInProblem, Solver, Verdict, Words, did_you_mean, readable};
-use crate::program::{Languages, Origin};
+use crate::program::Origin;
 use crate::strategy::{Kind, Strategy};
 
 /// The strategies that the settings define, and those that they choose.

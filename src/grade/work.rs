@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 use crate::bundle::packing::archive_stem;
 use crate::bundle::{Bundle, Entry};
 use crate::config::Settings;
+use crate::language::Languages;
 use crate::model::{BuildError, choose, some_of};
-use crate::program::{Languages, Origin, SourceNote, notes_on};
+use crate::program::{Origin, SourceNote, notes_on};
 use crate::strategy::{Kind, Outputs};
 use crate::suite::Suite;
 

@@ -13,8 +13,8 @@ use toml::Value;
 
 use crate::bundle::Entry;
 use crate::config::{DEFAULT_CASES, DEFAULT_FILE};
+use crate::language::Languages;
 use crate::model::{BuiltInProblem, Limits, Size, Time, some_of};
-use crate::program::Languages;
 use crate::suite::glob_for;
 use programs::Role;
 use suites::FoundSuite;
@@ -51,7 +51,7 @@ pub fn init(folder: &Path, problem: Option<&dyn BuiltInProblem>) -> anyhow::Resu
         path.symlink_metadata().is_err(),
         "{DEFAULT_FILE} is already here, and docket overwrites nothing; edit it, or move it away first"
     );
-    let languages = Languages::new(&Default::default(), false)?;
+    let languages = Languages::default();
     let mut survey =
         Survey { suites: suites::find(folder, &languages), programs: programs::find(folder, &languages) };
     if let Some(problem) = problem.filter(|_| survey.suites.is_empty()) {

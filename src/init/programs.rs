@@ -4,8 +4,9 @@ use std::path::Path;
 
 use super::names_in;
 use crate::content::Content;
+use crate::language::Languages;
 use crate::model::{MIB, Verdict};
-use crate::program::{Languages, is_test};
+use crate::program::is_test;
 
 /// Each source in these is a program of its own.
 const SOLUTION_FOLDERS: [&str; 2] = ["solutions", "sols"];

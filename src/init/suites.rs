@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use super::names_in;
 use crate::kattis::{self, Found};
+use crate::language::Languages;
 use crate::model::SharedSort;
-use crate::program::Languages;
 use crate::suite::{Selection, Suite};
 
 /// Of several suites, these are preferred to a larger one.

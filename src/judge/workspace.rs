@@ -48,7 +48,6 @@ impl<'a> Workspace<'a> {
             languages: &self.settings.languages,
             launchers: &self.launchers,
             retries: &self.settings.retries,
-            settings_folder: &self.settings.folder,
             suite: &self.suite_folders,
             sanitize: self.settings.sanitize,
             own_files: own_files.or(has_files.then_some([""; 2])),

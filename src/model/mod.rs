@@ -48,8 +48,8 @@ pub use validation::{
     Bound, Code, ContestProblem, Finding, Mutation, NotRun, Severity, Strengthening, Validation,
 };
 pub use verdict::Verdict;
-pub(crate) use words::deserialize_as_typed;
 pub use words::{Words, as_typed, choose, did_you_mean, some_of};
+pub(crate) use words::{deserialize_as_typed, serde_as_text};
 
 /// Asked often by long work, which gives up once it answers true.
 pub type Stop<'a> = &'a (dyn Fn() -> bool + Sync);

@@ -1,9 +1,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use serde::{Serialize, Serializer};
-
-use super::deserialize_as_typed;
+use super::serde_as_text;
 
 const MOST_SHARDS: usize = 10_000;
 
@@ -45,10 +43,4 @@ impl fmt::Display for Shard {
     }
 }
 
-impl Serialize for Shard {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
-    }
-}
-
-deserialize_as_typed!(Shard);
+serde_as_text!(Shard);

@@ -18,6 +18,20 @@ macro_rules! deserialize_as_typed {
 }
 pub(crate) use deserialize_as_typed;
 
+/// Stores a type as the text that it displays and parses.
+macro_rules! serde_as_text {
+    ($name:ty) => {
+        $crate::model::deserialize_as_typed!($name);
+
+        impl serde::Serialize for $name {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+    };
+}
+pub(crate) use serde_as_text;
+
 pub fn as_typed<'de, T: FromStr<Err = String>, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
     struct Visitor<T>(PhantomData<T>);
 
@@ -45,7 +59,7 @@ pub fn as_typed<'de, T: FromStr<Err = String>, D: Deserializer<'de>>(deserialize
 }
 
 /// A command line, split as a shell would split it. No shell ever runs it.
-#[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Words(pub Vec<String>);
 
 impl FromStr for Words {
@@ -56,7 +70,15 @@ impl FromStr for Words {
     }
 }
 
-deserialize_as_typed!(Words);
+impl fmt::Display for Words {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(
+            &shlex::Quoter::new().allow_nul(true).join(self.0.iter().map(String::as_str)).unwrap_or_default(),
+        )
+    }
+}
+
+serde_as_text!(Words);
 
 /// The choice that a word names, in any letter case. `what` is such as "a protocol".
 pub fn choose<T: Copy>(word: &str, what: &str, choices: &[(&str, T)]) -> Result<T, String> {

@@ -9,10 +9,10 @@ use anyhow::{Context, anyhow};
 use super::build::{MEMORY, NO_ROOM, Recipe, Step};
 use super::cache::Build;
 use super::source::{Source, SourceFile};
-use super::template::Values;
 use super::toolchain::Toolchain;
 use super::{Builder, depfile};
 use crate::content::Content;
+use crate::language::Values;
 use crate::model::{Digest, MIB, RunError, Stop};
 use crate::process::{Finished, stack_bytes};
 

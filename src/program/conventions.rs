@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 
-use super::Languages;
 use super::source::{MOST_BYTES, MOST_FILES, Reach, Source, SourceFile, files_in};
 use crate::content::Content;
+use crate::language::Languages;
 use crate::model::{BuildError, Size};
 
 /// For a program's own, and as many again for a case's. Each takes a descriptor.

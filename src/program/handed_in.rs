@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use anyhow::ensure;
 
 use super::data::{self, Mentions};
-use super::language::Languages;
 use super::outline::Syntax;
 use super::search_paths;
 use super::selection::Selection;
@@ -15,6 +14,7 @@ use super::source::{MOST_BYTES, Source, SourceFile, is_case_file};
 use crate::bundle::litter::strip_end;
 use crate::bundle::{Bundle, Entry, Flaw, common_folder};
 use crate::content::Content;
+use crate::language::Languages;
 use crate::model::{BuildError, RunError, Size, Verdict, some_of};
 
 /// The longest name, and well within the longest path, that Linux takes.

@@ -7,7 +7,6 @@ mod conventions;
 mod data;
 mod depfile;
 mod handed_in;
-mod language;
 mod outline;
 mod scripted;
 mod search_paths;
@@ -15,7 +14,6 @@ mod selection;
 mod source;
 mod stamp;
 mod start;
-mod template;
 mod tool;
 mod toolchain;
 mod variants;
@@ -29,6 +27,7 @@ use anyhow::{Context, anyhow};
 
 use crate::bundle::Bundle;
 use crate::content::Content;
+use crate::language::Languages;
 use crate::model::{BuildError, Digest, Limits, MIB, RunError, SharedSort, Stop};
 use crate::process::{Command, Launchers, Retries};
 use build::Recipe;
@@ -36,7 +35,6 @@ use cache::Build;
 pub use cache::Cache;
 pub use conventions::{Constants, Conventions, Declared, MOST_WORKING_FILES, asks_for_python2};
 pub use handed_in::SourceNote;
-pub use language::{Language, LanguageEntry, Languages};
 pub use selection::is_test;
 pub use source::is_case_file;
 use source::{Reach, Source};
@@ -205,8 +203,6 @@ pub struct Builder<'a> {
     pub languages: &'a Languages,
     pub launchers: &'a Launchers,
     pub retries: &'a Retries,
-    /// Where the settings lie, and so the tools that they name by a relative path.
-    pub settings_folder: &'a Path,
     /// The folders that hold the suite, as canonical paths. No confined program is given their data.
     pub suite: &'a [PathBuf],
     pub sanitize: bool,
@@ -234,7 +230,7 @@ impl Builder<'_> {
 
     pub fn identify(&self, bundle: &Bundle, limits: Limits, stop: Stop<'_>) -> Result<Identity, BuildError> {
         let source = self.handed_in(bundle)?;
-        let toolchain = Toolchain::find(source.language, &self.tools, self.settings_folder, stop)?;
+        let toolchain = Toolchain::find(source.language, &self.tools, &self.languages.folder, stop)?;
         let data: Vec<_> = source.data.iter().map(source::SourceFile::digest).collect();
         Ok(Identity {
             fingerprint: Digest::cache_key(&(
@@ -335,7 +331,7 @@ impl Builder<'_> {
         match self.conventions.filter(|_| role == Role::Strategy) {
             Some(conventions) => conventions.submit(source, self.languages, self.reach(), || {
                 self.tools
-                    .find("pypy3".as_ref(), self.settings_folder, &|| false)
+                    .find("pypy3".as_ref(), &self.languages.folder, &|| false)
                     .is_ok_and(|pypy| pypy.is_some())
             }),
             None => Ok(source),
@@ -344,7 +340,7 @@ impl Builder<'_> {
 
     fn built(&self, source: &Source<'_>, limits: Limits, stop: Stop<'_>) -> Result<Program, BuildError> {
         let language = source.language;
-        let toolchain = Toolchain::find(language, &self.tools, self.settings_folder, stop)?;
+        let toolchain = Toolchain::find(language, &self.tools, &self.languages.folder, stop)?;
         let build = self.build(&self.compilation(source, &toolchain), stop)?;
         if language.uses("{class}") && source.class.is_none() {
             return Err(BuildError::Compile("no class has a `main` method".to_owned()));

@@ -43,7 +43,7 @@ impl Builder<'_> {
         if role == Role::Strategy {
             files.extend(conventions.included("default", self.reach())?);
         }
-        let find = |name: &&str| self.tools.find(name.as_ref(), self.settings_folder, stop).ok()?;
+        let find = |name: &&str| self.tools.find(name.as_ref(), &self.languages.folder, stop).ok()?;
         let (tools, is_confined) = (TOOLS.iter().filter_map(find).collect(), self.launchers.is_confined());
         let script = Script { folder, files, tools, time: conventions.build_time, is_confined };
         let build = self.build(&script, stop)?;

@@ -12,10 +12,10 @@ use walkdir::WalkDir;
 
 use super::data::{self, Mentions};
 use super::handed_in::can_be_copied;
-use super::language::{Language, Languages};
 use super::search_paths;
 use super::selection::Selection;
 use crate::content::Content;
+use crate::language::{Language, Languages};
 use crate::model::{Digest, MIB, Size};
 
 pub const MOST_BYTES: u64 = 64 * MIB;

@@ -5,9 +5,8 @@ use std::path::Path;
 
 use anyhow::anyhow;
 
-use super::language::Language;
-use super::template::{Template, Values, fill_in};
 use super::tool::{Tool, Tools};
+use crate::language::{Language, Template, Values, fill_in};
 use crate::model::{RunError, Stop};
 use crate::process::Command;
 

@@ -10,7 +10,8 @@ use anyhow::Context;
 
 use super::cache::{self, Build};
 use super::source::{Source, SourceFile};
-use super::{Builder, Language, Program, Role, Toolchain};
+use super::{Builder, Program, Role, Toolchain};
+use crate::language::Language;
 use crate::model::{BuildError, Digest, Limits, SharedSort, Stop, readable};
 
 const PRELUDE: &str = "docket-prelude.h";
@@ -142,7 +143,7 @@ impl<'a> Variants<'a> {
             vec![SourceFile { is_unit: true, ..SourceFile::new("prelude.hpp".into(), text.into()) }],
         );
         let toolchain =
-            Toolchain::find(&language, &self.builder.tools, self.builder.settings_folder, stop).ok()?;
+            Toolchain::find(&language, &self.builder.tools, &self.builder.languages.folder, stop).ok()?;
         let built = self.builder.build(&self.builder.compilation(&header, &toolchain), stop).ok()?;
         self.language
             .flags

@@ -14,8 +14,8 @@ use std::collections::BTreeMap;
 use super::roster::Roster;
 use crate::bundle::Entry;
 use crate::bundle::packing::archive_stem;
+use crate::language::Languages;
 use crate::model::some_of;
-use crate::program::Languages;
 use crate::suite::CaseNames;
 pub use parcels::Parcel;
 

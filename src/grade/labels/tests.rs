@@ -7,7 +7,7 @@ fn read(files: &[&str]) -> Vec<String> {
         Entry::uploaded(name.to_owned(), text.as_bytes())
     };
     let cases = CaseNames::new([&"t-1".into()].into_iter(), Default::default());
-    let languages = Languages::new(&BTreeMap::new(), false).unwrap();
+    let languages = Languages::default();
     let shown = |Parcel { sender, contents, .. }| {
         let own: Vec<String> = contents.into_iter().map(|entry: Entry| entry.name).collect();
         format!("{}#{}={}", sender.name, sender.id.unwrap_or_default(), own.join("+"))

@@ -12,9 +12,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::bail;
 
-use super::language::{Language, Languages};
 use super::outline::{Outline, Start, Syntax};
 use super::source::{SourceFile, language_of};
+use crate::language::{Language, Languages};
 use crate::model::some_of;
 use closure::Project;
 pub use closure::{Import, normalized};

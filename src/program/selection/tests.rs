@@ -6,7 +6,7 @@ fn selected(files: &[(&str, &str)]) -> String {
     let files = Vec::from_iter(
         files.iter().map(|(path, text)| SourceFile::new(path.into(), text.replace("MAIN", java).into())),
     );
-    let languages = Languages::new(&Default::default(), true).unwrap();
+    let languages = Languages::new(&Default::default(), Some(&Default::default()), "".as_ref()).unwrap();
     let selection = match Selection::among(&files, &languages, None, &|_| false) {
         Ok(selection) => selection,
         Err(error) => return error.to_string(),

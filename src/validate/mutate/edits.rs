@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use tree_sitter::{Node, Parser};
 
+use crate::language::Language;
 use crate::model::{SharedSort, readable};
-use crate::program::Language;
 
 #[rustfmt::skip]
 const OPERATORS: &[(&str, &[&str])] = &[

@@ -22,7 +22,7 @@ const PLACEHOLDERS: [&str; 9] = [
 pub type Values = Vec<(&'static str, Vec<OsString>)>;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(try_from = "Words")]
+#[serde(try_from = "Words", into = "Words")]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline))]
 pub struct Template(Vec<String>);
 
@@ -42,6 +42,12 @@ impl TryFrom<Words> for Template {
             }
             None => Ok(Self(words)),
         }
+    }
+}
+
+impl From<Template> for Words {
+    fn from(template: Template) -> Self {
+        Self(template.0)
     }
 }
 

@@ -1,15 +1,17 @@
 //! The table of languages: `languages.toml`, as changed and extended by the settings.
 
+mod template;
+
 use std::collections::BTreeMap;
-use std::path::Path;
-use std::sync::OnceLock;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::template::Template;
 use crate::model::{SharedSort, Time, Words, did_you_mean};
+pub use template::{Template, Values, fill_in};
 
 /// A language as it is written down. What it leaves out comes from the language that it changes.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -51,7 +53,7 @@ pub struct LanguageEntry {
     sample: Option<String>,
 }
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Language {
     pub name: String,
     extensions: Vec<String>,
@@ -150,26 +152,41 @@ fn same_extension(a: &str, b: &str) -> bool {
     if a.len() == 1 { a == b } else { a.eq_ignore_ascii_case(b) }
 }
 
-/// The plain table is read only when it is needed, which a run of built-in strategies never does.
-#[derive(Clone, Debug, Default)]
-pub struct Languages(OnceLock<Vec<Language>>);
+/// A package changes these things in the languages that its programs are built in.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct PackageDefaults {
+    /// It replaces the `-std=` flag of C++.
+    pub cpp_standard: String,
+    /// Every compiler gets at least this much time.
+    pub build_time: Duration,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Languages {
+    /// This is `None` for the built-in table, which a run of built-in strategies then never has to read.
+    changed: Option<Vec<Language>>,
+    /// A tool that is named by a relative path lies in this folder.
+    pub folder: PathBuf,
+}
 
 impl Languages {
-    /// Those of `package_languages.toml` are known for a package, and otherwise only if the settings name them.
-    pub fn new(changes: &BTreeMap<String, LanguageEntry>, is_for_package: bool) -> anyhow::Result<Self> {
-        if changes.is_empty() && !is_for_package {
-            return Ok(Self::default());
-        }
-        Ok(Self(Self::table(changes, is_for_package)?.into()))
+    /// The languages of `package_languages.toml` are known for a package, and otherwise only if `changes` name them.
+    pub fn new(
+        changes: &BTreeMap<String, LanguageEntry>,
+        package: Option<&PackageDefaults>,
+        folder: &Path,
+    ) -> anyhow::Result<Self> {
+        let changed = (!changes.is_empty() || package.is_some()).then(|| Self::table(changes, package));
+        Ok(Self { changed: changed.transpose()?, folder: Path::new(".").join(folder) })
     }
 
-    /// Gives them in the order in which they claim an extension: those whose settings list it come first.
+    /// Lists the languages in the order in which they claim an extension: those whose settings list it come first.
     fn table(
         changes: &BTreeMap<String, LanguageEntry>,
-        is_for_package: bool,
+        package: Option<&PackageDefaults>,
     ) -> anyhow::Result<Vec<Language>> {
         let mut built_in: BTreeMap<String, LanguageEntry> = toml::from_str(include_str!("languages.toml"))?;
-        let mut more: BTreeMap<String, LanguageEntry> = if is_for_package || !changes.is_empty() {
+        let mut more: BTreeMap<String, LanguageEntry> = if package.is_some() || !changes.is_empty() {
             toml::from_str(include_str!("package_languages.toml"))?
         } else {
             BTreeMap::new()
@@ -177,12 +194,11 @@ impl Languages {
         let builds_on = |name: &String, (own, entry): (&String, &LanguageEntry)| {
             entry.like.as_ref().map_or(own == name && entry.run.is_none(), |like| like == name)
         };
-        more.retain(|name, _| is_for_package || changes.iter().any(|change| builds_on(name, change)));
-        if let Some(compile) =
-            built_in.get_mut("cpp").and_then(|cpp| cpp.compile.as_mut()).filter(|_| is_for_package)
+        more.retain(|name, _| package.is_some() || changes.iter().any(|change| builds_on(name, change)));
+        if let Some((compile, package)) =
+            built_in.get_mut("cpp").and_then(|cpp| cpp.compile.as_mut()).zip(package)
         {
-            // problemtools builds C++23. This name for it is the one that older compilers know too.
-            *compile = compile.replaced("-std=gnu++20", "-std=gnu++2b");
+            *compile = compile.replaced("-std=gnu++20", &package.cpp_standard);
         }
         let mut table = Vec::new();
         // A language that is like another takes that one's changes too, so it is made after it.
@@ -193,6 +209,8 @@ impl Languages {
         table.order_by_key(|language| {
             changes.get(&language.name).is_none_or(|entry| entry.extensions.is_none())
         });
+        let least_time = package.map_or(Duration::ZERO, |package| package.build_time);
+        table.iter_mut().for_each(|language| language.build_time = language.build_time.max(least_time));
         Ok(table)
     }
 
@@ -214,17 +232,13 @@ impl Languages {
     }
 
     fn all(&self) -> &[Language] {
-        self.0.get_or_init(|| Self::table(&BTreeMap::new(), false).expect("the built-in table is valid"))
+        static BUILT_IN: LazyLock<Vec<Language>> =
+            LazyLock::new(|| Languages::table(&BTreeMap::new(), None).expect("the built-in table is valid"));
+        self.changed.as_ref().unwrap_or_else(|| &BUILT_IN)
     }
 
     pub fn named(&self, name: &str) -> anyhow::Result<&Language> {
         named(self.all(), name)
-    }
-
-    pub fn change_build_times(&mut self, change: impl Fn(Duration) -> Duration) {
-        let changed =
-            |language: &Language| Language { build_time: change(language.build_time), ..language.clone() };
-        self.0 = Vec::from_iter(self.iter().map(changed)).into();
     }
 
     pub fn of_file(&self, path: &Path) -> Option<&Language> {
@@ -250,7 +264,7 @@ mod tests {
     use super::*;
 
     fn table(changes: &str) -> anyhow::Result<Languages> {
-        Languages::new(&toml::from_str(changes)?, false)
+        Languages::new(&toml::from_str(changes)?, None, "".as_ref())
     }
 
     fn language_of(table: &Languages, file: &str) -> String {
