@@ -11,7 +11,7 @@ mod surveillance;
 use std::hint::black_box;
 
 use criterion::{Criterion, criterion_group, criterion_main};
-use model::{Budget, Problem};
+use model::{Budget, BuiltInProblem};
 
 /// 8 by 8, with up to four walls and eight cameras of the kinds that have four turns.
 fn hard_board(random: &mut fastrand::Rng) -> String {

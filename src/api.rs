@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use anyhow::ensure;
 
-use crate::config::{Cases, CheckTable, Jobs, Settings};
-use crate::judge::judge;
-use crate::model::{self, Time, Verdict};
+use crate::config::{CaseSource, LimitsTable, Settings, Table};
+use crate::judge::{Setup, judge};
+use crate::model::{self, Verdict};
+use crate::options::RunOptions;
 use crate::render::{self, Summary};
 use crate::strategy::{Function, Kind, Strategy};
 use crate::suite::Suite;
@@ -62,39 +63,35 @@ impl Judge {
         name: &str,
         solve: impl Fn(&str) -> T + Send + Sync + 'static,
     ) -> Result<Report, Error> {
-        let kind = Kind::Function(Function::new(move |input| solve(input).to_string()));
-        let judged = || {
-            let settings = self.settings()?;
-            let suite = Suite::find(&settings.selection, &|| false)?;
-            judge(&settings, &suite, &[Strategy { name: name.to_owned(), kind }], &|_| {}, &|| false)
-        };
-        judged().map(Report).map_err(|error| Error(format!("{error:#}")))
+        let kind = Kind::Function(Function::of_text(move |input| solve(input).to_string()));
+        self.judge(Strategy { name: name.to_owned(), kind })
+            .map(Report)
+            .map_err(|error| Error(format!("{error:#}")))
     }
 
-    fn settings(&self) -> anyhow::Result<Settings> {
-        let mut settings =
-            Settings::load(self.config.as_deref(), CheckTable::default(), Cases::At(Some(&self.cases)))?;
+    fn judge(&self, strategy: Strategy) -> anyhow::Result<model::Report> {
+        let time = self.time_limit.map(|limit| limit.as_secs_f64().to_string().parse());
+        let options = Table {
+            cases: Some(self.cases.clone()),
+            limits: LimitsTable {
+                time: time.transpose().map_err(anyhow::Error::msg)?,
+                ..LimitsTable::default()
+            },
+            jobs: self.jobs.map(|jobs| jobs.to_string().parse()).transpose().map_err(anyhow::Error::msg)?,
+            ..Table::default()
+        };
+        let settings = Settings::load(self.config.as_deref(), &options, CaseSource::Suite)?;
+        let problem = &settings.problem;
         // Programs are started through this executable, which in a user's program knows nothing of that.
         ensure!(
-            settings.check.jury().next().is_none(),
+            !problem.check.has_programs(),
             "the library cannot run a checker or an interactor; use the `docket` command"
         );
         ensure!(settings.contest.is_empty(), "{} holds several packages; give one", self.cases.display());
-        ensure!(
-            !settings.is_time_open || self.time_limit.is_some(),
-            "the package gives no time limit; set one"
-        );
-        (settings.inputs.validators, settings.inputs.generator, settings.digests) = (Vec::new(), None, true);
-        settings.keeps_times = false;
-        settings.use_cases(&self.cases);
-        if let Some(limit) = self.time_limit {
-            settings.limits.time =
-                limit.as_secs_f64().to_string().parse::<Time>().map_err(anyhow::Error::msg)?.0;
-        }
-        if let Some(jobs) = self.jobs {
-            settings.jobs = jobs.to_string().parse::<Jobs>().map_err(anyhow::Error::msg)?.0;
-        }
-        Ok(settings)
+        ensure!(problem.has_time_limit(), "the package gives no time limit; set one");
+        let options = &RunOptions { digests: true, keeps_times: false, ..settings.run_options() };
+        let suite = &Suite::find(problem, &options.selection, &|| false)?;
+        judge(Setup { problem, options, suite }, &[strategy], &|_| {}, &|| false)
     }
 }
 

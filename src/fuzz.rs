@@ -2,16 +2,17 @@
 //! The tests run them on a few seeds and on mutations of those. An input that once crashed joins the seeds.
 
 use std::collections::{BTreeSet, HashSet};
-use std::sync::LazyLock;
 
 use crate::bundle::Entry;
-use crate::check::{CheckerScore, Protocol, Reply};
+use crate::check::Reply;
 use crate::content::Content;
 use crate::grade::{Context, Roster, by_sender};
+use crate::judge::score;
 use crate::language::Languages;
-use crate::model::{Budget, BuiltInProblem, Candidates, MIB, Verdict};
-use crate::problem::{Mode, Rule, Tolerance};
-use crate::suite::{CaseNames, Files, Layout, pair};
+use crate::model::{Budget, BuiltInProblem, Candidates, CaseResult, MIB, Verdict};
+use crate::package::{self, Found};
+use crate::problem::{CheckerScore, Layout, Mode, Problem, Protocol, Rule, Tolerance};
+use crate::suite::{CaseNames, Files, pair};
 use crate::surveillance::Surveillance;
 use crate::trial::TextShrinker;
 
@@ -136,23 +137,54 @@ pub fn names(data: &[u8]) {
     let names: Vec<String> = lines(names).filter(|name| !name.is_empty()).map(text).collect();
     let entries = names.iter().map(|name| Entry::uploaded(name.clone(), b"")).collect();
     let cases = CaseNames::new([&"1".into()].into_iter(), Layout::Known);
-    static LANGUAGES: LazyLock<Languages> = LazyLock::new(Languages::default);
-    let context = Context { roster: roster.as_ref(), cases: &cases, languages: &LANGUAGES };
+    let context = Context { roster: roster.as_ref(), cases: &cases, languages: &Languages::default() };
     let parcels = by_sender(entries, context, &mut Vec::new());
-    // Each version of a file that was sent again gets the sender's other files too, so those may be in several parcels.
+    // Only a platform's receipts and index, and dated files that a later upload replaced, may be left out.
+    let has_replaced = parcels.iter().any(|parcel| parcel.note.is_some());
     let placed: BTreeSet<String> = parcels.into_iter().flat_map(|parcel| parcel.entries).collect();
-    // A platform that dates its uploads has receipts, an index and replaced files, which are left out.
-    let is_dated = |name: &String| name.contains("_attempt_") || name.contains(" - ") && name.contains("20");
-    if names.iter().any(is_dated) {
-        assert!(!placed.is_empty() && placed.is_subset(&BTreeSet::from_iter(names)), "a sender is lost");
-    } else {
-        assert_eq!(BTreeSet::from_iter(names), placed, "an entry is lost");
-    }
+    let may_be_left_out = |name: &String| {
+        let is_blackboard = name.contains("_attempt_");
+        name == "index.html"
+            || (is_blackboard && name.ends_with(".txt"))
+            || (has_replaced && (is_blackboard || name.contains(" - ")))
+    };
+    assert!(placed.iter().all(|name| names.contains(name)), "an entry is invented");
+    assert!(names.iter().all(|name| placed.contains(name) || may_be_left_out(name)), "an entry is lost");
     for (roster, (index, person)) in
         roster.iter().flat_map(|roster| roster.people.iter().enumerate().map(move |person| (roster, person)))
     {
         assert!(roster.people_called(&person.name).contains(&index), "someone does not answer to their name");
     }
+}
+
+/// Reads a Kattis package of three cases and one solution, with these files added.
+pub(crate) fn read_package(files: &[(&str, &[u8])]) -> anyhow::Result<Problem> {
+    let folder = tempfile::tempdir()?;
+    let cases = ["sample/1", "secret/a/1", "secret/b/1"]
+        .map(|case| [".in", ".ans"].map(|end| format!("data/{case}{end}")));
+    let empty = cases.iter().flatten().map(String::as_str).chain(["submissions/accepted/a.c"]);
+    for (path, bytes) in empty.map(|path| (path, &b""[..])).chain(files.iter().copied()) {
+        std::fs::create_dir_all(folder.path().join(path).with_file_name(""))?;
+        std::fs::write(folder.path().join(path), bytes)?;
+    }
+    let Found::Package(location) = package::find(folder.path())? else {
+        panic!("it is not known for a package")
+    };
+    location.read()
+}
+
+/// The parts are a package's YAML files.
+pub fn packages(data: &[u8]) {
+    let groups = ["data/secret/testdata.yaml", "data/secret/a/testdata.yaml", "data/secret/b/testdata.yaml"];
+    let names = ["problem.yaml", "submissions/submissions.yaml"].into_iter().chain(groups);
+    let Ok(problem) = read_package(&Vec::from_iter(names.zip(parts::<5>(data)))) else { return };
+    let json = serde_json::to_string(&problem).unwrap();
+    let copy: Problem = serde_json::from_str(&json).unwrap();
+    assert_eq!(serde_json::to_string(&copy).unwrap(), json, "a worker would get another problem");
+    let list = problem.cases.list.unwrap();
+    let unrun =
+        list.cases.iter().map(|case| CaseResult::failed(&case.name, Verdict::CompileError.because("")));
+    assert_eq!(score(&mut Vec::from_iter(unrun), &list.groups, None).score, 0.0, "no program earns points");
 }
 
 pub fn shrinker(data: &[u8]) {
@@ -171,7 +203,7 @@ type Seeded = (&'static str, fn(&[u8]), &'static [&'static [u8]]);
 
 #[cfg(test)]
 #[rustfmt::skip]
-const TARGETS: [Seeded; 6] = [
+const TARGETS: [Seeded; 7] = [
     ("boards", boards, &[b"2 3\n0 1 6\n3 0 0\n", b"\xef\xbb\xbf1 2\r\n5 0\r\n", b"4 4\n0 2 0 0\n6 0 4 0\n0 0 0 1\n0 5 6 0"]),
     ("pairing", pairing, &[b"\na/1.in\na/1.out\nA/1.ANS\nin/2.txt\nout/2.txt\n3\n3.a\nI.4\nO.4", b"q*.txt|a*.txt\nq1.txt\na1.txt\nx/q.txt"]),
     ("comparers", comparers, &[b"\x001 2\n3|1 2 3\r\n", b"\x0c0.5 1e3 nan|0.50001 1000.0 NaN", b"\x1f\xff\xfe1\x00\n\x00|+1.0e-0"]),
@@ -179,7 +211,12 @@ const TARGETS: [Seeded; 6] = [
     ("names", names, &[
         b"name,id\nB Ann,1\n\"Kim, Ga\",2|Ann B_12_assignsubmission_file_main.py\nkimga_LATE_2_77_main-1.py\nmain - Ann B(1).py\nann (2).zip",
         b"|kimga_2_77_main.py\nkimga_2_78_main-1.py\nkimga_2_79_part.py",
+        b"|T_ab_attempt_2027-03-01-10-15-42_a.py\nT_ab_attempt_2027-03-01-10-15-42.txt\nT_cd_attempt_2027-03-01-10-15-43_a.py",
         b"sep=;\nFirst name;Last name\na;b|a b - Title.c\n1.out",
+    ]),
+    ("packages", packages, &[
+        b"type: scoring\nlimits: {memory: 64}|accepted: {score: 1 9}|grader_flags: min\nrange: 0 9|accept_score: 3|on_reject: continue",
+        b"problem_format_version: 2025-09\ntype: scoring\nconstants: {n: 4}|'*': {secret/a: {required: [WA]}}||max_score: {{n}}|max_score: 96",
     ]),
     ("shrinker", shrinker, &[b"3\n1 2 3\n", b"2 3\nabc\ndef\n", b"2\n3\n1 2\n2 3\n2\n1 2\n", b"-5 007 99999999999999999999\n\n x"]),
 ];

@@ -6,13 +6,11 @@ use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
 
-use crate::config::Settings;
 use crate::content::Content;
-use crate::judge::{Judging, OpenCase, Workspace};
+use crate::judge::{Engine, OpenCase, Setup, Workspace};
 use crate::model::{CaseResult, Note, RunError, Status, Stop, Verdict};
 use crate::parallel;
 use crate::strategy::Strategy;
-use crate::suite::Suite;
 use crate::trial::{Saver, Trials, layout_warning};
 
 const BATCH: u64 = 64;
@@ -37,25 +35,24 @@ pub struct Written {
 /// All the cases are made before any is put in the folder, so a failure leaves it as it was.
 pub fn generate(
     references: &[Strategy],
-    settings: &Settings,
+    setup: Setup<'_>,
     order: &Order<'_>,
     status: Status<'_>,
     stop: Stop<'_>,
 ) -> anyhow::Result<Written> {
-    let no_suite = Suite::default();
-    let workspace = Workspace::new(settings, &no_suite, references)?;
-    let judging = Judging::prepare(&workspace, &|_| {}, stop)?;
-    let trials = Trials::prepare(&judging, settings, 0, stop).map_err(as_error)?;
-    trials.ensure_reference().map_err(as_error)?;
+    let (workspace, problem) = (Workspace::new(setup, references)?, setup.problem);
+    let engine = Engine::build(&workspace, stop)?;
+    let trials = Trials::prepare(&engine, &engine.runners[0], stop).map_err(as_error)?;
     let made = |seed: u64| {
         let input =
             order.maker.map_or_else(|| trials.generate(seed, stop), |make| Ok(Content::Bytes(make(seed))))?;
         let mut case = trials.case_of(&format!("seed-{seed}"), input)?;
-        if order.maker.is_none() || !settings.inputs.validators.is_empty() {
+        if order.maker.is_none() || !trials.validators.programs.is_empty() {
             trials.ensure_legal(&case, stop)?;
         }
         trials.answer(&mut case, stop).and_then(|()| trials.ensure_fair(&case, stop))?;
-        let mut others = (1..references.len()).map(|run| (run, judging.attempt(run, &case, stop).result));
+        let mut others =
+            (1..references.len()).map(|run| (run, engine.attempt(&engine.runners[run], &case, stop).result));
         match others
             .find(|(_, result)| matches!(result.verdict, Verdict::WrongAnswer | Verdict::PartialCredit))
         {
@@ -67,11 +64,11 @@ pub fn generate(
         }
     };
 
-    let target = Saver::new(order.folder, settings);
+    let target = Saver::new(order.folder, problem);
     // On the same disk, so that they can be renamed into place. A suite passes over a name like this.
     let nearest = order.folder.ancestors().find(|above| above.is_dir()).unwrap_or(Path::new("."));
     let drafts = tempfile::Builder::new().prefix(".docket-").tempdir_in(nearest)?;
-    let mut has_answers = settings.check.is_dialogue();
+    let mut has_answers = problem.check.is_dialogue();
     let (mut seen, mut names, mut next, mut last_seed) =
         (HashSet::new(), Vec::new(), order.first_seed, order.first_seed);
     while (names.len() as u64) < order.count {
@@ -83,7 +80,7 @@ pub fn generate(
         );
         let seeds = next..next + BATCH.min(order.count - names.len() as u64);
         let batch: Vec<(u64, Result<OpenCase, _>)> =
-            judging.pool.install(|| parallel::map(seeds.clone(), |seed| (seed, made(seed))));
+            engine.pool.install(|| parallel::map(seeds.clone(), |seed| (seed, made(seed))));
         next = seeds.end;
         for (seed, case) in batch {
             let case = case
@@ -96,7 +93,7 @@ pub fn generate(
                         file.display()
                     );
                 }
-                Saver::new(drafts.path(), settings).save(&case.name, &case)?;
+                Saver::new(drafts.path(), problem).save(&case.name, &case)?;
                 has_answers |= case.answer.is_some_and(|answer| answer.len() > 0);
                 names.push(case.name);
                 last_seed = seed;
@@ -117,12 +114,12 @@ pub fn generate(
     let repeats = last_seed - order.first_seed + 1 - order.count;
     let notes = [
         order.maker.is_none().then(|| trials.seed_warning(order.first_seed, stop)).flatten(),
-        (!trials.is_validated())
+        (!trials.validators.exist())
             .then(|| Note::info("there is no --validator, so the inputs were not checked")),
         (!has_answers).then(|| {
             Note::warning(format!("{} printed nothing, so every answer is empty", references[0].name))
         }),
-        layout_warning(settings),
+        layout_warning(problem),
         (repeats > 0)
             .then(|| Note::info(format!("seeds that repeated an input were passed over: {repeats}"))),
     ];

@@ -4,9 +4,10 @@ use std::ffi::OsString;
 
 use anyhow::Context;
 
-use super::{Jury, Protocol, Task};
+use super::{Jury, Task};
 use crate::content::Content;
 use crate::model::{Bound, RunError, Stop, readable};
+use crate::problem::Protocol;
 use crate::process::{Argument, Command, Ending, Job, Stdio};
 
 const KATTIS_VALID: i32 = 42;

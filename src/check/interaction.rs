@@ -16,9 +16,10 @@ use anyhow::Context;
 
 use super::jury::Jury;
 use super::transcript::{Speaker, Transcript};
-use super::{Judgement, Protocol, Task};
+use super::{Judgement, Task};
 use crate::content::Content;
 use crate::model::{RunError, Stop, Verdict};
+use crate::problem::Protocol;
 use crate::process::{Ending, Exit, Finished, Stdio, discard_until};
 
 /// How long one side may go on after the other has failed: the interactor to finish rejecting what it

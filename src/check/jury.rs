@@ -7,16 +7,16 @@ use std::time::Duration;
 
 use anyhow::Context;
 
-use super::protocol::{FEEDBACK_FILES, FEEDBACK_FOLDER, Protocol, Reply, Slot};
-use super::{CaseSpec, FeedbackFolder, Judgement, Pass, Task, mishap};
+use super::protocol::{FEEDBACK_FILES, FEEDBACK_FOLDER, Reply, Slot};
+use super::{FeedbackFolder, Judgement, Pass, Task, mishap};
 use crate::content::Content;
 use crate::model::{Limits, MIB, RunError, Size, Stop, Time, readable};
+use crate::problem::{CaseSpec, Protocol};
 use crate::process::{
     Argument, Bounds, Command, Ending, FOLDER_BYTES, Finished, Job, Launchers, Resource, Stdio, signal_name,
 };
 use crate::program::Program;
 
-const MEMORY: u64 = 2048 * MIB;
 const OUTPUT: u64 = 64 * MIB;
 const MESSAGE_BYTES: usize = 4096;
 
@@ -41,6 +41,7 @@ pub struct Jury<'a> {
     pub fourth_argument: Option<(String, Content)>,
     /// Whether it is a validator that can say which of its bounds an input reaches.
     pub writes_overview: bool,
+    pub hides_judge_messages: bool,
 }
 
 /// How a checker or an interactor ended.
@@ -53,10 +54,6 @@ pub struct JuryRun<'a> {
 }
 
 impl Jury<'_> {
-    pub fn limits(time: Duration) -> Limits {
-        Limits { time, memory: MEMORY, output: Some(OUTPUT) }
-    }
-
     pub fn check<'t>(
         &self,
         task: Task<'t>,
@@ -190,7 +187,7 @@ impl Jury<'_> {
                 return Err(cause.to_owned());
             }
             let mut judgement = self.protocol.read(&reply, spec.checker_score)?;
-            if spec.are_a_packages() && self.protocol == Protocol::Kattis {
+            if self.hides_judge_messages && self.protocol == Protocol::Kattis {
                 let told = finished.taken[0].as_ref().filter(|_| !spec.sought.is_empty());
                 let told = told.and_then(|file| file.bytes().ok()).unwrap_or_default();
                 let is_told = |text: &&String| memchr::memmem::find(&told, text.as_bytes()).is_some();
@@ -232,9 +229,4 @@ impl Jury<'_> {
             Time(self.program.limits.time)
         )
     }
-}
-
-/// The file that one of a checker's arguments names, if it does.
-pub fn named_file(folder: &Path, word: &str) -> Option<PathBuf> {
-    folder.join(word).canonicalize().ok().filter(|path| path.is_file() && word.contains(['.', '/']))
 }

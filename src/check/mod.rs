@@ -8,17 +8,16 @@ mod jury;
 mod mishap;
 mod passes;
 mod protocol;
-mod spec;
+mod task;
 mod transcript;
 
 pub use inputs::{Inspection, OVERVIEW_OPTION};
 pub use interaction::{Interaction, interact};
-pub use jury::{Jury, JuryFile, JuryRun, named_file};
+pub use jury::{Jury, JuryFile, JuryRun};
 pub use passes::FeedbackFolder;
-pub use protocol::Protocol;
 #[cfg(any(test, fuzzing))]
 pub use protocol::Reply;
-pub use spec::{Arguments, CaseSpec, CheckerScore, Pass, Task, is_called};
+pub use task::{Pass, Task};
 
 use std::sync::Arc;
 

@@ -1,40 +1,10 @@
 //! How checkers and interactors are called, and what their replies mean.
 
 use std::ops::RangeInclusive;
-use std::str::FromStr;
 
-use super::{CheckerScore, Judgement};
-use crate::model::{Remarks, Verdict, choose, deserialize_as_typed};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Protocol {
-    #[default]
-    Testlib,
-    Kattis,
-    Cms,
-}
-
-impl Protocol {
-    pub const ALL: [Self; 3] = [Self::Testlib, Self::Kattis, Self::Cms];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Testlib => "testlib",
-            Self::Kattis => "kattis",
-            Self::Cms => "cms",
-        }
-    }
-}
-
-impl FromStr for Protocol {
-    type Err = String;
-
-    fn from_str(name: &str) -> Result<Self, String> {
-        choose(name, "a protocol", &Self::ALL.map(|protocol| (protocol.name(), protocol)))
-    }
-}
-
-deserialize_as_typed!(Protocol);
+use super::Judgement;
+use crate::model::{Remarks, Verdict};
+use crate::problem::{CheckerScore, Protocol};
 
 /// What stands in one place among a program's arguments.
 #[derive(Clone, Copy, PartialEq)]

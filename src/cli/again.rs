@@ -4,8 +4,7 @@ use std::ffi::OsStr;
 
 use clap::{ArgMatches, parser::ValueSource};
 
-use crate::model::{printable, readable};
-use crate::suite::glob_for;
+use crate::model::{glob_for, printable, readable};
 
 /// Options that choose what runs, or that only shape the reports.
 #[rustfmt::skip]

@@ -6,10 +6,13 @@ use clap::Args;
 
 use super::exit_code;
 use super::interrupt::Interrupt;
-use super::options::{JudgingOptions, SuiteOptions, files_read, settle_time_limit};
+use super::options::{JudgingOptions, SuiteOptions, files_read, with_time_limit};
 use super::reports::ReportOptions;
-use crate::config::NamedProblem;
-use crate::model::Time;
+use crate::config::CaseSource;
+use crate::judge::Setup;
+use crate::model::{Limits, Time};
+use crate::options::{RunOptions, Selection};
+use crate::problem::NamedProblem;
 use crate::regress::{History, Pace, Side, Threshold, compare};
 use crate::render::{Progress, Summary};
 use crate::strategy::Strategy;
@@ -55,36 +58,49 @@ impl Compare {
         let started = Instant::now();
         let interrupt = Interrupt::catch()?;
         let stop = || interrupt.has_come();
-        let mut settings = self.judging.settings(self.cases.as_deref())?;
-        self.suite.apply(self.cases.as_deref(), self.problem, &mut settings)?;
-        settings.fail_fast = false;
+        let settings =
+            self.judging.settings(self.suite.table(&self.cases, self.problem), CaseSource::Suite)?;
+        let options = self.suite.run_options(&settings)?;
         let side = |word, other| Side::find(word, other, self.language.as_deref(), &settings);
         let sides = [side(&self.old, &self.new)?, side(&self.new, &self.old)?];
         let strategies: Vec<Strategy> = sides.iter().filter_map(Side::strategy).cloned().collect();
-        settings.digests = strategies.len() == 1 || self.reports.needs_digests();
-        let (history, new) =
-            (History::of(&settings.selection.path), sides[1].strategy().map(|new| new.name.clone()));
-        settings.selection.failed = self.failed.then(|| history.failed(new.as_deref().into_iter()));
+        let history = History::of(&settings.problem.cases.path);
+        let new = sides[1].strategy().map(|new| new.name.clone());
+        let failed = self.failed.then(|| history.failed(new.as_deref().into_iter()));
+        let digests = strategies.len() == 1 || self.reports.needs_digests();
+        let options = &RunOptions {
+            selection: Selection { failed, ..options.selection },
+            fail_fast: false,
+            digests,
+            ..options
+        };
         let is_saved = strategies.is_empty();
         ensure!(
-            !is_saved || (!self.failed && settings.selection.shard.is_none()),
+            !is_saved || (!self.failed && self.suite.shard.is_none()),
             "--failed and --shard need a side that is run"
         );
-        let suite = if is_saved { Suite::default() } else { Suite::find(&settings.selection, &stop)? };
+        let suite = if is_saved {
+            Suite::default()
+        } else {
+            Suite::find(&settings.problem, &options.selection, &stop)?
+        };
         let saved: Vec<PathBuf> = sides.iter().filter_map(Side::file).collect();
         let read = files_read(&settings, &strategies, &suite).chain(saved.iter().cloned());
         let reports = self.reports.check(&Default::default(), read)?;
 
-        settings.is_time_open &= !is_saved;
-        settle_time_limit(&mut settings, &stop)?;
+        let problem = &match is_saved {
+            // Nothing is run, so no limit need be derived.
+            true => settings.problem.clone().with_time_limit(Limits::default().time),
+            false => with_time_limit(&settings.problem, options, &stop)?,
+        };
         let progress = Progress::new(&strategies, suite.cases.len());
         let pace = Pace { threshold: self.threshold, budget: self.duration.0 };
         let report = compare(
             sides,
-            &settings,
-            &suite,
+            Setup { problem, options, suite: &suite },
             pace,
-            (&|event| progress.observe(event), &|text| progress.say(text)),
+            &|event| progress.observe(event),
+            &|text| progress.say(text),
             &stop,
         )?;
         drop(progress);

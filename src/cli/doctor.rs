@@ -2,8 +2,7 @@ use clap::Args;
 
 use super::options::SettingsFile;
 use super::print;
-use crate::config::Settings;
-use crate::language::Language;
+use crate::language::{Language, Languages};
 use crate::model::{RunError, SharedSort, printable};
 use crate::parallel;
 use crate::process::{Launchers, Sandbox};
@@ -19,7 +18,7 @@ pub struct Doctor {
 
 impl Doctor {
     pub fn execute(&self) -> anyhow::Result<u8> {
-        let settings = self.settings.load()?;
+        let settings = self.settings.load(&Default::default())?;
         let cache = match Cache::open().folder {
             Some(folder) => printable(&folder.to_string_lossy()),
             None => "none, so every run builds afresh; set XDG_CACHE_HOME to a folder that you can write"
@@ -27,7 +26,7 @@ impl Doctor {
         };
         print(format_args!(
             "{}\n{}\n{} {cache}\n",
-            toolchains(&settings),
+            toolchains(&settings.problem.languages),
             isolation(),
             paint(BOLD, "Build cache:")
         ))?;
@@ -35,12 +34,12 @@ impl Doctor {
     }
 }
 
-fn toolchains(settings: &Settings) -> Table {
+fn toolchains(known: &Languages) -> Table {
     let tools = Tools::new();
-    let mut languages: Vec<&Language> = settings.languages.iter().collect();
+    let mut languages: Vec<&Language> = known.iter().collect();
     languages.order_by(|a, b| a.name.cmp(&b.name));
     let describe = |language: &&Language| {
-        let found = Toolchain::find(language, &tools, &settings.languages.folder, &|| false);
+        let found = Toolchain::find(language, &tools, &known.folder, &|| false);
         let (state, detail) = match found.as_ref().map(|toolchain| toolchain.tools.first()) {
             Ok(Some((_, tool))) => {
                 let version = tools.version(tool).unwrap_or_default();

@@ -4,13 +4,17 @@ use anyhow::{anyhow, ensure};
 use clap::Args;
 
 use super::interrupt::Interrupt;
-use super::options::{InputOptions, JudgingOptions, inputs_count, settle_time_limit};
+use super::options::{InputOptions, JudgingOptions, inputs_count, with_time_limit};
 use super::print;
-use crate::config::{NamedProblem, Settings};
+use crate::config::Settings;
 use crate::generate::{Order, Written, generate};
+use crate::judge::Setup;
 use crate::model::{BuiltInProblem, Note, Verdict, printable};
+use crate::options::RunOptions;
+use crate::problem::{NamedProblem, Problem};
 use crate::render::{self, Progress};
 use crate::strategy::Strategy;
+use crate::suite::Suite;
 use crate::surveillance::{Shape, Span, Surveillance};
 use crate::trial::save_folder_is_usable;
 
@@ -70,12 +74,12 @@ impl Generate {
     pub fn execute(&self) -> anyhow::Result<u8> {
         let interrupt = Interrupt::catch()?;
         let stop = || interrupt.has_come();
-        let mut settings = self.judging.settings(self.cases.as_deref())?;
-        self.inputs.apply_without_cases(self.problem, &mut settings)?;
-        let (references, shape) = (self.references(&settings)?, self.board.shape(&settings)?);
+        let settings = self.inputs.settings(&self.judging, &self.cases, self.problem)?;
+        let (references, shape) = (self.references(&settings)?, self.board.shape(&settings.problem)?);
         save_folder_is_usable(&self.out)?;
 
-        settle_time_limit(&mut settings, &stop)?;
+        let options = &RunOptions { validates_inputs: true, transcript: None, ..settings.run_options() };
+        let problem = &with_time_limit(&settings.problem, options, &stop)?;
         let maker = shape.map(|shape| move |seed| shape.board(seed));
         let (first_seed, count) = (self.inputs.seed, self.count);
         let order = Order {
@@ -86,7 +90,13 @@ impl Generate {
             maker: maker.as_ref().map(|maker| maker as _),
         };
         let progress = Progress::without_bars();
-        let written = generate(&references, &settings, &order, &|text| progress.say(text), &stop);
+        let written = generate(
+            &references,
+            Setup { problem, options, suite: &Suite::default() },
+            &order,
+            &|text| progress.say(text),
+            &stop,
+        );
         drop(progress);
         if let Some(code) = interrupt.exit_code().filter(|_| written.is_err()) {
             return print("Interrupted: nothing was written\n").map(|()| code);
@@ -110,7 +120,7 @@ impl Generate {
         let known = &settings.strategies;
         let mut all = match &self.strategy {
             Some(word) => vec![known.find(word, None)?],
-            None => settings.all_strategies()?,
+            None => known.all(&settings.problem)?.strategies,
         };
         all.retain(|strategy| known.expected(&strategy.name) == Verdict::Accepted);
         ensure!(
@@ -122,14 +132,14 @@ impl Generate {
 }
 
 impl BoardOptions {
-    fn shape(&self, settings: &Settings) -> anyhow::Result<Option<Shape>> {
+    fn shape(&self, problem: &Problem) -> anyhow::Result<Option<Shape>> {
         let spans = [self.rows.or(self.size), self.columns.or(self.size), self.cameras, self.walls];
         if spans.iter().all(Option::is_none) {
             return Ok(None);
         }
-        let is_ours = settings.problem_of_cases.is_some_and(|problem| problem.name() == Surveillance.name());
+        let is_ours = problem.built_in.is_some_and(|problem| problem.name() == Surveillance.name());
         ensure!(
-            is_ours && settings.inputs.generator.is_none(),
+            is_ours && problem.inputs.generator.is_none(),
             "a board's options are for --problem surveillance; give a generator its own with --generator-args"
         );
         Shape::new(spans).map(Some).map_err(|cause| anyhow!(cause))

@@ -6,11 +6,13 @@ use clap::Args;
 
 use super::exit_code;
 use super::interrupt::Interrupt;
-use super::options::{JudgingOptions, SuiteOptions, files_read, settle_time_limit};
+use super::options::{JudgingOptions, SuiteOptions, files_read, with_time_limit};
 use super::reports::{MarkOptions, ReportOptions};
-use crate::config::{NamedProblem, Reuse, Settings};
+use crate::config::{CaseSource, Settings};
 use crate::grade::{Class, OwnFiles, Roster, Submitted};
-use crate::judge::judge;
+use crate::judge::{Setup, judge};
+use crate::options::{Reuse, RunOptions};
+use crate::problem::NamedProblem;
 use crate::process::allow_many_files;
 use crate::render::{Progress, Summary};
 use crate::suite::Suite;
@@ -53,9 +55,11 @@ impl Grade {
         let interrupt = Interrupt::catch()?;
         let stop = || interrupt.has_come();
         allow_many_files();
-        let mut settings = self.settings()?;
+        let settings =
+            self.judging.settings(self.suite.table(&self.cases, self.problem), CaseSource::Suite)?;
+        let options = &self.run_options(&settings)?;
         let roster = self.roster.as_deref().map(Roster::read).transpose()?;
-        let suite = Suite::find(&settings.selection, &stop)?;
+        let suite = Suite::find(&settings.problem, &options.selection, &stop)?;
         let given = self.roster.iter().chain([&self.submissions]).map(PathBuf::as_path);
         let reports = self
             .reports
@@ -67,12 +71,12 @@ impl Grade {
             read: read.map(Path::to_owned).collect(),
             written: reports.paths().map(Path::to_owned).collect(),
         };
-        let class =
-            Class::find(&self.submissions, roster.as_ref(), self.submitted, &own, &settings, &suite, &stop)?;
-        settle_time_limit(&mut settings, &stop)?;
+        let setup = Setup { problem: &settings.problem, options, suite: &suite };
+        let class = Class::find(&self.submissions, roster.as_ref(), self.submitted, &own, setup, &stop)?;
+        let problem = &with_time_limit(&settings.problem, options, &stop)?;
         let progress = Progress::new(&class.strategies, suite.cases.len());
         let mut report =
-            judge(&settings, &suite, &class.strategies, &|event| progress.observe(event), &stop)?;
+            judge(Setup { problem, ..setup }, &class.strategies, &|event| progress.observe(event), &stop)?;
         drop(progress);
         class.sign(&mut report);
 
@@ -80,19 +84,20 @@ impl Grade {
         Ok(interrupt.exit_code().unwrap_or(exit_code(&report)))
     }
 
-    fn settings(&self) -> anyhow::Result<Settings> {
-        let mut settings = self.judging.settings(self.cases.as_deref())?;
-        self.suite.apply(self.cases.as_deref(), self.problem, &mut settings)?;
+    fn run_options(&self, settings: &Settings) -> anyhow::Result<RunOptions> {
+        let options = self.suite.run_options(settings)?;
         ensure!(
-            settings.selection.shard.is_none() || self.marks.is_empty(),
+            self.suite.shard.is_none() || self.marks.is_empty(),
             "one shard gives no whole marks; write each with --json, and give --gradebook and --feedback to `docket report`"
         );
-        settings.sandbox.get_or_insert(true);
-        settings.secrets.push(self.submissions.clone());
-        // A case that is not run earns nothing.
-        settings.fail_fast = false;
-        settings.digests = true;
-        settings.reuse = if self.fresh { Reuse::Fresh } else { Reuse::Always };
-        Ok(settings)
+        Ok(RunOptions {
+            sandbox: options.sandbox.or(Some(true)),
+            secrets: vec![self.submissions.clone()],
+            // A case that is not run earns nothing.
+            fail_fast: false,
+            digests: true,
+            reuse: if self.fresh { Reuse::Fresh } else { Reuse::Always },
+            ..options
+        })
     }
 }

@@ -3,9 +3,10 @@ use std::path::Path;
 use clap::Args;
 
 use super::print;
-use crate::config::{DEFAULT_FILE, NamedProblem};
+use crate::config::DEFAULT_FILE;
 use crate::init::{Started, init};
 use crate::model::printable;
+use crate::problem::NamedProblem;
 use crate::render::{BOLD, paint};
 
 const SCHEMA: &str = include_str!("../../docs/settings.schema.json");
@@ -29,7 +30,7 @@ impl Init {
             return print(SCHEMA).map(|()| 0);
         }
         let Started { found, lacks_cases, lacks_program, has_checker } =
-            init(Path::new("."), self.problem.map(|named| named.0))?;
+            init(Path::new("."), self.problem.as_deref())?;
         let found: String =
             found.iter().map(|(what, names)| format!("  {what}: {}\n", printable(names))).collect();
         let next = match (lacks_cases, lacks_program) {

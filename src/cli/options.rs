@@ -2,17 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
+use anyhow::ensure;
 use clap::Args;
 
-use crate::check::Protocol;
-use crate::config::{Cases, Catalogue, CheckTable, DEFAULT_FILE, Jobs, NamedProblem, Settings, Validator};
-use crate::judge;
-use crate::kattis::Submission;
-use crate::model::{Note, Shard, Size, Stop, Time, Words, some_of};
-use crate::problem::{Mode, Tolerance};
+use crate::config::{
+    CaseSource, Catalogue, CheckTable, DEFAULT_FILE, Jobs, LayoutTable, LimitsTable, List, Settings, Table,
+    ensure_exist,
+};
+use crate::judge::derive_time_limit;
+use crate::model::{Shard, Size, Stop, Time, Words, some_of};
+use crate::options::{RunOptions, Selection};
+use crate::problem::{FileIo, Inputs, Mode, NamedProblem, Problem, Protocol, Solution, Tolerance};
 use crate::render::Progress;
-use crate::strategy::{FileIo, Strategy};
-use crate::suite::{Filter, Layout, Suite};
+use crate::strategy::{Chosen, Strategy};
+use crate::suite::Suite;
 
 #[derive(Args)]
 pub struct SettingsFile {
@@ -27,9 +30,9 @@ impl SettingsFile {
         self.config.as_deref().or_else(|| default.symlink_metadata().is_ok().then_some(default))
     }
 
-    /// For a command without cases.
-    pub fn load(&self) -> anyhow::Result<Settings> {
-        Settings::load(self.path(), CheckTable::default(), Cases::Unwanted)
+    /// Reads the settings for a command that has no cases.
+    pub fn load(&self, options: &Table) -> anyhow::Result<Settings> {
+        Settings::load(self.path(), options, CaseSource::Unused)
     }
 }
 
@@ -48,13 +51,14 @@ pub struct JudgingOptions {
 }
 
 impl JudgingOptions {
-    pub fn settings(&self, cases: Option<&Path>) -> anyhow::Result<Settings> {
-        let settings = self.settings_or_contest(Cases::At(cases))?;
-        anyhow::ensure!(
+    /// `options` are the command's other options.
+    pub fn settings(&self, options: Table, source: CaseSource) -> anyhow::Result<Settings> {
+        let settings = self.settings_or_contest(options, source)?;
+        ensure!(
             settings.contest.is_empty(),
             "{} holds several packages, which only `validate` takes at once; give one of {}",
-            cases.unwrap_or(&settings.selection.path).display(),
-            some_of(settings.contest.iter().map(|(name, _)| name))
+            settings.problem.cases.path.display(),
+            some_of(settings.contest.iter().map(|package| &package.name))
         );
         Ok(settings)
     }
@@ -63,18 +67,16 @@ impl JudgingOptions {
         self.running.no_sandbox
     }
 
-    pub fn settings_or_contest(&self, cases: Cases<'_>) -> anyhow::Result<Settings> {
-        let mut settings = Settings::load(self.settings.path(), self.check.table(), cases)?;
-        self.running.apply(&mut settings);
-        settings.jobs = self.jobs.map_or(settings.jobs, |jobs| jobs.0);
-        Ok(settings)
+    pub fn settings_or_contest(&self, options: Table, source: CaseSource) -> anyhow::Result<Settings> {
+        let options = Table { jobs: self.jobs, check: self.check.table(), ..self.running.added_to(options) };
+        Settings::load(self.settings.path(), &options, source)
     }
 }
 
-/// The last step in making the settings, since it may run a package's submissions under them.
-pub fn settle_time_limit(settings: &mut Settings, stop: Stop<'_>) -> anyhow::Result<()> {
+/// Derives the problem's time limit if it has none, which may run a package's solutions.
+pub fn with_time_limit(problem: &Problem, options: &RunOptions, stop: Stop<'_>) -> anyhow::Result<Problem> {
     let progress = Progress::without_bars();
-    judge::settle_time_limit(settings, &|text| progress.say(text), stop)
+    derive_time_limit(problem, options, &|text| progress.say(text), stop)
 }
 
 #[derive(Args)]
@@ -85,7 +87,7 @@ pub struct SuiteOptions {
     filter: Vec<String>,
     /// Judge only the K-th of N disjoint parts of them; `docket report` merges the parts
     #[arg(long, value_name = "K/N")]
-    shard: Option<Shard>,
+    pub shard: Option<Shard>,
     /// What inputs are called, such as 'q*.txt' [default: any layout that docket knows]
     #[arg(long, value_name = "PATTERN", requires = "answer_pattern")]
     input_pattern: Option<String>,
@@ -95,28 +97,24 @@ pub struct SuiteOptions {
 }
 
 impl SuiteOptions {
-    pub fn apply(
-        &self,
-        cases: Option<&Path>,
-        problem: Option<NamedProblem>,
-        settings: &mut Settings,
-    ) -> anyhow::Result<()> {
-        cases.inspect(|cases| settings.use_cases(cases));
-        let selection = &mut settings.selection;
-        settings.problem_of_cases = problem.map(|named| named.0).or(settings.problem_of_cases);
-        if let Some((input, answer)) = self.input_pattern.clone().zip(self.answer_pattern.clone()) {
-            selection.layout = Layout::given(input, answer)?;
-        }
-        if !self.filter.is_empty() {
-            selection.filter = Filter::new(&self.filter)?;
-        }
-        anyhow::ensure!(
-            self.shard.is_none() || settings.check.grader.is_none(),
+    pub fn table(&self, cases: &Option<PathBuf>, problem: Option<NamedProblem>) -> Table {
+        let patterns = self.input_pattern.clone().zip(self.answer_pattern.clone());
+        let layout = patterns.map(|(input, answer)| LayoutTable { input, answer });
+        Table { cases: cases.clone(), problem, layout, filter: List(self.filter.clone()), ..Table::default() }
+    }
+
+    /// Returns the settings' options for a run, narrowed to the shard.
+    pub fn run_options(&self, settings: &Settings) -> anyhow::Result<RunOptions> {
+        ensure!(
+            self.shard.is_none() || settings.problem.check.grader.is_none(),
             "the package's own grader needs every result at once, so its cases cannot be split with --shard"
         );
-        selection.shard = self.shard;
-        settings.digests |= self.shard.is_some();
-        Ok(())
+        let options = settings.run_options();
+        Ok(RunOptions {
+            selection: Selection { shard: self.shard, ..options.selection },
+            digests: self.shard.is_some(),
+            ..options
+        })
     }
 }
 
@@ -145,38 +143,45 @@ pub struct InputOptions {
 }
 
 impl InputOptions {
-    pub fn apply(&self, settings: &mut Settings) -> anyhow::Result<()> {
-        let inputs = &mut settings.inputs;
-        if let Some(path) = self.validator.clone() {
-            inputs.validators = vec![Validator { path, protocol: inputs.protocol }];
+    pub fn added_to(&self, options: Table) -> Table {
+        Table {
+            generator: self.generator.clone(),
+            generator_args: self.generator_args.clone(),
+            validator: self.validator.clone(),
+            ..options
         }
-        if let Some(generator) = &self.generator {
-            (inputs.generator, inputs.generator_args) = (Some(generator.clone()), Vec::new());
-        }
-        if let Some(Words(words)) = &self.generator_args {
-            inputs.generator_args.clone_from(words);
-        }
-        settings.settle_inputs()
     }
 
-    /// For a command whose inputs all come from the generator.
-    pub fn apply_without_cases(
+    /// Reads the settings for a command whose inputs all come from the generator.
+    pub fn settings(
         &self,
+        judging: &JudgingOptions,
+        cases: &Option<PathBuf>,
         problem: Option<NamedProblem>,
-        settings: &mut Settings,
-    ) -> anyhow::Result<()> {
-        // Another generator may be for any other problem.
-        let own_problem = settings.problem.filter(|_| self.generator.is_none());
-        settings.problem_of_cases = problem.map(|named| named.0).or(own_problem);
-        settings.check.transcript = None;
-        self.apply(settings)?;
-        let skipped = settings.inputs.skipped.iter().map(|cause| Note::warning(format!("not run: {cause}")));
-        settings.check.notes.extend(skipped);
-        settings.ensure_generator()
+    ) -> anyhow::Result<Settings> {
+        let options = self.added_to(Table { cases: cases.clone(), problem, ..Table::default() });
+        let settings = judging.settings(options, CaseSource::Generator)?;
+        ensure_inputs_usable(&settings.problem).and_then(|()| ensure_generator(&settings.problem))?;
+        Ok(settings)
     }
 }
 
-/// The files that a judging is known to read.
+pub fn ensure_inputs_usable(problem: &Problem) -> anyhow::Result<()> {
+    let Inputs { generator, generator_args, validators } = &problem.inputs;
+    ensure!(generator.is_some() || generator_args.is_empty(), "--generator-args needs --generator");
+    ensure_exist("generator", generator)?;
+    ensure_exist("validator", validators.iter().map(|validator| &validator.path))
+}
+
+pub fn ensure_generator(problem: &Problem) -> anyhow::Result<()> {
+    ensure!(
+        problem.inputs.generator.is_some() || problem.built_in.is_some(),
+        "there is nothing to make inputs; give --generator, or --problem surveillance"
+    );
+    Ok(())
+}
+
+/// Lists the files that a judging is known to read.
 pub fn files_read<'a>(
     settings: &'a Settings,
     strategies: &'a [Strategy],
@@ -213,20 +218,23 @@ impl StrategyOptions {
     }
 
     /// Those given with `--strategy` come first.
-    pub fn resolve(&self, settings: &Settings) -> anyhow::Result<Vec<Strategy>> {
-        let problem = self.problem.map(|named| named.0).or(settings.problem);
+    pub fn resolve(&self, settings: &Settings) -> anyhow::Result<Chosen> {
+        let problem = self.problem.or(settings.strategies.problem);
         let language = self.language.as_deref();
-        language.map(|name| settings.languages.named(name)).transpose()?;
-        let is_left_to_package =
-            settings.package.is_some() && problem.is_none() && !settings.strategies.has_chosen();
-        let strategies = if self.is_empty() && is_left_to_package {
-            let accepted = settings.submissions(Submission::is_accepted);
-            anyhow::ensure!(
-                !accepted.is_empty(),
+        language.map(|name| settings.problem.languages.named(name)).transpose()?;
+        if self.is_empty()
+            && settings.problem.package.is_some()
+            && problem.is_none()
+            && !settings.strategies.has_chosen()
+        {
+            let accepted = Chosen::solutions(&settings.problem, Solution::is_accepted);
+            ensure!(
+                !accepted.strategies.is_empty(),
                 "the package has no accepted submission that can run here; name a program with -s"
             );
-            accepted
-        } else if self.is_empty() {
+            return Ok(accepted);
+        }
+        let strategies = if self.is_empty() {
             settings.strategies.defaults(problem, language)?
         } else {
             let named = self.strategy.iter().map(|word| settings.strategies.find(word, language));
@@ -236,12 +244,12 @@ impl StrategyOptions {
                 .collect::<anyhow::Result<_>>()?
         };
         for (index, Strategy { name, .. }) in strategies.iter().enumerate() {
-            anyhow::ensure!(
+            ensure!(
                 !strategies[..index].iter().any(|other| other.name == *name),
                 "`{name}` is given twice; give it once"
             );
         }
-        Ok(strategies)
+        Ok(strategies.into())
     }
 }
 
@@ -275,16 +283,19 @@ pub struct RunningOptions {
 }
 
 impl RunningOptions {
-    pub fn apply(&self, settings: &mut Settings) {
-        settings.is_time_open &= self.time_limit.is_none();
-        let limits = &mut settings.limits;
-        limits.time = self.time_limit.map_or(limits.time, |time| time.0);
-        limits.memory = self.memory_limit.map_or(limits.memory, |size| size.0);
-        limits.output = self.output_limit.map(|size| size.0).or(limits.output);
-        settings.file_io = self.file_io.clone().or(settings.file_io.take());
-        settings.raw_input |= self.raw_input;
-        settings.sanitize |= self.sanitize;
-        settings.sandbox = (self.sandbox || self.no_sandbox).then_some(!self.no_sandbox).or(settings.sandbox);
+    pub fn added_to(&self, options: Table) -> Table {
+        Table {
+            limits: LimitsTable {
+                time: self.time_limit,
+                memory: self.memory_limit,
+                output: self.output_limit,
+            },
+            file_io: self.file_io.clone(),
+            raw_input: self.raw_input,
+            sanitize: self.sanitize,
+            sandbox: (self.sandbox || self.no_sandbox).then_some(!self.no_sandbox),
+            ..options
+        }
     }
 }
 

@@ -7,8 +7,10 @@ use super::options::{RunningOptions, SettingsFile, StrategyOptions};
 use super::{FAILED, complain, print};
 use crate::config::Settings;
 use crate::content::Content;
-use crate::judge::{self, Judging, Workspace};
+use crate::judge::{self, Engine, Setup, Workspace};
 use crate::model::{BuiltInProblem, Failure, MIB, Size, readable};
+use crate::options::RunOptions;
+use crate::problem::{Check, Problem};
 use crate::render;
 use crate::strategy::{self, Kind, Strategy};
 use crate::suite::Suite;
@@ -35,13 +37,14 @@ type Answer = Result<String, Failure>;
 
 impl Solve {
     pub fn execute(&self) -> anyhow::Result<u8> {
-        let mut settings = self.settings.load()?;
-        self.running.apply(&mut settings);
+        let settings = self.settings.load(&self.running.added_to(Default::default()))?;
+        let (strategy, options) =
+            (self.strategy(&settings)?, &RunOptions { jobs: 1, ..settings.run_options() });
         // Nothing is checked, so a checker need not be built.
-        (settings.jobs, settings.check.checkers, settings.check.interactor) = (1, Vec::new(), None);
-        let strategy = self.strategy(&settings)?;
-        let input = read_board(&settings)?;
-        let answer = judge::thread_pool(1)?.install(|| self.answer(&strategy, &input, &settings));
+        let check = Check { checkers: Vec::new(), interactor: None, ..settings.problem.check };
+        let problem = &Problem { check, ..settings.problem };
+        let (input, setup) = (read_board(problem)?, Setup { problem, options, suite: &Suite::default() });
+        let answer = judge::thread_pool(1)?.install(|| self.answer(&strategy, &input, setup));
         match answer? {
             Ok(text) => print(text).map(|()| 0),
             Err(Failure { verdict, message }) if !verdict.is_settled() => bail!(message),
@@ -54,9 +57,10 @@ impl Solve {
 
     /// The settings choose only if they are about this problem, and choose one.
     fn strategy(&self, settings: &Settings) -> anyhow::Result<Strategy> {
-        let is_ours = settings.problem.is_some_and(|problem| problem.name() == Surveillance.name());
+        let is_ours =
+            settings.strategies.problem.is_some_and(|problem| problem.name() == Surveillance.name());
         let mut chosen = if is_ours || !self.strategies.is_empty() {
-            self.strategies.resolve(settings)?
+            self.strategies.resolve(settings)?.strategies
         } else {
             Vec::new()
         };
@@ -67,28 +71,27 @@ impl Solve {
             .unwrap_or_else(|| Strategy::built_in(Surveillance.solvers()[0])))
     }
 
-    fn answer(&self, strategy: &Strategy, input: &Content, settings: &Settings) -> anyhow::Result<Answer> {
+    fn answer(&self, strategy: &Strategy, input: &Content, setup: Setup<'_>) -> anyhow::Result<Answer> {
         let stop = &|| false;
         if self.show {
             let Kind::BuiltIn(solver) = &strategy.kind else {
                 bail!("--show needs a built-in strategy: a program gives only the number");
             };
             let input = input.bytes().context("cannot read the board")?;
-            let drawn = strategy::within_limits(&settings.limits, stop, |budget| {
+            let drawn = strategy::within_limits(&setup.problem.limits(), stop, |budget| {
                 surveillance::draw(solver, &input, budget)
             });
             let (exit, drawing) = drawn.map_err(|error| anyhow!(Failure::from(error).message))?;
-            let fault = judge::fault(&exit, &settings.limits, 0, &[]);
+            let fault = judge::fault(&exit, &setup.problem.limits(), 0, &[]);
             return Ok(fault.map_or(Ok(drawing.as_ref().map(render::board).unwrap_or_default()), Err));
         }
-        let no_suite = Suite::default();
-        let workspace = Workspace::new(settings, &no_suite, std::slice::from_ref(strategy))?;
-        let judging = Judging::prepare(&workspace, &|_| {}, stop)?;
+        let workspace = Workspace::new(setup, std::slice::from_ref(strategy))?;
+        let engine = Engine::build(&workspace, stop)?;
         let board = input.bytes().map(|bytes| Content::Bytes(bytes.into()));
         let case = board
-            .and_then(|board| judging.cases.of_input("board".into(), board))
+            .and_then(|board| engine.cases.of_input("board".into(), board))
             .context("cannot read the board")?;
-        let output = match judging.solve(0, &case, stop) {
+        let output = match engine.solve(&engine.runners[0], &case, stop) {
             Ok(output) => output,
             Err(failure) => return Ok(Err(failure)),
         };
@@ -97,7 +100,7 @@ impl Solve {
     }
 }
 
-fn read_board(settings: &Settings) -> anyhow::Result<Content> {
+fn read_board(problem: &Problem) -> anyhow::Result<Content> {
     let mut bytes = Vec::new();
     std::io::stdin().take(LARGEST_INPUT + 1).read_to_end(&mut bytes).context("cannot read standard input")?;
     ensure!(
@@ -106,7 +109,7 @@ fn read_board(settings: &Settings) -> anyhow::Result<Content> {
         Size(LARGEST_INPUT)
     );
     let mut input = Content::Bytes(bytes);
-    if !settings.raw_input {
+    if !problem.raw_input {
         input.convert(Content::cleaned).context("cannot read standard input")?;
     }
     Ok(input)

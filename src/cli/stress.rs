@@ -6,17 +6,16 @@ use clap::Args;
 
 use super::exit_code;
 use super::interrupt::Interrupt;
-use super::options::{
-    InputOptions, JudgingOptions, MOST_INPUTS, files_read, inputs_count, settle_time_limit,
-};
+use super::options::{InputOptions, JudgingOptions, MOST_INPUTS, files_read, inputs_count, with_time_limit};
 use super::reports::ReportOptions;
-use crate::config::{NamedProblem, Settings};
-use crate::judge::thread_pool;
-use crate::kattis::Submission;
+use crate::config::Settings;
+use crate::judge::{Setup, thread_pool};
 use crate::model::{BuiltInProblem, Report, Time};
-use crate::regress::{Search, stress};
+use crate::options::RunOptions;
+use crate::problem::{NamedProblem, Problem, Solution};
+use crate::regress::{Search, Stressed, stress};
 use crate::render::{self, Progress, Summary};
-use crate::strategy::{self, Strategy};
+use crate::strategy::{self, Chosen, Strategy};
 use crate::suite::Suite;
 use crate::surveillance::{self, Surveillance};
 use crate::trial::save_folder_is_usable;
@@ -68,14 +67,14 @@ impl Stress {
         let started = Instant::now();
         let interrupt = Interrupt::catch()?;
         let stop = || interrupt.has_come();
-        let mut settings = self.judging.settings(self.cases.as_deref())?;
-        self.inputs.apply_without_cases(self.problem, &mut settings)?;
-        let strategies = self.strategies(&settings)?;
-        let reports =
-            self.reports.check(&Default::default(), files_read(&settings, &strategies, &Suite::default()))?;
+        let settings = self.inputs.settings(&self.judging, &self.cases, self.problem)?;
+        let (Chosen { strategies, notes }, suite) = (self.strategies(&settings)?, &Suite::default());
+        let reports = self.reports.check(&Default::default(), files_read(&settings, &strategies, suite))?;
         self.save.as_deref().map(save_folder_is_usable).transpose()?;
 
-        settle_time_limit(&mut settings, &stop)?;
+        let options =
+            &RunOptions { validates_inputs: true, transcript: None, notes, ..settings.run_options() };
+        let problem = &with_time_limit(&settings.problem, options, &stop)?;
         let search = Search {
             first_seed: self.inputs.seed,
             count: self.count.unwrap_or(if self.duration.is_some() { MOST_INPUTS } else { DEFAULT_COUNT }),
@@ -85,57 +84,60 @@ impl Stress {
         };
         let progress = Progress::without_bars();
         progress.say("Building".to_owned());
-        let (report, unsaved) = stress(&strategies, &settings, &search, &|text| progress.say(text), &stop)?;
+        let Stressed { report, save_error } = stress(
+            &strategies,
+            Setup { problem, options, suite },
+            &search,
+            &|text| progress.say(text),
+            &stop,
+        )?;
         drop(progress);
 
-        let picture = picture(&report, &settings);
+        let picture = picture(&report, problem);
         reports.write(Summary {
             picture: picture.as_deref(),
             ..Summary::new(&report, Some(started.elapsed()), self.reports.verbose)
         })?;
-        unsaved.map_or(Ok(interrupt.exit_code().unwrap_or(exit_code(&report))), Err)
+        save_error.map_or(Ok(interrupt.exit_code().unwrap_or(exit_code(&report))), Err)
     }
 
-    fn strategies(&self, settings: &Settings) -> anyhow::Result<[Strategy; 2]> {
+    fn strategies(&self, settings: &Settings) -> anyhow::Result<Chosen> {
         let find = |word, language| settings.strategies.find(word, language);
         let strategy = find(&self.strategy, self.language.as_deref())?;
         let file = |strategy: &Strategy| {
             strategy.origin()?.path()?.canonicalize().ok().filter(|_| self.language.is_none())
         };
-        let reference = match (&self.against, settings.problem_of_cases) {
-            (Some(word), _) => find(word, None)?,
-            (None, Some(problem)) => Strategy::built_in(problem.solvers()[0]),
-            (None, None) => {
-                let others = settings
-                    .submissions(Submission::is_accepted)
-                    .into_iter()
-                    .filter(|other| file(other) != file(&strategy));
-                // A native program starts soonest.
-                let is_native = |other: &Strategy| {
-                    [".c", ".cc", ".cpp", ".rs"].iter().any(|end| other.name.ends_with(end))
-                };
-                others
-                    .min_by_key(|other| !is_native(other))
-                    .context("give a reference to compare with, in --against")?
-            }
+        let Chosen { strategies: references, notes } = match (&self.against, settings.problem.built_in) {
+            (Some(word), _) => vec![find(word, None)?].into(),
+            (None, Some(problem)) => vec![Strategy::built_in(problem.solvers()[0])].into(),
+            (None, None) => Chosen::solutions(&settings.problem, Solution::is_accepted),
         };
+        let others = references.into_iter().filter(|other| {
+            self.against.is_some() || file(other).is_none() || file(other) != file(&strategy)
+        });
+        // A native program starts soonest.
+        let is_native =
+            |other: &Strategy| [".c", ".cc", ".cpp", ".rs"].iter().any(|end| other.name.ends_with(end));
+        let reference = others
+            .min_by_key(|other| !is_native(other))
+            .context("give a reference to compare with, in --against")?;
         ensure!(
             strategy.name != reference.name
                 && file(&strategy).is_none_or(|ours| Some(ours) != file(&reference)),
             "{} would be compared with itself; give another with --against",
             strategy.name
         );
-        Ok([strategy, reference])
+        Ok(Chosen { strategies: vec![strategy, reference], notes })
     }
 }
 
 /// A Surveillance board, with the cameras turned in a best way.
-fn picture(report: &Report, settings: &Settings) -> Option<String> {
-    settings.problem_of_cases.filter(|problem| problem.name() == Surveillance.name())?;
+fn picture(report: &Report, problem: &Problem) -> Option<String> {
+    problem.built_in.filter(|problem| problem.name() == Surveillance.name())?;
     let found =
         report.stress.as_ref()?.counterexample.as_ref().filter(|found| found.bytes <= LARGEST_DRAWN_BYTES)?;
     let draw = || {
-        strategy::within_limits(&settings.limits, &|| false, |budget| {
+        strategy::within_limits(&problem.limits(), &|| false, |budget| {
             surveillance::draw(&Surveillance.solvers()[0], found.input.as_bytes(), budget)
         })
     };

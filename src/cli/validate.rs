@@ -7,14 +7,17 @@ use clap::Args;
 use super::exit_code;
 use super::interrupt::Interrupt;
 use super::options::{
-    InputOptions, JudgingOptions, StrategyOptions, SuiteOptions, files_read, inputs_count, settle_time_limit,
+    InputOptions, JudgingOptions, StrategyOptions, SuiteOptions, ensure_generator, ensure_inputs_usable,
+    files_read, inputs_count, with_time_limit,
 };
 use super::reports::{ReportOptions, Reports};
-use crate::config::{Cases, Settings};
+use crate::config::{CaseSource, Settings};
+use crate::judge::Setup;
 use crate::model::{Report, Stop};
+use crate::options::RunOptions;
 use crate::process::{Launchers, Sandbox};
 use crate::render::{Progress, Summary};
-use crate::strategy::Strategy;
+use crate::strategy::{Chosen, Strategy};
 use crate::suite::Suite;
 use crate::trial::save_folder_is_usable;
 use crate::validate::{MutationPlan, Plan, Strengthen, of_contest, validate};
@@ -49,6 +52,11 @@ pub struct Validate {
     reports: ReportOptions,
 }
 
+struct Validated {
+    report: Report,
+    reports: Reports,
+}
+
 impl Validate {
     pub fn execute(&self) -> anyhow::Result<u8> {
         ensure!(
@@ -58,107 +66,108 @@ impl Validate {
         let started = Instant::now();
         let interrupt = Interrupt::catch()?;
         let stop = || interrupt.has_come();
-        let settings = self.settings(Cases::At(self.cases.as_deref()))?;
-        let (report, reports) = if settings.contest.is_empty() {
-            self.suite(settings, &stop)?
-        } else {
-            self.contest(&settings, &stop)?
-        };
+        let settings = self.settings(CaseSource::Suite)?;
+        let validate = if settings.contest.is_empty() { Self::suite } else { Self::contest };
+        let Validated { report, reports } = validate(self, &settings, &stop)?;
         reports.write(Summary::new(&report, Some(started.elapsed()), self.reports.verbose))?;
         Ok(interrupt.exit_code().unwrap_or(exit_code(&report)))
     }
 
     /// One package that is refused does not stop the others.
-    fn contest(&self, settings: &Settings, stop: Stop<'_>) -> anyhow::Result<(Report, Reports)> {
+    fn contest(&self, settings: &Settings, stop: Stop<'_>) -> anyhow::Result<Validated> {
         ensure!(
-            self.strategies.is_empty() && self.mutate.is_none() && settings.inputs.validators.is_empty(),
+            self.strategies.is_empty()
+                && self.mutate.is_none()
+                && settings.problem.inputs.validators.is_empty(),
             "a strategy or a validator is for one problem, and this is a folder of packages; give one of them"
         );
-        let read = settings.contest.iter().map(|(_, home)| &*home.shown).chain(settings.own_files());
+        let read = settings.contest.iter().map(|package| &*package.shown).chain(settings.own_files());
         let reports = self.reports.check(&Default::default(), read)?;
-        let problems = settings.contest.iter().take_while(|_| !stop()).map(|(name, home)| {
-            let report =
-                self.settings(Cases::Of(home.clone())).and_then(|settings| self.suite(settings, stop));
-            (name.clone(), report.map(|(report, _)| report))
+        let problems = settings.contest.iter().take_while(|_| !stop()).map(|package| {
+            let validated = self
+                .settings(CaseSource::Package(package.clone()))
+                .and_then(|settings| self.suite(&settings, stop));
+            (package.name.clone(), validated.map(|validated| validated.report))
         });
-        Ok((of_contest(problems.collect(), self.strict, !stop()), reports))
+        Ok(Validated { report: of_contest(problems.collect(), self.strict, !stop()), reports })
     }
 
-    fn suite(&self, mut settings: Settings, stop: Stop<'_>) -> anyhow::Result<(Report, Reports)> {
-        // Otherwise the submissions are timed as they are judged.
-        if self.mutate.is_some()
-            || !self.strategies.is_empty()
-            || !settings.selection.filter.is_empty()
-            || settings.sanitize
-        {
-            settle_time_limit(&mut settings, stop)?;
-        }
-        let mut for_mutants = settings.clone();
-        // Only strengthening needs it built.
-        settings.inputs.generator = None;
+    fn suite(&self, settings: &Settings, stop: Stop<'_>) -> anyhow::Result<Validated> {
         let source = self
             .mutate
             .as_deref()
             .map(|word| settings.strategies.find(word, self.strategies.language.as_deref()));
         let source = source.transpose()?;
-        if source.is_some() {
-            for_mutants.sanitize = false;
-            for_mutants.sandbox.get_or_insert_with(|| Launchers::confined(Sandbox::default()).is_ok());
-        }
         if let Some(folder) = &self.strengthen {
-            for_mutants.ensure_generator()?;
-            save_folder_is_usable(folder)?;
+            ensure_generator(&settings.problem).and_then(|()| save_folder_is_usable(folder))?;
         }
-        let strategies = self.strategies(&settings, source.as_ref())?;
-        let suite = Suite::find(&settings.selection, stop)?;
-        let read = files_read(&for_mutants, &strategies, &suite).chain(self.mutate.clone());
+        let Chosen { strategies, notes } = self.strategies(settings, source.as_ref())?;
+        let digests = self.reports.needs_digests();
+        let options = &RunOptions {
+            validates_inputs: true,
+            fail_fast: false,
+            digests,
+            notes,
+            ..settings.run_options()
+        };
+        let suite = &Suite::find(&settings.problem, &options.selection, stop)?;
+        let read = files_read(settings, &strategies, suite).chain(self.mutate.clone());
         let reports = self.reports.check(&Default::default(), read)?;
 
-        let strengthen = self.strengthen.as_deref().map(|folder| Strengthen {
-            folder,
-            first_seed: self.inputs.seed,
-            count: self.count,
-        });
-        let plan = Plan {
-            strategies: &strategies,
-            expected: strategies
-                .iter()
-                .map(|strategy| settings.strategies.expected(&strategy.name))
-                .collect(),
-            strict: self.strict,
-            mutation: source.map(|source| MutationPlan { source, settings: &for_mutants, strengthen }),
+        // A plain run of all the solutions on all the cases times them as it judges them.
+        let is_plain = source.is_none()
+            && self.strategies.is_empty()
+            && options.selection.filter.is_empty()
+            && !options.sanitize;
+        let problem = &if is_plain {
+            settings.problem.clone()
+        } else {
+            with_time_limit(&settings.problem, options, stop)?
         };
-        let progress = Progress::new(&strategies, suite.cases.len());
-        let report = validate(
-            &settings,
-            &suite,
-            &plan,
-            (&|event| progress.observe(event), &|text| progress.say(text)),
-            stop,
-        )?;
-        Ok((report, reports))
+        let mutation = |source| MutationPlan {
+            source,
+            options: RunOptions {
+                sanitize: false,
+                sandbox: options.sandbox.or_else(|| Some(Launchers::confined(Sandbox::default()).is_ok())),
+                ..options.clone()
+            },
+            strengthen: self.strengthen.as_deref().map(|folder| Strengthen {
+                folder,
+                first_seed: self.inputs.seed,
+                count: self.count,
+            }),
+        };
+        let expected =
+            strategies.iter().map(|strategy| settings.strategies.expected(&strategy.name)).collect();
+        let plan =
+            Plan { strategies: &strategies, expected, strict: self.strict, mutation: source.map(mutation) };
+        let (setup, progress) =
+            (Setup { problem, options, suite }, Progress::new(&strategies, suite.cases.len()));
+        let report =
+            validate(setup, &plan, &|event| progress.observe(event), &|text| progress.say(text), stop)?;
+        Ok(Validated { report, reports })
     }
 
-    fn settings(&self, cases: Cases<'_>) -> anyhow::Result<Settings> {
-        let path = if let Cases::At(path) = cases { path } else { None };
-        let mut settings = self.judging.settings_or_contest(cases)?;
-        self.suite.apply(path, self.strategies.problem, &mut settings)?;
+    fn settings(&self, source: CaseSource) -> anyhow::Result<Settings> {
+        let options = self.inputs.added_to(self.suite.table(&self.cases, self.strategies.problem));
+        let settings = self.judging.settings_or_contest(options, source)?;
         ensure!(
-            settings.selection.shard.is_none(),
+            self.suite.shard.is_none(),
             "a shard cannot say whether a suite is sound; validate the whole of it"
         );
-        self.inputs.apply(&mut settings)?;
-        settings.fail_fast = false;
-        settings.digests = self.reports.needs_digests();
-        Ok(settings)
+        ensure_inputs_usable(&settings.problem).map(|()| settings)
     }
 
-    /// Those that were given, or else all that the settings know, or else the source to mutate.
-    fn strategies(&self, settings: &Settings, source: Option<&Strategy>) -> anyhow::Result<Vec<Strategy>> {
+    /// Chooses the strategies that were given, or else all that the settings know, or else the source to mutate.
+    fn strategies(&self, settings: &Settings, source: Option<&Strategy>) -> anyhow::Result<Chosen> {
         if !self.strategies.is_empty() {
             return self.strategies.resolve(settings);
         }
-        let all = settings.all_strategies()?;
-        Ok(if all.is_empty() { Vec::from_iter(source.cloned()) } else { all })
+        let all = settings.strategies.all(&settings.problem)?;
+        Ok(if all.strategies.is_empty() {
+            Chosen { strategies: Vec::from_iter(source.cloned()), ..all }
+        } else {
+            all
+        })
     }
 }

@@ -1,16 +1,17 @@
-//! How outputs are checked. The settings and the options fill the same table, which is then resolved.
+//! Lays `[check]` and its options over a problem's own way to check.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::sync::Arc;
 
-use anyhow::{bail, ensure};
+use anyhow::{Context, bail, ensure};
 use serde::Deserialize;
 
-use crate::check::{Jury, Protocol};
+use super::Layers;
 use crate::model::{Limits, Note, Time, Words};
-use crate::problem::{Leniency, Mode, Rule, Tolerance};
-
-const TIME_LIMIT: Duration = Duration::from_secs(10);
+use crate::problem::{
+    Arguments, CaseSpec, Check, CheckerArgument, CheckerScore, Leniency, Mode, Problem, Protocol, Rule,
+    Tolerance,
+};
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -40,125 +41,154 @@ pub struct CheckTable {
     pub transcript: Option<PathBuf>,
 }
 
-#[derive(Clone)]
-pub struct Check {
-    pub rule: Rule,
-    /// The `--ignore-case` and the tolerances that were asked for.
-    pub(super) leniency: Leniency,
-    /// Those of them that came as options, which outrank the flags of `--compare kattis`.
-    pub(super) overrides: Leniency,
-    /// Only a package has several.
-    pub checkers: Vec<PathBuf>,
-    pub interactor: Option<PathBuf>,
-    pub grader: Option<PathBuf>,
-    /// The most times that a strategy is run on one case.
-    pub passes: usize,
-    pub protocol: Protocol,
-    pub arguments: Vec<String>,
-    /// What paths among the arguments are relative to.
-    pub arguments_folder: PathBuf,
-    /// Those of the problem's own programs.
-    pub limits: Limits,
-    /// The folder for transcripts.
-    pub transcript: Option<PathBuf>,
-    pub notes: Vec<Note>,
+impl CheckTable {
+    fn leniency(&self) -> Leniency {
+        let (absolute, relative) =
+            (self.abs_tolerance.or(self.tolerance), self.rel_tolerance.or(self.tolerance));
+        Leniency { ignore_case: self.ignore_case, absolute, relative }
+    }
+
+    fn replaces(&self, own: &Check) -> bool {
+        let has_programs = !own.checkers.is_empty() || own.interactor.is_some();
+        self.checker.is_some()
+            || self.interactor.is_some()
+            || self.compare.is_some_and(|mode| has_programs || mode != own.rule.mode)
+    }
 }
 
-impl Check {
-    /// The problem's own programs.
-    pub fn jury(&self) -> impl Iterator<Item = &Path> + Clone {
-        self.checkers.iter().chain(&self.interactor).chain(&self.grader).map(PathBuf::as_path)
-    }
-
-    /// Whether a strategy is told more as it goes, so that no one output is its answer.
-    pub fn is_dialogue(&self) -> bool {
-        self.interactor.is_some() || self.passes > 1
-    }
-
-    /// Paths in `file` are relative to `folder`.
-    pub(super) fn new(file: CheckTable, folder: &Path, options: CheckTable) -> anyhow::Result<Self> {
-        let path = |option: Option<PathBuf>, setting: Option<PathBuf>| {
-            option.or(setting.map(|path| folder.join(path)))
+impl Layers<'_> {
+    pub fn with_check(self, mut problem: Problem) -> anyhow::Result<Problem> {
+        let (file, options, own) = (&self.file.check, &self.options.check, &problem.check);
+        let is_own = problem.package.is_some() && !file.replaces(own) && !options.replaces(own);
+        let file_mode = file.compare.or(is_own.then_some(own.rule.mode));
+        // Options that choose the way to check replace the file's way, and its arguments with it.
+        let is_file_replaced =
+            options.compare.is_some_and(|mode| Some(mode) != file_mode || file.checker.is_some());
+        let (words, folder) = match &options.checker_args {
+            Some(words) => (words.0.clone(), Path::new("")),
+            None => {
+                (file.checker_args.clone().filter(|_| !is_file_replaced).unwrap_or_default().0, self.folder)
+            }
         };
-        // Options that choose the way to check replace the settings' way, and its arguments with it.
-        let is_replaced =
-            options.compare.is_some_and(|mode| Some(mode) != file.compare || file.checker.is_some());
-        let checker = path(options.checker, file.checker.filter(|_| !is_replaced));
-        let interactor = path(options.interactor, file.interactor);
-        let arguments_folder = if options.checker_args.is_some() { Path::new("") } else { folder }.to_owned();
-        let arguments =
-            options.checker_args.or(file.checker_args.filter(|_| !is_replaced)).unwrap_or_default().0;
-        let protocol = options.protocol.or(file.protocol).unwrap_or_default();
-        let transcript = path(options.transcript, file.transcript);
-
-        let mode = options.compare.or(file.compare).unwrap_or_default();
-        // Any tolerance among the options replaces all those of the settings.
-        let tolerances = |both: Option<Tolerance>, absolute: Option<_>, relative: Option<_>| {
-            [absolute.or(both), relative.or(both)]
+        let checker = self
+            .path(|table| &table.check.checker)
+            .filter(|_| options.checker.is_some() || !is_file_replaced);
+        let given = Check {
+            checkers: Vec::from_iter(checker),
+            interactor: self.path(|table| &table.check.interactor),
+            protocol: options.protocol.or(file.protocol).unwrap_or_default(),
+            passes: 1,
+            answers_are_outputs: true,
+            ..own.clone()
         };
-        let given = tolerances(options.tolerance, options.abs_tolerance, options.rel_tolerance);
-        let set = tolerances(file.tolerance, file.abs_tolerance, file.rel_tolerance);
-        let [absolute, relative] = if given == [None; 2] { set } else { given };
-        let has_checker = checker.is_some() || (interactor.is_some() && protocol == Protocol::Kattis);
-        let leniency = Leniency { ignore_case: options.ignore_case || file.ignore_case, absolute, relative };
-        let overrides = Leniency { ignore_case: options.ignore_case, absolute: given[0], relative: given[1] };
-        let mut rule = Rule::plain(mode).forgiving(leniency);
-        let mut notes = Vec::new();
-        if has_checker && rule != Rule::plain(Mode::default()) {
-            notes.push(Note::info(
-                "the checker decides, so the way to compare, the tolerances and --ignore-case have no effect",
+        let check = if is_own { own.clone() } else { given };
+        let rule =
+            self.rule(&check, options.compare.or(file_mode).unwrap_or_default(), &words, &mut problem.notes)?;
+        self.ensure_usable(&check)?;
+        let time =
+            options.checker_time_limit.or(file.checker_time_limit).map_or(check.limits.time, |time| time.0);
+        let arguments = words.into_iter().map(|word| argument(word, folder)).collect();
+        problem.check = Check { rule, arguments, limits: Limits { time, ..check.limits }, ..check };
+        if problem.package.is_some() && !is_own {
+            problem.notes.push(Note::info(
+                "outputs are checked as the options or config.toml say, and not in the package's own way",
             ));
-        } else if mode == Mode::Exact && rule != Rule::plain(mode) {
+        }
+        self.fit_cases(&mut problem, is_own)?;
+        Ok(problem)
+    }
+
+    fn lenient(self, rule: Rule) -> Rule {
+        rule.forgiving(self.file.check.leniency()).forgiving(self.options.check.leniency())
+    }
+
+    fn rule(
+        self,
+        check: &Check,
+        mode: Mode,
+        arguments: &[String],
+        notes: &mut Vec<Note>,
+    ) -> anyhow::Result<Rule> {
+        let mut rule = self.lenient(Rule::plain(mode));
+        if !check.checkers.is_empty() || (check.interactor.is_some() && check.protocol == Protocol::Kattis) {
+            let note =
+                "the checker decides, so the way to compare, the tolerances and --ignore-case have no effect";
+            notes.extend((rule != Rule::plain(Mode::default())).then(|| Note::info(note)));
+            return Ok(rule);
+        }
+        ensure!(
+            mode == Mode::Kattis || arguments.is_empty(),
+            "--checker-args needs --checker or --compare kattis"
+        );
+        if mode == Mode::Exact && rule != Rule::plain(mode) {
             notes.push(Note::info(
                 "--compare exact compares bytes, so the tolerances and --ignore-case have no effect",
             ));
             rule = Rule::plain(mode);
-        } else if !has_checker && mode == Mode::Kattis {
-            rule = rule.with_kattis_flags(&arguments)?.forgiving(overrides);
+        } else if mode == Mode::Kattis {
+            rule = rule.with_kattis_flags(arguments)?.forgiving(self.options.check.leniency());
         }
-        if let Some(Tolerance(error)) =
-            rule.largest_tolerance().filter(|error| error.0 >= 1.0 && !has_checker)
-        {
+        if let Some(Tolerance(error)) = rule.largest_tolerance().filter(|error| error.0 >= 1.0) {
             notes.push(Note::warning(format!(
                 "a tolerance of {error} accepts numbers that are far off; six decimal places are 1e-6"
             )));
         }
+        Ok(rule)
+    }
+
+    fn ensure_usable(self, Check { checkers, interactor, protocol, .. }: &Check) -> anyhow::Result<()> {
         ensure!(
-            has_checker || mode == Mode::Kattis || arguments.is_empty(),
-            "--checker-args needs --checker or --compare kattis"
+            self.path(|table| &table.check.transcript).is_none() || interactor.is_some(),
+            "--transcript needs --interactor"
         );
-        ensure!(transcript.is_none() || interactor.is_some(), "--transcript needs --interactor");
-        match (protocol, &interactor, &checker) {
+        match (protocol, interactor, &checkers[..]) {
             (Protocol::Cms, Some(_), _) => bail!("--protocol cms has no interactors; use testlib or kattis"),
-            (Protocol::Kattis, Some(_), Some(_)) => {
+            (Protocol::Kattis, Some(_), [_, ..]) => {
                 bail!("under --protocol kattis the interactor is the checker; give only --interactor")
             }
-            _ => {}
+            _ => ensure_exist("checker", checkers).and_then(|()| ensure_exist("interactor", interactor)),
         }
-        ensure_exists("checker", checker.as_deref())?;
-        ensure_exists("interactor", interactor.as_deref())?;
-        let time_limit =
-            options.checker_time_limit.or(file.checker_time_limit).map_or(TIME_LIMIT, |time| time.0);
-        Ok(Self {
-            rule,
-            leniency,
-            overrides,
-            checkers: checker.into_iter().collect(),
-            interactor,
-            grader: None,
-            passes: 1,
-            protocol,
-            arguments,
-            arguments_folder,
-            limits: Jury::limits(time_limit),
-            transcript,
-            notes,
-        })
+    }
+
+    /// A case's own arguments are for the package's own checker, or are the flags of its comparison if it has none.
+    fn fit_cases(
+        self,
+        Problem { cases, package, check, .. }: &mut Problem,
+        is_own: bool,
+    ) -> anyhow::Result<()> {
+        let has_checker = !check.checkers.is_empty() || check.interactor.is_some();
+        let listed =
+            cases.list.iter_mut().flat_map(|list| &mut list.cases).map(|case| (&case.name, &mut case.spec));
+        let examples = package.iter_mut().flat_map(|package| &mut package.examples);
+        for (name, spec) in listed.chain(examples.map(|example| (&example.name, &mut example.spec))) {
+            let (CaseSpec { checker_args, only_checker, rule, checker_score, .. }, shown) =
+                (Arc::make_mut(spec), cases.path.display());
+            if !is_own || !check.arguments.is_empty() {
+                (*checker_args, *only_checker) = (Arguments::default(), None);
+            } else if !has_checker {
+                let flagged = Rule::plain(check.rule.mode).with_kattis_flags(&checker_args.for_all);
+                *rule =
+                    Some(self.lenient(
+                        flagged.with_context(|| format!("{shown}: the validator's flags for {name}"))?,
+                    ));
+            }
+            ensure!(
+                *checker_score != CheckerScore::Unbounded { is_required: true } || (is_own && has_checker),
+                "{shown}: {name} has no maximum score, so it needs the package's output validator to give it one"
+            );
+        }
+        Ok(())
     }
 }
 
-pub(super) fn ensure_exists(role: &str, program: Option<&Path>) -> anyhow::Result<()> {
-    match program.filter(|path| !path.exists()) {
+fn argument(word: String, folder: &Path) -> CheckerArgument {
+    let file =
+        folder.join(&word).canonicalize().ok().filter(|path| path.is_file() && word.contains(['.', '/']));
+    CheckerArgument { word, file }
+}
+
+pub fn ensure_exist<'a>(role: &str, programs: impl IntoIterator<Item = &'a PathBuf>) -> anyhow::Result<()> {
+    match programs.into_iter().find(|path| !path.exists()) {
         Some(path) => bail!(
             "the {role} {} does not exist; give a source file, a folder or an executable",
             path.display()

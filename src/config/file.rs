@@ -1,25 +1,24 @@
-//! `config.toml` as it is written. The comments on its fields are the descriptions in its schema.
+//! `config.toml` as it is written. The options fill the same table. The comments on its fields are the descriptions in its schema.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, ensure};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use serde::de::IntoDeserializer;
 use toml_parser::lexer::TokenKind;
 
 use super::CheckTable;
-use super::values::{Jobs, List, NamedProblem, Points};
+use super::values::{Jobs, List, Points};
 use crate::content::read_settings;
 use crate::language::LanguageEntry;
-use crate::model::{Scoring, Size, Time, Verdict, Words, mistake_at};
-use crate::strategy::FileIo;
-use crate::suite::{Filter, GroupRule};
+use crate::model::{Filter, Scoring, Size, Time, Verdict, Words, mistake_at};
+use crate::problem::{FileIo, GroupRule, Layout, NamedProblem};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(title = "docket's config.toml"))]
-pub struct File {
+pub struct Table {
     /// A built-in problem, for its solver, validator, generator and shrinker.
     pub problem: Option<NamedProblem>,
     /// A folder, a zip or a Kattis package. Every path is relative to this file.
@@ -45,7 +44,7 @@ pub struct File {
     /// A program that is called with a seed, and prints one input.
     pub generator: Option<PathBuf>,
     /// More arguments for it.
-    pub generator_args: Words,
+    pub generator_args: Option<Words>,
     /// A program that says by its exit code whether an input is legal.
     pub validator: Option<PathBuf>,
     /// What a strategy may use on one case.
@@ -60,6 +59,8 @@ pub struct File {
     pub strategies: BTreeMap<String, StrategyTable>,
     /// Changed or added languages, by name.
     pub languages: BTreeMap<String, LanguageEntry>,
+    #[serde(skip)]
+    pub language_settings: String,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -74,7 +75,7 @@ pub struct LimitsTable {
     pub output: Option<Size>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct StrategyTable {
@@ -120,25 +121,77 @@ pub struct GroupTable {
     requires: List,
 }
 
+impl LayoutTable {
+    pub fn layout(&self) -> anyhow::Result<Layout> {
+        Layout::given(self.input.clone(), self.answer.clone())
+    }
+}
+
 impl GroupTable {
-    pub fn into_rule(self, name: String) -> anyhow::Result<GroupRule> {
+    pub fn rule(&self, name: &str) -> anyhow::Result<GroupRule> {
         ensure!(
             !self.cases.0.is_empty(),
             "[groups.{name}]: `cases` is empty; give a glob such as \"{name}/*\""
         );
         let cases = Filter::new(&self.cases.0).with_context(|| format!("[groups.{name}]"))?;
-        let Self { points: Points(points), scoring, hidden, requires: List(requires), .. } = self;
-        Ok(GroupRule { name, cases, points, scoring, hidden, requires })
+        let Self { points: Points(points), scoring, hidden, .. } = *self;
+        Ok(GroupRule {
+            name: name.to_owned(),
+            cases,
+            points,
+            scoring,
+            hidden,
+            requires: self.requires.0.clone(),
+        })
     }
 }
 
-pub fn read<T: DeserializeOwned>(path: &Path) -> anyhow::Result<T> {
-    let text = respaced(read_settings(path).with_context(|| format!("cannot read {}", path.display()))?);
-    toml::from_str(&text).map_err(|error| {
-        let offset = error.span().map_or(0, |span| span.start);
-        let line = text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
-        anyhow!("{}, {}", path.display(), mistake_at(&text, line, error.message()))
-    })
+impl Table {
+    pub fn read(path: &Path) -> anyhow::Result<Self> {
+        let text = respaced(read_settings(path).with_context(|| format!("cannot read {}", path.display()))?);
+        let read = || {
+            let document = toml::de::DeTable::parse(&text)?;
+            let languages = document.get_ref().get("languages").cloned();
+            let table = Self::deserialize(document.into_deserializer())?;
+            let languages =
+                languages.map(|table| toml::Value::deserialize(table.into_deserializer())).transpose()?;
+            Ok(Self {
+                language_settings: languages.map(|table| table.to_string()).unwrap_or_default(),
+                ..table
+            })
+        };
+        read().map_err(|error: toml::de::Error| {
+            let offset = error.span().map_or(0, |span| span.start);
+            let line = text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
+            anyhow!("{}, {}", path.display(), mistake_at(&text, line, error.message()))
+        })
+    }
+
+    /// Drops what the settings say of their own suite, which is no business of another package's.
+    pub(super) fn without_its_suite(self) -> Self {
+        let Self {
+            jobs,
+            fail_fast,
+            sanitize,
+            sandbox,
+            sandbox_read,
+            languages,
+            language_settings,
+            strategies,
+            ..
+        } = self;
+        Self {
+            jobs,
+            fail_fast,
+            sanitize,
+            sandbox,
+            sandbox_read,
+            languages,
+            language_settings,
+            strategies,
+            ..Self::default()
+        }
+    }
 }
 
 /// Text that was pasted from a page has spaces that TOML does not know. Those that are only inside strings are meant.

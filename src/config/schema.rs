@@ -2,12 +2,10 @@
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 
-use super::file::File;
-use super::values::{Jobs, List, NamedProblem, Points};
-use crate::check::Protocol;
+use super::file::Table;
+use super::values::{Jobs, List, Points};
 use crate::model::{Size, Time, Words, assert_published};
-use crate::problem::{Mode, Tolerance};
-use crate::strategy::FileIo;
+use crate::problem::{FileIo, Mode, NamedProblem, Protocol, Tolerance};
 
 macro_rules! shapes {
     ($($name:ty => $shape:tt),+ $(,)?) => {$(
@@ -36,12 +34,12 @@ shapes! {
     List => {"type": ["string", "array"], "items": {"type": "string"}},
     Words => {"type": ["string", "number"]},
     FileIo => {"type": "string", "pattern": "^[^/:]+:[^/:]+$"},
-    NamedProblem => {"type": "string", "enum": super::PROBLEMS.map(|problem| problem.name())},
+    NamedProblem => {"type": "string", "enum": crate::problem::BUILT_IN_PROBLEMS.map(|problem| problem.name())},
     Mode => {"type": "string", "enum": Mode::ALL.map(Mode::name)},
     Protocol => {"type": "string", "enum": Protocol::ALL.map(Protocol::name)},
 }
 
 #[test]
 fn the_published_schema_is_that_of_the_settings() {
-    assert_published::<File>("settings.schema.json");
+    assert_published::<Table>("settings.schema.json");
 }

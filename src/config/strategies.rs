@@ -5,15 +5,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail, ensure};
 
-use super::PROBLEMS;
-use super::file::StrategyTable;
+use super::file::{StrategyTable, Table};
 use crate::bundle::archive::MOST_ENTRIES;
 use crate::bundle::packing::archive_stem;
 use crate::bundle::{Bundle, Entry};
 use crate::language::Languages;
-use crate::model::{BuiltInProblem, Solver, Verdict, Words, did_you_mean, readable};
+use crate::model::{Solver, Verdict, Words, did_you_mean, readable};
+use crate::problem::{BUILT_IN_PROBLEMS, NamedProblem, Problem};
 use crate::program::Origin;
-use crate::strategy::{Kind, Strategy};
+use crate::strategy::{Chosen, Kind, Strategy};
 
 /// The strategies that the settings define, and those that they choose.
 #[derive(Clone)]
@@ -24,47 +24,47 @@ pub struct Catalogue {
     listed: Vec<String>,
     chosen: Vec<String>,
     folder: PathBuf,
+    /// The settings name this built-in problem, whether or not the cases are of it.
+    pub problem: Option<NamedProblem>,
 }
 
 impl Catalogue {
+    /// Unless `is_own_suite`, the file's strategies are for another suite, and run only if they are named.
     pub(super) fn new(
-        tables: BTreeMap<String, StrategyTable>,
-        chosen: Vec<String>,
+        file: &Table,
         folder: &Path,
-        languages: &Languages,
+        problem: &Problem,
+        is_own_suite: bool,
     ) -> anyhow::Result<Self> {
-        let define = |(name, table)| {
-            let kind = kind_of(table, folder, languages).with_context(|| format!("[strategies.{name}]"))?;
-            Ok((name, kind))
-        };
+        let (mut defined, mut expected) = (BTreeMap::new(), BTreeMap::new());
+        for solution in problem.solutions() {
+            defined.insert(solution.name.clone(), Strategy::of_solution(solution).kind);
+            expected.insert(solution.name.clone(), solution.verdict());
+        }
+        for (name, table) in &file.strategies {
+            let kind = kind_of(table.clone(), folder, &problem.languages);
+            defined.insert(name.clone(), kind.with_context(|| format!("[strategies.{name}]"))?);
+            expected.extend(table.expect.map(|verdict| (name.clone(), verdict)));
+        }
+        let listed = file.strategies.keys().filter(|_| is_own_suite).cloned().collect();
         Ok(Self {
-            expected: tables.iter().filter_map(|(name, table)| Some((name.clone(), table.expect?))).collect(),
-            listed: tables.keys().cloned().collect(),
-            defined: tables.into_iter().map(define).collect::<anyhow::Result<_>>()?,
-            chosen,
+            defined,
+            expected,
+            listed,
+            chosen: file.strategy.0.clone(),
             folder: folder.into(),
+            problem: file.problem,
         })
-    }
-
-    /// Lets a package's submission be named.
-    pub(super) fn define(&mut self, name: &str, kind: Kind, expected: Verdict) {
-        self.defined.entry(name.to_owned()).or_insert(kind);
-        self.expected.entry(name.to_owned()).or_insert(expected);
-    }
-
-    /// Its strategies are for another suite, and run only if they are named.
-    pub(super) fn set_aside(&mut self) {
-        self.listed.clear();
     }
 
     pub fn has_chosen(&self) -> bool {
         !self.chosen.is_empty()
     }
 
-    /// What to run when the command line names nothing.
+    /// Returns what to run when the command line names nothing.
     pub fn defaults(
         &self,
-        problem: Option<&dyn BuiltInProblem>,
+        problem: Option<NamedProblem>,
         language: Option<&str>,
     ) -> anyhow::Result<Vec<Strategy>> {
         if !self.chosen.is_empty() {
@@ -80,8 +80,8 @@ impl Catalogue {
         Ok(vec![Strategy::built_in(*solver)])
     }
 
-    /// Those that are chosen, those that are only defined, and the problem's own if none of them should pass.
-    pub(super) fn all(&self, problem: Option<&dyn BuiltInProblem>) -> anyhow::Result<Vec<Strategy>> {
+    /// Lists the settings' strategies, the built-in problem's if none of those should pass, and the package's solutions.
+    pub fn all(&self, problem: &Problem) -> anyhow::Result<Chosen> {
         // A chosen path that is also defined under a name runs once, with what is expected of it there.
         let is_defined = |word: &&String| {
             let is_its = |kind: &Kind| matches!(kind, Kind::Program(origin) if origin.path() == Some(&self.folder.join(word)));
@@ -96,9 +96,10 @@ impl Catalogue {
             .map(|name| self.find_in(Path::new(name), &self.folder, None))
             .collect::<anyhow::Result<_>>()?;
         if all.iter().all(|strategy| self.expected(&strategy.name) != Verdict::Accepted) {
-            all.splice(..0, problem.map(|problem| Strategy::built_in(problem.solvers()[0])));
+            all.splice(..0, problem.built_in.map(|problem| Strategy::built_in(problem.solvers()[0])));
         }
-        Ok(all)
+        let solutions = Chosen::solutions(problem, |_| true);
+        Ok(Chosen { strategies: [all, solutions.strategies].concat(), ..solutions })
     }
 
     pub fn expected(&self, name: &str) -> Verdict {
@@ -177,7 +178,7 @@ fn command(Words(words): Words, folder: &Path) -> anyhow::Result<Kind> {
 }
 
 fn solvers<'a>() -> impl Iterator<Item = &'a Solver> {
-    PROBLEMS.into_iter().flat_map(|problem| -> &[Solver] { problem.solvers() })
+    BUILT_IN_PROBLEMS.into_iter().flat_map(|problem| -> &[Solver] { problem.solvers() })
 }
 
 fn built_in(name: &str) -> anyhow::Result<Solver> {

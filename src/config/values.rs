@@ -5,14 +5,12 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Deserializer, de};
 
-use super::PROBLEMS;
-use crate::model::{BuiltInProblem, choose, deserialize_as_typed};
-use crate::strategy::FileIo;
+use crate::model::deserialize_as_typed;
 
 const MOST_JOBS: usize = 1024;
 const MOST_POINTS: f64 = 1e6;
 
-deserialize_as_typed!(Jobs, Points, FileIo, NamedProblem);
+deserialize_as_typed!(Jobs, Points);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Jobs(pub usize);
@@ -41,34 +39,6 @@ impl FromStr for Points {
     fn from_str(text: &str) -> Result<Self, String> {
         let points = text.parse().ok().filter(|points| (0.0..=MOST_POINTS).contains(points));
         points.map(Self).ok_or_else(|| format!("`{text}` is not a number of points from 0 to {MOST_POINTS}"))
-    }
-}
-
-/// `IN:OUT`.
-impl FromStr for FileIo {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let is_name = |name: &str| !matches!(name, "" | "." | "..") && !name.contains(['/', ':', '\0']);
-        match text.split_once(':') {
-            Some((input, output)) if is_name(input) && is_name(output) && input != output => {
-                Ok(Self { input: input.to_owned(), output: output.to_owned() })
-            }
-            _ => Err(format!(
-                "`{text}` is not two different file names without folders, such as sum.in:sum.out"
-            )),
-        }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct NamedProblem(pub &'static dyn BuiltInProblem);
-
-impl FromStr for NamedProblem {
-    type Err = String;
-
-    fn from_str(name: &str) -> Result<Self, String> {
-        choose(name, "a built-in problem", &PROBLEMS.map(|problem| (problem.name(), Self(problem))))
     }
 }
 

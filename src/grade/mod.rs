@@ -19,8 +19,7 @@ use std::path::Path;
 use anyhow::{bail, ensure};
 
 use crate::bundle::Entry;
-use crate::config::Settings;
-use crate::judge::thread_pool;
+use crate::judge::{Setup, thread_pool};
 use crate::model::{BuildError, Group, Note, Purpose, Report, RunError};
 use crate::parallel;
 use crate::program::SourceNote;
@@ -64,13 +63,12 @@ impl Class {
         roster: Option<&Roster>,
         submitted: Option<Submitted>,
         own: &OwnFiles,
-        settings: &Settings,
-        suite: &Suite,
+        setup: Setup<'_>,
         stop: &(dyn Fn() -> bool + Sync),
     ) -> anyhow::Result<Self> {
-        let sorter = Sorter::new(settings, suite, submitted);
+        let sorter = Sorter::new(setup, submitted);
         let mut notes = roster.map(|roster| roster.notes.clone()).unwrap_or_default();
-        let context = Context { roster, cases: suite.names(), languages: &settings.languages };
+        let context = Context { roster, cases: setup.suite.names(), languages: &setup.problem.languages };
         let found = Finder { sorter: &sorter, context }.find(path, own, &mut notes)?;
         ensure!(
             !found.is_empty(),
@@ -86,22 +84,16 @@ impl Class {
             Submission { sender, entries, work }
         };
         let submissions: Vec<Submission> =
-            thread_pool(settings.jobs)?.install(|| parallel::map(parcels, submission));
+            thread_pool(setup.options.jobs)?.install(|| parallel::map(parcels, submission));
         let rows = rows::arrange(submissions, roster, &mut notes);
-        Ok(Self::of_rows(rows, notes, suite))
+        Ok(Self::of_rows(rows, notes, setup.suite))
     }
 
     /// A class of one, who is known by name.
-    pub fn of_one(
-        name: &str,
-        entry: Entry,
-        submitted: Option<Submitted>,
-        settings: &Settings,
-        suite: &Suite,
-    ) -> Self {
-        let (entries, sorter) = (vec![entry.name.clone()], Sorter::new(settings, suite, submitted));
+    pub fn of_one(name: &str, entry: Entry, submitted: Option<Submitted>, setup: Setup<'_>) -> Self {
+        let (entries, sorter) = (vec![entry.name.clone()], Sorter::new(setup, submitted));
         let row = rows::Row { name: name.to_owned(), entries, work: sorter.sort(vec![entry]) };
-        Self::of_rows(vec![row], Vec::new(), suite)
+        Self::of_rows(vec![row], Vec::new(), setup.suite)
     }
 
     fn of_rows(rows: Vec<rows::Row>, notes: Vec<String>, suite: &Suite) -> Self {

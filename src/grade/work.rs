@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::bundle::packing::archive_stem;
 use crate::bundle::{Bundle, Entry};
-use crate::config::Settings;
+use crate::judge::Setup;
 use crate::language::Languages;
 use crate::model::{BuildError, choose, some_of};
 use crate::program::{Origin, SourceNote, notes_on};
@@ -60,9 +60,9 @@ pub struct Sorter<'a> {
 }
 
 impl<'a> Sorter<'a> {
-    pub fn new(settings: &'a Settings, suite: &'a Suite, submitted: Option<Submitted>) -> Self {
-        let submitted = submitted.or(settings.check.is_dialogue().then_some(Submitted::Programs));
-        Self { languages: &settings.languages, suite, submitted, reserved: settings.reserved_names() }
+    pub fn new(Setup { problem, suite, .. }: Setup<'a>, submitted: Option<Submitted>) -> Self {
+        let submitted = submitted.or(problem.check.is_dialogue().then_some(Submitted::Programs));
+        Self { languages: &problem.languages, suite, submitted, reserved: problem.reserved_names() }
     }
 
     /// A program comes before the outputs beside it, which may be no more than the published answers.

@@ -14,8 +14,7 @@ use toml::Value;
 use crate::bundle::Entry;
 use crate::config::{DEFAULT_CASES, DEFAULT_FILE};
 use crate::language::Languages;
-use crate::model::{BuiltInProblem, Limits, Size, Time, some_of};
-use crate::suite::glob_for;
+use crate::model::{BuiltInProblem, Limits, Size, Time, glob_for, some_of};
 use programs::Role;
 use suites::FoundSuite;
 

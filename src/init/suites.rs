@@ -5,10 +5,12 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use super::names_in;
-use crate::kattis::{self, Found};
 use crate::language::Languages;
 use crate::model::SharedSort;
-use crate::suite::{Selection, Suite};
+use crate::options::Selection;
+use crate::package::{self, Found};
+use crate::problem::Problem;
+use crate::suite::Suite;
 
 /// Of several suites, these are preferred to a larger one.
 const USUAL_SUITES: [&str; 4] = ["cases", "tests", "testcases", "data"];
@@ -27,18 +29,18 @@ pub fn find(folder: &Path, languages: &Languages) -> Vec<FoundSuite> {
     let (started, names) = (Instant::now(), names_in(folder));
     let look = |name: &str| {
         let (path, begun) = (folder.join(name), Instant::now());
-        if let Ok(Found::Package(_)) = kattis::find(&path) {
+        if let Ok(Found::Package(_)) = package::find(&path) {
             return Some(FoundSuite { path: name.to_owned(), cases: None });
         }
         let is_late = || begun.elapsed() > PATIENCE[0] || started.elapsed() > PATIENCE[1];
-        let suite = Suite::find(&Selection { path, ..Selection::default() }, &is_late).ok()?;
+        let suite = Suite::find(&Problem::of_suite(path), &Selection::default(), &is_late).ok()?;
         let has_pairs = suite.cases.iter().any(|case| case.answer.is_some());
         let cases = suite.cases.iter().map(|case| case.name.to_string()).collect();
         (has_pairs || (USUAL_SUITES.contains(&name) && !suite.cases.is_empty()))
             .then(|| FoundSuite { path: name.to_owned(), cases: Some(cases) })
     };
     let is_place = |name: &&str| {
-        let is_packed = [".zip", ".kpp"].iter().any(|end| name.to_lowercase().ends_with(end));
+        let is_packed = package::is_archive(name.as_ref());
         is_packed || (folder.join(name).is_dir() && !BUILD_FOLDERS.contains(name))
     };
     let mut places: Vec<&str> = names.iter().map(String::as_str).filter(is_place).collect();

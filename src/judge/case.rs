@@ -8,22 +8,38 @@ use std::time::Duration;
 use anyhow::{Context, anyhow};
 
 use super::cases::OpenCase;
+use super::checkers::Checkers;
 use super::notes::{self, Notes};
-use super::panel::Panel;
 use super::passes::in_passes;
-use super::{refusal, verdict};
-use crate::check::{self, Interaction, Judgement, Jury, Task, is_called};
-use crate::config::Settings;
+use super::{Setup, refusal, verdict};
+use crate::check::{self, Interaction, Judgement, Jury, Task};
 use crate::content::Content;
-use crate::model::{BuildError, CaseResult, Excerpts, Failure, Group, RunError, Score, Size, Stop, Verdict};
-use crate::problem::Rule;
-use crate::process::{Ending, Exit, FOLDER_BYTES, Tried};
-use crate::strategy::{Attempt, Runner, malformed};
+use crate::model::{CaseResult, Excerpts, Failure, RunError, Size, Stop, Verdict};
+use crate::problem::{Rule, is_called};
+use crate::process::{Ending, Exit, FOLDER_BYTES, Retries, Stdio, Tried};
+use crate::strategy::{Allowance, Attempt, Built, Runner, malformed};
 
 pub struct CaseJudge<'a> {
-    pub settings: &'a Settings,
-    pub panel: Result<Panel<'a>, RunError>,
+    pub setup: Setup<'a>,
+    pub retries: &'a Retries,
+    pub checkers: Result<Checkers<'a>, RunError>,
     pub notes: Notes,
+}
+
+/// These conditions may differ from one attempt to the next.
+#[derive(Clone, Copy)]
+pub struct Conditions<'a> {
+    /// The strategy's interactions are recorded in this folder.
+    pub transcripts: Option<&'a Path>,
+    /// The strategy is stopped only after this many times its time limit.
+    pub patience: f64,
+    pub stop: Stop<'a>,
+}
+
+impl<'a> Conditions<'a> {
+    pub fn plain(stop: Stop<'a>) -> Self {
+        Self { transcripts: None, patience: 1.0, stop }
+    }
 }
 
 pub struct Judged {
@@ -61,14 +77,7 @@ impl From<Judgement> for Decided {
 }
 
 impl CaseJudge<'_> {
-    /// `transcripts` is the folder for this strategy's.
-    pub fn judge(
-        &self,
-        runner: &Result<Runner<'_>, BuildError>,
-        case: &OpenCase,
-        transcripts: Option<&Path>,
-        stop: Stop<'_>,
-    ) -> Judged {
+    pub fn judge(&self, runner: &Built<'_>, case: &OpenCase, conditions: Conditions<'_>) -> Judged {
         let Decided {
             judgement: Judgement { verdict, score, remarks, message, .. },
             exit,
@@ -76,7 +85,7 @@ impl CaseJudge<'_> {
             output,
             note,
             remark,
-        } = match self.decide(runner, case, transcripts, stop).and_then(|decided| self.explained(decided)) {
+        } = match self.decide(runner, case, conditions).and_then(|decided| self.explained(decided)) {
             Ok(decided) => decided,
             Err(error) => {
                 return Judged {
@@ -134,7 +143,9 @@ impl CaseJudge<'_> {
             )
             .into());
         }
-        if let Some(what) = self.settings.is_confined().then(|| refusal::behind(*verdict, exit)).flatten() {
+        if let Some(what) =
+            self.setup.options.is_confined().then(|| refusal::behind(*verdict, exit)).flatten()
+        {
             let remark = decided.remark.insert(format!("the sandbox refused {what}"));
             *message = format!("{message}\n{remark}");
         }
@@ -144,11 +155,11 @@ impl CaseJudge<'_> {
     /// The notes that follow from a result, whether it is new or remembered.
     pub fn take_notes(&self, case: &OpenCase, result: &CaseResult) {
         let is_against_nothing = result.verdict == Verdict::WrongAnswer
-            && self.settings.check.jury().next().is_none()
+            && !self.setup.problem.check.has_programs()
             && case.answer.as_ref().is_some_and(|answer| answer.len() == 0);
         let answer_bytes = case.answer.as_ref().map_or(0, Content::len);
-        let is_too_long = self.settings.limits.output.is_some_and(|most| answer_bytes > most)
-            && !self.settings.check.is_dialogue();
+        let is_too_long = self.setup.problem.limits.output.is_some_and(|most| answer_bytes > most)
+            && !self.setup.problem.check.is_dialogue();
         for (is_so, note) in [
             (is_too_long, notes::LONG_ANSWER),
             (case.was_cleaned && result.cpu.is_some(), notes::CLEANED),
@@ -162,17 +173,17 @@ impl CaseJudge<'_> {
 
     fn decide(
         &self,
-        runner: &Result<Runner<'_>, BuildError>,
+        runner: &Built<'_>,
         case: &OpenCase,
-        transcripts: Option<&Path>,
-        stop: Stop<'_>,
+        conditions: Conditions<'_>,
     ) -> Result<Decided, RunError> {
+        let Conditions { transcripts, stop, .. } = conditions;
         if stop() {
             return Err(RunError::Stopped);
         }
         // A built-in finds this out as it reads. A program would be blamed for it.
         if let Some(problem) =
-            self.settings.problem_of_cases.filter(|_| !matches!(runner, Ok(Runner::BuiltIn(..))))
+            self.setup.problem.built_in.filter(|_| !matches!(runner, Ok(Runner::BuiltIn(..))))
             && let Some(cause) = case.malformation.get_or_init(|| match case.input.bytes() {
                 Ok(input) => problem.malformation(&input),
                 Err(error) => Some(error.to_string()),
@@ -180,14 +191,17 @@ impl CaseJudge<'_> {
         {
             return Err(malformed(cause));
         }
-        let (panel, runner) = match self.prepared(runner) {
-            Ok(prepared) => prepared,
+        let runner = match self.ready(runner) {
+            Ok(runner) => runner,
             Err(Failure { verdict, message }) => {
                 return Ok(Judgement::failed(verdict, verdict::brief(&message)).into());
             }
         };
         let once = |task: Task<'_>, pass: usize| {
-            let Some(interactor) = &panel.interactor else { return self.run(runner, &case.name, task, stop) };
+            let Some(interactor) = self.checkers.as_ref().ok().and_then(|built| built.interactor.as_ref())
+            else {
+                return self.run(runner, &case.name, task, conditions);
+            };
             let pass = if pass > 1 { format!(".pass{pass}") } else { String::new() };
             let name = || format!("{}{pass}.interaction", case.name.replace("../", "__/"));
             self.interact(
@@ -195,10 +209,10 @@ impl CaseJudge<'_> {
                 interactor,
                 task,
                 transcripts.map(|folder| folder.join(name())).as_deref(),
-                stop,
+                conditions,
             )
         };
-        match (self.settings.check.passes, runner) {
+        match (self.setup.problem.check.passes, runner) {
             (1, _) => once(case.task(), 1),
             (_, Runner::Outputs(_)) => {
                 Err(anyhow!("ready outputs cannot answer a multi-pass problem").into())
@@ -207,12 +221,10 @@ impl CaseJudge<'_> {
         }
     }
 
-    /// The programs that a case needs, or the verdict and the words of the first that could not be prepared.
-    pub fn prepared<'c, 'r>(
-        &'c self,
-        runner: &'c Result<Runner<'r>, BuildError>,
-    ) -> Result<(&'c Panel<'c>, &'c Runner<'r>), Failure> {
-        Ok((self.panel.as_ref().map_err(Clone::clone)?, runner.as_ref().map_err(Clone::clone)?))
+    /// Fails if the strategy did not build, or if one of the programs that check it did not.
+    pub fn ready<'c, 'r>(&self, runner: &'c Built<'r>) -> Result<&'c Runner<'r>, Failure> {
+        self.checkers.as_ref().map_err(Clone::clone)?;
+        Ok(runner.as_ref().map_err(Clone::clone)?)
     }
 
     fn run(
@@ -220,8 +232,9 @@ impl CaseJudge<'_> {
         runner: &Runner<'_>,
         name: &Arc<str>,
         task: Task<'_>,
-        stop: Stop<'_>,
+        conditions: Conditions<'_>,
     ) -> Result<Decided, RunError> {
+        let stop = conditions.stop;
         let limits = runner.limits();
         let output_limit = limits.output_for(task.answer.map_or(0, Content::len));
         if let Runner::Outputs(outputs) = runner {
@@ -233,7 +246,8 @@ impl CaseJudge<'_> {
                 Err(Failure { verdict, message }) => Judgement::failed(verdict, message).into(),
             });
         }
-        let Answered { output, failure, exit, retried } = self.answer(runner, task, output_limit, stop)?;
+        let Answered { output, failure, exit, retried } =
+            self.answer(runner, task, output_limit, conditions)?;
         let only_exit_code_is_wrong = || {
             let is_right = || {
                 self.check(task, &output, stop)
@@ -260,7 +274,7 @@ impl CaseJudge<'_> {
 
     pub fn solve(&self, runner: &Runner<'_>, task: Task<'_>, stop: Stop<'_>) -> Result<Content, Failure> {
         let Answered { output, failure, .. } =
-            self.answer(runner, task, runner.limits().output_for(0), stop)?;
+            self.answer(runner, task, runner.limits().output_for(0), Conditions::plain(stop))?;
         failure.map_or(Ok(output), Err)
     }
 
@@ -269,11 +283,21 @@ impl CaseJudge<'_> {
         runner: &Runner<'_>,
         task: Task<'_>,
         output_limit: u64,
-        stop: Stop<'_>,
+        Conditions { patience, stop, .. }: Conditions<'_>,
     ) -> Result<Answered, RunError> {
         let limits = runner.limits();
-        let Tried { result: attempt, retried } = self.settings.retries.run(
-            || if stop() { Err(RunError::Stopped) } else { runner.run(task, output_limit, stop) },
+        let Tried { result: attempt, retried } = self.retries.run(
+            || {
+                if stop() {
+                    Err(RunError::Stopped)
+                } else {
+                    runner.run(
+                        task,
+                        Allowance { output: output_limit, patience, grace: Duration::ZERO },
+                        stop,
+                    )
+                }
+            },
             |attempt| attempt.as_ref().is_ok_and(|attempt| verdict::is_doubtful(&attempt.exit, &limits)),
         );
         let Attempt { exit, output } = attempt?;
@@ -289,21 +313,29 @@ impl CaseJudge<'_> {
         interactor: &Jury<'_>,
         task: Task<'_>,
         transcript: Option<&Path>,
-        stop: Stop<'_>,
+        Conditions { patience, stop, .. }: Conditions<'_>,
     ) -> Result<Decided, RunError> {
         let limits = runner.limits();
-        // A package promises its interactor a time of its own, which a second try lets the solver wait out.
+        // A second try lets the solver wait out the time that the interactor is promised.
         let grace = Cell::new(Duration::ZERO);
         let is_doubtful = |interaction: &Interaction| {
-            if task.spec.are_a_packages() && verdict::was_kept_waiting(interaction, &limits) {
+            if self.setup.problem.check.waits_for_interactor
+                && verdict::was_kept_waiting(interaction, &limits)
+            {
                 grace.set(interactor.program.limits.time);
             }
             verdict::is_doubtful_interaction(interaction, &limits)
         };
-        let Tried { result: interaction, retried } = self.settings.retries.run(
+        let Tried { result: interaction, retried } = self.retries.run(
             || {
-                let solver =
-                    |input, output, stop: Stop<'_>| runner.talk(task, (input, output), grace.get(), stop);
+                let solver = |input, output, stop: Stop<'_>| {
+                    runner.talk(
+                        task,
+                        Stdio::Piped { input, output },
+                        Allowance { output: 0, patience, grace: grace.get() },
+                        stop,
+                    )
+                };
                 check::interact(interactor, task, solver, transcript, stop)
             },
             |interaction| interaction.as_ref().is_ok_and(is_doubtful),
@@ -316,7 +348,7 @@ impl CaseJudge<'_> {
         let output = output.unwrap_or_default();
         let mut note = None;
         let has_answer = task.answer.is_some_and(|answer| answer.len() > 0);
-        let has_checker = !self.settings.check.checkers.is_empty();
+        let has_checker = !self.setup.problem.check.checkers.is_empty();
         if judgement.score > 0.0 && (has_checker || (has_answer && output.len() > 0)) {
             let checked = self.check(task, &output, stop)?;
             if checked.score < judgement.score {
@@ -331,22 +363,13 @@ impl CaseJudge<'_> {
         Ok(Decided { judgement, exit: solver, retried, output: None, note, remark: None })
     }
 
-    pub fn score(&self, cases: &mut [CaseResult], groups: &[Group], stop: Stop<'_>) -> Score {
-        match self.panel.as_ref().ok().and_then(|panel| panel.grader.as_ref()) {
-            Some(grader) => {
-                super::score(cases, groups, Some(&|flags, parts| grader.grade(flags, parts, stop)))
-            }
-            None => super::score(cases, groups, None),
-        }
-    }
-
     fn rule(&self, task: Task<'_>) -> Rule {
-        task.spec.rule.unwrap_or(self.settings.check.rule)
+        task.spec.rule.unwrap_or(self.setup.problem.check.rule)
     }
 
     /// Of several checkers, each must be content, and the one that gives the least decides.
     pub fn check(&self, task: Task<'_>, output: &Content, stop: Stop<'_>) -> Result<Judgement, RunError> {
-        let checkers = self.panel.as_ref().map_err(Clone::clone)?.checkers.iter();
+        let checkers = self.checkers.as_ref().map_err(Clone::clone)?.checkers.iter();
         let is_asked = |checker: &&Jury<'_>| {
             task.spec.only_checker.as_ref().is_none_or(|name| is_called(&checker.path, name))
         };
@@ -356,7 +379,7 @@ impl CaseJudge<'_> {
                 jury_run.as_ref().is_ok_and(|jury_run| jury_run.finished.exit.was_starved())
             };
             let Tried { result: jury_run, .. } =
-                self.settings.retries.run(|| checker.check(task, output, stop), was_starved);
+                self.retries.run(|| checker.check(task, output, stop), was_starved);
             let judgement = checker.judgement(&jury_run?, false)?;
             if judgement.verdict == Verdict::WrongAnswer {
                 return Ok(judgement);

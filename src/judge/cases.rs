@@ -6,18 +6,19 @@ use std::sync::{Arc, LazyLock, OnceLock};
 
 use anyhow::{Context, ensure};
 
-use crate::check::{CaseSpec, JuryFile, Pass, Task};
-use crate::config::Settings;
+use super::Setup;
+use crate::check::{JuryFile, Pass, Task};
 use crate::content::Content;
-use crate::model::{Case, CaseFile, Digest, SharedSort, Stop, SuiteRecord};
+use crate::model::{Case, CaseFile, CaseId, Digest, Shard, SharedSort, Stop, SuiteRecord};
 use crate::parallel;
-use crate::problem::Mode;
+use crate::problem::{CaseSpec, Mode, NamedFile, Problem, identity};
 use crate::suite::Suite;
 
 pub struct Cases<'a> {
-    settings: &'a Settings,
-    pub suite: &'a Suite,
-    /// Empty unless the settings want them.
+    problem: &'a Problem,
+    shard: Option<Shard>,
+    suite: &'a Suite,
+    /// This is empty unless the run takes digests.
     digests: Vec<OnceLock<Digest>>,
 }
 
@@ -36,11 +37,11 @@ pub struct OpenCase {
 
 impl OpenCase {
     pub fn task(&self) -> Task<'_> {
-        static NO_TERMS: LazyLock<CaseSpec> = LazyLock::new(CaseSpec::default);
+        static NO_SPEC: LazyLock<CaseSpec> = LazyLock::new(CaseSpec::default);
         Task {
             input: JuryFile { content: &self.input, path: self.input_path.as_deref() },
             answer: self.answer.as_ref(),
-            spec: self.spec.as_deref().unwrap_or_else(|| &NO_TERMS),
+            spec: self.spec.as_deref().unwrap_or_else(|| &NO_SPEC),
             files: &self.files,
             pass: Pass::Only,
         }
@@ -48,16 +49,16 @@ impl OpenCase {
 }
 
 impl<'a> Cases<'a> {
-    pub fn new(settings: &'a Settings, suite: &'a Suite) -> Self {
-        let count = if settings.digests { suite.cases.len() } else { 0 };
-        Self { settings, suite, digests: vec![OnceLock::new(); count] }
+    pub fn new(Setup { problem, options, suite }: Setup<'a>) -> Self {
+        let count = if options.digests { suite.cases.len() } else { 0 };
+        Self { problem, shard: options.selection.shard, suite, digests: vec![OnceLock::new(); count] }
     }
 
-    pub fn open(&self, index: usize) -> anyhow::Result<OpenCase> {
-        let (case, check) = (&self.suite.cases[index], &self.settings.check);
+    pub fn open(&self, id: CaseId) -> anyhow::Result<OpenCase> {
+        let (case, check) = (&self.suite.cases[id], &self.problem.check);
         let (input, answer) = self.read(case)?;
         let path = || self.suite.path_of(case.input);
-        if let Some(known) = self.digests.get(index) {
+        if let Some(known) = self.digests.get(id.0) {
             let digest =
                 self.digest_of(case, &input, answer.as_ref()).with_context(|| self.unreadable(case.input))?;
             ensure!(
@@ -72,30 +73,28 @@ impl<'a> Cases<'a> {
             path().display()
         );
         let mut open = self
-            .under(self.suite.spec(case), case.name.clone(), input)
+            .with_spec(self.suite.spec(case), case.name.clone(), input)
             .with_context(|| self.unreadable(case.input))?;
         if let Some((answer, file)) = answer.zip(case.answer) {
             self.set_answer(&mut open, answer).with_context(|| self.unreadable(file))?;
         }
-        let is_on_disk = self.has_jury() && !open.was_cleaned && !self.suite.is_archive();
+        let is_on_disk = self.problem.check.has_programs() && !open.was_cleaned && !self.suite.is_archive();
         open.input_path = is_on_disk.then(|| std::path::absolute(path()).ok()).flatten();
         Ok(open)
     }
 
-    /// A case that has no answer yet.
+    /// Opens an input that is in no suite. It gets the last listed case's spec, which is the likeliest to allow the most.
     pub fn of_input(&self, name: Arc<str>, input: Content) -> io::Result<OpenCase> {
-        let roll = self.settings.selection.roll.as_ref();
-        self.under(roll.and_then(|roll| roll.terms_of_new_inputs()), name, input)
+        self.with_spec(self.problem.cases.listed().last().map(|case| &case.spec), name, input)
     }
 
-    /// The same under a package's terms, if any.
-    pub fn under(
+    pub fn with_spec(
         &self,
         spec: Option<&Arc<CaseSpec>>,
         name: Arc<str>,
         mut input: Content,
     ) -> io::Result<OpenCase> {
-        let was_cleaned = !self.settings.raw_input && self.clean(&mut input)?;
+        let was_cleaned = !self.problem.raw_input && self.clean(&mut input)?;
         let files = spec.iter().flat_map(|spec| &spec.files);
         Ok(OpenCase {
             name,
@@ -105,7 +104,7 @@ impl<'a> Cases<'a> {
             was_cleaned,
             spec: spec.cloned(),
             files: files
-                .map(|(name, path)| Ok((name.clone(), Content::open(path)?)))
+                .map(|NamedFile { name, path }| Ok((name.clone(), Content::open(path)?)))
                 .collect::<io::Result<_>>()?,
             malformation: OnceLock::new(),
         })
@@ -113,7 +112,7 @@ impl<'a> Cases<'a> {
 
     /// The built-in comparisons read an answer in their own ways. The problem's own programs get clean text.
     pub fn set_answer(&self, case: &mut OpenCase, mut answer: Content) -> io::Result<()> {
-        if self.has_jury() {
+        if self.problem.check.has_programs() {
             self.clean(&mut answer)?;
         }
         case.answer = Some(answer);
@@ -123,16 +122,12 @@ impl<'a> Cases<'a> {
     /// Answers whether that changed anything.
     fn clean(&self, content: &mut Content) -> io::Result<bool> {
         // Where an output must match byte for byte, so may a last line that it repeats.
-        let ends_lines = self.has_jury() || self.settings.check.rule.mode != Mode::Exact;
+        let ends_lines = self.problem.check.has_programs() || self.problem.check.rule.mode != Mode::Exact;
         Ok(content.convert(Content::cleaned)? | (ends_lines && content.convert(Content::ended)?))
     }
 
-    fn has_jury(&self) -> bool {
-        self.settings.check.jury().next().is_some()
-    }
-
-    pub fn known_digest(&self, index: usize) -> Option<Digest> {
-        self.digests.get(index)?.get().copied()
+    pub fn known_digest(&self, id: CaseId) -> Option<Digest> {
+        self.digests.get(id.0)?.get().copied()
     }
 
     /// Takes the digests of the cases that have not been opened.
@@ -150,7 +145,7 @@ impl<'a> Cases<'a> {
     pub fn record(&self, check_digest: Digest, stop: Stop<'_>) -> SuiteRecord {
         self.digest_all(stop);
         let Suite { cases, other_shards, groups, .. } = self.suite;
-        let case_digests: Vec<_> = (0..cases.len()).map(|index| self.known_digest(index)).collect();
+        let case_digests: Vec<_> = self.suite.ids().map(|id| self.known_digest(id)).collect();
         let others: Vec<_> = parallel::map(other_shards, |case| self.digest(case, stop));
         let case = |index: usize| match index.checked_sub(cases.len()) {
             Some(index) => (&other_shards[index].name, others[index]),
@@ -168,7 +163,7 @@ impl<'a> Cases<'a> {
         SuiteRecord {
             digest: Digest::of(all.iter().map(part)),
             check_digest,
-            shard: self.settings.selection.shard,
+            shard: self.shard,
             cases: all.len(),
             case_digests,
             groups: groups.clone(),
@@ -183,7 +178,7 @@ impl<'a> Cases<'a> {
 
     fn digest_of(&self, case: &Case, input: &Content, answer: Option<&Content>) -> io::Result<Digest> {
         let (input, answer) = (input.digest()?, answer.map(Content::digest).transpose()?);
-        let spec = self.suite.spec(case).map(|spec| spec.digest()).transpose()?;
+        let spec = self.suite.spec(case).map(|spec| digest_of_spec(spec)).transpose()?;
         Ok(Digest::of([input].into_iter().chain(answer).chain(spec).map(Digest::bytes)))
     }
 
@@ -195,4 +190,9 @@ impl<'a> Cases<'a> {
     fn unreadable(&self, file: CaseFile) -> String {
         format!("cannot read {}", self.suite.path_of(file).display())
     }
+}
+
+fn digest_of_spec(spec: &CaseSpec) -> io::Result<Digest> {
+    let files = spec.files.iter().map(|file| Content::open(&file.path)?.digest());
+    Ok(identity::of_case_spec(spec, &files.collect::<io::Result<Vec<_>>>()?))
 }

@@ -1,50 +1,71 @@
-//! The engine: prepares each strategy, runs it on each case in parallel, and gathers the report.
+//! The engine. It judges in three steps, and each gives the type that the next one takes:
+//!
+//! 1. A [`Workspace`] sets up what builds and runs share: the launchers and the sandbox.
+//! 2. A [`SuiteRun`] builds the problem's programs and the strategies, and loads any cached results.
+//! 3. [`SuiteRun::judge`] runs each strategy on each case in parallel, and gives the report.
+//!
+//! The [`Engine`] is what step 2 built. Commands that have no suite, or more to try, run single cases on it.
 
 mod case;
 mod cases;
-mod entrant;
-mod judging;
-mod memory;
+mod checkers;
+mod engine;
 mod notes;
-mod panel;
 mod passes;
 mod refusal;
+mod result_cache;
 mod score;
+mod skipped;
 mod slow_cases;
+mod strategy_run;
+mod suite_run;
+#[cfg(test)]
+mod tests;
 mod time_limit;
-mod unwanted;
+mod validators;
 mod verdict;
 mod workspace;
 
-use crate::config::Settings;
-use crate::model::{CaseResult, Report, Stop};
+use crate::model::{CaseResult, Report, Stop, StrategyId};
+use crate::options::RunOptions;
+use crate::problem::Problem;
 use crate::strategy::Strategy;
 use crate::suite::Suite;
 pub use case::Judged;
 pub use cases::OpenCase;
-pub use judging::Judging;
+pub use engine::Engine;
 pub use score::score;
-pub use time_limit::settle_time_limit;
+pub use strategy_run::Pace;
+pub use suite_run::{JudgedSuite, SuiteRun};
+pub use time_limit::derive_time_limit;
+pub use validators::Validators;
 pub use verdict::fault;
 pub use workspace::{Workspace, thread_pool};
 
-/// What a progress display is told. `run` is an index into the strategies.
+/// A setup says what to judge on, and how. A command without cases gives an empty suite.
+#[derive(Clone, Copy)]
+pub struct Setup<'a> {
+    pub problem: &'a Problem,
+    pub options: &'a RunOptions,
+    pub suite: &'a Suite,
+}
+
+/// Progress displays follow these events.
 #[derive(Clone, Copy, Debug)]
 pub enum Event<'a> {
-    Prepared { run: usize },
-    Judged { run: usize, result: &'a CaseResult },
+    Built { strategy: StrategyId },
+    Judged { strategy: StrategyId, result: &'a CaseResult },
 }
 
 pub type Observe<'a> = &'a (dyn Fn(Event<'_>) + Sync);
 
-/// The whole of it, for a command that needs its programs no longer.
+/// Takes all three steps, for a command that needs only the report.
 pub fn judge(
-    settings: &Settings,
-    suite: &Suite,
+    setup: Setup<'_>,
     strategies: &[Strategy],
     observe: Observe<'_>,
     stop: Stop<'_>,
 ) -> anyhow::Result<Report> {
-    let workspace = Workspace::new(settings, suite, strategies)?;
-    Ok(Judging::prepare(&workspace, observe, stop)?.judge_suite(observe, stop))
+    let workspace = Workspace::new(setup, strategies)?;
+    Ok(SuiteRun::build(&workspace, observe, stop)?.judge(observe, stop).report)
 }

@@ -4,7 +4,8 @@
 //! groups is a lone root that is worth 100.
 
 use crate::model::{
-    CaseResult, Failure, Grade, Grading, Group, GroupResult, RunError, Score, Scoring, SharedSort, Verdict,
+    CaseId, CaseResult, Failure, Grade, Grading, Group, GroupResult, RunError, Score, Scoring, SharedSort,
+    Verdict,
 };
 
 /// A grader is a problem's own program that grades a group, from the group's flags and its parts' grades.
@@ -35,14 +36,14 @@ pub fn score(cases: &mut [CaseResult], groups: &[Group], grader: Option<Grader<'
 fn implied_root(groups: &[Group], cases: usize) -> Group {
     let sum = Group { scoring: Scoring::Sum, ..Group::default() };
     if groups.is_empty() {
-        return Group { points: 100.0, members: (0..cases).collect(), size: cases, ..sum };
+        return Group { points: 100.0, members: CaseId::all(cases).collect(), size: cases, ..sum };
     }
     Group { points: groups.iter().map(|group| group.points).sum(), grading: Some(Grading::default()), ..sum }
 }
 
 #[derive(Clone, Copy)]
 enum Part {
-    Case(usize),
+    Case(CaseId),
     Group(usize),
     /// It stands for the group's cases that were not selected.
     Unselected,
@@ -100,7 +101,7 @@ impl Tree<'_> {
         let (group, root) = (self.groups[index], self.groups.len() - 1);
         let inner =
             Vec::from_iter((0..root).filter(|&other| self.groups[other].parent().unwrap_or(root) == index));
-        let is_own = |case: &&usize| {
+        let is_own = |case: &&CaseId| {
             inner.iter().all(|&other| self.groups[other].members.binary_search(case).is_err())
         };
         let mut parts = Vec::from_iter(group.members.iter().filter(is_own).map(|&case| Part::Case(case)));
@@ -108,8 +109,8 @@ impl Tree<'_> {
         parts.extend(inner.iter().map(|&other| Part::Group(other)));
         parts.extend((held < group.size).then_some(Part::Unselected));
         parts.order_by_key(|part| match *part {
-            Part::Case(case) => case,
-            Part::Group(other) => self.groups[other].members.first().copied().unwrap_or(usize::MAX),
+            Part::Case(case) => case.0,
+            Part::Group(other) => self.groups[other].members.first().map_or(usize::MAX, |case| case.0),
             Part::Unselected => usize::MAX,
         });
         parts
@@ -157,7 +158,7 @@ impl Tree<'_> {
 
     fn give_up(&mut self, group: &Group, Failure { verdict, message }: Failure) -> Grade {
         let last = group.members.iter().rev().find(|&&case| self.cases[case].verdict != Verdict::Skipped);
-        if let Some(case) = last.map(|&case| &mut self.cases[case]) {
+        if let Some(case) = last.map(|&case| &mut self.cases[case.0]) {
             case.message =
                 format!("got {}, but the group {} cannot be scored: {message}", case.verdict, group.name);
             (case.verdict, case.score) = (verdict, 0.0);
@@ -216,7 +217,7 @@ mod tests {
             points,
             scoring,
             requires: requires.into(),
-            members: members.into(),
+            members: members.iter().copied().map(CaseId).collect(),
             size: members.len(),
             ..Group::default()
         }

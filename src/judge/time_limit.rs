@@ -1,131 +1,165 @@
-//! Finds the time limit of a package that gives none, from the submissions that must not be too slow.
+//! Derives the time limit of a package that gives none, from the solutions that must not be too slow.
 //!
-//! It is remembered until the package changes, so that results stay comparable and a later run costs nothing more.
+//! The limit is cached until the package changes, so that results stay comparable and a later run costs nothing more.
 
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use walkdir::WalkDir;
 
-use super::{Event, Judging, Observe, Workspace};
-use crate::config::{Packaged, Reuse, Settings};
-use crate::model::{Digest, Limits, Note, NoteKind, Status, Stop, Time, Verdict, unless_stopped};
+use super::{Event, Observe, Setup, SuiteRun, Workspace};
+use crate::model::{
+    CaseId, Digest, Limits, Note, NoteKind, Status, Stop, StrategyId, Time, Verdict, unless_stopped,
+};
+use crate::options::{Reuse, RunOptions, Selection};
+use crate::problem::{Problem, TimeLimit};
+use crate::program::Stamp;
 use crate::store::Memo;
-use crate::suite::{Selection, Suite};
+use crate::strategy::Chosen;
+use crate::suite::Suite;
 
-#[derive(Clone, Serialize, Deserialize)]
-pub struct TimeLimit {
-    pub time: Duration,
+pub struct DerivedLimit {
+    time: Duration,
     pub note: Note,
 }
 
-fn memo(settings: &Settings, packaged: &Packaged) -> (Memo, Digest) {
-    let Settings { languages, limits, .. } = settings;
-    let state = (
-        packaged.package.stamp(),
-        &packaged.runnable(settings).names,
-        packaged.conventions.prefers_pypy && which::which("pypy3").is_ok(),
-        Vec::from_iter(languages.iter()),
-        limits.memory,
-    );
-    (Memo::about("time-limits", &settings.selection.path), Digest::cache_key(&state))
+#[derive(Serialize, Deserialize)]
+struct Cached {
+    key: Digest,
+    time: Duration,
+    reason: String,
 }
 
-/// Does nothing unless the settings leave the limit open.
-pub fn settle_time_limit(settings: &mut Settings, status: Status<'_>, stop: Stop<'_>) -> anyhow::Result<()> {
-    let Some(packaged) = settings.package.clone().filter(|_| settings.is_time_open) else { return Ok(()) };
-    let (memo, state) = memo(settings, &packaged);
-    let known = memo
-        .read::<Option<(Digest, TimeLimit)>>()
-        .filter(|(known, _)| *known == state && settings.reuse != Reuse::Fresh);
-    let limit = match known {
-        Some((_, limit)) => limit,
+impl From<Cached> for DerivedLimit {
+    fn from(Cached { time, reason, .. }: Cached) -> Self {
+        Self { time, note: Note { kind: NoteKind::TimeLimit, text: reason } }
+    }
+}
+
+fn memo(problem: &Problem) -> Memo {
+    Memo::about("time-limits", &problem.cases.path)
+}
+
+fn cache_key(problem: &Problem, depends_on: &[PathBuf]) -> Digest {
+    let files = depends_on.iter().flat_map(|path| WalkDir::new(path).follow_links(true).sort_by_file_name());
+    Digest::cache_key(&(
+        Vec::from_iter(files.flatten().map(|file| Stamp::of(file.into_path()))),
+        Vec::from_iter(
+            Chosen::solutions(problem, |_| true).strategies.into_iter().map(|strategy| strategy.name),
+        ),
+        problem.conventions().is_some_and(|conventions| conventions.prefers_pypy)
+            && which::which("pypy3").is_ok(),
+        Vec::from_iter(problem.languages.iter()),
+        problem.limits.memory,
+    ))
+}
+
+/// Returns the problem with a fixed time limit, which it may have had already.
+pub fn derive_time_limit(
+    problem: &Problem,
+    options: &RunOptions,
+    status: Status<'_>,
+    stop: Stop<'_>,
+) -> anyhow::Result<Problem> {
+    let TimeLimit::FromSolutions { depends_on, .. } = &problem.limits.time else {
+        return Ok(problem.clone());
+    };
+    let cases = problem.cases.listed();
+    let timed =
+        Chosen::solutions(problem, |solution| cases.iter().any(|case| solution.must_be_in_time(&case.name)));
+    let cached = memo(problem).read::<Option<Cached>>();
+    let limit = match cached
+        .filter(|cached| options.reuse != Reuse::Fresh && cached.key == cache_key(problem, depends_on))
+    {
+        Some(cached) => cached.into(),
         None => {
             status("Timing the package's submissions, for its time limit".to_owned());
-            let Selection { path, roll, .. } = settings.selection.clone();
-            let selection = Selection { path, roll, ..Selection::default() };
-            let mut plain = Settings {
-                selection,
-                sanitize: false,
-                fail_fast: false,
-                reuse: Reuse::Never,
-                ..settings.clone()
-            };
-            (plain.check.transcript, plain.file_io, plain.inputs.are_checked) = (None, None, false);
-            let suite = Suite::find(&plain.selection, stop)?;
-            let strategies = plain.submissions(|submission| {
-                suite.cases.iter().any(|case| submission.must_be_in_time(&case.name))
-            });
-            let workspace = Workspace::new(&plain, &suite, &strategies)?;
-            let mut judging = Judging::prepare(&workspace, &|_| {}, stop)?;
-            unless_stopped(judging.ensure_panel())?;
-            judging.find_time_limit(&packaged, &|_| {}, stop)
+            let problem = &Problem { groups: Default::default(), file_io: None, ..problem.clone() };
+            let RunOptions { jobs, sandbox, sandbox_read, secrets, .. } = options.clone();
+            let options = &RunOptions { jobs, sandbox, sandbox_read, secrets, ..RunOptions::default() };
+            let suite = &Suite::find(problem, &Selection::default(), stop)?;
+            let workspace = Workspace::new(Setup { problem, options, suite }, &timed.strategies)?;
+            let run = SuiteRun::build(&workspace, &|_| {}, stop)?;
+            unless_stopped(run.engine.ensure_checkers())?;
+            run.time_solutions(depends_on, &|_| {}, stop)
         }
     };
-    (settings.limits.time, settings.is_time_open) = (limit.time, false);
-    settings.check.notes.push(limit.note);
-    Ok(())
+    let notes = problem.notes.iter().cloned().chain([limit.note]).chain(timed.notes).collect();
+    Ok(Problem { notes, ..problem.clone().with_time_limit(limit.time) })
 }
 
-impl Judging<'_> {
-    /// Judges the submissions on the cases that they must pass in time, and holds all else to the limit that this gives.
-    pub fn find_time_limit(
-        &mut self,
-        packaged: &Packaged,
-        observe: Observe<'_>,
-        stop: Stop<'_>,
-    ) -> TimeLimit {
-        let Workspace { settings, suite, strategies, .. } = *self.workspace;
-        let submissions: Vec<_> = strategies.iter().map(|strategy| packaged.submission(strategy)).collect();
-        // One that never ends would cost the provisional limit on every case.
-        let is_lost: Vec<AtomicBool> = strategies.iter().map(|_| false.into()).collect();
-        let is_wanted = |run: usize, index: usize| {
-            !is_lost[run].load(Relaxed)
-                && submissions[run].is_some_and(|ours| ours.must_be_in_time(&suite.cases[index].name))
+impl SuiteRun<'_> {
+    /// Holds every strategy to a derived limit, if the problem has none. The results so far are kept.
+    pub(super) fn derive_time_limit(&mut self, observe: Observe<'_>, stop: Stop<'_>) -> Option<DerivedLimit> {
+        let TimeLimit::FromSolutions { provisional, depends_on } = &self.engine.setup().problem.limits.time
+        else {
+            return None;
+        };
+        let derived = self.time_solutions(depends_on, observe, stop);
+        for (runner, run) in self.engine.runners.iter_mut().zip(&mut self.runs) {
+            let Ok(limits) = runner.as_mut().map(|runner| runner.limits_mut()) else { continue };
+            // The allowance for the strategy's language stays.
+            limits.time = derived.time.mul_f64(limits.time.div_duration_f64(*provisional));
+            run.forget_results_past(limits.wall());
+        }
+        self.engine.limits.time = derived.time;
+        Some(derived)
+    }
+
+    /// Judges the solutions on the cases that they must pass in time, under the provisional limit.
+    fn time_solutions(&self, depends_on: &[PathBuf], observe: Observe<'_>, stop: Stop<'_>) -> DerivedLimit {
+        let (Setup { problem, suite, .. }, strategies) =
+            (self.engine.setup(), self.engine.workspace.strategies);
+        let solutions = Vec::from_iter(strategies.iter().map(|strategy| strategy.solution(problem)));
+        // A solution that never ends would cost the provisional limit on every case.
+        let has_timed_out = Vec::from_iter(strategies.iter().map(|_| AtomicBool::new(false)));
+        let is_wanted = |strategy: StrategyId, case: CaseId| {
+            !has_timed_out[strategy].load(Relaxed)
+                && solutions[strategy].is_some_and(|ours| ours.must_be_in_time(&suite.cases[case].name))
         };
         let observe = |event: Event<'_>| {
-            if let Event::Judged { run, result } = event {
-                is_lost[run].fetch_or(result.verdict == Verdict::TimeLimit, Relaxed);
+            if let Event::Judged { strategy, result } = event {
+                has_timed_out[strategy].fetch_or(result.verdict == Verdict::TimeLimit, Relaxed);
             }
             observe(event);
         };
-        self.judge_where(&is_wanted, &Vec::from_iter(0..suite.cases.len()), &observe, stop);
+        self.judge_where(&is_wanted, &Vec::from_iter(suite.ids()), &observe, stop);
 
-        let provisional = settings.limits.time;
-        let timed = self.entrants.iter().zip(strategies).flat_map(|(entrant, strategy)| {
-            let allowance = entrant.limits().time.div_duration_f64(provisional);
-            let results = (0..suite.cases.len()).filter_map(|index| entrant.result(index));
+        let provisional = problem.limits().time;
+        let times = StrategyId::all(strategies.len()).flat_map(|strategy| {
+            let allowance =
+                self.engine.limits(&self.engine.runners[strategy]).time.div_duration_f64(provisional);
+            let results = suite.ids().filter_map(move |case| self.runs[strategy].fresh_result(case));
             let in_time = results.filter(|result| result.verdict != Verdict::TimeLimit);
             in_time.filter_map(move |result| {
-                Some((result.cpu?.div_f64(allowance), &strategy.name, &result.name))
+                Some((result.cpu?.div_f64(allowance), &strategies[strategy].name, &result.name))
             })
         });
-        let slowest = timed.max().filter(|_| !stop());
-        let limit = match slowest {
-            Some((slowest, name, case)) => {
-                let time = packaged.package.timing.limit_for(slowest);
-                let taken = Duration::from_millis(slowest.as_micros().div_ceil(1000) as u64);
-                let note =
-                    format!("the time limit is {}, since {name} takes {taken:?} on {case}", Time(time));
-                TimeLimit { time, note: Note { kind: NoteKind::TimeLimit, text: note } }
+        match times.max().zip(problem.package.as_ref()) {
+            _ if stop() => {
+                DerivedLimit { time: provisional, note: Note::info("no time limit had been found yet") }
             }
-            None if stop() => {
-                TimeLimit { time: provisional, note: Note::info("no time limit had been found yet") }
+            Some(((slowest, name, case), package)) => {
+                let time = package.margins.limit_for(slowest);
+                let taken = Duration::from_millis(slowest.as_micros().div_ceil(1000) as u64);
+                let reason =
+                    format!("the time limit is {}, since {name} takes {taken:?} on {case}", Time(time));
+                let cached = Cached { key: cache_key(problem, depends_on), time, reason };
+                memo(problem).write(&cached);
+                cached.into()
             }
             None => {
-                let time = Limits::default().time;
-                let cause = "the package gives no time limit, and no submission could be timed for one";
-                TimeLimit {
+                let (time, cause) = (
+                    Limits::default().time,
+                    "the package gives no time limit, and no submission could be timed for one",
+                );
+                DerivedLimit {
                     time,
                     note: Note::warning(format!("{cause}, so it is {}; give --time-limit", Time(time))),
                 }
             }
-        };
-        if slowest.is_some() {
-            let (memo, state) = memo(settings, packaged);
-            memo.write(&(state, &limit));
         }
-        self.entrants.iter_mut().for_each(|entrant| entrant.change_time_limit(provisional, limit.time));
-        limit
     }
 }

@@ -20,7 +20,7 @@ impl Report {
         let names: Vec<_> = self.case_names().collect();
         let Some(suite) = &self.suite else { return names.into_iter().collect() };
         let members = suite.groups.iter().filter(|group| group.hidden).flat_map(|group| &group.members);
-        members.filter_map(|&index| names.get(index).copied()).chain(&suite.hidden).collect()
+        members.filter_map(|case| names.get(case.0).copied()).chain(&suite.hidden).collect()
     }
 }
 

@@ -2,7 +2,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Verdict, choose, unbounded};
+use super::{CaseId, Verdict, choose, unbounded};
 
 /// A grade is what a case or a group contributes to the group around it.
 #[derive(Clone, Copy)]
@@ -54,7 +54,8 @@ pub struct Group {
     /// Indexes of the groups that must be passed in full, directly or through one another.
     pub requires: Vec<usize>,
     /// Indexes of its cases among those that were selected.
-    pub members: Vec<usize>,
+    #[cfg_attr(test, schemars(with = "Vec<usize>"))]
+    pub members: Vec<CaseId>,
     /// How many cases it has in the whole suite.
     pub size: usize,
     /// A package's groups are a tree, whose root comes last and has no result of its own in a run.

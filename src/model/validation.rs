@@ -18,6 +18,12 @@ pub struct Finding {
     pub mend: String,
 }
 
+impl Finding {
+    pub fn new(code: Code, cases: Vec<Arc<str>>, message: String, mend: &str) -> Self {
+        Self { code, severity: code.severity(), cases, message, mend: mend.to_owned() }
+    }
+}
+
 /// A kind of finding, and the check that looks for it. The errors come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]

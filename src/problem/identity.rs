@@ -7,14 +7,19 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use super::{Mode, Rule, Spacing, Tolerance};
-use crate::check::{CaseSpec, CheckerScore, Protocol};
-use crate::config::Settings;
-use crate::model::Digest;
+use serde::Serialize;
+
+use super::{CaseSpec, CheckerScore, Mode, NamedFile, Problem, Protocol, Rule, Spacing, Tolerance};
+use crate::model::{Digest, SuiteRecord};
 
 /// Identifies how cases are run and checked. `arguments` are the checker's, and `sources` are the digests of the problem's programs.
-pub fn of_check(settings: &Settings, arguments: &[String], sources: &[Option<Digest>]) -> Digest {
-    let Settings { check, raw_input, file_io, sanitize, .. } = settings;
+pub fn of_check(
+    problem: &Problem,
+    sanitize: bool,
+    arguments: &[String],
+    sources: &[Option<Digest>],
+) -> Digest {
+    let Problem { check, raw_input, file_io, .. } = problem;
     let protocol = match check.protocol {
         Protocol::Testlib => "Testlib",
         Protocol::Kattis => "Kattis",
@@ -41,8 +46,9 @@ pub fn of_check(settings: &Settings, arguments: &[String], sources: &[Option<Dig
 
 /// Identifies what a case has beside its input and its answer. `files` are the digests of its files.
 pub fn of_case_spec(spec: &CaseSpec, files: &[Digest]) -> Digest {
-    let file =
-        |((name, _), content): (&(String, _), &Digest)| format!("({}, {})", quoted(name), digest(*content));
+    let file = |(NamedFile { name, .. }, content): (&NamedFile, &Digest)| {
+        format!("({}, {})", quoted(name), digest(*content))
+    };
     let by_name =
         spec.checker_args.by_name.iter().map(|(name, own)| format!("{}: {}", quoted(name), words(own)));
     let score = match spec.checker_score {
@@ -66,6 +72,12 @@ pub fn of_case_spec(spec: &CaseSpec, files: &[Digest]) -> Digest {
 /// Identifies a program that has its own build script, from the path and the bytes of each of its files.
 pub fn of_scripted_source<'a>(files: impl Iterator<Item = (&'a Path, &'a [u8])>) -> Digest {
     Digest::of([list(files.map(|(path, bytes)| format!("({path:?}, Hash(\"{}\"))", blake3::hash(bytes))))])
+}
+
+/// Identifies all that a mark depends on, apart from the machine. The groups and the limits are written as in report format 1.
+pub fn of_assignment(problem: &Problem, suite: Option<&SuiteRecord>, submitted: impl Serialize) -> Digest {
+    let suite = suite.map(|SuiteRecord { digest, check_digest, groups, .. }| (digest, check_digest, groups));
+    Digest::of(serde_json::to_vec(&(suite, problem.limits(), &problem.language_settings, submitted)))
 }
 
 fn rule(rule: &Rule) -> String {

@@ -1,9 +1,7 @@
 //! What a package does to programs: it fills in its constants, adds its own files to each submission,
 //! and may refuse a language or a long source.
 
-use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::{Context, ensure};
 
@@ -11,77 +9,15 @@ use super::source::{MOST_BYTES, MOST_FILES, Reach, Source, SourceFile, files_in}
 use crate::content::Content;
 use crate::language::Languages;
 use crate::model::{BuildError, Size};
+use crate::problem::{Conventions, Declared, MOST_WORKING_FILES, asks_for_python2};
 
-/// For a program's own, and as many again for a case's. Each takes a descriptor.
-pub const MOST_WORKING_FILES: usize = 100;
 const ELF: &[u8] = b"\x7fELF";
 
-#[derive(Clone, Debug, Default)]
-pub struct Conventions {
-    /// The package's, as a canonical path.
-    pub folder: PathBuf,
-    pub constants: Constants,
-    /// The package's own programs, by their paths in `folder`.
-    pub programs: HashMap<PathBuf, Declared>,
-    /// Folders of files for every submission, by the language's name or under `default`.
-    pub included: BTreeMap<String, PathBuf>,
-    /// Empty if any language will do.
-    pub languages: Vec<String>,
-    pub most_code: Option<u64>,
-    pub build_time: Duration,
-    /// Whether Python submissions run on PyPy, if it is installed.
-    pub prefers_pypy: bool,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Declared {
-    /// `None` for a folder with a `build` or a `run` script.
-    pub language: Option<String>,
-    pub entry: Option<String>,
-}
-
-/// By the words between their braces.
-#[derive(Clone, Debug, Default)]
-pub struct Constants(pub BTreeMap<String, String>);
-
-impl Constants {
-    pub fn fill_in(&self, text: &[u8]) -> Vec<u8> {
-        let (mut filled, mut rest) = (Vec::new(), text);
-        while let Some(start) =
-            memchr::memmem::find(rest, b"{{").filter(|_| filled.len() as u64 <= MOST_BYTES)
-        {
-            let inside = &rest[start + 2..];
-            let length = inside
-                .iter()
-                .take_while(|&&byte| byte.is_ascii_alphanumeric() || b"_.".contains(&byte))
-                .count();
-            let name = str::from_utf8(&inside[..length]).ok().filter(|_| inside[length..].starts_with(b"}}"));
-            let (value, end) = match name.and_then(|name| self.0.get(name)) {
-                Some(value) => (value.as_bytes(), start + length + 4),
-                None => (&b"{"[..], start + 1),
-            };
-            filled.extend(rest[..start].iter().chain(value));
-            rest = &rest[end..];
-        }
-        [&filled, rest].concat()
-    }
-
-    fn fill_in_file(&self, file: &mut SourceFile) {
-        if !self.0.is_empty() && !file.bytes.contains(&0) {
-            file.bytes = self.fill_in(&file.bytes);
-        }
-    }
-}
-
-pub fn asks_for_python2(text: &[u8]) -> bool {
-    let first = text.split(|&byte| byte == b'\n').next().unwrap_or_default();
-    first.starts_with(b"#!") && memchr::memmem::find(first, b"python2").is_some()
-}
-
 impl Conventions {
-    pub(super) fn declared(&self, path: &Path) -> Option<&Declared> {
-        let real = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
-        self.programs.get(path).or_else(|| self.programs.get(&real()?))
+    fn fill_in(&self, file: &mut SourceFile) {
+        if !self.constants.0.is_empty() && !file.bytes.contains(&0) {
+            file.bytes = self.constants.fill_in(&file.bytes);
+        }
     }
 
     pub(super) fn reach<'a>(&'a self, reach: Reach<'a>, declared: &'a Declared) -> Reach<'a> {
@@ -91,7 +27,7 @@ impl Conventions {
     /// For one of the package's own programs.
     pub(super) fn adopt(&self, source: &mut Source<'_>) {
         source.is_packaged = true;
-        source.files.iter_mut().for_each(|file| self.constants.fill_in_file(file));
+        source.files.iter_mut().for_each(|file| self.fill_in(file));
         let is_data = |file: &&SourceFile| {
             !file.is_unit && !source.language.is_header(&file.path) && !file.bytes.starts_with(ELF)
         };
@@ -110,14 +46,18 @@ impl Conventions {
             ensure!(total <= MOST_BYTES, "{shown} is larger than {}", Size(MOST_BYTES));
             let bytes = content.bytes().with_context(unreadable)?.into_owned();
             let mut file = SourceFile::new(path, bytes);
-            self.constants.fill_in_file(&mut file);
+            self.fill_in(&mut file);
             Ok(file)
         };
         paths.into_iter().map(read).collect()
     }
 
-    pub(super) fn included(&self, language: &str, reach: Reach<'_>) -> anyhow::Result<Vec<SourceFile>> {
-        let folder = self.included.get(language).or(self.included.get("default"));
+    pub(super) fn included(
+        &self,
+        language: Option<&str>,
+        reach: Reach<'_>,
+    ) -> anyhow::Result<Vec<SourceFile>> {
+        let folder = language.and_then(|name| self.included.get(name)).or(self.included_otherwise.as_ref());
         folder.map_or(Ok(Vec::new()), |folder| self.read(folder, reach))
     }
 
@@ -148,7 +88,7 @@ impl Conventions {
                 Size(most)
             )));
         }
-        let included = self.included(name, reach)?;
+        let included = self.included(Some(name), reach)?;
         // Contests' time limits are set for PyPy, which has no NumPy.
         source.language =
             languages.named(if name == "python" && self.prefers_pypy && !wants_numpy && has_pypy() {
@@ -214,21 +154,4 @@ pub(super) fn working_files<'a>(
         files.len()
     );
     Ok(files)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_known_constants_are_filled_in() {
-        let constants = Constants(
-            [("n", "{{m}}"), ("m", "7"), ("m.tex", "seven")].map(|(a, b)| (a.into(), b.into())).into(),
-        );
-        let filled = constants.fill_in(b"int a[][1] = {{{m}}}, b = {{1}}; {{n}} {{m.tex}} {{ m }} {{m} {{");
-        assert_eq!(
-            String::from_utf8(filled).unwrap(),
-            "int a[][1] = {7}, b = {{1}}; {{m}} seven {{ m }} {{m} {{"
-        );
-    }
 }

@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::conventions::MOST_WORKING_FILES;
-use super::source::{MOST_BYTES, SourceFile, is_case_file};
+use super::source::{MOST_BYTES, SourceFile};
 use crate::model::{SharedSort, Size, some_of};
+use crate::problem::{MOST_WORKING_FILES, is_case_file};
 
 /// Each run gets fresh copies, so of the files that the source does not name it gets only a few small ones.
 const MOST_UNNAMED: usize = 16;

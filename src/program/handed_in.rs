@@ -10,12 +10,13 @@ use super::data::{self, Mentions};
 use super::outline::Syntax;
 use super::search_paths;
 use super::selection::Selection;
-use super::source::{MOST_BYTES, Source, SourceFile, is_case_file};
+use super::source::{MOST_BYTES, Source, SourceFile};
 use crate::bundle::litter::strip_end;
 use crate::bundle::{Bundle, Entry, Flaw, common_folder};
 use crate::content::Content;
 use crate::language::Languages;
 use crate::model::{BuildError, RunError, Size, Verdict, some_of};
+use crate::problem::is_case_file;
 
 /// The longest name, and well within the longest path, that Linux takes.
 const LONGEST_NAME: usize = 255;

@@ -20,8 +20,7 @@ mod variants;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-use std::time::Duration;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, anyhow};
 
@@ -29,21 +28,20 @@ use crate::bundle::Bundle;
 use crate::content::Content;
 use crate::language::Languages;
 use crate::model::{BuildError, Digest, Limits, MIB, RunError, SharedSort, Stop};
+use crate::problem::{Conventions, Declared};
 use crate::process::{Command, Launchers, Retries};
 use build::Recipe;
 use cache::Build;
 pub use cache::Cache;
-pub use conventions::{Constants, Conventions, Declared, MOST_WORKING_FILES, asks_for_python2};
 pub use handed_in::SourceNote;
 pub use selection::is_test;
-pub use source::is_case_file;
 use source::{Reach, Source};
 pub use stamp::Stamp;
 use tool::Tool;
 pub use tool::Tools;
-pub use toolchain::Toolchain;
 use toolchain::command_using;
-pub use variants::Variants;
+pub use toolchain::{Toolchain, missing_toolchains};
+pub use variants::{Variant, Variants};
 
 /// Sanitized programs are slower and larger, which must not turn into a verdict.
 const SANITIZER_TIME_FACTOR: f64 = 3.0;
@@ -88,8 +86,6 @@ pub struct Program {
     pub source_digest: Option<Digest>,
     /// The files that its compiler said it read, apart from the system's.
     pub sources: Vec<PathBuf>,
-    /// How many times its time limit it may run, for as long as it matters by how much it is too slow.
-    patience: Mutex<f64>,
     /// These are its own and a package's files for its working folder.
     files: Vec<(String, Content)>,
     /// The user's own files that each run reads.
@@ -108,21 +104,10 @@ impl Program {
             is_sanitized: false,
             source_digest: None,
             sources: Vec::new(),
-            patience: 1.0.into(),
             files: Vec::new(),
             stamps,
             build: None,
         }
-    }
-
-    /// The CPU time at which it is stopped.
-    pub fn cutoff(&self) -> Duration {
-        let patience = *self.patience.lock().unwrap_or_else(PoisonError::into_inner);
-        self.limits.cutoff().max(self.limits.time.mul_f64(patience))
-    }
-
-    pub fn set_patience(&self, patience: f64) {
-        *self.patience.lock().unwrap_or_else(PoisonError::into_inner) = patience;
     }
 
     /// Adds its own working files to these, where their names are free.
@@ -367,7 +352,6 @@ impl Builder<'_> {
                 .filter(|path| !path.starts_with("/usr"))
                 .map(|path| source.origin.join(path))
                 .collect(),
-            patience: 1.0.into(),
             files: source.working_files()?,
             stamps,
             build: Some(build),

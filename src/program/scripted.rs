@@ -9,14 +9,14 @@ use anyhow::Context;
 
 use super::build::{NO_ROOM, Recipe, Step, make_executable};
 use super::cache::{self, Build};
-use super::conventions::{Conventions, working_files};
+use super::conventions::working_files;
 use super::source::SourceFile;
 use super::tool::Tool;
 use super::toolchain::command_using;
 use super::{Builder, Program, Role};
 use crate::content::Content;
 use crate::model::{BuildError, Digest, Limits, Stop};
-use crate::problem::identity;
+use crate::problem::{Conventions, identity};
 use crate::process::{Command, Finished};
 
 /// A script can count on these tools.
@@ -41,11 +41,11 @@ impl Builder<'_> {
     ) -> Result<Program, BuildError> {
         let mut files = conventions.read(folder, self.reach())?;
         if role == Role::Strategy {
-            files.extend(conventions.included("default", self.reach())?);
+            files.extend(conventions.included(None, self.reach())?);
         }
         let find = |name: &&str| self.tools.find(name.as_ref(), &self.languages.folder, stop).ok()?;
         let (tools, is_confined) = (TOOLS.iter().filter_map(find).collect(), self.launchers.is_confined());
-        let script = Script { folder, files, tools, time: conventions.build_time, is_confined };
+        let script = Script { folder, files, tools, time: conventions.defaults.build_time, is_confined };
         let build = self.build(&script, stop)?;
         let mut command = script.command(&build, "run");
         // A solver must start each case afresh, so it works among copies.

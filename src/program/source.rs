@@ -17,11 +17,10 @@ use super::selection::Selection;
 use crate::content::Content;
 use crate::language::{Language, Languages};
 use crate::model::{Digest, MIB, Size};
+use crate::problem::is_case_file;
 
 pub const MOST_BYTES: u64 = 64 * MIB;
 pub(super) const MOST_FILES: usize = 10_000;
-/// Such files in a source folder are cases that were not selected, and no part of the program.
-const CASE_EXTENSIONS: [&str; 3] = ["in", "out", "ans"];
 const TESTLIB: &str = "testlib.h";
 
 pub struct Source<'a> {
@@ -299,18 +298,24 @@ impl<'a> Source<'a> {
     }
 }
 
+/// These headers go into the sandbox with one of the problem's own programs.
+#[derive(Default)]
+pub struct Headers {
+    pub beside: Vec<PathBuf>,
+    pub testlib: Option<PathBuf>,
+}
+
 impl Languages {
-    /// The headers that go into the sandbox with one of the problem's own programs: those beside it, and any `testlib.h` near it.
-    pub fn headers_of(&self, program: &Path) -> (Vec<PathBuf>, Option<PathBuf>) {
+    pub fn headers_of(&self, program: &Path) -> Headers {
         let Ok(program) = std::path::absolute(program) else { return Default::default() };
         let reach = Reach { confined: true, suite: &[], package: None, entry: None, reserved: &[] };
         let folder = program.parent().filter(|_| program.is_file()).unwrap_or(&program);
         let beside =
             self.of_file(&program).into_iter().flat_map(|language| headers_in(folder, language, reach));
-        (
-            beside.map(|name| folder.join(name)).collect(),
-            folder.canonicalize().ok().and_then(|folder| testlib_near(&folder)),
-        )
+        Headers {
+            beside: beside.map(|name| folder.join(name)).collect(),
+            testlib: folder.canonicalize().ok().and_then(|folder| testlib_near(&folder)),
+        }
     }
 }
 
@@ -344,10 +349,6 @@ impl SourceFile {
 fn opened(folder: &Path, path: PathBuf) -> (PathBuf, io::Result<Content>) {
     let content = Content::open(&folder.join(&path));
     (path, content)
-}
-
-pub fn is_case_file(path: &Path) -> bool {
-    path.extension().is_some_and(|ours| CASE_EXTENSIONS.iter().any(|known| ours.eq_ignore_ascii_case(known)))
 }
 
 /// In place, a program finds the files around it as it does for its author. A cached build is then

@@ -8,6 +8,7 @@ use anyhow::anyhow;
 use super::tool::{Tool, Tools};
 use crate::language::{Language, Template, Values, fill_in};
 use crate::model::{RunError, Stop};
+use crate::problem::Problem;
 use crate::process::Command;
 
 /// What else will do, on a machine that lacks the usual tool.
@@ -76,6 +77,28 @@ impl<'a> Toolchain<'a> {
             .env
             .extend(self.language.env.iter().map(|(name, value)| (name.into(), fill_in(value, &values))));
         command
+    }
+}
+
+/// Returns a function that says why one of a package's programs cannot be built on this machine, if it cannot.
+pub fn missing_toolchains(problem: &Problem) -> impl FnMut(&Path) -> Option<String> {
+    let (tools, mut known) = (Tools::new(), std::collections::BTreeMap::new());
+    move |program| {
+        let name = problem.conventions()?.declared(program)?.language.as_deref()?;
+        let look = || match problem.languages.named(name) {
+            Err(_) => Some(format!(
+                "docket does not know {name}; describe it under [languages.{name}] in config.toml"
+            )),
+            Ok(language) => {
+                Toolchain::find(language, &tools, &problem.languages.folder, &|| false).err().map(|_| {
+                    format!(
+                        "{name} is not installed; install {}",
+                        language.install.as_deref().unwrap_or("it")
+                    )
+                })
+            }
+        };
+        known.entry(name).or_insert_with(look).clone()
     }
 }
 

@@ -42,7 +42,8 @@ impl<'a> Variants<'a> {
     /// Also gives the source as it is, built in the same way as its variants will be.
     pub fn new(
         builder: &'a Builder<'a>,
-        (path, language): (&Path, Option<&str>),
+        path: &Path,
+        language: Option<&str>,
         limits: Limits,
         stop: Stop<'_>,
     ) -> Result<(Self, Variant), BuildError> {

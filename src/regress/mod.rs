@@ -7,5 +7,5 @@ mod watch;
 
 pub use compare::{Pace, Side, Threshold, compare};
 pub use history::History;
-pub use stress::{Search, stress};
+pub use stress::{Search, Stressed, stress};
 pub use watch::Watch;

@@ -4,19 +4,17 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use crate::config::Settings;
 use crate::content::Content;
-use crate::judge::{Judging, Workspace, score};
+use crate::judge::{Engine, Setup, Workspace, score};
 use crate::model::{
-    CaseResult, Counterexample, Failure, MIB, Note, Purpose, Report, Run, RunError, Status, Stop, Stress,
-    Time, Verdict,
+    CaseResult, Counterexample, Failure, MIB, Note, Purpose, Report, Run, RunError, Status, Stop, StrategyId,
+    Stress, Time, Verdict,
 };
 use crate::strategy::Strategy;
-use crate::suite::Suite;
 use crate::trial::{self, Saver, Trial, Trials};
 
-const STRATEGY: usize = 0;
-const REFERENCE: usize = 1;
+const STRATEGY: StrategyId = StrategyId(0);
+const REFERENCE: StrategyId = StrategyId(1);
 /// A right answer can be empty, but not this many in a row.
 const FEWEST_SILENT: u64 = 10;
 
@@ -34,58 +32,61 @@ struct Found {
     inputs: u64,
     counterexample: Option<Counterexample>,
     notes: Vec<Note>,
-    /// A case that could not be saved must still be shown.
-    unsaved: Option<anyhow::Error>,
+    save_error: Option<anyhow::Error>,
 }
 
 impl Found {
     fn only(name: &str, failure: Failure, inputs: u64) -> Self {
         let result = CaseResult::failed(&name.into(), failure);
-        Self { result, inputs, counterexample: None, notes: Vec::new(), unsaved: None }
+        Self { result, inputs, counterexample: None, notes: Vec::new(), save_error: None }
     }
 }
 
-/// `strategies` are the one to try, and the reference. Also gives the error of saving, if there was one.
+pub struct Stressed {
+    pub report: Report,
+    /// A counterexample that could not be saved is still in the report.
+    pub save_error: Option<anyhow::Error>,
+}
+
+/// `strategies` are the one to try, and the reference.
 pub fn stress(
-    strategies: &[Strategy; 2],
-    settings: &Settings,
+    strategies: &[Strategy],
+    setup: Setup<'_>,
     search: &Search<'_>,
     status: Status<'_>,
     stop: Stop<'_>,
-) -> anyhow::Result<(Report, Option<anyhow::Error>)> {
-    let no_suite = Suite::default();
-    let workspace = Workspace::new(settings, &no_suite, strategies)?;
-    let judging = Judging::prepare(&workspace, &|_| {}, stop)?;
-    let trials = Trials::prepare(&judging, settings, REFERENCE, stop)
-        .and_then(|trials| trials.ensure_reference().map(|()| trials));
-    let found = match (&trials, judging.build_failure(STRATEGY)) {
+) -> anyhow::Result<Stressed> {
+    let workspace = Workspace::new(setup, strategies)?;
+    let engine = Engine::build(&workspace, stop)?;
+    let trials = Trials::prepare(&engine, &engine.runners[REFERENCE], stop);
+    let found = match (&trials, engine.build_failure(&engine.runners[STRATEGY])) {
         (Err(error), _) => Found::only("build", error.clone().into(), 0),
         (_, Some(failure)) => Found::only("build", failure, 0),
-        (Ok(trials), None) => look(trials, settings, search, status, stop)?,
+        (Ok(trials), None) => look(trials, search, status, stop)?,
     };
 
-    let Found { result, inputs, counterexample, notes, unsaved } = found;
+    let Found { result, inputs, counterexample, notes, save_error } = found;
     let mut cases = vec![result];
     let run = Run::new(
         strategies[STRATEGY].name.clone(),
         score(&mut cases, &[], None),
-        judging.limits(STRATEGY),
+        engine.limits(&engine.runners[STRATEGY]),
         cases,
     );
-    let mut report = judging.report(vec![run], stop);
-    report.notes.extend(notes);
+    let mut report = engine.report(vec![run], stop);
+    let skipped = engine.validators().into_iter().flat_map(|validators| &validators.skipped);
+    report.notes.extend(skipped.map(|cause| Note::warning(format!("not run: {cause}"))).chain(notes));
     let stress = Stress {
         reference: strategies[REFERENCE].name.clone(),
         first_seed: search.first_seed,
         inputs,
         counterexample,
     };
-    Ok((Report { command: Purpose::Stress, stress: Some(stress), ..report }, unsaved))
+    Ok(Stressed { report: Report { command: Purpose::Stress, stress: Some(stress), ..report }, save_error })
 }
 
 fn look(
     trials: &Trials<'_>,
-    settings: &Settings,
     search: &Search<'_>,
     status: Status<'_>,
     stop: Stop<'_>,
@@ -93,13 +94,12 @@ fn look(
     let (started, agreed) = (Instant::now(), AtomicU64::new(0));
     let is_time_up =
         || agreed.load(Relaxed) > 0 && search.duration.is_some_and(|duration| started.elapsed() >= duration);
-    let has_answers = AtomicBool::new(settings.check.jury().next().is_some());
+    let has_answers = AtomicBool::new(trials.problem().check.has_programs());
     let probe = |index: u64, stop: Stop<'_>| {
         let seed = search.first_seed + index;
-        match trials
-            .generate(seed, stop)
-            .and_then(|input| trials.run(STRATEGY, &format!("seed {seed}"), input, stop))
-        {
+        match trials.generate(seed, stop).and_then(|input| {
+            trials.run(&trials.engine.runners[STRATEGY], &format!("seed {seed}"), input, stop)
+        }) {
             Ok(trial) if trial.result.verdict == Verdict::Accepted => {
                 has_answers.fetch_or(trial.case.answer.is_some_and(|answer| answer.len() > 0), Relaxed);
                 status(format!("Searching: {} inputs agree", agreed.fetch_add(1, Relaxed) + 1));
@@ -110,7 +110,7 @@ fn look(
             failed => Some(failed),
         }
     };
-    let mut found = match trial::first(&trials.judging.pool, 0..search.count, &is_time_up, stop, probe) {
+    let mut found = match trial::first(&trials.engine.pool, 0..search.count, &is_time_up, stop, probe) {
         None if agreed.load(Relaxed) >= FEWEST_SILENT && !has_answers.load(Relaxed) => {
             let cause = "neither program printed anything, so nothing was compared; if they write a file, give --file-io";
             Found::only("every seed", Verdict::JudgeError.because(cause), agreed.into_inner())
@@ -130,7 +130,7 @@ fn look(
         Some((index, Err(error))) => {
             return Ok(Found::only(&format!("seed {}", search.first_seed + index), error.into(), index + 1));
         }
-        Some((index, Ok(trial))) => explain(trials, trial, index, settings, search, status, stop)?,
+        Some((index, Ok(trial))) => explain(trials, trial, index, search, status, stop)?,
     };
     found.notes.extend(trials.seed_warning(search.first_seed, stop));
     Ok(found)
@@ -141,7 +141,6 @@ fn explain(
     trials: &Trials<'_>,
     mut trial: Trial,
     index: u64,
-    settings: &Settings,
     search: &Search<'_>,
     status: Status<'_>,
     stop: Stop<'_>,
@@ -150,14 +149,15 @@ fn explain(
     let (mut notes, mut saved) = (Vec::new(), None);
     if trial.result.verdict.is_settled() {
         let is_done;
-        (trial, is_done) = trial::shrink(trials, STRATEGY, trial, search.shrink_time, status, stop)?;
+        (trial, is_done) =
+            trial::shrink(trials, &trials.engine.runners[STRATEGY], trial, search.shrink_time, status, stop)?;
         if !is_done && !stop() {
             notes.push(Note::info(format!(
                 "shrinking stopped after {}; a longer --shrink-time may give a smaller input",
                 Time(search.shrink_time)
             )));
         }
-        if !trials.is_validated() && (trial.case.input.len() != generated_bytes || is_done) {
+        if !trials.validators.exist() && (trial.case.input.len() != generated_bytes || is_done) {
             notes.push(Note::info(
                 "there is no --validator, so the shrunk input may be outside the problem's rules",
             ));
@@ -165,15 +165,17 @@ fn explain(
         if trial.case.answer.as_ref().is_some_and(|answer| answer.len() == 0) {
             notes.push(Note::warning("the reference printed nothing, which may be the real fault"));
         }
-        let again = || trials.judging.attempt(STRATEGY, &trial.case, stop).result.verdict;
-        if !settings.check.is_dialogue() && trials.judging.pool.install(again) == Verdict::Accepted {
+        let again =
+            || trials.engine.attempt(&trials.engine.runners[STRATEGY], &trial.case, stop).result.verdict;
+        if !trials.problem().check.is_dialogue() && trials.engine.pool.install(again) == Verdict::Accepted {
             notes.push(Note::info(
                 "the strategy passed this input on another try, so its results vary from run to run",
             ));
         }
-        notes.extend(search.save.and_then(|_| trial::layout_warning(settings)));
-        saved =
-            search.save.map(|folder| Saver::new(folder, settings).save(&format!("seed-{seed}"), &trial.case));
+        notes.extend(search.save.and_then(|_| trial::layout_warning(trials.problem())));
+        saved = search
+            .save
+            .map(|folder| Saver::new(folder, trials.problem()).save(&format!("seed-{seed}"), &trial.case));
     }
     let text = |content: &Content| content.readable_start(MIB as usize);
     let counterexample = Counterexample {
@@ -185,12 +187,12 @@ fn explain(
         output: trial.output.as_ref().map(text).transpose()?,
         saved: saved.as_ref().and_then(|saved| saved.as_ref().ok()).map(|path| path.display().to_string()),
     };
-    let unsaved = saved.and_then(Result::err);
+    let save_error = saved.and_then(Result::err);
     Ok(Found {
         result: trial.result,
         inputs: index + 1,
         counterexample: Some(counterexample),
         notes,
-        unsaved,
+        save_error,
     })
 }

@@ -15,6 +15,7 @@ use crate::bundle::litter::is_litter;
 use crate::config::{DEFAULT_FILE, Settings};
 use crate::content::Content;
 use crate::model::{MIB, Stop};
+use crate::options::Selection;
 use crate::program::Origin;
 use crate::strategy::{Kind, Strategy};
 use crate::suite::Suite;
@@ -30,6 +31,7 @@ type State = Option<(u64, u64, i64, i64)>;
 
 pub struct Watch<'a> {
     settings: &'a Settings,
+    selection: &'a Selection,
     strategies: &'a [Strategy],
     /// What the judging itself writes.
     reports: Vec<PathBuf>,
@@ -40,9 +42,15 @@ pub struct Watch<'a> {
 
 impl<'a> Watch<'a> {
     /// From this moment on.
-    pub fn start(settings: &'a Settings, strategies: &'a [Strategy], reports: Vec<PathBuf>) -> Self {
+    pub fn start(
+        settings: &'a Settings,
+        selection: &'a Selection,
+        strategies: &'a [Strategy],
+        reports: Vec<PathBuf>,
+    ) -> Self {
         let mut watch = Self {
             settings,
+            selection,
             strategies,
             reports,
             found: BTreeMap::new(),
@@ -114,15 +122,15 @@ impl<'a> Watch<'a> {
     fn find(&self) -> BTreeMap<PathBuf, State> {
         let settings = self.settings;
         let mut files = vec![settings.file.clone().unwrap_or(DEFAULT_FILE.into())];
-        let suite = &settings.selection.path;
-        match Suite::find(&settings.selection, &|| false) {
-            Ok(found) if suite.is_dir() && settings.package.is_none() => files.extend(found.paths()),
+        let (problem, suite) = (&settings.problem, &settings.problem.cases.path);
+        match Suite::find(problem, self.selection, &|| false) {
+            Ok(found) if suite.is_dir() && problem.package.is_none() => files.extend(found.paths()),
             _ => files.extend(files_in(suite, usize::MAX)),
         }
         let programs = self.strategies.iter().filter_map(|strategy| strategy.origin()?.path());
         let scripts: Vec<PathBuf> =
-            self.files_of_commands().filter(|file| settings.languages.of_file(file).is_some()).collect();
-        for program in programs.chain(settings.check.jury()).chain(scripts.iter().map(PathBuf::as_path)) {
+            self.files_of_commands().filter(|file| problem.languages.of_file(file).is_some()).collect();
+        for program in programs.chain(problem.check.programs()).chain(scripts.iter().map(PathBuf::as_path)) {
             files.push(program.to_owned());
             files.extend(self.around(program));
         }
@@ -144,7 +152,7 @@ impl<'a> Watch<'a> {
         if program.is_dir() {
             return files_in(program, usize::MAX).take(MOST_NEIGHBOURS).collect();
         }
-        let Some(language) = self.settings.languages.of_file(program) else { return Vec::new() };
+        let Some(language) = self.settings.problem.languages.of_file(program) else { return Vec::new() };
         // A C source is made only of itself and headers, so the programs beside it do not matter.
         let is_part = |path: &PathBuf| {
             language.is_header(path) || (language.uses("{main}") && language.is_source(path))

@@ -10,6 +10,7 @@ use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
 use super::style::{self, BAD, paint};
 use crate::judge::Event;
+use crate::model::StrategyId;
 use crate::strategy::Strategy;
 
 const MOST_BARS: usize = 8;
@@ -98,8 +99,10 @@ impl Progress {
 
     pub fn observe(&self, event: Event<'_>) {
         match event {
-            Event::Prepared { run } if self.strategies <= MOST_BARS => self.show_failures(&self.runs[run]),
-            Event::Prepared { .. } => {
+            Event::Built { strategy: StrategyId(run) } if self.strategies <= MOST_BARS => {
+                self.show_failures(&self.runs[run])
+            }
+            Event::Built { .. } => {
                 let (prepared, all) = (self.prepared.fetch_add(1, Relaxed) + 1, &self.runs[0]);
                 let text = format!("{prepared} of {} built", self.strategies);
                 match &all.bar {
@@ -112,7 +115,7 @@ impl Progress {
                     None => {}
                 }
             }
-            Event::Judged { run, result } => {
+            Event::Judged { strategy: StrategyId(run), result } => {
                 let run = self.runs.get(run).unwrap_or(&self.runs[0]);
                 run.judged.fetch_add(1, Relaxed);
                 if result.verdict.is_failure() {

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, bail, ensure};
 
 use crate::judge::score;
-use crate::model::{Group, Report, Run, Shard, SharedSort, SuiteRecord, some_of};
+use crate::model::{CaseId, Group, Report, Run, Shard, SharedSort, SuiteRecord, some_of};
 
 struct Part<'a> {
     path: &'a Path,
@@ -94,7 +94,7 @@ fn joined(mut parts: Vec<Part<'_>>) -> Report {
             part.suite.groups[index]
                 .members
                 .iter()
-                .map(|&member| part.shard.place_of(member))
+                .map(|member| CaseId(part.shard.place_of(member.0)))
                 .collect::<Vec<_>>()
         };
         group.members = parts.iter().flat_map(members).collect();

@@ -83,7 +83,7 @@ fn check(report: &Report) -> anyhow::Result<()> {
                 && Some(index) != root
                 && (Some(parent) == root || groups.get(parent).is_some_and(is_around))
         };
-        let is_sound = group.members.iter().all(|&member| member < count)
+        let is_sound = group.members.iter().all(|member| member.0 < count)
             && group.requires.iter().all(|&other| other < groups.len())
             && group.parent().is_none_or(is_inside)
             && root.unwrap_or(groups.len()) == first.score.groups.len();

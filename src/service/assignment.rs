@@ -7,13 +7,14 @@ use std::sync::Arc;
 use anyhow::{Context, ensure};
 
 use crate::bundle::Entry;
-use crate::config::{Portable, Reuse, Settings};
 use crate::grade::{Class, Submitted, ensure_whole};
-use crate::judge::{Judging, Observe, Workspace, judge, score, settle_time_limit};
+use crate::judge::{Observe, Setup, SuiteRun, Workspace, derive_time_limit, score};
 use crate::model::{
-    BuildError, CaseResult, Digest, Isolation, Note, Purpose, Report, Run, Stop, SuiteRecord, Verdict,
-    some_of, unless_stopped,
+    BuildError, CaseResult, Digest, Isolation, Note, Purpose, Report, Run, Stop, Verdict, some_of,
+    unless_stopped,
 };
+use crate::options::RunOptions;
+use crate::problem::{Problem, identity};
 use crate::process::{Launchers, Retries, Sandbox};
 use crate::strategy::{Kind, Strategy};
 use crate::suite::Suite;
@@ -29,7 +30,8 @@ pub struct Upload {
 }
 
 pub struct Assignment {
-    pub(super) settings: Settings,
+    pub(super) problem: Problem,
+    pub(super) options: RunOptions,
     pub(super) suite: Suite,
     pub(super) submitted: Option<Submitted>,
     /// How many submissions may be judged at a time.
@@ -37,41 +39,44 @@ pub struct Assignment {
     /// Stands for all that a mark hangs on, apart from the machine.
     pub(super) edition: Digest,
     pub(super) hidden: HashSet<Arc<str>>,
-    pub(super) portable: Portable,
     /// Of someone who handed in nothing.
     blank: Report,
 }
 
 impl Assignment {
     /// Fails wherever every submission would.
-    pub fn new(mut settings: Settings, submitted: Option<Submitted>, stop: Stop<'_>) -> anyhow::Result<Self> {
+    pub fn new(
+        problem: &Problem,
+        options: RunOptions,
+        submitted: Option<Submitted>,
+        stop: Stop<'_>,
+    ) -> anyhow::Result<Self> {
         let isolation = ensure_sandbox()?;
-        (settings.sandbox, settings.fail_fast, settings.check.transcript) = (Some(true), false, None);
-        (settings.digests, settings.reuse) = (true, Reuse::Never);
-        let suite = Suite::find(&settings.selection, stop)?;
+        let options =
+            RunOptions { sandbox: Some(true), fail_fast: false, transcript: None, digests: true, ..options };
+        let suite = Suite::find(problem, &options.selection, stop)?;
         ensure_whole(&suite.groups)?;
-        settle_time_limit(&mut settings, &|text| tracing::debug!("{text}"), stop)?;
+        let problem = derive_time_limit(problem, &options, &|text| tracing::debug!("{text}"), stop)?;
 
         let absent = Kind::Unusable(BuildError::Missing("nothing was handed in".to_owned()));
         let nobody = [Strategy { name: String::new(), kind: absent }];
         let mut blank = {
-            let workspace = Workspace::new(&settings, &suite, &nobody)?;
-            let mut judging = Judging::prepare(&workspace, &|_| {}, stop)?;
-            unless_stopped(judging.ensure_panel())?;
-            judging.judge_suite(&|_| {}, stop)
+            let workspace =
+                Workspace::new(Setup { problem: &problem, options: &options, suite: &suite }, &nobody)?;
+            let run = SuiteRun::build(&workspace, &|_| {}, stop)?;
+            unless_stopped(run.engine.ensure_checkers())?;
+            run.judge(&|_| {}, stop).report
         };
         ensure!(blank.complete, "interrupted");
         (blank.command, blank.isolation) = (Purpose::Grade, isolation);
-        let (jobs, portable) = (settings.jobs, settings.portable()?);
-        settings.jobs = jobs.min(MOST_THREADS);
         Ok(Self {
-            edition: edition_of(&blank, &settings, &portable, submitted),
+            edition: identity::of_assignment(&problem, blank.suite.as_ref(), submitted),
             hidden: blank.hidden_cases().into_iter().cloned().collect(),
-            portable,
-            settings,
+            problem,
+            jobs: options.jobs,
+            options: RunOptions { jobs: options.jobs.min(MOST_THREADS), ..options },
             suite,
             submitted,
-            jobs,
             blank,
         })
     }
@@ -102,11 +107,13 @@ impl Assignment {
     ) -> anyhow::Result<Option<Report>> {
         let Upload { name, file_name, bytes } = upload;
         let judged = || {
-            let settings = Settings { retries: retries.clone(), ..self.settings.clone() };
+            let setup = Setup { problem: &self.problem, options: &self.options, suite: &self.suite };
             let entry = Entry::uploaded(file_name, &bytes);
             drop(bytes);
-            let class = Class::of_one(&name, entry, self.submitted, &settings, &self.suite);
-            let mut report = judge(&settings, &self.suite, &class.strategies, observe, stop)?;
+            let class = Class::of_one(&name, entry, self.submitted, setup);
+            let workspace = Workspace::new(setup, &class.strategies)?.sharing(retries.clone());
+            let mut report = SuiteRun::build(&workspace, observe, stop)?.judge(observe, stop).report;
+            drop(workspace);
             class.sign(&mut report);
             anyhow::Ok(report)
         };
@@ -116,7 +123,7 @@ impl Assignment {
         if stop() {
             return Ok(None);
         }
-        let edition = edition_of(&report, &self.settings, &self.portable, self.submitted);
+        let edition = identity::of_assignment(&self.problem, report.suite.as_ref(), self.submitted);
         ensure!(edition == self.edition, "the cases or the checker have changed since they were read");
         Ok(Some(report))
     }
@@ -129,7 +136,7 @@ impl Assignment {
         let result = |name| CaseResult::unmeasured(name, verdict, cause.to_owned());
         let mut cases: Vec<CaseResult> = self.blank.case_names().map(result).collect();
         let score = score(&mut cases, &self.suite.groups, None);
-        Run::new(name.to_owned(), score, self.settings.limits, cases)
+        Run::new(name.to_owned(), score, self.problem.limits(), cases)
     }
 
     pub(super) fn absent(&self, name: &str) -> Run {
@@ -153,17 +160,4 @@ pub fn ensure_sandbox() -> anyhow::Result<Isolation> {
     Launchers::confined(Sandbox::default()).map(|launchers| launchers.isolation()).context(
         "the service always confines programs, and cannot here; `docket doctor` shows what is missing",
     )
-}
-
-fn edition_of(
-    report: &Report,
-    settings: &Settings,
-    portable: &Portable,
-    submitted: Option<Submitted>,
-) -> Digest {
-    let record = report
-        .suite
-        .as_ref()
-        .map(|SuiteRecord { digest, check_digest, groups, .. }| (digest, check_digest, groups));
-    Digest::of(serde_json::to_vec(&(record, settings.limits, &portable.languages, submitted)))
 }

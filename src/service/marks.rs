@@ -118,7 +118,7 @@ impl Service {
         for name in listed.iter().chain(others) {
             let own = by_name.get(name).map_or(&[][..], Vec::as_slice);
             late.extend(own.iter().any(|submission| marking.is_late(submission)).then_some(name));
-            let Some(counted) = marking.counted(own, assignment.settings.is_minimizing()) else {
+            let Some(counted) = marking.counted(own, assignment.problem.is_minimizing) else {
                 runs.push(assignment.absent(name));
                 continue;
             };

@@ -52,7 +52,7 @@ pub use views::SubmissionView;
 /// Reads the settings and the cases as they are now.
 pub type Load = Box<dyn Fn(Stop<'_>) -> anyhow::Result<Assignment> + Send + Sync>;
 
-pub struct Setup {
+pub struct ServerOptions {
     pub data: PathBuf,
     pub listen: String,
     /// In place of the one that was made at the first start.
@@ -80,11 +80,11 @@ struct Service {
 
 /// Serves until the shutdown. `show` is given the administrator's token if one has to be made.
 pub fn serve(
-    setup: Setup,
+    options: ServerOptions,
     shutdown: Shutdown,
     show: &dyn Fn(&Token) -> anyhow::Result<()>,
 ) -> anyhow::Result<()> {
-    let Setup { data, listen, admin_token, load, marking, quotas, cluster } = setup;
+    let ServerOptions { data, listen, admin_token, load, marking, quotas, cluster } = options;
     let database = Database::claim(&data)?;
     let listener = TcpListener::bind(&listen).with_context(|| {
         format!("cannot listen on {listen}; give --listen an address and a free port, such as 127.0.0.1:8080")

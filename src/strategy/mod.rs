@@ -3,8 +3,8 @@
 mod built_in;
 mod function;
 mod outputs;
+mod solutions;
 
-use std::io::{PipeReader, PipeWriter};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -12,6 +12,7 @@ use crate::bundle::Bundle;
 use crate::check::Task;
 use crate::content::Content;
 use crate::model::{BuildError, Digest, Limits, RunError, Solver, Stop};
+use crate::problem::FileIo;
 use crate::process::{
     Argument, Bounds, Ending, Exit, FOLDER_BYTES, Finished, Job, Launchers, Resource, Stdio,
 };
@@ -19,15 +20,16 @@ use crate::program::{Origin, Program};
 pub use built_in::{malformed, within_limits};
 pub use function::Function;
 pub use outputs::Outputs;
+pub use solutions::Chosen;
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Strategy {
     /// As the user gave it.
     pub name: String,
     pub kind: Kind,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub enum Kind {
     BuiltIn(Solver),
     Function(Function),
@@ -38,13 +40,6 @@ pub enum Kind {
     Unusable(BuildError),
 }
 
-/// Files in a program's working folder that stand in for standard input and output.
-#[derive(Clone, Debug, PartialEq)]
-pub struct FileIo {
-    pub input: String,
-    pub output: String,
-}
-
 /// A strategy that is ready to run.
 pub enum Runner<'a> {
     BuiltIn(Solver, Limits),
@@ -53,7 +48,19 @@ pub enum Runner<'a> {
     Outputs(Outputs<'a>),
 }
 
-/// What a strategy made of one input.
+pub type Built<'a> = Result<Runner<'a>, BuildError>;
+
+/// An allowance is what one attempt may use, beside the strategy's limits.
+#[derive(Clone, Copy)]
+pub struct Allowance {
+    pub output: u64,
+    /// A program is stopped only after this many times its time limit.
+    pub patience: f64,
+    /// This is added to the wall-clock limit.
+    pub grace: Duration,
+}
+
+/// An attempt is what a strategy made of one input.
 pub struct Attempt {
     pub exit: Exit,
     /// Otherwise the name of the file that it should have written.
@@ -119,34 +126,28 @@ impl Runner<'_> {
         }
     }
 
-    pub fn run(&self, task: Task<'_>, output_limit: u64, stop: Stop<'_>) -> Result<Attempt, RunError> {
+    pub fn run(&self, task: Task<'_>, allowance: Allowance, stop: Stop<'_>) -> Result<Attempt, RunError> {
         let input = task.input.content;
         match self {
-            Self::BuiltIn(solver, limits) => built_in::run(solver, input, limits, output_limit, stop),
-            Self::Function(function, limits) => function.run(input, limits, output_limit, stop),
+            Self::BuiltIn(solver, limits) => built_in::run(solver, input, limits, allowance.output, stop),
+            Self::Function(function, limits) => function.0(input, limits, allowance.output, stop),
             Self::Outputs(_) => Err(RunError::Judge("ready outputs cannot answer a new input".to_owned())),
             Self::Program { program, launchers, file_io } => {
                 let stdio = Stdio::Captured(file_io.is_none().then_some(input));
-                let Finished { exit, output, mut taken } = run(
-                    program,
-                    launchers,
-                    task,
-                    (stdio, file_io.as_ref()),
-                    (output_limit, Duration::ZERO),
-                    stop,
-                )?;
+                let Finished { exit, output, mut taken } =
+                    run(program, launchers, task, stdio, file_io.as_ref(), allowance, stop)?;
                 let written = |files: &FileIo| taken.pop().flatten().ok_or_else(|| files.output.clone());
                 Ok(Attempt { exit, output: file_io.as_ref().map_or(Ok(output), written) })
             }
         }
     }
 
-    /// Runs it with an interactor at the other end of these pipes, and `grace` more on the wall clock.
+    /// Runs the strategy with an interactor at the other end of `pipes`.
     pub fn talk(
         &self,
         task: Task<'_>,
-        (input, output): (PipeReader, PipeWriter),
-        grace: Duration,
+        pipes: Stdio<'_>,
+        allowance: Allowance,
         stop: Stop<'_>,
     ) -> Result<Finished, RunError> {
         let Self::Program { program, launchers, file_io: None } = self else {
@@ -154,7 +155,7 @@ impl Runner<'_> {
                 "an interactor can talk only to a program, and not with --file-io".to_owned(),
             ));
         };
-        run(program, launchers, task, (Stdio::Piped { input, output }, None), (0, grace), stop)
+        run(program, launchers, task, pipes, None, allowance, stop)
     }
 }
 
@@ -162,12 +163,13 @@ fn run(
     program: &Program,
     launchers: &Launchers,
     task: Task<'_>,
-    (stdio, file_io): (Stdio<'_>, Option<&FileIo>),
-    (output, grace): (u64, Duration),
+    stdio: Stdio<'_>,
+    file_io: Option<&FileIo>,
+    Allowance { output, patience, grace }: Allowance,
     stop: Stop<'_>,
 ) -> Result<Finished, RunError> {
     let limits = program.limits;
-    let cpu = program.cutoff();
+    let cpu = limits.cutoff().max(limits.time.mul_f64(patience));
     let allowed = limits.wall() + grace;
     let wall = allowed.max(cpu + Duration::from_secs(1));
     let arguments: Vec<_> = task.spec.arguments.iter().map(|word| Argument::Text(word.as_ref())).collect();

@@ -1,8 +1,7 @@
 //! The ways in which a file's path can mark it as an input or an answer.
 
-use anyhow::ensure;
-
 use crate::bundle::litter::{ends_in, is_other_work, strip_end};
+use crate::problem::Layout;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Side {
@@ -69,26 +68,8 @@ impl Role {
     }
 }
 
-#[derive(Clone, Debug, Default)]
-pub enum Layout {
-    /// Any that docket knows.
-    #[default]
-    Known,
-    /// The patterns of inputs and of answers.
-    Given([String; 2]),
-}
-
 impl Layout {
-    pub fn given(input: String, answer: String) -> anyhow::Result<Self> {
-        let stars = [&input, &answer].map(|pattern| pattern.matches('*').count());
-        ensure!(
-            stars[0] == stars[1] && stars[0] <= 3 && !input.eq_ignore_ascii_case(&answer),
-            "`{input}` and `{answer}` must differ, and have the same number of `*`, up to 3, as `q*.txt` and `a*.txt` do"
-        );
-        Ok(Self::Given([input, answer]))
-    }
-
-    /// The likeliest first.
+    /// Lists what a file could be, the likeliest first.
     pub fn readings(&self, path: &[u8]) -> Vec<Reading> {
         match self {
             Self::Known if ends_in(path, PACKED) => Vec::new(),

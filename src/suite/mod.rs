@@ -2,13 +2,11 @@
 
 mod archive;
 mod files;
-mod filter;
 mod folder;
-mod groups;
 mod layout;
+mod list;
 mod outputs;
 mod pairing;
-mod roll;
 
 use std::collections::HashSet;
 use std::io;
@@ -19,18 +17,15 @@ use anyhow::{Context, ensure};
 
 use crate::bundle::archive::Archive;
 use crate::bundle::names;
-use crate::check::CaseSpec;
 use crate::content::Content;
-use crate::model::{Case, CaseFile, Group, Note, Shard, SharedSort, Stop, some_of};
+use crate::model::{Case, CaseFile, CaseId, Group, Note, Shard, SharedSort, Stop, some_of};
+use crate::options::Selection;
+use crate::problem::{CaseSpec, Cases, Layout, Problem};
 pub use archive::unpack;
 pub use files::Files;
-pub use filter::{Filter, glob_for};
-pub use groups::{GroupRule, GroupRules};
-pub use layout::Layout;
 pub use outputs::{CaseNames, Fit};
 use pairing::Found;
 pub use pairing::pair;
-pub use roll::{Listed, Roll};
 
 #[derive(Default)]
 pub struct Suite {
@@ -50,31 +45,19 @@ pub struct Suite {
     /// As it was given, for messages.
     path: PathBuf,
     files: Files,
-    /// By file. Only a package has any.
-    spec: Vec<Arc<CaseSpec>>,
+    /// Listed cases have a spec for each of their files.
+    specs: Vec<Arc<CaseSpec>>,
     archive: Option<Archive>,
     layout: Layout,
     names: OnceLock<CaseNames>,
-}
-
-/// Which cases to find, and how to group them.
-#[derive(Clone, Default)]
-pub struct Selection {
-    pub path: PathBuf,
-    /// If the path is a package's.
-    pub roll: Option<Arc<Roll>>,
-    pub layout: Layout,
-    pub filter: Filter,
-    /// Under `--failed`, the names of those that did.
-    pub failed: Option<HashSet<Arc<str>>>,
-    pub shard: Option<Shard>,
-    pub groups: GroupRules,
 }
 
 #[derive(Default)]
 struct Listing {
     /// Without litter.
     files: Files,
+    specs: Vec<Arc<CaseSpec>>,
+    found: Found,
     notes: Vec<Note>,
     linked: Vec<PathBuf>,
 }
@@ -90,40 +73,31 @@ impl Listing {
 }
 
 impl Suite {
-    pub fn find(selection: &Selection, stop: Stop<'_>) -> anyhow::Result<Self> {
-        let (path, shown) = (&selection.path, selection.path.display());
+    pub fn find(problem: &Problem, selection: &Selection, stop: Stop<'_>) -> anyhow::Result<Self> {
+        let Cases { path, layout, list } = &problem.cases;
+        let shown = path.display();
         let root = path
             .canonicalize()
             .with_context(|| format!("cannot open {shown}; give the folder or zip that holds the cases"))?;
-        let (mut archive, mut spec) = (None, Vec::new());
-        let (listing, found) = match &selection.roll {
-            Some(roll) => {
-                let (listing, found);
-                (listing, found, spec) = roll.call();
-                (listing, found)
+        let mut archive = None;
+        let listing = match list {
+            Some(list) => list.to_listing(),
+            None if root.is_dir() => {
+                folder::list(path, &root, stop).with_context(|| format!("cannot read all of {shown}"))?
             }
             None => {
-                let listing = if root.is_dir() {
-                    folder::list(path, &root, stop).with_context(|| format!("cannot read all of {shown}"))?
-                } else {
-                    let (opened, listing) = archive::list(path).with_context(|| shown.to_string())?;
-                    archive = Some(opened);
-                    listing
-                };
-                if stop() {
-                    return Ok(Self {
-                        root,
-                        notes: listing.notes,
-                        linked: listing.linked,
-                        ..Self::default()
-                    });
-                }
-                let found = search(&listing.files, selection)?;
-                (listing, found)
+                let (opened, listing) = archive::list(path).with_context(|| shown.to_string())?;
+                archive = Some(opened);
+                listing
             }
         };
-        let (Listing { files, mut notes, linked }, Found { mut cases, mut lone_answers, notes: doubts }) =
-            (listing, found);
+        let Listing { files, specs, found, mut notes, mut linked } = listing;
+        linked.extend(problem.conventions().map(|conventions| conventions.folder.clone()));
+        let Found { mut cases, mut lone_answers, notes: doubts } = match list {
+            Some(_) => found,
+            None if stop() => return Ok(Self { root, notes, linked, ..Self::default() }),
+            None => search(&files, &problem.cases)?,
+        };
         notes.extend(doubts.into_iter().map(Note::info));
 
         let mut selected = selection.filter.select(&cases)?;
@@ -131,21 +105,17 @@ impl Suite {
             selection.failed.as_ref().map(|failed| Note::info(narrow_to(failed, &cases, &mut selected))),
         );
         let ours = of_shard(&selected, selection.shard)?;
-        let (mut groups, ungrouped) = selection.groups.resolve(&cases, &ours)?;
-        if let Some(roll) = selection.roll.as_ref().filter(|_| groups.is_empty()) {
-            groups = roll.groups_among(&ours);
+        let mut groups = problem.groups.resolve(&cases)?;
+        notes.extend(ungrouped(&groups, &cases));
+        if let Some(list) = list.as_ref().filter(|_| groups.is_empty()) {
+            groups.clone_from(&list.groups);
         }
-        if !ungrouped.is_empty() {
-            notes.push(Note::info(format!(
-                "in no group, so worth no points: {}",
-                some_of(ungrouped.into_iter())
-            )));
-        }
+        keep_members(&mut groups, &ours);
         let (mut is_selected, mut is_ours) =
             (selected.iter(), ours.iter().zip(&selected).filter(|both| *both.1));
         let unselected = cases.extract_if(.., |_| is_selected.next() == Some(&false)).collect();
         let other_shards = cases.extract_if(.., |_| is_ours.next().is_some_and(|both| !both.0)).collect();
-        let (layout, names) = (selection.layout.clone(), OnceLock::new());
+        let (layout, names) = (layout.clone(), OnceLock::new());
         lone_answers.retain(|name| selection.filter.matches(name));
         Ok(Self {
             root,
@@ -156,13 +126,17 @@ impl Suite {
             linked,
             other_shards,
             unselected,
-            path: selection.roll.as_ref().map_or(path, |roll| &roll.folder).clone(),
+            path: list.as_ref().map_or(path, |list| &list.folder).clone(),
             files,
-            spec,
+            specs,
             archive,
             layout,
             names,
         })
+    }
+
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = CaseId> + Clone + use<> {
+        CaseId::all(self.cases.len())
     }
 
     /// How many cases there are, selected or not.
@@ -208,7 +182,7 @@ impl Suite {
     }
 
     pub fn spec(&self, case: &Case) -> Option<&Arc<CaseSpec>> {
-        self.spec.get(case.input.0 as usize)
+        self.specs.get(case.input.0 as usize)
     }
 
     pub fn is_archive(&self) -> bool {
@@ -224,9 +198,9 @@ impl Suite {
     }
 }
 
-fn search(files: &Files, selection: &Selection) -> anyhow::Result<Found> {
-    let shown = selection.path.display();
-    let mut found = pair(files, &selection.layout).with_context(|| shown.to_string())?;
+fn search(files: &Files, Cases { path, layout, .. }: &Cases) -> anyhow::Result<Found> {
+    let shown = path.display();
+    let mut found = pair(files, layout).with_context(|| shown.to_string())?;
     ensure!(
         !found.cases.is_empty(),
         "{shown} holds no cases{}; a case is a pair of files such as 1.in and 1.out. For another layout, give \
@@ -235,6 +209,27 @@ fn search(files: &Files, selection: &Selection) -> anyhow::Result<Found> {
     );
     found.cases.sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));
     Ok(found)
+}
+
+fn ungrouped(groups: &[Group], cases: &[Case]) -> Option<Note> {
+    let mut is_grouped = vec![groups.is_empty(); cases.len()];
+    groups.iter().flat_map(|group| &group.members).for_each(|&case| is_grouped[case] = true);
+    let names = Vec::from_iter(
+        cases.iter().zip(is_grouped).filter(|(_, is_grouped)| !is_grouped).map(|(case, _)| &case.name),
+    );
+    (!names.is_empty())
+        .then(|| Note::info(format!("in no group, so worth no points: {}", some_of(names.iter()))))
+}
+
+/// Leaves only the selected cases in each group, and numbers them among the selected ones.
+fn keep_members(groups: &mut [Group], selected: &[bool]) {
+    let mut next = 0..;
+    let places = Vec::from_iter(
+        selected.iter().map(|&is_selected| if is_selected { next.next().map(CaseId) } else { None }),
+    );
+    for group in groups {
+        group.members = group.members.iter().filter_map(|&case| places[case]).collect();
+    }
 }
 
 /// Gives a note. Judging nothing would look like a pass, so with no failures to repeat, nothing is left out.

@@ -5,9 +5,10 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::layout::{Layout, Side};
+use super::layout::Side;
 use crate::bundle::litter::{is_other_work, strip_end};
 use crate::bundle::packing::archive_stem;
+use crate::problem::Layout;
 
 /// Of all the suite's cases: a file must mean the same whichever of them are selected.
 pub struct CaseNames {

@@ -10,12 +10,14 @@ use anyhow::bail;
 use bumpalo::Bump;
 use unicode_normalization::UnicodeNormalization;
 
-use super::layout::{Layout, Reading, Role, Side, hints_at_a_case};
+use super::layout::{Reading, Role, Side, hints_at_a_case};
 use super::{Files, some_files};
 use crate::bundle::litter::is_other_work;
 use crate::bundle::names::readable_and_distinct;
 use crate::model::{Case, CaseFile, SharedSort, escaped};
+use crate::problem::Layout;
 
+#[derive(Default)]
 pub struct Found {
     /// Sorted by name.
     pub cases: Vec<Case>,

@@ -9,11 +9,12 @@ use std::time::Instant;
 
 use anyhow::Context;
 
-use crate::check::{Inspection, Jury, Task};
-use crate::config::Settings;
+use crate::check::Jury;
 use crate::content::Content;
-use crate::judge::{Judged, Judging, OpenCase};
-use crate::model::{BuiltInProblem, CaseResult, Failure, Note, RunError, Stop, Verdict};
+use crate::judge::{Engine, Judged, OpenCase, Validators};
+use crate::model::{CaseResult, Failure, Note, RunError, Stop, Verdict};
+use crate::problem::Problem;
+use crate::strategy::Built;
 pub use save::{Saver, layout_warning, save_folder_is_usable};
 pub use search::first;
 pub use shrink::shrink;
@@ -24,14 +25,12 @@ pub use text::TextShrinker;
 const SEEDS_COMPARED: u64 = 20;
 
 pub struct Trials<'a> {
-    pub judging: &'a Judging<'a>,
-    settings: &'a Settings,
-    /// The run whose outputs are the answers.
-    reference: usize,
-    /// It stands in for a generator and a validator that were not given.
-    problem: Option<&'static dyn BuiltInProblem>,
+    pub engine: &'a Engine<'a>,
+    /// Its outputs are the answers.
+    reference: &'a Built<'a>,
+    /// The built-in problem makes inputs where there is no generator.
     generator: Option<Jury<'a>>,
-    validators: &'a [Jury<'a>],
+    pub validators: &'a Validators<'a>,
 }
 
 pub struct Trial {
@@ -44,35 +43,29 @@ pub struct Trial {
 }
 
 impl<'a> Trials<'a> {
+    /// Builds the generator. Fails if that, a validator, a checker or the reference did not build.
     pub fn prepare(
-        judging: &'a Judging<'a>,
-        settings: &'a Settings,
-        reference: usize,
+        engine: &'a Engine<'a>,
+        reference: &'a Built<'a>,
         stop: Stop<'_>,
     ) -> Result<Self, RunError> {
-        let generator = settings.inputs.generator.as_ref().map(|path| judging.jury("generator", path, stop));
-        Ok(Self {
-            judging,
-            settings,
-            reference,
-            problem: settings.problem_of_cases,
-            generator: generator.transpose()?,
-            validators: judging.validators.as_deref().map_err(Clone::clone)?,
-        })
+        let generator =
+            engine.setup().problem.inputs.generator.as_ref().map(|path| engine.build_generator(path, stop));
+        let trials =
+            Self { engine, reference, generator: generator.transpose()?, validators: engine.validators()? };
+        engine.build_failure(reference).map_or(Ok(trials), |failure| Err(of_reference(failure)))
     }
 
-    pub fn ensure_reference(&self) -> Result<(), RunError> {
-        self.judging.build_failure(self.reference).map_or(Ok(()), |failure| Err(of_reference(failure)))
-    }
-
-    pub fn is_validated(&self) -> bool {
-        !self.validators.is_empty() || self.problem.is_some()
+    pub fn problem(&self) -> &'a Problem {
+        self.engine.setup().problem
     }
 
     pub fn generate(&self, seed: u64, stop: Stop<'_>) -> Result<Content, RunError> {
         match &self.generator {
-            Some(generator) => generator.generate(seed, &self.settings.inputs.generator_args, stop),
-            None => Ok(Content::Bytes(self.problem.context("there is no generator")?.generate(seed))),
+            Some(generator) => generator.generate(seed, &self.problem().inputs.generator_args, stop),
+            None => {
+                Ok(Content::Bytes(self.problem().built_in.context("there is no generator")?.generate(seed)))
+            }
         }
     }
 
@@ -89,41 +82,22 @@ impl<'a> Trials<'a> {
         Some(Note::warning(format!("the generator ignores its seed: {sign}")))
     }
 
-    /// Finds nothing where there is no validator. Of several, each must be content.
-    pub fn inspect(&self, task: Task<'_>, stop: Stop<'_>) -> Result<Inspection, RunError> {
-        if let Some(problem) = self.problem.filter(|_| self.validators.is_empty()) {
-            let input = task.input.content.bytes().context("cannot read the input")?;
-            return Ok(Inspection { objection: problem.violation(&input), bounds: problem.bounds(&input) });
-        }
-        let mut all = Inspection::default();
-        for validator in self.validators {
-            let Inspection { objection, bounds } = validator.inspect(task, stop)?;
-            all.bounds.extend(bounds);
-            if let Some(words) = objection {
-                let name = validator.path.file_name().unwrap_or_default().display();
-                all.objection =
-                    Some(if self.validators.len() > 1 { format!("{name}: {words}") } else { words });
-                break;
-            }
-        }
-        Ok(all)
-    }
-
     pub fn case_of(&self, name: &str, input: Content) -> Result<OpenCase, RunError> {
-        Ok(self.judging.cases.of_input(name.into(), input).context("cannot read the input")?)
+        Ok(self.engine.cases.of_input(name.into(), input).context("cannot read the input")?)
     }
 
     pub fn ensure_legal(&self, case: &OpenCase, stop: Stop<'_>) -> Result<(), RunError> {
-        let Some(words) = self.inspect(case.task(), stop)?.objection else { return Ok(()) };
-        let mend = if self.validators.is_empty() { "; for other limits, give --validator" } else { "" };
+        let Some(words) = self.validators.inspect(case.task(), stop)?.objection else { return Ok(()) };
+        let mend =
+            if self.validators.programs.is_empty() { "; for other limits, give --validator" } else { "" };
         Err(RunError::Jury(format!("the generator's input is not legal: {words}{mend}")))
     }
 
     /// Gives the case the reference's output as its answer. A dialogue needs none.
     pub fn answer(&self, case: &mut OpenCase, stop: Stop<'_>) -> Result<(), RunError> {
-        if !self.settings.check.is_dialogue() {
-            let answer = self.judging.solve(self.reference, case, stop).map_err(of_reference)?;
-            self.judging.cases.set_answer(case, answer).context("cannot read the reference's output")?;
+        if !self.problem().check.is_dialogue() {
+            let answer = self.engine.solve(self.reference, case, stop).map_err(of_reference)?;
+            self.engine.cases.set_answer(case, answer).context("cannot read the reference's output")?;
         }
         Ok(())
     }
@@ -131,26 +105,32 @@ impl<'a> Trials<'a> {
     /// Nobody is to be blamed on a case that the reference itself would not pass.
     pub fn ensure_fair(&self, case: &OpenCase, stop: Stop<'_>) -> Result<(), RunError> {
         let Some(answer) = &case.answer else {
-            let CaseResult { verdict, message, .. } = self.judging.attempt(self.reference, case, stop).result;
+            let CaseResult { verdict, message, .. } = self.engine.attempt(self.reference, case, stop).result;
             return if verdict == Verdict::Accepted {
                 Ok(())
             } else {
                 Err(of_reference(verdict.because(message)))
             };
         };
-        match self.judging.check(case, answer, stop)?.verdict {
+        match self.engine.check(case, answer, stop)?.verdict {
             Verdict::Accepted => Ok(()),
             _ => Err(RunError::Jury("the checker rejects the reference's own output".to_owned())),
         }
     }
 
-    /// Tries the strategy of this run on an input.
-    pub fn run(&self, run: usize, name: &str, input: Content, stop: Stop<'_>) -> Result<Trial, RunError> {
+    /// Tries a strategy on an input.
+    pub fn run(
+        &self,
+        runner: &Built<'_>,
+        name: &str,
+        input: Content,
+        stop: Stop<'_>,
+    ) -> Result<Trial, RunError> {
         let (started, mut case) = (Instant::now(), self.case_of(name, input)?);
         let mut judge = || {
             self.ensure_legal(&case, stop)?;
             self.answer(&mut case, stop)?;
-            let judged = self.judging.attempt(run, &case, stop);
+            let judged = self.engine.attempt(runner, &case, stop);
             if judged.result.verdict.is_failure() {
                 self.ensure_fair(&case, stop)?;
             }

@@ -6,12 +6,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
-use crate::config::Settings;
 use crate::content::Content;
 use crate::judge::OpenCase;
 use crate::model::Note;
-use crate::problem::Mode;
-use crate::suite::Layout;
+use crate::problem::{Layout, Mode, Problem};
 
 /// A case may have any of these.
 const EXTENSIONS: [&str; 3] = ["in", "out", "ans"];
@@ -25,9 +23,9 @@ pub fn save_folder_is_usable(folder: &Path) -> anyhow::Result<()> {
     })
 }
 
-pub fn layout_warning(settings: &Settings) -> Option<Note> {
+pub fn layout_warning(problem: &Problem) -> Option<Note> {
     let warning = "new cases are .in and .out files, so rename them to fit the suite's own patterns";
-    matches!(settings.selection.layout, Layout::Given(_)).then(|| Note::warning(warning))
+    matches!(problem.cases.layout, Layout::Given(_)).then(|| Note::warning(warning))
 }
 
 pub struct Saver<'a> {
@@ -36,8 +34,8 @@ pub struct Saver<'a> {
 }
 
 impl<'a> Saver<'a> {
-    pub fn new(folder: &'a Path, settings: &Settings) -> Self {
-        Self { folder, ends_lines: settings.check.rule.mode != Mode::Exact }
+    pub fn new(folder: &'a Path, problem: &Problem) -> Self {
+        Self { folder, ends_lines: problem.check.rule.mode != Mode::Exact }
     }
 
     /// Those that are there already.

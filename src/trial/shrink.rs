@@ -8,23 +8,24 @@ use super::text::TextShrinker;
 use super::{Trial, Trials, search};
 use crate::content::Content;
 use crate::model::{CaseResult, Digest, Status, Stop, Verdict};
+use crate::strategy::Built;
 
 /// Also answers whether it came to an end by itself. Only the budget can make the result vary.
 pub fn shrink(
     trials: &Trials<'_>,
-    run: usize,
+    runner: &Built<'_>,
     mut best: Trial,
     budget: Duration,
     status: Status<'_>,
     stop: Stop<'_>,
 ) -> std::io::Result<(Trial, bool)> {
     let (started, name, kind) = (Instant::now(), best.case.name.clone(), kind_of(&best.result));
-    let limits = trials.judging.limits(run);
+    let limits = trials.engine.limits(runner);
     let stop = || stop() || started.elapsed() >= budget;
     // A smaller input that takes far longer has sent a program astray, and is not worth waiting for.
     let patience = if kind.0 == Verdict::TimeLimit { f64::INFINITY } else { 2.0 + 20.0 * best.seconds };
     let mut input = best.case.input.bytes()?.into_owned();
-    let text = TextShrinker::new(&input, trials.is_validated());
+    let text = TextShrinker::new(&input, trials.validators.exist());
     let passed = Mutex::new(HashSet::new());
     let passed = || passed.lock().unwrap_or_else(PoisonError::into_inner);
 
@@ -34,7 +35,7 @@ pub fn shrink(
             return None;
         }
         let is_too_long = || started.elapsed().as_secs_f64() > patience;
-        let trial = trials.run(run, &name, Content::Bytes(candidate), &|| stop() || is_too_long()).ok()?;
+        let trial = trials.run(runner, &name, Content::Bytes(candidate), &|| stop() || is_too_long()).ok()?;
         // Shrinking a slow input to the very limit would give one that passes half of the time.
         let is_near_limit = kind.0 == Verdict::TimeLimit
             && trial.result.cpu.is_some_and(|cpu| (limits.time..limits.time.mul_f64(1.4)).contains(&cpu));
@@ -47,7 +48,7 @@ pub fn shrink(
     loop {
         let before = input.clone();
         let (mut pass, mut from) = (0, 0);
-        while let Some(candidates) = match trials.problem {
+        while let Some(candidates) = match trials.problem().built_in {
             Some(problem) => problem.smaller(&input, pass),
             None => text.smaller(&input, pass),
         } {
@@ -58,8 +59,7 @@ pub fn shrink(
                 ((candidate.len(), &candidate) < (input.len(), &input))
                     .then(|| fails_alike(candidate, stop))?
             };
-            match search::first(&trials.judging.pool, from..candidates.count as u64, &|| false, &stop, probe)
-            {
+            match search::first(&trials.engine.pool, from..candidates.count as u64, &|| false, &stop, probe) {
                 Some((index, trial)) => {
                     (input, best, from) = ((candidates.make)(index as usize), trial, index)
                 }

@@ -1,9 +1,9 @@
 //! The checker against the answer files, and against junk.
 
-use super::{Audit, Bench, by_cause};
+use super::{Audit, Subject, grouped};
 use crate::content::Content;
 use crate::judge::OpenCase;
-use crate::model::{Code, Note, RunError, Verdict, some_of};
+use crate::model::{CaseId, Code, Note, RunError, Verdict, some_of};
 use crate::parallel;
 
 /// Junk is tried on this many cases, spread over the suite.
@@ -20,14 +20,13 @@ const JUNK: [(&str, &[u8]); 5] = [
 /// The indexes of the cases on which a checker does each thing with one kind of junk.
 #[derive(Default)]
 struct Reception {
-    accepted: Vec<usize>,
-    rejected: Vec<usize>,
-    crashed: Vec<usize>,
+    accepted: Vec<CaseId>,
+    rejected: Vec<CaseId>,
+    crashed: Vec<CaseId>,
 }
 
-pub fn check(bench: Bench<'_>, audit: &mut Audit<'_>) {
-    let (check, is_packages_check) =
-        (&bench.settings.check, bench.settings.package.as_ref().is_some_and(|packaged| packaged.checks));
+pub fn check(subject: Subject<'_>, audit: &mut Audit<'_>) {
+    let check = &subject.problem.check;
     if check.is_dialogue() {
         return audit.skip(
             &[Code::WeakChecker],
@@ -37,13 +36,13 @@ pub fn check(bench: Bench<'_>, audit: &mut Audit<'_>) {
         return audit.skip(&[Code::WeakChecker], "there is no checker, and outputs are compared");
     }
     audit.ran(&[Code::WeakChecker]);
-    (bench.status)("Trying the checker".to_owned());
+    (subject.status)("Trying the checker".to_owned());
     let open =
-        |&index: &usize| Some((index, bench.judging.cases.open(index).ok().filter(|_| !(bench.stop)())?));
-    let rejection = |(index, case): (usize, OpenCase)| match bench.judging.check(
+        |&index: &CaseId| Some((index, subject.engine.cases.open(index).ok().filter(|_| !(subject.stop)())?));
+    let rejection = |(index, case): (CaseId, OpenCase)| match subject.engine.check(
         &case,
         case.answer.as_ref()?,
-        bench.stop,
+        subject.stop,
     ) {
         Ok(judgement) if judgement.verdict == Verdict::Accepted => None,
         Ok(judgement) => Some((
@@ -52,10 +51,9 @@ pub fn check(bench: Bench<'_>, audit: &mut Audit<'_>) {
         )),
         Err(error) => Some((index, format!("on the answer file itself, {}", error.cause()?))),
     };
-    // A package's answer file need not be an output.
-    let answered = if is_packages_check { Vec::new() } else { audit.usable() };
-    for (cause, cases) in by_cause(parallel::filter_map(&answered, |index| rejection(open(index)?))) {
-        audit.condemn(
+    let answered = if check.answers_are_outputs { audit.usable() } else { Vec::new() };
+    for (cause, cases) in grouped(parallel::filter_map(&answered, |index| rejection(open(index)?))) {
+        audit.add_unusable(
             Code::WeakChecker,
             &cases,
             cause,
@@ -64,12 +62,12 @@ pub fn check(bench: Bench<'_>, audit: &mut Audit<'_>) {
     }
 
     let usable = audit.usable();
-    let sample: Vec<(usize, OpenCase)> =
+    let sample: Vec<(CaseId, OpenCase)> =
         usable.iter().step_by(usable.len().div_ceil(MOST_CASES).max(1)).filter_map(open).collect();
     let reception = |junk: &(dyn Fn(&[u8]) -> Option<Vec<u8>> + Sync)| {
         let tried = parallel::filter_map(&sample, |(index, case)| {
             let output = junk(&case.answer.as_ref()?.bytes().ok()?)?;
-            Some((*index, bench.judging.check(case, &Content::Bytes(output), bench.stop)))
+            Some((*index, subject.engine.check(case, &Content::Bytes(output), subject.stop)))
         });
         let mut reception = Reception::default();
         for (index, judgement) in tried {
@@ -91,9 +89,9 @@ pub fn check(bench: Bench<'_>, audit: &mut Audit<'_>) {
         has_rejected |= !rejected.is_empty();
         // In a published problem, it may be a right output for some inputs, or a poor one that scores.
         let is_open =
-            bench.suite.groups.last().is_some_and(|root| root.is_root()) && !junk.starts_with(b"\0");
-        if is_packages_check && !accepted.is_empty() && (accepted.len() < sample.len() || is_open) {
-            let names = some_of(accepted.iter().map(|&index| &bench.suite.cases[index].name));
+            subject.suite.groups.last().is_some_and(|root| root.is_root()) && !junk.starts_with(b"\0");
+        if !check.answers_are_outputs && !accepted.is_empty() && (accepted.len() < sample.len() || is_open) {
+            let names = some_of(accepted.iter().map(|&index| &subject.suite.cases[index].name));
             audit.notes.push(Note::info(format!("the checker gives credit for {name}: {names}")));
         } else if !accepted.is_empty() {
             audit.add(
@@ -105,10 +103,10 @@ pub fn check(bench: Bench<'_>, audit: &mut Audit<'_>) {
             return;
         }
     }
-    let prints_a_score = |(_, case): &(usize, OpenCase)| {
+    let prints_a_score = |(_, case): &(CaseId, OpenCase)| {
         case.answer
             .as_ref()
-            .is_some_and(|answer| bench.judging.checker_prints_a_score(case, answer, bench.stop))
+            .is_some_and(|answer| subject.engine.checker_prints_a_score(case, answer, subject.stop))
     };
     if has_crashed && !has_rejected && sample.first().is_some_and(prints_a_score) {
         let message = "the checker prints a score, and never rejects an output with its exit code".to_owned();

@@ -12,14 +12,12 @@ pub fn of_contest(problems: Vec<(String, anyhow::Result<Report>)>, strict: bool,
     let mut not_run: Vec<(NotRun, Vec<String>)> = Vec::new();
     for (name, report) in problems {
         let report = report.map_err(|error| {
-            let (code, mend) = (Code::InvalidPackage, "mend what the message names".to_owned());
-            findings.push(Finding {
-                code,
-                severity: code.severity(),
-                cases: Vec::new(),
-                message: format!("{name}: {error:#}"),
-                mend,
-            });
+            findings.push(Finding::new(
+                Code::InvalidPackage,
+                Vec::new(),
+                format!("{name}: {error:#}"),
+                "mend what the message names",
+            ));
             refused.push(name.clone());
         });
         if let Ok(report @ Report { validation: Some(own), .. }) = &report {

@@ -2,9 +2,9 @@
 
 use std::io;
 
-use super::{Audit, Bench, by_cause};
+use super::{Audit, Subject, grouped};
 use crate::content::Content;
-use crate::model::{Case, CaseFile, Code, Digest, MIB, Note, Verdict, escaped, some_of};
+use crate::model::{Case, CaseFile, CaseId, Code, Digest, MIB, Note, Verdict, escaped, some_of};
 use crate::parallel;
 
 /// Larger inputs are equal only if their blanks are too.
@@ -19,34 +19,37 @@ struct Facts {
     is_unended: bool,
 }
 
-pub fn check(bench: Bench<'_>, audit: &mut Audit<'_>) {
-    (bench.status)("Reading the files".to_owned());
+pub fn check(subject: Subject<'_>, audit: &mut Audit<'_>) {
+    (subject.status)("Reading the files".to_owned());
     use Code::*;
     audit.ran(&[MissingAnswer, MissingInput, ConflictingAnswers, DuplicateInput, Encoding, ConstantAnswers]);
-    let facts: Vec<Facts> = parallel::map(&bench.suite.cases, |case| facts_of(bench, case));
+    let facts: Vec<Facts> = parallel::map(&subject.suite.cases, |case| facts_of(subject, case));
     let failures = |part: fn(&Facts) -> Option<&String>| {
-        by_cause(facts.iter().enumerate().filter_map(|(index, facts)| Some((index, part(facts)?.clone()))))
+        grouped(
+            subject.suite.ids().zip(&facts).filter_map(|(index, facts)| Some((index, part(facts)?.clone()))),
+        )
     };
     for (cause, cases) in failures(|facts| facts.answer.as_ref().err()) {
-        audit.condemn(MissingAnswer, &cases, cause, "add the answer, or remove the input");
+        audit.add_unusable(MissingAnswer, &cases, cause, "add the answer, or remove the input");
     }
     for (cause, cases) in failures(|facts| facts.input.as_ref().err()) {
-        audit.condemn(MissingInput, &cases, cause, "mend the file, or remove the case");
+        audit.add_unusable(MissingInput, &cases, cause, "mend the file, or remove the case");
     }
-    if !bench.suite.lone_answers.is_empty() {
+    if !subject.suite.lone_answers.is_empty() {
         let message = "there is an answer file, and no input".to_owned();
         audit.add_named(
             MissingInput,
-            bench.suite.lone_answers.clone(),
+            subject.suite.lone_answers.clone(),
             message,
             "add the input, or remove the answer",
         );
     }
-    let encodings = facts
-        .iter()
-        .enumerate()
+    let encodings = subject
+        .suite
+        .ids()
+        .zip(&facts)
         .flat_map(|(index, facts)| facts.encodings.iter().map(move |cause| (index, cause)));
-    for (cause, cases) in by_cause(encodings) {
+    for (cause, cases) in grouped(encodings) {
         audit.add(
             Encoding,
             &cases,
@@ -54,7 +57,7 @@ pub fn check(bench: Bench<'_>, audit: &mut Audit<'_>) {
             "save it as UTF-8 with LF line ends and no mark; not every judge cleans it as docket does",
         );
     }
-    let unended: Vec<_> = bench
+    let unended: Vec<_> = subject
         .suite
         .cases
         .iter()
@@ -67,34 +70,37 @@ pub fn check(bench: Bench<'_>, audit: &mut Audit<'_>) {
     }));
 
     // An input is the same only under the same terms.
-    let spec = |index: usize| bench.suite.spec(&bench.suite.cases[index]);
+    let spec = |index: CaseId| subject.suite.spec(&subject.suite.cases[index]);
     let put = |index| {
         spec(index).map(|spec| {
             Digest::cache_key(&(
                 &spec.arguments,
-                Vec::from_iter(spec.files.iter().map(|(name, path)| (name, path.as_os_str()))),
+                Vec::from_iter(spec.files.iter().map(|file| (&file.name, file.path.as_os_str()))),
                 spec.rule,
                 &spec.checker_args,
             ))
         })
     };
-    let alike = by_cause(
-        facts
-            .iter()
-            .enumerate()
+    let alike = grouped(
+        subject
+            .suite
+            .ids()
+            .zip(&facts)
             .filter_map(|(index, facts)| Some((index, (*facts.input.as_ref().ok()?, put(index))))),
     );
     for (_, twins) in alike.iter().filter(|(_, cases)| cases.len() > 1) {
-        if let Some(words) = conflict(bench, twins) {
+        if let Some(words) = conflict(subject, twins) {
             let message = format!("the inputs are equal, and the answers differ: {words}");
-            audit.condemn(ConflictingAnswers, twins, message, "keep the one whose answer is right");
+            audit.add_unusable(ConflictingAnswers, twins, message, "keep the one whose answer is right");
             continue;
         }
         // A package has no other way to put a case in several groups.
-        let folder = |index: usize| {
-            spec(index).and_then(|_| bench.suite.cases[index].name.rsplit_once('/')).map(|(folder, _)| folder)
+        let folder = |index: CaseId| {
+            spec(index)
+                .and_then(|_| subject.suite.cases[index].name.rsplit_once('/'))
+                .map(|(folder, _)| folder)
         };
-        for (_, twins) in by_cause(twins.iter().map(|&index| (index, folder(index))))
+        for (_, twins) in grouped(twins.iter().map(|&index| (index, folder(index))))
             .iter()
             .filter(|(_, twins)| twins.len() > 1)
         {
@@ -106,31 +112,31 @@ pub fn check(bench: Bench<'_>, audit: &mut Audit<'_>) {
             );
         }
     }
-    let distinct: Vec<usize> = alike.iter().map(|(_, cases)| cases[0]).collect();
-    constant_answers(bench, &distinct, audit);
+    let distinct: Vec<CaseId> = alike.iter().map(|(_, cases)| cases[0]).collect();
+    constant_answers(subject, &distinct, audit);
 }
 
-fn facts_of(bench: Bench<'_>, case: &Case) -> Facts {
+fn facts_of(subject: Subject<'_>, case: &Case) -> Facts {
     let mut encodings = Vec::new();
     let mut read = |side: &str, file: CaseFile| {
-        let opened = bench.suite.open(file).and_then(|content| {
+        let opened = subject.suite.open(file).and_then(|content| {
             encodings
                 .extend(encoding_faults(&content)?.into_iter().map(|fault| format!("the {side} {fault}")));
             Ok(content)
         });
-        opened.map_err(|error| format!("cannot read {}: {error}", bench.suite.path_of(file).display()))
+        opened.map_err(|error| format!("cannot read {}: {error}", subject.suite.path_of(file).display()))
     };
     let input = read("input", case.input);
     let answer = match case.answer {
         Some(file) => read("answer", file).map(drop),
-        None if bench.settings.check.interactor.is_some() => Ok(()),
+        None if subject.problem.check.interactor.is_some() => Ok(()),
         None => Err("there is an input, and no answer file".to_owned()),
     };
     let is_unended = input.as_ref().is_ok_and(|input| input.ended().is_ok_and(|ended| ended.is_some()))
         && encodings.is_empty();
     let digest = |input| {
-        let input = bench.judging.cases.of_input(case.name.clone(), input)?.input;
-        if input.len() > LARGEST_TRIMMED || bench.settings.raw_input {
+        let input = subject.engine.cases.of_input(case.name.clone(), input)?.input;
+        if input.len() > LARGEST_TRIMMED || subject.problem.raw_input {
             return input.digest();
         }
         Ok(Digest::of(
@@ -161,32 +167,31 @@ fn encoding_faults(content: &Content) -> io::Result<Vec<&'static str>> {
 }
 
 /// How one's answer fails as an output for another, if any does.
-fn conflict(bench: Bench<'_>, twins: &[usize]) -> Option<String> {
-    let mut open = twins.iter().filter_map(|&index| bench.judging.cases.open(index).ok());
-    // A package's answer file need not be an output.
-    let check = &bench.settings.check;
-    let are_outputs = !check.is_dialogue() && (bench.settings.package.is_none() || check.checkers.is_empty());
+fn conflict(subject: Subject<'_>, twins: &[CaseId]) -> Option<String> {
+    let mut open = twins.iter().filter_map(|&index| subject.engine.cases.open(index).ok());
+    let check = &subject.problem.check;
+    let are_outputs = !check.is_dialogue() && check.answers_are_outputs;
     let first = open.next().filter(|_| are_outputs)?;
     open.find_map(|other| {
         let (ours, theirs) = first.answer.as_ref().zip(other.answer.as_ref())?;
         // A checker that rejects even an equal answer is a finding of its own.
-        bench.settings.check.rule.difference(ours, theirs).ok()??;
+        subject.problem.check.rule.difference(ours, theirs).ok()??;
         let ways = [(&first, theirs), (&other, ours)].into_iter();
         let mut judgements =
-            ways.filter_map(|(case, output)| bench.judging.check(case, output, bench.stop).ok());
+            ways.filter_map(|(case, output)| subject.engine.check(case, output, subject.stop).ok());
         judgements.find(|judgement| judgement.verdict != Verdict::Accepted).map(|judgement| judgement.message)
     })
 }
 
 /// `distinct` has one case for each input.
-fn constant_answers(bench: Bench<'_>, distinct: &[usize], audit: &mut Audit<'_>) {
-    let check = &bench.settings.check;
-    let answer = |index: &usize| bench.suite.open(bench.suite.cases[*index].answer?).ok();
-    let constant = |cases: &[usize], least: usize| {
+fn constant_answers(subject: Subject<'_>, distinct: &[CaseId], audit: &mut Audit<'_>) {
+    let check = &subject.problem.check;
+    let answer = |index: &CaseId| subject.suite.open(subject.suite.cases[*index].answer?).ok();
+    let constant = |cases: &[CaseId], least: usize| {
         let mut answers =
             cases.iter().filter(|index| distinct.binary_search(index).is_ok()).filter_map(answer);
         // A checker may have no use for the answer files.
-        let first = answers.next().filter(|first| first.len() > 0 || check.jury().next().is_none())?;
+        let first = answers.next().filter(|first| first.len() > 0 || !check.has_programs())?;
         let count = answers.try_fold(1, |count, other| {
             check.rule.difference(&first, &other).ok()?.is_none().then_some(count + 1)
         })?;
@@ -202,7 +207,7 @@ fn constant_answers(bench: Bench<'_>, distinct: &[usize], audit: &mut Audit<'_>)
             mend,
         );
     }
-    for group in bench.suite.groups.iter().filter(|group| group.points > 0.0) {
+    for group in subject.suite.groups.iter().filter(|group| group.points > 0.0) {
         if let Some(shown) = constant(&group.members, SMALLEST_CONSTANT_GROUP) {
             let message = format!(
                 "every answer in the group {} is `{shown}`, so printing that earns its points",

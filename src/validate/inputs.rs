@@ -1,12 +1,11 @@
 //! The inputs against the validator, and the validator against junk.
 
-use super::{Audit, Bench, by_cause};
+use super::{Audit, Subject, grouped};
 use crate::check::{Inspection, JuryFile, Task};
 use crate::content::Content;
-use crate::judge::OpenCase;
-use crate::model::{Code, Note};
+use crate::judge::{OpenCase, Validators};
+use crate::model::{CaseId, Code, Note};
 use crate::parallel;
-use crate::trial::Trials;
 
 /// No problem's input looks like these.
 const JUNK: [(&str, &[u8]); 3] = [
@@ -15,9 +14,9 @@ const JUNK: [(&str, &[u8]); 3] = [
     ("binary data", b"\x00\x01\xfe\xff\x1b\x00\x7f\n\x80\x00\n"),
 ];
 
-pub fn check(bench: Bench<'_>, trials: &Trials<'_>, audit: &mut Audit<'_>) {
-    let (skipped, is_package) = (&bench.settings.inputs.skipped, bench.settings.package.is_some());
-    if !trials.is_validated() {
+pub fn check(subject: Subject<'_>, validators: &Validators<'_>, audit: &mut Audit<'_>) {
+    let (skipped, is_package) = (&validators.skipped, subject.problem.package.is_some());
+    if !validators.exist() {
         let checks = [Code::InvalidInput, Code::WeakValidator, Code::BoundNotReached];
         let none = if is_package {
             "the package has no input validator"
@@ -26,39 +25,40 @@ pub fn check(bench: Bench<'_>, trials: &Trials<'_>, audit: &mut Audit<'_>) {
         };
         return audit.skip(&checks, &if skipped.is_empty() { none.to_owned() } else { skipped.join("; ") });
     }
-    (bench.status)("Validating the inputs".to_owned());
+    (subject.status)("Validating the inputs".to_owned());
     audit.ran(&[Code::InvalidInput]);
-    let open = |index: usize| {
-        let case = &bench.suite.cases[index];
-        let read = || bench.suite.open(case.input).ok();
-        let mut open = bench.judging.cases.under(bench.suite.spec(case), case.name.clone(), read()?).ok()?;
+    let open = |index: CaseId| {
+        let case = &subject.suite.cases[index];
+        let read = || subject.suite.open(case.input).ok();
+        let mut open =
+            subject.engine.cases.with_spec(subject.suite.spec(case), case.name.clone(), read()?).ok()?;
         // Other judges will take a package's files as they are.
         if is_package {
             open.input = read()?;
         }
         Some(open)
     };
-    let input = |index: usize| open(index).map(|case| case.input);
+    let input = |index: CaseId| open(index).map(|case| case.input);
     let inspect = |case: &OpenCase| {
-        trials
-            .inspect(case.task(), bench.stop)
+        validators
+            .inspect(case.task(), subject.stop)
             .unwrap_or_else(|error| Inspection { objection: error.cause(), bounds: Vec::new() })
     };
-    let inspected = |index| (!(bench.stop)()).then(|| Some((index, inspect(&open(index)?))))?;
-    let all = parallel::filter_map(0..bench.suite.cases.len(), inspected);
+    let inspected = |index| (!(subject.stop)()).then(|| Some((index, inspect(&open(index)?))))?;
+    let all = parallel::filter_map(subject.suite.ids(), inspected);
     let (legal, illegal): (Vec<_>, Vec<_>) =
         all.into_iter().partition(|(_, found)| found.objection.is_none());
     for (cause, cases) in
-        by_cause(illegal.into_iter().filter_map(|(index, found)| Some((index, found.objection?))))
+        grouped(illegal.into_iter().filter_map(|(index, found)| Some((index, found.objection?))))
     {
-        audit.condemn(
+        audit.add_unusable(
             Code::InvalidInput,
             &cases,
             cause,
             "mend or remove the input, or the validator if the input is right",
         );
     }
-    if (bench.stop)() {
+    if (subject.stop)() {
         return;
     }
     bounds(&legal, audit);
@@ -68,14 +68,16 @@ pub fn check(bench: Bench<'_>, trials: &Trials<'_>, audit: &mut Audit<'_>) {
         return audit.skip(&[Code::InvalidInput, Code::WeakValidator], &skipped.join("; "));
     }
     audit.ran(&[Code::WeakValidator]);
-    let Some(like) = open(legal.first().map_or(0, |(index, _)| *index))
-        .or_else(|| trials.case_of("", Content::default()).ok())
+    let Some(like) = open(legal.first().map_or(CaseId(0), |(index, _)| *index))
+        .or_else(|| subject.engine.cases.of_input("".into(), Content::default()).ok())
     else {
         return;
     };
     let accepts = |bytes: Vec<u8>| {
         let input = JuryFile { content: &Content::Bytes(bytes), path: None };
-        trials.inspect(Task { input, ..like.task() }, bench.stop).is_ok_and(|found| found.objection.is_none())
+        validators
+            .inspect(Task { input, ..like.task() }, subject.stop)
+            .is_ok_and(|found| found.objection.is_none())
     };
     let has_empty_input =
         || legal.iter().any(|(index, _)| input(*index).is_some_and(|input| input.len() == 0));
@@ -101,12 +103,10 @@ pub fn check(bench: Bench<'_>, trials: &Trials<'_>, audit: &mut Audit<'_>) {
     }
 }
 
-fn bounds(legal: &[(usize, Inspection)], audit: &mut Audit<'_>) {
-    let bounds = legal
-        .iter()
-        .flat_map(|(_, found)| &found.bounds)
-        .map(|bound| (usize::from(bound.is_reached), &*bound.name));
-    let bounds = by_cause(bounds);
+fn bounds(legal: &[(CaseId, Inspection)], audit: &mut Audit<'_>) {
+    let bounds =
+        legal.iter().flat_map(|(_, found)| &found.bounds).map(|bound| (bound.is_reached, &*bound.name));
+    let bounds = grouped(bounds);
     if bounds.is_empty() {
         return audit.skip(
             &[Code::BoundNotReached],
@@ -115,7 +115,7 @@ fn bounds(legal: &[(usize, Inspection)], audit: &mut Audit<'_>) {
     }
     audit.ran(&[Code::BoundNotReached]);
     let missed: Vec<&str> =
-        bounds.into_iter().filter(|(_, reached)| !reached.contains(&1)).map(|(name, _)| name).collect();
+        bounds.into_iter().filter(|(_, reached)| !reached.contains(&true)).map(|(name, _)| name).collect();
     if !missed.is_empty() {
         audit.add(
             Code::BoundNotReached,

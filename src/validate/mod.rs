@@ -7,22 +7,21 @@ mod inputs;
 #[cfg(feature = "mutation")]
 mod mutate;
 mod package;
+mod solutions;
 mod strategies;
-mod submissions;
 
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::config::Settings;
-use crate::judge::{Judging, Observe, Workspace};
-use crate::kattis::Submission;
+use crate::judge::{Engine, JudgedSuite, Observe, Setup, SuiteRun, Workspace};
 use crate::model::{
-    Code, Finding, NotRun, Note, Purpose, Report, RunError, SharedSort, Status, Stop, Validation, Verdict,
-    unless_stopped,
+    CaseId, Code, Finding, NotRun, Note, Purpose, Report, RunError, SharedSort, Status, Stop, StrategyId,
+    Validation, Verdict, unless_stopped,
 };
+use crate::options::RunOptions;
+use crate::problem::{Problem, Solution};
 use crate::strategy::Strategy;
 use crate::suite::Suite;
-use crate::trial::Trials;
 pub use contest::of_contest;
 
 /// The mend for a strategy's `JE`.
@@ -40,8 +39,8 @@ pub struct Plan<'a> {
 
 pub struct MutationPlan<'a> {
     pub source: Strategy,
-    /// Its own, since mutants are confined where the strategies need not be.
-    pub settings: &'a Settings,
+    /// Mutants have their own options, since they are confined where the strategies need not be.
+    pub options: RunOptions,
     pub strengthen: Option<Strengthen<'a>>,
 }
 
@@ -51,14 +50,14 @@ pub struct Strengthen<'a> {
     pub count: u64,
 }
 
-/// What the checks work with.
+/// The subject is what the checks examine, and what they examine it with.
 #[derive(Clone, Copy)]
-struct Bench<'a> {
-    settings: &'a Settings,
+struct Subject<'a> {
+    problem: &'a Problem,
     suite: &'a Suite,
-    judging: &'a Judging<'a>,
-    /// For each run, what a package expects of it.
-    submissions: &'a [Option<&'a Submission>],
+    engine: &'a Engine<'a>,
+    /// A strategy that is one of a package's solutions has it here.
+    solutions: &'a [Option<&'a Solution>],
     status: Status<'a>,
     stop: Stop<'a>,
 }
@@ -76,64 +75,57 @@ struct Audit<'a> {
 }
 
 pub fn validate(
-    settings: &Settings,
-    suite: &Suite,
+    setup: Setup<'_>,
     plan: &Plan<'_>,
-    (observe, status): (Observe<'_>, Status<'_>),
+    observe: Observe<'_>,
+    status: Status<'_>,
     stop: Stop<'_>,
 ) -> anyhow::Result<Report> {
-    let workspace = Workspace::new(settings, suite, plan.strategies)?;
-    let mut judging = Judging::prepare(&workspace, observe, stop)?;
-    unless_stopped(judging.ensure_panel())?;
-    let packaged = settings.package.as_deref();
-    let submissions: Vec<_> = plan.strategies.iter().map(|strategy| packaged?.submission(strategy)).collect();
-    let time_limit = packaged
-        .filter(|_| settings.is_time_open)
-        .map(|packaged| judging.find_time_limit(packaged, observe, stop));
-    let is_limit_provisional = time_limit.is_some() && stop();
-    for (run, submission) in submissions.iter().enumerate() {
-        if let Some((submission, packaged)) = submission.zip(packaged) {
-            submissions::pace(&mut judging, run, submission, &packaged.package);
-        }
-    }
-    let report = judging.judge_suite(observe, stop);
-    let trials = unless_stopped(Trials::prepare(&judging, settings, 0, stop))?;
+    let (Setup { problem, suite, .. }, workspace) = (setup, Workspace::new(setup, plan.strategies)?);
+    let suite_run = SuiteRun::build(&workspace, observe, stop)?;
+    unless_stopped(suite_run.engine.ensure_checkers())?;
+    let solutions = Vec::from_iter(plan.strategies.iter().map(|strategy| strategy.solution(problem)));
+    let package = problem.package.as_ref();
+    let pace = |strategy: StrategyId| Some(solutions::pace(solutions[strategy]?, package?.margins));
+    let JudgedSuite { engine, report } = suite_run.judge_paced(&pace, observe, stop);
+    let may_be_provisional = !problem.has_time_limit() && stop();
+    let validators = unless_stopped(engine.validators())?;
 
-    let expected = || submissions.iter().zip(&plan.expected);
+    let expected = || solutions.iter().zip(&plan.expected);
     let in_words =
-        expected().map(|(submission, verdict)| submission.map_or(verdict.to_string(), Submission::in_words));
+        expected().map(|(solution, verdict)| solution.map_or(verdict.to_string(), Solution::in_words));
     let validation = Validation {
         strict: plan.strict,
         cases: suite.cases.len(),
         expected: expected()
-            .map(|(submission, verdict)| submission.map_or(*verdict, Submission::verdict))
+            .map(|(solution, verdict)| solution.map_or(*verdict, Solution::verdict))
             .collect(),
-        expectations: in_words.filter(|_| packaged.is_some()).collect(),
+        expectations: in_words.filter(|_| package.is_some()).collect(),
         ..Validation::default()
     };
     let mut audit = Audit {
         suite,
         findings: Vec::new(),
-        notes: Vec::from_iter(time_limit.map(|limit| limit.note)),
+        notes: Vec::new(),
         validation,
         is_usable: vec![true; suite.cases.len()],
         is_whole: suite.size() == suite.cases.len() && !stop(),
     };
-    let bench = Bench { settings, suite, judging: &judging, submissions: &submissions, status, stop };
-    if let Some(trials) = trials {
-        judging.pool.install(|| {
-            files::check(bench, &mut audit);
-            inputs::check(bench, &trials, &mut audit);
-            checker::check(bench, &mut audit);
-            strategies::check(bench, &report.runs, &mut audit);
-            packaged.inspect(|packaged| package::check(bench, packaged, &trials, &mut audit));
+    let subject = Subject { problem, suite, engine: &engine, solutions: &solutions, status, stop };
+    if let Some(validators) = validators {
+        engine.pool.install(|| {
+            files::check(subject, &mut audit);
+            inputs::check(subject, validators, &mut audit);
+            checker::check(subject, &mut audit);
+            strategies::check(subject, &report.runs, &mut audit);
+            package.inspect(|package| package::check(subject, package, validators, &mut audit));
         });
     }
     match &plan.mutation {
         #[cfg(feature = "mutation")]
         Some(mutation) if !stop() => {
-            audit.validation.trouble = match mutate::check(bench, mutation, &mut audit) {
-                Err(RunError::Jury(cause)) if mutation.settings.is_confined() => {
+            audit.validation.trouble = match mutate::check(subject, mutation, &mut audit) {
+                Err(RunError::Jury(cause)) if mutation.options.is_confined() => {
                     Some(format!("{cause}\n{JURY_IS_CONFINED}"))
                 }
                 outcome => outcome.err().and_then(RunError::cause),
@@ -142,7 +134,7 @@ pub fn validate(
         _ => audit.skip(&[Code::SurvivingMutant], "give a right program with --mutate"),
     }
 
-    audit.findings.retain(|finding| !is_limit_provisional || finding.code != Code::TightLimit);
+    audit.findings.retain(|finding| !may_be_provisional || finding.code != Code::TightLimit);
     audit.account_for_the_rest(stop());
     let Audit { mut findings, notes, mut validation, is_usable, .. } = audit;
     findings.order_by_key(|finding| finding.code);
@@ -189,8 +181,7 @@ impl Audit<'_> {
         }
     }
 
-    /// `cases` are indexes into the suite.
-    fn add(&mut self, code: Code, cases: &[usize], message: String, mend: &str) {
+    fn add(&mut self, code: Code, cases: &[CaseId], message: String, mend: &str) {
         self.add_named(
             code,
             cases.iter().map(|&index| self.suite.cases[index].name.clone()).collect(),
@@ -200,35 +191,27 @@ impl Audit<'_> {
     }
 
     fn add_named(&mut self, code: Code, cases: Vec<Arc<str>>, message: String, mend: &str) {
-        self.findings.push(Finding {
-            code,
-            severity: code.severity(),
-            cases,
-            message,
-            mend: mend.to_owned(),
-        });
+        self.findings.push(Finding::new(code, cases, message, mend));
     }
 
     /// For a fault of the cases themselves, for which no strategy is to be blamed.
-    fn condemn(&mut self, code: Code, cases: &[usize], message: String, mend: &str) {
+    fn add_unusable(&mut self, code: Code, cases: &[CaseId], message: String, mend: &str) {
         cases.iter().for_each(|&index| self.is_usable[index] = false);
         self.add(code, cases, message, mend);
     }
 
-    fn usable(&self) -> Vec<usize> {
-        (0..self.is_usable.len()).filter(|&index| self.is_usable[index]).collect()
+    fn usable(&self) -> Vec<CaseId> {
+        self.suite.ids().filter(|&index| self.is_usable[index]).collect()
     }
 }
 
-/// Gathers the cases that have the same thing said of them, in the order in which it was first said.
-fn by_cause<T: std::hash::Hash + Eq + Clone>(
-    said: impl IntoIterator<Item = (usize, T)>,
-) -> Vec<(T, Vec<usize>)> {
-    let (mut causes, mut places) = (Vec::<(T, Vec<usize>)>::new(), std::collections::HashMap::new());
-    for (index, cause) in said {
-        let place = *places.entry(cause.clone()).or_insert(causes.len());
-        causes.extend((place == causes.len()).then(|| (cause, Vec::new())));
-        causes[place].1.push(index);
+/// Gathers the items that have the same key, in the order in which the keys first come.
+fn grouped<T, K: std::hash::Hash + Eq + Clone>(items: impl IntoIterator<Item = (T, K)>) -> Vec<(K, Vec<T>)> {
+    let (mut groups, mut places) = (Vec::<(K, Vec<T>)>::new(), std::collections::HashMap::new());
+    for (item, key) in items {
+        let place = *places.entry(key.clone()).or_insert(groups.len());
+        groups.extend((place == groups.len()).then(|| (key, Vec::new())));
+        groups[place].1.push(item);
     }
-    causes
+    groups
 }

@@ -2,17 +2,18 @@
 
 use std::time::Duration;
 
-use super::{Audit, Bench, NOT_ITS_FAULT, by_cause, submissions};
+use super::{Audit, NOT_ITS_FAULT, Subject, grouped, solutions};
 use crate::judge::Judged;
-use crate::model::{CaseResult, Code, Run, Time, Verdict, escaped, some_of};
+use crate::model::{CaseId, CaseResult, Code, Run, StrategyId, Time, Verdict, escaped, some_of};
 use crate::parallel;
+use crate::strategy::Runner;
 
 /// A right program should have this much to spare, for a slower machine.
 const SPARE_FACTOR: u32 = 2;
 const MORE_TRIES: usize = 2;
 const SANITIZER_SIGNS: [&str; 3] = ["Sanitizer", "runtime error:", "Assertion '"];
 
-pub fn check(bench: Bench<'_>, runs: &[Run], audit: &mut Audit<'_>) {
+pub fn check(subject: Subject<'_>, runs: &[Run], audit: &mut Audit<'_>) {
     use Code::*;
     let expected = audit.validation.expected.clone();
     let checks = [DisputedAnswer, UnexpectedVerdict, UndefinedBehaviour, TightLimit, Flaky];
@@ -23,13 +24,17 @@ pub fn check(bench: Bench<'_>, runs: &[Run], audit: &mut Audit<'_>) {
     }
     audit.ran(&[UnexpectedVerdict]);
     // A contest has many submissions, and some are slow.
-    let repeats = bench.settings.package.is_none() || audit.validation.strict;
+    let repeats = subject.problem.package.is_none() || audit.validation.strict;
     match repeats {
         true => audit.ran(&[Flaky]),
         false => audit.skip(&[Flaky], "a package's submissions are run again only under --strict"),
     }
-    let right: Vec<usize> = (0..runs.len())
-        .filter(|&run| expected[run] == Verdict::Accepted && bench.judging.build_failure(run).is_none())
+    let runners = &subject.engine.runners;
+    let is_sanitized = |strategy: StrategyId| runners[strategy].as_ref().is_ok_and(Runner::is_sanitized);
+    let right: Vec<StrategyId> = StrategyId::all(runs.len())
+        .filter(|&run| {
+            expected[run] == Verdict::Accepted && subject.engine.build_failure(&runners[run]).is_none()
+        })
         .collect();
     if right.is_empty() {
         audit.skip(
@@ -38,7 +43,7 @@ pub fn check(bench: Bench<'_>, runs: &[Run], audit: &mut Audit<'_>) {
         );
     } else {
         audit.ran(&[DisputedAnswer, TightLimit]);
-        match right.iter().any(|&run| bench.judging.is_sanitized(run)) {
+        match right.iter().any(|&run| is_sanitized(run)) {
             true => audit.ran(&[UndefinedBehaviour]),
             false => {
                 audit.skip(&[UndefinedBehaviour], "it needs --sanitize, and a right strategy in C or C++")
@@ -46,50 +51,50 @@ pub fn check(bench: Bench<'_>, runs: &[Run], audit: &mut Audit<'_>) {
         }
     }
     let usable = audit.usable();
-    disputes(bench, runs, &right, audit);
-    for (index, run) in runs.iter().enumerate() {
+    disputes(subject, runs, &right, audit);
+    for (index, run) in StrategyId::all(runs.len()).zip(runs) {
         // Of one program and an answer file that disagree, either may be the wrong one.
-        let is_sole_witness = right == [index] && !bench.judging.is_built_in(index);
+        let is_sole_witness = right == [index] && !matches!(runners[index], Ok(Runner::BuiltIn(..)));
         let cases = if is_sole_witness { usable.clone() } else { audit.usable() };
-        let (is_sanitized, packaged) = (bench.judging.is_sanitized(index), bench.settings.package.as_deref());
         let cases =
-            without_undefined(run, is_sanitized && expected[index] == Verdict::Accepted, cases, audit);
-        let submission = bench.submissions[index].zip(packaged);
-        match submission {
-            Some((submission, packaged)) => {
-                submissions::check(run, submission, &packaged.package, &cases, audit)
-            }
+            without_undefined(run, is_sanitized(index) && expected[index] == Verdict::Accepted, cases, audit);
+        let solution = subject.solutions[index];
+        match solution {
+            Some(solution) => solutions::check(run, solution, subject.problem, &cases, audit),
             None => expectation(run, expected[index], &cases, audit),
         }
-        if repeats || submission.is_none() {
-            (bench.status)(format!("Running {:.40} again", crate::model::printable(&run.name)));
-            let fastest = repeat(bench, index, run, expected[index], audit);
-            if submission.is_none() {
+        if repeats || solution.is_none() {
+            (subject.status)(format!("Running {:.40} again", crate::model::printable(&run.name)));
+            let fastest = repeat(subject, index, run, expected[index], audit);
+            if solution.is_none() {
                 margin(run, expected[index], &fastest, audit);
             }
         }
     }
 }
 
-fn disputes(bench: Bench<'_>, runs: &[Run], right: &[usize], audit: &mut Audit<'_>) {
-    let Some((&first, others)) = right.split_first().filter(|_| !bench.settings.check.is_dialogue()) else {
+fn disputes(subject: Subject<'_>, runs: &[Run], right: &[StrategyId], audit: &mut Audit<'_>) {
+    let Some((&first, others)) = right.split_first().filter(|_| !subject.problem.check.is_dialogue()) else {
         return;
     };
-    let dispute = |&index: &usize| {
+    let dispute = |&index: &CaseId| {
         right
             .iter()
             .all(|&run| match runs[run].cases[index].verdict {
-                Verdict::PartialCredit => bench.settings.package.is_none(),
+                Verdict::PartialCredit => subject.problem.package.is_none(),
                 verdict => verdict == Verdict::WrongAnswer,
             })
             .then_some(())?;
-        let mut case = bench.judging.cases.open(index).ok()?;
-        let Judged { result, output, .. } = bench.judging.attempt(first, &case, bench.stop);
+        let mut case = subject.engine.cases.open(index).ok()?;
+        let Judged { result, output, .. } =
+            subject.engine.attempt(&subject.engine.runners[first], &case, subject.stop);
         let output = output.filter(|_| result.verdict == runs[first].cases[index].verdict)?;
         let shown = escaped(output.slice(0, 40).ok()?.trim_ascii());
-        bench.judging.cases.set_answer(&mut case, output).ok()?;
-        let agrees =
-            |&run: &usize| bench.judging.attempt(run, &case, bench.stop).result.verdict == Verdict::Accepted;
+        subject.engine.cases.set_answer(&mut case, output).ok()?;
+        let agrees = |&run: &StrategyId| {
+            subject.engine.attempt(&subject.engine.runners[run], &case, subject.stop).result.verdict
+                == Verdict::Accepted
+        };
         [first].iter().chain(others).all(agrees).then_some((index, shown, result.message))
     };
     let names = some_of(right.iter().map(|&run| &runs[run].name));
@@ -98,7 +103,7 @@ fn disputes(bench: Bench<'_>, runs: &[Run], right: &[usize], audit: &mut Audit<'
         _ => ("agree on", "work the case out, and mend the answer if they are right"),
     };
     for (index, shown, message) in parallel::filter_map(&audit.usable(), dispute) {
-        audit.condemn(
+        audit.add_unusable(
             Code::DisputedAnswer,
             &[index],
             format!("{names} {verb} `{shown}`, against the answer file: {message}"),
@@ -108,8 +113,8 @@ fn disputes(bench: Bench<'_>, runs: &[Run], right: &[usize], audit: &mut Audit<'
 }
 
 /// Reports the cases on which a sanitizer stopped it, and gives the rest.
-fn without_undefined(run: &Run, is_watched: bool, cases: Vec<usize>, audit: &mut Audit<'_>) -> Vec<usize> {
-    let (undefined, rest): (Vec<usize>, Vec<usize>) = cases.into_iter().partition(|&index| {
+fn without_undefined(run: &Run, is_watched: bool, cases: Vec<CaseId>, audit: &mut Audit<'_>) -> Vec<CaseId> {
+    let (undefined, rest): (Vec<CaseId>, Vec<CaseId>) = cases.into_iter().partition(|&index| {
         let CaseResult { verdict, message, .. } = &run.cases[index];
         is_watched
             && *verdict == Verdict::RuntimeError
@@ -123,9 +128,9 @@ fn without_undefined(run: &Run, is_watched: bool, cases: Vec<usize>, audit: &mut
     rest
 }
 
-fn expectation(run: &Run, expected: Verdict, cases: &[usize], audit: &mut Audit<'_>) {
+fn expectation(run: &Run, expected: Verdict, cases: &[CaseId], audit: &mut Audit<'_>) {
     let name = &run.name;
-    let having = |is_so: &dyn Fn(&CaseResult) -> bool| -> Vec<usize> {
+    let having = |is_so: &dyn Fn(&CaseResult) -> bool| -> Vec<CaseId> {
         cases.iter().copied().filter(|&index| is_so(&run.cases[index])).collect()
     };
     let is_met = !having(&|case| case.verdict == expected).is_empty();
@@ -138,7 +143,7 @@ fn expectation(run: &Run, expected: Verdict, cases: &[usize], audit: &mut Audit<
         _ => !is_met,
     };
     let amiss = having(&is_amiss);
-    for (verdict, cases) in by_cause(amiss.iter().map(|&index| (index, run.cases[index].verdict))) {
+    for (verdict, cases) in grouped(amiss.iter().map(|&index| (index, run.cases[index].verdict))) {
         let first = cases
             .iter()
             .map(|&index| &run.cases[index])
@@ -170,21 +175,22 @@ fn expectation(run: &Run, expected: Verdict, cases: &[usize], audit: &mut Audit<
 
 /// Runs it again, and gives each usable case's least CPU time.
 fn repeat(
-    bench: Bench<'_>,
-    index: usize,
+    subject: Subject<'_>,
+    index: StrategyId,
     run: &Run,
     expected: Verdict,
     audit: &mut Audit<'_>,
-) -> Vec<(usize, Duration)> {
-    let again = |&at: &usize| {
+) -> Vec<(CaseId, Duration)> {
+    let again = |&at: &CaseId| {
         let first = &run.cases[at];
         let (mut fastest, mut outputs, mut change) = (first.cpu?, Vec::new(), None);
         // What was stopped far past the limit would only be stopped again.
         let is_hopeless = first.verdict == Verdict::TimeLimit
             && (fastest >= run.limits.cutoff() || fastest < run.limits.time);
-        let case = bench.judging.cases.open(at).ok()?;
+        let case = subject.engine.cases.open(at).ok()?;
         for _ in 0..if is_hopeless { 0 } else { MORE_TRIES } {
-            let Judged { result, output, .. } = bench.judging.attempt(index, &case, bench.stop);
+            let Judged { result, output, .. } =
+                subject.engine.attempt(&subject.engine.runners[index], &case, subject.stop);
             fastest = fastest.min(result.cpu?);
             if (result.verdict, result.score) != (first.verdict, first.score) {
                 change = Some(format!("gets {} on one run and {} on another", first.verdict, result.verdict));
@@ -202,18 +208,17 @@ fn repeat(
         Some((at, fastest, change.or(varies)))
     };
     let tried: Vec<_> = parallel::filter_map(&audit.usable(), again);
-    for (change, cases) in by_cause(tried.iter().filter_map(|(at, _, change)| Some((*at, change.as_ref()?))))
-    {
+    for (change, cases) in grouped(tried.iter().filter_map(|(at, _, change)| Some((*at, change.as_ref()?)))) {
         let mend = "look for an unseeded random number, a clock, memory that was never set, or a time near the limit";
         audit.add(Code::Flaky, &cases, format!("{} {change}", run.name), mend);
     }
     tried.into_iter().map(|(at, fastest, _)| (at, fastest)).collect()
 }
 
-fn margin(run: &Run, expected: Verdict, fastest: &[(usize, Duration)], audit: &mut Audit<'_>) {
+fn margin(run: &Run, expected: Verdict, fastest: &[(CaseId, Duration)], audit: &mut Audit<'_>) {
     let (limit, name) = (run.limits.time, &run.name);
     let having = |verdict: Verdict| fastest.iter().filter(move |(at, _)| run.cases[*at].verdict == verdict);
-    let close: Vec<&(usize, Duration)> = match expected {
+    let close: Vec<&(CaseId, Duration)> = match expected {
         Verdict::Accepted => {
             having(Verdict::Accepted).filter(|(_, time)| *time * SPARE_FACTOR > limit).collect()
         }

@@ -13,7 +13,7 @@ use std::{fmt, io};
 
 use crate::content::Content;
 use crate::model::Excerpts;
-use crate::problem::{Mode, Rule, Spacing, Tolerance};
+use crate::problem::{Mode, Rule};
 
 /// The first place at which an output differs from its answer.
 pub struct Difference {

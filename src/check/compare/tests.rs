@@ -5,6 +5,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
+use crate::problem::{Spacing, Tolerance};
 
 fn rule(mode: Mode) -> Rule {
     Rule::plain(mode)

@@ -8,10 +8,12 @@ use clap::Args;
 use super::{Daemon, DataFolder, NatsOptions, TOKEN_VARIABLE, ensure_confined, token_from_environment};
 use crate::cli::options::{JudgingOptions, SuiteOptions};
 use crate::cli::print;
-use crate::config::NamedProblem;
+use crate::config::CaseSource;
 use crate::grade::Submitted;
 use crate::model::{MIB, Size, Stop, Time};
-use crate::service::{self, Assignment, Cluster, Deadline, Marking, Policy, Quotas, Setup, Token};
+use crate::options::RunOptions;
+use crate::problem::NamedProblem;
+use crate::service::{self, Assignment, Cluster, Deadline, Marking, Policy, Quotas, ServerOptions, Token};
 
 const LARGEST_UPLOAD: u64 = 512 * MIB;
 const SHORTEST_SAFE_TOKEN: usize = 16;
@@ -91,7 +93,7 @@ impl Serve {
             admin_token.as_ref().is_some_and(|token| token.reveal().len() < SHORTEST_SAFE_TOKEN);
         let secrets: Vec<PathBuf> =
             access.iter().flat_map(|access| access.files()).chain([&data]).cloned().collect();
-        let setup = Setup {
+        let options = ServerOptions {
             data,
             listen,
             admin_token,
@@ -114,20 +116,17 @@ impl Serve {
             if is_guessable {
                 tracing::warn!("{TOKEN_VARIABLE} is short enough to guess; give it {SHORTEST_SAFE_TOKEN} or more random characters");
             }
-            service::serve(setup, shutdown, &show)
+            service::serve(options, shutdown, &show)
         })
     }
 }
 
 impl AssignmentOptions {
     fn load(&self, secrets: &[PathBuf], stop: Stop<'_>) -> anyhow::Result<Assignment> {
-        let mut settings = self.judging.settings(self.cases.as_deref())?;
-        self.suite.apply(self.cases.as_deref(), self.problem, &mut settings)?;
-        ensure!(
-            settings.selection.shard.is_none(),
-            "one shard gives no whole marks; for many machines, use --nats"
-        );
-        settings.secrets.extend_from_slice(secrets);
-        Assignment::new(settings, self.submitted, stop)
+        let settings =
+            self.judging.settings(self.suite.table(&self.cases, self.problem), CaseSource::Suite)?;
+        let options = RunOptions { secrets: secrets.into(), ..self.suite.run_options(&settings)? };
+        ensure!(self.suite.shard.is_none(), "one shard gives no whole marks; for many machines, use --nats");
+        Assignment::new(&settings.problem, options, self.submitted, stop)
     }
 }

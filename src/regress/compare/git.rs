@@ -13,7 +13,7 @@ use anyhow::{Context, bail, ensure};
 use tempfile::TempDir;
 
 use crate::model::{MIB, SharedSort, Size, readable};
-use crate::program::is_case_file;
+use crate::problem::is_case_file;
 
 /// Outside the program's own path, a larger file is data that no program includes.
 const LARGEST_NEIGHBOUR: u64 = 8 * MIB;

@@ -8,11 +8,9 @@ mod timing;
 
 use anyhow::Context;
 
-use crate::config::Settings;
-use crate::judge::{Judging, Observe, Workspace};
-use crate::model::{Note, Purpose, Report, Status, Stop, SuiteRecord, error_line};
+use crate::judge::{JudgedSuite, Observe, Setup, SuiteRun, Workspace};
+use crate::model::{Note, Purpose, Report, Status, Stop, StrategyId, SuiteRecord, error_line};
 use crate::strategy::Strategy;
-use crate::suite::Suite;
 use changes::Results;
 pub use side::Side;
 pub use timing::{Pace, Threshold};
@@ -20,31 +18,31 @@ pub use timing::{Pace, Threshold};
 /// Where both sides are saved reports, `suite` is empty and nothing is run.
 pub fn compare(
     sides: [Side; 2],
-    settings: &Settings,
-    suite: &Suite,
+    setup: Setup<'_>,
     pace: Pace,
-    (observe, status): (Observe<'_>, Status<'_>),
+    observe: Observe<'_>,
+    status: Status<'_>,
     stop: Stop<'_>,
 ) -> anyhow::Result<Report> {
     let strategies: Vec<Strategy> = sides.iter().filter_map(Side::strategy).cloned().collect();
-    let workspace = Workspace::new(settings, suite, &strategies)?;
-    let mut judging = Judging::prepare(&workspace, observe, stop)?;
+    let workspace = Workspace::new(setup, &strategies)?;
+    let suite_run = SuiteRun::build(&workspace, observe, stop)?;
     for (run, side) in sides.iter().filter(|side| side.strategy().is_some()).enumerate() {
         if let Side::Live { strategy, checkout: Some(checkout) } = side {
             checkout
-                .ensure_apart(judging.sources_of(run))
+                .ensure_apart(suite_run.engine.sources_of(StrategyId(run)))
                 .with_context(|| format!("cannot take {} from git", strategy.name))?;
         }
     }
-    let mut report = judging.judge_suite(observe, stop);
+    let JudgedSuite { engine, mut report } = suite_run.judge(observe, stop);
 
-    let (record, passed_over) = (report.suite.take(), suite.passed_over());
+    let (record, passed_over) = (report.suite.take(), setup.suite.passed_over());
     let (mut judged, mut checkouts) = (std::mem::take(&mut report.runs).into_iter(), Vec::new());
     let [mut old, mut new] = sides.map(|side| match side {
         Side::Saved { results: saved, .. } => {
             // What the filter or the shard leaves out has not been removed.
             let is_wanted =
-                |name: &str| settings.selection.filter.matches(name) && !passed_over.contains(name);
+                |name: &str| setup.options.selection.filter.matches(name) && !passed_over.contains(name);
             saved.only(is_wanted)
         }
         Side::Live { checkout, .. } => {
@@ -57,11 +55,11 @@ pub fn compare(
     let mut samples =
         timing::Samples::of_passed(&old.run, &new.run, |index| changes::same_case(&old, &new, index));
     if strategies.len() == 2 {
-        samples.repeat(&judging, [&mut old.run, &mut new.run], settings.jobs, pace, status, stop)?;
-        new.run.score = judging.score(&mut new.run.cases, stop);
+        samples.repeat(&engine, [&mut old.run, &mut new.run], pace, status, stop)?;
+        new.run.score = engine.score(&mut new.run.cases, stop);
     }
     report.notes.extend(notes(&old, &new, &samples));
-    let (runs, mut comparison) = changes::between(&old, &new, settings.is_minimizing());
+    let (runs, mut comparison) = changes::between(&old, &new, setup.problem.is_minimizing);
     // With the new side's digests, this report can be the next one's old side.
     let case_digests: Vec<_> = runs[1].cases.iter().map(|case| new.digest(&case.name)).collect();
     report.suite = record.filter(|_| !new.is_saved).map(|record| SuiteRecord {

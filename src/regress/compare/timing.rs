@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::estimate::{Estimate, Pair};
-use crate::judge::{Judging, thread_pool};
+use crate::judge::{Engine, thread_pool};
 use crate::model::{
-    CaseResult, Comparison, MovedCase, Run, SharedSort, Speed, Status, Stop, Timing, Verdict,
+    CaseId, CaseResult, Comparison, MovedCase, Run, SharedSort, Speed, Status, Stop, Timing, Verdict,
 };
 use crate::parallel;
 
@@ -100,16 +100,15 @@ impl Samples {
     /// takes the place of its pass.
     pub fn repeat(
         &mut self,
-        judging: &Judging<'_>,
+        engine: &Engine<'_>,
         [old, new]: [&mut Run; 2],
-        jobs: usize,
         pace: Pace,
         status: Status<'_>,
         stop: Stop<'_>,
     ) -> anyhow::Result<()> {
         self.is_interleaved = true;
         // Half of the cores stay idle: neighbours on one core, or one cache, slow each other.
-        let (pool, started) = (thread_pool(jobs / 2)?, Instant::now());
+        let (pool, started) = (thread_pool(engine.setup().options.jobs / 2)?, Instant::now());
         let is_over = || stop() || started.elapsed() >= pace.budget;
         let mut next_look = FEWEST_ROUNDS;
         for round in 1..=MOST_ROUNDS {
@@ -118,7 +117,7 @@ impl Samples {
             }
             status(format!("Timing both sides: round {round}"));
             pool.install(|| {
-                parallel::map(&mut self.cases, |case| (!is_over()).then(|| case.time_both(judging, stop)))
+                parallel::map(&mut self.cases, |case| (!is_over()).then(|| case.time_both(engine, stop)))
             });
             for case in self.cases.extract_if(.., |case| case.failure.is_some()) {
                 match case.failure {
@@ -193,8 +192,8 @@ impl CaseSamples {
         if self.pairs.is_empty() { std::slice::from_ref(&self.first) } else { &self.pairs }
     }
 
-    fn time_both(&mut self, judging: &Judging<'_>, stop: Stop<'_>) {
-        let case = match judging.cases.open(self.index) {
+    fn time_both(&mut self, engine: &Engine<'_>, stop: Stop<'_>) {
+        let case = match engine.cases.open(CaseId(self.index)) {
             Ok(case) => case,
             Err(error) => {
                 self.failure =
@@ -208,9 +207,9 @@ impl CaseSamples {
             usize::from(fastrand::Rng::with_seed((self.index * MOST_ROUNDS + round / 2) as u64).bool());
         let (mut pair, mut walls) = (Pair::default(), [None; 2]);
         for side in [(starts + round) % 2, (starts + round + 1) % 2] {
-            let result = judging.attempt(side, &case, stop).result;
+            let result = engine.attempt(&engine.runners[side], &case, stop).result;
             // Noise can push a run that was near the limit past it. That is a slow run, and no new failure.
-            let limit = judging.limits(side).time;
+            let limit = engine.limits(&engine.runners[side]).time;
             let is_near_miss = result.verdict == Verdict::TimeLimit
                 && result.cpu > Some(limit)
                 && 2.0 * self.first[side] > limit.as_secs_f64();

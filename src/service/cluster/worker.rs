@@ -16,11 +16,11 @@ use tokio::time::{sleep, timeout};
 use tracing::{info, warn};
 
 use super::broker::{self, Access, Broker, JOB_STREAM, Outage, PAUSE, WORKERS};
-use super::kit::Kit;
+use super::kit::{Kit, Manifest};
 use super::messages::{Address, Order, Outcome, PROGRESS, Progress, RESULTS, kit_name};
-use crate::config::Portable;
 use crate::judge::Event;
 use crate::model::{Digest, Verdict, printable};
+use crate::options::RunOptions;
 use crate::process::Retries;
 use crate::service::assignment::ensure_sandbox;
 use crate::service::judges::ensure_room;
@@ -246,10 +246,11 @@ impl Worker {
 
     fn load(&self, folder: &std::path::Path, order: &Order) -> anyhow::Result<Assignment> {
         let load = || {
-            let mut settings = Portable::load(folder)?;
-            settings.secrets.extend(self.secrets.iter().cloned());
-            settings.jobs = self.jobs;
-            let assignment = Assignment::new(settings, order.submitted, &|| self.shutdown.is_asked())?;
+            let manifest = Manifest::read(folder)?;
+            let options =
+                RunOptions { secrets: self.secrets.clone(), jobs: self.jobs, ..manifest.run_options() };
+            let assignment =
+                Assignment::new(&manifest.problem, options, order.submitted, &|| self.shutdown.is_asked())?;
             ensure!(
                 assignment.edition == order.edition,
                 "the cases or the checker are not those that the server read; rejudge, so that it reads them again"

@@ -24,7 +24,7 @@ pub async fn me(State(api): Shared, Extension(caller): Extension<Caller>) -> Rep
     let own =
         name.map(|name| service.database.submissions(&Filter { name: Some(name), ..Filter::default() }));
     let own = own.transpose()?.unwrap_or_default();
-    let counted = service.marking.counted(&own, assignment.settings.is_minimizing());
+    let counted = service.marking.counted(&own, assignment.problem.is_minimizing);
     let names = assignment.suite.cases.iter().map(|case| &case.name);
     let cases: Vec<_> = names.filter(|case| name.is_none() || !assignment.hidden.contains(*case)).collect();
     Ok(Json(json!({
@@ -35,7 +35,7 @@ pub async fn me(State(api): Shared, Extension(caller): Extension<Caller>) -> Rep
         "deadline": service.marking.deadline,
         "upload_limit": quotas.upload,
         "submitted": assignment.submitted,
-        "limits": assignment.settings.limits,
+        "limits": assignment.problem.limits(),
         "hidden_cases": assignment.suite.cases.len() - cases.len(),
         "cases": cases,
     })))

@@ -10,65 +10,64 @@ use std::time::Duration;
 
 use anyhow::Context;
 
-use super::{Audit, Bench, MutationPlan};
-use crate::judge::{Judged, Judging, Workspace};
-use crate::model::{BuildError, Code, Digest, Mutation, Note, RunError, Status, Stop, Verdict};
+use super::{Audit, MutationPlan, Subject};
+use crate::judge::{Engine, Judged, Setup, Workspace};
+use crate::model::{BuildError, CaseId, Code, Mutation, Note, RunError, Stop, Verdict};
 use crate::parallel;
-use crate::program::{Origin, Program, Variants};
+use crate::program::{Origin, Variant, Variants};
+use crate::strategy::Built;
 use edits::Grammar;
 
 const MOST_MUTANTS: usize = 2_000;
 
-struct Mutant {
+struct Mutant<'a> {
     /// Its place, and its difference from the source.
     name: String,
-    run: usize,
+    runner: Built<'a>,
 }
 
-pub fn check(bench: Bench<'_>, plan: &MutationPlan<'_>, audit: &mut Audit<'_>) -> Result<(), RunError> {
-    let Bench { suite, status, stop, .. } = bench;
-    let workspace = Workspace::new(plan.settings, suite, std::slice::from_ref(&plan.source))?;
+pub fn check(subject: Subject<'_>, plan: &MutationPlan<'_>, audit: &mut Audit<'_>) -> Result<(), RunError> {
+    let Subject { problem, suite, status, stop, .. } = subject;
+    let workspace =
+        Workspace::new(Setup { problem, options: &plan.options, suite }, std::slice::from_ref(&plan.source))?;
     let (builder, name) = (workspace.builder(), &plan.source.name);
-    let mut judging = Judging::for_variants(&workspace, stop)?;
+    let engine = Engine::without_strategies(&workspace, stop)?;
     let Some(Origin::Path { path, language }) = plan.source.origin() else {
         return Err(RunError::Judge(format!(
             "cannot mutate {name}: it is no source; give a source file or folder"
         )));
     };
     status("Building the source to mutate".to_owned());
-    let (variants, original) =
-        Variants::new(&builder, (path, language.as_deref()), plan.settings.limits, stop).map_err(
-            |error| match error {
-                BuildError::Compile(words) | BuildError::Missing(words) => {
-                    RunError::Judge(format!("cannot mutate {name}: it does not compile{ALONE}\n{words}"))
-                }
-                BuildError::Run(error) => error.context(format_args!("cannot mutate {name}")),
-            },
-        )?;
+    let (variants, original) = Variants::new(&builder, path, language.as_deref(), problem.limits(), stop)
+        .map_err(|error| match error {
+            BuildError::Compile(words) | BuildError::Missing(words) => {
+                RunError::Judge(format!("cannot mutate {name}: it does not compile{ALONE}\n{words}"))
+            }
+            BuildError::Run(error) => error.context(format_args!("cannot mutate {name}")),
+        })?;
     let grammar = Grammar::of(variants.language());
     let grammar = grammar
         .with_context(|| format!("cannot mutate {name}: only C, C++, Python, Java and Rust can be"))?;
-    let (original_code, original) = (original.code, judging.enter(original.program));
+    let (original_code, original) = (original.code, &Ok(workspace.runner_of(original.program)));
     // A source that disputes an answer may be the one that is wrong, and it would then write wrong answers.
     let disputed = audit.findings.iter().filter(|finding| finding.code == Code::DisputedAnswer);
     let disputed: HashSet<_> = disputed.flat_map(|finding| &finding.cases).collect();
-    let to_pass = (0..suite.cases.len())
-        .filter(|&index| audit.is_usable[index] || disputed.contains(&suite.cases[index].name));
-    let mut hunt = Hunt::new(&judging, original, to_pass.collect(), name, stop)?;
-    hunt.0.retain(|(index, ..)| audit.is_usable[*index]);
-    if hunt.0.is_empty() {
+    let to_pass =
+        suite.ids().filter(|&index| audit.is_usable[index] || disputed.contains(&suite.cases[index].name));
+    let mut probes = Probes::new(&engine, original, to_pass.collect(), name, stop)?;
+    probes.0.retain(|probe| audit.is_usable[probe.case]);
+    if probes.0.is_empty() {
         return Err(RunError::Judge(format!("cannot mutate {name}: the suite has no sound case")));
     }
 
     let mut mutation =
-        Mutation { source: name.clone(), sandbox: plan.settings.is_confined(), ..Mutation::default() };
-    let built =
-        judging.pool.install(|| build(&variants, grammar, path, name, &mut audit.notes, (status, stop)))?;
+        Mutation { source: name.clone(), sandbox: plan.options.is_confined(), ..Mutation::default() };
+    let built = engine.pool.install(|| build(&variants, grammar, path, name, &mut audit.notes, subject))?;
     let (mut mutants, mut codes) = (Vec::new(), HashSet::from([original_code]));
-    for (name, variant) in built {
+    for Candidate { name, variant } in built {
         match variant {
-            Some((code, program)) if codes.insert(code) => {
-                mutants.push(Mutant { name, run: judging.enter(program) })
+            Some(Variant { code, program }) if codes.insert(code) => {
+                mutants.push(Mutant { name, runner: Ok(workspace.runner_of(program)) })
             }
             Some(_) => mutation.same_code += 1,
             None => mutation.not_compiled += 1,
@@ -79,12 +78,14 @@ pub fn check(bench: Bench<'_>, plan: &MutationPlan<'_>, audit: &mut Audit<'_>) -
     }
 
     let (count, judged) = (mutants.len(), AtomicUsize::new(0));
-    let survivor = |mutant: Mutant| {
+    let is_killed = |mutant: &Mutant<'_>| {
         status(format!("Judging mutants: {} of {count}", judged.fetch_add(1, Relaxed) + 1));
-        hunt.kills(&judging, mutant.run, stop).map(|is_killed| (!is_killed).then_some(mutant))
+        probes.kills(&engine, &mutant.runner, stop)
     };
-    let survivors = judging.pool.install(|| parallel::try_map(mutants, survivor))?;
-    let survivors: Vec<Mutant> = survivors.into_iter().flatten().collect();
+    let killed = engine.pool.install(|| parallel::try_map(&mutants, is_killed))?;
+    let survivors = Vec::from_iter(
+        mutants.into_iter().zip(killed).filter_map(|(mutant, is_killed)| (!is_killed).then_some(mutant)),
+    );
     (mutation.killed, mutation.survived) = (count - survivors.len(), survivors.len());
     let mut mends = vec![
         "add a case that tells it from the source, or let --strengthen look for one"
@@ -93,9 +94,9 @@ pub fn check(bench: Bench<'_>, plan: &MutationPlan<'_>, audit: &mut Audit<'_>) -
     ];
     let mut outcome = Ok(());
     if let Some(strengthen) = &plan.strengthen {
-        let found = strengthen.against(bench, (&judging, plan.settings), original, &survivors, audit);
-        outcome = found.map(|(strengthening, new_mends)| {
-            (mutation.strengthening, mends) = (Some(strengthening), new_mends)
+        let found = strengthen.against(subject, &engine, original, &survivors, audit);
+        outcome = found.map(|strengthen::Strengthened { strengthening, fixes }| {
+            (mutation.strengthening, mends) = (Some(strengthening), fixes)
         });
     }
     audit.ran(&[Code::SurvivingMutant]);
@@ -110,17 +111,20 @@ pub fn check(bench: Bench<'_>, plan: &MutationPlan<'_>, audit: &mut Audit<'_>) -
 /// Why a program that works for its author may not here.
 const ALONE: &str = " (a lone file gets only the headers beside it; for more, give a folder)";
 
-type Built = (String, Option<(Digest, Program)>);
+/// A candidate is one edit of the source, with its program if it compiles.
+struct Candidate {
+    name: String,
+    variant: Option<Variant>,
+}
 
-/// Each edit's name, and its code and program if it compiles.
 fn build(
     variants: &Variants<'_>,
     grammar: Grammar,
     source: &Path,
     name: &str,
     notes: &mut Vec<Note>,
-    (status, stop): (Status<'_>, Stop<'_>),
-) -> Result<Vec<Built>, RunError> {
+    Subject { status, stop, .. }: Subject<'_>,
+) -> Result<Vec<Candidate>, RunError> {
     let mut edits = Vec::new();
     let is_folder = source.is_dir();
     for (index, path, text) in variants.own_files(is_folder) {
@@ -144,33 +148,42 @@ fn build(
         } else {
             variants.build(Some((index, changed)), stop)
         } {
-            Ok(variant) => Ok((name, Some((variant.code, variant.program)))),
-            Err(BuildError::Compile(_) | BuildError::Missing(_)) => Ok((name, None)),
+            Ok(variant) => Ok(Candidate { name, variant: Some(variant) }),
+            Err(BuildError::Compile(_) | BuildError::Missing(_)) => Ok(Candidate { name, variant: None }),
             Err(BuildError::Run(error)) => Err(error),
         }
     })
 }
 
-/// The cases, with what each costs and how many mutants it has killed so far.
-struct Hunt(Vec<(usize, Duration, AtomicUsize)>);
+/// Mutants are tried on these cases.
+struct Probes(Vec<Probe>);
 
-impl Hunt {
+struct Probe {
+    case: CaseId,
+    cost: Duration,
+    /// The case has killed this many mutants so far.
+    kills: AtomicUsize,
+}
+
+impl Probes {
     /// Refuses a source that fails by itself, since every mutant of it would be killed.
     fn new(
-        judging: &Judging<'_>,
-        original: usize,
-        cases: Vec<usize>,
+        engine: &Engine<'_>,
+        original: &Built<'_>,
+        cases: Vec<CaseId>,
         name: &str,
         stop: Stop<'_>,
     ) -> Result<Self, RunError> {
-        let timed = |index: usize| {
-            let judged = judging.attempt(original, &judging.cases.open(index)?, stop);
+        let timed = |index: CaseId| {
+            let judged = engine.attempt(original, &engine.cases.open(index)?, stop);
             let result = judged.result;
             if let Some(error) = judged.error {
                 return Err(error.context(format_args!("cannot judge {name} on {}", result.name)));
             }
             match result.verdict {
-                Verdict::Accepted => Ok((index, result.wall.unwrap_or_default(), AtomicUsize::new(0))),
+                Verdict::Accepted => {
+                    Ok(Probe { case: index, cost: result.wall.unwrap_or_default(), kills: 0.into() })
+                }
                 Verdict::JudgeError => Err(RunError::Judge(format!(
                     "cannot judge {name} on {}: {}",
                     result.name, result.message
@@ -184,16 +197,16 @@ impl Hunt {
                 }
             }
         };
-        let timed: Vec<_> = judging.pool.install(|| parallel::map(cases, timed));
+        let timed: Vec<_> = engine.pool.install(|| parallel::map(cases, timed));
         timed.into_iter().collect::<Result<_, _>>().map(Self)
     }
 
     /// Tries first the cases that have killed the most for their time.
-    fn kills(&self, judging: &Judging<'_>, run: usize, stop: Stop<'_>) -> Result<bool, RunError> {
+    fn kills(&self, engine: &Engine<'_>, mutant: &Built<'_>, stop: Stop<'_>) -> Result<bool, RunError> {
         let mut order = Vec::from_iter(&self.0);
-        order.sort_by_cached_key(|(_, cost, kills)| *cost / (kills.load(Relaxed) as u32 + 1));
-        for (index, _, kills) in order {
-            if is_kill(judging.attempt(run, &judging.cases.open(*index)?, stop))? {
+        order.sort_by_cached_key(|Probe { cost, kills, .. }| *cost / (kills.load(Relaxed) as u32 + 1));
+        for Probe { case, kills, .. } in order {
+            if is_kill(engine.attempt(mutant, &engine.cases.open(*case)?, stop))? {
                 kills.fetch_add(1, Relaxed);
                 return Ok(true);
             }

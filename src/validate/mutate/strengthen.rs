@@ -5,13 +5,13 @@ use std::time::Duration;
 use anyhow::Context;
 
 use super::Mutant;
-use crate::config::Settings;
 use crate::content::Content;
-use crate::judge::{Judging, OpenCase};
-use crate::model::{Code, Note, RunError, Stop, Strengthening, Verdict, escaped};
+use crate::judge::{Engine, OpenCase};
+use crate::model::{Code, Note, RunError, Stop, StrategyId, Strengthening, Verdict, escaped};
 use crate::parallel;
+use crate::strategy::Built;
 use crate::trial::{Saver, Trials, layout_warning, shrink};
-use crate::validate::{Audit, Bench, Strengthen};
+use crate::validate::{Audit, Strengthen, Subject};
 
 /// Inputs are made this many at a time, and each is tried on every survivor.
 const BATCH: u64 = 50;
@@ -25,78 +25,85 @@ struct Killer {
     victims: Vec<usize>,
 }
 
+pub struct Strengthened {
+    pub strengthening: Strengthening,
+    /// Each survivor's finding gets one of these.
+    pub fixes: Vec<String>,
+}
+
 impl Strengthen<'_> {
-    /// Also gives each survivor's mend. `original` is the run of the source itself, which gives the answers.
+    /// `original` is the source itself, which gives the answers.
     pub(super) fn against(
         &self,
-        bench: Bench<'_>,
-        (judging, settings): (&Judging<'_>, &Settings),
-        original: usize,
-        survivors: &[Mutant],
+        subject: Subject<'_>,
+        engine: &Engine<'_>,
+        original: &Built<'_>,
+        survivors: &[Mutant<'_>],
         audit: &mut Audit<'_>,
-    ) -> Result<(Strengthening, Vec<String>), RunError> {
-        let trials = Trials::prepare(judging, settings, original, bench.stop)?;
-        let (killers, inputs) = judging.pool.install(|| self.search(bench, &trials, survivors))?;
-        let killers = judging
-            .pool
-            .install(|| fewest(killers, |case, victim| kills(judging, case, &survivors[victim], bench.stop)));
-        if (bench.stop)() {
+    ) -> Result<Strengthened, RunError> {
+        let trials = Trials::prepare(engine, original, subject.stop)?;
+        let (killers, inputs) = engine.pool.install(|| self.search(subject, &trials, survivors))?;
+        let killers = engine.pool.install(|| {
+            fewest(killers, |case, victim| kills(engine, case, &survivors[victim], subject.stop))
+        });
+        if (subject.stop)() {
             return Err(RunError::Stopped);
         }
-        audit.notes.extend(trials.seed_warning(self.first_seed, bench.stop));
-        if !trials.is_validated() && !killers.is_empty() {
+        audit.notes.extend(trials.seed_warning(self.first_seed, subject.stop));
+        if !trials.validators.exist() && !killers.is_empty() {
             audit.notes.push(Note::info(
                 "there is no --validator, so the new cases are as the generator made them, and not shrunk",
             ));
         }
 
-        audit.notes.extend(layout_warning(settings).filter(|_| !killers.is_empty()));
+        audit.notes.extend(layout_warning(subject.problem).filter(|_| !killers.is_empty()));
         let mut mends = vec![None; survivors.len()];
         let mut strengthening = Strengthening { inputs, ..Strengthening::default() };
         for Killer { case, victims } in killers {
-            let mend = match bench.judging.pool.install(|| dissent(bench, &case, &audit.validation.expected))
-            {
-                Some(message) => {
-                    audit.add_named(
-                        Code::DisputedAnswer,
-                        vec![case.name.clone()],
-                        message,
-                        "find which is right with `docket stress`",
-                    );
-                    "a case that kills it was found, and not written, since its answer is disputed".to_owned()
-                }
-                None => {
-                    let path = Saver::new(self.folder, settings)
-                        .save(&case.name.replace(' ', "-"), &case)?
-                        .display()
-                        .to_string();
-                    strengthening.killed += victims.len();
-                    strengthening.written.push(path);
-                    format!("the new cases in {} kill it", self.folder.display())
-                }
-            };
+            let mend =
+                match subject.engine.pool.install(|| dissent(subject, &case, &audit.validation.expected)) {
+                    Some(message) => {
+                        audit.add_named(
+                            Code::DisputedAnswer,
+                            vec![case.name.clone()],
+                            message,
+                            "find which is right with `docket stress`",
+                        );
+                        "a case that kills it was found, and not written, since its answer is disputed"
+                            .to_owned()
+                    }
+                    None => {
+                        let path = Saver::new(self.folder, subject.problem)
+                            .save(&case.name.replace(' ', "-"), &case)?
+                            .display()
+                            .to_string();
+                        strengthening.killed += victims.len();
+                        strengthening.written.push(path);
+                        format!("the new cases in {} kill it", self.folder.display())
+                    }
+                };
             victims.into_iter().for_each(|victim| mends[victim] = Some(mend.clone()));
         }
         let spared = survivors.iter().zip(&mends).filter(|(_, mend)| mend.is_none());
         strengthening.possibly_equivalent = spared.map(|(mutant, _)| mutant.name.clone()).collect();
         let equivalent =
             format!("possibly equivalent to the source: none of {inputs} generated inputs kills it");
-        Ok((
+        Ok(Strengthened {
             strengthening,
-            mends.into_iter().map(|mend| mend.unwrap_or_else(|| equivalent.clone())).collect(),
-        ))
+            fixes: mends.into_iter().map(|mend| mend.unwrap_or_else(|| equivalent.clone())).collect(),
+        })
     }
 
     /// Also gives how many inputs were made.
     fn search(
         &self,
-        bench: Bench<'_>,
+        subject: Subject<'_>,
         trials: &Trials<'_>,
-        survivors: &[Mutant],
+        survivors: &[Mutant<'_>],
     ) -> Result<(Vec<Killer>, u64), RunError> {
-        let Bench { status, stop, .. } = bench;
+        let Subject { status, stop, .. } = subject;
         let (mut alive, mut killers, mut inputs) = (Vec::from_iter(0..survivors.len()), Vec::new(), 0);
-        let kills = |case: &OpenCase, victim: usize| kills(trials.judging, case, &survivors[victim], stop);
+        let kills = |case: &OpenCase, victim: usize| kills(trials.engine, case, &survivors[victim], stop);
         let made = |seed: u64| {
             let mut case = trials.case_of(&format!("seed {seed}"), trials.generate(seed, stop)?)?;
             trials
@@ -117,7 +124,8 @@ impl Strengthen<'_> {
                 Some((victim, batch.iter().find(|case| kills(case, victim))?))
             });
             while let Some(&(victim, case)) = caught.first() {
-                let case = smallest(trials, survivors[victim].run, case, |case| kills(case, victim), stop)?;
+                let case =
+                    smallest(trials, &survivors[victim].runner, case, |case| kills(case, victim), stop)?;
                 let victims = parallel::filter_map(&alive, |&other| {
                     (other == victim || kills(&case, other)).then_some(other)
                 });
@@ -142,8 +150,8 @@ fn on_seed(seed: u64, error: RunError) -> RunError {
 }
 
 /// Every time. A crash can come and go, but a run past the limit is too dear to repeat.
-fn kills(judging: &Judging<'_>, case: &OpenCase, mutant: &Mutant, stop: Stop<'_>) -> bool {
-    let mut verdicts = (0..KILLS_NEEDED).map(|_| judging.attempt(mutant.run, case, stop).result.verdict);
+fn kills(engine: &Engine<'_>, case: &OpenCase, mutant: &Mutant<'_>, stop: Stop<'_>) -> bool {
+    let mut verdicts = (0..KILLS_NEEDED).map(|_| engine.attempt(&mutant.runner, case, stop).result.verdict);
     let decisive = verdicts.find(|verdict| !verdict.is_failure() || *verdict == Verdict::TimeLimit);
     decisive.is_none_or(Verdict::is_failure)
 }
@@ -151,23 +159,23 @@ fn kills(judging: &Judging<'_>, case: &OpenCase, mutant: &Mutant, stop: Stop<'_>
 /// Only a validator can vouch for a shrunk input.
 fn smallest(
     trials: &Trials<'_>,
-    run: usize,
+    runner: &Built<'_>,
     case: &OpenCase,
     still_kills: impl Fn(&OpenCase) -> bool,
     stop: Stop<'_>,
 ) -> Result<OpenCase, RunError> {
     let tried = || {
         trials.run(
-            run,
+            runner,
             &case.name,
             Content::Bytes(case.input.bytes().context("cannot read an input")?.into()),
             stop,
         )
     };
     let trial = tried()?;
-    if trials.is_validated() && trial.result.verdict.is_failure() && trial.result.verdict.is_settled() {
+    if trials.validators.exist() && trial.result.verdict.is_failure() && trial.result.verdict.is_settled() {
         let (shrunk, _) =
-            shrink(trials, run, trial, SHRINK_TIME, &|_| {}, stop).context("cannot read an input")?;
+            shrink(trials, runner, trial, SHRINK_TIME, &|_| {}, stop).context("cannot read an input")?;
         return if still_kills(&shrunk.case) { Ok(shrunk.case) } else { Ok(tried()?.case) };
     }
     Ok(trial.case)
@@ -195,11 +203,11 @@ fn fewest(mut killers: Vec<Killer>, kills: impl Fn(&OpenCase, usize) -> bool + S
 }
 
 /// What a strategy that should pass says against the source's answer, if any does.
-fn dissent(bench: Bench<'_>, case: &OpenCase, expected: &[Verdict]) -> Option<String> {
-    let mut right = (0..expected.len()).filter(|&run| expected[run] == Verdict::Accepted);
+fn dissent(subject: Subject<'_>, case: &OpenCase, expected: &[Verdict]) -> Option<String> {
+    let mut right = StrategyId::all(expected.len()).filter(|&run| expected[run] == Verdict::Accepted);
     right.find_map(|run| {
-        let result = bench.judging.attempt(run, case, bench.stop).result;
-        let name = &bench.judging.strategy(run).name;
+        let result = subject.engine.attempt(&subject.engine.runners[run], case, subject.stop).result;
+        let name = &subject.engine.workspace.strategies[run].name;
         let input = escaped(&case.input.slice(0, 200).ok()?);
         matches!(result.verdict, Verdict::WrongAnswer | Verdict::PartialCredit).then(|| {
             format!("{name} differs from the mutated source on the input `{input}`: {}", result.message)

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::Arc;
 
 use anyhow::Context;
 use globset::{GlobBuilder, GlobMatcher};
@@ -9,35 +10,56 @@ use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use super::data::Data;
-use super::expectation::Class::{self, Slow};
-use super::expectation::Demand;
 use super::group_file::Range;
 use super::programs::is_code;
 use super::reader::Reader;
 use super::yaml::{WordList, from_words, only};
-use crate::model::choose;
+use crate::model::{Group, choose};
+use crate::problem::VerdictClass::{self, Slow};
+use crate::problem::{Expectation, Subset};
 
 /// What is said of the submissions that one glob matches.
 pub struct Section {
     pub glob: GlobMatcher,
     pub table: Table,
     /// Those on only some of the cases.
-    pub parts: Vec<Demand>,
+    pub parts: Vec<Expectation>,
 }
 
-pub fn read(reader: &mut Reader<'_>, file: &str, data: &Data) -> anyhow::Result<Vec<Section>> {
+pub fn read(
+    reader: &mut Reader<'_>,
+    file: &str,
+    data: &Data,
+    groups: &[Group],
+) -> anyhow::Result<Vec<Section>> {
     let tables: BTreeMap<String, Option<Table>> =
         if reader.real(file).exists() { reader.yaml(file)? } else { BTreeMap::new() };
     let (mut rules, shown) = (Vec::new(), reader.shown(file));
     for (key, table) in tables {
         let (table, mut parts) = (table.unwrap_or_default(), Vec::new());
         for (cases, part) in &table.parts {
-            let demand = part.demand(Some(glob(cases).with_context(|| shown.clone())?));
-            // Any submission at all would meet such a demand.
-            if !part.parts.is_empty() || !data.cases.iter().any(|case| demand.covers(&case.name)) {
+            let glob = glob(cases).with_context(|| shown.clone())?;
+            let subset = Subset {
+                name: glob.glob().to_string(),
+                cases: data
+                    .cases
+                    .iter()
+                    .map(|case| &case.name)
+                    .filter(|name| matches_within(&glob, name))
+                    .cloned()
+                    .collect(),
+                groups: groups
+                    .iter()
+                    .map(|group| &group.name)
+                    .filter(|name| glob.is_match(name))
+                    .cloned()
+                    .collect(),
+            };
+            // Any submission at all would meet an expectation that covers no case.
+            if !part.parts.is_empty() || subset.cases.is_empty() {
                 reader.faults.push(format!("in {file}, `{cases}` under `{key}` is neither a key of the format nor a glob of cases with such keys"));
             }
-            parts.push(demand);
+            parts.push(part.expectation(Some(subset.into())));
         }
         if let Some(code) = table.language.as_ref().filter(|code| !is_code(code)) {
             reader.faults.push(format!("in {file}, `{code}` under `{key}` is not the code of a language"));
@@ -45,6 +67,11 @@ pub fn read(reader: &mut Reader<'_>, file: &str, data: &Data) -> anyhow::Result<
         rules.push(Section { glob: glob(&key).with_context(|| shown.clone())?, table, parts });
     }
     Ok(rules)
+}
+
+/// Whether a glob matches the path, or a folder that the path is in.
+pub fn matches_within(glob: &GlobMatcher, path: &str) -> bool {
+    path.match_indices('/').map(|(end, _)| &path[..end]).chain([path]).any(|part| glob.is_match(part))
 }
 
 fn glob(text: &str) -> anyhow::Result<GlobMatcher> {
@@ -59,8 +86,8 @@ fn glob(text: &str) -> anyhow::Result<GlobMatcher> {
 pub struct Table {
     pub language: Option<String>,
     pub entrypoint: Option<String>,
-    permitted: Option<Vec<Class>>,
-    required: Option<Vec<Class>>,
+    permitted: Option<Vec<VerdictClass>>,
+    required: Option<Vec<VerdictClass>>,
     score: Option<Range>,
     message: Option<String>,
     use_for_time_limit: Option<TimeUse>,
@@ -116,7 +143,7 @@ impl<'de> Visitor<'de> for Table {
 
 impl Table {
     /// With these verdicts, unless it gives its own.
-    pub fn or(self, permitted: &[Class], required: &[Class]) -> Self {
+    pub fn or(self, permitted: &[VerdictClass], required: &[VerdictClass]) -> Self {
         Self {
             permitted: self.permitted.or(Some(permitted.into())),
             required: self.required.or(Some(required.into())),
@@ -124,20 +151,20 @@ impl Table {
         }
     }
 
-    pub fn demands_anything(&self) -> bool {
+    pub fn expects_anything(&self) -> bool {
         let has_verdicts = self.permitted.is_some() || self.required.is_some();
         has_verdicts || self.score.is_some() || self.message.is_some() || self.use_for_time_limit.is_some()
     }
 
-    pub fn demand(&self, cases: Option<GlobMatcher>) -> Demand {
-        let mut permitted = self.permitted.clone().unwrap_or(Class::ALL.into());
+    pub fn expectation(&self, cases: Option<Arc<Subset>>) -> Expectation {
+        let mut permitted = self.permitted.clone().unwrap_or(VerdictClass::ALL.into());
         let (mut required, time) = (self.required.clone().unwrap_or_default(), self.use_for_time_limit);
         match time {
             Some(TimeUse::Lower) => permitted.retain(|class| *class != Slow),
             Some(TimeUse::Upper) if required.is_empty() => required = vec![Slow],
             _ => {}
         }
-        Demand {
+        Expectation {
             cases,
             bounds_from_below: time != Some(TimeUse::Never) && !permitted.contains(&Slow),
             bounds_from_above: time == Some(TimeUse::Upper)

@@ -14,7 +14,7 @@ use super::reader::Reader;
 use super::yaml::{Finite, Loose, Positive, WordList, from_words, only};
 use crate::content::Content;
 use crate::model::{MIB, Time, choose};
-use crate::program::Constants;
+use crate::problem::{Constants, Margins};
 
 const COMPILER_MIB: f64 = 2048.0;
 const MOST_PASSES: f64 = 1000.0;
@@ -31,6 +31,7 @@ pub struct ProblemFile {
     pub gives_scores: bool,
     pub validator_flags: Vec<String>,
     pub time: Option<Duration>,
+    pub margins: Margins,
     pub memory: u64,
     pub output: Option<u64>,
     pub most_code: Option<u64>,
@@ -43,23 +44,6 @@ pub struct ProblemFile {
     pub constants: Constants,
     /// The oldest packages set these in `grading`. As in problemtools, they outrank each group's own.
     pub for_every_group: GroupFile,
-}
-
-/// How the time limit stands to the submissions' times.
-#[derive(Clone, Copy, Debug)]
-pub struct Margins {
-    /// It is at least this many times the slowest time that must pass.
-    pub headroom: f64,
-    /// What must be too slow takes at least this many times the limit.
-    pub margin: f64,
-    resolution: f64,
-}
-
-impl Margins {
-    pub fn limit_for(&self, slowest: Duration) -> Duration {
-        let steps = (slowest.as_secs_f64() * self.headroom / self.resolution).ceil().max(1.0);
-        Duration::from_millis((steps * self.resolution * 1e3).round() as u64)
-    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
@@ -230,7 +214,7 @@ enum Objective {
     Min,
 }
 
-pub fn read(reader: &mut Reader<'_>) -> anyhow::Result<(ProblemFile, Margins)> {
+pub fn read(reader: &mut Reader<'_>) -> anyhow::Result<ProblemFile> {
     let file: File = if reader.real("problem.yaml").symlink_metadata().is_ok() {
         reader.yaml("problem.yaml")?
     } else {
@@ -253,7 +237,7 @@ pub fn read(reader: &mut Reader<'_>) -> anyhow::Result<(ProblemFile, Margins)> {
         "{shown}: `validation_passes` must be a whole number from 2 to {MOST_PASSES}"
     );
     let multipliers = limits.time_multipliers.unwrap_or_default();
-    let timing = Margins {
+    let margins = Margins {
         headroom: value(
             multipliers.ac_to_time_limit.or(limits.time_multiplier),
             if is_legacy { 5.0 } else { 2.0 },
@@ -269,7 +253,8 @@ pub fn read(reader: &mut Reader<'_>) -> anyhow::Result<(ProblemFile, Margins)> {
     let needs_validator = [Trait::Custom, Trait::Interactive, Trait::MultiPass].into_iter().any(is);
     let languages = file.languages.0.iter().filter(|_| file.languages.0 != ["all"]);
     let grading = file.grading.unwrap_or_default();
-    let problem = ProblemFile {
+    Ok(ProblemFile {
+        margins,
         version: file.problem_format_version,
         is_scoring: is(Trait::Scoring),
         is_minimizing: grading.objective == Objective::Min,
@@ -296,8 +281,7 @@ pub fn read(reader: &mut Reader<'_>) -> anyhow::Result<(ProblemFile, Margins)> {
             file.constants.unwrap_or_default(),
             &reader.text("problem.yaml").unwrap_or_default(),
         ),
-    };
-    Ok((problem, timing))
+    })
 }
 
 type Constant = Spanned<Loose<BTreeMap<String, String>>>;

@@ -1,13 +1,15 @@
 //! Makes one kind of tree of the two versions' ways to score, and says what each case is worth in it.
 
+use std::sync::Arc;
+
 use anyhow::{bail, ensure};
 
 use super::data::{Data, Folder};
 use super::group_file::{GraderKind, GroupFile, OnReject};
 use super::problem_file::{ProblemFile, Version};
 use super::reader::Reader;
-use crate::check::CheckerScore;
-use crate::model::{Grading, Group, Scoring, did_you_mean};
+use crate::model::{CaseId, Grading, Group, Scoring, did_you_mean};
+use crate::problem::CheckerScore;
 
 const POINTS: [(&str, Scoring); 4] =
     [("sum", Scoring::Sum), ("avg", Scoring::Mean), ("min", Scoring::Min), ("max", Scoring::Max)];
@@ -50,10 +52,12 @@ pub fn plan(data: &mut Data, problem: &ProblemFile, reader: &mut Reader<'_>) -> 
     })?;
     let Tree { groups, data, .. } = tree;
     if !problem.is_scoring {
-        data.cases.iter_mut().for_each(|case| case.spec.checker_score = CheckerScore::PassOrFail);
+        data.cases
+            .iter_mut()
+            .for_each(|case| Arc::make_mut(&mut case.spec).checker_score = CheckerScore::PassOrFail);
     }
-    for fixture in &mut data.fixtures {
-        fixture.case.spec.checker_score = CheckerScore::Ignored;
+    for example in &mut data.examples {
+        Arc::make_mut(&mut example.spec).checker_score = CheckerScore::Ignored;
     }
     let is_needed = problem.is_scoring || groups.iter().any(|group| !is_strict(group));
     ensure!(
@@ -86,7 +90,7 @@ impl<'a> Tree<'a> {
             let parent = outer.find_map(|outer| folders.iter().position(|&other| other == outer));
             Group {
                 name: if name.is_empty() { "data".to_owned() } else { name.clone() },
-                members: cases.clone().collect(),
+                members: cases.clone().map(CaseId).collect(),
                 size: cases.len(),
                 grading: Some(Grading { parent, ..Grading::default() }),
                 ..Group::default()
@@ -160,7 +164,7 @@ impl<'a> Tree<'a> {
             };
             let ends = self.ended_by_a_failure_in(index);
             for case in self.own_cases(index) {
-                let spec = &mut self.data.cases[case].spec;
+                let spec = Arc::make_mut(&mut self.data.cases[case].spec);
                 (spec.checker_score, spec.ends) = (worth, ends.clone());
             }
         }
@@ -245,7 +249,7 @@ impl<'a> Tree<'a> {
             _ => most,
         };
         for case in cases {
-            self.data.cases[case].spec.checker_score = match share {
+            Arc::make_mut(&mut self.data.cases[case].spec).checker_score = match share {
                 _ if is_sample => CheckerScore::Ignored,
                 _ if all_or_nothing => CheckerScore::PassOrFail,
                 f64::INFINITY => CheckerScore::Unbounded { is_required: true },

@@ -2,12 +2,14 @@
 
 use anyhow::{Context, bail};
 use globset::{Glob, GlobMatcher};
+use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::model::{Case, printable};
+use super::{Case, printable};
 
-/// With no globs, it selects every case.
-#[derive(Clone, Debug, Default)]
+/// A filter without globs selects every case.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(try_from = "Vec<String>", into = "Vec<String>")]
 pub struct Filter(Vec<GlobMatcher>);
 
 impl Filter {
@@ -31,10 +33,6 @@ impl Filter {
         Ok(cases.iter().map(|case| self.matches(&case.name)).collect())
     }
 
-    pub fn globs(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().map(|matcher| matcher.glob().glob())
-    }
-
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -44,7 +42,21 @@ impl Filter {
     }
 }
 
-/// A glob for this name, in characters that can be shown and typed.
+impl TryFrom<Vec<String>> for Filter {
+    type Error = anyhow::Error;
+
+    fn try_from(globs: Vec<String>) -> anyhow::Result<Self> {
+        Self::new(&globs)
+    }
+}
+
+impl From<Filter> for Vec<String> {
+    fn from(filter: Filter) -> Self {
+        filter.0.iter().map(|matcher| matcher.glob().glob().to_owned()).collect()
+    }
+}
+
+/// Makes a glob for this name, in characters that can be shown and typed.
 pub fn glob_for(name: &str) -> String {
     let glob = |c: char| match c.to_string() {
         text if c == '\\' => text.repeat(2),

@@ -10,8 +10,7 @@ use walkdir::WalkDir;
 use super::group_file::{GroupFile, arguments};
 use super::problem_file::{ProblemFile, Version};
 use super::reader::{Entry, Reader};
-use crate::check::{CaseSpec, is_called};
-use crate::program::MOST_WORKING_FILES;
+use crate::problem::{CaseSpec, Example, ExampleKind, ListedCase, MOST_WORKING_FILES, NamedFile, is_called};
 
 const MOST_DEPTH: usize = 16;
 const MOST_FOLDERS: usize = 10_000;
@@ -28,9 +27,9 @@ pub struct Data {
     /// `data` itself comes first, and each folder before those inside it.
     pub folders: Vec<Folder>,
     /// In the order of judging.
-    pub cases: Vec<TestCase>,
+    pub cases: Vec<ListedCase>,
     pub lone_answers: Vec<Arc<str>>,
-    pub fixtures: Vec<Fixture>,
+    pub examples: Vec<Example>,
     /// The folders outside the package that links lead into.
     pub linked: BTreeSet<PathBuf>,
 }
@@ -47,40 +46,18 @@ pub struct Folder {
     pub cases: std::ops::Range<usize>,
 }
 
-#[derive(Clone)]
-pub struct TestCase {
-    pub name: Arc<str>,
-    pub has_answer: bool,
-    pub spec: CaseSpec,
-}
-
-/// An input or an output on which the package's own validators are tried.
-pub struct Fixture {
-    pub purpose: FixtureKind,
-    pub case: TestCase,
-    /// The extension of the output to try.
-    pub output: &'static str,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum FixtureKind {
-    InvalidInput,
-    InvalidOutput,
-    ValidOutput,
-}
-
 struct Walk<'a, 'r> {
     reader: &'a mut Reader<'r>,
     problem: &'a ProblemFile,
     data: Data,
     /// `None` among the cases to judge.
-    purpose: Option<FixtureKind>,
+    purpose: Option<ExampleKind>,
 }
 
 pub fn read(reader: &mut Reader<'_>, problem: &ProblemFile) -> anyhow::Result<Data> {
     let no_cases = format!(
         "{} holds no cases; they go in data/sample and data/secret, as 1.in and 1.ans",
-        reader.home.shown.display()
+        reader.location.shown.display()
     );
     ensure!(reader.folder_named("", &["data"])?.is_some_and(|path| path == "data"), no_cases);
     let mut walk = Walk { reader, problem, data: Data::default(), purpose: None };
@@ -89,9 +66,9 @@ pub fn read(reader: &mut Reader<'_>, problem: &ProblemFile) -> anyhow::Result<Da
     let parts: [(&[&str], _); 5] = [
         (&["sample", "samples"], None),
         (&["secret", "secrets"], None),
-        (&["invalid_input", "invalid_inputs"], Some(FixtureKind::InvalidInput)),
-        (&["invalid_output", "invalid_outputs"], Some(FixtureKind::InvalidOutput)),
-        (&["valid_output", "valid_outputs"], Some(FixtureKind::ValidOutput)),
+        (&["invalid_input", "invalid_inputs"], Some(ExampleKind::InvalidInput)),
+        (&["invalid_output", "invalid_outputs"], Some(ExampleKind::InvalidOutput)),
+        (&["valid_output", "valid_outputs"], Some(ExampleKind::ValidOutput)),
     ];
     for (names, purpose) in parts {
         if let Some(path) = walk.reader.folder_named("data", names)? {
@@ -115,10 +92,6 @@ impl Data {
         self.folders.iter().any(|folder| folder.is_sample && folder.cases.len() == self.cases.len())
     }
 
-    pub fn all_cases(&mut self) -> impl Iterator<Item = &mut TestCase> {
-        self.cases.iter_mut().chain(self.fixtures.iter_mut().map(|fixture| &mut fixture.case))
-    }
-
     /// Sees that arguments which are for one validator reach it. To name an output validator is to choose it.
     pub(super) fn address_arguments(
         &mut self,
@@ -127,8 +100,9 @@ impl Data {
     ) -> Result<(), String> {
         let is_among =
             |programs: &[PathBuf], name: &str| programs.iter().any(|program| is_called(program, name));
-        for TestCase { name, spec, .. } in self.all_cases() {
-            let CaseSpec { checker_args, validator_args, only_checker, .. } = spec;
+        let examples = self.examples.iter_mut().map(|example| (&example.name, &mut example.spec));
+        for (name, spec) in self.cases.iter_mut().map(|case| (&case.name, &mut case.spec)).chain(examples) {
+            let CaseSpec { checker_args, validator_args, only_checker, .. } = Arc::make_mut(spec);
             for (arguments, programs, side) in
                 [(&*validator_args, of_inputs, "input"), (&*checker_args, of_outputs, "output")]
             {
@@ -261,31 +235,40 @@ impl Walk<'_, '_> {
             is_hidden: !settings.full_feedback.unwrap_or(*is_sample),
             ..CaseSpec::default()
         };
-        let case = TestCase { name: stem["data/".len()..].into(), has_answer: has(".ans"), spec };
-        let Some(purpose) = self.purpose else {
-            // What a statement shows as a sample's output must be accepted.
-            let shown = if has(".out") {
-                Some("out")
-            } else {
-                (has(".ans") && !has(".ans.statement")).then_some("ans")
-            };
-            let is_shown = *is_sample && !self.problem.is_interactive && self.problem.passes == 1;
-            let fixture = |output| Fixture { purpose: FixtureKind::ValidOutput, case: case.clone(), output };
-            self.data.fixtures.extend(shown.filter(|_| is_shown).map(fixture));
-            self.data.cases.push(case);
-            return Ok(());
+        let (name, spec) = (&stem["data/".len()..], Arc::new(spec));
+        let example = |kind, output: &str| {
+            let [input, answer, output] = [".in", ".ans", output].map(|end| format!("{stem}{end}").into());
+            Example { kind, name: name.into(), spec: spec.clone(), input, answer, output }
         };
-        self.data.fixtures.push(Fixture { purpose, case, output: "out" });
+        if let Some(kind) = self.purpose {
+            self.data.examples.push(example(kind, ".out"));
+            return Ok(());
+        }
+        // What a statement shows as a sample's output must be accepted.
+        let shown = if has(".out") {
+            Some(".out")
+        } else {
+            (has(".ans") && !has(".ans.statement")).then_some(".ans")
+        };
+        let is_shown = *is_sample && !self.problem.is_interactive && self.problem.passes == 1;
+        self.data
+            .examples
+            .extend(shown.filter(|_| is_shown).map(|output| example(ExampleKind::ValidOutput, output)));
+        let (input, answer) = (format!("{name}.in"), has(".ans").then(|| format!("{name}.ans")));
+        self.data.cases.push(ListedCase { name: name.into(), input, answer, spec });
         Ok(())
     }
 
-    fn files(&self, path: &str) -> anyhow::Result<Vec<(String, PathBuf)>> {
+    fn files(&self, path: &str) -> anyhow::Result<Vec<NamedFile>> {
         let walk = WalkDir::new(self.reader.real(path)).min_depth(1).follow_links(true).sort_by_file_name();
         let mut files = Vec::new();
         for entry in walk.into_iter().filter_entry(|entry| !entry.is_hidden()) {
             let entry = entry.with_context(|| format!("cannot read {}", self.reader.shown(path)))?;
             if !entry.file_type().is_dir() {
-                files.push((entry.relative_path().display().to_string(), entry.into_path()));
+                files.push(NamedFile {
+                    name: entry.relative_path().display().to_string(),
+                    path: entry.into_path(),
+                });
             }
             ensure!(
                 files.len() <= MOST_WORKING_FILES,
@@ -299,7 +282,7 @@ impl Walk<'_, '_> {
     fn note_link(&mut self, path: &str) {
         let real = self.reader.real(path);
         let target = real.is_symlink().then(|| real.canonicalize().ok()).flatten();
-        if let Some(target) = target.filter(|target| !target.starts_with(&self.reader.home.folder)) {
+        if let Some(target) = target.filter(|target| !target.starts_with(&self.reader.location.folder)) {
             self.reader.oddity(path, "is taken from outside the package, which the format does not allow");
             self.data.linked.insert(if target.is_dir() { target } else { target.with_file_name("") });
         }

@@ -1,13 +1,13 @@
 //! Finds a package's own programs, and the language of each.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
 use super::reader::{Entry, Reader};
 use crate::content::Content;
-use crate::program::{Declared, asks_for_python2, is_case_file};
+use crate::problem::{Declared, asks_for_python2, is_case_file};
 
 /// The format's codes, and the extensions that tell each.
 #[rustfmt::skip]
@@ -40,7 +40,7 @@ pub fn is_code(code: &str) -> bool {
 /// Gives `None` for what is no program. A binary is never one: only its source can be trusted to be what it seems.
 pub fn identify(path: &Path) -> Option<Declared> {
     if ["build", "run"].iter().any(|script| path.join(script).is_file()) {
-        return Some(Declared::default());
+        return Some(Declared { path: path.into(), ..Declared::default() });
     }
     let walk = WalkDir::new(path)
         .max_depth(8)
@@ -57,7 +57,11 @@ pub fn identify(path: &Path) -> Option<Declared> {
         (is(code, "python2"), !is(code, "bash"), count, std::cmp::Reverse(code))
     };
     let (code, _) = counts.into_iter().max_by_key(rank)?;
-    Some(Declared { language: Some(language_of_code(CODES[code].0).to_owned()), entry: None })
+    Some(Declared {
+        path: path.into(),
+        language: Some(language_of_code(CODES[code].0).to_owned()),
+        entry: None,
+    })
 }
 
 /// Among the cases, any program is taken for a generator. Elsewhere its name must say so. A folder that holds cases is never one.
@@ -88,12 +92,7 @@ fn code_of(file: &Path, is_alone: bool) -> Option<usize> {
 }
 
 /// Those in the folder of one of these names. With `is_one`, the folder is itself the program.
-pub fn find(
-    reader: &mut Reader<'_>,
-    names: &[&str],
-    is_one: bool,
-    programs: &mut HashMap<PathBuf, Declared>,
-) -> anyhow::Result<Vec<PathBuf>> {
+pub fn find(reader: &mut Reader<'_>, names: &[&str], is_one: bool) -> anyhow::Result<Vec<PathBuf>> {
     let Some(folder) = reader.folder_named("", names)? else { return Ok(Vec::new()) };
     let entries = reader.entries(&folder)?;
     // A draft put it in a folder inside that one.
@@ -106,7 +105,7 @@ pub fn find(
         let real = reader.real(&path);
         match identify(&real) {
             Some(declared) => {
-                programs.insert(real.clone(), declared);
+                reader.programs.push(declared);
                 found.push(real);
             }
             None if path.ends_with(".h") || path.ends_with(".hpp") => {}

@@ -4,8 +4,8 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::yaml::{Finite, Flags, WordList, from_words, number, only};
-use crate::check::Arguments;
 use crate::model::{Scoring, choose};
+use crate::problem::Arguments;
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]

@@ -133,10 +133,10 @@ pub type Flags = Loose<BTreeMap<String, WordList>>;
 /// For a field whose words must make sense, so that a mistake in them is shown at its line.
 macro_rules! from_words {
     ($name:ty, $read:expr) => {
-        impl TryFrom<$crate::kattis::yaml::WordList> for $name {
+        impl TryFrom<$crate::package::kattis::yaml::WordList> for $name {
             type Error = String;
 
-            fn try_from(words: $crate::kattis::yaml::WordList) -> Result<Self, String> {
+            fn try_from(words: $crate::package::kattis::yaml::WordList) -> Result<Self, String> {
                 let read: fn(&[String]) -> Result<Self, String> = $read;
                 read(&words.0)
             }

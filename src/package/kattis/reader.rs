@@ -6,11 +6,11 @@ use std::path::PathBuf;
 
 use anyhow::{Context, bail};
 
-use super::Home;
 use super::programs::is_generator;
 use crate::bundle::litter::{ends_in, is_litter};
 use crate::model::SharedSort;
-use crate::program::Constants;
+use crate::package::Location;
+use crate::problem::{Constants, Declared};
 
 /// What a package may hold at its top that docket has no use for.
 #[rustfmt::skip]
@@ -27,6 +27,12 @@ pub struct Stray {
     pub is_grave: bool,
 }
 
+impl std::fmt::Display for Stray {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} {}", self.path, self.cause)
+    }
+}
+
 pub struct Entry {
     pub name: String,
     /// Relative to the package.
@@ -35,8 +41,9 @@ pub struct Entry {
 }
 
 pub struct Reader<'a> {
-    pub home: &'a Home,
+    pub location: &'a Location,
     pub constants: Constants,
+    pub programs: Vec<Declared>,
     pub strays: Vec<Stray>,
     /// What is wrong with the package, and does not keep a program from being judged on it.
     pub faults: Vec<String>,
@@ -45,10 +52,11 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(home: &'a Home) -> Self {
+    pub fn new(location: &'a Location) -> Self {
         Self {
-            home,
+            location,
             constants: Constants::default(),
+            programs: Vec::new(),
             strays: Vec::new(),
             faults: Vec::new(),
             used: BTreeSet::new(),
@@ -56,11 +64,15 @@ impl<'a> Reader<'a> {
     }
 
     pub fn real(&self, path: &str) -> PathBuf {
-        self.home.folder.join(path)
+        self.location.folder.join(path)
     }
 
     pub fn shown(&self, path: &str) -> String {
-        self.home.shown.join(path).display().to_string()
+        self.location.shown.join(path).display().to_string()
+    }
+
+    pub fn refusal(&self, cause: &str) -> String {
+        format!("{}: {cause}", self.location.shown.display())
     }
 
     pub fn stray(&mut self, path: &str, cause: &str) {

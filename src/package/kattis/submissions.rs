@@ -1,30 +1,28 @@
 //! The programs under `submissions/`, and what their folders and `submissions.yaml` ask of each.
 
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::data::Data;
-use super::expectation::Class::{self, Accepted, Crash, Slow, Wrong};
-use super::expectation::{Demand, Submission, matches_within};
 use super::problem_file::{ProblemFile, Version};
 use super::programs::{NO_PROGRAM, identify, language_of_code};
 use super::reader::{Entry, Reader, plain_name};
-use super::submissions_file::{self, Section, Table};
+use super::submissions_file::{self, Section, Table, matches_within};
 use crate::content::Content;
 use crate::model::Group;
-use crate::program::Declared;
+use crate::problem::VerdictClass::{self, Accepted, Crash, Slow, Wrong};
+use crate::problem::{Declared, Expectation, PartialScore, Solution};
 
 /// A folder's name, what else people call it, the verdicts that it permits, and those of which it requires one.
-type Folder = (&'static str, &'static str, &'static [Class], &'static [Class]);
+type Folder = (&'static str, &'static str, &'static [VerdictClass], &'static [VerdictClass]);
 
 #[rustfmt::skip]
 const FOLDERS: [Folder; 7] = [
     ("accepted", "ac accept correct", &[Accepted], &[]),
-    ("partially_accepted", "partial partially_correct", &Class::ALL, &[]),
+    ("partially_accepted", "partial partially_correct", &VerdictClass::ALL, &[]),
     ("wrong_answer", "wa wrong wronganswer wrong_answers", &[Accepted, Wrong], &[Wrong]),
     ("time_limit_exceeded", "tle timelimit time_limit timelimit_exceeded", &[Accepted, Slow], &[Slow]),
     ("run_time_error", "rte re runtime_error run_error run_time_exception", &[Accepted, Crash], &[Crash]),
-    ("rejected", "", &Class::ALL, &[Wrong, Slow, Crash]),
+    ("rejected", "", &VerdictClass::ALL, &[Wrong, Slow, Crash]),
     ("brute_force", "bruteforce", &[Accepted, Slow, Crash], &[Slow, Crash]),
 ];
 
@@ -33,11 +31,10 @@ pub fn read(
     problem: &ProblemFile,
     data: &Data,
     groups: &[Group],
-    programs: &mut HashMap<PathBuf, Declared>,
-) -> anyhow::Result<Vec<Submission>> {
+) -> anyhow::Result<Vec<Solution>> {
     let Some(root) = reader.folder_named("", &["submissions"])? else { return Ok(Vec::new()) };
     let (file, is_legacy) = (format!("{root}/submissions.yaml"), problem.version == Version::Legacy);
-    let rules = submissions_file::read(reader, &file, data)?;
+    let rules = submissions_file::read(reader, &file, data, groups)?;
     let (mut submissions, mut names) = (Vec::new(), Vec::new());
     for folder in reader.entries(&root)?.into_iter().filter(|entry| entry.path != file) {
         if !folder.is_folder {
@@ -60,9 +57,9 @@ pub fn read(
             {
                 reader.stray(&path, &format!("is judged, although `languages` does not allow {language}"));
             }
-            programs.insert(real.clone(), declared);
-            let demands = demands(&folder.name, known, &ours, is_legacy);
-            if demands.is_empty() {
+            reader.programs.push(declared);
+            let expectations = expectations(&folder.name, known, &ours, is_legacy);
+            if expectations.is_empty() {
                 reader.stray(
                     &folder.path,
                     "is no folder that the format knows, so its submissions are not judged",
@@ -70,12 +67,13 @@ pub fn read(
                 continue;
             }
             let overall = match known {
-                Some((.., &[only])) if is_legacy && demands.len() == 1 => Some(only),
+                Some((.., &[only])) if is_legacy && expectations.len() == 1 => Some(only),
                 _ => None,
             };
             let is_partial = known.is_some_and(|(usual, ..)| usual == "partially_accepted");
-            let short_of = is_partial.then(|| best_score(problem, groups));
-            submissions.push(Submission { name, path: real, overall, demands, short_of });
+            let partial = is_partial
+                .then(|| PartialScore { best: best_score(problem, groups), must_be_accepted: is_legacy });
+            submissions.push(Solution { name, path: real, overall, expectations, partial });
         }
     }
     for Section { glob, .. } in
@@ -112,39 +110,47 @@ fn declared(path: &Path, rules: &[&Section]) -> Option<Declared> {
             .map(|_| Declared::default())
     })?;
     Some(Declared {
+        path: path.into(),
         language: named.or(found.language),
         entry: rules.iter().find_map(|rule| rule.table.entrypoint.clone()),
     })
 }
 
 /// The folder's own name as a glob changes its defaults, and any other glob adds to them.
-fn demands(folder: &str, known: Option<Folder>, rules: &[&Section], is_legacy: bool) -> Vec<Demand> {
+fn expectations(
+    folder: &str,
+    known: Option<Folder>,
+    rules: &[&Section],
+    is_legacy: bool,
+) -> Vec<Expectation> {
     let is_own = |rule: &Section| known.is_some() && rule.glob.glob().glob() == folder;
     let own = rules.iter().find(|rule| is_own(rule)).map(|rule| rule.table.clone()).unwrap_or_default();
-    let mut demands = Vec::from_iter(known.map(|known| of_folder(known, own, is_legacy)));
+    let mut expectations = Vec::from_iter(known.map(|known| of_folder(known, own, is_legacy)));
     for rule in rules {
-        demands.extend((!is_own(rule) && rule.table.demands_anything()).then(|| rule.table.demand(None)));
-        demands.extend(rule.parts.iter().cloned());
+        expectations
+            .extend((!is_own(rule) && rule.table.expects_anything()).then(|| rule.table.expectation(None)));
+        expectations.extend(rule.parts.iter().cloned());
     }
-    demands
+    expectations
 }
 
-fn of_folder((name, _, permitted, required): Folder, own: Table, is_legacy: bool) -> Demand {
+fn of_folder((name, _, permitted, required): Folder, own: Table, is_legacy: bool) -> Expectation {
     // The legacy version asks less of these two, and times only what is accepted.
     let permitted = match name {
         "time_limit_exceeded" if is_legacy => &[Accepted, Wrong, Slow],
-        "run_time_error" if is_legacy => &Class::ALL[..],
+        "run_time_error" if is_legacy => &VerdictClass::ALL[..],
         _ => permitted,
     };
-    let demand = own.or(permitted, required).demand(None);
-    Demand { bounds_from_below: demand.bounds_from_below && (!is_legacy || name == "accepted"), ..demand }
+    let expectation = own.or(permitted, required).expectation(None);
+    Expectation {
+        bounds_from_below: expectation.bounds_from_below && (!is_legacy || name == "accepted"),
+        ..expectation
+    }
 }
 
-fn best_score(problem: &ProblemFile, groups: &[Group]) -> f64 {
+fn best_score(problem: &ProblemFile, groups: &[Group]) -> Option<f64> {
     match groups.last() {
-        Some(Group { grading: Some(grading), .. }) if problem.is_minimizing => {
-            grading.range[0].unwrap_or(f64::NEG_INFINITY)
-        }
-        root => root.map_or(100.0, |root| root.points),
+        Some(Group { grading: Some(grading), .. }) if problem.is_minimizing => grading.range[0],
+        root => Some(root.map_or(100.0, |root| root.points)).filter(|best| best.is_finite()),
     }
 }

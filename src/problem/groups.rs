@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, ensure};
+use serde::{Deserialize, Serialize};
 
-use super::Filter;
-use crate::model::{Case, Group, Scoring, SharedSort, did_you_mean};
+use crate::model::{Case, CaseId, Filter, Group, Scoring, SharedSort, did_you_mean};
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct GroupRule {
     pub name: String,
     pub cases: Filter,
@@ -17,8 +17,8 @@ pub struct GroupRule {
     pub requires: Vec<String>,
 }
 
-/// In natural order, each with every group that it requires, directly or not.
-#[derive(Clone, Default)]
+/// The rules are in natural order, each with the index of every group that it requires, directly or not.
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct GroupRules(Vec<(GroupRule, Vec<usize>)>);
 
 impl GroupRules {
@@ -29,38 +29,25 @@ impl GroupRules {
         Ok(Self(rules.into_iter().zip(requirements).collect()))
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    /// Matches the whole suite, whatever is selected. Also gives the names of the cases in no group.
-    pub(super) fn resolve<'a>(
-        &self,
-        cases: &'a [Case],
-        selected: &[bool],
-    ) -> anyhow::Result<(Vec<Group>, Vec<&'a str>)> {
-        let mut is_grouped = vec![self.0.is_empty(); cases.len()];
+    /// Matches the rules against the whole suite, whatever is selected.
+    pub fn resolve(&self, cases: &[Case]) -> anyhow::Result<Vec<Group>> {
         let mut groups = Vec::new();
         for (rule, requires) in &self.0 {
             let held = rule.cases.select(cases).with_context(|| format!("[groups.{}]", rule.name))?;
-            is_grouped.iter_mut().zip(&held).for_each(|(is_grouped, is_held)| *is_grouped |= is_held);
-            let among_selected = held.iter().zip(selected).filter(|(_, is_selected)| **is_selected);
+            let members = Vec::from_iter(CaseId::all(cases.len()).filter(|&index| held[index]));
+            let GroupRule { name, points, scoring, hidden, .. } = rule.clone();
             groups.push(Group {
-                name: rule.name.clone(),
-                points: rule.points,
-                scoring: rule.scoring,
-                hidden: rule.hidden,
+                name,
+                points,
+                scoring,
+                hidden,
                 requires: requires.clone(),
-                members: among_selected
-                    .enumerate()
-                    .filter_map(|(index, (is_held, _))| is_held.then_some(index))
-                    .collect(),
-                size: held.iter().filter(|&&is_held| is_held).count(),
+                size: members.len(),
+                members,
                 grading: None,
             });
         }
-        let ungrouped = cases.iter().zip(is_grouped).filter(|(_, is_grouped)| !is_grouped);
-        Ok((groups, ungrouped.map(|(case, _)| &*case.name).collect()))
+        Ok(groups)
     }
 }
 

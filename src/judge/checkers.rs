@@ -1,0 +1,104 @@
+//! Builds the problem's own programs, once for a judging.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use anyhow::Context;
+
+use super::Setup;
+use crate::check::{Jury, OVERVIEW_OPTION};
+use crate::content::Content;
+use crate::model::{BuildError, Digest, RunError, Stop};
+use crate::problem::{Check, CheckerArgument, Protocol, identity};
+use crate::program::{Builder, Program};
+
+/// These are the programs that take part in giving a verdict.
+pub struct Checkers<'a> {
+    pub checkers: Vec<Jury<'a>>,
+    pub interactor: Option<Jury<'a>>,
+    pub grader: Option<Jury<'a>>,
+}
+
+impl<'a> Checkers<'a> {
+    pub fn build(check: &Check, builder: &Builder<'a>, stop: Stop<'_>) -> Result<Self, RunError> {
+        let build = |role, path: &Path, arguments| build_jury(role, path, arguments, check, builder, stop);
+        let interactor_arguments =
+            if check.protocol == Protocol::Kattis { &check.arguments[..] } else { &[] };
+        let checkers =
+            || check.checkers.iter().map(|path| build("checker", path, &check.arguments)).collect();
+        let interactor =
+            || check.interactor.as_deref().map(|path| build("interactor", path, interactor_arguments));
+        let (checkers, interactor): (Result<_, _>, _) = rayon::join(checkers, interactor);
+        let grader = check.grader.as_deref().map(|path| build("grader", path, &[])).transpose()?;
+        Ok(Self { checkers: checkers?, interactor: interactor.transpose()?, grader })
+    }
+
+    pub fn programs(&self) -> impl Iterator<Item = &Program> {
+        self.checkers.iter().chain(&self.interactor).chain(&self.grader).map(|jury| &jury.program)
+    }
+
+    /// Identifies the way in which cases are run and checked. The digest is the same on every machine.
+    pub fn digest(built: Option<&Self>, Setup { problem, options, .. }: Setup<'_>) -> Digest {
+        let sources =
+            Vec::from_iter(built.into_iter().flat_map(Self::programs).map(|program| program.source_digest));
+        // A file counts by what it holds, and not by where it is.
+        let meaning = |CheckerArgument { word, file }: &CheckerArgument| {
+            let digest = file.as_ref().and_then(|path| Content::open(path).ok()?.digest().ok());
+            digest.map_or(word.clone(), |digest| digest.to_string())
+        };
+        identity::of_check(
+            problem,
+            options.sanitize,
+            &Vec::from_iter(problem.check.arguments.iter().map(meaning)),
+            &sources,
+        )
+    }
+
+    /// Adds to the digest everything on this machine that the programs are made of.
+    pub fn cache_key(&self, setup: Setup<'_>) -> Digest {
+        let programs = Vec::from_iter(self.programs().map(Program::fingerprint));
+        Digest::cache_key(&(Self::digest(Some(self), setup), programs, setup.problem.built_in))
+    }
+}
+
+pub fn build_jury<'a>(
+    role: &'static str,
+    path: &Path,
+    arguments: &[CheckerArgument],
+    check: &Check,
+    builder: &Builder<'a>,
+    stop: Stop<'_>,
+) -> Result<Jury<'a>, RunError> {
+    let mut program = builder.jury_program(path, check.limits, stop).map_err(|error| match error {
+        BuildError::Compile(output) | BuildError::Missing(output) => {
+            RunError::Jury(format!("the {role} {} does not compile\n{output}", path.display()))
+        }
+        BuildError::Run(error) => {
+            error.cause().map_or(RunError::Stopped, |cause| RunError::Jury(format!("the {role}: {cause}")))
+        }
+    })?;
+    program.command.readable.extend(arguments.iter().flat_map(|argument| &argument.file).map(Into::into));
+    // The program works in a folder of its own, so the files that its arguments name are given in full.
+    let in_full =
+        |argument: &CheckerArgument| argument.file.as_ref().map_or((&argument.word).into(), OsString::from);
+    let overwritten = arguments
+        .first()
+        .and_then(|first| first.file.as_deref())
+        .filter(|_| check.protocol == Protocol::Testlib);
+    let copy = |path: &Path| {
+        let content = Content::open(path).with_context(|| format!("cannot read {}", path.display()))?;
+        anyhow::Ok((format!("argument/{}", path.file_name().unwrap_or_default().display()), content))
+    };
+    Ok(Jury {
+        role,
+        path: path.into(),
+        // Any other validator might take the option for the name of its input.
+        writes_overview: role == "validator" && program.mentions(OVERVIEW_OPTION),
+        program,
+        launchers: builder.launchers,
+        protocol: check.protocol,
+        arguments: arguments.iter().skip(overwritten.iter().len()).map(in_full).collect(),
+        fourth_argument: overwritten.map(copy).transpose()?,
+        hides_judge_messages: check.hides_judge_messages,
+    })
+}

@@ -1,0 +1,117 @@
+//! Programs that are built and ready to be tried on one case after another.
+
+use std::path::{Path, PathBuf};
+
+use rayon::ThreadPool;
+
+use super::case::{CaseJudge, Conditions, Judged};
+use super::cases::{Cases, OpenCase};
+use super::checkers::{Checkers, build_jury};
+use super::{Setup, SuiteRun, Validators, Workspace};
+use crate::check::{Judgement, Jury};
+use crate::content::Content;
+use crate::model::{CaseResult, Failure, Limits, Note, Report, Run, RunError, Score, Stop, StrategyId};
+use crate::process::inherited_limits_note;
+use crate::program::Builder;
+use crate::strategy::{Built, Runner};
+
+pub struct Engine<'a> {
+    pub workspace: &'a Workspace<'a>,
+    pub(super) builder: Builder<'a>,
+    /// Built-in strategies can run only on these threads, or on others from [`super::thread_pool`].
+    pub pool: ThreadPool,
+    pub cases: Cases<'a>,
+    pub(super) validators: Result<Validators<'a>, RunError>,
+    pub(super) judge: CaseJudge<'a>,
+    pub runners: Vec<Built<'a>>,
+    /// These limits are reported for a strategy that did not build.
+    pub(super) limits: Limits,
+}
+
+impl<'a> Engine<'a> {
+    pub fn build(workspace: &'a Workspace<'a>, stop: Stop<'_>) -> anyhow::Result<Self> {
+        Ok(SuiteRun::build(workspace, &|_| {}, stop)?.engine)
+    }
+
+    /// Builds only the problem's own programs, for a caller that builds its runners itself.
+    pub fn without_strategies(workspace: &'a Workspace<'a>, stop: Stop<'_>) -> anyhow::Result<Self> {
+        Ok(SuiteRun::of(workspace, &[], &|_| {}, stop)?.engine)
+    }
+
+    pub fn setup(&self) -> Setup<'a> {
+        self.workspace.setup
+    }
+
+    pub fn ensure_checkers(&self) -> Result<(), RunError> {
+        self.judge.checkers.as_ref().map(drop).map_err(Clone::clone)
+    }
+
+    pub fn validators(&self) -> Result<&Validators<'a>, RunError> {
+        self.validators.as_ref().map_err(Clone::clone)
+    }
+
+    pub fn build_generator(&self, path: &Path, stop: Stop<'_>) -> Result<Jury<'a>, RunError> {
+        build_jury("generator", path, &[], &self.setup().problem.check, &self.builder, stop)
+    }
+
+    /// Says why a strategy cannot be tried at all, if it or a checker did not build.
+    pub fn build_failure(&self, runner: &Built<'_>) -> Option<Failure> {
+        self.judge.ready(runner).err()
+    }
+
+    pub fn limits(&self, runner: &Built<'_>) -> Limits {
+        runner.as_ref().map_or(self.limits, Runner::limits)
+    }
+
+    pub fn attempt(&self, runner: &Built<'_>, case: &OpenCase, stop: Stop<'_>) -> Judged {
+        self.judge.judge(runner, case, Conditions::plain(stop))
+    }
+
+    /// Returns what a strategy prints for an input, unchecked.
+    pub fn solve(&self, runner: &Built<'_>, case: &OpenCase, stop: Stop<'_>) -> Result<Content, Failure> {
+        self.judge.solve(self.judge.ready(runner)?, case.task(), stop)
+    }
+
+    /// Judges an output, by the checker or the comparison.
+    pub fn check(&self, case: &OpenCase, output: &Content, stop: Stop<'_>) -> Result<Judgement, RunError> {
+        self.judge.check(case.task(), output, stop)
+    }
+
+    /// Whether a checker that is called as testlib's prints only a score for this output, as CMS's do.
+    pub fn checker_prints_a_score(&self, case: &OpenCase, output: &Content, stop: Stop<'_>) -> bool {
+        let mut checkers = self.judge.checkers.iter().flat_map(|built| &built.checkers);
+        checkers.any(|checker| checker.prints_a_score(case.task(), output, stop))
+    }
+
+    pub fn score(&self, cases: &mut [CaseResult], stop: Stop<'_>) -> Score {
+        let groups = &self.setup().suite.groups;
+        match self.judge.checkers.as_ref().ok().and_then(|built| built.grader.as_ref()) {
+            Some(grader) => {
+                super::score(cases, groups, Some(&|flags, parts| grader.grade(flags, parts, stop)))
+            }
+            None => super::score(cases, groups, None),
+        }
+    }
+
+    pub fn report(&self, runs: Vec<Run>, stop: Stop<'_>) -> Report {
+        let Workspace { setup: Setup { problem, options, suite }, strategies, launchers, .. } =
+            self.workspace;
+        let inherited =
+            inherited_limits_note().filter(|_| strategies.iter().any(|strategy| strategy.origin().is_some()));
+        let of_run = options.notes.iter().filter(|note| !problem.notes.contains(note));
+        let notes =
+            suite.notes.iter().chain(&problem.notes).chain(of_run).cloned().chain(self.judge.notes.lines());
+        Report::new(runs, !stop(), launchers.isolation(), notes.chain(inherited.map(Note::info)).collect())
+    }
+
+    /// Lists the users' files that went into any of the builds, as far as the compilers have said.
+    pub fn sources(&self) -> impl Iterator<Item = &PathBuf> {
+        let jury =
+            self.judge.checkers.iter().flat_map(Checkers::programs).flat_map(|program| &program.sources);
+        StrategyId::all(self.runners.len()).flat_map(|strategy| self.sources_of(strategy)).chain(jury)
+    }
+
+    pub fn sources_of(&self, strategy: StrategyId) -> &[PathBuf] {
+        self.runners[strategy].as_ref().ok().and_then(Runner::program).map_or(&[], |program| &program.sources)
+    }
+}

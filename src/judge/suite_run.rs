@@ -1,0 +1,176 @@
+//! Judges every strategy on every case.
+
+use std::cmp::Reverse;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use super::case::CaseJudge;
+use super::cases::Cases;
+use super::checkers::Checkers;
+use super::result_cache::ResultCache;
+use super::slow_cases::SlowCases;
+use super::strategy_run::{Pace, StrategyRun, Turn};
+use super::{Engine, Event, Observe, Setup, Validators, Workspace, notes, thread_pool};
+use crate::model::{CaseId, Report, Run, RunError, Stop, StrategyId, Verdict};
+use crate::options::Reuse;
+use crate::parallel;
+use crate::strategy::Strategy;
+
+/// A suite run has its programs built, and is ready to be judged.
+pub struct SuiteRun<'a> {
+    pub engine: Engine<'a>,
+    pub(super) runs: Vec<StrategyRun<'a>>,
+}
+
+pub struct JudgedSuite<'a> {
+    pub engine: Engine<'a>,
+    pub report: Report,
+}
+
+impl<'a> SuiteRun<'a> {
+    pub fn build(workspace: &'a Workspace<'a>, observe: Observe<'_>, stop: Stop<'_>) -> anyhow::Result<Self> {
+        Self::of(workspace, workspace.strategies, observe, stop)
+    }
+
+    pub(super) fn of(
+        workspace: &'a Workspace<'a>,
+        strategies: &'a [Strategy],
+        observe: Observe<'_>,
+        stop: Stop<'_>,
+    ) -> anyhow::Result<Self> {
+        let setup @ Setup { problem, options, suite } = workspace.setup;
+        let (builder, cases) = (workspace.builder(), Cases::new(setup));
+        // Two more threads build the problem's own programs beside the strategies.
+        let count = suite.cases.len() * strategies.len();
+        let pool = thread_pool(if count == 0 { options.jobs } else { options.jobs.min(count + 2) })?;
+
+        let checkers = || Checkers::build(&problem.check, &builder, stop);
+        let validators = || match options.validates_inputs {
+            true => Validators::build(problem, &builder, stop),
+            false => Ok(Validators::default()),
+        };
+        let build_all = |cache: Option<&ResultCache>| {
+            parallel::map(StrategyId::all(strategies.len()), |strategy| {
+                let run = StrategyRun::start(workspace, strategy, &builder, &cases, cache, stop);
+                let runner = run.build(workspace, &builder, stop);
+                observe(Event::Built { strategy });
+                (run, runner)
+            })
+        };
+        let programs = || {
+            if options.reuse == Reuse::Never {
+                return rayon::join(checkers, || build_all(None));
+            }
+            // The cache's keys depend on the checker and the cases, so those come first.
+            let (checkers, ()) = rayon::join(checkers, || cases.digest_all(stop));
+            let cache =
+                checkers.as_ref().ok().and_then(|built| ResultCache::open(setup, built.cache_key(setup)));
+            (checkers, build_all(cache.as_ref()))
+        };
+        let (validators, (checkers, built)) = pool.join(validators, programs);
+        let (runs, runners): (_, Vec<_>) = built.into_iter().unzip();
+        let judge = CaseJudge { setup, retries: &workspace.retries, checkers, notes: Default::default() };
+        for (runner, strategy) in runners.iter().zip(strategies) {
+            if options.sanitize && runner.as_ref().is_ok_and(|runner| !runner.is_sanitized()) {
+                judge.notes.add(notes::NOT_SANITIZED, &strategy.name.as_str().into());
+            }
+        }
+        Ok(Self {
+            engine: Engine {
+                workspace,
+                builder,
+                pool,
+                cases,
+                validators,
+                judge,
+                runners,
+                limits: problem.limits(),
+            },
+            runs,
+        })
+    }
+
+    /// Judges the suite, after deriving its time limit if it has none yet.
+    pub fn judge(self, observe: Observe<'_>, stop: Stop<'_>) -> JudgedSuite<'a> {
+        self.judge_paced(&|_| None, observe, stop)
+    }
+
+    /// Does as `judge`, but lets some strategies run past the limit and end early.
+    pub fn judge_paced(
+        mut self,
+        pace: &dyn Fn(StrategyId) -> Option<Pace<'a>>,
+        observe: Observe<'_>,
+        stop: Stop<'_>,
+    ) -> JudgedSuite<'a> {
+        let setup @ Setup { options, suite, .. } = self.engine.setup();
+        let derived = self.derive_time_limit(observe, stop);
+        self.runs.iter_mut().zip(0..).for_each(|(run, id)| run.pace = pace(StrategyId(id)));
+        let slow_cases = if options.keeps_times { SlowCases::of(suite) } else { SlowCases::default() };
+        // Where the order decides what is judged, it must not depend on earlier runs' times.
+        let may_end_early = options.fail_fast || self.runs.iter().any(|run| run.pace.is_some());
+        let slowest_first = options.jobs > 1 && !may_end_early;
+        let mut order = Vec::from_iter(suite.ids());
+        order.sort_by_key(|&case| {
+            let name = &suite.cases[case].name;
+            (!options.first_cases.contains(name), Reverse(slowest_first.then(|| slow_cases.time(name))))
+        });
+        self.judge_where(&|_, _| true, &order, observe, stop);
+
+        let Self { engine, runs } = self;
+        let check_digest = Checkers::digest(engine.judge.checkers.as_ref().ok(), setup);
+        let record = options.digests.then(|| engine.pool.install(|| engine.cases.record(check_digest, stop)));
+        let runs = Vec::from_iter(runs.into_iter().map(|run| run.finish(&engine, &order, stop)));
+        slow_cases.update(&runs);
+        try_checker_if_nothing_passed(&engine, &runs, stop);
+        let mut report = Report { suite: record, ..engine.report(runs, stop) };
+        report.notes.extend(derived.map(|limit| limit.note));
+        JudgedSuite { engine, report }
+    }
+
+    /// Judges the pairs of a strategy and a case that are wanted and have not been judged yet.
+    pub(super) fn judge_where(
+        &self,
+        is_wanted: &(dyn Fn(StrategyId, CaseId) -> bool + Sync),
+        order: &[CaseId],
+        observe: Observe<'_>,
+        stop: Stop<'_>,
+    ) {
+        let Self { engine, runs } = self;
+        // Work is handed out in order, so that every case before a failure has been started, and so that
+        // a thread can keep a case open from one strategy to the next.
+        let (next, count) = (AtomicUsize::new(0), order.len() * runs.len());
+        engine.pool.broadcast(|_| {
+            let mut open = None;
+            while let Some(work) = Some(next.fetch_add(1, Relaxed)).filter(|&work| work < count && !stop()) {
+                let (place, strategy) = (work / runs.len(), StrategyId(work % runs.len()));
+                let id = order[place];
+                if runs[strategy].fresh_result(id).is_some() || !is_wanted(strategy, id) {
+                    continue;
+                }
+                open.take_if(|(other, _)| *other != id);
+                let (_, case) =
+                    open.get_or_insert_with(|| (id, engine.cases.open(id).map_err(RunError::from)));
+                observe(Event::Judged {
+                    strategy,
+                    result: runs[strategy].judge(engine, Turn { place, id, case }, stop),
+                });
+            }
+        });
+    }
+}
+
+/// A checker that rejects everything would otherwise look like a class that has failed.
+fn try_checker_if_nothing_passed(engine: &Engine<'_>, runs: &[Run], stop: Stop<'_>) {
+    const MOST_TRIED: usize = 3;
+    let (check, suite) = (&engine.setup().problem.check, engine.setup().suite);
+    let has_credit = runs.iter().flat_map(|run| &run.cases).any(|case| case.score > 0.0);
+    if has_credit || check.checkers.is_empty() || check.is_dialogue() || !check.answers_are_outputs {
+        return;
+    }
+    let is_rejected = |&id: &CaseId| runs.iter().any(|run| run.cases[id].verdict == Verdict::WrongAnswer);
+    for case in suite.ids().filter(is_rejected).take(MOST_TRIED).flat_map(|id| engine.cases.open(id)) {
+        let judgement = case.answer.as_ref().and_then(|answer| engine.check(&case, answer, stop).ok());
+        if judgement.is_some_and(|judgement| judgement.verdict == Verdict::WrongAnswer) {
+            engine.judge.notes.add(notes::ANSWERS_REJECTED, &case.name);
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! Where a problem's cases are, and what each brings beside its input and its answer.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::sync::Arc;
+
+use anyhow::ensure;
+use serde::{Deserialize, Serialize};
+
+use super::Rule;
+use crate::model::{Group, Note, serde_as_text};
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Cases {
+    /// This is the folder or the archive, as the user gave it.
+    pub path: PathBuf,
+    pub layout: Layout,
+    /// Without a list, the cases are searched for by their layout.
+    pub list: Option<CaseList>,
+}
+
+impl Cases {
+    pub fn listed(&self) -> &[ListedCase] {
+        self.list.as_ref().map_or(&[], |list| &list.cases)
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub enum Layout {
+    /// Any layout that docket knows will do.
+    #[default]
+    Known,
+    /// These are the patterns of inputs and of answers.
+    Given([String; 2]),
+}
+
+impl Layout {
+    pub fn given(input: String, answer: String) -> anyhow::Result<Self> {
+        let stars = [&input, &answer].map(|pattern| pattern.matches('*').count());
+        ensure!(
+            stars[0] == stars[1] && stars[0] <= 3 && !input.eq_ignore_ascii_case(&answer),
+            "`{input}` and `{answer}` must differ, and have the same number of `*`, up to 3, as `q*.txt` and `a*.txt` do"
+        );
+        Ok(Self::Given([input, answer]))
+    }
+}
+
+/// A case list names its cases outright, in the order of judging.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct CaseList {
+    /// The cases' inputs and answers are relative to this folder.
+    pub folder: PathBuf,
+    pub cases: Vec<ListedCase>,
+    pub lone_answers: Vec<Arc<str>>,
+    pub groups: Vec<Group>,
+    pub notes: Vec<Note>,
+    /// Links lead into these other folders, whose paths are canonical.
+    pub linked: Vec<PathBuf>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct ListedCase {
+    pub name: Arc<str>,
+    pub input: String,
+    pub answer: Option<String>,
+    pub spec: Arc<CaseSpec>,
+}
+
+/// A case's spec is all that it has beside its input and its answer.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct CaseSpec {
+    /// The strategy gets these arguments, and finds these files in its working folder.
+    pub arguments: Vec<String>,
+    pub files: Vec<NamedFile>,
+    /// This rule replaces the problem's own.
+    pub rule: Option<Rule>,
+    pub checker_args: Arguments,
+    /// Of several checkers, only the one of this name is asked.
+    pub only_checker: Option<String>,
+    pub validator_args: Arguments,
+    pub checker_score: CheckerScore,
+    /// The result says which of these texts were in the checker's message.
+    pub sought: Vec<String>,
+    /// Feedback shows nothing of a hidden case but its verdict.
+    pub is_hidden: bool,
+    /// People see these files in place of the input and the answer, which may be for the checker alone.
+    pub shown_input: Option<PathBuf>,
+    pub shown_answer: Option<PathBuf>,
+    /// After a failure here, the later cases whose names start with this do not count.
+    pub ends: Option<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct NamedFile {
+    pub name: String,
+    pub path: PathBuf,
+}
+
+/// These arguments go to all the programs of one kind, or to one by its name.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Arguments {
+    pub for_all: Vec<String>,
+    pub by_name: BTreeMap<String, Vec<String>>,
+}
+
+impl Arguments {
+    pub fn of(&self, program: &Path) -> impl Iterator<Item = &String> {
+        let own = self.by_name.iter().filter(move |(name, _)| is_called(program, name));
+        self.for_all.iter().chain(own.flat_map(|(_, words)| words))
+    }
+}
+
+/// A name matches with or without the program's extension.
+pub fn is_called(program: &Path, name: &str) -> bool {
+    [program.file_name(), program.file_stem()].contains(&Some(name.as_ref()))
+}
+
+/// This says what the score that a checker writes to a file means for a case.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum CheckerScore {
+    /// It is a number from 0 to 1.
+    #[default]
+    Share,
+    Ignored,
+    /// The case can only pass or fail, so a score is the checker's mistake.
+    PassOrFail,
+    /// It is points up to these, or a share of them.
+    UpTo(f64),
+    Unbounded {
+        is_required: bool,
+    },
+}
+
+/// These files in a program's working folder stand in for standard input and output.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FileIo {
+    pub input: String,
+    pub output: String,
+}
+
+impl FromStr for FileIo {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let is_name = |name: &str| !matches!(name, "" | "." | "..") && !name.contains(['/', ':', '\0']);
+        match text.split_once(':') {
+            Some((input, output)) if is_name(input) && is_name(output) && input != output => {
+                Ok(Self { input: input.to_owned(), output: output.to_owned() })
+            }
+            _ => Err(format!(
+                "`{text}` is not two different file names without folders, such as sum.in:sum.out"
+            )),
+        }
+    }
+}
+
+impl fmt::Display for FileIo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.input, self.output)
+    }
+}
+
+serde_as_text!(FileIo);

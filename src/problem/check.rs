@@ -1,0 +1,114 @@
+//! How a problem checks outputs, and how it makes and checks inputs.
+
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Mode, Rule};
+use crate::model::{Limits, MIB, choose, deserialize_as_typed};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Check {
+    /// The rule decides where there is no checker.
+    pub rule: Rule,
+    pub checkers: Vec<PathBuf>,
+    pub interactor: Option<PathBuf>,
+    pub grader: Option<PathBuf>,
+    /// A strategy is run at most this many times on one case.
+    pub passes: usize,
+    pub protocol: Protocol,
+    pub arguments: Vec<CheckerArgument>,
+    /// These limits are for the problem's own programs.
+    pub limits: Limits,
+    /// Otherwise an answer file is only data for the checker, which need not accept it as an output.
+    pub answers_are_outputs: bool,
+    /// Whether students see only the checker's message to the team, and never its message to the judges.
+    pub hides_judge_messages: bool,
+    /// Whether the interactor may take all of its own time limit, however short the solver's is.
+    pub waits_for_interactor: bool,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct CheckerArgument {
+    pub word: String,
+    /// This is the canonical path of the file that the word names, if it names one.
+    pub file: Option<PathBuf>,
+}
+
+impl Default for Check {
+    fn default() -> Self {
+        Self {
+            rule: Rule::plain(Mode::default()),
+            checkers: Vec::new(),
+            interactor: None,
+            grader: None,
+            passes: 1,
+            protocol: Protocol::default(),
+            arguments: Vec::new(),
+            limits: Limits { time: Duration::from_secs(10), memory: 2048 * MIB, output: Some(64 * MIB) },
+            answers_are_outputs: true,
+            hides_judge_messages: false,
+            waits_for_interactor: false,
+        }
+    }
+}
+
+impl Check {
+    pub fn programs(&self) -> impl Iterator<Item = &Path> + Clone {
+        self.checkers.iter().chain(&self.interactor).chain(&self.grader).map(PathBuf::as_path)
+    }
+
+    pub fn has_programs(&self) -> bool {
+        self.programs().next().is_some()
+    }
+
+    /// Whether a strategy is told more as it goes, so that no one output is its answer.
+    pub fn is_dialogue(&self) -> bool {
+        self.interactor.is_some() || self.passes > 1
+    }
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Inputs {
+    pub generator: Option<PathBuf>,
+    pub generator_args: Vec<String>,
+    pub validators: Vec<Validator>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Validator {
+    pub path: PathBuf,
+    pub protocol: Protocol,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub enum Protocol {
+    #[default]
+    Testlib,
+    Kattis,
+    Cms,
+}
+
+impl Protocol {
+    pub const ALL: [Self; 3] = [Self::Testlib, Self::Kattis, Self::Cms];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Testlib => "testlib",
+            Self::Kattis => "kattis",
+            Self::Cms => "cms",
+        }
+    }
+}
+
+impl FromStr for Protocol {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        choose(name, "a protocol", &Self::ALL.map(|protocol| (protocol.name(), protocol)))
+    }
+}
+
+deserialize_as_typed!(Protocol);
