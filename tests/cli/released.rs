@@ -59,6 +59,89 @@ fn settings_of_0_1_keep_their_meaning() {
     );
 }
 
+/// A package whose cases and programs have everything that a digest covers.
+fn with_a_package() -> Scratch {
+    let scratch = Scratch::sums();
+    for (path, text) in [
+        ("problem.yaml", "problem_format_version: 2025-09\ntype: scoring\nlimits: {time_limit: 1}"),
+        ("data/secret/a/test_group.yaml", "max_score: 100\nscore_aggregation: sum"),
+        ("data/secret/a/1.yaml", "args: [\"é \\\"x\"]\noutput_validator_args: float_tolerance 1e-7"),
+        ("data/secret/a/1.files/d/x.txt", "x"),
+        ("submissions/accepted/script/run", "echo 3"),
+    ] {
+        scratch.write(format!("p/{path}"), text);
+    }
+    for case in ["sample/1", "secret/a/1", "secret/a/2", "secret/a/3"] {
+        scratch.write(format!("p/data/{case}.in"), "1 2\n").write(format!("p/data/{case}.ans"), "3\n");
+    }
+    scratch.shell("cp -R p q && mkdir q/output_validator").exits(0);
+    let passes = "problem_format_version: 2025-09\ntype: [scoring, multi-pass]\nlimits: {time_limit: 1}";
+    scratch.write("q/problem.yaml", passes).write("q/output_validator/v.py", "exit(42)");
+    scratch.write("q/data/secret/a/2.yaml", "output_validator_args: {output_validator: [a, b]}");
+    scratch
+        .write("q/data/secret/test_group.yaml", "max_score: unbounded")
+        .write("q/data/secret/a/test_group.yaml", "score_aggregation: sum\nmax_score: unbounded");
+    scratch.write("sum.py", SUM_PY).write("check.py", "exit(0)");
+    scratch
+}
+
+/// These are the digests that 0.1 gives. If one changed, stored results would turn stale or refuse to merge.
+#[test]
+fn digests_are_those_of_0_1() {
+    let scratch = with_a_package();
+    let digests = |arguments: &str| {
+        let report = scratch.judge(arguments).report();
+        let all = [
+            &report["suite"]["digest"],
+            &report["suite"]["check_digest"],
+            &report["runs"][0]["source_digest"],
+        ];
+        all.map(|digest| digest.as_str().unwrap()[..12].to_owned()).join(" ")
+    };
+    let pinned = [
+        ("-s sum.py", "7f9610ee63aa a6c2c7278644 168776efc4a0"),
+        (
+            "-s sum.py --compare lines --ignore-case --abs-tolerance 0.5 --raw-input --file-io a:b",
+            "7f9610ee63aa e7350cfe69b0 168776efc4a0",
+        ),
+        ("-s sum.py --compare exact --sanitize", "7f9610ee63aa c705e7865367 168776efc4a0"),
+        (
+            "-s sum.py --checker check.py --protocol cms --checker-args 'a \"b c\"'",
+            "7f9610ee63aa cf9bf28d6b8d 168776efc4a0",
+        ),
+        ("-s sum.py --interactor check.py", "7f9610ee63aa 33f923de7402 168776efc4a0"),
+        ("p --rel-tolerance 1e-9", "cf109b3f74f8 a768acd3202e d96358070833"),
+        ("p", "13ddee2a8c06 b406de400b93 d96358070833"),
+        ("q", "72d1479f54e1 ec6813e80505 d96358070833"),
+    ];
+    assert_eq!(pinned.map(|(arguments, _)| digests(arguments)), pinned.map(|(_, digests)| digests));
+}
+
+#[test]
+#[cfg(feature = "service")]
+fn the_services_editions_are_those_of_0_1() {
+    let scratch = with_a_package();
+    let languages = "[languages.python]\ntime_multiplier = 2\nenv = { A = 'b \"c\"' }\n[languages.c]\nflags = '-O0'\nbuild_time = 5.5";
+    scratch
+        .write("groups.toml", format!("{languages}\n[groups.all]\ncases = '*'\npoints = 7.5\nhidden = true"));
+    let edition = |(number, arguments): (usize, &str)| {
+        let server = scratch.serve(&format!("--data {number} {arguments}"));
+        server.verdict(server.submit_once("k", "ann", "sum.py", SUM_PY).id());
+        let query = format!(
+            "print(*__import__('sqlite3').connect('{number}/docket.db').execute('SELECT edition FROM results').fetchone(), end='')"
+        );
+        Outcome::of(scratch.command("python3").args(["-c", &query])).out
+    };
+    let editions = ["--config groups.toml --submitted programs --memory-limit 100MB", "--cases p"]
+        .into_iter()
+        .enumerate()
+        .map(edition);
+    assert_eq!(
+        Vec::from_iter(editions),
+        ["e79932b63a4d2d4c65d95212ffe26e0c", "e6a35674332a5acb4f5ebc39a3a9c2eb"]
+    );
+}
+
 #[test]
 #[cfg(feature = "service")]
 fn a_database_of_0_1_opens_whole() {
