@@ -16,7 +16,7 @@ const MOST_EXPLAINED: usize = 50;
 const LONGEST_FILE_STEM: usize = 200;
 
 #[derive(Template)]
-#[template(path = "feedback.html")]
+#[template(path = "feedback.html", config = "src/render/html/askama.toml")]
 struct Page<'a> {
     name: &'a str,
     entries: &'a [String],

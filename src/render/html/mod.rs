@@ -28,7 +28,7 @@ pub const SCRIPTS: [&str; 6] = [
 ];
 
 #[derive(Template)]
-#[template(path = "report.html")]
+#[template(path = "report.html", config = "src/render/html/askama.toml")]
 struct Page<'a> {
     report: &'a Report,
     conclusion: Conclusion,

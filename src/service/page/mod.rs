@@ -17,7 +17,7 @@ const OWN_SCRIPTS: [&str; 7] = [
 const OWN_STYLE: &str = include_str!("page.css");
 
 #[derive(Template)]
-#[template(path = "service.html")]
+#[template(path = "service.html", config = "src/render/html/askama.toml")]
 struct Page;
 
 pub fn html() -> anyhow::Result<String> {

@@ -74,7 +74,7 @@ fn outputs_can_be_refused() {
 }
 
 #[test]
-#[ignore = "needs Chromium, Node.js and `npm ci`"]
+#[ignore = "needs Chromium, Node.js and `npm ci` in tests/browser"]
 fn the_page_works_in_a_browser() {
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/browser/service.test.js");
     Outcome::of(Scratch::new().command("node").arg(script)).exits(0);
