@@ -157,7 +157,7 @@ impl<'a> CaseResult<'a> {
     }
 }
 
-/// Why nothing could be judged. It displays the file, the cause and the mend.
+/// Why nothing could be judged. It displays the file, the cause and the fix.
 #[derive(Debug)]
 pub struct Error(String);
 

@@ -37,7 +37,7 @@ fn candidates(smaller: impl Fn(usize) -> Option<Candidates>) -> impl Iterator<It
 }
 
 pub fn boards(data: &[u8]) {
-    let is_readable = Surveillance.malformation(data).is_none();
+    let is_readable = Surveillance.parse_error(data).is_none();
     let solve =
         |index: usize| (Surveillance.solvers()[index].solve)(data, &mut Budget::new(64 * MIB, &|| false));
     Surveillance.bounds(data);
@@ -46,7 +46,7 @@ pub fn boards(data: &[u8]) {
     } else if Surveillance.violation(data).is_none() {
         assert_eq!(solve(0).ok(), Some(solve(2).unwrap()));
         for board in candidates(|pass| Surveillance.smaller(data, pass)) {
-            assert_eq!(Surveillance.malformation(&board), None);
+            assert_eq!(Surveillance.parse_error(&board), None);
         }
     }
 }

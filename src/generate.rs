@@ -15,7 +15,7 @@ use crate::trial::{Saver, Trials, layout_warning};
 
 const BATCH: u64 = 64;
 /// A generator that gives nothing new for this many seeds on end is taken to have no more.
-const MOST_REPEATS: u64 = 200;
+const MAX_REPEATS: u64 = 200;
 
 pub struct Order<'a> {
     pub folder: &'a Path,
@@ -74,7 +74,7 @@ pub fn generate(
     while (names.len() as u64) < order.count {
         status(format!("Generating: {} of {}", names.len(), order.count));
         ensure!(
-            next - last_seed <= MOST_REPEATS,
+            next - last_seed <= MAX_REPEATS,
             "the generator gave only {} different inputs, so nothing was written; it has no more, or ignores its seed (its first argument)",
             names.len()
         );

@@ -62,9 +62,9 @@ fn seal(name: &Path, json: &[u8]) -> String {
 
 /// A small file about a suite. What cannot be read or written is only forgotten.
 #[derive(Default)]
-pub struct Memo(Option<PathBuf>);
+pub struct SuiteCache(Option<PathBuf>);
 
-impl Memo {
+impl SuiteCache {
     pub fn about(topic: &str, suite: &Path) -> Self {
         let name = suite.canonicalize().ok().map(|root| Digest::of([root.as_os_str().as_encoded_bytes()]));
         Self(folder(topic).zip(name).map(|(folder, name)| folder.join(name.to_string())))

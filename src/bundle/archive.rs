@@ -10,8 +10,8 @@ use zip::unstable::read::ZipIterable;
 
 use crate::content::{Content, Cursor};
 
-pub const MOST_ENTRIES: usize = 200_000;
-pub const MOST_DEPTH: usize = 32;
+pub const MAX_ENTRIES: usize = 200_000;
+pub const MAX_DEPTH: usize = 32;
 pub const UNPACK_IT: &str = "if you trust it, unpack it and give the folder";
 
 #[derive(Clone, Debug)]
@@ -44,7 +44,7 @@ impl Archive {
         let cursor = Cursor::new(content.clone());
         // This reads only the end of the archive, so one with millions of entries is refused at once.
         let count = ZipIterable::try_new(cursor.clone(), Default::default()).context(not_a_zip)?.len();
-        ensure!(count <= MOST_ENTRIES, "it has {count} entries, and the most is {MOST_ENTRIES}; {UNPACK_IT}");
+        ensure!(count <= MAX_ENTRIES, "it has {count} entries, and the most is {MAX_ENTRIES}; {UNPACK_IT}");
         let mut archive = Self(ZipArchive::new(cursor).context(not_a_zip)?);
         ensure!(!archive.0.has_duplicate_names(), "it holds two files of the same name; make it again");
         ensure!(

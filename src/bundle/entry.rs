@@ -10,11 +10,11 @@ use std::sync::Arc;
 use anyhow::{Context, bail};
 use flate2::bufread::GzDecoder;
 
-use super::archive::{self, Archive, MOST_DEPTH, MOST_ENTRIES};
+use super::archive::{self, Archive, MAX_DEPTH, MAX_ENTRIES};
 use super::litter::is_litter;
 use super::packing::{self, PACK_AGAIN, Packing};
 use super::tarball::Tarball;
-use super::{Flaw, names};
+use super::{BundleError, names};
 use crate::content::Content;
 use crate::model::{MIB, SharedSort, Size};
 
@@ -102,22 +102,22 @@ impl Entry {
     }
 
     /// What a folder or an archive holds, without litter.
-    pub fn children(&self) -> Result<Vec<Self>, Flaw> {
+    pub fn children(&self) -> Result<Vec<Self>, BundleError> {
         match &self.place {
             Place::PackedFolder(children) => Ok(children.to_vec()),
             Place::Folder(path) => of_folder(path).map_err(|error| self.unreadable(&error, true)),
             _ => of_archive(self.open(LARGEST_ARCHIVE)?, true).map_err(|cause| {
                 match cause.downcast_ref::<io::Error>().filter(|error| error.raw_os_error().is_some()) {
                     Some(error) => self.unreadable(error, false),
-                    None => Flaw::Sender(format!("{}: {cause}", self.name)),
+                    None => BundleError::Sender(format!("{}: {cause}", self.name)),
                 }
             }),
         }
     }
 
     /// Reads a file of at most `most` bytes.
-    pub fn open(&self, most: u64) -> Result<Content, Flaw> {
-        let too_large = || Flaw::TooLarge(format!("{} is larger than {}", self.name, Size(most)));
+    pub fn open(&self, most: u64) -> Result<Content, BundleError> {
+        let too_large = || BundleError::TooLarge(format!("{} is larger than {}", self.name, Size(most)));
         let content = match &self.place {
             Place::File(path) => {
                 let file =
@@ -132,21 +132,21 @@ impl Entry {
                 }
                 Pack::Tar(tarball) => tarball.file(*index).map_err(|error| self.unreadable(&error, false))?,
             },
-            Place::Refused(why) => return Err(Flaw::Sender(format!("{} {why}", self.name))),
+            Place::Refused(why) => return Err(BundleError::Sender(format!("{} {why}", self.name))),
             Place::Folder(_) | Place::PackedFolder(_) => {
-                return Err(Flaw::Sender(format!("{} is a folder", self.name)));
+                return Err(BundleError::Sender(format!("{} is a folder", self.name)));
             }
         };
         if content.len() > most { Err(too_large()) } else { Ok(content) }
     }
 
-    /// What the system refuses is this machine's trouble, unless the sender made the path too long for it.
-    fn unreadable(&self, error: &io::Error, is_senders: bool) -> Flaw {
+    /// What the system refuses is this machine's fault, unless the sender made the path too long for it.
+    fn unreadable(&self, error: &io::Error, is_senders: bool) -> BundleError {
         let message = format!("cannot read {}: {error}", self.name);
         match error.raw_os_error() {
-            Some(libc::ENAMETOOLONG) => Flaw::Sender(message),
-            None if is_senders => Flaw::Sender(message),
-            _ => Flaw::Judge(message),
+            Some(libc::ENAMETOOLONG) => BundleError::Sender(message),
+            None if is_senders => BundleError::Sender(message),
+            _ => BundleError::Judge(message),
         }
     }
 }
@@ -158,8 +158,8 @@ fn is_wanted(name: &[u8], is_folder: bool) -> bool {
 fn of_folder(folder: &Path) -> io::Result<Vec<Entry>> {
     let mut found = Vec::new();
     for (count, entry) in fs::read_dir(folder)?.enumerate() {
-        if count == MOST_ENTRIES {
-            return Err(io::Error::other(format!("it holds more than {MOST_ENTRIES} entries")));
+        if count == MAX_ENTRIES {
+            return Err(io::Error::other(format!("it holds more than {MAX_ENTRIES} entries")));
         }
         let entry = entry?;
         let (name, kind) = (entry.file_name(), entry.file_type()?);
@@ -205,7 +205,7 @@ fn of_archive(content: Content, is_senders: bool) -> anyhow::Result<Vec<Entry>> 
     let mut paths = Vec::new();
     for item in &items {
         // Cut off, a path that is too deep is still found to be so when its files are gathered.
-        let parts = archive::parts(&item.name).filter(|part| *part != b"..").take(2 * MOST_DEPTH);
+        let parts = archive::parts(&item.name).filter(|part| *part != b"..").take(2 * MAX_DEPTH);
         let parts: Vec<String> = parts.map(|part| names::decoded(part, legacy)).collect();
         let place = match () {
             () if item.is_folder() => None,

@@ -9,14 +9,14 @@ mod tarball;
 
 use std::path::Path;
 
-use archive::MOST_DEPTH;
+use archive::MAX_DEPTH;
 
 use crate::model::SharedSort;
 pub use entry::Entry;
 
-const MOST_ARCHIVE_LEVELS: usize = 3;
+const MAX_ARCHIVE_LEVELS: usize = 3;
 /// Each costs time to read, and may hold as many again.
-const MOST_ARCHIVES: usize = 16;
+const MAX_ARCHIVES: usize = 16;
 
 /// A folder that holds such a file, or whose name starts so, is a tool's and holds sources that nobody wrote.
 const TOOL_MARKS: [&str; 2] = ["pyvenv.cfg", "CACHEDIR.TAG"];
@@ -24,15 +24,15 @@ const TOOL_FOLDERS: [&str; 3] = ["site-packages", "CMakeFiles", "cmake-build-"];
 
 /// Why something that was handed in cannot be read.
 #[derive(Clone, Debug)]
-pub enum Flaw {
+pub enum BundleError {
     Sender(String),
     /// The sender's doing too.
     TooLarge(String),
-    /// This machine's trouble.
+    /// This machine's fault.
     Judge(String),
 }
 
-impl std::fmt::Display for Flaw {
+impl std::fmt::Display for BundleError {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let (Self::Sender(cause) | Self::TooLarge(cause) | Self::Judge(cause)) = self;
         f.write_str(cause)
@@ -52,30 +52,30 @@ impl Bundle {
         entries: Vec<Entry>,
         most_files: usize,
         is_enough: &dyn Fn(&Self) -> bool,
-    ) -> Result<Self, Flaw> {
+    ) -> Result<Self, BundleError> {
         let (mut bundle, mut room, mut opened) = (Self::default(), most_files, 0);
         let mut pending = entries;
-        for level in 0..=MOST_ARCHIVE_LEVELS {
+        for level in 0..=MAX_ARCHIVE_LEVELS {
             while let Some(entry) = pending.pop() {
                 let too_many =
-                    || Flaw::TooLarge(format!("it holds more than {most_files} files and folders"));
+                    || BundleError::TooLarge(format!("it holds more than {most_files} files and folders"));
                 room = room.checked_sub(1).ok_or_else(too_many)?;
                 if entry.is_folder() { pending.extend(inside(&entry)?) } else { bundle.files.push(entry) }
             }
-            if level == MOST_ARCHIVE_LEVELS || is_enough(&bundle) {
+            if level == MAX_ARCHIVE_LEVELS || is_enough(&bundle) {
                 break;
             }
             for archive in bundle.files.extract_if(.., |file| file.is_archive()) {
                 opened += 1;
-                if opened > MOST_ARCHIVES {
-                    return Err(Flaw::TooLarge(format!("it holds more than {MOST_ARCHIVES} archives")));
+                if opened > MAX_ARCHIVES {
+                    return Err(BundleError::TooLarge(format!("it holds more than {MAX_ARCHIVES} archives")));
                 }
                 pending.extend(inside(&archive)?);
             }
         }
         bundle.files.order_by(|a, b| a.name.cmp(&b.name));
         match bundle.files.iter().find(|file| file.is_unsupported_archive()).filter(|_| !is_enough(&bundle)) {
-            Some(file) => Err(Flaw::Sender(format!(
+            Some(file) => Err(BundleError::Sender(format!(
                 "{:.100} is an unsupported kind of archive; {}",
                 file.name,
                 packing::PACK_AGAIN
@@ -96,9 +96,12 @@ pub fn common_folder<'a>(mut paths: impl Iterator<Item = &'a Path> + Clone) -> &
     common.next().unwrap_or(Path::new(""))
 }
 
-fn inside(parent: &Entry) -> Result<Vec<Entry>, Flaw> {
-    if parent.name.matches('/').count() >= MOST_DEPTH {
-        return Err(Flaw::TooLarge(format!("{:.100} is more than {MOST_DEPTH} levels deep", parent.name)));
+fn inside(parent: &Entry) -> Result<Vec<Entry>, BundleError> {
+    if parent.name.matches('/').count() >= MAX_DEPTH {
+        return Err(BundleError::TooLarge(format!(
+            "{:.100} is more than {MAX_DEPTH} levels deep",
+            parent.name
+        )));
     }
     let mut children = parent.children()?;
     if parent.name.contains('/') && children.iter().any(|child| TOOL_MARKS.contains(&&*child.name)) {

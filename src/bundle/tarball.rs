@@ -7,13 +7,13 @@ use std::io::{self, BufWriter, Read};
 
 use anyhow::{Context, ensure};
 
-use super::archive::{Item, MOST_ENTRIES, UNPACK_IT, parts};
+use super::archive::{Item, MAX_ENTRIES, UNPACK_IT, parts};
 use crate::content::Content;
 use crate::model::Size;
 
 /// The `tar` crate holds an entry's names and attributes in memory, so they must be bounded.
 const LONGEST_HEADERS: u64 = 256 << 10;
-const MOST_NAME_BYTES: usize = 64 << 20;
+const MAX_NAME_BYTES: usize = 64 << 20;
 const DAMAGED: &str = "it is cut short or damaged, or is not a tar; fetch or make it again";
 
 #[derive(Debug)]
@@ -62,8 +62,8 @@ impl Tarball {
             (total, name_bytes) = (total.saturating_add(size), name_bytes + name.len());
             ensure!(total <= most, "it holds more than {}, unpacked; {UNPACK_IT}", Size(most));
             ensure!(
-                count < MOST_ENTRIES && name_bytes <= MOST_NAME_BYTES,
-                "it has more than {MOST_ENTRIES} entries, or their names are too long; {UNPACK_IT}"
+                count < MAX_ENTRIES && name_bytes <= MAX_NAME_BYTES,
+                "it has more than {MAX_ENTRIES} entries, or their names are too long; {UNPACK_IT}"
             );
             allowance.set(size + LONGEST_HEADERS);
             let is_file = kind.is_file() || kind.is_contiguous() || kind.is_gnu_sparse();

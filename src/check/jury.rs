@@ -188,11 +188,11 @@ impl Jury<'_> {
             }
             let mut judgement = self.protocol.read(&reply, spec.checker_score)?;
             if self.hides_judge_messages && self.protocol == Protocol::Kattis {
-                let told = finished.taken[0].as_ref().filter(|_| !spec.sought.is_empty());
+                let told = finished.taken[0].as_ref().filter(|_| !spec.expected_messages.is_empty());
                 let told = told.and_then(|file| file.bytes().ok()).unwrap_or_default();
                 let is_told = |text: &&String| memchr::memmem::find(&told, text.as_bytes()).is_some();
                 let remarks = judgement.remarks.get_or_insert_default();
-                remarks.found = spec.sought.iter().filter(is_told).cloned().collect();
+                remarks.found = spec.expected_messages.iter().filter(is_told).cloned().collect();
                 remarks.team_message =
                     Some(reply.feedback[1].as_deref().unwrap_or_default().trim().to_owned());
             }
@@ -224,9 +224,6 @@ impl Jury<'_> {
     }
 
     pub(super) fn too_slow(&self) -> String {
-        format!(
-            "did not finish in {}; mend it, or raise --checker-time-limit",
-            Time(self.program.limits.time)
-        )
+        format!("did not finish in {}; fix it, or raise --checker-time-limit", Time(self.program.limits.time))
     }
 }

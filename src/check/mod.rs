@@ -21,7 +21,7 @@ pub use task::{Pass, Task};
 
 use std::sync::Arc;
 
-use crate::model::{Remarks, Verdict};
+use crate::model::{CheckerFeedback, Verdict};
 
 /// A case's verdict, with its share of the credit.
 #[derive(Clone, Debug)]
@@ -29,7 +29,7 @@ pub struct Judgement {
     pub verdict: Verdict,
     /// From 0 to 1.
     pub score: f64,
-    pub remarks: Option<Box<Remarks>>,
+    pub remarks: Option<Box<CheckerFeedback>>,
     pub message: String,
     /// If the checker asks for another pass, what it has left for that.
     pub next: Option<Arc<FeedbackFolder>>,
@@ -59,7 +59,7 @@ impl Judgement {
 
     /// What the checker was heard to say stays so, even where something else decides the case.
     pub fn keep_found(&mut self, earlier: &Self) {
-        if let Some(Remarks { found, .. }) =
+        if let Some(CheckerFeedback { found, .. }) =
             earlier.remarks.as_deref().filter(|remarks| !remarks.found.is_empty())
         {
             self.remarks.get_or_insert_default().found.extend(found.iter().cloned());

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::Judgement;
-use crate::model::{Remarks, Verdict};
+use crate::model::{CheckerFeedback, Verdict};
 use crate::problem::{CheckerScore, Protocol};
 
 /// What stands in one place among a program's arguments.
@@ -127,7 +127,8 @@ fn kattis(reply: &Reply, worth: CheckerScore, message: String) -> Result<Judgeme
                     if is_required { (0.0, "a number of 0 or more") } else { (f64::MIN, "a number") };
                 let points = number(points, least..=f64::MAX, what)?;
                 let message = format!("scores {points}\n{message}").trim_end().to_owned();
-                let remarks = Some(Remarks { points: Some(points), ..Remarks::default() }.into());
+                let remarks =
+                    Some(CheckerFeedback { points: Some(points), ..CheckerFeedback::default() }.into());
                 return Ok(Judgement { remarks, ..Judgement::scored(1.0, message) });
             }
             (CheckerScore::Unbounded { .. }, ..) => {

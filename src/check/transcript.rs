@@ -8,7 +8,7 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::Context;
 
-const MOST_BYTES: usize = 16 << 20;
+const MAX_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
 #[repr(u8)]
@@ -63,7 +63,7 @@ impl Transcript {
         let page = self.page.into_inner().unwrap_or_else(PoisonError::into_inner);
         let finished = page.and_then(|mut page| {
             page.end_line()?;
-            if page.bytes > MOST_BYTES {
+            if page.bytes > MAX_BYTES {
                 writeln!(page.file, "[the rest is left out]")?;
             }
             page.file.flush()
@@ -78,7 +78,7 @@ fn failed(path: &Path) -> String {
 
 impl Page {
     fn record(&mut self, speaker: Speaker, words: &[u8]) -> io::Result<()> {
-        let room = MOST_BYTES.saturating_sub(self.bytes);
+        let room = MAX_BYTES.saturating_sub(self.bytes);
         self.bytes += words.len();
         for line in words[..words.len().min(room)].split_inclusive(|&byte| byte == b'\n') {
             if self.speaking != Some(speaker) {

@@ -78,7 +78,7 @@ impl Grade {
         let mut report =
             judge(Setup { problem, ..setup }, &class.strategies, &|event| progress.observe(event), &stop)?;
         drop(progress);
-        class.sign(&mut report);
+        class.annotate(&mut report);
 
         reports.write(Summary::new(&report, Some(started.elapsed()), self.reports.verbose))?;
         Ok(interrupt.exit_code().unwrap_or(exit_code(&report)))

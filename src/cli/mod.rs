@@ -70,7 +70,7 @@ enum Command {
     Service(service::Command),
     /// Write a config.toml for the cases and programs in this folder
     Init(init::Init),
-    /// Show the toolchains found and the isolation available, and how to mend what is missing
+    /// Show the toolchains found and the isolation available, and how to fix what is missing
     Doctor(doctor::Doctor),
     /// Print a script that completes docket's commands and options in a shell
     Completions(manuals::Completions),

@@ -10,7 +10,7 @@ use crate::config::{
     ensure_exist,
 };
 use crate::judge::derive_time_limit;
-use crate::model::{Shard, Size, Stop, Time, Words, some_of};
+use crate::model::{Shard, Size, Stop, Time, Words, first_few};
 use crate::options::{RunOptions, Selection};
 use crate::problem::{FileIo, Inputs, Mode, NamedProblem, Problem, Protocol, Solution, Tolerance};
 use crate::render::Progress;
@@ -58,7 +58,7 @@ impl JudgingOptions {
             settings.contest.is_empty(),
             "{} holds several packages, which only `validate` takes at once; give one of {}",
             settings.problem.cases.path.display(),
-            some_of(settings.contest.iter().map(|package| &package.name))
+            first_few(settings.contest.iter().map(|package| &package.name))
         );
         Ok(settings)
     }
@@ -119,10 +119,10 @@ impl SuiteOptions {
 }
 
 /// So that no seed passes what a signed 64-bit integer holds.
-pub const MOST_INPUTS: u64 = 1 << 62;
+pub const MAX_INPUTS: u64 = 1 << 62;
 
 pub fn inputs_count() -> clap::builder::RangedU64ValueParser {
-    clap::value_parser!(u64).range(1..MOST_INPUTS)
+    clap::value_parser!(u64).range(1..MAX_INPUTS)
 }
 
 #[derive(Args)]
@@ -135,7 +135,7 @@ pub struct InputOptions {
     #[arg(long, value_name = "WORDS", allow_hyphen_values = true)]
     generator_args: Option<Words>,
     /// The first input's seed; each later one is one more
-    #[arg(long, value_name = "SEED", default_value_t = 1, value_parser = clap::value_parser!(u64).range(..MOST_INPUTS))]
+    #[arg(long, value_name = "SEED", default_value_t = 1, value_parser = clap::value_parser!(u64).range(..MAX_INPUTS))]
     pub seed: u64,
     /// A program that reads an input, and says by its exit code whether it is legal
     #[arg(long, value_name = "PROGRAM")]
@@ -268,7 +268,7 @@ pub struct RunningOptions {
     /// The program reads and writes these files in its working folder
     #[arg(long, value_name = "IN:OUT")]
     file_io: Option<FileIo>,
-    /// Pass inputs on byte for byte, without mending their line ends or their encoding
+    /// Pass inputs on byte for byte, without fixing their line ends or their encoding
     #[arg(long)]
     raw_input: bool,
     /// Build C and C++ with the address and undefined-behaviour sanitizers

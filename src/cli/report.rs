@@ -5,7 +5,7 @@ use clap::Args;
 
 use super::reports::{MarkOptions, ReportOptions};
 use super::{exit_code, print};
-use crate::model::Purpose;
+use crate::model::ReportKind;
 use crate::render::Summary;
 use crate::saved;
 
@@ -34,7 +34,7 @@ impl Report {
         let paths = self.paths.iter().map(PathBuf::as_path);
         let saved = paths.clone().map(|path| Ok((path, saved::read(path)?)));
         let report = &saved::merge(saved.collect::<anyhow::Result<_>>()?)?;
-        let is_class = report.command == Purpose::Grade;
+        let is_class = report.command == ReportKind::Grade;
         ensure!(
             is_class || self.marks.is_empty(),
             "--gradebook and --feedback need a report of `docket grade`"

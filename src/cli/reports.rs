@@ -8,7 +8,7 @@ use clap::Args;
 
 use super::{complain, print, print_aside};
 use crate::grade;
-use crate::model::{Group, Report, SharedSort, some_of};
+use crate::model::{Group, Report, SharedSort, first_few};
 use crate::render::{self, Destination, Summary};
 
 #[derive(Args)]
@@ -159,7 +159,7 @@ fn write_feedback(report: &Report, folder: &Path) -> anyhow::Result<()> {
             &format!(
                 "{} also holds pages that are not of this grading: {}",
                 folder.display(),
-                some_of(stale.iter())
+                first_few(stale.iter())
             ),
         );
     }

@@ -47,7 +47,7 @@ impl Solve {
         let answer = judge::thread_pool(1)?.install(|| self.answer(&strategy, &input, setup));
         match answer? {
             Ok(text) => print(text).map(|()| 0),
-            Err(Failure { verdict, message }) if !verdict.is_settled() => bail!(message),
+            Err(Failure { verdict, message }) if !verdict.is_conclusive() => bail!(message),
             Err(Failure { verdict, message }) => {
                 complain(&format!("{verdict}:"), &message);
                 Ok(FAILED)

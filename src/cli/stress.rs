@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::exit_code;
 use super::interrupt::Interrupt;
-use super::options::{InputOptions, JudgingOptions, MOST_INPUTS, files_read, inputs_count, with_time_limit};
+use super::options::{InputOptions, JudgingOptions, MAX_INPUTS, files_read, inputs_count, with_time_limit};
 use super::reports::ReportOptions;
 use crate::config::Settings;
 use crate::judge::{Setup, thread_pool};
@@ -77,7 +77,7 @@ impl Stress {
         let problem = &with_time_limit(&settings.problem, options, &stop)?;
         let search = Search {
             first_seed: self.inputs.seed,
-            count: self.count.unwrap_or(if self.duration.is_some() { MOST_INPUTS } else { DEFAULT_COUNT }),
+            count: self.count.unwrap_or(if self.duration.is_some() { MAX_INPUTS } else { DEFAULT_COUNT }),
             duration: self.duration.map(|time| time.0),
             shrink_time: self.shrink_time.0,
             save: self.save.as_deref(),

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, anyhow, bail, ensure};
 
 use super::file::{StrategyTable, Table};
-use crate::bundle::archive::MOST_ENTRIES;
+use crate::bundle::archive::MAX_ENTRIES;
 use crate::bundle::packing::archive_stem;
 use crate::bundle::{Bundle, Entry};
 use crate::language::Languages;
@@ -138,8 +138,8 @@ impl Catalogue {
     pub fn outputs(path: &Path) -> anyhow::Result<Strategy> {
         let is_unpacked =
             |bundle: &Bundle| bundle.files.iter().any(|file| archive_stem(&file.name).is_none());
-        let bundle = Bundle::gather(Entry::all_in(path)?, MOST_ENTRIES, &is_unpacked);
-        let bundle = bundle.map_err(|flaw| anyhow!("{}: {flaw}", path.display()))?;
+        let bundle = Bundle::gather(Entry::all_in(path)?, MAX_ENTRIES, &is_unpacked);
+        let bundle = bundle.map_err(|error| anyhow!("{}: {error}", path.display()))?;
         let name = readable(path.as_os_str().as_encoded_bytes()).into_owned();
         Ok(Strategy { name, kind: Kind::Outputs(bundle.into()) })
     }

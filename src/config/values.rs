@@ -7,8 +7,8 @@ use serde::{Deserialize, Deserializer, de};
 
 use crate::model::deserialize_as_typed;
 
-const MOST_JOBS: usize = 1024;
-const MOST_POINTS: f64 = 1e6;
+const MAX_JOBS: usize = 1024;
+const MAX_POINTS: f64 = 1e6;
 
 deserialize_as_typed!(Jobs, Points);
 
@@ -26,8 +26,8 @@ impl FromStr for Jobs {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let count = text.parse().ok().filter(|count| (1..=MOST_JOBS).contains(count));
-        count.map(Self).ok_or_else(|| format!("`{text}` is not a number of jobs from 1 to {MOST_JOBS}"))
+        let count = text.parse().ok().filter(|count| (1..=MAX_JOBS).contains(count));
+        count.map(Self).ok_or_else(|| format!("`{text}` is not a number of jobs from 1 to {MAX_JOBS}"))
     }
 }
 
@@ -37,8 +37,8 @@ impl FromStr for Points {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let points = text.parse().ok().filter(|points| (0.0..=MOST_POINTS).contains(points));
-        points.map(Self).ok_or_else(|| format!("`{text}` is not a number of points from 0 to {MOST_POINTS}"))
+        let points = text.parse().ok().filter(|points| (0.0..=MAX_POINTS).contains(points));
+        points.map(Self).ok_or_else(|| format!("`{text}` is not a number of points from 0 to {MAX_POINTS}"))
     }
 }
 

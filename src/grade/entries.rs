@@ -8,11 +8,11 @@ use anyhow::Context as _;
 use super::labels::{self, Context};
 use super::work::Sorter;
 use crate::bundle::Entry;
-use crate::bundle::archive::MOST_DEPTH;
+use crate::bundle::archive::MAX_DEPTH;
 
 const PAPERS: [&str; 3] = ["readme", "license", "licence"];
 /// A download, and its sections.
-const MOST_DIVISIONS: usize = 2;
+const MAX_DIVISIONS: usize = 2;
 
 /// Paths that may lie among the submissions.
 pub struct OwnFiles {
@@ -52,7 +52,7 @@ impl Finder<'_> {
             notes.push(format!("took {} as the whole class, and not as one submission", only.name));
             entries = inner;
         }
-        for _ in 0..MOST_DIVISIONS {
+        for _ in 0..MAX_DIVISIONS {
             let before = notes.len();
             let opened =
                 |entry: Entry| match self.inside(&entry).filter(|inner| self.senders_among(inner) > 1) {
@@ -78,7 +78,7 @@ impl Finder<'_> {
         let is_wrapper =
             |entry: &Entry| (entry.is_folder() || entry.is_archive()) && self.sender_of(entry).is_none();
         let mut level = is_wrapper(entry).then(|| vec![entry.clone()])?;
-        for _ in 0..MOST_DEPTH {
+        for _ in 0..MAX_DEPTH {
             match &level[..] {
                 // An archive in an archive is read whole to be opened, which is left until it is needed.
                 [wrapper]

@@ -14,7 +14,7 @@ const LEAST_SIMILARITY: f64 = 0.9;
 const SHORTEST_PART: usize = 3;
 const LONGEST_NAME: usize = 64;
 /// A word that more people's names have, such as a common family name, points at nobody.
-const MOST_BEARERS: usize = 2;
+const MAX_BEARERS: usize = 2;
 
 pub struct Lookalikes {
     /// These are sorted, and spelled forwards and backwards.
@@ -45,7 +45,7 @@ impl Lookalikes {
         }
         sorted.iter_mut().for_each(|spellings| spellings.order_by(|a, b| a.text.cmp(&b.text)));
         by_word.retain(|word, people| {
-            let is_telling = word.len() >= SHORTEST_PART && people.len() <= MOST_BEARERS;
+            let is_telling = word.len() >= SHORTEST_PART && people.len() <= MAX_BEARERS;
             people.retain(|&person| is_wanted(person));
             is_telling
         });

@@ -8,7 +8,7 @@ use super::names::{is_number, without_copy_mark, words};
 use super::roster::Roster;
 
 const SEPARATORS: [char; 4] = ['-', '_', '.', ' '];
-const MOST_CUTS: usize = 8;
+const MAX_CUTS: usize = 8;
 /// People put these beside their names.
 #[rustfmt::skip]
 const WORK_WORDS: &[&str] = &[
@@ -131,14 +131,14 @@ impl<'a> Matcher<'a> {
 }
 
 fn cuts(name: &str) -> impl Iterator<Item = Cut<'_>> {
-    name.match_indices(SEPARATORS).take(MOST_CUTS).flat_map(|(at, _)| {
+    name.match_indices(SEPARATORS).take(MAX_CUTS).flat_map(|(at, _)| {
         let (start, end) = (&name[..at], &name[at + 1..]);
         [Cut { person: start, affix: end }, Cut { person: end, affix: start }]
     })
 }
 
 fn members(sender: &Sender) -> impl Iterator<Item = Cut<'_>> {
-    let hyphens = sender.name.match_indices('-').take(MOST_CUTS).filter(|_| sender.could_be_a_team);
+    let hyphens = sender.name.match_indices('-').take(MAX_CUTS).filter(|_| sender.could_be_a_team);
     hyphens.map(|(at, _)| Cut { person: &sender.name[at + 1..], affix: &sender.name[..at] })
 }
 

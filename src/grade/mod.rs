@@ -20,7 +20,7 @@ use anyhow::{bail, ensure};
 
 use crate::bundle::Entry;
 use crate::judge::{Setup, thread_pool};
-use crate::model::{BuildError, Group, Note, Purpose, Report, RunError};
+use crate::model::{BuildError, Group, Note, Report, ReportKind, RunError};
 use crate::parallel;
 use crate::program::SourceNote;
 use crate::strategy::Strategy;
@@ -114,8 +114,8 @@ impl Class {
     }
 
     /// Makes the report of judging `strategies` that of a grading.
-    pub fn sign(self, report: &mut Report) {
-        report.command = Purpose::Grade;
+    pub fn annotate(self, report: &mut Report) {
+        report.command = ReportKind::Grade;
         let mut own_notes = Vec::new();
         for (run, Reading { entries, notes, has_unused_outputs }) in report.runs.iter_mut().zip(self.readings)
         {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::rows::Row;
-use crate::model::{BuildError, Note, some_of};
+use crate::model::{BuildError, Note, first_few};
 use crate::strategy::Kind;
 
 /// A zero or a full mark that the teacher might not expect is never left to be found in the table.
@@ -15,7 +15,7 @@ pub fn on_work(rows: &[Row]) -> Vec<Note> {
     let has_programs = rows.iter().any(|row| matches!(row.work.kind, Kind::Program(_)));
     let absent: Vec<&str> = rows.iter().filter(|row| row.sent_nothing()).map(|row| &*row.name).collect();
     let kinds = [
-        (!absent.is_empty()).then(|| format!("handed in nothing: {}", some_of(absent.iter()))),
+        (!absent.is_empty()).then(|| format!("handed in nothing: {}", first_few(absent.iter()))),
         named("graded by their outputs, with no program run (--submitted programs refuses that)", &|row| {
             has_programs && matches!(row.work.kind, Kind::Outputs(_))
         }),

@@ -9,7 +9,7 @@ use super::matching::{Matcher, Owner};
 use super::names::likeness;
 use super::roster::Roster;
 use super::work::Work;
-use crate::model::{BuildError, RunError, SharedSort, some_of};
+use crate::model::{BuildError, RunError, SharedSort, first_few};
 use crate::strategy::Kind;
 
 const NOTHING: &str = "nothing was handed in";
@@ -91,7 +91,7 @@ fn by_roster(submissions: Vec<Submission>, roster: &Roster, notes: &mut Vec<Stri
     notes.extend(
         by_clue
             .iter()
-            .map(|(clue, entries)| format!("matched to the roster {clue}: {}", some_of(entries.iter()))),
+            .map(|(clue, entries)| format!("matched to the roster {clue}: {}", first_few(entries.iter()))),
     );
     let mut maybe_theirs = hints(&strangers, roster, &|person| !own.contains_key(&person), notes);
 
@@ -106,7 +106,7 @@ fn by_roster(submissions: Vec<Submission>, roster: &Roster, notes: &mut Vec<Stri
             (None, Some(doubt), _) => RunError::Judge(doubt).into(),
             (None, None, Some(entries)) => BuildError::Missing(format!(
                 "no entry has this name, but {} looks like it; if that is the one, rename it and grade again",
-                some_of(entries.iter())
+                first_few(entries.iter())
             )),
             (None, None, None) => BuildError::Missing(NOTHING.to_owned()),
         };

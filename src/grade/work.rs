@@ -9,13 +9,13 @@ use crate::bundle::packing::archive_stem;
 use crate::bundle::{Bundle, Entry};
 use crate::judge::Setup;
 use crate::language::Languages;
-use crate::model::{BuildError, choose, some_of};
+use crate::model::{BuildError, choose, first_few};
 use crate::program::{Origin, SourceNote, notes_on};
 use crate::strategy::{Kind, Outputs};
 use crate::suite::Suite;
 
 /// Beside an input, an answer and an output for each case.
-pub const MOST_FILES: usize = 10_000;
+pub const MAX_FILES: usize = 10_000;
 
 /// What the class was asked to hand in.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -68,19 +68,19 @@ impl<'a> Sorter<'a> {
     /// A program comes before the outputs beside it, which may be no more than the published answers.
     pub fn sort(&self, entries: Vec<Entry>) -> Work {
         let holds_work = |bundle: &Bundle| self.holds_program(bundle) || self.holds_outputs(bundle);
-        let bundle = match Bundle::gather(entries, MOST_FILES + 3 * self.suite.size(), &holds_work) {
+        let bundle = match Bundle::gather(entries, MAX_FILES + 3 * self.suite.size(), &holds_work) {
             Ok(bundle) => bundle,
-            Err(flaw) => return BuildError::from(flaw).into(),
+            Err(error) => return BuildError::from(error).into(),
         };
         let archives: Vec<&String> =
             bundle.files.iter().map(|file| &file.name).filter(|name| archive_stem(name).is_some()).collect();
         let unopened = (!archives.is_empty()).then(|| {
-            format!("left {:.200} unopened, since there is work beside it", some_of(archives.iter()))
+            format!("left {:.200} unopened, since there is work beside it", first_few(archives.iter()))
         });
         let (has_program, has_outputs) = (self.holds_program(&bundle), self.holds_outputs(&bundle));
         let (mut notes, kind) = if has_program {
             match notes_on(&bundle, self.languages, &self.reserved) {
-                Ok(notes) => (notes, Kind::Program(Origin::HandedIn(bundle.into()))),
+                Ok(notes) => (notes, Kind::Program(Origin::Submission(bundle.into()))),
                 Err(error) => (Vec::new(), Kind::Unusable(error)),
             }
         } else if has_outputs {
@@ -123,6 +123,6 @@ impl<'a> Sorter<'a> {
             Some(why) => format!("{:.60} (which {why})", file.name),
             None => format!("{:.60}", file.name),
         };
-        format!("it holds {wanted}, only {}", some_of(bundle.files.iter().map(shown)))
+        format!("it holds {wanted}, only {}", first_few(bundle.files.iter().map(shown)))
     }
 }

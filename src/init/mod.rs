@@ -14,7 +14,7 @@ use toml::Value;
 use crate::bundle::Entry;
 use crate::config::{DEFAULT_CASES, DEFAULT_FILE};
 use crate::language::Languages;
-use crate::model::{BuiltInProblem, Limits, Size, Time, glob_for, some_of};
+use crate::model::{BuiltInProblem, Limits, Size, Time, first_few, glob_for};
 use programs::Role;
 use suites::FoundSuite;
 
@@ -79,7 +79,7 @@ pub fn init(folder: &Path, problem: Option<&dyn BuiltInProblem>) -> anyhow::Resu
         |(title, role)| {
             let names = survey.programs(role);
             let used = if role == Role::Solution { names.len() } else { 1 };
-            (!names.is_empty()).then(|| (title, some_of(names.iter().take(used))))
+            (!names.is_empty()).then(|| (title, first_few(names.iter().take(used))))
         },
     );
     Ok(Started {

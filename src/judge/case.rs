@@ -184,8 +184,8 @@ impl CaseJudge<'_> {
         // A built-in finds this out as it reads. A program would be blamed for it.
         if let Some(problem) =
             self.setup.problem.built_in.filter(|_| !matches!(runner, Ok(Runner::BuiltIn(..))))
-            && let Some(cause) = case.malformation.get_or_init(|| match case.input.bytes() {
-                Ok(input) => problem.malformation(&input),
+            && let Some(cause) = case.parse_error.get_or_init(|| match case.input.bytes() {
+                Ok(input) => problem.parse_error(&input),
                 Err(error) => Some(error.to_string()),
             })
         {

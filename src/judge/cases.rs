@@ -32,7 +32,7 @@ pub struct OpenCase {
     spec: Option<Arc<CaseSpec>>,
     files: Vec<(String, Content)>,
     /// Why the built-in problem's solvers could not read the input. It is found when it is first needed.
-    pub malformation: OnceLock<Option<String>>,
+    pub parse_error: OnceLock<Option<String>>,
 }
 
 impl OpenCase {
@@ -106,7 +106,7 @@ impl<'a> Cases<'a> {
             files: files
                 .map(|NamedFile { name, path }| Ok((name.clone(), Content::open(path)?)))
                 .collect::<io::Result<_>>()?,
-            malformation: OnceLock::new(),
+            parse_error: OnceLock::new(),
         })
     }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::model::NoteKind::{Info, Warning};
-use crate::model::{Note, NoteKind, SharedSort, some_of};
+use crate::model::{Note, NoteKind, SharedSort, first_few};
 
 /// A topic is the start of a note, which goes on to name the cases or strategies that it is about.
 #[derive(Clone, Copy)]
@@ -49,7 +49,7 @@ impl Notes {
         let line = |(note, about): (&Note, &BTreeSet<Arc<str>>)| {
             let mut names = Vec::from_iter(about);
             names.order_by(|a, b| alphanumeric_sort::compare_str(a, b));
-            Note { kind: note.kind, text: format!("{}: {}", note.text, some_of(names.into_iter())) }
+            Note { kind: note.kind, text: format!("{}: {}", note.text, first_few(names.into_iter())) }
         };
         self.0.lock().unwrap_or_else(PoisonError::into_inner).iter().map(line).collect()
     }

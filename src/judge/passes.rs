@@ -18,7 +18,7 @@ pub fn in_passes(
         let Some(feedback) = last.judgement.next.take() else { break };
         if pass > most {
             return Err(RunError::Jury(format!(
-                "the checker asked for more than {most} passes; mend it, or raise `validation_passes`"
+                "the checker asked for more than {most} passes; fix it, or raise `validation_passes`"
             )));
         }
         let input = &feedback.next_input().context("cannot read nextpass.in")?;

@@ -15,7 +15,7 @@ use walkdir::WalkDir;
 use super::Setup;
 use crate::model::{CaseResult, Digest};
 use crate::options::Reuse;
-use crate::program::Stamp;
+use crate::program::FileStamp;
 use crate::store;
 
 pub struct ResultCache {
@@ -54,9 +54,9 @@ impl ResultCache {
         let folder = Self::folder()?;
         store::prune(&folder);
         let shared = options.sandbox_read.iter().flat_map(|path| WalkDir::new(path).sort_by_file_name());
-        let shared: Vec<Stamp> = shared.flatten().map(|file| Stamp::of(file.into_path())).collect();
+        let shared: Vec<FileStamp> = shared.flatten().map(|file| FileStamp::of(file.into_path())).collect();
         // Another build of docket may judge otherwise.
-        let docket = std::env::current_exe().ok().map(Stamp::of);
+        let docket = std::env::current_exe().ok().map(FileStamp::of);
         let conditions = Digest::cache_key(&(docket, check, problem.limits(), options.is_confined(), shared));
         // A transcript is written only by a run.
         Some(Self {

@@ -153,7 +153,7 @@ impl Tree<'_> {
             }
             None => return Ok(Grade { verdict, points }),
         };
-        Err(RunError::Judge(format!("it scores {points}, and the {bound}; mend the package's scores")))
+        Err(RunError::Judge(format!("it scores {points}, and the {bound}; fix the package's scores")))
     }
 
     fn give_up(&mut self, group: &Group, Failure { verdict, message }: Failure) -> Grade {
@@ -175,7 +175,7 @@ fn of_case(case: &CaseResult, grading: Option<&Grading>) -> Grade {
             Grade { verdict: Verdict::Accepted, points: case.points().unwrap_or(grading.accept * case.score) }
         }
         (verdict, Some(grading)) => {
-            Grade { verdict, points: if verdict.is_settled() { grading.reject } else { 0.0 } }
+            Grade { verdict, points: if verdict.is_conclusive() { grading.reject } else { 0.0 } }
         }
     }
 }

@@ -7,23 +7,23 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::model::Run;
-use crate::store::Memo;
+use crate::store::SuiteCache;
 use crate::suite::Suite;
 
 /// A quicker case holds nothing up that anyone would notice.
 const SLOW: Duration = Duration::from_millis(20);
-const MOST_KEPT: usize = 1000;
+const MAX_KEPT: usize = 1000;
 
 #[derive(Default)]
 pub struct SlowCases {
-    memo: Memo,
+    cache: SuiteCache,
     times: HashMap<Arc<str>, Duration>,
 }
 
 impl SlowCases {
     pub fn of(suite: &Suite) -> Self {
-        let memo = Memo::about("slow-cases", &suite.root);
-        Self { times: memo.read(), memo }
+        let cache = SuiteCache::about("slow-cases", &suite.root);
+        Self { times: cache.read(), cache }
     }
 
     /// Zero for a case that is not known to be slow.
@@ -44,7 +44,7 @@ impl SlowCases {
         let mut slowest = Vec::from_iter(self.times);
         slowest.sort_unstable_by_key(|(_, time)| Reverse(*time));
         if !(was_empty && slowest.is_empty()) {
-            self.memo.write(&slowest.into_iter().take(MOST_KEPT).collect::<HashMap<_, _>>());
+            self.cache.write(&slowest.into_iter().take(MAX_KEPT).collect::<HashMap<_, _>>());
         }
     }
 }

@@ -158,7 +158,7 @@ impl<'a> StrategyRun<'a> {
         result.reused = self.cached_compile_error.is_some() && result.verdict == Verdict::CompileError;
         // A result that came with a note is not cached, since the note would be lost.
         if let Some((cache, digest)) = self.cache.as_ref().zip(engine.cases.known_digest(id))
-            && (is_plain && runner.is_ok() && result.verdict.is_settled())
+            && (is_plain && runner.is_ok() && result.verdict.is_conclusive())
         {
             cache.add_result(digest, &result);
         }

@@ -160,14 +160,14 @@ impl<'a> SuiteRun<'a> {
 
 /// A checker that rejects everything would otherwise look like a class that has failed.
 fn try_checker_if_nothing_passed(engine: &Engine<'_>, runs: &[Run], stop: Stop<'_>) {
-    const MOST_TRIED: usize = 3;
+    const MAX_TRIED: usize = 3;
     let (check, suite) = (&engine.setup().problem.check, engine.setup().suite);
     let has_credit = runs.iter().flat_map(|run| &run.cases).any(|case| case.score > 0.0);
     if has_credit || check.checkers.is_empty() || check.is_dialogue() || !check.answers_are_outputs {
         return;
     }
     let is_rejected = |&id: &CaseId| runs.iter().any(|run| run.cases[id].verdict == Verdict::WrongAnswer);
-    for case in suite.ids().filter(is_rejected).take(MOST_TRIED).flat_map(|id| engine.cases.open(id)) {
+    for case in suite.ids().filter(is_rejected).take(MAX_TRIED).flat_map(|id| engine.cases.open(id)) {
         let judgement = case.answer.as_ref().and_then(|answer| engine.check(&case, answer, stop).ok());
         if judgement.is_some_and(|judgement| judgement.verdict == Verdict::WrongAnswer) {
             engine.judge.notes.add(notes::ANSWERS_REJECTED, &case.name);

@@ -54,7 +54,7 @@ fn a_right_output_passes_only_after_a_clean_end_in_time() {
 #[test]
 fn a_judge_error_outranks_every_verdict_and_leaves_no_mark() {
     let report = judged("wrong starved broken", RunOptions::default());
-    assert_eq!((&*verdicts(&report), report.runs[0].is_settled()), ("WA JE* JE", false));
+    assert_eq!((&*verdicts(&report), report.runs[0].is_conclusive()), ("WA JE* JE", false));
     assert_eq!(report.outcome(), crate::model::Outcome::Undecided);
 }
 

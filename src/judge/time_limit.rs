@@ -15,8 +15,8 @@ use crate::model::{
 };
 use crate::options::{Reuse, RunOptions, Selection};
 use crate::problem::{Problem, TimeLimit};
-use crate::program::Stamp;
-use crate::store::Memo;
+use crate::program::FileStamp;
+use crate::store::SuiteCache;
 use crate::strategy::Chosen;
 use crate::suite::Suite;
 
@@ -38,14 +38,14 @@ impl From<Cached> for DerivedLimit {
     }
 }
 
-fn memo(problem: &Problem) -> Memo {
-    Memo::about("time-limits", &problem.cases.path)
+fn cache(problem: &Problem) -> SuiteCache {
+    SuiteCache::about("time-limits", &problem.cases.path)
 }
 
 fn cache_key(problem: &Problem, depends_on: &[PathBuf]) -> Digest {
     let files = depends_on.iter().flat_map(|path| WalkDir::new(path).follow_links(true).sort_by_file_name());
     Digest::cache_key(&(
-        Vec::from_iter(files.flatten().map(|file| Stamp::of(file.into_path()))),
+        Vec::from_iter(files.flatten().map(|file| FileStamp::of(file.into_path()))),
         Vec::from_iter(
             Chosen::solutions(problem, |_| true).strategies.into_iter().map(|strategy| strategy.name),
         ),
@@ -69,7 +69,7 @@ pub fn derive_time_limit(
     let cases = problem.cases.listed();
     let timed =
         Chosen::solutions(problem, |solution| cases.iter().any(|case| solution.must_be_in_time(&case.name)));
-    let cached = memo(problem).read::<Option<Cached>>();
+    let cached = cache(problem).read::<Option<Cached>>();
     let limit = match cached
         .filter(|cached| options.reuse != Reuse::Fresh && cached.key == cache_key(problem, depends_on))
     {
@@ -147,7 +147,7 @@ impl SuiteRun<'_> {
                 let reason =
                     format!("the time limit is {}, since {name} takes {taken:?} on {case}", Time(time));
                 let cached = Cached { key: cache_key(problem, depends_on), time, reason };
-                memo(problem).write(&cached);
+                cache(problem).write(&cached);
                 cached.into()
             }
             None => {

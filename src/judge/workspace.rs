@@ -99,7 +99,7 @@ impl<'a> Workspace<'a> {
     ) -> Option<Identity> {
         let limits = self.setup.problem.limits();
         match &strategy.kind {
-            Kind::Program(Origin::HandedIn(bundle)) => builder.identify(bundle, limits, stop).ok(),
+            Kind::Program(Origin::Submission(bundle)) => builder.identify(bundle, limits, stop).ok(),
             // Without a checker, comparing a file costs no more than recognising it.
             Kind::Outputs(bundle) if !self.setup.problem.check.checkers.is_empty() => {
                 let outputs = Outputs::pair(bundle, self.setup.suite.names(), limits);

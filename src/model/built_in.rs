@@ -25,7 +25,7 @@ pub trait BuiltInProblem: Sync {
     fn solvers(&self) -> &'static [Solver];
 
     /// Says where an input goes wrong, if its solvers could not read it.
-    fn malformation(&self, input: &[u8]) -> Option<String>;
+    fn parse_error(&self, input: &[u8]) -> Option<String>;
 
     /// Says why an input is not legal, if it is malformed or past the problem's limits.
     fn violation(&self, input: &[u8]) -> Option<String>;
@@ -44,11 +44,11 @@ pub trait BuiltInProblem: Sync {
 #[derive(Clone, Copy, Debug)]
 pub struct Solver {
     pub name: &'static str,
-    pub solve: fn(&[u8], &mut Budget<'_>) -> Result<String, Unsolved>,
+    pub solve: fn(&[u8], &mut Budget<'_>) -> Result<String, SolveError>,
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Unsolved {
+pub enum SolveError {
     BadInput(String),
     Stopped,
     OutOfMemory,
@@ -68,18 +68,18 @@ impl<'a> Budget<'a> {
 
     /// Declares work, in steps of about a nanosecond.
     #[inline]
-    pub fn spend(&mut self, steps: usize) -> Result<(), Unsolved> {
+    pub fn spend(&mut self, steps: usize) -> Result<(), SolveError> {
         match self.steps_until_check.checked_sub(steps) {
             Some(left) => self.steps_until_check = left,
-            None if (self.stop)() => return Err(Unsolved::Stopped),
+            None if (self.stop)() => return Err(SolveError::Stopped),
             None => self.steps_until_check = STEPS_BETWEEN_CHECKS,
         }
         Ok(())
     }
 
     /// Declares memory that will be held until the solver returns.
-    pub fn reserve(&mut self, bytes: usize) -> Result<(), Unsolved> {
-        self.memory_left = self.memory_left.checked_sub(bytes as u64).ok_or(Unsolved::OutOfMemory)?;
+    pub fn reserve(&mut self, bytes: usize) -> Result<(), SolveError> {
+        self.memory_left = self.memory_left.checked_sub(bytes as u64).ok_or(SolveError::OutOfMemory)?;
         Ok(())
     }
 
@@ -92,7 +92,7 @@ impl<'a> Budget<'a> {
     }
 
     /// Declares a recursion this many levels deep.
-    pub fn recurse(&self, levels: usize) -> Result<(), Unsolved> {
-        if levels < SOLVER_STACK_BYTES / FRAME_BYTES { Ok(()) } else { Err(Unsolved::OutOfMemory) }
+    pub fn recurse(&self, levels: usize) -> Result<(), SolveError> {
+        if levels < SOLVER_STACK_BYTES / FRAME_BYTES { Ok(()) } else { Err(SolveError::OutOfMemory) }
     }
 }

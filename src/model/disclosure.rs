@@ -43,10 +43,10 @@ impl<'a> Disclosure<'a> {
 }
 
 impl CaseResult {
-    /// For the one who submitted. The judge's trouble is told to the teacher alone: its words may hold
+    /// For the one who submitted. A judge error is told to the teacher alone: its words may hold
     /// the checker's, or this machine's paths.
     fn disclosed(&self) -> Self {
-        if !self.verdict.is_settled() {
+        if !self.verdict.is_conclusive() {
             return Self::unmeasured(&self.name, self.verdict, String::new());
         }
         let for_team = self.checker.as_ref().and_then(|remarks| remarks.team_message.as_ref());

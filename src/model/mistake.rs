@@ -6,7 +6,7 @@ use super::did_you_mean;
 pub fn mistake_at(text: &str, number: usize, cause: &str) -> String {
     let (line, cause) =
         (text.split('\n').nth(number.saturating_sub(1)).unwrap_or_default(), with_nearest(cause));
-    let mend = match () {
+    let fix = match () {
         () if line.contains(['“', '”', '‘', '’']) && !cause.contains("unknown") => {
             "; use straight quotes"
         }
@@ -15,7 +15,7 @@ pub fn mistake_at(text: &str, number: usize, cause: &str) -> String {
         () if line.starts_with("```") => "; remove this Markdown fence",
         () => "",
     };
-    format!("line {number}: {cause:.400}{mend}\n  {number} | {line:.200}")
+    format!("line {number}: {cause:.400}{fix}\n  {number} | {line:.200}")
 }
 
 /// serde says "unknown field `x`, expected one of `a`, `b`", which this shortens to the likeliest.

@@ -25,7 +25,7 @@ mod validation;
 mod verdict;
 mod words;
 
-pub use built_in::{Budget, BuiltInProblem, SOLVER_STACK_BYTES, Solver, Unsolved};
+pub use built_in::{Budget, BuiltInProblem, SOLVER_STACK_BYTES, SolveError, Solver};
 pub use candidates::{Candidates, chunks};
 pub use case::{Case, CaseFile};
 pub use comparison::{Comparison, MovedCase, Speed, Timing};
@@ -43,7 +43,7 @@ pub use mistake::mistake_at;
 pub use note::{Note, NoteKind};
 pub use printable::{escaped, printable, readable};
 pub use report::{
-    CaseResult, GroupResult, Isolation, Outcome, Purpose, Remarks, Report, Run, Score, SuiteRecord,
+    CaseResult, CheckerFeedback, GroupResult, Isolation, Outcome, Report, ReportKind, Run, Score, SuiteRecord,
 };
 pub use shard::Shard;
 pub use sorting::SharedSort;
@@ -52,7 +52,7 @@ pub use validation::{
     Bound, Code, ContestProblem, Finding, Mutation, NotRun, Severity, Strengthening, Validation,
 };
 pub use verdict::Verdict;
-pub use words::{Words, as_typed, choose, did_you_mean, some_of};
+pub use words::{Words, as_typed, choose, did_you_mean, first_few};
 pub(crate) use words::{deserialize_as_typed, serde_as_text};
 
 /// Asked often by long work, which gives up once it answers true.

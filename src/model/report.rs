@@ -18,7 +18,7 @@ pub struct Report {
     #[cfg_attr(test, schemars(extend("const" = 1)))]
     pub format: u32,
     #[serde(default)]
-    pub command: Purpose,
+    pub command: ReportKind,
     /// False when docket was interrupted.
     pub complete: bool,
     #[serde(default)]
@@ -57,7 +57,7 @@ impl Report {
     pub fn new(runs: Vec<Run>, complete: bool, isolation: Isolation, notes: Vec<Note>) -> Self {
         Self {
             format: Self::FORMAT,
-            command: Purpose::Run,
+            command: ReportKind::Run,
             complete,
             isolation,
             notes,
@@ -77,12 +77,12 @@ impl Report {
     pub fn outcome(&self) -> Outcome {
         let (is_decided, is_failure) = match (&self.comparison, &self.validation) {
             (Some(comparison), _) => (comparison.undecided.is_empty(), comparison.is_regression()),
-            (_, Some(Validation { trouble, strict, .. })) => (
-                trouble.is_none(),
+            (_, Some(Validation { error, strict, .. })) => (
+                error.is_none(),
                 self.findings().iter().any(|finding| *strict || finding.severity == Severity::Error),
             ),
-            _ if self.command == Purpose::Grade => (self.runs.iter().all(Run::is_settled), false),
-            _ => (self.verdict().is_settled(), self.verdict().is_failure()),
+            _ if self.command == ReportKind::Grade => (self.runs.iter().all(Run::is_conclusive), false),
+            _ => (self.verdict().is_conclusive(), self.verdict().is_failure()),
         };
         match (is_decided && self.complete, is_failure) {
             (false, _) => Outcome::Undecided,
@@ -106,9 +106,9 @@ impl Report {
 
 /// The command that made the report.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Purpose"))]
 #[serde(rename_all = "lowercase")]
-pub enum Purpose {
+pub enum ReportKind {
     #[default]
     Run,
     Grade,
@@ -186,8 +186,8 @@ impl Run {
     }
 
     /// Whether its score is the solver's own doing: no case was left out, or could not be judged.
-    pub fn is_settled(&self) -> bool {
-        self.cases.iter().all(|case| case.verdict.is_settled())
+    pub fn is_conclusive(&self) -> bool {
+        self.cases.iter().all(|case| case.verdict.is_conclusive())
     }
 }
 
@@ -255,7 +255,7 @@ pub struct CaseResult {
     #[serde(default)]
     pub score: f64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub checker: Option<Box<Remarks>>,
+    pub checker: Option<Box<CheckerFeedback>>,
     #[serde(rename = "cpu_ms", with = "millis")]
     #[cfg_attr(test, schemars(with = "Option<f64>"))]
     pub cpu: Option<Duration>,
@@ -276,8 +276,8 @@ pub struct CaseResult {
 
 /// What a checker or a comparison said beside its verdict.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-pub struct Remarks {
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Remarks"))]
+pub struct CheckerFeedback {
     /// The case's score, where that has no fixed scale.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub points: Option<f64>,

@@ -3,7 +3,7 @@ use std::str::FromStr;
 
 use super::serde_as_text;
 
-const MOST_SHARDS: usize = 10_000;
+const MAX_SHARDS: usize = 10_000;
 
 /// `K/N`: the K-th of N parts of a suite, counted from 1. Cases are dealt to the parts in turn.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,10 +29,8 @@ impl FromStr for Shard {
     fn from_str(text: &str) -> Result<Self, String> {
         let numbers = text.split_once('/').and_then(|(part, of)| part.parse().ok().zip(of.parse().ok()));
         match numbers {
-            Some((part, of)) if (1..=of).contains(&part) && of <= MOST_SHARDS => Ok(Self { part, of }),
-            _ => {
-                Err(format!("`{text}` is not K/N with K from 1 to N and N up to {MOST_SHARDS}, such as 2/4"))
-            }
+            Some((part, of)) if (1..=of).contains(&part) && of <= MAX_SHARDS => Ok(Self { part, of }),
+            _ => Err(format!("`{text}` is not K/N with K from 1 to N and N up to {MAX_SHARDS}, such as 2/4")),
         }
     }
 }

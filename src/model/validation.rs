@@ -14,13 +14,13 @@ pub struct Finding {
     pub cases: Vec<Arc<str>>,
     /// The cause.
     pub message: String,
-    #[serde(default)]
-    pub mend: String,
+    #[serde(default, rename = "mend")]
+    pub fix: String,
 }
 
 impl Finding {
-    pub fn new(code: Code, cases: Vec<Arc<str>>, message: String, mend: &str) -> Self {
-        Self { code, severity: code.severity(), cases, message, mend: mend.to_owned() }
+    pub fn new(code: Code, cases: Vec<Arc<str>>, message: String, fix: &str) -> Self {
+        Self { code, severity: code.severity(), cases, message, fix: fix.to_owned() }
     }
 }
 
@@ -104,7 +104,8 @@ pub struct Validation {
     pub unusable: Vec<Arc<str>>,
     pub mutation: Option<Mutation>,
     /// Why a mutation that was asked for was refused or given up, or a contest could not be validated whole.
-    pub trouble: Option<String>,
+    #[serde(rename = "trouble")]
+    pub error: Option<String>,
     /// For a folder of packages. The runs are then in the problems' own reports.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub problems: Vec<ContestProblem>,

@@ -48,7 +48,7 @@ impl Verdict {
     }
 
     /// Whether it says something about the solver.
-    pub(crate) fn is_settled(self) -> bool {
+    pub(crate) fn is_conclusive(self) -> bool {
         !matches!(self, Self::JudgeError | Self::Skipped)
     }
 

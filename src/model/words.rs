@@ -100,7 +100,7 @@ pub fn did_you_mean<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) ->
 }
 
 /// The first few of a list that may be very long, and how many more there are.
-pub fn some_of(items: impl ExactSizeIterator<Item = impl AsRef<str>>) -> String {
+pub fn first_few(items: impl ExactSizeIterator<Item = impl AsRef<str>>) -> String {
     let more = items.len().saturating_sub(3);
     let first = items.take(3).map(|item| item.as_ref().to_owned()).collect::<Vec<_>>().join(", ");
     if more == 0 { first } else { format!("{first} and {more} more") }

@@ -19,7 +19,7 @@ use crate::suite::unpack;
 
 const FORMATS: [Format; 1] = [kattis::FORMAT];
 /// A folder with more entries than this is no contest.
-const MOST_IN_CONTEST: usize = 500;
+const MAX_IN_CONTEST: usize = 500;
 
 struct Format {
     /// This file at a package's top describes it.
@@ -91,8 +91,8 @@ impl Location {
             return Ok(Found::Package(self));
         }
         let entries: Vec<_> =
-            fs::read_dir(&self.folder).into_iter().flatten().flatten().take(MOST_IN_CONTEST + 1).collect();
-        if entries.len() > MOST_IN_CONTEST
+            fs::read_dir(&self.folder).into_iter().flatten().flatten().take(MAX_IN_CONTEST + 1).collect();
+        if entries.len() > MAX_IN_CONTEST
             || entries.iter().any(|entry| ends_in(entry.file_name().as_encoded_bytes(), &[".in"]))
         {
             return Ok(Found::Suite);

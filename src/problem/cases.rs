@@ -82,7 +82,7 @@ pub struct CaseSpec {
     pub validator_args: Arguments,
     pub checker_score: CheckerScore,
     /// The result says which of these texts were in the checker's message.
-    pub sought: Vec<String>,
+    pub expected_messages: Vec<String>,
     /// Feedback shows nothing of a hidden case but its verdict.
     pub is_hidden: bool,
     /// People see these files in place of the input and the answer, which may be for the checker alone.

@@ -27,7 +27,7 @@ pub use check::{Check, CheckerArgument, Inputs, Protocol, Validator};
 pub use groups::{GroupRule, GroupRules};
 pub use named::{BUILT_IN_PROBLEMS, NamedProblem};
 pub use package::{
-    Constants, Conventions, Declared, Example, ExampleKind, MOST_WORKING_FILES, Margins, Package,
+    Constants, Conventions, DeclaredProgram, Example, ExampleKind, MAX_WORKING_FILES, Margins, Package,
     asks_for_python2, is_case_file,
 };
 pub use rule::{Leniency, Mode, Rule, Spacing, Tolerance};

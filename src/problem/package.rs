@@ -13,7 +13,7 @@ use crate::language::PackageDefaults;
 use crate::model::{Finding, MIB};
 
 /// A program may have this many files in its working folder, and a case as many again. Each takes a descriptor.
-pub const MOST_WORKING_FILES: usize = 100;
+pub const MAX_WORKING_FILES: usize = 100;
 const LARGEST_FILLED_TEXT: u64 = 64 * MIB;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -72,7 +72,7 @@ pub struct Conventions {
     /// This is the package's folder, as a canonical path.
     pub folder: PathBuf,
     pub constants: Constants,
-    pub programs: Vec<Declared>,
+    pub programs: Vec<DeclaredProgram>,
     /// The files in these folders are added to every submission, by the name of its language.
     pub included: BTreeMap<String, PathBuf>,
     pub included_otherwise: Option<PathBuf>,
@@ -85,7 +85,7 @@ pub struct Conventions {
 }
 
 impl Conventions {
-    pub fn declared(&self, path: &Path) -> Option<&Declared> {
+    pub fn declared(&self, path: &Path) -> Option<&DeclaredProgram> {
         let at = |path: &Path| self.programs.iter().find(|program| program.path == path);
         at(path).or_else(|| at(&path.parent()?.canonicalize().ok()?.join(path.file_name()?)))
     }
@@ -93,7 +93,7 @@ impl Conventions {
 
 /// A package declares how to build each of its own programs.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Declared {
+pub struct DeclaredProgram {
     pub path: PathBuf,
     /// This is `None` for a folder with a `build` or a `run` script.
     pub language: Option<String>,

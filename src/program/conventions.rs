@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 
-use super::source::{MOST_BYTES, MOST_FILES, Reach, Source, SourceFile, files_in};
+use super::source::{MAX_BYTES, MAX_FILES, ReadScope, Source, SourceFile, files_in};
 use crate::content::Content;
 use crate::language::Languages;
 use crate::model::{BuildError, Size};
-use crate::problem::{Conventions, Declared, MOST_WORKING_FILES, asks_for_python2};
+use crate::problem::{Conventions, DeclaredProgram, MAX_WORKING_FILES, asks_for_python2};
 
 const ELF: &[u8] = b"\x7fELF";
 
@@ -20,8 +20,8 @@ impl Conventions {
         }
     }
 
-    pub(super) fn reach<'a>(&'a self, reach: Reach<'a>, declared: &'a Declared) -> Reach<'a> {
-        Reach { suite: &[], package: Some(&self.folder), entry: declared.entry.as_deref(), ..reach }
+    pub(super) fn scope<'a>(&'a self, scope: ReadScope<'a>, declared: &'a DeclaredProgram) -> ReadScope<'a> {
+        ReadScope { suite: &[], package: Some(&self.folder), entry: declared.entry.as_deref(), ..scope }
     }
 
     /// For one of the package's own programs.
@@ -35,15 +35,15 @@ impl Conventions {
     }
 
     /// All the files in one of the package's folders, with the constants filled in.
-    pub(super) fn read(&self, folder: &Path, reach: Reach<'_>) -> anyhow::Result<Vec<SourceFile>> {
+    pub(super) fn read(&self, folder: &Path, scope: ReadScope<'_>) -> anyhow::Result<Vec<SourceFile>> {
         let (shown, mut total) = (folder.strip_prefix(&self.folder).unwrap_or(folder).display(), 0);
-        let paths = files_in(folder, usize::MAX, Reach { package: Some(&self.folder), ..reach })?;
-        ensure!(paths.len() <= MOST_FILES, "{shown} holds more than {MOST_FILES} files");
+        let paths = files_in(folder, usize::MAX, ReadScope { package: Some(&self.folder), ..scope })?;
+        ensure!(paths.len() <= MAX_FILES, "{shown} holds more than {MAX_FILES} files");
         let read = |path: PathBuf| {
             let unreadable = || format!("cannot read {shown}/{}", path.display());
             let content = Content::open(&folder.join(&path)).with_context(unreadable)?;
             total += content.len();
-            ensure!(total <= MOST_BYTES, "{shown} is larger than {}", Size(MOST_BYTES));
+            ensure!(total <= MAX_BYTES, "{shown} is larger than {}", Size(MAX_BYTES));
             let bytes = content.bytes().with_context(unreadable)?.into_owned();
             let mut file = SourceFile::new(path, bytes);
             self.fill_in(&mut file);
@@ -55,10 +55,10 @@ impl Conventions {
     pub(super) fn included(
         &self,
         language: Option<&str>,
-        reach: Reach<'_>,
+        scope: ReadScope<'_>,
     ) -> anyhow::Result<Vec<SourceFile>> {
         let folder = language.and_then(|name| self.included.get(name)).or(self.included_otherwise.as_ref());
-        folder.map_or(Ok(Vec::new()), |folder| self.read(folder, reach))
+        folder.map_or(Ok(Vec::new()), |folder| self.read(folder, scope))
     }
 
     /// Makes any solver's source what the package would judge.
@@ -66,7 +66,7 @@ impl Conventions {
         &self,
         mut source: Source<'a>,
         languages: &'a Languages,
-        reach: Reach<'_>,
+        scope: ReadScope<'_>,
         has_pypy: impl Fn() -> bool,
     ) -> Result<Source<'a>, BuildError> {
         let units = || source.files.iter().filter(|file| file.is_unit);
@@ -88,7 +88,7 @@ impl Conventions {
                 Size(most)
             )));
         }
-        let included = self.included(Some(name), reach)?;
+        let included = self.included(Some(name), scope)?;
         // Contests' time limits are set for PyPy, which has no NumPy.
         source.language =
             languages.named(if name == "python" && self.prefers_pypy && !wants_numpy && has_pypy() {
@@ -131,7 +131,7 @@ impl Source<'_> {
         };
         self.files.retain(|file| !clashes(&file.path));
         self.data.retain(|file| !clashes(&file.path));
-        self.data.truncate(MOST_WORKING_FILES.saturating_sub(included.len()));
+        self.data.truncate(MAX_WORKING_FILES.saturating_sub(included.len()));
         self.working.extend(included.iter().map(|file| file.path.clone()));
         self.files.extend(included);
         self.in_place = false;
@@ -149,8 +149,8 @@ pub(super) fn working_files<'a>(
     let files: Vec<_> =
         files.map(|file| (file.path.display().to_string(), Content::Bytes(file.bytes.clone()))).collect();
     ensure!(
-        files.len() <= MOST_WORKING_FILES,
-        "it would have {} data files and included files in its working folder, and docket takes {MOST_WORKING_FILES}",
+        files.len() <= MAX_WORKING_FILES,
+        "it would have {} data files and included files in its working folder, and docket takes {MAX_WORKING_FILES}",
         files.len()
     );
     Ok(files)

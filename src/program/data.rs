@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::source::{MOST_BYTES, SourceFile};
-use crate::model::{SharedSort, Size, some_of};
-use crate::problem::{MOST_WORKING_FILES, is_case_file};
+use super::source::{MAX_BYTES, SourceFile};
+use crate::model::{SharedSort, Size, first_few};
+use crate::problem::{MAX_WORKING_FILES, is_case_file};
 
 /// Each run gets fresh copies, so of the files that the source does not name it gets only a few small ones.
-const MOST_UNNAMED: usize = 16;
+const MAX_UNNAMED: usize = 16;
 const LARGEST_UNNAMED: u64 = 64 << 10;
 /// Many programs read `input.txt` if there is one, and standard input otherwise.
 const CASE_WORDS: [&str; 10] =
@@ -76,7 +76,7 @@ pub fn gather<E>(
 ) -> Result<Data, E> {
     let mut order: Vec<(Naming, usize)> = paths.iter().map(|path| mentions.of(path)).zip(0..).collect();
     order.order();
-    let (mut files, mut room, mut unnamed) = (Vec::<SourceFile>::new(), MOST_BYTES, 0);
+    let (mut files, mut room, mut unnamed) = (Vec::<SourceFile>::new(), MAX_BYTES, 0);
     let (mut stand_ins, mut surplus) = (Vec::new(), Vec::new());
     for (naming, index) in order {
         let path = paths[index];
@@ -91,7 +91,7 @@ pub fn gather<E>(
         names.retain(|name| files.iter().all(|file| !overlap(name, &file.path)));
         let most =
             if naming == Naming::None { LARGEST_UNNAMED.min(room) } else { room / names.len().max(1) as u64 };
-        let fits = files.len() + names.len() <= MOST_WORKING_FILES && unnamed <= MOST_UNNAMED;
+        let fits = files.len() + names.len() <= MAX_WORKING_FILES && unnamed <= MAX_UNNAMED;
         match if fits { read(index, most)? } else { None } {
             Some(bytes) => {
                 room -= (bytes.len() * names.len()) as u64;
@@ -100,14 +100,12 @@ pub fn gather<E>(
             None => surplus.extend(shown),
         }
     }
-    let limit = format!(
-        "a working folder takes only {MOST_WORKING_FILES} files and {}, and no link",
-        Size(MOST_BYTES)
-    );
+    let limit =
+        format!("a working folder takes only {MAX_WORKING_FILES} files and {}, and no link", Size(MAX_BYTES));
     let notes = [(stand_ins, "it could stand in for a file of a case"), (surplus, &limit)].into_iter();
     let note = |(names, why): (Vec<String>, &str)| {
         (!names.is_empty())
-            .then(|| format!("left {} out of the working folder, since {why}", some_of(names.iter())))
+            .then(|| format!("left {} out of the working folder, since {why}", first_few(names.iter())))
     };
     Ok(Data { files, notes: notes.filter_map(note).collect() })
 }

@@ -6,7 +6,6 @@ mod compile;
 mod conventions;
 mod data;
 mod depfile;
-mod handed_in;
 mod outline;
 mod scripted;
 mod search_paths;
@@ -14,6 +13,7 @@ mod selection;
 mod source;
 mod stamp;
 mod start;
+mod submission;
 mod tool;
 mod toolchain;
 mod variants;
@@ -28,15 +28,15 @@ use crate::bundle::Bundle;
 use crate::content::Content;
 use crate::language::Languages;
 use crate::model::{BuildError, Digest, Limits, MIB, RunError, SharedSort, Stop};
-use crate::problem::{Conventions, Declared};
+use crate::problem::{Conventions, DeclaredProgram};
 use crate::process::{Command, Launchers, Retries};
 use build::Recipe;
 use cache::Build;
 pub use cache::Cache;
-pub use handed_in::SourceNote;
 pub use selection::is_test;
-use source::{Reach, Source};
-pub use stamp::Stamp;
+use source::{ReadScope, Source};
+pub use stamp::FileStamp;
+pub use submission::SourceNote;
 use tool::Tool;
 pub use tool::Tools;
 use toolchain::command_using;
@@ -64,14 +64,14 @@ pub enum Origin {
     /// Never empty. It runs in `folder`.
     Command { words: Vec<String>, folder: PathBuf },
     /// A source among the files that someone handed in.
-    HandedIn(Arc<Bundle>),
+    Submission(Arc<Bundle>),
 }
 
 impl Origin {
     pub fn path(&self) -> Option<&Path> {
         match self {
             Self::Path { path, .. } => Some(path),
-            Self::Command { .. } | Self::HandedIn(_) => None,
+            Self::Command { .. } | Self::Submission(_) => None,
         }
     }
 }
@@ -89,14 +89,14 @@ pub struct Program {
     /// These are its own and a package's files for its working folder.
     files: Vec<(String, Content)>,
     /// The user's own files that each run reads.
-    stamps: Vec<Stamp>,
+    stamps: Vec<FileStamp>,
     /// Keeps a temporary build on the disk.
     build: Option<Build>,
 }
 
 impl Program {
     fn plain(command: Command, limits: Limits) -> Self {
-        let stamps = command.words.iter().take(1).map(|program| Stamp::of(program.into())).collect();
+        let stamps = command.words.iter().take(1).map(|program| FileStamp::of(program.into())).collect();
         Self {
             command,
             limits,
@@ -160,7 +160,7 @@ impl Program {
 
     /// Results from two versions of a program could together pass a suite that neither passes.
     pub fn ensure_unchanged(&self) -> anyhow::Result<()> {
-        match self.stamps.iter().find(|stamp| **stamp != Stamp::of(stamp.path().to_owned())) {
+        match self.stamps.iter().find(|stamp| **stamp != FileStamp::of(stamp.path().to_owned())) {
             Some(stamp) => {
                 Err(anyhow!("{} changed while it was being judged; judge it again", stamp.path().display()))
             }
@@ -209,12 +209,12 @@ impl Builder<'_> {
             Origin::Path { path, language } => {
                 self.at_path(path, language.as_deref(), Role::Strategy, limits, stop)
             }
-            Origin::HandedIn(bundle) => self.built(&self.handed_in(bundle)?, limits, stop),
+            Origin::Submission(bundle) => self.built(&self.submission(bundle)?, limits, stop),
         }
     }
 
     pub fn identify(&self, bundle: &Bundle, limits: Limits, stop: Stop<'_>) -> Result<Identity, BuildError> {
-        let source = self.handed_in(bundle)?;
+        let source = self.submission(bundle)?;
         let toolchain = Toolchain::find(source.language, &self.tools, &self.languages.folder, stop)?;
         let data: Vec<_> = source.data.iter().map(source::SourceFile::digest).collect();
         Ok(Identity {
@@ -230,7 +230,7 @@ impl Builder<'_> {
         })
     }
 
-    fn handed_in(&self, bundle: &Bundle) -> Result<Source<'_>, BuildError> {
+    fn submission(&self, bundle: &Bundle) -> Result<Source<'_>, BuildError> {
         let (source, _) = Source::of_bundle(bundle, self.languages, &self.reserved)?;
         self.for_role(source, Role::Strategy)
     }
@@ -250,7 +250,7 @@ impl Builder<'_> {
     ) -> Result<Program, BuildError> {
         let named = || path.display().to_string();
         let path = std::path::absolute(path).with_context(named)?;
-        if let Some((conventions, Declared { language: None, .. })) = self.declared(&path) {
+        if let Some((conventions, DeclaredProgram { language: None, .. })) = self.declared(&path) {
             return self.scripted(&path, conventions, role, limits, stop);
         }
         let source = self.source(&path, language, role).map_err(|error| match error {
@@ -267,12 +267,12 @@ impl Builder<'_> {
         self.cache.get_or_init(Cache::open)
     }
 
-    fn declared(&self, path: &Path) -> Option<(&Conventions, &Declared)> {
+    fn declared(&self, path: &Path) -> Option<(&Conventions, &DeclaredProgram)> {
         self.conventions.and_then(|conventions| Some((conventions, conventions.declared(path)?)))
     }
 
-    fn reach(&self) -> Reach<'_> {
-        Reach {
+    fn scope(&self) -> ReadScope<'_> {
+        ReadScope {
             confined: self.launchers.is_confined(),
             suite: self.suite,
             package: None,
@@ -289,12 +289,12 @@ impl Builder<'_> {
         role: Role,
     ) -> Result<Option<Source<'_>>, BuildError> {
         let declared = self.declared(path);
-        let reach = declared.map_or(self.reach(), |(conventions, own)| conventions.reach(self.reach(), own));
+        let scope = declared.map_or(self.scope(), |(conventions, own)| conventions.scope(self.scope(), own));
         let language = language.or(declared.and_then(|(_, own)| own.language.as_deref()));
         let language = language.map(|name| self.languages.named(name)).transpose()?;
         let mut source = match (path.is_dir(), language.or_else(|| self.languages.of_file(path))) {
-            (true, _) => Source::of_folder(path, language, self.languages, reach)?,
-            (false, Some(language)) => Source::of_file(path, language, reach)?,
+            (true, _) => Source::of_folder(path, language, self.languages, scope)?,
+            (false, Some(language)) => Source::of_file(path, language, scope)?,
             (false, None) => return Ok(None),
         };
         if let Some((conventions, _)) = declared {
@@ -314,7 +314,7 @@ impl Builder<'_> {
             }
         }
         match self.conventions.filter(|_| role == Role::Strategy) {
-            Some(conventions) => conventions.submit(source, self.languages, self.reach(), || {
+            Some(conventions) => conventions.submit(source, self.languages, self.scope(), || {
                 self.tools
                     .find("pypy3".as_ref(), &self.languages.folder, &|| false)
                     .is_ok_and(|pypy| pypy.is_some())
@@ -340,7 +340,7 @@ impl Builder<'_> {
             command.env.extend(SANITIZER_OPTIONS.map(|(name, value)| (name.into(), value.into())));
         }
         let read_in_place = source.units().filter(|_| source.in_place && language.is_interpreted());
-        let stamps = read_in_place.map(|unit| Stamp::of(source.origin.join(unit))).collect();
+        let stamps = read_in_place.map(|unit| FileStamp::of(source.origin.join(unit))).collect();
         Ok(Program {
             command,
             limits,

@@ -39,9 +39,9 @@ impl Builder<'_> {
         limits: Limits,
         stop: Stop<'_>,
     ) -> Result<Program, BuildError> {
-        let mut files = conventions.read(folder, self.reach())?;
+        let mut files = conventions.read(folder, self.scope())?;
         if role == Role::Strategy {
-            files.extend(conventions.included(None, self.reach())?);
+            files.extend(conventions.included(None, self.scope())?);
         }
         let find = |name: &&str| self.tools.find(name.as_ref(), &self.languages.folder, stop).ok()?;
         let (tools, is_confined) = (TOOLS.iter().filter_map(find).collect(), self.launchers.is_confined());

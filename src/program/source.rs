@@ -11,16 +11,16 @@ use anyhow::{Context, bail, ensure};
 use walkdir::WalkDir;
 
 use super::data::{self, Mentions};
-use super::handed_in::can_be_copied;
 use super::search_paths;
 use super::selection::Selection;
+use super::submission::can_be_copied;
 use crate::content::Content;
 use crate::language::{Language, Languages};
 use crate::model::{Digest, MIB, Size};
 use crate::problem::is_case_file;
 
-pub const MOST_BYTES: u64 = 64 * MIB;
-pub(super) const MOST_FILES: usize = 10_000;
+pub const MAX_BYTES: u64 = 64 * MIB;
+pub(super) const MAX_FILES: usize = 10_000;
 const TESTLIB: &str = "testlib.h";
 
 pub struct Source<'a> {
@@ -60,7 +60,7 @@ pub struct SourceFile {
 
 /// What may be read on a source's behalf.
 #[derive(Clone, Copy)]
-pub struct Reach<'a> {
+pub struct ReadScope<'a> {
     /// docket reads with the user's rights, so for a confined program it follows no links.
     pub confined: bool,
     /// The suite's folders, from which only source files are taken.
@@ -72,7 +72,7 @@ pub struct Reach<'a> {
     pub reserved: &'a [PathBuf],
 }
 
-impl Reach<'_> {
+impl ReadScope<'_> {
     fn follows(&self, link: &Path) -> bool {
         let is_inside = |package| link.canonicalize().is_ok_and(|target| target.starts_with(package));
         (!self.confined || self.package.is_some_and(is_inside)) && link.is_file()
@@ -80,15 +80,15 @@ impl Reach<'_> {
 }
 
 impl<'a> Source<'a> {
-    pub fn of_file(path: &Path, language: &'a Language, reach: Reach<'_>) -> anyhow::Result<Self> {
+    pub fn of_file(path: &Path, language: &'a Language, scope: ReadScope<'_>) -> anyhow::Result<Self> {
         let origin = path.parent().unwrap_or(path).canonicalize()?;
         let main = PathBuf::from(path.file_name().unwrap_or_default());
-        let headers = headers_in(&origin, language, reach).into_iter().filter(|other| *other != main);
+        let headers = headers_in(&origin, language, scope).into_iter().filter(|other| *other != main);
         let files = [main.clone()].into_iter().chain(headers).map(|path| opened(&origin, path));
-        let in_place = can_stay_in_place(language, reach);
+        let in_place = can_stay_in_place(language, scope);
         let mut source = Self::read(origin.clone(), files, language, in_place, |file| file == main)?;
         source.name_as_the_language_wants();
-        source.entry = reach.entry.map(str::to_owned);
+        source.entry = scope.entry.map(str::to_owned);
         source.with_class()
     }
 
@@ -96,21 +96,21 @@ impl<'a> Source<'a> {
         path: &Path,
         language: Option<&'a Language>,
         languages: &'a Languages,
-        reach: Reach<'_>,
+        scope: ReadScope<'_>,
     ) -> anyhow::Result<Self> {
         let origin = path.canonicalize()?;
-        let mut paths = files_in(&origin, usize::MAX, reach)?;
+        let mut paths = files_in(&origin, usize::MAX, scope)?;
         ensure!(
-            paths.len() <= MOST_FILES,
-            "it holds more than {MOST_FILES} files; give a folder with the program alone"
+            paths.len() <= MAX_FILES,
+            "it holds more than {MAX_FILES} files; give a folder with the program alone"
         );
         let language =
             language.map_or_else(|| language_of(&paths, languages, "choose with --language"), Ok)?;
         ensure!(paths.iter().any(|path| language.is_source(path)), "it holds no {} source", language.name);
         let is_code = |path: &Path| language.is_source(path) || language.is_header(path);
-        let needs_data = !can_stay_in_place(language, reach);
+        let needs_data = !can_stay_in_place(language, scope);
         let in_suite = |path: &Path| {
-            is_case_file(path) || reach.suite.iter().any(|suite| origin.join(path).starts_with(suite))
+            is_case_file(path) || scope.suite.iter().any(|suite| origin.join(path).starts_with(suite))
         };
         paths.retain(|path| is_code(path) || !in_suite(path));
         let data: Vec<PathBuf> = paths.iter().filter(|path| !is_code(path)).cloned().collect();
@@ -118,20 +118,20 @@ impl<'a> Source<'a> {
         let files = paths.into_iter().map(|path| opened(&origin, path));
         let mut source =
             Self::read(origin.clone(), files, language, !needs_data, |file| language.is_source(file))?;
-        source.entry = reach.entry.map(str::to_owned);
-        source.narrow(languages, &data, reach);
+        source.entry = scope.entry.map(str::to_owned);
+        source.narrow(languages, &data, scope);
         source.with_class()
     }
 
     /// Keeps only the program among a folder's sources. Where there is no one program, building it says so.
-    fn narrow(&mut self, languages: &'a Languages, data: &[PathBuf], reach: Reach<'_>) {
+    fn narrow(&mut self, languages: &'a Languages, data: &[PathBuf], scope: ReadScope<'_>) {
         let language = self.language;
         let (mut code, others): (Vec<_>, Vec<_>) =
             self.files.drain(..).partition(|file| file.is_unit || language.is_header(&file.path));
         let selection = Selection::among(&code, languages, Some(language), &|_| false);
         match selection.ok().and_then(|selection| Some((selection.start?, selection))) {
             // The format builds all of a package's sources.
-            Some((start, _)) if reach.package.is_some() => code[start].is_start = true,
+            Some((start, _)) if scope.package.is_some() => code[start].is_start = true,
             Some((start, selection)) => {
                 let paths: Vec<&Path> = data.iter().map(PathBuf::as_path).collect();
                 let read = |index: usize, most| {
@@ -141,7 +141,7 @@ impl<'a> Source<'a> {
                     Ok::<_, Infallible>(content.and_then(|content| Some(content.bytes().ok()?.into_owned())))
                 };
                 let mentions = Mentions::in_literals(&selection.literals);
-                let Ok(data) = data::gather(&paths, &code[start].path, &mentions, reach.reserved, read);
+                let Ok(data) = data::gather(&paths, &code[start].path, &mentions, scope.reserved, read);
                 self.data = data.files;
                 self.files = Self::selected(&selection, &code, "".as_ref()).files;
                 self.files.extend(others);
@@ -241,9 +241,9 @@ impl<'a> Source<'a> {
             let mut content = content.with_context(failed)?;
             total += content.len();
             ensure!(
-                total <= MOST_BYTES,
+                total <= MAX_BYTES,
                 "it is larger than {}; give the program's own files alone",
-                Size(MOST_BYTES)
+                Size(MAX_BYTES)
             );
             let is_unit = is_unit(&path);
             if is_unit || language.is_header(&path) {
@@ -308,10 +308,10 @@ pub struct Headers {
 impl Languages {
     pub fn headers_of(&self, program: &Path) -> Headers {
         let Ok(program) = std::path::absolute(program) else { return Default::default() };
-        let reach = Reach { confined: true, suite: &[], package: None, entry: None, reserved: &[] };
+        let scope = ReadScope { confined: true, suite: &[], package: None, entry: None, reserved: &[] };
         let folder = program.parent().filter(|_| program.is_file()).unwrap_or(&program);
         let beside =
-            self.of_file(&program).into_iter().flat_map(|language| headers_in(folder, language, reach));
+            self.of_file(&program).into_iter().flat_map(|language| headers_in(folder, language, scope));
         Headers {
             beside: beside.map(|name| folder.join(name)).collect(),
             testlib: folder.canonicalize().ok().and_then(|folder| testlib_near(&folder)),
@@ -324,8 +324,8 @@ fn testlib_near(folder: &Path) -> Option<PathBuf> {
 }
 
 /// A folder that cannot be listed has none, though it may still hold a source that can be read.
-fn headers_in(folder: &Path, language: &Language, reach: Reach<'_>) -> Vec<PathBuf> {
-    let mut files = files_in(folder, 1, reach).unwrap_or_default();
+fn headers_in(folder: &Path, language: &Language, scope: ReadScope<'_>) -> Vec<PathBuf> {
+    let mut files = files_in(folder, 1, scope).unwrap_or_default();
     files.retain(|name| language.is_header(name) && is_at_hand(&folder.join(name)));
     files
 }
@@ -353,19 +353,19 @@ fn opened(folder: &Path, path: PathBuf) -> (PathBuf, io::Result<Content>) {
 
 /// In place, a program finds the files around it as it does for its author. A cached build is then
 /// sound only if the compiler says what it read, or if there is nothing to build.
-fn can_stay_in_place(language: &Language, reach: Reach<'_>) -> bool {
-    !reach.confined
-        && reach.package.is_none()
+fn can_stay_in_place(language: &Language, scope: ReadScope<'_>) -> bool {
+    !scope.confined
+        && scope.package.is_none()
         && (language.is_interpreted() || !language.dependencies.0.is_empty())
 }
 
 /// A header that merely lies beside a source must not stop it from being built.
 fn is_at_hand(header: &Path) -> bool {
-    fs::File::open(header).and_then(|file| file.metadata()).is_ok_and(|file| file.len() <= MOST_BYTES / 8)
+    fs::File::open(header).and_then(|file| file.metadata()).is_ok_and(|file| file.len() <= MAX_BYTES / 8)
 }
 
 /// Relative paths in order, without hidden files and tools' litter. Stops just past the limit.
-pub(super) fn files_in(folder: &Path, depth: usize, reach: Reach<'_>) -> anyhow::Result<Vec<PathBuf>> {
+pub(super) fn files_in(folder: &Path, depth: usize, scope: ReadScope<'_>) -> anyhow::Result<Vec<PathBuf>> {
     let is_litter = |entry: &walkdir::DirEntry| {
         entry.is_hidden() || ["__MACOSX", "__pycache__"].iter().any(|name| entry.file_name() == *name)
     };
@@ -373,21 +373,21 @@ pub(super) fn files_in(folder: &Path, depth: usize, reach: Reach<'_>) -> anyhow:
     let mut paths = Vec::new();
     for entry in walk.into_iter().filter_entry(|entry| !is_litter(entry)) {
         let entry = entry?;
-        if entry.file_type().is_file() || (entry.file_type().is_symlink() && reach.follows(entry.path())) {
+        if entry.file_type().is_file() || (entry.file_type().is_symlink() && scope.follows(entry.path())) {
             paths.push(entry.relative_path().to_owned());
         }
-        if depth > 1 && paths.len() > MOST_FILES {
+        if depth > 1 && paths.len() > MAX_FILES {
             break;
         }
     }
     Ok(paths)
 }
 
-/// `mend` is what to say if there are several.
+/// `fix` is what to say if there are several.
 pub(super) fn language_of<'a>(
     paths: &[PathBuf],
     languages: &'a Languages,
-    mend: &str,
+    fix: &str,
 ) -> anyhow::Result<&'a Language> {
     let languages_among = |keep: &dyn Fn(&Path) -> bool| {
         let mut found: Vec<_> =
@@ -410,7 +410,7 @@ pub(super) fn language_of<'a>(
         }
         _ => {
             let names: Vec<&str> = all.iter().map(|language| language.name.as_str()).collect();
-            bail!("it holds {} sources; {mend}", names.join(" and "))
+            bail!("it holds {} sources; {fix}", names.join(" and "))
         }
     }
 }

@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 
-use super::stamp::Stamp;
+use super::stamp::FileStamp;
 use crate::model::{MIB, RunError, SharedSort, Stop, readable};
 use crate::process::{Bounds, Command, Ending, FOLDER_BYTES, Job, Launchers};
 
@@ -90,8 +90,8 @@ impl Tool {
     }
 
     /// Changes when the tool is upgraded.
-    pub fn identity(&self) -> Option<Stamp> {
-        self.path.canonicalize().ok().map(Stamp::of)
+    pub fn identity(&self) -> Option<FileStamp> {
+        self.path.canonicalize().ok().map(FileStamp::of)
     }
 }
 
@@ -160,7 +160,7 @@ impl Tools {
         match finished.exit.ending {
             Ending::Exited(0) => Ok(said),
             _ => Err(anyhow!(
-                "{} does not work; mend or reinstall it. It said:\n{}",
+                "{} does not work; fix or reinstall it. It said:\n{}",
                 tool.display(),
                 said.trim()
             )

@@ -7,12 +7,12 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::model::{Run, Verdict};
-use crate::store::Memo;
+use crate::store::SuiteCache;
 
-const MOST_STRATEGIES: usize = 32;
+const MAX_STRATEGIES: usize = 32;
 
 pub struct History {
-    memo: Memo,
+    cache: SuiteCache,
     /// The latest comes last.
     records: Vec<Record>,
 }
@@ -25,8 +25,8 @@ struct Record {
 
 impl History {
     pub fn of(suite: &Path) -> Self {
-        let memo = Memo::about("failures", suite);
-        Self { records: memo.read(), memo }
+        let cache = SuiteCache::about("failures", suite);
+        Self { records: cache.read(), cache }
     }
 
     /// A strategy that has not been run takes the failures of the latest that has.
@@ -51,9 +51,9 @@ impl History {
             }
             self.records.push(Record { strategy: key(&run.name), failed });
         }
-        self.records.drain(..self.records.len().saturating_sub(MOST_STRATEGIES));
+        self.records.drain(..self.records.len().saturating_sub(MAX_STRATEGIES));
         if self.records != before {
-            self.memo.write(&self.records);
+            self.cache.write(&self.records);
         }
     }
 }

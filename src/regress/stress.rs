@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 use crate::content::Content;
 use crate::judge::{Engine, Setup, Workspace, score};
 use crate::model::{
-    CaseResult, Counterexample, Failure, MIB, Note, Purpose, Report, Run, RunError, Status, Stop, StrategyId,
-    Stress, Time, Verdict,
+    CaseResult, Counterexample, Failure, MIB, Note, Report, ReportKind, Run, RunError, Status, Stop,
+    StrategyId, Stress, Time, Verdict,
 };
 use crate::strategy::Strategy;
 use crate::trial::{self, Saver, Trial, Trials};
@@ -16,7 +16,7 @@ use crate::trial::{self, Saver, Trial, Trials};
 const STRATEGY: StrategyId = StrategyId(0);
 const REFERENCE: StrategyId = StrategyId(1);
 /// A right answer can be empty, but not this many in a row.
-const FEWEST_SILENT: u64 = 10;
+const MIN_SILENT: u64 = 10;
 
 pub struct Search<'a> {
     pub first_seed: u64,
@@ -82,7 +82,10 @@ pub fn stress(
         inputs,
         counterexample,
     };
-    Ok(Stressed { report: Report { command: Purpose::Stress, stress: Some(stress), ..report }, save_error })
+    Ok(Stressed {
+        report: Report { command: ReportKind::Stress, stress: Some(stress), ..report },
+        save_error,
+    })
 }
 
 fn look(
@@ -111,7 +114,7 @@ fn look(
         }
     };
     let mut found = match trial::first(&trials.engine.pool, 0..search.count, &is_time_up, stop, probe) {
-        None if agreed.load(Relaxed) >= FEWEST_SILENT && !has_answers.load(Relaxed) => {
+        None if agreed.load(Relaxed) >= MIN_SILENT && !has_answers.load(Relaxed) => {
             let cause = "neither program printed anything, so nothing was compared; if they write a file, give --file-io";
             Found::only("every seed", Verdict::JudgeError.because(cause), agreed.into_inner())
         }
@@ -147,7 +150,7 @@ fn explain(
 ) -> anyhow::Result<Found> {
     let (seed, generated_bytes) = (search.first_seed + index, trial.case.input.len());
     let (mut notes, mut saved) = (Vec::new(), None);
-    if trial.result.verdict.is_settled() {
+    if trial.result.verdict.is_conclusive() {
         let is_done;
         (trial, is_done) =
             trial::shrink(trials, &trials.engine.runners[STRATEGY], trial, search.shrink_time, status, stop)?;

@@ -23,8 +23,8 @@ use crate::suite::Suite;
 const PAUSE: Duration = Duration::from_millis(100);
 /// How far to look for what a source imports.
 const NEIGHBOUR_DEPTHS: [usize; 2] = [1, 8];
-const MOST_INCLUDES: usize = 200;
-const MOST_NEIGHBOURS: usize = 5_000;
+const MAX_INCLUDES: usize = 200;
+const MAX_NEIGHBOURS: usize = 5_000;
 
 /// The inode, the size and the time of the last change, which no tool can set back. `None` if it is absent.
 type State = Option<(u64, u64, i64, i64)>;
@@ -150,7 +150,7 @@ impl<'a> Watch<'a> {
     /// The files that a program may be made of.
     fn around(&self, program: &Path) -> Vec<PathBuf> {
         if program.is_dir() {
-            return files_in(program, usize::MAX).take(MOST_NEIGHBOURS).collect();
+            return files_in(program, usize::MAX).take(MAX_NEIGHBOURS).collect();
         }
         let Some(language) = self.settings.problem.languages.of_file(program) else { return Vec::new() };
         // A C source is made only of itself and headers, so the programs beside it do not matter.
@@ -159,7 +159,7 @@ impl<'a> Watch<'a> {
         };
         let folder = Path::new(".").join(program.parent().unwrap_or(program));
         let neighbours =
-            NEIGHBOUR_DEPTHS.into_iter().flat_map(|depth| files_in(&folder, depth).take(MOST_NEIGHBOURS));
+            NEIGHBOUR_DEPTHS.into_iter().flat_map(|depth| files_in(&folder, depth).take(MAX_NEIGHBOURS));
         neighbours.filter(is_part).chain(included_by(program)).collect()
     }
 }
@@ -167,7 +167,7 @@ impl<'a> Watch<'a> {
 /// By reading, since a build that fails does not say. They need not exist yet.
 fn included_by(source: &Path) -> Vec<PathBuf> {
     let (mut found, mut next) = (vec![source.to_owned()], 0);
-    while let Some(file) = found.get(next).filter(|_| next < MOST_INCLUDES).cloned() {
+    while let Some(file) = found.get(next).filter(|_| next < MAX_INCLUDES).cloned() {
         let text = Content::open(&file).and_then(|content| content.readable_start(MIB as usize));
         for line in
             text.iter().flat_map(|text| text.lines()).filter(|line| line.trim_start().starts_with("#include"))

@@ -65,11 +65,11 @@ pub fn problem_row(ContestProblem { name, report }: &ContestProblem) -> Vec<Stri
     ]
 }
 
-/// Those of one code that have one mend.
+/// Those of one code that have one fix.
 pub fn kinds(report: &Report) -> Vec<Vec<&Finding>> {
     let mut kinds: Vec<Vec<&Finding>> = Vec::new();
     for finding in report.findings() {
-        match kinds.iter_mut().find(|kind| (kind[0].code, &kind[0].mend) == (finding.code, &finding.mend)) {
+        match kinds.iter_mut().find(|kind| (kind[0].code, &kind[0].fix) == (finding.code, &finding.fix)) {
             Some(kind) => kind.push(finding),
             None => kinds.push(vec![finding]),
         }
@@ -122,7 +122,7 @@ impl<'a> Catches<'a> {
                 .iter()
                 .map(|run| {
                     Some(run.cases[index].verdict).filter(|verdict| {
-                        verdict.is_failure() && verdict.is_settled() && *verdict != Verdict::CompileError
+                        verdict.is_failure() && verdict.is_conclusive() && *verdict != Verdict::CompileError
                     })
                 })
                 .collect()

@@ -84,10 +84,10 @@ pub fn speed(comparison: &Comparison) -> String {
             format!("{old} → {new} of CPU time, {ratio}, from single timings, which are too few to tell")
         }
         _ => {
-            let mend =
+            let fix =
                 if comparison.speed == Speed::Inconclusive { "; a longer --duration may tell" } else { "" };
             format!(
-                "{old} → {new} of CPU time, {ratio} (95% interval {interval}, {}, {threshold}){mend}",
+                "{old} → {new} of CPU time, {ratio} (95% interval {interval}, {}, {threshold}){fix}",
                 count(comparison.rounds, "round")
             )
         }

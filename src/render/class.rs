@@ -6,10 +6,10 @@ use std::fmt;
 use super::figures::{self, Spread};
 use super::style::{self, BOLD, DIM, count, grouped, paint};
 use super::table::Table;
-use crate::model::{Report, Verdict, printable, some_of};
+use crate::model::{Report, Verdict, first_few, printable};
 
 const ROWS_SHOWN: usize = 15;
-const TROUBLES_SHOWN: usize = 5;
+const JUDGE_ERRORS_SHOWN: usize = 5;
 const BAR_WIDTH: usize = 30;
 const NAME_WIDTH: usize = 40;
 
@@ -24,7 +24,7 @@ impl fmt::Display for ClassSummary<'_> {
         self.rows(f)?;
         self.spread(f)?;
         self.hardest(f)?;
-        self.troubles(f)?;
+        self.judge_errors(f)?;
         self.reuse(f)
     }
 }
@@ -73,7 +73,7 @@ impl ClassSummary<'_> {
     }
 
     /// Each cause once, with those whose marks wait on it.
-    fn troubles(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    fn judge_errors(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut causes = BTreeMap::<&str, (&str, Vec<String>)>::new();
         for run in &self.report.runs {
             if let Some(case) = run.cases.iter().find(|case| case.verdict == Verdict::JudgeError) {
@@ -81,10 +81,11 @@ impl ClassSummary<'_> {
                 whose.push(style::name(&run.name, NAME_WIDTH));
             }
         }
-        let (most, most_lines) = if self.verbose { (usize::MAX, usize::MAX) } else { (TROUBLES_SHOWN, 8) };
+        let (most, most_lines) =
+            if self.verbose { (usize::MAX, usize::MAX) } else { (JUDGE_ERRORS_SHOWN, 8) };
         for (cause, (case, whose)) in causes.iter().take(most) {
             let (verdict, case) = (style::verdict(Verdict::JudgeError), paint(BOLD, printable(case)));
-            writeln!(f, "{verdict} {case} for {}", some_of(whose.iter()))?;
+            writeln!(f, "{verdict} {case} for {}", first_few(whose.iter()))?;
             style::lines(cause).take(most_lines).try_for_each(|line| writeln!(f, "    {line}"))?;
         }
         if causes.is_empty() {

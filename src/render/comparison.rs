@@ -6,7 +6,7 @@ use super::changes::{self, Change, MOVED};
 use super::style::{self, BAD, BOLD, DIM, GOOD, WARNING, paint};
 use super::table::Table;
 use super::{Summary, figures};
-use crate::model::{Comparison, Outcome, Speed, printable, some_of};
+use crate::model::{Comparison, Outcome, Speed, first_few, printable};
 
 const CASES_SHOWN: usize = 5;
 const MESSAGE_LINES: usize = 4;
@@ -48,7 +48,7 @@ pub fn show(f: &mut fmt::Formatter<'_>, summary: &Summary<'_>, comparison: &Comp
 fn show_change(f: &mut fmt::Formatter<'_>, summary: &Summary<'_>, change: &Change<'_>) -> fmt::Result {
     let title = paint(change.outcome.map_or(BOLD, style::of_outcome), format_args!("{}:", change.title));
     if matches!(change.outcome, None | Some(Outcome::Success)) && !summary.verbose {
-        return writeln!(f, "{title} {}\n", printable(&some_of(change.names.iter())));
+        return writeln!(f, "{title} {}\n", printable(&first_few(change.names.iter())));
     }
     writeln!(f, "{title}")?;
     let (most, most_lines) =

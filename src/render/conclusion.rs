@@ -2,7 +2,7 @@
 
 use super::style::{count, grouped};
 use super::{audit, changes};
-use crate::model::{Outcome, Purpose, Report, Stress, Verdict};
+use crate::model::{Outcome, Report, ReportKind, Stress, Verdict};
 
 pub struct Conclusion {
     pub outcome: Outcome,
@@ -14,11 +14,11 @@ impl Conclusion {
     pub fn of(report: &Report) -> Self {
         let outcome = report.outcome();
         let [success, failure, undecided] = match report.command {
-            Purpose::Run => ["Passed", "Failed", "Could not judge"],
-            Purpose::Grade => ["Graded", "Graded", "Could not grade"],
-            Purpose::Compare => ["No regression", "Regression", "Could not compare"],
-            Purpose::Validate => ["Passed", "Failed", "Could not finish"],
-            Purpose::Stress => ["No counterexample", "Failed", "Could not judge"],
+            ReportKind::Run => ["Passed", "Failed", "Could not judge"],
+            ReportKind::Grade => ["Graded", "Graded", "Could not grade"],
+            ReportKind::Compare => ["No regression", "Regression", "Could not compare"],
+            ReportKind::Validate => ["Passed", "Failed", "Could not finish"],
+            ReportKind::Stress => ["No counterexample", "Failed", "Could not judge"],
         };
         let headline = match outcome {
             _ if !report.complete => "Interrupted",
@@ -48,10 +48,13 @@ fn of_suite(report: &Report, outcome: Outcome) -> String {
         _ if !report.complete => {
             format!("{} of {all} not run", having(|verdict| verdict == Verdict::Skipped))
         }
-        (Purpose::Grade, Outcome::Undecided) => {
-            format!("{} of {students}", grouped(report.runs.iter().filter(|run| !run.is_settled()).count()))
+        (ReportKind::Grade, Outcome::Undecided) => {
+            format!(
+                "{} of {students}",
+                grouped(report.runs.iter().filter(|run| !run.is_conclusive()).count())
+            )
         }
-        (Purpose::Grade, _) => format!("{students} on {}", count(report.case_names().len(), "case")),
+        (ReportKind::Grade, _) => format!("{students} on {}", count(report.case_names().len(), "case")),
         (_, Outcome::Success) => {
             format!("{} of {all} accepted", having(|verdict| verdict == Verdict::Accepted))
         }

@@ -47,7 +47,7 @@ impl fmt::Display for Feedback<'_> {
             writeln!(f, "{} it came after the deadline, so it does not count", paint(WARNING, "Late:"))?;
         }
         let (outcome, mark) = match run.verdict {
-            verdict if !verdict.is_settled() => {
+            verdict if !verdict.is_conclusive() => {
                 (Outcome::Undecided, "there is no mark yet, through no fault of yours".to_owned())
             }
             Verdict::Accepted => (Outcome::Success, style::points(run.score.score, run.score.max_score)),
@@ -64,7 +64,7 @@ impl fmt::Display for Feedback<'_> {
 impl Feedback<'_> {
     fn totals(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let groups = &self.run.score.groups;
-        if !groups.is_empty() && self.run.verdict.is_settled() {
+        if !groups.is_empty() && self.run.verdict.is_conclusive() {
             let mut table = Table::new(["Group", "Verdict", "Accepted", "Points"], 2);
             for group in groups {
                 let (passed, points) = (

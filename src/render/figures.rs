@@ -47,9 +47,9 @@ pub fn worth_telling(run: &Run) -> impl Iterator<Item = &CaseResult> {
     failures.into_iter()
 }
 
-/// A mark that the judge's trouble may have lowered is no mark.
+/// A mark that a judge error may have lowered is no mark.
 pub fn mark(run: &Run) -> String {
-    if run.is_settled() { style::score(run.score.score) } else { "?".to_owned() }
+    if run.is_conclusive() { style::score(run.score.score) } else { "?".to_owned() }
 }
 
 /// How the settled marks of a class are spread.
@@ -62,7 +62,7 @@ pub struct Spread {
 impl Spread {
     pub fn of(report: &Report) -> Option<Self> {
         let full = Some(report.runs.first()?.score.max_score).filter(|most| most.is_finite());
-        let settled = report.runs.iter().filter(|run| run.is_settled());
+        let settled = report.runs.iter().filter(|run| run.is_conclusive());
         let mut marks: Vec<f64> = settled.map(|run| run.score.score).collect();
         marks.sort_by(f64::total_cmp);
         let (lowest, highest, count) = (*marks.first()?, *marks.last()?, marks.len());
@@ -109,7 +109,7 @@ pub fn hardest(report: &Report) -> Vec<HardCase<'_>> {
     let is_untried = |case: &CaseResult| matches!(case.verdict, Verdict::CompileError | Verdict::Missing);
     let tried: Vec<&Run> = report.runs.iter().filter(|run| !run.cases.iter().all(is_untried)).collect();
     let verdicts = |index: usize| {
-        tried.iter().map(move |run| run.cases[index].verdict).filter(|verdict| verdict.is_settled())
+        tried.iter().map(move |run| run.cases[index].verdict).filter(|verdict| verdict.is_conclusive())
     };
     let failures = |index| verdicts(index).filter(|verdict| verdict.is_failure());
     let mut failed: Vec<_> =

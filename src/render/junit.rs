@@ -9,7 +9,7 @@ use quick_xml::events::{BytesDecl, BytesText, Event};
 
 use super::{changes, counterexample, style};
 use crate::model::{
-    CaseResult, Code, Comparison, Finding, Report, Severity, Speed, Validation, Verdict, printable, some_of,
+    CaseResult, Code, Comparison, Finding, Report, Severity, Speed, Validation, Verdict, first_few, printable,
 };
 
 type Xml<'a> = Writer<&'a mut dyn Write>;
@@ -80,8 +80,8 @@ fn checks(report: &Report, validation: &Validation) -> Vec<CaseResult> {
     let case =
         |code: &Code, verdict, message| CaseResult::unmeasured(&code.to_string().into(), verdict, message);
     let checked = validation.checked.iter().map(|code| {
-        let line = |Finding { severity, cases, message, mend, .. }: &Finding| {
-            format!("{severity}: {message} [{}]; {mend}", some_of(cases.iter())).replace(" []", "")
+        let line = |Finding { severity, cases, message, fix, .. }: &Finding| {
+            format!("{severity}: {message} [{}]; {fix}", first_few(cases.iter())).replace(" []", "")
         };
         let lines: Vec<String> =
             report.findings().iter().filter(|finding| finding.code == *code).map(line).collect();
@@ -96,11 +96,11 @@ fn checks(report: &Report, validation: &Validation) -> Vec<CaseResult> {
         skipped.checks.iter().map(|code| case(code, Verdict::Skipped, skipped.reason.clone()))
     });
     let unfinished = if validation.problems.is_empty() { "mutation" } else { "contest" };
-    let trouble = validation
-        .trouble
+    let error = validation
+        .error
         .iter()
         .map(|cause| CaseResult::unmeasured(&unfinished.into(), Verdict::JudgeError, cause.clone()));
-    checked.chain(skipped).chain(trouble).collect()
+    checked.chain(skipped).chain(error).collect()
 }
 
 fn suite(xml: &mut Xml<'_>, name: &str, cases: &[CaseResult]) -> io::Result<()> {

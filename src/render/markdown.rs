@@ -9,12 +9,12 @@ use super::counterexample;
 use super::figures::{self, Spread, TOTALS};
 use super::style::{self, count};
 use crate::model::{
-    Comparison, Outcome, Purpose, Report, SharedSort, Validation, error_line, printable, some_of,
+    Comparison, Outcome, Report, ReportKind, SharedSort, Validation, error_line, first_few, printable,
 };
 
 /// GitHub takes 65,536 characters in a comment, and there are at most six tables.
 const TABLE_BYTES: usize = 9_000;
-const MOST_FAILURES: usize = 20;
+const MAX_FAILURES: usize = 20;
 const LONGEST_TEXT: usize = 200;
 
 pub fn markdown(report: &Report, out: &mut dyn Write) -> io::Result<()> {
@@ -28,8 +28,8 @@ pub fn markdown(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     match (&report.comparison, &report.validation, report.command) {
         (Some(found), ..) => comparison(report, found, out)?,
         (_, Some(found), _) => validation(report, found, out)?,
-        (.., Purpose::Grade) => class(report, out).and_then(|()| failures(report, out))?,
-        (.., Purpose::Stress) => texts(report, out).and_then(|()| failures(report, out))?,
+        (.., ReportKind::Grade) => class(report, out).and_then(|()| failures(report, out))?,
+        (.., ReportKind::Stress) => texts(report, out).and_then(|()| failures(report, out))?,
         _ => runs(report, out).and_then(|()| failures(report, out))?,
     }
     table(out, &["Notes"], 1, report.notes.iter().map(|note| vec![text(&note.to_string())]))
@@ -78,7 +78,7 @@ fn comparison(report: &Report, found: &Comparison, out: &mut dyn Write) -> io::R
 }
 
 fn validation(report: &Report, found: &Validation, out: &mut dyn Write) -> io::Result<()> {
-    let mutation = found.mutation.iter().flat_map(audit::mutation).chain(found.trouble.clone());
+    let mutation = found.mutation.iter().flat_map(audit::mutation).chain(found.error.clone());
     table(out, &["Mutation"], 1, mutation.map(|line| vec![gist(&line)]))?;
     let problems = found
         .problems
@@ -86,16 +86,16 @@ fn validation(report: &Report, found: &Validation, out: &mut dyn Write) -> io::R
         .map(|problem| audit::problem_row(problem).iter().map(|cell| text(cell)).collect());
     table(out, &audit::PROBLEM_HEADINGS, 2, problems)?;
     let findings = report.findings().iter().map(|finding| {
-        let cases = text(&some_of(finding.cases.iter()));
+        let cases = text(&first_few(finding.cases.iter()));
         vec![
             finding.severity.to_string(),
             finding.code.to_string(),
             cases,
             gist(&finding.message),
-            text(&finding.mend),
+            text(&finding.fix),
         ]
     });
-    table(out, &["Severity", "Finding", "Cases", "Cause", "Mend"], usize::MAX, findings)?;
+    table(out, &["Severity", "Finding", "Cases", "Cause", "Fix"], usize::MAX, findings)?;
     if let Some(Catches { wrong, rows, totals, .. }) = Catches::of(report, found, false) {
         let names: Vec<String> = wrong.iter().map(|run| text(&run.name)).collect();
         let headings: Vec<&str> = ["Catches"].into_iter().chain(names.iter().map(String::as_str)).collect();
@@ -148,16 +148,16 @@ fn class(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn failures(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let runs = report.runs.iter().filter(|run| report.command != Purpose::Grade || !run.is_settled());
+    let runs = report.runs.iter().filter(|run| report.command != ReportKind::Grade || !run.is_conclusive());
     let mut failures: Vec<_> = runs
         .flat_map(|run| figures::worth_telling(run).enumerate().map(move |(place, case)| (place, run, case)))
         .collect();
     failures.order_by_key(|&(place, ..)| place);
-    let rows = failures.iter().take(MOST_FAILURES).map(|(_, run, case)| {
+    let rows = failures.iter().take(MAX_FAILURES).map(|(_, run, case)| {
         vec![case.verdict.to_string(), text(&case.name), text(&run.name), gist(&case.message)]
     });
     table(out, &["Verdict", "Case", "Of", "What went wrong"], usize::MAX, rows)?;
-    more(out, failures.len().saturating_sub(MOST_FAILURES), "more failure")
+    more(out, failures.len().saturating_sub(MAX_FAILURES), "more failure")
 }
 
 /// Returns a message's first line, and the error in any output that it quotes below that.

@@ -13,7 +13,7 @@ use crate::judge::Event;
 use crate::model::StrategyId;
 use crate::strategy::Strategy;
 
-const MOST_BARS: usize = 8;
+const MAX_BARS: usize = 8;
 const NAME_WIDTH: usize = 24;
 const PLAIN_INTERVAL: Duration = Duration::from_secs(10);
 
@@ -46,7 +46,7 @@ impl Progress {
         let has_bars = io::stderr().is_terminal() && !bars.is_hidden();
         let has_colour = anstream::AutoStream::choice(&io::stderr()) != anstream::ColorChoice::Never;
         let (names, cases): (Vec<String>, _) = match strategies.len() {
-            ..=MOST_BARS => {
+            ..=MAX_BARS => {
                 (strategies.iter().map(|strategy| style::name(&strategy.name, NAME_WIDTH)).collect(), cases)
             }
             count => (vec![format!("All {count}")], cases * count),
@@ -99,7 +99,7 @@ impl Progress {
 
     pub fn observe(&self, event: Event<'_>) {
         match event {
-            Event::Built { strategy: StrategyId(run) } if self.strategies <= MOST_BARS => {
+            Event::Built { strategy: StrategyId(run) } if self.strategies <= MAX_BARS => {
                 self.show_failures(&self.runs[run])
             }
             Event::Built { .. } => {
@@ -139,7 +139,7 @@ impl Progress {
         let failed = run.failed.load(Relaxed);
         let text = format!(
             "{failed} failed{}",
-            run.first_failure.get().filter(|_| self.strategies <= MOST_BARS).map_or("", String::as_str)
+            run.first_failure.get().filter(|_| self.strategies <= MAX_BARS).map_or("", String::as_str)
         );
         bar.set_message(if failed > 0 && self.has_colour { paint(BAD, text) } else { text });
     }

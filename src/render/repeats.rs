@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use crate::model::CaseResult;
 
 /// A message with fewer lines holds no traceback.
-const FEWEST_LINES: usize = 3;
+const MIN_LINES: usize = 3;
 
 /// Gives each case's message, with a traceback in full only the first time. One line may differ, as
 /// an exception's does when it quotes the input.
@@ -23,7 +23,7 @@ pub fn messages<'a>(cases: &[&'a CaseResult]) -> Vec<Cow<'a, str>> {
                 _ => None,
             }
         });
-        if repeat.is_none() && lines.len() >= FEWEST_LINES && case.cpu.is_some() {
+        if repeat.is_none() && lines.len() >= MIN_LINES && case.cpu.is_some() {
             told.push((case, lines));
         }
         repeat.map_or(Cow::Borrowed(&*case.message), Cow::Owned)

@@ -41,8 +41,8 @@ pub fn results(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 fn findings(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let mut sheet = writer(out);
     sheet.write_record(["code", "severity", "cases", "message", "mend"])?;
-    for Finding { code, severity, cases, message, mend } in report.findings() {
-        sheet.serialize((code, severity, [&cases.join(", "), message, mend].map(|cell| paragraph(cell))))?;
+    for Finding { code, severity, cases, message, fix } in report.findings() {
+        sheet.serialize((code, severity, [&cases.join(", "), message, fix].map(|cell| paragraph(cell))))?;
     }
     sheet.flush()
 }
@@ -62,7 +62,7 @@ pub fn gradebook(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         OWN_COLUMNS.map(String::from).into_iter().chain(groups.iter().map(|name| heading(name))),
     )?;
     for run in &report.runs {
-        let is_settled = run.is_settled();
+        let is_settled = run.is_conclusive();
         let earned: HashMap<&str, f64> =
             run.score.groups.iter().map(|group| (&*group.name, group.score)).collect();
         let marks =

@@ -8,7 +8,7 @@ use super::conclusion::Conclusion;
 use super::run::RunSummary;
 use super::style::{self, WARNING, paint};
 use super::{comparison, counterexample, validation};
-use crate::model::{Note, NoteKind, Purpose, Report, printable};
+use crate::model::{Note, NoteKind, Report, ReportKind, printable};
 
 pub struct Summary<'a> {
     pub report: &'a Report,
@@ -36,7 +36,7 @@ impl fmt::Display for Summary<'_> {
             (Some(found), ..) => comparison::show(f, self, found)?,
             (_, Some(found), _) => counterexample::show(f, self, found)?,
             (.., Some(found)) => validation::show(f, self, found)?,
-            _ if report.command == Purpose::Grade => ClassSummary { report, verbose }.fmt(f)?,
+            _ if report.command == ReportKind::Grade => ClassSummary { report, verbose }.fmt(f)?,
             _ => RunSummary { report, verbose, again }.fmt(f)?,
         }
         f.write_str(&notes(&report.notes))?;

@@ -6,7 +6,7 @@ use super::audit::{self, Catches};
 use super::style::{self, BAD, BOLD, DIM, WARNING, grouped, paint};
 use super::table::Table;
 use super::{Summary, figures};
-use crate::model::{Code, Finding, Outcome, Report, Run, Severity, Validation, printable, some_of};
+use crate::model::{Code, Finding, Outcome, Report, Run, Severity, Validation, first_few, printable};
 
 const FINDINGS_SHOWN: usize = 5;
 const MESSAGE_LINES: usize = 6;
@@ -83,7 +83,7 @@ pub fn show(f: &mut fmt::Formatter<'_>, summary: &Summary<'_>, validation: &Vali
             printable(&skipped.reason)
         )?;
     }
-    match &validation.trouble {
+    match &validation.error {
         Some(cause) => {
             writeln!(f, "{} {}", paint(BAD, "error:"), style::message(cause, false, 20).join("\n    "))
         }
@@ -98,7 +98,7 @@ fn short_name<'a>(run: &'a Run, all: &[&'a Run]) -> &'a str {
 }
 
 fn show_kind(f: &mut fmt::Formatter<'_>, kind: &[&Finding], verbose: bool) -> fmt::Result {
-    let Finding { code, severity, mend, .. } = kind[0];
+    let Finding { code, severity, fix, .. } = kind[0];
     writeln!(
         f,
         "{} {}",
@@ -107,11 +107,11 @@ fn show_kind(f: &mut fmt::Formatter<'_>, kind: &[&Finding], verbose: bool) -> fm
     )?;
     let most = if verbose || *code == Code::SurvivingMutant { usize::MAX } else { FINDINGS_SHOWN };
     for Finding { cases, message, .. } in kind.iter().take(most) {
-        let names = if verbose { cases.join(", ") } else { some_of(cases.iter()) };
+        let names = if verbose { cases.join(", ") } else { first_few(cases.iter()) };
         let lead = if cases.is_empty() { String::new() } else { paint(BOLD, printable(&names)) + ": " };
         let lines = style::message(message, true, if verbose { usize::MAX } else { MESSAGE_LINES });
         writeln!(f, "    {lead}{}", lines.join("\n        "))?;
     }
     write!(f, "{}", style::more(kind.len().saturating_sub(most), "more finding"))?;
-    writeln!(f, "    {} {}\n", paint(DIM, "mend:"), printable(mend))
+    writeln!(f, "    {} {}\n", paint(DIM, "fix:"), printable(fix))
 }

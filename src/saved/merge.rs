@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, bail, ensure};
 
 use crate::judge::score;
-use crate::model::{CaseId, Group, Report, Run, Shard, SharedSort, SuiteRecord, some_of};
+use crate::model::{CaseId, Group, Report, Run, Shard, SharedSort, SuiteRecord, first_few};
 
 struct Part<'a> {
     path: &'a Path,
@@ -44,7 +44,7 @@ pub fn merge(mut reports: Vec<(&Path, Report)>) -> anyhow::Result<Report> {
     ensure!(
         missing.is_empty(),
         "a shard is missing: {}; give the reports of them all",
-        some_of(missing.iter())
+        first_few(missing.iter())
     );
     Ok(joined(parts))
 }

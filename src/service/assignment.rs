@@ -10,7 +10,7 @@ use crate::bundle::Entry;
 use crate::grade::{Class, Submitted, ensure_whole};
 use crate::judge::{Observe, Setup, SuiteRun, Workspace, derive_time_limit, score};
 use crate::model::{
-    BuildError, CaseResult, Digest, Isolation, Note, Purpose, Report, Run, Stop, Verdict, some_of,
+    BuildError, CaseResult, Digest, Isolation, Note, Report, ReportKind, Run, Stop, Verdict, first_few,
     unless_stopped,
 };
 use crate::options::RunOptions;
@@ -20,7 +20,7 @@ use crate::strategy::{Kind, Strategy};
 use crate::suite::Suite;
 
 /// Of one submission. Each costs a launcher, and several submissions are judged at once.
-const MOST_THREADS: usize = 8;
+const MAX_THREADS: usize = 8;
 
 pub struct Upload {
     /// The student's.
@@ -68,13 +68,13 @@ impl Assignment {
             run.judge(&|_| {}, stop).report
         };
         ensure!(blank.complete, "interrupted");
-        (blank.command, blank.isolation) = (Purpose::Grade, isolation);
+        (blank.command, blank.isolation) = (ReportKind::Grade, isolation);
         Ok(Self {
             edition: identity::of_assignment(&problem, blank.suite.as_ref(), submitted),
             hidden: blank.hidden_cases().into_iter().cloned().collect(),
             problem,
             jobs: options.jobs,
-            options: RunOptions { jobs: options.jobs.min(MOST_THREADS), ..options },
+            options: RunOptions { jobs: options.jobs.min(MAX_THREADS), ..options },
             suite,
             submitted,
             blank,
@@ -82,9 +82,9 @@ impl Assignment {
     }
 
     pub(super) fn warnings(&self) -> impl Iterator<Item = String> {
-        let broken: Vec<_> = self.blank.results().filter(|case| !case.verdict.is_settled()).collect();
+        let broken: Vec<_> = self.blank.results().filter(|case| !case.verdict.is_conclusive()).collect();
         let broken = broken.first().map(|first| {
-            let names = some_of(broken.iter().map(|case| &case.name));
+            let names = first_few(broken.iter().map(|case| &case.name));
             format!("every submission will be JE on {names}: {}", first.message)
         });
         let open = "no case is hidden, so students see the input and the answer of each that they fail";
@@ -114,12 +114,12 @@ impl Assignment {
             let workspace = Workspace::new(setup, &class.strategies)?.sharing(retries.clone());
             let mut report = SuiteRun::build(&workspace, observe, stop)?.judge(observe, stop).report;
             drop(workspace);
-            class.sign(&mut report);
+            class.annotate(&mut report);
             anyhow::Ok(report)
         };
         let report =
             catch_unwind(AssertUnwindSafe(judged)).ok().context("docket itself failed; please report this");
-        let report = report.flatten().unwrap_or_else(|error| self.troubled(&name, &format!("{error:#}")));
+        let report = report.flatten().unwrap_or_else(|error| self.judge_error(&name, &format!("{error:#}")));
         if stop() {
             return Ok(None);
         }
@@ -128,7 +128,7 @@ impl Assignment {
         Ok(Some(report))
     }
 
-    pub(super) fn troubled(&self, name: &str, cause: &str) -> Report {
+    pub(super) fn judge_error(&self, name: &str, cause: &str) -> Report {
         self.report(vec![self.unjudged(name, Verdict::JudgeError, cause)], Vec::new())
     }
 
@@ -152,7 +152,7 @@ impl Assignment {
 
     pub(super) fn report(&self, runs: Vec<Run>, notes: Vec<Note>) -> Report {
         let report = Report::new(runs, true, self.blank.isolation.clone(), notes);
-        Report { command: Purpose::Grade, suite: self.blank.suite.clone(), ..report }
+        Report { command: ReportKind::Grade, suite: self.blank.suite.clone(), ..report }
     }
 }
 

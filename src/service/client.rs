@@ -20,7 +20,7 @@ const PATIENCE: Duration = Duration::from_secs(15);
 /// How often a request is made before its failure is final, a second apart.
 const TRIES: u32 = 30;
 const LARGEST_REPLY: u64 = 1024 * MIB;
-const MOST_FILES: usize = 200_000;
+const MAX_FILES: usize = 200_000;
 
 pub struct Client {
     agent: Agent,
@@ -152,9 +152,9 @@ fn packed(path: &Path, most: u64) -> anyhow::Result<(String, Vec<u8>)> {
             content.bytes()?.into(),
         ));
     }
-    let flawed = |flaw| anyhow!("{flaw}");
+    let flawed = |error| anyhow!("{error}");
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    let files = Bundle::gather(Entry::all_in(path)?, MOST_FILES, &|_| true).map_err(flawed)?.files;
+    let files = Bundle::gather(Entry::all_in(path)?, MAX_FILES, &|_| true).map_err(flawed)?.files;
     for file in files.iter().filter(|file| file.refusal().is_none()) {
         zip.start_file(&file.name, zip::write::SimpleFileOptions::default())?;
         zip.write_all(&file.open(1024 * MIB).map_err(flawed)?.bytes()?)?;

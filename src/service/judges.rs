@@ -17,7 +17,7 @@ use crate::store;
 
 const PAUSE: Duration = Duration::from_secs(1);
 /// So that a submission which somehow ends the server cannot do so for ever.
-const MOST_CRASHES: u32 = 25;
+const MAX_CRASHES: u32 = 25;
 const LEAST_ROOM: u64 = 16 * MIB;
 
 pub async fn run(service: Arc<Service>) {
@@ -47,9 +47,9 @@ async fn take_turn(service: &Service, retries: &Arc<Retries>) -> Option<()> {
 }
 
 async fn judge(service: &Service, job: &Job, retries: &Arc<Retries>) -> Option<()> {
-    if job.crashes >= MOST_CRASHES {
-        let cause = format!("the server died {MOST_CRASHES} times while it judged this");
-        return persist(service, || service.record_trouble(job, &cause)).await;
+    if job.crashes >= MAX_CRASHES {
+        let cause = format!("the server died {MAX_CRASHES} times while it judged this");
+        return persist(service, || service.record_judge_error(job, &cause)).await;
     }
     let observe = |event: Event<'_>| {
         if let Event::Judged { result, .. } = event {
@@ -63,7 +63,7 @@ async fn judge(service: &Service, job: &Job, retries: &Arc<Retries>) -> Option<(
         let (assignment, stop) = (service.assignment(), || service.shutdown.is_asked());
         let judged = block_in_place(|| assignment.judge(upload, retries, &observe, &stop));
         let report = judged.or_else(|changed| service.reload().and(Err(changed)))?;
-        if report.as_ref().is_some_and(|report| !report.verdict().is_settled()) {
+        if report.as_ref().is_some_and(|report| !report.verdict().is_conclusive()) {
             ensure_room()?;
         }
         Ok(report.map(|report| (report, assignment.edition)))

@@ -9,13 +9,13 @@ use crate::model::Verdict;
 
 /// A worker that has been silent for so long is not shown as judging.
 const SILENCE: Duration = Duration::from_secs(2);
-/// Trouble that lasts is met again within this time.
-const TROUBLE_SHOWN: Duration = Duration::from_secs(10);
+/// An error that lasts is met again within this time.
+const ERROR_SHOWN: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
 pub struct Live {
     underway: Mutex<HashMap<Ticket, Underway>>,
-    trouble: Mutex<Option<(String, Instant)>>,
+    error: Mutex<Option<(String, Instant)>>,
 }
 
 #[derive(Clone, Default)]
@@ -57,14 +57,14 @@ impl Live {
         self.all().len() as u32
     }
 
-    pub fn set_trouble(&self, cause: String) {
-        *self.trouble.lock().unwrap_or_else(PoisonError::into_inner) = Some((cause, Instant::now()));
+    pub fn set_cluster_error(&self, cause: String) {
+        *self.error.lock().unwrap_or_else(PoisonError::into_inner) = Some((cause, Instant::now()));
     }
 
     /// What has lately kept the cluster from judging.
-    pub fn trouble(&self) -> Option<String> {
-        let trouble = self.trouble.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        trouble.filter(|(_, met)| met.elapsed() < TROUBLE_SHOWN).map(|(cause, _)| cause)
+    pub fn cluster_error(&self) -> Option<String> {
+        let error = self.error.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        error.filter(|(_, met)| met.elapsed() < ERROR_SHOWN).map(|(cause, _)| cause)
     }
 
     fn all(&self) -> MutexGuard<'_, HashMap<Ticket, Underway>> {

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::Service;
 use super::database::{Damaged, Filter, Mark, Submission};
-use crate::model::{Note, Report, Run, SharedSort, Verdict, choose, deserialize_as_typed, some_of};
+use crate::model::{Note, Report, Run, SharedSort, Verdict, choose, deserialize_as_typed, first_few};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -163,7 +163,7 @@ impl Service {
             runs,
             notes
                 .map(|(note, names)| Note {
-                    text: format!("{}: {}", note.text, some_of(names.into_iter())),
+                    text: format!("{}: {}", note.text, first_few(names.into_iter())),
                     ..note
                 })
                 .collect(),

@@ -162,7 +162,7 @@ impl Service {
         let [run] = &report.runs[..] else { anyhow::bail!("a submission's report must have one run") };
         if let Some((id, wait)) = self.database.record(ticket, report, run, edition)? {
             self.metrics.count_result(run.verdict, wait);
-            match run.cases.iter().find(|case| !case.verdict.is_settled()) {
+            match run.cases.iter().find(|case| !case.verdict.is_conclusive()) {
                 Some(case) => warn!(id, name = ?run.name, cause = ?case.message, "could not judge"),
                 None => {
                     info!(id, name = ?run.name, verdict = %run.verdict, score = run.score.score, "judged")
@@ -177,14 +177,14 @@ impl Service {
     fn upload_for(&self, job: &Job) -> anyhow::Result<Option<Upload>> {
         match self.database.upload(job.id) {
             Err(error) if database::is_damage(&error) => {
-                self.record_trouble(job, &format!("{error:#}")).map(|()| None)
+                self.record_judge_error(job, &format!("{error:#}")).map(|()| None)
             }
             upload => upload.map(Some),
         }
     }
 
-    fn record_trouble(&self, Job { ticket, name, .. }: &Job, cause: &str) -> anyhow::Result<()> {
+    fn record_judge_error(&self, Job { ticket, name, .. }: &Job, cause: &str) -> anyhow::Result<()> {
         let assignment = self.assignment();
-        self.record(ticket, &assignment.troubled(name, cause), assignment.edition)
+        self.record(ticket, &assignment.judge_error(name, cause), assignment.edition)
     }
 }

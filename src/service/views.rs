@@ -88,7 +88,7 @@ impl Service {
     pub(super) fn report(&self, submission: &Submission) -> anyhow::Result<Option<Report>> {
         let stored = match submission.mark.as_ref().map(|_| self.database.report(submission.id)).transpose() {
             Err(error) if error.is::<Damaged>() => {
-                Some(self.assignment().troubled(&submission.name, &error.to_string()))
+                Some(self.assignment().judge_error(&submission.name, &error.to_string()))
             }
             stored => stored?.flatten(),
         };

@@ -6,7 +6,7 @@ use anyhow::Context;
 
 use super::Attempt;
 use crate::content::Content;
-use crate::model::{Budget, Limits, RunError, Solver, Stop, Unsolved};
+use crate::model::{Budget, Limits, RunError, SolveError, Solver, Stop};
 use crate::process::{Ending, Exit, Resource, thread_cpu_time};
 
 pub fn run(
@@ -25,19 +25,19 @@ pub fn run(
 pub fn within_limits<T>(
     limits: &Limits,
     stop: Stop<'_>,
-    work: impl FnOnce(&mut Budget<'_>) -> Result<T, Unsolved>,
+    work: impl FnOnce(&mut Budget<'_>) -> Result<T, SolveError>,
 ) -> Result<(Exit, Option<T>), RunError> {
     let (cutoff, started, cpu_before) = (limits.cutoff(), Instant::now(), thread_cpu_time());
     let result = work(&mut Budget::new(limits.memory, &|| stop() || thread_cpu_time() - cpu_before > cutoff));
     let (cpu, wall) = (thread_cpu_time() - cpu_before, started.elapsed());
     let (ending, value) = match result {
         Ok(value) => (Ending::Exited(0), Some(value)),
-        Err(Unsolved::BadInput(cause)) => {
+        Err(SolveError::BadInput(cause)) => {
             return Err(malformed(&cause));
         }
-        Err(Unsolved::Stopped) if stop() => return Err(RunError::Stopped),
-        Err(Unsolved::Stopped) => (Ending::Exceeded(Resource::Cpu), None),
-        Err(Unsolved::OutOfMemory) => (Ending::Exceeded(Resource::Memory), None),
+        Err(SolveError::Stopped) if stop() => return Err(RunError::Stopped),
+        Err(SolveError::Stopped) => (Ending::Exceeded(Resource::Cpu), None),
+        Err(SolveError::OutOfMemory) => (Ending::Exceeded(Resource::Memory), None),
     };
     Ok((Exit::timed(ending, cpu, wall), value))
 }

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::bundle::{Bundle, Entry, Flaw};
+use crate::bundle::{Bundle, BundleError, Entry};
 use crate::content::Content;
-use crate::model::{Digest, Failure, Limits, SharedSort, Verdict, some_of};
+use crate::model::{Digest, Failure, Limits, SharedSort, Verdict, first_few};
 use crate::suite::{CaseNames, Fit};
 
 pub struct Outputs<'a> {
@@ -33,7 +33,7 @@ impl<'a> Outputs<'a> {
         }
         let mut absence = "no file is named after this case".to_owned();
         if !strays.is_empty() {
-            absence += &format!("; these are named after none: {:.300}", some_of(strays.into_iter()));
+            absence += &format!("; these are named after none: {:.300}", first_few(strays.into_iter()));
         }
         Self { files, absence, limits }
     }
@@ -58,10 +58,10 @@ impl<'a> Outputs<'a> {
             return Err(Verdict::Missing.because(&self.absence));
         };
         let open = |file: &Entry| {
-            file.open(most).map_err(|flaw| match flaw {
-                Flaw::Sender(cause) => Verdict::Missing.because(cause),
-                Flaw::TooLarge(cause) => Verdict::OutputLimit.because(cause),
-                Flaw::Judge(cause) => Verdict::JudgeError.because(cause),
+            file.open(most).map_err(|error| match error {
+                BundleError::Sender(cause) => Verdict::Missing.because(cause),
+                BundleError::TooLarge(cause) => Verdict::OutputLimit.because(cause),
+                BundleError::Judge(cause) => Verdict::JudgeError.because(cause),
             })
         };
         let digest = |content: &Content| {
@@ -73,7 +73,7 @@ impl<'a> Outputs<'a> {
         // Copies are harmless. Choosing among different files would be a guess, or a free second try.
         for other in &files[1..] {
             if files.len() > 8 || digest(&open(other)?)? != digest(&output)? {
-                let names = some_of(files.iter().map(|file| &file.name));
+                let names = first_few(files.iter().map(|file| &file.name));
                 return Err(Verdict::Missing
                     .because(format!("several files are named after this case; keep one: {names}")));
             }

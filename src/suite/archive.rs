@@ -7,7 +7,7 @@ use std::{fs, io};
 use anyhow::{Context, bail, ensure};
 
 use super::{BROKEN_LINKS, Listing};
-use crate::bundle::archive::{Archive, Item, MOST_DEPTH, MOST_ENTRIES, UNPACK_IT, is_absolute, parts};
+use crate::bundle::archive::{Archive, Item, MAX_DEPTH, MAX_ENTRIES, UNPACK_IT, is_absolute, parts};
 use crate::bundle::litter::is_litter;
 use crate::content::Content;
 use crate::model::{MIB, Size, escaped};
@@ -15,7 +15,7 @@ use crate::model::{MIB, Size, escaped};
 const LARGEST_FILE: u64 = 2048 * MIB;
 const LARGEST_TOTAL: u64 = 16 * 1024 * MIB;
 const LONGEST_LINK: u64 = 4096;
-const MOST_LINK_HOPS: usize = 40;
+const MAX_LINK_HOPS: usize = 40;
 
 #[derive(Clone)]
 enum Node {
@@ -50,7 +50,7 @@ pub fn unpack(path: &Path, folder: &Path) -> anyhow::Result<()> {
     let mut total = 0;
     for (index, name) in files.iter().enumerate() {
         let Some(entry) = files.entry(index) else {
-            bail!("the link {} leads nowhere; mend or remove it", escaped(name))
+            bail!("the link {} leads nowhere; fix or remove it", escaped(name))
         };
         let (copy, failed) =
             (folder.join(super::bytes_as_path(name)), || format!("cannot unpack {}", escaped(name)));
@@ -71,8 +71,8 @@ fn node(archive: &Archive, item: &Item) -> anyhow::Result<Option<(Vec<u8>, Node)
         format!("{name} lies outside the archive's own folder, so the archive is not safe")
     })?;
     ensure!(
-        parts(&path).count() <= MOST_DEPTH,
-        "{name:.100} is more than {MOST_DEPTH} levels deep; {UNPACK_IT}"
+        parts(&path).count() <= MAX_DEPTH,
+        "{name:.100} is more than {MAX_DEPTH} levels deep; {UNPACK_IT}"
     );
     let largest = if item.is_link { LONGEST_LINK } else { LARGEST_FILE };
     ensure!(item.size <= largest, "{name} unpacks to more than {}; {UNPACK_IT}", Size(largest));
@@ -119,7 +119,7 @@ fn follow_links(nodes: BTreeMap<Vec<u8>, Node>) -> anyhow::Result<Listing> {
                 listing.files.push(&path, Some(*entry));
                 continue;
             }
-            Node::Link(target) if hops < MOST_LINK_HOPS && !target.is_empty() => target,
+            Node::Link(target) if hops < MAX_LINK_HOPS && !target.is_empty() => target,
             Node::Link(_) => bail!("{:.100} is part of a loop of links; remove it", escaped(&path)),
         };
         let folder = [target, &b"/"[..]].concat();
@@ -135,15 +135,15 @@ fn follow_links(nodes: BTreeMap<Vec<u8>, Node>) -> anyhow::Result<Listing> {
         if pending.len() == before {
             ensure!(
                 super::bytes_as_path(&path).extension().is_some(),
-                "the link {} leads nowhere; mend or remove it",
+                "the link {} leads nowhere; fix or remove it",
                 escaped(&path)
             );
             listing.files.push(&path, None);
             broken.push(escaped(&path));
         }
         ensure!(
-            pending.len() + listing.files.len() <= MOST_ENTRIES,
-            "its links, or a loop of them, make more than {MOST_ENTRIES} entries"
+            pending.len() + listing.files.len() <= MAX_ENTRIES,
+            "its links, or a loop of them, make more than {MAX_ENTRIES} entries"
         );
     }
     listing.note(BROKEN_LINKS, broken);

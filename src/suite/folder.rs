@@ -45,7 +45,7 @@ pub fn list(folder: &Path, root: &Path, stop: Stop<'_>) -> anyhow::Result<Listin
                         add(path);
                     }
                     Some(cause) if path.is_symlink() => bail!(
-                        "the link {} leads nowhere, or into a loop: {cause}; mend or remove it",
+                        "the link {} leads nowhere, or into a loop: {cause}; fix or remove it",
                         path.display()
                     ),
                     Some(cause) => bail!("{}: {cause}", path.display()),

@@ -18,7 +18,7 @@ use anyhow::{Context, ensure};
 use crate::bundle::archive::Archive;
 use crate::bundle::names;
 use crate::content::Content;
-use crate::model::{Case, CaseFile, CaseId, Group, Note, Shard, SharedSort, Stop, some_of};
+use crate::model::{Case, CaseFile, CaseId, Group, Note, Shard, SharedSort, Stop, first_few};
 use crate::options::Selection;
 use crate::problem::{CaseSpec, Cases, Layout, Problem};
 pub use archive::unpack;
@@ -68,7 +68,7 @@ impl Listing {
     fn note(&mut self, what: &str, mut paths: Vec<String>) {
         paths.order();
         self.notes
-            .extend((!paths.is_empty()).then(|| Note::info(format!("{what}: {}", some_of(paths.iter())))));
+            .extend((!paths.is_empty()).then(|| Note::info(format!("{what}: {}", first_few(paths.iter())))));
     }
 }
 
@@ -218,7 +218,7 @@ fn ungrouped(groups: &[Group], cases: &[Case]) -> Option<Note> {
         cases.iter().zip(is_grouped).filter(|(_, is_grouped)| !is_grouped).map(|(case, _)| &case.name),
     );
     (!names.is_empty())
-        .then(|| Note::info(format!("in no group, so worth no points: {}", some_of(names.iter()))))
+        .then(|| Note::info(format!("in no group, so worth no points: {}", first_few(names.iter()))))
 }
 
 /// Leaves only the selected cases in each group, and numbers them among the selected ones.
@@ -265,7 +265,7 @@ fn of_shard(selected: &[bool], shard: Option<Shard>) -> anyhow::Result<Vec<bool>
 fn some_files<'a>(paths: impl Iterator<Item = &'a [u8]> + Clone) -> String {
     let mut names = names::readable_and_distinct(paths);
     names.order_by(|a, b| alphanumeric_sort::compare_str(a, b));
-    some_of(names.iter())
+    first_few(names.iter())
 }
 
 fn bytes_as_path(bytes: &[u8]) -> &Path {

@@ -248,13 +248,13 @@ fn two_readings<T>(files: &Files, first: Match<'_>, second: Match<'_>) -> anyhow
         let options = format!(": --input-pattern '{input_pattern}' --answer-pattern '{answer_pattern}'");
         format!("\n  {input} with {answer}{}", if can_choose { &options } else { "" })
     };
-    let mend = if can_choose {
+    let fix = if can_choose {
         "choose with the options shown, or with [layout] in config.toml"
     } else {
         "rename or remove one of the files"
     };
     bail!(
-        "the case {} can be read in two ways; {mend}{}{}",
+        "the case {} can be read in two ways; {fix}{}{}",
         escaped(first[0].name),
         reading(first),
         reading(second)

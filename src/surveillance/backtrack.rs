@@ -4,9 +4,9 @@
 use super::Plan;
 use super::board::{Board, Cell, blind_spots};
 use super::camera::Facing;
-use crate::model::{Budget, Unsolved};
+use crate::model::{Budget, SolveError};
 
-pub fn solve(board: &Board, budget: &mut Budget<'_>) -> Result<Plan, Unsolved> {
+pub fn solve(board: &Board, budget: &mut Budget<'_>) -> Result<Plan, SolveError> {
     budget.recurse(board.cameras.len())?;
     budget.reserve(board.cameras.len() * board.cells.len())?;
     let mut best = Plan::NONE;
@@ -20,7 +20,7 @@ fn search(
     chosen: &mut Vec<Facing>,
     best: &mut Plan,
     budget: &mut Budget<'_>,
-) -> Result<(), Unsolved> {
+) -> Result<(), SolveError> {
     budget.spend(cells.len())?;
     let Some(camera) = board.cameras.get(chosen.len()) else {
         best.improve(blind_spots(cells), chosen);

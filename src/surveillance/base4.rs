@@ -3,9 +3,9 @@
 use super::Plan;
 use super::board::{Board, blind_spots};
 use super::camera::Facing;
-use crate::model::{Budget, Unsolved};
+use crate::model::{Budget, SolveError};
 
-pub fn solve(board: &Board, budget: &mut Budget<'_>) -> Result<Plan, Unsolved> {
+pub fn solve(board: &Board, budget: &mut Budget<'_>) -> Result<Plan, SolveError> {
     // The counter is kept as digits, since no integer holds 4^k for every k.
     let mut digits = vec![0; board.cameras.len()];
     let mut facings = vec![Facing::default(); digits.len()];

@@ -8,7 +8,7 @@ pub const EMPTY: u8 = 0;
 pub const WALL: u8 = 6;
 /// The contest's limits.
 pub const LONGEST_SIDE: usize = 8;
-pub const MOST_CAMERAS: usize = 8;
+pub const MAX_CAMERAS: usize = 8;
 
 #[derive(Clone)]
 pub struct Grid(pub Vec<Vec<u8>>);
@@ -31,7 +31,7 @@ impl Grid {
     /// With cameras of these kinds.
     pub fn scattered(rng: &mut Rng, rows: usize, columns: usize, kinds: &[u8]) -> Self {
         let area = rows * columns;
-        let most_cameras = MOST_CAMERAS.min(if rng.u8(..8) == 0 { area } else { area.div_ceil(3) });
+        let most_cameras = MAX_CAMERAS.min(if rng.u8(..8) == 0 { area } else { area.div_ceil(3) });
         let cameras = rng.usize(0..=most_cameras).max(rng.usize(0..=most_cameras));
         let most_walls = (area - cameras) / [1, 3, 6, 12][rng.usize(..4)];
         let mut cells = vec![WALL; rng.usize(0..=most_walls)];
@@ -63,7 +63,7 @@ impl Grid {
         if rows.max(columns) > LONGEST_SIDE {
             return Some(format!("the board is {rows} by {columns}, and no side may pass {LONGEST_SIDE}"));
         }
-        (cameras > MOST_CAMERAS).then(|| format!("it has {cameras} cameras, and the most is {MOST_CAMERAS}"))
+        (cameras > MAX_CAMERAS).then(|| format!("it has {cameras} cameras, and the most is {MAX_CAMERAS}"))
     }
 
     pub fn bounds(&self) -> Vec<Bound> {
@@ -73,7 +73,7 @@ impl Grid {
         let sizes = [
             ends("N", self.rows(), [1, LONGEST_SIDE]),
             ends("M", self.columns(), [1, LONGEST_SIDE]),
-            ends("cameras", self.cameras().count(), [0, MOST_CAMERAS]),
+            ends("cameras", self.cameras().count(), [0, MAX_CAMERAS]),
         ];
         let kinds = (1..=5)
             .map(|kind| (format!("a camera of kind {kind}"), self.cameras().any(|camera| camera == kind)));

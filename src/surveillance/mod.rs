@@ -19,7 +19,7 @@ use std::time::Duration;
 
 use include_dir::{Dir, include_dir};
 
-use crate::model::{Bound, Budget, BuiltInProblem, Candidates, Limits, MIB, Solver, Unsolved};
+use crate::model::{Bound, Budget, BuiltInProblem, Candidates, Limits, MIB, SolveError, Solver};
 use board::Board;
 use camera::Facing;
 pub use drawing::{Drawing, Tile};
@@ -45,7 +45,7 @@ impl Plan {
     }
 }
 
-type Method = fn(&Board, &mut Budget<'_>) -> Result<Plan, Unsolved>;
+type Method = fn(&Board, &mut Budget<'_>) -> Result<Plan, SolveError>;
 
 const METHODS: [(&str, Method); 4] = [
     ("branch-and-bound", branch_and_bound::solve),
@@ -81,15 +81,15 @@ impl BuiltInProblem for Surveillance {
         &const { [solver::<0>(), solver::<1>(), solver::<2>(), solver::<3>()] }
     }
 
-    fn malformation(&self, input: &[u8]) -> Option<String> {
+    fn parse_error(&self, input: &[u8]) -> Option<String> {
         match parse::board(input) {
-            Err(Unsolved::BadInput(cause)) => Some(cause),
+            Err(SolveError::BadInput(cause)) => Some(cause),
             _ => None,
         }
     }
 
     fn violation(&self, input: &[u8]) -> Option<String> {
-        self.malformation(input).or_else(|| Grid::read(input)?.excess())
+        self.parse_error(input).or_else(|| Grid::read(input)?.excess())
     }
 
     fn bounds(&self, input: &[u8]) -> Vec<Bound> {
@@ -106,11 +106,11 @@ impl BuiltInProblem for Surveillance {
 }
 
 /// Solves a board with one of this problem's solvers, and draws the plan that it found.
-pub fn draw(solver: &Solver, input: &[u8], budget: &mut Budget<'_>) -> Result<Drawing, Unsolved> {
+pub fn draw(solver: &Solver, input: &[u8], budget: &mut Budget<'_>) -> Result<Drawing, SolveError> {
     let (_, method) = METHODS
         .iter()
         .find(|(name, _)| *name == solver.name)
-        .ok_or_else(|| Unsolved::BadInput(format!("{} does not solve Surveillance", solver.name)))?;
+        .ok_or_else(|| SolveError::BadInput(format!("{} does not solve Surveillance", solver.name)))?;
     let board = parse::board(input)?;
     let plan = method(&board, budget)?;
     Ok(Drawing::new(&board, &plan.facings))

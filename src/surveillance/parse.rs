@@ -2,25 +2,25 @@
 
 use super::board::Board;
 use super::grid::WALL;
-use crate::model::{Unsolved, escaped};
+use crate::model::{SolveError, escaped};
 
-const MOST_CELLS: usize = 4096 * 4096;
+const MAX_CELLS: usize = 4096 * 4096;
 
-pub fn board(input: &[u8]) -> Result<Board, Unsolved> {
+pub fn board(input: &[u8]) -> Result<Board, SolveError> {
     digits(input).map(|(columns, digits)| Board::new(columns, digits))
 }
 
 /// The number of columns, and the cells row by row.
-pub fn digits(input: &[u8]) -> Result<(usize, Vec<u8>), Unsolved> {
+pub fn digits(input: &[u8]) -> Result<(usize, Vec<u8>), SolveError> {
     let mut words = Words { rest: input, line: 1 };
-    read(&mut words).map_err(|cause| Unsolved::BadInput(format!("line {}: {cause}", words.line)))
+    read(&mut words).map_err(|cause| SolveError::BadInput(format!("line {}: {cause}", words.line)))
 }
 
 fn read(words: &mut Words<'_>) -> Result<(usize, Vec<u8>), String> {
     let rows = side(words.next(), "rows")?;
     let columns = side(words.next(), "columns")?;
-    let area = rows.checked_mul(columns).filter(|&area| area <= MOST_CELLS).ok_or_else(|| {
-        format!("a board of {rows} by {columns} is too large; the most is {MOST_CELLS} cells")
+    let area = rows.checked_mul(columns).filter(|&area| area <= MAX_CELLS).ok_or_else(|| {
+        format!("a board of {rows} by {columns} is too large; the most is {MAX_CELLS} cells")
     })?;
     let mut digits = Vec::with_capacity(area);
     for row in 0..rows {
@@ -134,7 +134,7 @@ mod tests {
             ("2 2\n0 0\n", "line 3: the board ends after 1 of its 2 rows"),
             ("1 2\n0 0\n\n\x1b\n", r"line 4: `\x1B` comes after the last cell"),
         ] {
-            let Err(Unsolved::BadInput(message)) = board(text.as_bytes()) else {
+            let Err(SolveError::BadInput(message)) = board(text.as_bytes()) else {
                 panic!("{text:?} was read")
             };
             assert!(message.starts_with(start), "{message}");

@@ -4,9 +4,9 @@
 use super::Plan;
 use super::board::{Board, Cell, blind_spots};
 use super::camera::Facing;
-use crate::model::{Budget, Unsolved};
+use crate::model::{Budget, SolveError};
 
-pub fn solve(board: &Board, budget: &mut Budget<'_>) -> Result<Plan, Unsolved> {
+pub fn solve(board: &Board, budget: &mut Budget<'_>) -> Result<Plan, SolveError> {
     budget.recurse(board.cameras.len())?;
     budget.reserve(board.cameras.len() * board.cells.len())?;
     let facings = vec![Facing::default(); board.cameras.len()];
@@ -22,7 +22,7 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    fn turn(&mut self, level: usize, before: &[Cell], budget: &mut Budget<'_>) -> Result<(), Unsolved> {
+    fn turn(&mut self, level: usize, before: &[Cell], budget: &mut Budget<'_>) -> Result<(), SolveError> {
         budget.spend(before.len())?;
         let Some(camera) = self.board.cameras.get(level) else {
             self.best.improve(blind_spots(before), &self.facings);

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use fastrand::Rng;
 
-use super::grid::{EMPTY, Grid, LONGEST_SIDE, MOST_CAMERAS, WALL};
+use super::grid::{EMPTY, Grid, LONGEST_SIDE, MAX_CAMERAS, WALL};
 
 const LONGEST_MADE: usize = 1024;
 
@@ -39,7 +39,7 @@ impl Shape {
         if rows.0.min(columns.0) == 0 || rows.1.max(columns.1) > LONGEST_MADE {
             return Err(format!("a side must be from 1 to {LONGEST_MADE}"));
         }
-        let shape = Self { rows, columns, cameras: cameras.unwrap_or(Span(0, MOST_CAMERAS)), walls };
+        let shape = Self { rows, columns, cameras: cameras.unwrap_or(Span(0, MAX_CAMERAS)), walls };
         if shape.least_area() > rows.1 * columns.1 {
             return Err(format!(
                 "that many cameras and walls do not fit on a board of {} by {}",
@@ -54,7 +54,7 @@ impl Shape {
     }
 
     pub fn is_within_the_contests_limits(&self) -> bool {
-        self.rows.1.max(self.columns.1) <= LONGEST_SIDE && self.cameras.1 <= MOST_CAMERAS
+        self.rows.1.max(self.columns.1) <= LONGEST_SIDE && self.cameras.1 <= MAX_CAMERAS
     }
 
     pub fn board(&self, seed: u64) -> Vec<u8> {

@@ -122,7 +122,7 @@ proptest! {
     #[test]
     fn any_text_is_solved_or_refused(input in "[0-3] [0-3]\n[0-7 \n-]{0,24}") {
         let result = (Surveillance.solvers()[0].solve)(input.as_bytes(), &mut Budget::new(u64::MAX, &|| false));
-        prop_assert!(matches!(result, Ok(_) | Err(Unsolved::BadInput(_))));
+        prop_assert!(matches!(result, Ok(_) | Err(SolveError::BadInput(_))));
     }
 }
 
@@ -143,7 +143,7 @@ fn the_exhaustive_methods_stop_when_told() {
     let input = text(&vec![vec![1, 0, 1, 0, 1, 0, 1, 0]; 10]);
     for solver in &Surveillance.solvers()[1..] {
         let result = (solver.solve)(input.as_bytes(), &mut Budget::new(u64::MAX, &|| true));
-        assert_eq!(result, Err(Unsolved::Stopped), "{}", solver.name);
+        assert_eq!(result, Err(SolveError::Stopped), "{}", solver.name);
     }
 }
 
@@ -152,6 +152,6 @@ fn a_search_too_deep_for_the_stack_is_refused() {
     let input = text(&vec![vec![1; 300]; 300]);
     for solver in &Surveillance.solvers()[2..] {
         let result = (solver.solve)(input.as_bytes(), &mut Budget::new(u64::MAX, &|| false));
-        assert_eq!(result, Err(Unsolved::OutOfMemory), "{}", solver.name);
+        assert_eq!(result, Err(SolveError::OutOfMemory), "{}", solver.name);
     }
 }

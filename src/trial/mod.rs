@@ -88,9 +88,9 @@ impl<'a> Trials<'a> {
 
     pub fn ensure_legal(&self, case: &OpenCase, stop: Stop<'_>) -> Result<(), RunError> {
         let Some(words) = self.validators.inspect(case.task(), stop)?.objection else { return Ok(()) };
-        let mend =
+        let fix =
             if self.validators.programs.is_empty() { "; for other limits, give --validator" } else { "" };
-        Err(RunError::Jury(format!("the generator's input is not legal: {words}{mend}")))
+        Err(RunError::Jury(format!("the generator's input is not legal: {words}{fix}")))
     }
 
     /// Gives the case the reference's output as its answer. A dialogue needs none.

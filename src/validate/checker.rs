@@ -3,11 +3,11 @@
 use super::{Audit, Subject, grouped};
 use crate::content::Content;
 use crate::judge::OpenCase;
-use crate::model::{CaseId, Code, Note, RunError, Verdict, some_of};
+use crate::model::{CaseId, Code, Note, RunError, Verdict, first_few};
 use crate::parallel;
 
 /// Junk is tried on this many cases, spread over the suite.
-const MOST_CASES: usize = 20;
+const MAX_CASES: usize = 20;
 const WORDS: &[u8] = b"?! junk -- #7 {}\n";
 const JUNK: [(&str, &[u8]); 5] = [
     ("an empty output", b""),
@@ -57,13 +57,13 @@ pub fn check(subject: Subject<'_>, audit: &mut Audit<'_>) {
             Code::WeakChecker,
             &cases,
             cause,
-            "mend the answer or the checker, and see that --protocol is the checker's",
+            "fix the answer or the checker, and see that --protocol is the checker's",
         );
     }
 
     let usable = audit.usable();
     let sample: Vec<(CaseId, OpenCase)> =
-        usable.iter().step_by(usable.len().div_ceil(MOST_CASES).max(1)).filter_map(open).collect();
+        usable.iter().step_by(usable.len().div_ceil(MAX_CASES).max(1)).filter_map(open).collect();
     let reception = |junk: &(dyn Fn(&[u8]) -> Option<Vec<u8>> + Sync)| {
         let tried = parallel::filter_map(&sample, |(index, case)| {
             let output = junk(&case.answer.as_ref()?.bytes().ok()?)?;
@@ -91,7 +91,7 @@ pub fn check(subject: Subject<'_>, audit: &mut Audit<'_>) {
         let is_open =
             subject.suite.groups.last().is_some_and(|root| root.is_root()) && !junk.starts_with(b"\0");
         if !check.answers_are_outputs && !accepted.is_empty() && (accepted.len() < sample.len() || is_open) {
-            let names = some_of(accepted.iter().map(|&index| &subject.suite.cases[index].name));
+            let names = first_few(accepted.iter().map(|&index| &subject.suite.cases[index].name));
             audit.notes.push(Note::info(format!("the checker gives credit for {name}: {names}")));
         } else if !accepted.is_empty() {
             audit.add(

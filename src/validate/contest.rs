@@ -1,7 +1,8 @@
 //! One report for a folder of packages.
 
 use crate::model::{
-    Code, ContestProblem, Finding, NotRun, Note, NoteKind, Purpose, Report, SharedSort, Validation, some_of,
+    Code, ContestProblem, Finding, NotRun, Note, NoteKind, Report, ReportKind, SharedSort, Validation,
+    first_few,
 };
 
 /// Its findings and notes are the problems' own, each under its problem's name.
@@ -16,7 +17,7 @@ pub fn of_contest(problems: Vec<(String, anyhow::Result<Report>)>, strict: bool,
                 Code::InvalidPackage,
                 Vec::new(),
                 format!("{name}: {error:#}"),
-                "mend what the message names",
+                "fix what the message names",
             ));
             refused.push(name.clone());
         });
@@ -53,14 +54,14 @@ pub fn of_contest(problems: Vec<(String, anyhow::Result<Report>)>, strict: bool,
         reason: if names.len() == judged {
             reason
         } else {
-            format!("{reason} (in {})", some_of(names.iter()))
+            format!("{reason} (in {})", first_few(names.iter()))
         },
     };
     validation.not_run = not_run.into_iter().map(placed).collect();
     validation.checked.extend((!refused.is_empty()).then_some(Code::InvalidPackage));
     validation.checked.order();
     validation.checked.dedup();
-    validation.trouble = (!refused.is_empty()).then(|| format!("could not validate {}", refused.join(", ")));
+    validation.error = (!refused.is_empty()).then(|| format!("could not validate {}", refused.join(", ")));
     findings.order_by_key(|finding| finding.code);
-    Report { command: Purpose::Validate, findings: Some(findings), validation: Some(validation), ..whole }
+    Report { command: ReportKind::Validate, findings: Some(findings), validation: Some(validation), ..whole }
 }

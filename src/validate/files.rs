@@ -4,7 +4,7 @@ use std::io;
 
 use super::{Audit, Subject, grouped};
 use crate::content::Content;
-use crate::model::{Case, CaseFile, CaseId, Code, Digest, MIB, Note, Verdict, escaped, some_of};
+use crate::model::{Case, CaseFile, CaseId, Code, Digest, MIB, Note, Verdict, escaped, first_few};
 use crate::parallel;
 
 /// Larger inputs are equal only if their blanks are too.
@@ -33,7 +33,7 @@ pub fn check(subject: Subject<'_>, audit: &mut Audit<'_>) {
         audit.add_unusable(MissingAnswer, &cases, cause, "add the answer, or remove the input");
     }
     for (cause, cases) in failures(|facts| facts.input.as_ref().err()) {
-        audit.add_unusable(MissingInput, &cases, cause, "mend the file, or remove the case");
+        audit.add_unusable(MissingInput, &cases, cause, "fix the file, or remove the case");
     }
     if !subject.suite.lone_answers.is_empty() {
         let message = "there is an answer file, and no input".to_owned();
@@ -66,7 +66,7 @@ pub fn check(subject: Subject<'_>, audit: &mut Audit<'_>) {
         .map(|(case, _)| &case.name)
         .collect();
     audit.notes.extend((!unended.is_empty()).then(|| {
-        Note::info(format!("the input's last line has no line break: {}", some_of(unended.into_iter())))
+        Note::info(format!("the input's last line has no line break: {}", first_few(unended.into_iter())))
     }));
 
     // An input is the same only under the same terms.
@@ -198,13 +198,13 @@ fn constant_answers(subject: Subject<'_>, distinct: &[CaseId], audit: &mut Audit
         let shown = escaped(first.slice(0, 40).ok()?.trim_ascii());
         (count >= least && !check.is_dialogue()).then_some(shown)
     };
-    let mend = "add cases with other answers";
+    let fix = "add cases with other answers";
     if let Some(shown) = constant(distinct, 2) {
         return audit.add(
             Code::ConstantAnswers,
             distinct,
             format!("every answer is `{shown}`, so printing that passes"),
-            mend,
+            fix,
         );
     }
     for group in subject.suite.groups.iter().filter(|group| group.points > 0.0) {
@@ -213,7 +213,7 @@ fn constant_answers(subject: Subject<'_>, distinct: &[CaseId], audit: &mut Audit
                 "every answer in the group {} is `{shown}`, so printing that earns its points",
                 group.name
             );
-            audit.add(Code::ConstantAnswers, &group.members, message, mend);
+            audit.add(Code::ConstantAnswers, &group.members, message, fix);
         }
     }
 }

@@ -55,7 +55,7 @@ pub fn check(subject: Subject<'_>, validators: &Validators<'_>, audit: &mut Audi
             Code::InvalidInput,
             &cases,
             cause,
-            "mend or remove the input, or the validator if the input is right",
+            "fix or remove the input, or the validator if the input is right",
         );
     }
     if (subject.stop)() {
@@ -88,12 +88,12 @@ pub fn check(subject: Subject<'_>, validators: &Validators<'_>, audit: &mut Audi
     if is_package && !accepted.is_empty() && !accepted.contains(&JUNK[2].0) {
         audit.notes.push(Note::info(format!("the input validators accept {}", accepted.join(", and "))));
     } else if !accepted.is_empty() {
-        let mend = "have it read the whole input strictly, and fail on anything else";
+        let fix = "have it read the whole input strictly, and fail on anything else";
         audit.add(
             Code::WeakValidator,
             &[],
             format!("the validator accepts {}", accepted.join(", and ")),
-            mend,
+            fix,
         );
     } else if let Some(sound) =
         legal.first().and_then(|(index, _)| input(*index)?.bytes().ok().map(Vec::from))

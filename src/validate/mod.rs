@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use crate::judge::{Engine, JudgedSuite, Observe, Setup, SuiteRun, Workspace};
 use crate::model::{
-    CaseId, Code, Finding, NotRun, Note, Purpose, Report, RunError, SharedSort, Status, Stop, StrategyId,
+    CaseId, Code, Finding, NotRun, Note, Report, ReportKind, RunError, SharedSort, Status, Stop, StrategyId,
     Validation, Verdict, unless_stopped,
 };
 use crate::options::RunOptions;
@@ -24,8 +24,8 @@ use crate::strategy::Strategy;
 use crate::suite::Suite;
 pub use contest::of_contest;
 
-/// The mend for a strategy's `JE`.
-const NOT_ITS_FAULT: &str = "this is not the strategy's fault; mend what the message names";
+/// The fix for a strategy's `JE`.
+const NOT_ITS_FAULT: &str = "this is not the strategy's fault; fix what the message names";
 
 const JURY_IS_CONFINED: &str = "For mutation, the problem's own programs are confined too: give one that imports others as a folder, or use --no-sandbox.";
 
@@ -124,7 +124,7 @@ pub fn validate(
     match &plan.mutation {
         #[cfg(feature = "mutation")]
         Some(mutation) if !stop() => {
-            audit.validation.trouble = match mutate::check(subject, mutation, &mut audit) {
+            audit.validation.error = match mutate::check(subject, mutation, &mut audit) {
                 Err(RunError::Jury(cause)) if mutation.options.is_confined() => {
                     Some(format!("{cause}\n{JURY_IS_CONFINED}"))
                 }
@@ -150,7 +150,7 @@ pub fn validate(
         .collect();
     let notes = report.notes.into_iter().chain(notes).collect();
     Ok(Report {
-        command: Purpose::Validate,
+        command: ReportKind::Validate,
         complete: !stop(),
         notes,
         findings: Some(findings),
@@ -181,23 +181,23 @@ impl Audit<'_> {
         }
     }
 
-    fn add(&mut self, code: Code, cases: &[CaseId], message: String, mend: &str) {
+    fn add(&mut self, code: Code, cases: &[CaseId], message: String, fix: &str) {
         self.add_named(
             code,
             cases.iter().map(|&index| self.suite.cases[index].name.clone()).collect(),
             message,
-            mend,
+            fix,
         );
     }
 
-    fn add_named(&mut self, code: Code, cases: Vec<Arc<str>>, message: String, mend: &str) {
-        self.findings.push(Finding::new(code, cases, message, mend));
+    fn add_named(&mut self, code: Code, cases: Vec<Arc<str>>, message: String, fix: &str) {
+        self.findings.push(Finding::new(code, cases, message, fix));
     }
 
     /// For a fault of the cases themselves, for which no strategy is to be blamed.
-    fn add_unusable(&mut self, code: Code, cases: &[CaseId], message: String, mend: &str) {
+    fn add_unusable(&mut self, code: Code, cases: &[CaseId], message: String, fix: &str) {
         cases.iter().for_each(|&index| self.is_usable[index] = false);
-        self.add(code, cases, message, mend);
+        self.add(code, cases, message, fix);
     }
 
     fn usable(&self) -> Vec<CaseId> {

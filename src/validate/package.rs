@@ -41,7 +41,7 @@ fn finding(example: &Example, code: Code, message: String) -> Option<Finding> {
         code,
         vec![example.name.clone()],
         message,
-        "mend the validator, or the example if the validator is right",
+        "fix the validator, or the example if the validator is right",
     ))
 }
 

@@ -7,7 +7,7 @@ use crate::judge::Pace;
 use crate::model::{CaseId, CaseResult, Code, Limits, Run, Time, Verdict};
 use crate::problem::{Expectation, Margins, PartialScore, Problem, Solution, VerdictClass};
 
-const MEND: &str = "mend the submission, or move it to the folder for what it does";
+const FIX: &str = "fix the submission, or move it to the folder for what it does";
 const SLACK: f64 = 1e-6;
 
 /// Spares a run the cases that the package does not count, once it has failed as it should.
@@ -17,7 +17,7 @@ pub fn pace(solution: &Solution, margins: Margins) -> Pace<'_> {
     let shows_enough = move |result: &CaseResult, limits: &Limits| match result.verdict {
         _ if solution.expectations.len() > 1 => false,
         Verdict::TimeLimit => is_slow_by(margin, result, limits),
-        verdict if !verdict.is_settled() || VerdictClass::Accepted.holds(verdict) => false,
+        verdict if !verdict.is_conclusive() || VerdictClass::Accepted.holds(verdict) => false,
         verdict => solution.partial.is_some() || solution.failures().iter().any(|class| class.holds(verdict)),
     };
     Pace { patience: margin, shows_enough: Box::new(shows_enough) }
@@ -66,8 +66,8 @@ pub fn check(run: &Run, solution: &Solution, problem: &Problem, cases: &[CaseId]
                 "{name} should get {allowed}{place}, and got {verdict}: {}",
                 fullest.unwrap_or(&run.cases[cases[0]].message)
             );
-            let mend = if *verdict == Verdict::JudgeError { NOT_ITS_FAULT } else { MEND };
-            audit.add(Code::UnexpectedVerdict, cases, message, mend);
+            let fix = if *verdict == Verdict::JudgeError { NOT_ITS_FAULT } else { FIX };
+            audit.add(Code::UnexpectedVerdict, cases, message, fix);
         }
         // One that did not build would say the same for each expectation.
         if amiss.iter().any(|(verdict, _)| matches!(verdict, Verdict::CompileError | Verdict::JudgeError)) {
@@ -127,7 +127,7 @@ pub fn check(run: &Run, solution: &Solution, problem: &Problem, cases: &[CaseId]
                 "{name} should be accepted with a part of the score, and got {whole} with {}",
                 run.score.score
             );
-            audit.add(Code::UnexpectedVerdict, &[], message, MEND);
+            audit.add(Code::UnexpectedVerdict, &[], message, FIX);
         }
     }
 }
@@ -178,7 +178,7 @@ fn margins(run: &Run, expectation: &Expectation, timing: Margins, covered: &[Cas
             "lower the limit or add a larger case, or a faster machine will pass it",
         ),
     ];
-    for (close, (wanted, mend)) in close.into_iter().zip(wants) {
+    for (close, (wanted, fix)) in close.into_iter().zip(wants) {
         if let Some((cpu, index)) = close {
             let share = 100.0 * cpu.div_duration_f64(limit);
             let message = format!(
@@ -186,7 +186,7 @@ fn margins(run: &Run, expectation: &Expectation, timing: Margins, covered: &[Cas
                 run.name,
                 Time(limit)
             );
-            audit.add(Code::TightLimit, &[index], message, mend);
+            audit.add(Code::TightLimit, &[index], message, fix);
         }
     }
 }

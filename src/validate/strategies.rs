@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{Audit, NOT_ITS_FAULT, Subject, grouped, solutions};
 use crate::judge::Judged;
-use crate::model::{CaseId, CaseResult, Code, Run, StrategyId, Time, Verdict, escaped, some_of};
+use crate::model::{CaseId, CaseResult, Code, Run, StrategyId, Time, Verdict, escaped, first_few};
 use crate::parallel;
 use crate::strategy::Runner;
 
@@ -97,17 +97,17 @@ fn disputes(subject: Subject<'_>, runs: &[Run], right: &[StrategyId], audit: &mu
         };
         [first].iter().chain(others).all(agrees).then_some((index, shown, result.message))
     };
-    let names = some_of(right.iter().map(|&run| &runs[run].name));
-    let (verb, mend) = match right {
-        [_] => ("prints", "mend the answer if that is right; a second right strategy would tell"),
-        _ => ("agree on", "work the case out, and mend the answer if they are right"),
+    let names = first_few(right.iter().map(|&run| &runs[run].name));
+    let (verb, fix) = match right {
+        [_] => ("prints", "fix the answer if that is right; a second right strategy would tell"),
+        _ => ("agree on", "work the case out, and fix the answer if they are right"),
     };
     for (index, shown, message) in parallel::filter_map(&audit.usable(), dispute) {
         audit.add_unusable(
             Code::DisputedAnswer,
             &[index],
             format!("{names} {verb} `{shown}`, against the answer file: {message}"),
-            mend,
+            fix,
         );
     }
 }
@@ -122,8 +122,8 @@ fn without_undefined(run: &Run, is_watched: bool, cases: Vec<CaseId>, audit: &mu
     });
     if let Some(&first) = undefined.first() {
         let message = format!("a sanitizer stopped {}: {}", run.name, run.cases[first].message);
-        let mend = "mend the program: another compiler may make it give other answers";
-        audit.add(Code::UndefinedBehaviour, &undefined, message, mend);
+        let fix = "fix the program: another compiler may make it give other answers";
+        audit.add(Code::UndefinedBehaviour, &undefined, message, fix);
     }
     rest
 }
@@ -134,7 +134,7 @@ fn expectation(run: &Run, expected: Verdict, cases: &[CaseId], audit: &mut Audit
         cases.iter().copied().filter(|&index| is_so(&run.cases[index])).collect()
     };
     let is_met = !having(&|case| case.verdict == expected).is_empty();
-    // A program that is meant to be slow must still be right, and the judge's trouble proves nothing.
+    // A program that is meant to be slow must still be right, and a judge error proves nothing.
     let is_amiss = |case: &CaseResult| match (expected, case.verdict) {
         (_, verdict) if verdict == expected || !verdict.is_failure() => false,
         (Verdict::Accepted, _)
@@ -148,27 +148,27 @@ fn expectation(run: &Run, expected: Verdict, cases: &[CaseId], audit: &mut Audit
             .iter()
             .map(|&index| &run.cases[index])
             .max_by_key(|case| (case.message.contains('\n'), std::cmp::Reverse(case.name.len())));
-        let mend = match verdict {
+        let fix = match verdict {
             Verdict::JudgeError => NOT_ITS_FAULT,
-            _ => "mend the strategy, or give it the right `expect` under [strategies] in the settings",
+            _ => "fix the strategy, or give it the right `expect` under [strategies] in the settings",
         };
         let message = format!(
             "{name} should get {expected}, and got {verdict}: {}",
             first.map_or("", |case| &case.message)
         );
-        audit.add(Code::UnexpectedVerdict, &cases, message, mend);
+        audit.add(Code::UnexpectedVerdict, &cases, message, fix);
     }
     if amiss.is_empty()
         && !is_met
         && expected != Verdict::Accepted
         && having(&|case| case.verdict == Verdict::Skipped).is_empty()
     {
-        let mend = "add a case that catches it: `docket stress` can find one";
+        let fix = "add a case that catches it: `docket stress` can find one";
         audit.add(
             Code::UnexpectedVerdict,
             &[],
             format!("{name} should get {expected}, and passes every sound case"),
-            mend,
+            fix,
         );
     }
 }
@@ -209,8 +209,8 @@ fn repeat(
     };
     let tried: Vec<_> = parallel::filter_map(&audit.usable(), again);
     for (change, cases) in grouped(tried.iter().filter_map(|(at, _, change)| Some((*at, change.as_ref()?)))) {
-        let mend = "look for an unseeded random number, a clock, memory that was never set, or a time near the limit";
-        audit.add(Code::Flaky, &cases, format!("{} {change}", run.name), mend);
+        let fix = "look for an unseeded random number, a clock, memory that was never set, or a time near the limit";
+        audit.add(Code::Flaky, &cases, format!("{} {change}", run.name), fix);
     }
     tried.into_iter().map(|(at, fastest, _)| (at, fastest)).collect()
 }
@@ -237,9 +237,9 @@ fn margin(run: &Run, expected: Verdict, fastest: &[(CaseId, Duration)], audit: &
         100.0 * worst.div_duration_f64(limit),
         Time(limit)
     );
-    let mend = match expected {
+    let fix = match expected {
         Verdict::Accepted => "raise the limit to twice its time or more, or a slower machine will fail it",
         _ => "lower the limit or add a larger case, or a faster machine will pass it",
     };
-    audit.add(Code::TightLimit, &close.iter().map(|(at, _)| *at).collect::<Vec<_>>(), message, mend);
+    audit.add(Code::TightLimit, &close.iter().map(|(at, _)| *at).collect::<Vec<_>>(), message, fix);
 }

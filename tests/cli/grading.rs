@@ -134,7 +134,7 @@ fn the_runs_own_files_are_not_submissions() {
 }
 
 #[test]
-fn the_judges_trouble_is_no_zero() {
+fn a_judge_error_is_no_zero() {
     let scratch = Scratch::sums();
     scratch
         .write("class/a.py", SUM_PY)

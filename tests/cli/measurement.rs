@@ -98,7 +98,7 @@ fn a_crowded_core_causes_no_false_time_limit() {
 }
 
 #[test]
-fn dockets_own_trouble_is_a_judge_error() {
+fn dockets_own_failure_is_a_judge_error() {
     let scratch = Scratch::sums();
     scratch.executable("no-shebang", "echo 3").executable("no-interpreter", "#!/absent\n").write("plain", "");
     scratch.judge("-s no-shebang").gives("JE").exits(2).says("without a #! line");

@@ -160,7 +160,7 @@ for row in csv.DictReader(open('r.csv', encoding='utf-8-sig', newline='')): prin
 }
 
 #[test]
-fn junit_and_markdown_tell_failures_from_the_judges_trouble() {
+fn junit_and_markdown_tell_failures_from_a_judge_error() {
     let scratch = Scratch::new();
     scratch.case("1", "", "3").case("2", "", "4").case("3", "", "3").write("cases/4.in", "");
     scratch.write("mine/1.out", "3").write("mine/2.out", "5").write("mine/4.out", "");

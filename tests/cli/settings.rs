@@ -33,7 +33,7 @@ fn a_name_in_the_settings_comes_before_a_built_in_and_that_before_a_file() {
 }
 
 #[test]
-fn a_mistake_shows_its_line_and_the_mend() {
+fn a_mistake_shows_its_line_and_the_fix() {
     let scratch = Scratch::sums();
     for (settings, words) in [
         (

@@ -82,7 +82,7 @@ impl Submit {
             })?;
         }
         Ok(match run.verdict {
-            verdict if !verdict.is_settled() => COULD_NOT_JUDGE,
+            verdict if !verdict.is_conclusive() => COULD_NOT_JUDGE,
             verdict if verdict.is_failure() => FAILED,
             _ => 0,
         })

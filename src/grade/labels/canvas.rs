@@ -7,7 +7,7 @@ use super::parcels::{File, is_whole_program, text_of};
 use super::{Batch, Context, Label};
 use crate::bundle::Entry;
 use crate::grade::names::is_number;
-use crate::model::some_of;
+use crate::model::first_few;
 
 const UUID_GROUPS: [usize; 5] = [8, 4, 4, 4, 12];
 
@@ -78,7 +78,7 @@ pub fn restore_names(files: &mut [File], context: Context<'_>) -> Option<String>
             restored.push(name);
         }
     }
-    let names = (!restored.is_empty()).then(|| some_of(restored.iter()))?;
+    let names = (!restored.is_empty()).then(|| first_few(restored.iter()))?;
     Some(format!("took off what Canvas adds to the name of a file that is sent again, to give {names:.200}"))
 }
 

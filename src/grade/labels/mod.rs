@@ -15,7 +15,7 @@ use super::roster::Roster;
 use crate::bundle::Entry;
 use crate::bundle::packing::archive_stem;
 use crate::language::Languages;
-use crate::model::some_of;
+use crate::model::first_few;
 use crate::suite::CaseNames;
 pub use parcels::Parcel;
 
@@ -144,7 +144,7 @@ pub fn by_sender(mut entries: Vec<Entry>, context: Context<'_>, notes: &mut Vec<
     if !guessed.is_empty() {
         notes.push(format!(
             "either side of ` - ` could be the name, and the last was taken (--roster would tell): {}",
-            some_of(guessed.iter())
+            first_few(guessed.iter())
         ));
     }
     notes.extend(

@@ -7,8 +7,8 @@ use std::path::Path;
 use super::{Batch, Context, Label, Sender, blackboard, canvas};
 use crate::bundle::packing::archive_stem;
 use crate::bundle::{Bundle, Entry};
-use crate::grade::work::MOST_FILES;
-use crate::model::{MIB, SharedSort, some_of};
+use crate::grade::work::MAX_FILES;
+use crate::model::{MIB, SharedSort, first_few};
 use crate::program::is_entry_point;
 
 /// The entries of one sender.
@@ -69,7 +69,7 @@ fn files_in(entry: &Entry, label: &Label) -> Vec<File> {
 }
 
 /// A later upload replaces a file of its name, and a later program replaces an earlier one, with all that it was packed with.
-/// The rest is kept, since people send their files one at a time, or only the one that they mended.
+/// The rest is kept, since people send their files one at a time, or only the one that they fixed.
 fn keep_the_latest(files: &mut Vec<File>, context: Context<'_>) -> Option<String> {
     let uploads = files.iter().map(|file| file.sent).collect::<Option<BTreeSet<_>>>()?.len();
     if uploads < 2 {
@@ -93,7 +93,7 @@ fn keep_the_latest(files: &mut Vec<File>, context: Context<'_>) -> Option<String
     Some(if left_out.is_empty() {
         note
     } else {
-        format!("{note}, and not the earlier {:.200}", some_of(left_out.iter()))
+        format!("{note}, and not the earlier {:.200}", first_few(left_out.iter()))
     })
 }
 
@@ -102,7 +102,7 @@ fn unpacked(file: File, context: Context<'_>) -> Vec<File> {
     let holds_code =
         |bundle: &Bundle| bundle.files.iter().any(|file| context.languages.code_name(&file.name).is_some());
     let bundle =
-        file.own.is_archive().then(|| Bundle::gather(vec![file.own.clone()], MOST_FILES, &holds_code));
+        file.own.is_archive().then(|| Bundle::gather(vec![file.own.clone()], MAX_FILES, &holds_code));
     let Some(Ok(bundle)) = bundle else { return vec![file] };
     let top = bundle.top().as_os_str().len() + 1;
     let inner = |own: &Entry| {

@@ -2,7 +2,7 @@
 
 use crate::grade::names::words;
 
-const MOST_TITLE_LINES: usize = 4;
+const MAX_TITLE_LINES: usize = 4;
 /// Titles have these words, and names do not.
 #[rustfmt::skip]
 const TITLE_WORDS: &[&str] = &[
@@ -49,7 +49,7 @@ pub fn title_lines(text: &str) -> usize {
         let unlike = title.iter().filter(|line| is_unlike(line, names, is_set_apart)).count();
         is_underlined || unlike == count || (is_set_apart && unlike > 0)
     };
-    (1..filled.len().min(MOST_TITLE_LINES + 1)).rfind(is_title).map_or(0, |count| places[count - 1] + 1)
+    (1..filled.len().min(MAX_TITLE_LINES + 1)).rfind(is_title).map_or(0, |count| places[count - 1] + 1)
 }
 
 fn is_unlike(line: &str, names: &[&str], is_set_apart: bool) -> bool {

@@ -13,7 +13,7 @@ use crate::content::{Content, decode};
 use crate::model::{MIB, Size};
 
 const LARGEST: u64 = 16 * MIB;
-const MOST_PEOPLE: usize = 20_000;
+const MAX_PEOPLE: usize = 20_000;
 
 pub struct Roster {
     pub people: Vec<Person>,
@@ -52,7 +52,7 @@ impl Roster {
     fn parse(text: &str) -> anyhow::Result<Self> {
         let (people, notes) = sheet::people(text)?;
         ensure!(!people.is_empty(), "it names nobody; give a CSV with a `name` column, or one name a line");
-        ensure!(people.len() <= MOST_PEOPLE, "it names more than {MOST_PEOPLE} people");
+        ensure!(people.len() <= MAX_PEOPLE, "it names more than {MAX_PEOPLE} people");
         let mut seen = HashMap::new();
         let mut spellings: [HashMap<String, Vec<usize>>; 4] = Default::default();
         let mut teams = HashMap::<String, Vec<usize>>::new();

@@ -10,10 +10,10 @@ use walkdir::WalkDir;
 use super::group_file::{GroupFile, arguments};
 use super::problem_file::{ProblemFile, Version};
 use super::reader::{Entry, Reader};
-use crate::problem::{CaseSpec, Example, ExampleKind, ListedCase, MOST_WORKING_FILES, NamedFile, is_called};
+use crate::problem::{CaseSpec, Example, ExampleKind, ListedCase, MAX_WORKING_FILES, NamedFile, is_called};
 
-const MOST_DEPTH: usize = 16;
-const MOST_FOLDERS: usize = 10_000;
+const MAX_DEPTH: usize = 16;
+const MAX_FOLDERS: usize = 10_000;
 const GROUP_FILES: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
 /// What a case may have beside its input.
 #[rustfmt::skip]
@@ -127,14 +127,11 @@ impl Data {
 
 impl Walk<'_, '_> {
     fn enter(&mut self, path: &str, parent: Option<usize>, is_sample: bool) -> anyhow::Result<usize> {
-        let (shown, mend) = (self.reader.shown(path), "look for a loop of links");
+        let (shown, fix) = (self.reader.shown(path), "look for a loop of links");
+        ensure!(path.split('/').count() <= MAX_DEPTH, "{shown} is more than {MAX_DEPTH} levels deep; {fix}");
         ensure!(
-            path.split('/').count() <= MOST_DEPTH,
-            "{shown} is more than {MOST_DEPTH} levels deep; {mend}"
-        );
-        ensure!(
-            self.data.folders.len() < MOST_FOLDERS,
-            "{shown} makes more than {MOST_FOLDERS} folders of cases; {mend}"
+            self.data.folders.len() < MAX_FOLDERS,
+            "{shown} makes more than {MAX_FOLDERS} folders of cases; {fix}"
         );
         let mut files = GROUP_FILES.map(|name| format!("{path}/{name}"));
         if self.problem.version == Version::Legacy {
@@ -271,8 +268,8 @@ impl Walk<'_, '_> {
                 });
             }
             ensure!(
-                files.len() <= MOST_WORKING_FILES,
-                "{} holds more than the {MOST_WORKING_FILES} files that docket takes",
+                files.len() <= MAX_WORKING_FILES,
+                "{} holds more than the {MAX_WORKING_FILES} files that docket takes",
                 self.reader.shown(path)
             );
         }

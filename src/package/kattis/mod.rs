@@ -20,7 +20,7 @@ use anyhow::{anyhow, bail, ensure};
 
 use super::{Format, Location};
 use crate::language::{Languages, PackageDefaults};
-use crate::model::{Code, Finding, Group, Limits, MIB, Note, Scoring, some_of};
+use crate::model::{Code, Finding, Group, Limits, MIB, Note, Scoring, first_few};
 use crate::problem::{
     CaseList, Cases, Check, Conventions, Inputs, Mode, Package, Problem, ProblemLimits, Protocol, Rule,
     Solution, TimeLimit, Validator,
@@ -44,7 +44,7 @@ const PROVISIONAL_TIME: Duration = Duration::from_secs(30);
 const OUTPUT: u64 = 8 * MIB;
 /// problemtools builds C++23. Older compilers know it only by this name.
 const CPP_STANDARD: &str = "-std=gnu++2b";
-const MOST_STRAYS_TOLD: usize = 5;
+const MAX_STRAYS_TOLD: usize = 5;
 
 fn is_package(folder: &Path) -> bool {
     let has = |name: &str| folder.join(name).symlink_metadata().is_ok();
@@ -76,10 +76,12 @@ fn read(location: &Location) -> anyhow::Result<Problem> {
         .map_err(|cause| anyhow!(reader.refusal(&cause)))?;
     let solutions = submissions::read(&mut reader, &file, &data, &groups)?;
     reader.note_other_entries()?;
-    let sought = Vec::from_iter(
+    let expected_messages = Vec::from_iter(
         solutions.iter().flat_map(|ours| &ours.expectations).filter_map(|ours| ours.message.clone()),
     );
-    data.cases.iter_mut().for_each(|case| Arc::make_mut(&mut case.spec).sought.clone_from(&sought));
+    data.cases
+        .iter_mut()
+        .for_each(|case| Arc::make_mut(&mut case.spec).expected_messages.clone_from(&expected_messages));
 
     let (limits, findings, notes) =
         (limits(location, &file, &data), findings(&reader, &data, &solutions), notes(&reader, &file, &data));
@@ -200,7 +202,7 @@ fn findings(reader: &Reader<'_>, data: &Data, solutions: &[Solution]) -> Vec<Fin
     ];
     let faults = reader.faults.iter().map(String::as_str).chain(lacks.into_iter().flatten());
     let fault = |fault: &str| {
-        Finding::new(Code::InvalidPackage, Vec::new(), fault.to_owned(), "mend what the message names")
+        Finding::new(Code::InvalidPackage, Vec::new(), fault.to_owned(), "fix what the message names")
     };
     strays.chain(faults.map(fault)).collect()
 }
@@ -209,15 +211,16 @@ fn findings(reader: &Reader<'_>, data: &Data, solutions: &[Solution]) -> Vec<Fin
 fn notes(reader: &Reader<'_>, file: &ProblemFile, data: &Data) -> Vec<Note> {
     let grave = Vec::from_iter(reader.strays.iter().filter(|stray| stray.is_grave));
     let notes = [
-        (grave.len() > MOST_STRAYS_TOLD)
+        (grave.len() > MAX_STRAYS_TOLD)
             .then(|| Note::warning("more files are out of place; `docket validate` lists them")),
         data.has_only_samples().then(|| Note::warning(ONLY_SAMPLES)),
-        (!data.lone_answers.is_empty())
-            .then(|| Note::info(format!("answers without an input: {}", some_of(data.lone_answers.iter())))),
+        (!data.lone_answers.is_empty()).then(|| {
+            Note::info(format!("answers without an input: {}", first_few(data.lone_answers.iter())))
+        }),
         file.is_minimizing.then(|| {
             Note::info("lower scores are better in this problem, and a rejected run's means nothing")
         }),
     ];
-    let told = grave.iter().take(MOST_STRAYS_TOLD).map(|stray| Note::warning(stray.to_string()));
+    let told = grave.iter().take(MAX_STRAYS_TOLD).map(|stray| Note::warning(stray.to_string()));
     told.chain(notes.into_iter().flatten()).collect()
 }

@@ -17,7 +17,7 @@ use crate::model::{MIB, Time, choose};
 use crate::problem::{Constants, Margins};
 
 const COMPILER_MIB: f64 = 2048.0;
-const MOST_PASSES: f64 = 1000.0;
+const MAX_PASSES: f64 = 1000.0;
 
 pub struct ProblemFile {
     pub version: Version,
@@ -233,8 +233,8 @@ pub fn read(reader: &mut Reader<'_>) -> anyhow::Result<ProblemFile> {
     );
     let passes = if is(Trait::MultiPass) { value(limits.validation_passes, 2.0) } else { 1.0 };
     ensure!(
-        !is(Trait::MultiPass) || ((2.0..=MOST_PASSES).contains(&passes) && passes.fract() == 0.0),
-        "{shown}: `validation_passes` must be a whole number from 2 to {MOST_PASSES}"
+        !is(Trait::MultiPass) || ((2.0..=MAX_PASSES).contains(&passes) && passes.fract() == 0.0),
+        "{shown}: `validation_passes` must be a whole number from 2 to {MAX_PASSES}"
     );
     let multipliers = limits.time_multipliers.unwrap_or_default();
     let margins = Margins {

@@ -7,7 +7,7 @@ use walkdir::WalkDir;
 
 use super::reader::{Entry, Reader};
 use crate::content::Content;
-use crate::problem::{Declared, asks_for_python2, is_case_file};
+use crate::problem::{DeclaredProgram, asks_for_python2, is_case_file};
 
 /// The format's codes, and the extensions that tell each.
 #[rustfmt::skip]
@@ -38,9 +38,9 @@ pub fn is_code(code: &str) -> bool {
 }
 
 /// Gives `None` for what is no program. A binary is never one: only its source can be trusted to be what it seems.
-pub fn identify(path: &Path) -> Option<Declared> {
+pub fn identify(path: &Path) -> Option<DeclaredProgram> {
     if ["build", "run"].iter().any(|script| path.join(script).is_file()) {
-        return Some(Declared { path: path.into(), ..Declared::default() });
+        return Some(DeclaredProgram { path: path.into(), ..DeclaredProgram::default() });
     }
     let walk = WalkDir::new(path)
         .max_depth(8)
@@ -57,7 +57,7 @@ pub fn identify(path: &Path) -> Option<Declared> {
         (is(code, "python2"), !is(code, "bash"), count, std::cmp::Reverse(code))
     };
     let (code, _) = counts.into_iter().max_by_key(rank)?;
-    Some(Declared {
+    Some(DeclaredProgram {
         path: path.into(),
         language: Some(language_of_code(CODES[code].0).to_owned()),
         entry: None,

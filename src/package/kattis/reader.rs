@@ -10,7 +10,7 @@ use super::programs::is_generator;
 use crate::bundle::litter::{ends_in, is_litter};
 use crate::model::SharedSort;
 use crate::package::Location;
-use crate::problem::{Constants, Declared};
+use crate::problem::{Constants, DeclaredProgram};
 
 /// What a package may hold at its top that docket has no use for.
 #[rustfmt::skip]
@@ -43,7 +43,7 @@ pub struct Entry {
 pub struct Reader<'a> {
     pub location: &'a Location,
     pub constants: Constants,
-    pub programs: Vec<Declared>,
+    pub programs: Vec<DeclaredProgram>,
     pub strays: Vec<Stray>,
     /// What is wrong with the package, and does not keep a program from being judged on it.
     pub faults: Vec<String>,
@@ -115,7 +115,7 @@ impl<'a> Reader<'a> {
             } else if name.starts_with(['.', '-']) || !name.chars().all(is_allowed) {
                 self.stray(&path, "is ignored, since the format allows no such name");
             } else if !entry.path().exists() && !name.contains('.') {
-                bail!("the link {} leads nowhere; mend or remove it", self.shown(&path));
+                bail!("the link {} leads nowhere; fix or remove it", self.shown(&path));
             } else {
                 entries.push(Entry { name, path, is_folder });
             }

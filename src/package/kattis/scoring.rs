@@ -289,8 +289,8 @@ impl<'a> Tree<'a> {
             // A package need have no samples.
             None if name == "sample" => Ok(Vec::new()),
             None => {
-                let mend = did_you_mean(name, earlier().map(|other| &*self.groups[other].name));
-                Err((index, format!("`require_pass` names `{name}`, which is no earlier group; {mend}")))
+                let fix = did_you_mean(name, earlier().map(|other| &*self.groups[other].name));
+                Err((index, format!("`require_pass` names `{name}`, which is no earlier group; {fix}")))
             }
         }
     }

@@ -10,7 +10,7 @@ use super::submissions_file::{self, Section, Table, matches_within};
 use crate::content::Content;
 use crate::model::Group;
 use crate::problem::VerdictClass::{self, Accepted, Crash, Slow, Wrong};
-use crate::problem::{Declared, Expectation, PartialScore, Solution};
+use crate::problem::{DeclaredProgram, Expectation, PartialScore, Solution};
 
 /// A folder's name, what else people call it, the verdicts that it permits, and those of which it requires one.
 type Folder = (&'static str, &'static str, &'static [VerdictClass], &'static [VerdictClass]);
@@ -96,7 +96,7 @@ fn known_folder(folder: &Entry, reader: &mut Reader<'_>) -> Option<Folder> {
 }
 
 /// A glob that names a language does not make a program of a binary that it happens to match.
-fn declared(path: &Path, rules: &[&Section]) -> Option<Declared> {
+fn declared(path: &Path, rules: &[&Section]) -> Option<DeclaredProgram> {
     let named = rules
         .iter()
         .find_map(|rule| rule.table.language.as_deref())
@@ -107,9 +107,9 @@ fn declared(path: &Path, rules: &[&Section]) -> Option<Declared> {
             .filter(|_| {
                 Content::open(path).and_then(|file| file.is_binary()).is_ok_and(|is_binary| !is_binary)
             })
-            .map(|_| Declared::default())
+            .map(|_| DeclaredProgram::default())
     })?;
-    Some(Declared {
+    Some(DeclaredProgram {
         path: path.into(),
         language: named.or(found.language),
         entry: rules.iter().find_map(|rule| rule.table.entrypoint.clone()),

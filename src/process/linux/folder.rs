@@ -13,7 +13,7 @@ use walkdir::WalkDir;
 use super::tree::Process;
 
 /// How many files and folders a confined program may make.
-pub const MOST_ENTRIES: usize = 16_384;
+pub const MAX_ENTRIES: usize = 16_384;
 
 /// Only this user may enter it.
 pub fn private_folder(temp: &Path) -> io::Result<TempDir> {
@@ -126,7 +126,7 @@ pub fn exceeds(folders: &[PathBuf], processes: &[Process], most_bytes: u64) -> b
     };
     for (index, entry) in folders.iter().flat_map(WalkDir::new).enumerate() {
         match entry.map_err(io::Error::from).and_then(|entry| entry.path().symlink_metadata()) {
-            _ if index > MOST_ENTRIES => return true,
+            _ if index > MAX_ENTRIES => return true,
             Ok(file) => count(file),
             Err(error)
                 if matches!(

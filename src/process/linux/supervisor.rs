@@ -212,7 +212,7 @@ impl Supervisor {
             ruleset,
             pass,
         })
-        .map_err(|error| anyhow!("cannot start {}: {error}{}", program.display(), mend(&error)))?;
+        .map_err(|error| anyhow!("cannot start {}: {error}{}", program.display(), fix(&error)))?;
         Ok((started, pid, pidfd))
     }
 
@@ -233,7 +233,7 @@ impl Supervisor {
     }
 }
 
-fn mend(error: &io::Error) -> &'static str {
+fn fix(error: &io::Error) -> &'static str {
     match error.raw_os_error() {
         Some(libc::ENOENT) => {
             "; the interpreter or loader that it names may be missing, or its #! line may end in CRLF"

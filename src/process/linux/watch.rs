@@ -21,7 +21,7 @@ const LONGEST_INTERVAL: Duration = Duration::from_millis(100);
 /// pipes that are only trickling are left alone for this long between reads.
 const PIPE_REST: Duration = Duration::from_millis(1);
 /// How many times its wall-clock bound a starved program is waited for.
-const MOST_STRETCH: u32 = 10;
+const MAX_STRETCH: u32 = 10;
 
 pub struct Watch<'a> {
     pub started: Instant,
@@ -102,7 +102,7 @@ impl Watch<'_> {
                 Ending::Exceeded(Resource::Files),
             ),
             (wall > self.bounds.wall + self.meter.lost(), Ending::Exceeded(Resource::Wall)),
-            (wall > self.bounds.wall * MOST_STRETCH, Ending::Starved),
+            (wall > self.bounds.wall * MAX_STRETCH, Ending::Starved),
         ];
         passed.into_iter().find_map(|(is_passed, ending)| is_passed.then_some(ending))
     }

@@ -6,7 +6,7 @@ use super::tokens::{is_name, is_name_character, literal, parameters, past_bracke
 use super::{Outline, Start};
 
 /// A name with more levels of classes than these is not looked for.
-const MOST_NESTING: usize = 16;
+const MAX_NESTING: usize = 16;
 
 pub fn read_java<'a>(tokens: &[&'a str], outline: &mut Outline<'a>) {
     let package = package(tokens);
@@ -33,7 +33,7 @@ pub fn read_java<'a>(tokens: &[&'a str], outline: &mut Outline<'a>) {
             // Outside any class, it makes the compiler name a class after the file.
             ("void", ["main", "(", ..]) if braces.is_empty() => is_compact = true,
             ("void", ["main", "(", parameters @ ..])
-                if takes_arguments(parameters) && braces.len() <= MOST_NESTING =>
+                if takes_arguments(parameters) && braces.len() <= MAX_NESTING =>
             {
                 let path: Option<Vec<&str>> = braces.iter().copied().collect();
                 outline.main_classes.extend(path.map(|path| format!("{package}{}", path.join("$"))));
@@ -115,7 +115,7 @@ fn package(tokens: &[&str]) -> String {
         return String::new();
     };
     let parts = rest.chunks_exact(2).enumerate().take_while(|(index, pair)| *index == 0 || pair[0] == ".");
-    parts.take(MOST_NESTING).flat_map(|(_, pair)| [pair[1], "."]).collect()
+    parts.take(MAX_NESTING).flat_map(|(_, pair)| [pair[1], "."]).collect()
 }
 
 fn settle_start(outline: &mut Outline<'_>) {

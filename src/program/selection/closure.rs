@@ -9,7 +9,7 @@ use crate::model::SharedSort;
 use crate::program::outline::{Definition, Start, Syntax};
 
 /// An import is matched against at most this many files of its name.
-const MOST_NAMESAKES: usize = 64;
+const MAX_NAMESAKES: usize = 64;
 
 pub struct Import {
     pub from: usize,
@@ -74,7 +74,7 @@ impl<'a, 'l> Project<'a, 'l> {
                 }
                 path => path.ends_with(wanted),
             };
-            let namesakes = self.by_name.get(&small_name(wanted.as_ref()))?.iter().take(MOST_NAMESAKES);
+            let namesakes = self.by_name.get(&small_name(wanted.as_ref()))?.iter().take(MAX_NAMESAKES);
             namesakes.filter(is_match).min_by_key(|&&index| self.distance(from.path, index)).copied()
         };
         near.or_else(|| wanted.iter().find_map(anywhere))

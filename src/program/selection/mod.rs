@@ -15,13 +15,13 @@ use anyhow::bail;
 use super::outline::{Outline, Start, Syntax};
 use super::source::{SourceFile, language_of};
 use crate::language::{Language, Languages};
-use crate::model::some_of;
+use crate::model::first_few;
 use closure::Project;
 pub use closure::{Import, normalized};
 pub use names::{is_test, usual_start};
 
 /// More entry points than these that rank alike are not looked at for copies.
-const MOST_COPIES: usize = 8;
+const MAX_COPIES: usize = 8;
 
 /// The files are indexes into those that were given.
 pub struct Selection<'a> {
@@ -158,7 +158,7 @@ fn choose_start(project: &Project<'_, '_>) -> anyhow::Result<Option<usize>> {
             && ours.map(|language| &language.name) == theirs.map(|language| &language.name)
     };
     let are_copies =
-        || rivals.len() < MOST_COPIES && rivals.iter().all(|&rival| program(rival) == program(first));
+        || rivals.len() < MAX_COPIES && rivals.iter().all(|&rival| program(rival) == program(first));
     if rivals.iter().all(is_built_whole) || are_copies() {
         return Ok(Some(first));
     }
@@ -209,10 +209,10 @@ fn notes(files: &[File<'_, '_>], start: Option<usize>, taken: &[usize], language
         .filter(|file| start.is_none() && file.bytes.trim_ascii().is_empty());
     let empty: Vec<String> = empty.map(File::shown).collect();
     [
-        (!left_out.is_empty()).then(|| format!("ran {ran}, and not {}", some_of(left_out.iter()))),
+        (!left_out.is_empty()).then(|| format!("ran {ran}, and not {}", first_few(left_out.iter()))),
         (classes.len() > 1)
-            .then(|| format!("ran the class {}, and not {}", classes[0], some_of(classes[1..].iter()))),
-        (!empty.is_empty()).then(|| format!("{} is empty", some_of(empty.iter()))),
+            .then(|| format!("ran the class {}, and not {}", classes[0], first_few(classes[1..].iter()))),
+        (!empty.is_empty()).then(|| format!("{} is empty", first_few(empty.iter()))),
     ]
     .into_iter()
     .flatten()

@@ -64,7 +64,7 @@ pub fn between(old: &Results, new: &Results, is_minimizing: bool) -> ([Run; 2], 
         match (before, baseline) {
             (None, _) => add(|found| &mut found.added),
             (_, None) => add(|found| &mut found.edited),
-            (_, Some(before)) if old.is_saved && !before.verdict.is_settled() => {
+            (_, Some(before)) if old.is_saved && !before.verdict.is_conclusive() => {
                 add(|found| &mut found.unjudged_before)
             }
             _ => {}
@@ -76,9 +76,9 @@ pub fn between(old: &Results, new: &Results, is_minimizing: bool) -> ([Run; 2], 
                 .zip(now.points())
                 .is_some_and(|(before, now)| if is_minimizing { now > before } else { now < before })
         };
-        match baseline.filter(|before| before.verdict.is_settled() || !old.is_saved) {
-            _ if !now.verdict.is_settled() => add(|found| &mut found.undecided),
-            Some(before) if !before.verdict.is_settled() => add(|found| &mut found.undecided),
+        match baseline.filter(|before| before.verdict.is_conclusive() || !old.is_saved) {
+            _ if !now.verdict.is_conclusive() => add(|found| &mut found.undecided),
+            Some(before) if !before.verdict.is_conclusive() => add(|found| &mut found.undecided),
             Some(before) if !is_failure && before.verdict.is_failure() => add(|found| &mut found.fixed),
             Some(before) if lost_points(before) => add(|found| &mut found.newly_failing),
             _ if !is_failure => {}

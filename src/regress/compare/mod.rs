@@ -9,7 +9,7 @@ mod timing;
 use anyhow::Context;
 
 use crate::judge::{JudgedSuite, Observe, Setup, SuiteRun, Workspace};
-use crate::model::{Note, Purpose, Report, Status, Stop, StrategyId, SuiteRecord, error_line};
+use crate::model::{Note, Report, ReportKind, Status, Stop, StrategyId, SuiteRecord, error_line};
 use crate::strategy::Strategy;
 use changes::Results;
 pub use side::Side;
@@ -71,7 +71,7 @@ pub fn compare(
     });
     samples.conclude(pace.threshold, &mut comparison);
     Ok(Report {
-        command: Purpose::Compare,
+        command: ReportKind::Compare,
         complete: !stop(),
         runs: runs.into(),
         comparison: Some(comparison),

@@ -7,7 +7,7 @@ use anyhow::{Context, bail, ensure};
 use super::changes::Results;
 use super::git;
 use crate::config::Settings;
-use crate::model::some_of;
+use crate::model::first_few;
 use crate::program::Origin;
 use crate::saved;
 use crate::strategy::{Kind, Strategy};
@@ -82,7 +82,7 @@ impl Side {
         );
         ensure!(!report.runs.is_empty(), "{shown} holds no runs; give a report of `run`");
         let index = index.with_context(|| {
-            let names = some_of(report.runs.iter().map(|run| &run.name));
+            let names = first_few(report.runs.iter().map(|run| &run.name));
             format!("{shown} holds the runs {names}; choose one, as in '{shown}#{}'", report.runs[0].name)
         })?;
         // A comparison records only its new side's cases.

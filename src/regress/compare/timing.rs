@@ -12,8 +12,8 @@ use crate::model::{
 use crate::parallel;
 
 /// With fewer, a machine that switches between two speeds could give one side the slow one every time.
-const FEWEST_ROUNDS: usize = 10;
-const MOST_ROUNDS: usize = 2_000;
+const MIN_ROUNDS: usize = 10;
+const MAX_ROUNDS: usize = 2_000;
 const MOVED_SHOWN: usize = 5;
 const REPORTED: f64 = 0.95;
 /// Each look at the data is one more chance for noise to pass for a result, so stopping early asks for more.
@@ -110,8 +110,8 @@ impl Samples {
         // Half of the cores stay idle: neighbours on one core, or one cache, slow each other.
         let (pool, started) = (thread_pool(engine.setup().options.jobs / 2)?, Instant::now());
         let is_over = || stop() || started.elapsed() >= pace.budget;
-        let mut next_look = FEWEST_ROUNDS;
-        for round in 1..=MOST_ROUNDS {
+        let mut next_look = MIN_ROUNDS;
+        for round in 1..=MAX_ROUNDS {
             if self.cases.is_empty() || is_over() {
                 break;
             }
@@ -121,7 +121,7 @@ impl Samples {
             });
             for case in self.cases.extract_if(.., |case| case.failure.is_some()) {
                 match case.failure {
-                    Some((0, result)) if result.verdict.is_settled() => self.old_was_flaky = true,
+                    Some((0, result)) if result.verdict.is_conclusive() => self.old_was_flaky = true,
                     Some((_, result)) => {
                         let message = format!("on a later try, after it had passed: {}", result.message);
                         new.cases[case.index] = CaseResult { message, ..result };
@@ -204,7 +204,7 @@ impl CaseSamples {
         // In every two rounds each side goes first once. Which one starts follows no rhythm that the machine could share.
         let round = self.pairs.len();
         let starts =
-            usize::from(fastrand::Rng::with_seed((self.index * MOST_ROUNDS + round / 2) as u64).bool());
+            usize::from(fastrand::Rng::with_seed((self.index * MAX_ROUNDS + round / 2) as u64).bool());
         let (mut pair, mut walls) = (Pair::default(), [None; 2]);
         for side in [(starts + round) % 2, (starts + round + 1) % 2] {
             let result = engine.attempt(&engine.runners[side], &case, stop).result;

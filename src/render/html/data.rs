@@ -7,7 +7,7 @@ use std::io;
 use serde::Serialize;
 
 use super::{pane, paragraph};
-use crate::model::{CaseResult, Purpose, Report, Run, Verdict, millis, printable};
+use crate::model::{CaseResult, Report, ReportKind, Run, Verdict, millis, printable};
 use crate::render::{figures, style};
 
 /// Both can stand inside a `<script>` element.
@@ -87,7 +87,7 @@ pub fn embedded(report: &Report) -> io::Result<Embedded> {
         })
     };
     let results = Results {
-        is_class: report.command == Purpose::Grade,
+        is_class: report.command == ReportKind::Grade,
         meanings: report.results().map(|case| (case.verdict, case.verdict.meaning())).collect(),
         cases: report.case_names().map(|name| printable(name)).collect(),
         runs: report.runs.iter().map(columns).collect::<io::Result<_>>()?,

@@ -12,7 +12,7 @@ use crate::model::{CaseResult, Disclosure, Report, Run, Score, Verdict, printabl
 use crate::render::{figures, repeats, style};
 
 /// Past these, failures are listed without their excerpts.
-const MOST_EXPLAINED: usize = 50;
+const MAX_EXPLAINED: usize = 50;
 const LONGEST_FILE_STEM: usize = 200;
 
 #[derive(Template)]
@@ -39,14 +39,14 @@ pub fn feedback(report: &Report, run: &Run, out: &mut dyn Write) -> io::Result<(
         (visible, hidden) = Default::default();
     }
     let groups = report.suite.iter().flat_map(|suite| &suite.groups);
-    let failures = visible.iter().filter(|case| case.verdict.is_failure() && case.verdict.is_settled());
-    let failures: Vec<&CaseResult> = failures.take(MOST_EXPLAINED).collect();
+    let failures = visible.iter().filter(|case| case.verdict.is_failure() && case.verdict.is_conclusive());
+    let failures: Vec<&CaseResult> = failures.take(MAX_EXPLAINED).collect();
     let page = Page {
         name: &run.name,
         entries: &run.entries,
         notes: &run.notes,
         verdict: run.verdict,
-        is_settled: run.is_settled(),
+        is_settled: run.is_conclusive(),
         mark: figures::mark(run),
         score: &run.score,
         hidden_groups: groups.filter(|group| group.hidden).map(|group| &*group.name).collect(),

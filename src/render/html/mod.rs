@@ -12,7 +12,7 @@ use askama::Template;
 use super::conclusion::Conclusion;
 use super::figures::{self, HardCase, Spread, TOTALS};
 use super::{audit, changes, counterexample, style};
-use crate::model::{Outcome, Purpose, Report, Verdict, printable};
+use crate::model::{Outcome, Report, ReportKind, Verdict, printable};
 pub use feedback::{feedback, feedback_files};
 
 const CHANGES_SHOWN: &usize = &10;
@@ -39,7 +39,7 @@ struct Page<'a> {
 }
 
 pub fn html(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let is_class = report.command == Purpose::Grade;
+    let is_class = report.command == ReportKind::Grade;
     let page = Page {
         report,
         conclusion: Conclusion::of(report),

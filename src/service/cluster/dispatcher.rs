@@ -26,7 +26,7 @@ const LOOK_AGAIN: Duration = Duration::from_millis(250);
 const AUDIT_EVERY: Duration = Duration::from_secs(3);
 /// After so long, a result that a dead server had in hand is delivered again.
 const RESULT_TIMEOUT: Duration = Duration::from_secs(5);
-const MOST_IDLE_JOBS: i64 = 16_384;
+const MAX_IDLE_JOBS: i64 = 16_384;
 
 pub struct Dispatcher {
     service: Arc<Service>,
@@ -62,7 +62,7 @@ impl Dispatcher {
         while let Some(Err(error)) = self.service.shutdown.unless_asked(self.session(&mut packed)).await {
             self.service.metrics.nats_connected.set(0);
             self.outage.begin(&error);
-            self.service.live.set_trouble(format!("The workers cannot be given work: {error:#}"));
+            self.service.live.set_cluster_error(format!("The workers cannot be given work: {error:#}"));
             self.service.shutdown.pause(PAUSE).await;
         }
     }
@@ -106,7 +106,7 @@ impl Dispatcher {
             ..Default::default()
         };
         jobs.create_consumer(pull::Config {
-            max_waiting: MOST_IDLE_JOBS,
+            max_waiting: MAX_IDLE_JOBS,
             ..consumer(WORKERS, self.worker_timeout)
         })
         .await?;
@@ -243,15 +243,14 @@ impl Dispatcher {
                     {
                         service.record(&job.ticket, &report, edition)?;
                     }
-                    Some(Ok(Outcome::Trouble(cause))) => service.record_trouble(&job, &cause)?,
+                    Some(Ok(Outcome::JudgeError(cause))) => service.record_judge_error(&job, &cause)?,
                     // The next audit queues it again, by when another worker may be free.
                     Some(Ok(Outcome::Declined(cause))) => {
                         warn!(id = job.id, ?cause, "a worker declined");
-                        service.live.set_trouble(format!("A worker declines: {cause}"));
+                        service.live.set_cluster_error(format!("A worker declines: {cause}"));
                     }
-                    Some(Err(error)) => {
-                        service.record_trouble(&job, &format!("a worker's result cannot be read: {error}"))?
-                    }
+                    Some(Err(error)) => service
+                        .record_judge_error(&job, &format!("a worker's result cannot be read: {error}"))?,
                     // It is lost, or of yesterday's cases.
                     _ => service.database.give_back(&job.ticket)?,
                 }

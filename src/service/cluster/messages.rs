@@ -73,7 +73,8 @@ pub enum Outcome {
         edition: Digest,
     },
     /// It has been too much for every worker.
-    Trouble(String),
+    #[serde(rename = "Trouble")]
+    JudgeError(String),
     /// This worker cannot judge it, through no fault of the submission's.
     Declined(String),
 }

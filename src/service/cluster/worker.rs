@@ -28,12 +28,12 @@ use crate::service::{Assignment, Shutdown};
 use crate::store;
 
 /// A job that so many workers have taken and not finished is `JE`.
-const MOST_DELIVERIES: i64 = 5;
+const MAX_DELIVERIES: i64 = 5;
 const HEARTBEAT: Duration = Duration::from_millis(250);
 /// After declining a job, so that other workers get the next ones.
 const REST: Duration = Duration::from_secs(3);
-const MOST_VERDICTS_A_MESSAGE: usize = 500;
-const MOST_OPEN_KITS: usize = 16;
+const MAX_VERDICTS_A_MESSAGE: usize = 500;
+const MAX_OPEN_KITS: usize = 16;
 
 type Verdicts = mpsc::Sender<(Arc<str>, Verdict)>;
 
@@ -130,7 +130,7 @@ impl Worker {
         loop {
             let progress = Progress {
                 worker: self.name.clone(),
-                verdicts: news.try_iter().take(MOST_VERDICTS_A_MESSAGE).collect(),
+                verdicts: news.try_iter().take(MAX_VERDICTS_A_MESSAGE).collect(),
             };
             let _ = self
                 .broker
@@ -150,9 +150,9 @@ impl Worker {
         verdicts: Verdicts,
     ) -> anyhow::Result<Duration> {
         let deliveries = message.info().map_err(anyhow::Error::from_boxed)?.delivered;
-        let outcome = if deliveries > MOST_DELIVERIES {
-            Some(Outcome::Trouble(format!(
-                "{MOST_DELIVERIES} workers in turn died or fell silent while they judged this"
+        let outcome = if deliveries > MAX_DELIVERIES {
+            Some(Outcome::JudgeError(format!(
+                "{MAX_DELIVERIES} workers in turn died or fell silent while they judged this"
             )))
         } else {
             self.judge(message, address, verdicts).await.unwrap_or_else(|error| {
@@ -197,7 +197,7 @@ impl Worker {
             self.assignments.lock().await.remove(&order.kit);
         }
         let Some(report) = judged? else { return Ok(None) };
-        if !report.verdict().is_settled() {
+        if !report.verdict().is_conclusive() {
             ensure_room()?;
         }
         report.runs.iter().for_each(|run| info!(name = ?run.name, verdict = %run.verdict, "judged"));
@@ -237,7 +237,7 @@ impl Worker {
             worker.load(&folder, &order)
         };
         let assignment = Arc::new(spawn_blocking(load).await??);
-        if open.len() == MOST_OPEN_KITS {
+        if open.len() == MAX_OPEN_KITS {
             open.clear();
         }
         open.insert(order.kit, assignment.clone());

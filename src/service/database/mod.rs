@@ -29,7 +29,7 @@ const FILE: &str = "docket.db";
 const LOCK: &str = "lock";
 /// For another process's write: `docket tokens` works beside the server.
 const PATIENCE: Duration = Duration::from_secs(10);
-const MOST_IDLE_READERS: usize = 16;
+const MAX_IDLE_READERS: usize = 16;
 
 pub struct Database {
     folder: PathBuf,
@@ -141,7 +141,7 @@ impl Database {
             let reader = reader.map_or_else(|| connect(&self.folder.join(FILE)), Ok)?;
             let outcome = work(&reader);
             let mut idle = idle();
-            if idle.len() < MOST_IDLE_READERS {
+            if idle.len() < MAX_IDLE_READERS {
                 idle.push(reader);
             }
             outcome

@@ -144,7 +144,7 @@ impl Database {
                     run.verdict.to_string(),
                     run.score.score,
                     Some(run.score.max_score).filter(|most| most.is_finite()),
-                    run.is_settled(),
+                    run.is_conclusive(),
                     run.score.graded.unwrap_or(run.verdict) == Verdict::Accepted,
                     edition.to_string(),
                     text

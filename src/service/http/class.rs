@@ -76,7 +76,7 @@ pub async fn queue(State(api): Shared) -> Reply<Json<Value>> {
         json!({
             "connected": service.metrics.nats_connected.get() == 1,
             "idle_jobs": service.metrics.idle_jobs.get(),
-            "trouble": service.live.trouble(),
+            "trouble": service.live.cluster_error(),
         })
     });
     Ok(Json(json!({

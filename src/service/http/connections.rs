@@ -19,7 +19,7 @@ use crate::service::Shutdown;
 
 /// For a request's head, for an idle connection, and for a pause in a body.
 pub const PATIENCE: Duration = Duration::from_secs(10);
-const MOST_CONNECTIONS: u32 = 2_048;
+const MAX_CONNECTIONS: u32 = 2_048;
 const LARGEST_HEAD: usize = 64 << 10;
 /// For a client that does not read its reply.
 const UNREAD: Duration = Duration::from_secs(30);
@@ -42,7 +42,7 @@ pub async fn serve(
     if !address.ip().is_loopback() {
         warn!("tokens cross the network unencrypted unless a TLS proxy stands in front");
     }
-    let room = Arc::new(Semaphore::new(MOST_CONNECTIONS as usize));
+    let room = Arc::new(Semaphore::new(MAX_CONNECTIONS as usize));
     while let Some(accepted) = shutdown.unless_asked(listener.accept()).await {
         match (accepted, room.clone().try_acquire_owned()) {
             (Ok((stream, _)), Ok(seat)) => {
@@ -58,7 +58,7 @@ pub async fn serve(
     }
     drop(listener);
     info!("stopping");
-    let _ = timeout(GRACE, room.acquire_many(MOST_CONNECTIONS)).await;
+    let _ = timeout(GRACE, room.acquire_many(MAX_CONNECTIONS)).await;
     Ok(())
 }
 

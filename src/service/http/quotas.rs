@@ -16,7 +16,7 @@ const STUDENT: (u32, usize) = (20, 16);
 const ADMIN: (u32, usize) = (5_000, 1_024);
 const BURST_SECONDS: u32 = 5;
 /// Of one student's, so that nobody can fill the queue alone.
-const MOST_WAITING: u32 = 10;
+const MAX_WAITING: u32 = 10;
 const QUEUE_PAUSE: Duration = Duration::from_secs(4);
 
 #[derive(Clone, Copy)]
@@ -69,9 +69,9 @@ impl Meters {
     pub fn admit_submission(&self, caller: &Caller, waiting: u32) -> Reply<()> {
         if *caller == Caller::Admin {
             return Ok(());
-        } else if waiting >= MOST_WAITING {
+        } else if waiting >= MAX_WAITING {
             return Err(Refusal::for_now(
-                format!("{MOST_WAITING} of your submissions are waiting; let one finish first"),
+                format!("{MAX_WAITING} of your submissions are waiting; let one finish first"),
                 QUEUE_PAUSE,
             ));
         }

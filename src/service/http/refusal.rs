@@ -40,7 +40,7 @@ impl IntoResponse for Refusal {
     }
 }
 
-/// The server's own trouble. Its cause goes to the log alone.
+/// The server's own failure. Its cause goes to the log alone.
 impl From<anyhow::Error> for Refusal {
     fn from(error: anyhow::Error) -> Self {
         tracing::error!("{error:#}");

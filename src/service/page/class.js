@@ -58,8 +58,8 @@ async function showQueue({ main, me, signal }) {
     const idle = cluster?.connected ? ` · ${cluster.idle_jobs} idle in the cluster` : "";
     update(heading, "Queue", element("span", { class: "muted" }, `${running} running · ${length - running} waiting${idle}`));
     const notice = (/** @type {string} */ text, only = "") => {
-      const mend = only && button("Rejudge them", () => rejudge(`only=${only}`));
-      return element("div", { class: "card notice row" }, element("p", {}, text), mend);
+      const fix = only && button("Rejudge them", () => rejudge(`only=${only}`));
+      return element("div", { class: "card notice row" }, element("p", {}, text), fix);
     };
     const isUnmanned = cluster?.connected && !cluster.trouble && length > 0 && !running && !cluster.idle_jobs;
     update(

@@ -77,10 +77,10 @@ function tilesOf({ status, progress, run, hidden }, me) {
  * @param {Me} me
  */
 function notesOn({ notes, run, stale }, me) {
-  const trouble = run?.cases.find(({ verdict }) => verdict === "JE");
+  const unjudged = run?.cases.find(({ verdict }) => verdict === "JE");
   const all = [
     ...(stale ? ["This result is of other cases or settings than today's."] : []),
-    ...(trouble && me.role === "admin" ? [`Could not judge ${trouble.name}: ${trouble.message}`] : []),
+    ...(unjudged && me.role === "admin" ? [`Could not judge ${unjudged.name}: ${unjudged.message}`] : []),
     ...notes,
   ];
   const items = all.map((note) => element("li", {}, note));

@@ -5,8 +5,8 @@ mod small;
 
 use super::Plan;
 use super::board::Board;
-use crate::model::{Budget, Unsolved};
+use crate::model::{Budget, SolveError};
 
-pub fn solve(board: &Board, budget: &mut Budget<'_>) -> Result<Plan, Unsolved> {
+pub fn solve(board: &Board, budget: &mut Budget<'_>) -> Result<Plan, SolveError> {
     if small::fits(board) { small::solve(board, budget) } else { large::solve(board, budget) }
 }

@@ -6,22 +6,22 @@
 
 use multiversion::multiversion;
 
-use crate::model::{Budget, Unsolved};
+use crate::model::{Budget, SolveError};
 use crate::surveillance::Plan;
 use crate::surveillance::board::{Board, Cell, bits, mask_of};
 use crate::surveillance::camera::{Camera, Direction};
 
-const MOST_CAMERAS: usize = 12;
+const MAX_CAMERAS: usize = 12;
 
 pub fn fits(board: &Board) -> bool {
-    board.cells.len() <= u64::BITS as usize && board.cameras.len() <= MOST_CAMERAS
+    board.cells.len() <= u64::BITS as usize && board.cameras.len() <= MAX_CAMERAS
 }
 
-pub fn solve(board: &Board, budget: &mut Budget<'_>) -> Result<Plan, Unsolved> {
+pub fn solve(board: &Board, budget: &mut Budget<'_>) -> Result<Plan, SolveError> {
     let empty = mask_of(&board.cells, |cell| cell == Cell::Blind);
     let walls = mask_of(&board.cells, |cell| cell == Cell::Wall);
     let mut search =
-        Search { masks: [[0; 4]; MOST_CAMERAS], turns: [0; MOST_CAMERAS], fewest: u32::MAX, budget };
+        Search { masks: [[0; 4]; MAX_CAMERAS], turns: [0; MAX_CAMERAS], fewest: u32::MAX, budget };
     let first_column = (0..board.rows).fold(0, |column, row| column | 1 << (row * board.columns));
     for (masks, camera) in search.masks.iter_mut().zip(&board.cameras) {
         *masks = turns(board, camera, walls, first_column);
@@ -58,8 +58,8 @@ fn turns(board: &Board, camera: &Camera, walls: u64, first_column: u64) -> [u64;
 }
 
 struct Search<'a, 'b> {
-    masks: [[u64; 4]; MOST_CAMERAS],
-    turns: [u8; MOST_CAMERAS],
+    masks: [[u64; 4]; MAX_CAMERAS],
+    turns: [u8; MAX_CAMERAS],
     fewest: u32,
     budget: &'a mut Budget<'b>,
 }
@@ -67,7 +67,7 @@ struct Search<'a, 'b> {
 /// Answers whether it found a better plan. If so, `turns` holds that plan's turns for the `open` cameras.
 /// It is nearly all counting of bits, so the instructions for that are picked at run time.
 #[multiversion(targets("x86_64+avx2+bmi1+popcnt", "x86_64+popcnt"))]
-fn explore(search: &mut Search<'_, '_>, open: u64, blind: u64) -> Result<bool, Unsolved> {
+fn explore(search: &mut Search<'_, '_>, open: u64, blind: u64) -> Result<bool, SolveError> {
     search.budget.spend(32)?;
     let (mut one_by_one, mut together, mut keenest) = (0, 0, 0);
     for camera in bits(open) {

@@ -7,7 +7,7 @@ use super::{Place, Text};
 
 /// Counts stand at the start of a line, and in a large input the first ones say enough.
 const FIRST_TOKENS: usize = 4;
-const MOST_COUNTS: usize = 100;
+const MAX_COUNTS: usize = 100;
 
 #[derive(Clone)]
 pub struct Count {
@@ -159,10 +159,10 @@ fn each_count(text: &Text, mut visit: impl FnMut(Place, Vec<List>) -> Vec<List>)
                 lists.extend(below(text, line, count, end));
             }
             if let Some(List::Blocks(blocks)) = lists.iter().find(|list| matches!(list, List::Blocks(_))) {
-                ends.extend(blocks.iter().take(MOST_COUNTS).map(|block| block.end));
+                ends.extend(blocks.iter().take(MAX_COUNTS).map(|block| block.end));
             }
             visited += usize::from(!is_data || !lists.is_empty());
-            if visited > MOST_COUNTS {
+            if visited > MAX_COUNTS {
                 return;
             }
             data.extend(visit((line, token), lists));

@@ -8,7 +8,7 @@ use super::{Place, Text};
 use crate::model::{Candidates, SharedSort, chunks};
 
 /// Of an input that stays large, only so many numbers and words are worked on one by one.
-const MOST_TOKENS: usize = 5_000;
+const MAX_TOKENS: usize = 5_000;
 
 fn edited<T: Sync + 'static>(
     text: Text,
@@ -32,7 +32,7 @@ pub fn with_less_counted(text: Text, counts: Vec<Count>, kept: usize) -> Candida
         );
         for chunk in chunks(length, kept).filter(|chunk| chunk.len() as i128 <= count) {
             let labels =
-                if chunk.len() == 1 && length <= MOST_TOKENS && !matches!(lists[..], [List::Blocks(_)]) {
+                if chunk.len() == 1 && length <= MAX_TOKENS && !matches!(lists[..], [List::Blocks(_)]) {
                     0..2
                 } else {
                     0..0
@@ -107,7 +107,7 @@ pub fn without_tokens(text: Text) -> Candidates {
 /// Sets whole stretches of numbers to the least there is, or to 1.
 pub fn with_numbers_levelled(mut numbers: Vec<(Place, i128)>, least: i128, text: Text) -> Candidates {
     numbers.retain(|&(_, number)| number != least);
-    let stretches = chunks(numbers.len(), 0).filter(|chunk| chunk.len() > 1).take(MOST_TOKENS);
+    let stretches = chunks(numbers.len(), 0).filter(|chunk| chunk.len() > 1).take(MAX_TOKENS);
     let edits = stretches.flat_map(|chunk| (least..=1).map(move |level| (chunk.clone(), level))).collect();
     edited(text, edits, move |text, (chunk, level)| {
         numbers[chunk.clone()].iter().for_each(|&(place, _)| text.set(place, *level))
@@ -118,7 +118,7 @@ pub fn with_numbers_levelled(mut numbers: Vec<(Place, i128)>, least: i128, text:
 pub fn with_equal_numbers_lowered(numbers: Vec<(Place, i128)>, least: i128, text: Text) -> Candidates {
     let mut places = BTreeMap::<i128, Vec<Place>>::new();
     numbers.into_iter().for_each(|(place, number)| places.entry(number).or_default().push(place));
-    let shared = places.iter().filter(|(_, places)| places.len() > 1).take(MOST_TOKENS);
+    let shared = places.iter().filter(|(_, places)| places.len() > 1).take(MAX_TOKENS);
     let edits =
         shared.flat_map(|(&number, _)| lower(number, least).map(move |value| (number, value))).collect();
     edited(text, edits, move |text, (number, value)| {
@@ -127,7 +127,7 @@ pub fn with_equal_numbers_lowered(numbers: Vec<(Place, i128)>, least: i128, text
 }
 
 pub fn with_a_number_lowered(numbers: Vec<(Place, i128)>, least: i128, text: Text) -> Candidates {
-    let numbers = numbers.into_iter().take(MOST_TOKENS);
+    let numbers = numbers.into_iter().take(MAX_TOKENS);
     let edits =
         numbers.flat_map(|(place, number)| lower(number, least).map(move |value| (place, value))).collect();
     edited(text, edits, |text, &(place, value)| text.set(place, value))
@@ -146,9 +146,9 @@ fn lower(number: i128, least: i128) -> impl Iterator<Item = i128> {
 /// Each word comes with whether it may lose letters. Any may have them made alike.
 pub fn with_plainer_words(words: Vec<(Place, bool)>, text: Text) -> Candidates {
     let mut edits = Vec::new();
-    for (place, may_shorten) in words.into_iter().take(MOST_TOKENS) {
+    for (place, may_shorten) in words.into_iter().take(MAX_TOKENS) {
         let word = &text.0[place.0][place.1];
-        let stretches = |kept| chunks(word.len(), kept).take(MOST_TOKENS).filter(|_| word.is_ascii());
+        let stretches = |kept| chunks(word.len(), kept).take(MAX_TOKENS).filter(|_| word.is_ascii());
         edits.extend(stretches(1).filter(|_| may_shorten).map(|chunk| (place, chunk, None)));
         let plainest = word.iter().copied().filter(u8::is_ascii_alphanumeric).min();
         edits.extend(stretches(0).filter(|_| plainest.is_some()).map(|chunk| (place, chunk, plainest)));

@@ -18,7 +18,7 @@ use crate::program::{Origin, Variant, Variants};
 use crate::strategy::Built;
 use edits::Grammar;
 
-const MOST_MUTANTS: usize = 2_000;
+const MAX_MUTANTS: usize = 2_000;
 
 struct Mutant<'a> {
     /// Its place, and its difference from the source.
@@ -87,7 +87,7 @@ pub fn check(subject: Subject<'_>, plan: &MutationPlan<'_>, audit: &mut Audit<'_
         mutants.into_iter().zip(killed).filter_map(|(mutant, is_killed)| (!is_killed).then_some(mutant)),
     );
     (mutation.killed, mutation.survived) = (count - survivors.len(), survivors.len());
-    let mut mends = vec![
+    let mut fixes = vec![
         "add a case that tells it from the source, or let --strengthen look for one"
             .to_owned();
         survivors.len()
@@ -95,15 +95,15 @@ pub fn check(subject: Subject<'_>, plan: &MutationPlan<'_>, audit: &mut Audit<'_
     let mut outcome = Ok(());
     if let Some(strengthen) = &plan.strengthen {
         let found = strengthen.against(subject, &engine, original, &survivors, audit);
-        outcome = found.map(|strengthen::Strengthened { strengthening, fixes }| {
-            (mutation.strengthening, mends) = (Some(strengthening), fixes)
+        outcome = found.map(|strengthen::Strengthened { strengthening, fixes: found }| {
+            (mutation.strengthening, fixes) = (Some(strengthening), found)
         });
     }
     audit.ran(&[Code::SurvivingMutant]);
     survivors
         .into_iter()
-        .zip(mends)
-        .for_each(|(mutant, mend)| audit.add(Code::SurvivingMutant, &[], mutant.name, &mend));
+        .zip(fixes)
+        .for_each(|(mutant, fix)| audit.add(Code::SurvivingMutant, &[], mutant.name, &fix));
     audit.validation.mutation = Some(mutation);
     outcome
 }
@@ -135,7 +135,7 @@ fn build(
             (index, text, format!("{file}:{}:{}: {}", edit.line, edit.column, edit.difference), edit)
         }));
     }
-    let step = edits.len().div_ceil(MOST_MUTANTS).max(1);
+    let step = edits.len().div_ceil(MAX_MUTANTS).max(1);
     notes.extend((step > 1).then(|| {
         Note::info(format!("{name} has {} possible mutants, so one in {step} was tried", edits.len()))
     }));

@@ -57,10 +57,10 @@ impl Strengthen<'_> {
         }
 
         audit.notes.extend(layout_warning(subject.problem).filter(|_| !killers.is_empty()));
-        let mut mends = vec![None; survivors.len()];
+        let mut fixes = vec![None; survivors.len()];
         let mut strengthening = Strengthening { inputs, ..Strengthening::default() };
         for Killer { case, victims } in killers {
-            let mend =
+            let fix =
                 match subject.engine.pool.install(|| dissent(subject, &case, &audit.validation.expected)) {
                     Some(message) => {
                         audit.add_named(
@@ -82,15 +82,15 @@ impl Strengthen<'_> {
                         format!("the new cases in {} kill it", self.folder.display())
                     }
                 };
-            victims.into_iter().for_each(|victim| mends[victim] = Some(mend.clone()));
+            victims.into_iter().for_each(|victim| fixes[victim] = Some(fix.clone()));
         }
-        let spared = survivors.iter().zip(&mends).filter(|(_, mend)| mend.is_none());
+        let spared = survivors.iter().zip(&fixes).filter(|(_, fix)| fix.is_none());
         strengthening.possibly_equivalent = spared.map(|(mutant, _)| mutant.name.clone()).collect();
         let equivalent =
             format!("possibly equivalent to the source: none of {inputs} generated inputs kills it");
         Ok(Strengthened {
             strengthening,
-            fixes: mends.into_iter().map(|mend| mend.unwrap_or_else(|| equivalent.clone())).collect(),
+            fixes: fixes.into_iter().map(|fix| fix.unwrap_or_else(|| equivalent.clone())).collect(),
         })
     }
 
@@ -173,7 +173,8 @@ fn smallest(
         )
     };
     let trial = tried()?;
-    if trials.validators.exist() && trial.result.verdict.is_failure() && trial.result.verdict.is_settled() {
+    if trials.validators.exist() && trial.result.verdict.is_failure() && trial.result.verdict.is_conclusive()
+    {
         let (shrunk, _) =
             shrink(trials, runner, trial, SHRINK_TIME, &|_| {}, stop).context("cannot read an input")?;
         return if still_kills(&shrunk.case) { Ok(shrunk.case) } else { Ok(tried()?.case) };

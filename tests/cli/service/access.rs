@@ -125,7 +125,7 @@ fn nothing_of_a_hidden_case_reaches_a_student() {
 }
 
 #[test]
-fn the_judges_trouble_is_told_to_the_teacher_alone() {
+fn a_judge_error_is_told_to_the_teacher_alone() {
     let scratch = Scratch::sums();
     scratch.write("check.py", "import sys\nprint('the answer is three', file=sys.stderr)\nsys.exit(3)");
     let server = scratch.serve("--checker check.py");

@@ -57,7 +57,7 @@ fn a_rejudge_reads_the_cases_again_and_keeps_the_old_result_meanwhile() {
 }
 
 #[test]
-fn the_judges_trouble_is_never_a_mark() {
+fn a_judge_error_is_never_a_mark() {
     let scratch = Scratch::sums();
     scratch.write("config.toml", "[languages.c]\ntool = 'no-such-compiler'");
     let server = scratch.serve("");

@@ -13,7 +13,7 @@ use anyhow::Context;
 use seccompiler::{SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompRule};
 
 use super::filter::{Processor, Rules, always, any_of};
-use super::{MOST_TASKS, own_files};
+use super::{MAX_TASKS, own_files};
 use crate::process::Refusal;
 use crate::process::linux::raw::{self, Answer, HeldCall};
 use crate::process::linux::tree::{self, Tree};
@@ -117,14 +117,14 @@ impl Gate {
     }
 
     fn allow_fork(&mut self, tree: &mut Tree) -> Answer {
-        if self.tasks_at_most >= MOST_TASKS && self.refusing_until.is_none_or(|end| Instant::now() >= end) {
+        if self.tasks_at_most >= MAX_TASKS && self.refusing_until.is_none_or(|end| Instant::now() >= end) {
             tree.reap_ended();
             self.tasks_at_most = tree::census().iter().map(|process| process.threads.len()).sum();
             self.refusing_until =
-                (self.tasks_at_most >= MOST_TASKS).then(|| Instant::now() + RECOUNT_INTERVAL);
+                (self.tasks_at_most >= MAX_TASKS).then(|| Instant::now() + RECOUNT_INTERVAL);
         }
-        if self.tasks_at_most >= MOST_TASKS {
-            self.refused = Some(Refusal::MoreTasks(MOST_TASKS));
+        if self.tasks_at_most >= MAX_TASKS {
+            self.refused = Some(Refusal::MoreTasks(MAX_TASKS));
             return Answer::Fail(libc::EAGAIN);
         }
         self.tasks_at_most += 1;

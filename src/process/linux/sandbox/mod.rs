@@ -37,8 +37,8 @@ use mounts::OwnFolders;
 pub use namespaces::enter as enter_namespaces;
 
 /// How many processes and threads a confined program may have at once.
-const MOST_TASKS: usize = 512;
-const MOST_OPEN_FILES: u64 = 1024;
+const MAX_TASKS: usize = 512;
+const MAX_OPEN_FILES: u64 = 1024;
 
 /// The state of a supervisor whose children are confined.
 pub struct Confinement {
@@ -75,7 +75,7 @@ impl Confinement {
             CapabilitySets { effective: none, permitted: none, inheritable: none },
         )
         .context("cannot give up privileges")?;
-        restrict(Resource::Nofile, MOST_OPEN_FILES)?;
+        restrict(Resource::Nofile, MAX_OPEN_FILES)?;
         calls::install(metadata, gate.is_some())?;
         Ok(Self { files, gate, private, has_own_disk: setup.namespaces, own_folders })
     }
@@ -137,12 +137,12 @@ fn bound_processes(setup: &Setup) -> anyhow::Result<Option<Gate>> {
     }
     if !rustix::process::getuid().is_root() {
         // The count is kept for each user namespace, so it is this launcher's alone. It does not bind root.
-        restrict(Resource::Nproc, MOST_TASKS as u64)?;
+        restrict(Resource::Nproc, MAX_TASKS as u64)?;
         return Gate::install(Holds::NothingElse);
     }
     let gate = Gate::install(Holds::Forks)?;
     if gate.is_none() {
-        namespaces::bound_process_ids(MOST_TASKS).map_err(|cause| {
+        namespaces::bound_process_ids(MAX_TASKS).map_err(|cause| {
             anyhow!("{TAKEN}, and {cause}; run docket as an ordinary user, or update the kernel, {USE_NAT}")
         })?;
     }

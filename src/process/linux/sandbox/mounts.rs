@@ -24,7 +24,7 @@ pub const SHARED_FOLDERS: [&str; 2] = ["/tmp", "/dev/shm"];
 /// The mounts are the supervisor's alone, so the keeper can still remove the folder beneath them.
 pub fn mount_tmpfs(place: &Path, bytes: u64) -> anyhow::Result<()> {
     raw::enter_new_namespaces(libc::CLONE_NEWNS).context("cannot make a mount namespace")?;
-    let options = CString::new(format!("size={bytes},nr_inodes={},mode=700", folder::MOST_ENTRIES))?;
+    let options = CString::new(format!("size={bytes},nr_inodes={},mode=700", folder::MAX_ENTRIES))?;
     let flags = MountFlags::NOSUID | MountFlags::NODEV;
     rustix::mount::mount_change("/", MountPropagationFlags::PRIVATE | MountPropagationFlags::REC)
         .and_then(|()| rustix::mount::mount("tmpfs", place, "tmpfs", flags, &*options))

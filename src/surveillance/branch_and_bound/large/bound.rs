@@ -7,9 +7,9 @@
 
 use super::clusters::Clusters;
 use super::table::Cost;
-use crate::model::{Budget, Unsolved};
+use crate::model::{Budget, SolveError};
 
-const MOST_ROUNDS: usize = 200;
+const MAX_ROUNDS: usize = 200;
 /// Another round is not worth its time once this many would be needed to gain a cell.
 const SLOWEST_GAIN: Cost = 50;
 
@@ -21,9 +21,9 @@ enum Way {
 
 /// Gives the steps that it took. It ends on the way up, so that each table is left with a turn of its
 /// first dial that costs nothing, however the others are set.
-pub fn tighten(clusters: &mut Clusters<'_>, budget: &mut Budget<'_>) -> Result<usize, Unsolved> {
+pub fn tighten(clusters: &mut Clusters<'_>, budget: &mut Budget<'_>) -> Result<usize, SolveError> {
     let mut steps = sweep(clusters, Way::Up, budget)?;
-    for _ in 0..if clusters.is_exact() { 0 } else { MOST_ROUNDS } {
+    for _ in 0..if clusters.is_exact() { 0 } else { MAX_ROUNDS } {
         let before = clusters.floor;
         steps += sweep(clusters, Way::Down, budget)? + sweep(clusters, Way::Up, budget)?;
         if clusters.floor - before <= clusters.scale / SLOWEST_GAIN {
@@ -34,7 +34,7 @@ pub fn tighten(clusters: &mut Clusters<'_>, budget: &mut Budget<'_>) -> Result<u
 }
 
 /// Each table in turn shares out all that it can among the linked tables that are still to come.
-fn sweep(clusters: &mut Clusters<'_>, way: Way, budget: &mut Budget<'_>) -> Result<usize, Unsolved> {
+fn sweep(clusters: &mut Clusters<'_>, way: Way, budget: &mut Budget<'_>) -> Result<usize, SolveError> {
     let Clusters { tables, links, floor, .. } = clusters;
     let (mut steps, mut gift) = (0, Vec::new());
     for turn in 0..tables.len() {

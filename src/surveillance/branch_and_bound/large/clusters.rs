@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use super::puzzle::{Part, Spot};
 use super::table::{Cost, Table, View, entries};
-use crate::model::{Budget, Unsolved};
+use crate::model::{Budget, SolveError};
 
 /// How many of its dial's earlier tables a table is linked with. One converges slowly, and more only cost time.
 const LINKED_SIBLINGS: usize = 2;
@@ -48,7 +48,7 @@ enum Piece<'a> {
 }
 
 impl<'a> Clusters<'a> {
-    pub fn of(part: &'a Part, most_entries: usize, budget: &mut Budget<'_>) -> Result<Self, Unsolved> {
+    pub fn of(part: &'a Part, most_entries: usize, budget: &mut Budget<'_>) -> Result<Self, SolveError> {
         let count = part.dials.len();
         // No entry can pass the cost of leaving every spot blind, so none overflows.
         let scale =
@@ -139,7 +139,7 @@ fn pack<'a>(
     part: &Part,
     most_entries: usize,
     budget: &mut Budget<'_>,
-) -> Result<Vec<Waiting<Vec<Piece<'a>>>>, Unsolved> {
+) -> Result<Vec<Waiting<Vec<Piece<'a>>>>, SolveError> {
     pieces.sort_by_key(|(dials, _)| Reverse(dials.len()));
     let mut groups: Vec<Waiting<Vec<Piece<'_>>>> = Vec::new();
     for (dials, piece) in pieces {

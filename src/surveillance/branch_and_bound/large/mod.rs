@@ -22,7 +22,7 @@ mod table;
 mod tests;
 mod tree;
 
-use crate::model::{Budget, Unsolved};
+use crate::model::{Budget, SolveError};
 use crate::surveillance::Plan;
 use crate::surveillance::board::Board;
 use crate::surveillance::camera::Facing;
@@ -34,7 +34,7 @@ const FIRST_TABLE_ENTRIES: usize = 64;
 /// Tables stop growing once they hold this many entries between them, or might each.
 const ENOUGH_ENTRIES: usize = 1 << 22;
 
-pub fn solve(board: &Board, budget: &mut Budget<'_>) -> Result<Plan, Unsolved> {
+pub fn solve(board: &Board, budget: &mut Budget<'_>) -> Result<Plan, SolveError> {
     let mut facings = vec![Facing::default(); board.cameras.len()];
     let mut puzzle = Puzzle::of(board, budget)?;
     let mut blind_spots = reduce::reduce(&mut puzzle, &mut facings, budget)?;
@@ -51,7 +51,7 @@ pub fn solve(board: &Board, budget: &mut Budget<'_>) -> Result<Plan, Unsolved> {
 
 /// Gives the blind cells and each dial's turn. Larger tables give a better bound and take longer, and no one
 /// size suits all parts. So each size gets a search a little longer than its bound took, before the next is tried.
-fn solve_part(part: &Part, tree: &Tree, budget: &mut Budget<'_>) -> Result<(usize, Vec<u8>), Unsolved> {
+fn solve_part(part: &Part, tree: &Tree, budget: &mut Budget<'_>) -> Result<(usize, Vec<u8>), SolveError> {
     let (mut entries, mut at_least) = (FIRST_TABLE_ENTRIES, 0);
     loop {
         let turns = budget.scoped(|budget| {

@@ -4,9 +4,9 @@
 use std::collections::BTreeMap;
 
 use super::puzzle::{Part, Puzzle, Spot, Watcher};
-use crate::model::{Budget, Unsolved};
+use crate::model::{Budget, SolveError};
 
-pub fn split(puzzle: Puzzle, budget: &mut Budget<'_>) -> Result<Vec<Part>, Unsolved> {
+pub fn split(puzzle: Puzzle, budget: &mut Budget<'_>) -> Result<Vec<Part>, SolveError> {
     let spots = spots(&puzzle, budget)?;
     let mut leaders: Vec<usize> = (0..puzzle.dials.len()).collect();
     for pair in spots.iter().flat_map(|spot| spot.watchers.windows(2)) {
@@ -28,7 +28,7 @@ pub fn split(puzzle: Puzzle, budget: &mut Budget<'_>) -> Result<Vec<Part>, Unsol
 }
 
 /// Cells that the same turns see are blind together, so they count as one spot with a weight.
-fn spots(puzzle: &Puzzle, budget: &mut Budget<'_>) -> Result<Vec<Spot>, Unsolved> {
+fn spots(puzzle: &Puzzle, budget: &mut Budget<'_>) -> Result<Vec<Spot>, SolveError> {
     let mut cells = BTreeMap::<u32, Vec<Watcher>>::new();
     for (dial, (_, sights)) in puzzle.dials.iter().enumerate() {
         budget.spend(64 * sights.len())?;

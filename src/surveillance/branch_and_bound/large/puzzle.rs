@@ -1,6 +1,6 @@
 //! The board without its geometry: choices, and the cells that hang on them.
 
-use crate::model::{Budget, Unsolved};
+use crate::model::{Budget, SolveError};
 use crate::surveillance::board::{Board, Cell};
 use crate::surveillance::camera::Direction::{self, Down, Left, Right, Up};
 use crate::surveillance::camera::{Facing, Kind};
@@ -61,7 +61,7 @@ pub struct Watcher {
 }
 
 impl Puzzle {
-    pub fn of(board: &Board, budget: &mut Budget<'_>) -> Result<Self, Unsolved> {
+    pub fn of(board: &Board, budget: &mut Budget<'_>) -> Result<Self, SolveError> {
         budget.reserve(8 * board.cells.len())?;
         let mut is_open: Vec<_> = board.cells.iter().map(|&cell| cell == Cell::Blind).collect();
         // What the cameras without a choice see is left out from the start: it is often half of the board.

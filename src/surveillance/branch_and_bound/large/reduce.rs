@@ -2,7 +2,7 @@
 //! it goes on by itself: each turn that goes leaves cells surely seen, or to one dial alone.
 
 use super::puzzle::{Dial, Puzzle, Sight, Turns};
-use crate::model::{Budget, Unsolved};
+use crate::model::{Budget, SolveError};
 use crate::surveillance::camera::Facing;
 
 /// Sets and removes the dials that are left with one turn. Gives the cells that nothing can see any more.
@@ -10,7 +10,7 @@ pub fn reduce(
     puzzle: &mut Puzzle,
     facings: &mut [Facing],
     budget: &mut Budget<'_>,
-) -> Result<usize, Unsolved> {
+) -> Result<usize, SolveError> {
     let Puzzle { dials, is_open } = puzzle;
     let mut watchers = vec![0u32; is_open.len()];
     dials.iter().flat_map(|(_, sights)| sights).for_each(|sight| watchers[sight.cell as usize] += 1);

@@ -10,9 +10,9 @@ use super::clusters::Clusters;
 use super::puzzle::Part;
 use super::table::Cost;
 use super::tree::Tree;
-use crate::model::{Budget, Unsolved};
+use crate::model::{Budget, SolveError};
 
-const MOST_REMEMBERED: usize = 1 << 20;
+const MAX_REMEMBERED: usize = 1 << 20;
 
 /// Gives each dial's turn in a best plan, unless that takes more steps than `patience`. `at_least` is the
 /// fewest blind cells that are not ruled out, and rises as more are.
@@ -23,7 +23,7 @@ pub fn best(
     at_least: &mut usize,
     patience: usize,
     budget: &mut Budget<'_>,
-) -> Result<Option<Vec<u8>>, Unsolved> {
+) -> Result<Option<Vec<u8>>, SolveError> {
     let mut is_settled = Vec::new();
     for (dial, children) in tree.children.iter().enumerate() {
         is_settled.push(clusters.is_whole(dial) && children.iter().all(|&child| is_settled[child]));
@@ -34,13 +34,13 @@ pub fn best(
     match search.deepen(at_least) {
         Ok(()) => Ok(Some(search.turns)),
         Err(Halt::Impatient) => Ok(None),
-        Err(Halt::Unsolved(unsolved)) => Err(unsolved),
+        Err(Halt::SolveError(unsolved)) => Err(unsolved),
     }
 }
 
 enum Halt {
     Impatient,
-    Unsolved(Unsolved),
+    SolveError(SolveError),
 }
 
 /// The least cost of a branch and the turn of its top dial that gives it, or without a turn, a cost that it has at least.
@@ -117,8 +117,8 @@ impl Search<'_, '_> {
                 best.cost = best.cost.min(cost);
             }
         }
-        if let Some(key) = key.filter(|_| self.known.len() < MOST_REMEMBERED) {
-            self.budget.reserve(64).map_err(Halt::Unsolved)?;
+        if let Some(key) = key.filter(|_| self.known.len() < MAX_REMEMBERED) {
+            self.budget.reserve(64).map_err(Halt::SolveError)?;
             self.known.insert(key, best);
         }
         Ok(best)
@@ -152,6 +152,6 @@ impl Search<'_, '_> {
 
     fn spend(&mut self, steps: usize) -> Result<(), Halt> {
         self.patience = self.patience.checked_sub(steps).ok_or(Halt::Impatient)?;
-        self.budget.spend(steps).map_err(Halt::Unsolved)
+        self.budget.spend(steps).map_err(Halt::SolveError)
     }
 }

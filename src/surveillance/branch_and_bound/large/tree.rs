@@ -8,7 +8,7 @@
 use std::collections::BTreeSet;
 
 use super::puzzle::Part;
-use crate::model::{Budget, Unsolved};
+use crate::model::{Budget, SolveError};
 
 /// Children come before their parents, so the last dial is the root.
 pub struct Tree {
@@ -19,7 +19,7 @@ pub struct Tree {
 
 impl Tree {
     /// Gives the part back with its dials in the tree's order.
-    pub fn arrange(mut part: Part, budget: &mut Budget<'_>) -> Result<(Part, Self), Unsolved> {
+    pub fn arrange(mut part: Part, budget: &mut Budget<'_>) -> Result<(Part, Self), SolveError> {
         let mut graph = Graph::of(&part, budget)?;
         let order = graph.take_apart(budget)?;
         let mut places = vec![0; order.len()];
@@ -52,7 +52,7 @@ struct Graph {
 }
 
 impl Graph {
-    fn of(part: &Part, budget: &mut Budget<'_>) -> Result<Self, Unsolved> {
+    fn of(part: &Part, budget: &mut Budget<'_>) -> Result<Self, SolveError> {
         let count = part.dials.len();
         let mut graph = Self { neighbours: vec![Vec::new(); count], is_marked: vec![false; count] };
         for spot in &part.spots {
@@ -62,7 +62,7 @@ impl Graph {
     }
 
     /// Gives the order. Each dial is left with the neighbours that it had when it went.
-    fn take_apart(&mut self, budget: &mut Budget<'_>) -> Result<Vec<usize>, Unsolved> {
+    fn take_apart(&mut self, budget: &mut Budget<'_>) -> Result<Vec<usize>, SolveError> {
         let mut fills: Vec<_> =
             (0..self.neighbours.len()).map(|dial| self.fill(dial, budget)).collect::<Result<_, _>>()?;
         let mut queue: BTreeSet<_> = fills.iter().copied().zip(0..).collect();
@@ -82,7 +82,7 @@ impl Graph {
     }
 
     /// Makes these dials neighbours of one another.
-    fn join(&mut self, dials: &[usize], budget: &mut Budget<'_>) -> Result<(), Unsolved> {
+    fn join(&mut self, dials: &[usize], budget: &mut Budget<'_>) -> Result<(), SolveError> {
         for &dial in dials {
             let (known, is_marked) = (&mut self.neighbours[dial], &mut self.is_marked);
             let before = known.len();
@@ -96,7 +96,7 @@ impl Graph {
     }
 
     /// How many pairs of its neighbours are not yet neighbours, and then how many it has.
-    fn fill(&mut self, dial: usize, budget: &mut Budget<'_>) -> Result<(usize, usize), Unsolved> {
+    fn fill(&mut self, dial: usize, budget: &mut Budget<'_>) -> Result<(usize, usize), SolveError> {
         let others = &self.neighbours[dial];
         others.iter().for_each(|&other| self.is_marked[other] = true);
         let mut missing = 0;

@@ -10,12 +10,12 @@ use super::data::{self, Mentions};
 use super::outline::Syntax;
 use super::search_paths;
 use super::selection::Selection;
-use super::source::{MOST_BYTES, Source, SourceFile};
+use super::source::{MAX_BYTES, Source, SourceFile};
 use crate::bundle::litter::strip_end;
-use crate::bundle::{Bundle, Entry, Flaw, common_folder};
+use crate::bundle::{Bundle, BundleError, Entry, common_folder};
 use crate::content::Content;
 use crate::language::Languages;
-use crate::model::{BuildError, RunError, Size, Verdict, some_of};
+use crate::model::{BuildError, RunError, Size, Verdict, first_few};
 use crate::problem::is_case_file;
 
 /// The longest name, and well within the longest path, that Linux takes.
@@ -48,11 +48,11 @@ impl From<String> for SourceNote {
     }
 }
 
-impl From<Flaw> for BuildError {
-    fn from(flaw: Flaw) -> Self {
-        match flaw {
-            Flaw::Sender(cause) | Flaw::TooLarge(cause) => Self::Compile(cause),
-            Flaw::Judge(cause) => Self::Run(RunError::Judge(cause)),
+impl From<BundleError> for BuildError {
+    fn from(error: BundleError) -> Self {
+        match error {
+            BundleError::Sender(cause) | BundleError::TooLarge(cause) => Self::Compile(cause),
+            BundleError::Judge(cause) => Self::Run(RunError::Judge(cause)),
         }
     }
 }
@@ -73,7 +73,7 @@ struct Files<'a> {
     code: Vec<SourceFile>,
     /// These are indexes into `code`.
     renamed: Vec<usize>,
-    unreadable: Vec<Flaw>,
+    unreadable: Vec<BundleError>,
     data: Vec<(&'a Path, &'a Entry)>,
 }
 
@@ -83,7 +83,7 @@ impl<'a> Files<'a> {
         // The innermost wrapper stays, since it may be the Python package that the files import each other from.
         let top = bundle.top();
         let top = top.parent().filter(|_| names.contains(&*top.join("__init__.py"))).unwrap_or(top);
-        let (mut files, mut room) = (Self::default(), MOST_BYTES);
+        let (mut files, mut room) = (Self::default(), MAX_BYTES);
         for file in &bundle.files {
             let own_name = Path::new(&file.name);
             let code_name =
@@ -99,23 +99,23 @@ impl<'a> Files<'a> {
                     files.renamed.extend((code_name != Some(own_name)).then_some(files.code.len()));
                     files.code.push(SourceFile::new(path.into(), bytes));
                 }
-                Err(Flaw::TooLarge(_)) => {
+                Err(BundleError::TooLarge(_)) => {
                     return Err(BuildError::Compile(format!(
                         "the source is larger than {}",
-                        Size(MOST_BYTES)
+                        Size(MAX_BYTES)
                     )));
                 }
-                Err(flaw @ Flaw::Sender(_)) => files.unreadable.push(flaw),
-                Err(flaw) => return Err(flaw.into()),
+                Err(error @ BundleError::Sender(_)) => files.unreadable.push(error),
+                Err(error) => return Err(error.into()),
             }
         }
         Ok(files)
     }
 
     /// A video or a stray link beside the work does not spoil it.
-    fn read_data(&self, index: usize, most: u64) -> Result<Option<Vec<u8>>, Flaw> {
+    fn read_data(&self, index: usize, most: u64) -> Result<Option<Vec<u8>>, BundleError> {
         match bytes_of(self.data[index].1, most, |_| Ok(None)) {
-            Err(Flaw::Sender(_) | Flaw::TooLarge(_)) => Ok(None),
+            Err(BundleError::Sender(_) | BundleError::TooLarge(_)) => Ok(None),
             bytes => bytes.map(Some),
         }
     }
@@ -138,8 +138,8 @@ impl<'a> Files<'a> {
         };
         let always = [
             (!renamed.is_empty())
-                .then(|| format!("read {:.200} without the `.txt` at the end", some_of(renamed.iter()))),
-            self.unreadable.first().map(|flaw| format!("left out a file: {flaw}")),
+                .then(|| format!("read {:.200} without the `.txt` at the end", first_few(renamed.iter()))),
+            self.unreadable.first().map(|error| format!("left out a file: {error}")),
             build_file.map(|name| {
                 format!("{} was not used, since docket builds the sources itself", name.display())
             }),
@@ -187,10 +187,10 @@ impl<'a> Source<'a> {
         let selection = Selection::among(&files.code, languages, None, &|index| {
             files.renamed.binary_search(&index).is_ok()
         });
-        if let Some(flaw) =
+        if let Some(error) =
             files.unreadable.first().filter(|_| !selection.as_ref().is_ok_and(|found| found.start.is_some()))
         {
-            return Err(flaw.clone().into());
+            return Err(error.clone().into());
         }
         let selection = selection.map_err(rejected)?;
         let (mut notes, mentions) = (files.notes(&selection), Mentions::in_literals(&selection.literals));
@@ -219,7 +219,7 @@ impl<'a> Source<'a> {
 
         let mut source = Self::selected(&selection, &files.code, root);
         let mut room =
-            MOST_BYTES.saturating_sub(source.files.iter().map(|file| file.bytes.len() as u64).sum());
+            MAX_BYTES.saturating_sub(source.files.iter().map(|file| file.bytes.len() as u64).sum());
         for (index, (path, _)) in files.data.iter().enumerate().filter(|(_, (path, _))| !is_case_file(path)) {
             let Ok(inner) = path.strip_prefix(root) else { continue };
             if let Some(bytes) = files.read_data(index, room)? {
@@ -259,10 +259,10 @@ fn bytes_of(
     file: &Entry,
     most: u64,
     decode: fn(&Content) -> std::io::Result<Option<Content>>,
-) -> Result<Vec<u8>, Flaw> {
+) -> Result<Vec<u8>, BundleError> {
     let mut content = file.open(most)?;
     let bytes = content.convert(decode).and_then(|_| Ok(content.bytes()?.into_owned()));
-    bytes.map_err(|error| Flaw::Judge(format!("cannot read {}: {error}", file.name)))
+    bytes.map_err(|error| BundleError::Judge(format!("cannot read {}: {error}", file.name)))
 }
 
 pub(super) fn can_be_copied(path: &Path) -> bool {
@@ -270,7 +270,7 @@ pub(super) fn can_be_copied(path: &Path) -> bool {
     bytes.len() <= LONGEST_PATH && !bytes.contains(&0) && path.iter().all(|name| name.len() <= LONGEST_NAME)
 }
 
-/// A zip can hold names that no disk can. Failing to write them would look like this machine's trouble.
+/// A zip can hold names that no disk can. Failing to write them would look like this machine's fault.
 fn ensure_copiable(source: &Source<'_>) -> anyhow::Result<()> {
     let paths = source.files.iter().map(|file| file.path.as_path());
     let mut taken: HashSet<&Path> = paths.clone().flat_map(|path| path.ancestors().skip(1)).collect();
