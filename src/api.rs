@@ -27,7 +27,7 @@ pub struct Judge {
 }
 
 impl Judge {
-    /// For the cases in a folder or a zip, in any layout that `docket run` takes.
+    /// Judges on the cases in a folder or a zip, in any layout that `docket run` takes.
     pub fn new(cases: impl Into<PathBuf>) -> Self {
         Self { cases: cases.into(), config: None, time_limit: None, jobs: None }
     }
@@ -56,8 +56,8 @@ impl Judge {
     ///
     /// # Errors
     ///
-    /// If nothing could be judged: there are no cases, say, or the settings are wrong. One case that
-    /// cannot be judged, such as an input that is not UTF-8, is [`Verdict::JudgeError`] in the report.
+    /// Fails if nothing could be judged: there are no cases, say, or the settings are wrong. One case that cannot be judged,
+    /// such as an input that is not UTF-8, is [`Verdict::JudgeError`] in the report.
     pub fn run<T: Display>(
         &self,
         name: &str,
@@ -95,22 +95,22 @@ impl Judge {
     }
 }
 
-/// What a judging found. It displays as the summary that `docket run` prints, without colours.
+/// A report holds what a judging found. It displays as the summary that `docket run` prints, without colours.
 #[derive(Debug)]
 pub struct Report(model::Report);
 
 impl Report {
-    /// [`Verdict::JudgeError`] if any case has it, or else that of the first case that failed, or else [`Verdict::Accepted`].
+    /// Returns [`Verdict::JudgeError`] if any case has it, or else the first failure's verdict, or else [`Verdict::Accepted`].
     pub fn verdict(&self) -> Verdict {
         self.0.verdict()
     }
 
-    /// Out of 100, or out of the sum of the groups' points.
+    /// Returns the score out of 100, or out of the sum of the groups' points.
     pub fn score(&self) -> f64 {
         self.0.runs[0].score.score
     }
 
-    /// In the suite's order.
+    /// Lists the results in the suite's order.
     pub fn cases(&self) -> impl ExactSizeIterator<Item = CaseResult<'_>> {
         self.0.runs[0].cases.iter().map(CaseResult)
     }
@@ -119,7 +119,7 @@ impl Report {
     ///
     /// # Errors
     ///
-    /// Those of `out`.
+    /// Fails if `out` does.
     pub fn write_json(&self, mut out: impl std::io::Write) -> std::io::Result<()> {
         render::json(&self.0, &mut out)
     }
@@ -131,33 +131,33 @@ impl Display for Report {
     }
 }
 
-/// What became of one case.
+/// A result says what became of one case.
 #[derive(Clone, Copy, Debug)]
 pub struct CaseResult<'a>(&'a model::CaseResult);
 
 impl<'a> CaseResult<'a> {
-    /// Its path in the suite without the part that marks an input, such as `sample/1`.
+    /// Returns the case's path in the suite without the part that marks an input, such as `sample/1`.
     pub fn name(self) -> &'a str {
         &self.0.name
     }
 
-    /// Whether it passed, and if not, how.
+    /// Says whether the case passed, and if not, how.
     pub fn verdict(self) -> Verdict {
         self.0.verdict
     }
 
-    /// Why it failed, for people. The words may change between versions.
+    /// Says why the case failed, for people. The wording may change between versions.
     pub fn message(self) -> &'a str {
         &self.0.message
     }
 
-    /// `None` if the function was not called.
+    /// Returns `None` if the function was not called.
     pub fn cpu_time(self) -> Option<Duration> {
         self.0.cpu
     }
 }
 
-/// Why nothing could be judged. It displays the file, the cause and the fix.
+/// An error says why nothing could be judged. It displays the file, the cause and the fix.
 #[derive(Debug)]
 pub struct Error(String);
 

@@ -81,7 +81,8 @@ impl Solve {
             let drawn = strategy::within_limits(&setup.problem.limits(), stop, |budget| {
                 surveillance::draw(solver, &input, budget)
             });
-            let (exit, drawing) = drawn.map_err(|error| anyhow!(Failure::from(error).message))?;
+            let strategy::Timed { exit, value: drawing } =
+                drawn.map_err(|error| anyhow!(Failure::from(error).message))?;
             let fault = judge::fault(&exit, &setup.problem.limits(), 0, &[]);
             return Ok(fault.map_or(Ok(drawing.as_ref().map(render::board).unwrap_or_default()), Err));
         }

@@ -141,5 +141,5 @@ fn picture(report: &Report, problem: &Problem) -> Option<String> {
             surveillance::draw(&Surveillance.solvers()[0], found.input.as_bytes(), budget)
         })
     };
-    thread_pool(1).ok()?.install(draw).ok()?.1.as_ref().map(render::board)
+    thread_pool(1).ok()?.install(draw).ok()?.value.as_ref().map(render::board)
 }

@@ -17,27 +17,27 @@ use crate::problem::{
 #[serde(default, deny_unknown_fields)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct CheckTable {
-    /// The built-in comparison.
+    /// This built-in comparison decides where there is no checker.
     pub compare: Option<Mode>,
-    /// The largest absolute or relative error that passes.
+    /// A number passes if its absolute or relative error is at most this.
     pub tolerance: Option<Tolerance>,
-    /// The largest absolute error.
+    /// A number passes if its absolute error is at most this.
     pub abs_tolerance: Option<Tolerance>,
-    /// The largest relative error.
+    /// A number passes if its relative error is at most this.
     pub rel_tolerance: Option<Tolerance>,
     /// Take capital and small ASCII letters as the same.
     pub ignore_case: bool,
-    /// A program that judges each output.
+    /// The checker is a program that judges each output.
     pub checker: Option<PathBuf>,
-    /// A program that talks with the strategy and judges it.
+    /// The interactor is a program that talks with the strategy and judges it.
     pub interactor: Option<PathBuf>,
-    /// How the checker, the interactor and the validator are called.
+    /// The protocol says how the checker, the interactor and the validator are called.
     pub protocol: Option<Protocol>,
-    /// More arguments for the checker, or the flags of the `kattis` comparison.
+    /// The checker gets these arguments too. Without a checker, they are the flags of the `kattis` comparison.
     pub checker_args: Option<Words>,
-    /// For the checker or the interactor on one case.
+    /// The checker or the interactor may take this long on one case.
     pub checker_time_limit: Option<Time>,
-    /// A folder for what the strategy and the interactor said.
+    /// This folder gets a record of what the strategy and the interactor said.
     pub transcript: Option<PathBuf>,
 }
 

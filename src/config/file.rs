@@ -19,45 +19,45 @@ use crate::problem::{FileIo, GroupRule, Layout, NamedProblem};
 #[serde(default, deny_unknown_fields)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(title = "docket's config.toml"))]
 pub struct Table {
-    /// A built-in problem, for its solver, validator, generator and shrinker.
+    /// A built-in problem brings its solver, validator, generator and shrinker.
     pub problem: Option<NamedProblem>,
-    /// A folder, a zip or a Kattis package. Every path is relative to this file.
+    /// The cases are a folder, a zip or a package. Every path is relative to this file.
     pub cases: Option<PathBuf>,
-    /// What to run: names from `strategies`, built-in names, or paths.
+    /// Run these names from `strategies`, built-in names, or paths.
     pub strategy: List,
-    /// Cases at a time.
+    /// Run this many cases at a time.
     pub jobs: Option<Jobs>,
-    /// Globs that choose cases by name.
+    /// Judge only the cases whose names match one of these globs.
     pub filter: List,
     /// Stop each strategy at its first failure.
     pub fail_fast: bool,
     /// Pass inputs on byte for byte.
     pub raw_input: bool,
-    /// `IN:OUT`: files that programs use in place of standard input and output.
+    /// Programs use the files `IN:OUT` in place of standard input and output.
     pub file_io: Option<FileIo>,
     /// Build C and C++ with the sanitizers.
     pub sanitize: bool,
     /// Confine programs and their compilers.
     pub sandbox: Option<bool>,
-    /// More paths that confined programs may read.
+    /// Confined programs may read these paths too.
     pub sandbox_read: List,
-    /// A program that is called with a seed, and prints one input.
+    /// The generator is a program that is called with a seed, and prints one input.
     pub generator: Option<PathBuf>,
-    /// More arguments for it.
+    /// The generator gets these arguments after the seed.
     pub generator_args: Option<Words>,
-    /// A program that says by its exit code whether an input is legal.
+    /// The validator is a program that says by its exit code whether an input is legal.
     pub validator: Option<PathBuf>,
-    /// What a strategy may use on one case.
+    /// The limits say what a strategy may use on one case.
     pub limits: LimitsTable,
-    /// For cases in a layout that docket does not know.
+    /// Describe the files of a layout that docket does not know.
     pub layout: Option<LayoutTable>,
-    /// How outputs are checked.
+    /// Say how outputs are checked.
     pub check: CheckTable,
-    /// Cases that earn points together, by name.
+    /// Name the groups of cases that earn points together.
     pub groups: BTreeMap<String, GroupTable>,
-    /// Strategies, by name.
+    /// Give strategies names.
     pub strategies: BTreeMap<String, StrategyTable>,
-    /// Changed or added languages, by name.
+    /// Change or add languages, by name.
     pub languages: BTreeMap<String, LanguageEntry>,
     #[serde(skip)]
     pub language_settings: String,
@@ -67,11 +67,11 @@ pub struct Table {
 #[serde(deny_unknown_fields)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct LimitsTable {
-    /// CPU time. A bare number means seconds.
+    /// Limit the CPU time. A bare number means seconds.
     pub time: Option<Time>,
-    /// Resident memory. A bare number means MiB.
+    /// Limit the resident memory. A bare number means MiB.
     pub memory: Option<Size>,
-    /// Standard output. A bare number means MiB.
+    /// Limit standard output. A bare number means MiB.
     pub output: Option<Size>,
 }
 
@@ -79,15 +79,15 @@ pub struct LimitsTable {
 #[serde(deny_unknown_fields)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct StrategyTable {
-    /// A source file, a source folder or an executable.
+    /// The source is a file, a folder or an executable.
     pub source: Option<PathBuf>,
-    /// A command line, split as a shell would and run without one.
+    /// The command is split as a shell would split it, and run without one.
     pub command: Option<Words>,
-    /// A built-in solver's name.
+    /// Name a built-in solver.
     pub builtin: Option<String>,
-    /// The source's, unless its extension tells.
+    /// Name the source's language, unless its extension tells.
     pub language: Option<String>,
-    /// The verdict that `validate` holds it to.
+    /// `validate` expects this verdict of the strategy.
     pub expect: Option<Verdict>,
 }
 
@@ -95,9 +95,9 @@ pub struct StrategyTable {
 #[serde(deny_unknown_fields)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct LayoutTable {
-    /// What inputs are called, such as `q*.txt`.
+    /// Inputs match this pattern, such as `q*.txt`.
     pub input: String,
-    /// What their answers are called, such as `a*.txt`.
+    /// Answers match this pattern, such as `a*.txt`.
     pub answer: String,
 }
 
@@ -105,18 +105,18 @@ pub struct LayoutTable {
 #[serde(deny_unknown_fields)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct GroupTable {
-    /// Globs over the cases' names.
+    /// The group holds the cases whose names match these globs.
     cases: List,
-    /// What it earns in full.
+    /// The group earns these points in full.
     points: Points,
-    /// `all`: the worst case decides. `sum`: each case earns its share.
+    /// Under `all` the worst case decides, and under `sum` each case earns its share.
     #[serde(default, deserialize_with = "crate::model::as_typed")]
     #[cfg_attr(test, schemars(with = "String", extend("enum" = ["all", "sum"])))]
     scoring: Scoring,
-    /// Students see only how many of its cases got each verdict.
+    /// Students see only how many of a hidden group's cases got each verdict.
     #[serde(default)]
     hidden: bool,
-    /// Groups that must be passed in full first.
+    /// These groups must be passed in full first.
     #[serde(default)]
     requires: List,
 }
@@ -169,26 +169,15 @@ impl Table {
 
     /// Drops what the settings say of their own suite, which is no business of another package's.
     pub(super) fn without_its_suite(self) -> Self {
-        let Self {
-            jobs,
-            fail_fast,
-            sanitize,
-            sandbox,
-            sandbox_read,
-            languages,
-            language_settings,
-            strategies,
-            ..
-        } = self;
         Self {
-            jobs,
-            fail_fast,
-            sanitize,
-            sandbox,
-            sandbox_read,
-            languages,
-            language_settings,
-            strategies,
+            jobs: self.jobs,
+            fail_fast: self.fail_fast,
+            sanitize: self.sanitize,
+            sandbox: self.sandbox,
+            sandbox_read: self.sandbox_read,
+            languages: self.languages,
+            language_settings: self.language_settings,
+            strategies: self.strategies,
             ..Self::default()
         }
     }

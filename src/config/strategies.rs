@@ -15,12 +15,12 @@ use crate::problem::{BUILT_IN_PROBLEMS, NamedProblem, Problem};
 use crate::program::Origin;
 use crate::strategy::{Chosen, Kind, Strategy};
 
-/// The strategies that the settings define, and those that they choose.
+/// The catalogue holds the strategies that the settings define, and those that they choose.
 #[derive(Clone)]
 pub struct Catalogue {
     defined: BTreeMap<String, Kind>,
     expected: BTreeMap<String, Verdict>,
-    /// The names that stand for all of them, beside those that are chosen.
+    /// `validate` and `gen` run these strategies too, beside those that are chosen.
     listed: Vec<String>,
     chosen: Vec<String>,
     folder: PathBuf,
@@ -47,14 +47,8 @@ impl Catalogue {
             expected.extend(table.expect.map(|verdict| (name.clone(), verdict)));
         }
         let listed = file.strategies.keys().filter(|_| is_own_suite).cloned().collect();
-        Ok(Self {
-            defined,
-            expected,
-            listed,
-            chosen: file.strategy.0.clone(),
-            folder: folder.into(),
-            problem: file.problem,
-        })
+        let chosen = file.strategy.0.clone();
+        Ok(Self { defined, expected, listed, chosen, folder: folder.into(), problem: file.problem })
     }
 
     pub fn has_chosen(&self) -> bool {
@@ -67,12 +61,9 @@ impl Catalogue {
         problem: Option<NamedProblem>,
         language: Option<&str>,
     ) -> anyhow::Result<Vec<Strategy>> {
-        if !self.chosen.is_empty() {
-            return self
-                .chosen
-                .iter()
-                .map(|word| self.find_in(Path::new(word), &self.folder, language))
-                .collect();
+        if self.has_chosen() {
+            let find = |word: &String| self.find_in(word.as_ref(), &self.folder, language);
+            return self.chosen.iter().map(find).collect();
         }
         let solver = problem.and_then(|problem| problem.solvers().first()).context(
             "no strategy was given; name a program with -s or --cmd, set `strategy` in config.toml, or use --problem surveillance",
@@ -87,14 +78,10 @@ impl Catalogue {
             let is_its = |kind: &Kind| matches!(kind, Kind::Program(origin) if origin.path() == Some(&self.folder.join(word)));
             !self.defined.contains_key(*word) && self.listed.iter().any(|name| is_its(&self.defined[name]))
         };
-        let names = self
-            .chosen
-            .iter()
-            .filter(|word| !is_defined(word))
-            .chain(self.listed.iter().filter(|name| !self.chosen.contains(name)));
-        let mut all: Vec<Strategy> = names
-            .map(|name| self.find_in(Path::new(name), &self.folder, None))
-            .collect::<anyhow::Result<_>>()?;
+        let others = self.listed.iter().filter(|name| !self.chosen.contains(name));
+        let names = self.chosen.iter().filter(|word| !is_defined(word)).chain(others);
+        let find = |name: &String| self.find_in(name.as_ref(), &self.folder, None);
+        let mut all: Vec<Strategy> = names.map(find).collect::<anyhow::Result<_>>()?;
         if all.iter().all(|strategy| self.expected(&strategy.name) != Verdict::Accepted) {
             all.splice(..0, problem.built_in.map(|problem| Strategy::built_in(problem.solvers()[0])));
         }
@@ -134,7 +121,7 @@ impl Catalogue {
         Ok(Strategy { name, kind })
     }
 
-    /// A folder or an archive of ready outputs as a strategy.
+    /// Makes a strategy of a folder or an archive of ready outputs.
     pub fn outputs(path: &Path) -> anyhow::Result<Strategy> {
         let is_unpacked =
             |bundle: &Bundle| bundle.files.iter().any(|file| archive_stem(&file.name).is_none());
@@ -144,7 +131,7 @@ impl Catalogue {
         Ok(Strategy { name, kind: Kind::Outputs(bundle.into()) })
     }
 
-    /// A command line as a strategy, run in the current folder.
+    /// Makes a strategy of a command line, which runs in the current folder.
     pub fn command(text: &str) -> anyhow::Result<Strategy> {
         let words: Words = text.parse().map_err(|cause: String| anyhow!(cause))?;
         let is_bare = |sign: &&str| {
@@ -182,11 +169,7 @@ fn solvers<'a>() -> impl Iterator<Item = &'a Solver> {
 }
 
 fn built_in(name: &str) -> anyhow::Result<Solver> {
+    let nearest = || did_you_mean(name, solvers().map(|solver| solver.name));
     let found = solvers().find(|solver| solver.name == name).copied();
-    found.ok_or_else(|| {
-        anyhow!(
-            "`{name}` is not a built-in strategy; {}",
-            did_you_mean(name, solvers().map(|solver| solver.name))
-        )
-    })
+    found.ok_or_else(|| anyhow!("`{name}` is not a built-in strategy; {}", nearest()))
 }

@@ -15,7 +15,7 @@ deserialize_as_typed!(Jobs, Points);
 #[derive(Clone, Copy, Debug)]
 pub struct Jobs(pub usize);
 
-/// The usable cores.
+/// The default is the number of usable cores.
 impl Default for Jobs {
     fn default() -> Self {
         Self(std::thread::available_parallelism().map_or(1, usize::from))
@@ -42,7 +42,7 @@ impl FromStr for Points {
     }
 }
 
-/// One string, or a list of them.
+/// A list may be written as one string.
 #[derive(Debug, Default)]
 pub struct List(pub Vec<String>);
 

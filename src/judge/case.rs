@@ -48,7 +48,7 @@ pub struct Judged {
     pub error: Option<RunError>,
     /// Whether the result stands without a note.
     pub is_plain: bool,
-    /// The teacher should know this of the strategy, which is named after these words.
+    /// The teacher is told this, with the strategy's name.
     pub remark: Option<String>,
 }
 
@@ -61,10 +61,10 @@ pub struct Decided {
     remark: Option<String>,
 }
 
-/// A run, before its output is checked.
+/// An answered case has been run, and its output is still to be checked.
 struct Answered {
     output: Content,
-    /// What it earned whatever it printed.
+    /// The run earned this whatever it printed.
     failure: Option<Failure>,
     exit: Exit,
     retried: bool,
@@ -78,25 +78,16 @@ impl From<Judgement> for Decided {
 
 impl CaseJudge<'_> {
     pub fn judge(&self, runner: &Built<'_>, case: &OpenCase, conditions: Conditions<'_>) -> Judged {
-        let Decided {
-            judgement: Judgement { verdict, score, remarks, message, .. },
-            exit,
-            retried,
-            output,
-            note,
-            remark,
-        } = match self.decide(runner, case, conditions).and_then(|decided| self.explained(decided)) {
+        let decided = match self.decide(runner, case, conditions).and_then(|decided| self.explained(decided))
+        {
             Ok(decided) => decided,
             Err(error) => {
-                return Judged {
-                    result: CaseResult::failed(&case.name, error.clone()),
-                    error: Some(error),
-                    output: None,
-                    is_plain: true,
-                    remark: None,
-                };
+                let result = CaseResult::failed(&case.name, error.clone());
+                return Judged { result, output: None, error: Some(error), is_plain: true, remark: None };
             }
         };
+        let Decided { judgement, exit, retried, output, note, remark } = decided;
+        let Judgement { verdict, score, remarks, message, .. } = judgement;
         let is_partial = exit.as_ref().is_some_and(|exit| exit.cpu_is_partial);
         for note in note.into_iter().chain(is_partial.then_some(notes::CPU_IS_PARTIAL)) {
             self.notes.add(note, &case.name);
@@ -152,7 +143,7 @@ impl CaseJudge<'_> {
         Ok(decided)
     }
 
-    /// The notes that follow from a result, whether it is new or remembered.
+    /// Takes the notes that follow from a result, whether it is new or cached.
     pub fn take_notes(&self, case: &OpenCase, result: &CaseResult) {
         let is_against_nothing = result.verdict == Verdict::WrongAnswer
             && !self.setup.problem.check.has_programs()
@@ -197,20 +188,13 @@ impl CaseJudge<'_> {
                 return Ok(Judgement::failed(verdict, verdict::brief(&message)).into());
             }
         };
+        let interactor = self.checkers.as_ref().ok().and_then(|built| built.interactor.as_ref());
         let once = |task: Task<'_>, pass: usize| {
-            let Some(interactor) = self.checkers.as_ref().ok().and_then(|built| built.interactor.as_ref())
-            else {
-                return self.run(runner, &case.name, task, conditions);
-            };
+            let Some(interactor) = interactor else { return self.run(runner, &case.name, task, conditions) };
             let pass = if pass > 1 { format!(".pass{pass}") } else { String::new() };
-            let name = || format!("{}{pass}.interaction", case.name.replace("../", "__/"));
-            self.interact(
-                runner,
-                interactor,
-                task,
-                transcripts.map(|folder| folder.join(name())).as_deref(),
-                conditions,
-            )
+            let file =
+                |folder: &Path| folder.join(format!("{}{pass}.interaction", case.name.replace("../", "__/")));
+            self.interact(runner, interactor, task, transcripts.map(file).as_deref(), conditions)
         };
         match (self.setup.problem.check.passes, runner) {
             (1, _) => once(case.task(), 1),
@@ -261,10 +245,8 @@ impl CaseJudge<'_> {
                 if only_exit_code_is_wrong() =>
             {
                 remark = Some("printed a right output, but got RE for its exit code".to_owned());
-                Judgement::failed(
-                    verdict,
-                    format!("{message}\nthe output is right, but a program must exit with 0"),
-                )
+                let message = format!("{message}\nthe output is right, but a program must exit with 0");
+                Judgement::failed(verdict, message)
             }
             Some(Failure { verdict, message }) => Judgement::failed(verdict, message),
             None => self.check(task, &output, stop)?,
@@ -286,18 +268,9 @@ impl CaseJudge<'_> {
         Conditions { patience, stop, .. }: Conditions<'_>,
     ) -> Result<Answered, RunError> {
         let limits = runner.limits();
+        let allowance = Allowance { output: output_limit, patience, grace: Duration::ZERO };
         let Tried { result: attempt, retried } = self.retries.run(
-            || {
-                if stop() {
-                    Err(RunError::Stopped)
-                } else {
-                    runner.run(
-                        task,
-                        Allowance { output: output_limit, patience, grace: Duration::ZERO },
-                        stop,
-                    )
-                }
-            },
+            || if stop() { Err(RunError::Stopped) } else { runner.run(task, allowance, stop) },
             |attempt| attempt.as_ref().is_ok_and(|attempt| verdict::is_doubtful(&attempt.exit, &limits)),
         );
         let Attempt { exit, output } = attempt?;
@@ -326,21 +299,14 @@ impl CaseJudge<'_> {
             }
             verdict::is_doubtful_interaction(interaction, &limits)
         };
-        let Tried { result: interaction, retried } = self.retries.run(
-            || {
-                let solver = |input, output, stop: Stop<'_>| {
-                    runner.talk(
-                        task,
-                        Stdio::Piped { input, output },
-                        Allowance { output: 0, patience, grace: grace.get() },
-                        stop,
-                    )
-                };
-                check::interact(interactor, task, solver, transcript, stop)
-            },
-            |interaction| interaction.as_ref().is_ok_and(is_doubtful),
-        );
-        let interaction = interaction?;
+        let solver = |input, output, stop: Stop<'_>| {
+            let allowance = Allowance { output: 0, patience, grace: grace.get() };
+            runner.talk(task, Stdio::Piped { input, output }, allowance, stop)
+        };
+        let talk = || check::interact(interactor, task, solver, transcript, stop);
+        let Tried { result, retried } =
+            self.retries.run(talk, |talked| talked.as_ref().is_ok_and(is_doubtful));
+        let interaction = result?;
         let mut judgement = verdict::of_interaction(&interaction, &limits, runner.out_of_memory())?;
         interaction.judgement.iter().for_each(|said| judgement.keep_found(said));
         let Interaction { solver, output, .. } = interaction;
@@ -352,10 +318,8 @@ impl CaseJudge<'_> {
         if judgement.score > 0.0 && (has_checker || (has_answer && output.len() > 0)) {
             let checked = self.check(task, &output, stop)?;
             if checked.score < judgement.score {
-                judgement = Judgement {
-                    message: format!("in the interactor's output file: {}", checked.message),
-                    ..checked
-                };
+                let message = format!("in the interactor's output file: {}", checked.message);
+                judgement = Judgement { message, ..checked };
             }
         } else if judgement.score > 0.0 && output.len() > 0 {
             note = Some(notes::UNCHECKED);
@@ -367,7 +331,7 @@ impl CaseJudge<'_> {
         task.spec.rule.unwrap_or(self.setup.problem.check.rule)
     }
 
-    /// Of several checkers, each must be content, and the one that gives the least decides.
+    /// Every checker must accept the output, and the one that gives the least decides.
     pub fn check(&self, task: Task<'_>, output: &Content, stop: Stop<'_>) -> Result<Judgement, RunError> {
         let checkers = self.checkers.as_ref().map_err(Clone::clone)?.checkers.iter();
         let is_asked = |checker: &&Jury<'_>| {

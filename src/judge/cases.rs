@@ -25,14 +25,19 @@ pub struct Cases<'a> {
 pub struct OpenCase {
     pub name: Arc<str>,
     pub input: Content,
-    /// Where the input is on the disk, if it is there as it is here.
+    /// The path is known only if the file on the disk holds these very bytes.
     input_path: Option<PathBuf>,
     pub answer: Option<Content>,
     pub was_cleaned: bool,
     spec: Option<Arc<CaseSpec>>,
     files: Vec<(String, Content)>,
-    /// Why the built-in problem's solvers could not read the input. It is found when it is first needed.
+    /// This says why the built-in problem's solvers could not read the input, once that has been asked.
     pub parse_error: OnceLock<Option<String>>,
+}
+
+struct Files {
+    input: Content,
+    answer: Option<Content>,
 }
 
 impl OpenCase {
@@ -56,7 +61,7 @@ impl<'a> Cases<'a> {
 
     pub fn open(&self, id: CaseId) -> anyhow::Result<OpenCase> {
         let (case, check) = (&self.suite.cases[id], &self.problem.check);
-        let (input, answer) = self.read(case)?;
+        let Files { input, answer } = self.read(case)?;
         let path = || self.suite.path_of(case.input);
         if let Some(known) = self.digests.get(id.0) {
             let digest =
@@ -95,7 +100,7 @@ impl<'a> Cases<'a> {
         mut input: Content,
     ) -> io::Result<OpenCase> {
         let was_cleaned = !self.problem.raw_input && self.clean(&mut input)?;
-        let files = spec.iter().flat_map(|spec| &spec.files);
+        let open = |file: &NamedFile| Ok((file.name.clone(), Content::open(&file.path)?));
         Ok(OpenCase {
             name,
             input,
@@ -103,9 +108,7 @@ impl<'a> Cases<'a> {
             answer: None,
             was_cleaned,
             spec: spec.cloned(),
-            files: files
-                .map(|NamedFile { name, path }| Ok((name.clone(), Content::open(path)?)))
-                .collect::<io::Result<_>>()?,
+            files: spec.iter().flat_map(|spec| &spec.files).map(open).collect::<io::Result<_>>()?,
             parse_error: OnceLock::new(),
         })
     }
@@ -119,7 +122,7 @@ impl<'a> Cases<'a> {
         Ok(())
     }
 
-    /// Answers whether that changed anything.
+    /// Returns whether cleaning changed anything.
     fn clean(&self, content: &mut Content) -> io::Result<bool> {
         // Where an output must match byte for byte, so may a last line that it repeats.
         let ends_lines = self.problem.check.has_programs() || self.problem.check.rule.mode != Mode::Exact;
@@ -172,7 +175,7 @@ impl<'a> Cases<'a> {
     }
 
     fn digest(&self, case: &Case, stop: Stop<'_>) -> Option<Digest> {
-        let (input, answer) = (!stop()).then(|| self.read(case).ok())??;
+        let Files { input, answer } = (!stop()).then(|| self.read(case).ok())??;
         self.digest_of(case, &input, answer.as_ref()).ok()
     }
 
@@ -182,9 +185,9 @@ impl<'a> Cases<'a> {
         Ok(Digest::of([input].into_iter().chain(answer).chain(spec).map(Digest::bytes)))
     }
 
-    fn read(&self, case: &Case) -> anyhow::Result<(Content, Option<Content>)> {
+    fn read(&self, case: &Case) -> anyhow::Result<Files> {
         let open = |file| self.suite.open(file).with_context(|| self.unreadable(file));
-        Ok((open(case.input)?, case.answer.map(open).transpose()?))
+        Ok(Files { input: open(case.input)?, answer: case.answer.map(open).transpose()? })
     }
 
     fn unreadable(&self, file: CaseFile) -> String {

@@ -37,12 +37,8 @@ pub struct Notes(Mutex<BTreeMap<Note, BTreeSet<Arc<str>>>>);
 
 impl Notes {
     pub fn add(&self, Topic(kind, text): Topic<'_>, about: &Arc<str>) {
-        self.0
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .entry(Note { kind, text: text.to_owned() })
-            .or_default()
-            .insert(about.clone());
+        let mut notes = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        notes.entry(Note { kind, text: text.to_owned() }).or_default().insert(about.clone());
     }
 
     pub fn lines(&self) -> Vec<Note> {

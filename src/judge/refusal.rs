@@ -10,7 +10,7 @@ const COMPLAINTS: &[&str] = &[
     "Read-only file system", "read-only file system", "AccessDeniedException",
 ];
 
-/// Gives words that follow "the sandbox refused".
+/// Returns a phrase to follow "the sandbox refused".
 pub fn behind(verdict: Verdict, exit: &Exit) -> Option<String> {
     let stderr = readable(&exit.stderr);
     let complaint = stderr.lines().rev().find(|line| COMPLAINTS.iter().any(|words| line.contains(words)));

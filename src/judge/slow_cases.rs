@@ -1,5 +1,4 @@
-//! Which of a suite's cases were slow last time. They are started first, since a slow case that starts
-//! last leaves every other core idle until it ends.
+//! Remembers which cases were slow, to start them first: a slow case that starts last leaves the other cores idle.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -26,7 +25,7 @@ impl SlowCases {
         Self { times: cache.read(), cache }
     }
 
-    /// Zero for a case that is not known to be slow.
+    /// Returns zero for a case that is not known to be slow.
     pub fn time(&self, case: &str) -> Duration {
         self.times.get(case).copied().unwrap_or_default()
     }

@@ -1,4 +1,4 @@
-//! From how a program ended to whose fault that is. Everything here is pure.
+//! Decides from how a program ended whose fault that is. Everything here is pure.
 
 use crate::check::{Interaction, Judgement};
 use crate::model::{Failure, Limits, RunError, Size, Time, Verdict, error_line, readable};
@@ -84,7 +84,7 @@ fn is_waiting(exit: &Exit) -> bool {
     exit.ending == Ending::Exceeded(Resource::Wall)
 }
 
-/// The one line of a compiler's words that says most.
+/// Picks the line of a compiler's output that says most.
 pub fn brief(words: &str) -> String {
     error_line(words).or(words.lines().next()).unwrap_or_default().chars().take(300).collect()
 }

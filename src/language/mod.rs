@@ -13,43 +13,43 @@ use serde::{Deserialize, Serialize};
 use crate::model::{SharedSort, Time, Words, did_you_mean};
 pub use template::{Template, Values, fill_in};
 
-/// A language as it is written down. What it leaves out comes from the language that it changes.
+/// An entry describes a language. What it leaves out comes from the language that it changes.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct LanguageEntry {
-    /// A language to take the other keys from.
+    /// Take the other keys from this language.
     like: Option<String>,
-    /// The endings of its sources.
+    /// Sources have these extensions.
     extensions: Option<Vec<String>>,
-    /// The endings of the files that they include.
+    /// The files that sources include have these extensions.
     headers: Option<Vec<String>>,
-    /// The compiler or the interpreter.
+    /// The tool is the compiler or the interpreter.
     tool: Option<String>,
-    /// What a lone source is called while it is built.
+    /// A lone source gets this name while it is built.
     file_name: Option<String>,
-    /// The command that builds it.
+    /// This command builds a source.
     compile: Option<Template>,
-    /// The command that runs it.
+    /// This command runs a program.
     run: Option<Template>,
-    /// Words for `{flags}`.
+    /// These words replace `{flags}`.
     flags: Option<Words>,
-    /// Flags that make the compiler print a make rule of what it read.
+    /// These flags make the compiler print a make rule of what it read.
     dependencies: Option<Words>,
-    /// Flags that `--sanitize` adds.
+    /// `--sanitize` adds these flags.
     sanitize: Option<Words>,
-    /// Environment variables.
+    /// The commands get these environment variables.
     #[serde(default)]
     env: BTreeMap<String, String>,
-    /// Scales the time limit.
+    /// The time limit is multiplied by this.
     time_multiplier: Option<f64>,
-    /// The compiler's time limit.
+    /// The compiler may take this long.
     build_time: Option<Time>,
-    /// Texts on standard error that turn a crash into `MLE`.
+    /// These texts on standard error turn a crash into `MLE`.
     out_of_memory: Option<Vec<String>>,
-    /// What to tell someone who lacks the tool.
+    /// Someone who lacks the tool is told to install this.
     install: Option<String>,
-    /// A program that is known to compile.
+    /// The sample is a program that is known to compile.
     sample: Option<String>,
 }
 
@@ -59,21 +59,17 @@ pub struct Language {
     extensions: Vec<String>,
     headers: Vec<String>,
     pub tool: Option<String>,
-    /// What a lone source is called while it is built.
     pub file_name: Option<String>,
     pub compile: Template,
     pub run: Template,
     pub flags: Words,
-    /// Flags that make the compiler print a make rule of the files that it read.
     pub dependencies: Words,
     pub sanitize: Words,
     pub env: BTreeMap<String, String>,
     pub time_multiplier: f64,
     pub build_time: Duration,
-    /// What the runtime prints when it is refused memory.
     pub out_of_memory: Vec<String>,
     pub install: Option<String>,
-    /// A program that is known to compile.
     pub sample: Option<String>,
 }
 
@@ -125,7 +121,7 @@ impl Language {
         self.compile.has(placeholder) || self.run.has(placeholder)
     }
 
-    /// Whether it runs from its source.
+    /// Whether a program runs from its source.
     pub fn is_interpreted(&self) -> bool {
         self.run.has("{main}") || self.run.has("{sources}")
     }
@@ -251,12 +247,9 @@ impl Languages {
 }
 
 fn named<'a>(table: &'a [Language], name: &str) -> anyhow::Result<&'a Language> {
-    table.iter().find(|language| language.name == name).ok_or_else(|| {
-        anyhow!(
-            "`{name}` is not a language; {}",
-            did_you_mean(name, table.iter().map(|language| &*language.name))
-        )
-    })
+    let nearest = || did_you_mean(name, table.iter().map(|language| &*language.name));
+    let found = table.iter().find(|language| language.name == name);
+    found.ok_or_else(|| anyhow!("`{name}` is not a language; {}", nearest()))
 }
 
 #[cfg(test)]

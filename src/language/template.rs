@@ -18,7 +18,7 @@ const PLACEHOLDERS: [&str; 9] = [
     "{stack_kib}",
 ];
 
-/// What each placeholder stands for.
+/// Each placeholder stands for its list of words.
 pub type Values = Vec<(&'static str, Vec<OsString>)>;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -64,7 +64,7 @@ impl Template {
         Self(self.0.iter().map(|word| word.replace(old, new)).collect())
     }
 
-    /// The program that it starts, unless a placeholder decides that.
+    /// Returns the program that the command starts, unless a placeholder decides that.
     pub fn program(&self) -> Option<&str> {
         self.0.first().map(String::as_str).filter(|word| !word.contains('{'))
     }
@@ -76,7 +76,7 @@ impl Template {
     }
 }
 
-/// One word, with each placeholder in it replaced.
+/// Replaces each placeholder within one word.
 pub fn fill_in(word: &str, values: &Values) -> OsString {
     pieces(word)
         .map(|piece| value(piece, values).map_or_else(|| piece.into(), |value| value.join(" ".as_ref())))

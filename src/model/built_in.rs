@@ -4,24 +4,23 @@ use std::path::Path;
 
 use super::{Bound, Candidates, Limits, Stop};
 
-/// The stack of every thread that runs a [`Solver`].
+/// Every thread that runs a [`Solver`] has a stack of this size.
 pub const SOLVER_STACK_BYTES: usize = 64 << 20;
-/// Generous for one level of a recursive search, in an unoptimised build too.
+/// One level of a recursive search needs less than this, even in an unoptimised build.
 const FRAME_BYTES: usize = 1024;
-/// A fraction of a millisecond's work: asking whether to stop costs a system call.
+/// Asking whether to stop costs a system call, so it is done only after a fraction of a millisecond's work.
 const STEPS_BETWEEN_CHECKS: usize = 1 << 16;
 
-/// A problem that docket can solve by itself.
 pub trait BuiltInProblem: Sync {
     fn name(&self) -> &'static str;
 
-    /// The contest's.
+    /// Returns the limits of the original contest.
     fn limits(&self) -> Limits;
 
-    /// The files of a good suite, by their paths in it.
+    /// Lists the path and the bytes of each file of a good suite.
     fn suite(&self) -> Vec<(&'static Path, &'static [u8])>;
 
-    /// The first is the default.
+    /// The first solver is the default.
     fn solvers(&self) -> &'static [Solver];
 
     /// Says where an input goes wrong, if its solvers could not read it.
@@ -30,17 +29,17 @@ pub trait BuiltInProblem: Sync {
     /// Says why an input is not legal, if it is malformed or past the problem's limits.
     fn violation(&self, input: &[u8]) -> Option<String>;
 
-    /// The extremes that a good suite has, and which of them this input reaches.
+    /// Lists the extremes that a good suite has, and which of them this input reaches.
     fn bounds(&self, input: &[u8]) -> Vec<Bound>;
 
-    /// A legal input, always the same for one seed.
+    /// Makes a legal input, which is always the same for one seed.
     fn generate(&self, seed: u64) -> Vec<u8>;
 
-    /// Smaller inputs, by one way of cutting after another. `None` past the last.
+    /// Offers smaller inputs, cut in another way in each pass. Returns `None` after the last pass.
     fn smaller(&self, input: &[u8], pass: usize) -> Option<Candidates>;
 }
 
-/// A built-in strategy: it turns an input into an output inside docket's own process.
+/// A solver turns an input into an output inside docket's own process.
 #[derive(Clone, Copy, Debug)]
 pub struct Solver {
     pub name: &'static str,
@@ -83,7 +82,7 @@ impl<'a> Budget<'a> {
         Ok(())
     }
 
-    /// For work that gives back the memory that it declares.
+    /// Runs work that frees the memory that it declares.
     pub fn scoped<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let memory_left = self.memory_left;
         let result = work(self);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-/// Inputs to try, the boldest cuts first. Each is made only when it is asked for.
+/// Candidates come with the boldest cuts first, and each is made only when it is asked for.
 pub struct Candidates {
     pub count: usize,
     pub make: Box<dyn Fn(usize) -> Vec<u8> + Sync>,
@@ -14,8 +14,7 @@ impl Candidates {
     }
 }
 
-/// Stretches to cut from a list: all that may go, then halves, quarters and so on down to each item.
-/// Each leaves at least `kept` items.
+/// Lists ranges to cut from a list that must keep `kept` items: the whole, then halves, quarters and so on.
 pub fn chunks(length: usize, kept: usize) -> impl Iterator<Item = Range<usize>> {
     let sizes = std::iter::successors(Some(length), |&size| (size > 1).then(|| size.div_ceil(2)));
     let of_size = move |size: usize| {

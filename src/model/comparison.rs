@@ -2,38 +2,38 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-/// What `compare` found. The report's first run is the old side, and its second the new.
-/// The lists hold names of cases, and a case that is in none of them passed on both sides.
+/// In a comparison, the report's first run is the old side and its second the new. The lists hold names of cases, and a case
+/// that is in none of them passed on both sides.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Comparison {
-    /// They were accepted and now fail, or earn less than they did, or the new side does not compile.
+    /// These cases passed and now fail, or earn less than they did, or the new side does not compile.
     pub newly_failing: Vec<Arc<str>>,
     pub fixed: Vec<Arc<str>>,
     pub still_failing: Vec<Arc<str>>,
-    /// Since a saved report.
+    /// Cases can be added or removed only since a saved report.
     pub added: Vec<Arc<str>>,
     pub removed: Vec<Arc<str>>,
-    /// Their input or answer has changed.
+    /// The input or the answer of these cases has changed.
     pub edited: Vec<Arc<str>>,
-    /// The saved report has them as `SKIP` or `JE`.
+    /// The saved report has these cases as `SKIP` or `JE`.
     pub unjudged_before: Vec<Arc<str>>,
-    /// They fail, and nothing says that they did before. This fails the comparison too.
+    /// These cases fail, and nothing says that they did before. That fails the comparison too.
     pub failing_without_baseline: Vec<Arc<str>>,
-    /// One side could not be judged on them.
+    /// One side could not be judged on these cases.
     pub undecided: Vec<Arc<str>>,
     pub speed: Speed,
-    /// The smallest slowdown that counts as `slower`: 0.05 is 5%.
+    /// The threshold is the smallest slowdown that counts as `slower`: 0.05 is 5%.
     pub threshold: f64,
-    /// Of all the cases that both sides passed. An interval needs both sides to have been run in turn.
+    /// The timing covers the cases that both sides passed. An interval needs both sides to have been run in turn.
     #[serde(flatten)]
     pub overall: Timing,
-    /// How many times each side was timed on each of those cases, at least.
+    /// Each side was timed at least this many times on each of those cases.
     pub rounds: usize,
-    /// The cases whose times changed most surely.
+    /// The times of these cases changed most surely.
     pub moved: Vec<MovedCase>,
-    /// The highest peak among those cases.
+    /// The memory is the highest peak among the cases that both sides passed.
     pub old_memory_kib: Option<u32>,
     pub new_memory_kib: Option<u32>,
 }
@@ -62,9 +62,9 @@ pub enum Speed {
 pub struct Timing {
     pub old_cpu_ms: Option<f64>,
     pub new_cpu_ms: Option<f64>,
-    /// The new side's CPU time over the old side's.
+    /// The ratio is the new side's CPU time over the old side's.
     pub ratio: Option<f64>,
-    /// The ratio's 95% confidence interval.
+    /// The interval holds the ratio with 95% confidence.
     pub interval: Option<[f64; 2]>,
 }
 

@@ -6,13 +6,13 @@ use serde::Serialize;
 
 use super::serde_as_text;
 
-/// Stands for some content: the first 128 bits of its BLAKE3 hash.
+/// A digest is the first 128 bits of a BLAKE3 hash.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(extend("pattern" = "^[0-9a-f]{32}$")))]
 pub struct Digest(#[cfg_attr(test, schemars(with = "String"))] [u8; 16]);
 
 impl Digest {
-    /// Of a list of parts. Where one ends and the next starts matters too.
+    /// Hashes a list of parts, and where each of them ends.
     pub fn of<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> Self {
         let mut hasher = blake3::Hasher::new();
         for part in parts {

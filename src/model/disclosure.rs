@@ -1,5 +1,5 @@
-//! What of a run its submitter may see. Of a hidden case that is a count of verdicts: even a time or an
-//! exit code could carry its input out.
+//! Decides what a submitter may see of a run. Hidden cases give only a count of verdicts, since even a time or an exit code
+//! could carry an input out.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -7,10 +7,10 @@ use std::sync::Arc;
 use super::{CaseResult, Report, Run, Verdict};
 
 pub struct Disclosure<'a> {
-    /// Why nothing could be tried: the compiler's words, for one.
+    /// This result says why nothing could be tried, such as a compile error.
     pub obstacle: Option<&'a CaseResult>,
     pub visible: Vec<CaseResult>,
-    /// Sorted, so that no place tells which case had which.
+    /// The verdicts are sorted, so that no place tells which case had which.
     pub hidden: Vec<Verdict>,
 }
 
@@ -43,8 +43,7 @@ impl<'a> Disclosure<'a> {
 }
 
 impl CaseResult {
-    /// For the one who submitted. A judge error is told to the teacher alone: its words may hold
-    /// the checker's, or this machine's paths.
+    /// A judge error is told to the teacher alone, since it may quote the checker or this machine's paths.
     fn disclosed(&self) -> Self {
         if !self.verdict.is_conclusive() {
             return Self::unmeasured(&self.name, self.verdict, String::new());

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
-/// Enough of a failed case to see what went wrong. Long lines are cut with `…`, and control
-/// characters are spelled out.
+/// Excerpts show enough of a failed case to see what went wrong. Long lines are cut with `…`, and control characters are
+/// spelled out.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Excerpts {
@@ -10,14 +10,14 @@ pub struct Excerpts {
     pub output: Excerpt,
 }
 
-/// A few lines of a text: `before`, `marked` and `after`, one after another.
+/// An excerpt is a few lines of a text: `before`, `marked` and `after`, one after another.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Excerpt {
-    /// The number of its first line.
+    /// The excerpt starts at the line of this number.
     pub line: u64,
     pub before: String,
-    /// Where the answer and the output first differ, if they do. It is empty at the end of a line or of the text.
+    /// The mark is where the answer and the output first differ. It is empty at the end of a line or of the text.
     pub marked: Option<String>,
     pub after: String,
     /// Whether more lines follow.

@@ -20,17 +20,17 @@ pub enum Scoring {
     All,
     /// Each case earns its share.
     Sum,
-    /// In a package, the least of its parts' points.
+    /// The part with the fewest points decides. Only a package has this, and the two that follow.
     Min,
-    /// In a package, the most of them.
+    /// The part with the most points decides.
     Max,
-    /// In a package, their mean.
+    /// The group earns the mean of its parts' points.
     Mean,
     /// The package's own grader decides.
     Custom,
 }
 
-/// As the settings have it.
+/// The settings offer only these two.
 impl FromStr for Scoring {
     type Err = String;
 
@@ -39,24 +39,24 @@ impl FromStr for Scoring {
     }
 }
 
-/// Cases that earn points together.
+/// A group's cases earn points together.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Group {
     pub name: String,
-    /// `null` where there is no best score.
+    /// The points are `null` where there is no best score.
     #[serde(deserialize_with = "unbounded")]
     #[cfg_attr(test, schemars(with = "Option<f64>"))]
     pub points: f64,
     pub scoring: Scoring,
-    /// Feedback shows nothing of its cases but their verdicts.
+    /// Feedback shows nothing of a hidden group's cases but their verdicts.
     pub hidden: bool,
-    /// Indexes of the groups that must be passed in full, directly or through one another.
+    /// The groups at these indexes must be passed in full, directly or through one another.
     pub requires: Vec<usize>,
-    /// Indexes of its cases among those that were selected.
+    /// The members are indexes into the selected cases.
     #[cfg_attr(test, schemars(with = "Vec<usize>"))]
     pub members: Vec<CaseId>,
-    /// How many cases it has in the whole suite.
+    /// The size counts the group's cases in the whole suite.
     pub size: usize,
     /// A package's groups are a tree, whose root comes last and has no result of its own in a run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -73,21 +73,21 @@ impl Group {
     }
 }
 
-/// How a package's group gets its result from those of its parts: its cases, and the groups inside it.
+/// A grading says how a package's group gets its result from its cases and from the groups inside it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Grading {
     pub parent: Option<usize>,
-    /// The points of an accepted case, unless the checker gives others.
+    /// An accepted case earns these points, unless the checker gives others.
     pub accept: f64,
     pub reject: f64,
     /// The parts after the first that fails do not count.
     pub stops: bool,
-    /// Those of the format's default grader, or of the package's own.
+    /// The flags are for the format's default grader, or for the package's own.
     pub flags: Vec<String>,
-    /// The least and the most that it may earn.
+    /// The range is the least and the most that the group may earn.
     pub range: [Option<f64>; 2],
-    /// It earns nothing unless it is accepted, as the root of a legacy package does.
+    /// The group earns nothing unless it is accepted, like the root of a legacy package.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub must_be_accepted: bool,
 }

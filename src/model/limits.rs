@@ -9,16 +9,15 @@ use super::{deserialize_as_typed, millis};
 
 pub const MIB: u64 = 1 << 20;
 
-/// What a strategy may use on one case.
+/// The limits say what a strategy may use on one case.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(into = "LimitsRecord", try_from = "LimitsRecord")]
 pub struct Limits {
-    /// CPU time.
     pub time: Duration,
-    /// Resident memory of the whole process tree, in bytes.
+    /// The memory limit counts the resident bytes of the whole process tree.
     pub memory: u64,
-    /// Standard output in bytes. Unless it is given, it follows the answer's size.
+    /// Unless it is given in bytes, the output limit follows the answer's size.
     pub output: Option<u64>,
 }
 
@@ -33,8 +32,8 @@ impl Limits {
         self.time * 2 + Duration::from_secs(1)
     }
 
-    /// The CPU time at which a run is stopped. It lies past the limit so that a near miss, which
-    /// busy neighbours can cause, can be told from a run that would never have fitted.
+    /// A run is stopped somewhat past its time limit, so that a near miss, which a busy machine can cause, can be told from a
+    /// run that would never have fitted.
     pub fn cutoff(&self) -> Duration {
         self.time.mul_f64(1.5)
     }
@@ -50,7 +49,7 @@ struct LimitsRecord {
     cpu_ms: f64,
     wall_ms: f64,
     memory_kib: u64,
-    /// `null` where it follows the answer's size.
+    /// The output limit is `null` where it follows the answer's size.
     output_bytes: Option<u64>,
 }
 
@@ -70,7 +69,7 @@ impl TryFrom<LimitsRecord> for Limits {
     }
 }
 
-/// A time as people write it. A bare number means seconds.
+/// A time is read as people write it. A bare number means seconds.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Time(pub Duration);
 
@@ -97,7 +96,7 @@ impl fmt::Display for Time {
     }
 }
 
-/// A size as people write it. A bare number means MiB.
+/// A size is read as people write it. A bare number means MiB.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Size(pub u64);
 
@@ -117,7 +116,7 @@ impl FromStr for Size {
     }
 }
 
-/// Exact, so that what is shown can be typed back.
+/// A size is shown exactly, so that it can be typed back.
 impl fmt::Display for Size {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let units = [(MIB << 10, "GiB"), (MIB, "MiB"), (1 << 10, "KiB")];

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-/// About a year: far past any limit, and small enough that no sum of times overflows.
+/// A year is far past any limit, and small enough that no sum of times overflows.
 const MOST: f64 = 3e10;
 
 pub fn millis(time: Duration) -> f64 {

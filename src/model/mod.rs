@@ -55,10 +55,10 @@ pub use verdict::Verdict;
 pub use words::{Words, as_typed, choose, did_you_mean, first_few};
 pub(crate) use words::{deserialize_as_typed, serde_as_text};
 
-/// Asked often by long work, which gives up once it answers true.
+/// Long work calls this often, and gives up once it returns true.
 pub type Stop<'a> = &'a (dyn Fn() -> bool + Sync);
 
-/// Told now and then, in a few words, how long work is going.
+/// Long work calls this now and then, with a few words on how it is going.
 pub type Status<'a> = &'a (dyn Fn(String) + Sync);
 
 /// JSON has no infinity, and writes it as `null`.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
-/// The bytes as text, with `\xNN` for each one that is not UTF-8, so that different bytes look different.
+/// Writes `\xNN` for each byte that is not UTF-8, so that different bytes look different.
 pub fn readable(bytes: &[u8]) -> Cow<'_, str> {
     if let Ok(text) = str::from_utf8(bytes) {
         return text.into();
@@ -18,7 +18,7 @@ pub fn readable(bytes: &[u8]) -> Cow<'_, str> {
     text.into()
 }
 
-/// One line of text with control characters, and those that hide or reorder text, spelled out.
+/// Makes one line of a text, spelling out control characters and those that hide or reorder text.
 pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {
@@ -35,7 +35,6 @@ pub fn printable(text: &str) -> String {
     shown
 }
 
-/// Any bytes as one printable line.
 pub fn escaped(bytes: &[u8]) -> String {
     printable(&readable(bytes))
 }

@@ -1,5 +1,5 @@
-//! What a judging found. These types are the JSON report, field for field, and their comments are
-//! the descriptions in its schema. A field that was added after the first release has a default.
+//! The JSON report. The comments on these types are the descriptions in its schema, and a field that was added after the first
+//! release has a default.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,38 +11,37 @@ use super::{
     Validation, Verdict, millis, unbounded,
 };
 
-/// The report of one docket command.
-#[derive(Debug, Serialize, Deserialize)]
+/// A report holds what one docket command found.
+#[derive(Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Report {
     #[cfg_attr(test, schemars(extend("const" = 1)))]
     pub format: u32,
     #[serde(default)]
     pub command: ReportKind,
-    /// False when docket was interrupted.
+    /// A report is not complete if docket was interrupted.
     pub complete: bool,
     #[serde(default)]
     pub isolation: Isolation,
-    /// What a reader should know that is no case's verdict.
+    /// The notes say what a reader should know that is no case's verdict.
     #[serde(default)]
     #[cfg_attr(test, schemars(with = "Vec<String>"))]
     pub notes: Vec<Note>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub suite: Option<SuiteRecord>,
-    /// Each has the same cases, in the same order.
+    /// Each run has the same cases, in the same order.
     pub runs: Vec<Run>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub comparison: Option<Comparison>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stress: Option<Stress>,
-    /// From `validate`, with the errors first.
+    /// `validate` lists its findings with the errors first.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub findings: Option<Vec<Finding>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub validation: Option<Validation>,
 }
 
-/// What a whole command comes to.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Outcome {
     Success,
@@ -55,19 +54,7 @@ impl Report {
     pub const FORMAT: u32 = 1;
 
     pub fn new(runs: Vec<Run>, complete: bool, isolation: Isolation, notes: Vec<Note>) -> Self {
-        Self {
-            format: Self::FORMAT,
-            command: ReportKind::Run,
-            complete,
-            isolation,
-            notes,
-            suite: None,
-            runs,
-            comparison: None,
-            stress: None,
-            findings: None,
-            validation: None,
-        }
+        Self { format: Self::FORMAT, complete, isolation, notes, runs, ..Self::default() }
     }
 
     pub fn verdict(&self) -> Verdict {
@@ -104,7 +91,7 @@ impl Report {
     }
 }
 
-/// The command that made the report.
+/// This command made the report.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Purpose"))]
 #[serde(rename_all = "lowercase")]
@@ -117,7 +104,7 @@ pub enum ReportKind {
     Validate,
 }
 
-/// How programs and their compilers were confined.
+/// The isolation says how programs and their compilers were confined.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Isolation {
@@ -125,46 +112,46 @@ pub struct Isolation {
     pub mechanisms: Vec<String>,
 }
 
-/// What was judged, so that two reports can be told to be of the same suite.
+/// The record says what was judged, so that two reports can be told to be of the same suite.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct SuiteRecord {
-    /// Of the names and the files of the cases, in all the shards together.
+    /// The digest covers the names and the files of the cases, in all the shards together.
     pub digest: Digest,
-    /// Of the way in which outputs were checked.
+    /// The check digest covers the way in which outputs were checked.
     pub check_digest: Digest,
-    /// `K/N`, if only one part of the suite was judged.
+    /// The shard is `K/N` if only one part of the suite was judged.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[cfg_attr(test, schemars(with = "Option<String>"))]
     pub shard: Option<Shard>,
-    /// How many cases there are, in all the shards together.
+    /// The count includes the cases of all the shards.
     pub cases: usize,
-    /// Of the files of each case that the runs list. `null` where they were not read.
+    /// Each case that the runs list has a digest of its files, or `null` if they were not read.
     pub case_digests: Vec<Option<Digest>>,
     pub groups: Vec<Group>,
-    /// The cases that a package keeps from those who submit.
+    /// A package hides these cases from those who submit.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub hidden: Vec<Arc<str>>,
 }
 
-/// One strategy, or one submission, on every case.
+/// A run is one strategy, or one submission, on every case.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Run {
     pub name: String,
-    /// Under `grade`, the files and folders that were handed in.
+    /// Under `grade`, these files and folders were submitted.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub entries: Vec<String>,
-    /// Under `grade`, what was chosen in reading them, and what is likely to be wrong. The student is told these too.
+    /// Under `grade`, the notes say how the entries were read and what is likely to be wrong. The student sees them too.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
-    /// Of the source, if docket built it.
+    /// A source has a digest if docket built it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source_digest: Option<Digest>,
     pub verdict: Verdict,
     #[serde(flatten)]
     pub score: Score,
-    /// After the allowances for the language and for sanitizers.
+    /// The limits include the allowances for the language and for sanitizers.
     #[serde(default)]
     pub limits: Limits,
     pub cases: Vec<CaseResult>,
@@ -173,19 +160,11 @@ pub struct Run {
 impl Run {
     pub fn new(name: String, score: Score, limits: Limits, cases: Vec<CaseResult>) -> Self {
         let verdict = Verdict::overall(cases.iter().map(|case| case.verdict));
-        Self {
-            name,
-            entries: Vec::new(),
-            notes: Vec::new(),
-            source_digest: None,
-            verdict,
-            score,
-            limits,
-            cases,
-        }
+        let (entries, notes) = Default::default();
+        Self { name, entries, notes, source_digest: None, verdict, score, limits, cases }
     }
 
-    /// Whether its score is the solver's own doing: no case was left out, or could not be judged.
+    /// Whether the score is the solver's own doing: no case was left out, or could not be judged.
     pub fn is_conclusive(&self) -> bool {
         self.cases.iter().all(|case| case.verdict.is_conclusive())
     }
@@ -195,11 +174,11 @@ impl Run {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Score {
     pub score: f64,
-    /// 100, or the sum of the groups' points. `null` where a package has no best score.
+    /// The best score is 100 or the sum of the groups' points, or `null` where a package has none.
     #[serde(default = "hundred", deserialize_with = "unbounded")]
     #[cfg_attr(test, schemars(with = "Option<f64>"))]
     pub max_score: f64,
-    /// The verdict that a scored package gives the whole, which may be `AC` although cases failed.
+    /// A scored package gives the whole run this verdict, which may be `AC` although cases failed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub graded: Option<Verdict>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -222,12 +201,12 @@ pub struct GroupResult {
     pub scoring: Scoring,
     pub accepted: usize,
     pub cases: usize,
-    /// The groups that it requires and that were not passed.
+    /// These required groups were not passed.
     pub unmet: Vec<String>,
 }
 
 impl GroupResult {
-    /// Before it is scored.
+    /// Counts a group's verdicts, before it is scored.
     pub fn unearned(group: &Group, cases: &[CaseResult]) -> Self {
         let verdicts = group.members.iter().map(|&index| cases[index].verdict);
         let unselected = (group.members.len() < group.size).then_some(Verdict::Skipped);
@@ -244,14 +223,14 @@ impl GroupResult {
     }
 }
 
-/// One strategy on one case. A figure that was not measured is `null`.
+/// A result is one strategy on one case. A figure that was not measured is `null`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[cfg_attr(test, schemars(extend("required" = ["name", "verdict", "cpu_ms", "wall_ms", "memory_kib", "message"])))]
 pub struct CaseResult {
     pub name: Arc<str>,
     pub verdict: Verdict,
-    /// From 0 to 1.
+    /// The score is from 0 to 1.
     #[serde(default)]
     pub score: f64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -274,17 +253,17 @@ pub struct CaseResult {
     pub excerpts: Option<Box<Excerpts>>,
 }
 
-/// What a checker or a comparison said beside its verdict.
+/// A checker or a comparison said this beside its verdict.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Remarks"))]
 pub struct CheckerFeedback {
-    /// The case's score, where that has no fixed scale.
+    /// The points are the case's score, where that has no fixed scale.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub points: Option<f64>,
-    /// What feedback shows in place of the message, which is for the judges.
+    /// Feedback shows this in place of the message, which is for the judges.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub team_message: Option<String>,
-    /// Those of the texts that `submissions.yaml` looks for which were in `judgemessage.txt`.
+    /// These expected messages were in the checker's message to the judges.
     #[serde(skip)]
     pub found: Vec<String>,
 }

@@ -5,7 +5,7 @@ use super::serde_as_text;
 
 const MAX_SHARDS: usize = 10_000;
 
-/// `K/N`: the K-th of N parts of a suite, counted from 1. Cases are dealt to the parts in turn.
+/// The shard `K/N` is the K-th of N parts of a suite, counted from 1. Cases are dealt to the parts in turn.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Shard {
     pub part: usize,
@@ -17,7 +17,7 @@ impl Shard {
         index % self.of == self.part - 1
     }
 
-    /// Where this shard's case at `index` is among those of all the shards.
+    /// Returns the place of this shard's case at `index` among the cases of all the shards.
     pub fn place_of(self, index: usize) -> usize {
         index * self.of + self.part - 1
     }

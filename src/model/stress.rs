@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-/// What `stress` tried. The report's one run has one case, which stands for all of it.
+/// This records what `stress` tried. The report's one run has one case, which stands for all of it.
 #[derive(Debug, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Stress {
@@ -8,7 +8,6 @@ pub struct Stress {
     /// Each later input's seed is one more.
     pub first_seed: u64,
     pub inputs: u64,
-    /// The input on which something failed.
     pub counterexample: Option<Counterexample>,
 }
 
@@ -17,13 +16,13 @@ pub struct Stress {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Counterexample {
     pub seed: u64,
-    /// The input's size as the generator printed it, and after shrinking.
+    /// The two sizes are the input's as the generator printed it, and after shrinking.
     pub generated_bytes: u64,
     pub bytes: u64,
     pub input: String,
-    /// The reference's output.
+    /// The answer is the reference's output.
     pub answer: Option<String>,
     pub output: Option<String>,
-    /// The input's path, under `--save`.
+    /// Under `--save`, the input was written to this path.
     pub saved: Option<String>,
 }

@@ -5,14 +5,13 @@ use serde::{Deserialize, Serialize};
 
 use super::{Report, Verdict};
 
-/// Something that is wrong with a suite, or weak in it.
+/// A finding is something wrong with a suite, or weak in it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Finding {
     pub code: Code,
     pub severity: Severity,
     pub cases: Vec<Arc<str>>,
-    /// The cause.
     pub message: String,
     #[serde(default, rename = "mend")]
     pub fix: String,
@@ -24,7 +23,7 @@ impl Finding {
     }
 }
 
-/// A kind of finding, and the check that looks for it. The errors come first.
+/// A code names a kind of finding, and the check that looks for it. The errors come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
@@ -50,7 +49,7 @@ pub enum Code {
 }
 
 impl Code {
-    /// Apart from those that only a package can have.
+    /// This list leaves out the codes that only a package can have.
     #[rustfmt::skip]
     pub const ALL: [Self; 16] = {
         use Code::*;
@@ -86,7 +85,7 @@ impl fmt::Display for Severity {
     }
 }
 
-/// What `validate` did and did not look at.
+/// A validation records what `validate` did and did not look at.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Validation {
@@ -95,18 +94,18 @@ pub struct Validation {
     pub cases: usize,
     pub checked: Vec<Code>,
     pub not_run: Vec<NotRun>,
-    /// The verdict that each run should get.
+    /// Each run should get the verdict at its place in this list.
     pub expected: Vec<Verdict>,
-    /// The same in a package's words, since it may allow several.
+    /// These give the expected verdicts in a package's words, since it may allow several.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub expectations: Vec<String>,
     /// These cases are at fault themselves, so they count neither for nor against a strategy or a mutant.
     pub unusable: Vec<Arc<str>>,
     pub mutation: Option<Mutation>,
-    /// Why a mutation that was asked for was refused or given up, or a contest could not be validated whole.
+    /// This says why a mutation was refused or given up, or why a contest could not be validated whole.
     #[serde(rename = "trouble")]
     pub error: Option<String>,
-    /// For a folder of packages. The runs are then in the problems' own reports.
+    /// A folder of packages lists its problems here, and their own reports have the runs.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub problems: Vec<ContestProblem>,
 }
@@ -121,7 +120,7 @@ impl Validation {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ContestProblem {
     pub name: String,
-    /// `null` if the package was refused.
+    /// The report is `null` if the package was refused.
     pub report: Option<Report>,
 }
 
@@ -139,7 +138,7 @@ pub struct Mutation {
     pub sandbox: bool,
     pub killed: usize,
     pub survived: usize,
-    /// These two are not counted.
+    /// Mutants that do not compile, or that give the same code, count as neither killed nor survived.
     pub not_compiled: usize,
     pub same_code: usize,
     pub strengthening: Option<Strengthening>,
@@ -148,17 +147,17 @@ pub struct Mutation {
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Strengthening {
-    /// How many were generated.
+    /// This many inputs were generated.
     pub inputs: u64,
-    /// The paths of the new cases' inputs.
+    /// The new cases' inputs were written to these paths.
     pub written: Vec<String>,
-    /// How many survivors they kill.
+    /// The new cases kill this many survivors.
     pub killed: usize,
-    /// The survivors that nothing killed.
+    /// No generated input killed these survivors.
     pub possibly_equivalent: Vec<String>,
 }
 
-/// An extreme of a problem's inputs, and whether one input reaches it.
+/// A bound is an extreme of a problem's inputs.
 pub struct Bound {
     pub name: String,
     pub is_reached: bool,

@@ -2,42 +2,42 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// What became of one case, or of a whole run. It displays as its code, such as `AC`.
+/// A verdict says what became of one case, or of a whole run. It displays as its code, such as `AC`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum Verdict {
-    /// Accepted.
+    /// The output was accepted.
     #[serde(rename = "AC")]
     Accepted,
-    /// Partial credit from a checker.
+    /// A checker gave partial credit.
     #[serde(rename = "PC")]
     PartialCredit,
-    /// A wrong answer.
+    /// The output was wrong.
     #[serde(rename = "WA")]
     WrongAnswer,
-    /// Over the time limit.
+    /// The solver passed the time limit.
     #[serde(rename = "TLE")]
     TimeLimit,
-    /// Over the memory limit.
+    /// The solver passed the memory limit.
     #[serde(rename = "MLE")]
     MemoryLimit,
-    /// Over the output limit.
+    /// The solver passed the output limit.
     #[serde(rename = "OLE")]
     OutputLimit,
-    /// A signal, a non-zero exit or a panic.
+    /// The solver died of a signal, exited with a code other than 0, or panicked.
     #[serde(rename = "RE")]
     RuntimeError,
-    /// It did not compile.
+    /// The solver did not compile.
     #[serde(rename = "CE")]
     CompileError,
     /// Nothing was submitted for this case.
     #[serde(rename = "MISS")]
     Missing,
-    /// Not the solver's fault: a broken case, checker, toolchain or machine.
+    /// A case, a checker, a toolchain or the machine failed, through no fault of the solver's.
     #[serde(rename = "JE")]
     JudgeError,
-    /// Not run.
+    /// The case was not run.
     #[serde(rename = "SKIP")]
     Skipped,
 }
@@ -47,7 +47,7 @@ impl Verdict {
         !matches!(self, Self::Accepted | Self::Skipped)
     }
 
-    /// Whether it says something about the solver.
+    /// Whether the verdict says something about the solver.
     pub(crate) fn is_conclusive(self) -> bool {
         !matches!(self, Self::JudgeError | Self::Skipped)
     }
@@ -68,7 +68,7 @@ impl Verdict {
         }
     }
 
-    /// The verdict of a run whose cases, in order, got these.
+    /// Returns the verdict of a run whose cases, in order, got these.
     pub(crate) fn overall(cases: impl Iterator<Item = Self> + Clone) -> Self {
         let first = |wanted: fn(&Self) -> bool| cases.clone().find(wanted);
         first(|verdict| *verdict == Self::JudgeError)

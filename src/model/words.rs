@@ -58,7 +58,7 @@ pub fn as_typed<'de, T: FromStr<Err = String>, D: Deserializer<'de>>(deserialize
     deserializer.deserialize_any(Visitor(PhantomData))
 }
 
-/// A command line, split as a shell would split it. No shell ever runs it.
+/// Words are a command line, split as a shell would split it. No shell ever runs it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Words(pub Vec<String>);
 
@@ -80,7 +80,7 @@ impl fmt::Display for Words {
 
 serde_as_text!(Words);
 
-/// The choice that a word names, in any letter case. `what` is such as "a protocol".
+/// Finds the choice that a word names, in any letter case. `what` is a phrase such as "a protocol".
 pub fn choose<T: Copy>(word: &str, what: &str, choices: &[(&str, T)]) -> Result<T, String> {
     let found = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(word)).map(|&(_, choice)| choice);
     found.ok_or_else(|| {
@@ -99,7 +99,7 @@ pub fn did_you_mean<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) ->
     }
 }
 
-/// The first few of a list that may be very long, and how many more there are.
+/// Lists the first few items of a list that may be very long, and says how many more there are.
 pub fn first_few(items: impl ExactSizeIterator<Item = impl AsRef<str>>) -> String {
     let more = items.len().saturating_sub(3);
     let first = items.take(3).map(|item| item.as_ref().to_owned()).collect::<Vec<_>>().join(", ");

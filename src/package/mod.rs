@@ -47,7 +47,7 @@ pub struct Location {
     pub name: String,
     /// This path is canonical.
     folder: PathBuf,
-    /// This is the path as the user gave it.
+    /// Messages show the path as the user gave it.
     pub shown: PathBuf,
     unpacked: Option<Arc<TempDir>>,
 }
@@ -98,13 +98,8 @@ impl Location {
             return Ok(Found::Suite);
         }
         let mut names: Vec<PathBuf> = entries.iter().map(|entry| entry.file_name().into()).collect();
-        names.extend(
-            fs::read_dir(self.folder.join("problems"))
-                .into_iter()
-                .flatten()
-                .flatten()
-                .map(|entry| Path::new("problems").join(entry.file_name())),
-        );
+        let nested = fs::read_dir(self.folder.join("problems")).into_iter().flatten().flatten();
+        names.extend(nested.map(|entry| Path::new("problems").join(entry.file_name())));
         names.retain(|name| !name.as_os_str().as_encoded_bytes().starts_with(b"."));
         names.order_by(|a, b| alphanumeric_sort::compare_path(a, b));
         let is_problem = |name: &&PathBuf| {
@@ -115,12 +110,8 @@ impl Location {
         };
         let location = |name: &PathBuf| {
             let folder = self.folder.join(name).canonicalize().ok()?;
-            Some(Self {
-                name: name.display().to_string(),
-                folder,
-                shown: self.shown.join(name),
-                ..self.clone()
-            })
+            let (shown, unpacked) = (self.shown.join(name), self.unpacked.clone());
+            Some(Self { name: name.display().to_string(), folder, shown, unpacked })
         };
         let problems: Vec<_> = names.iter().filter(is_problem).filter_map(location).collect();
         Ok(if problems.is_empty() { Found::Suite } else { Found::Contest(problems) })

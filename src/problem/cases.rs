@@ -14,7 +14,7 @@ use crate::model::{Group, Note, serde_as_text};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Cases {
-    /// This is the folder or the archive, as the user gave it.
+    /// The path is that of the folder or the archive, as the user gave it.
     pub path: PathBuf,
     pub layout: Layout,
     /// Without a list, the cases are searched for by their layout.
@@ -32,7 +32,7 @@ pub enum Layout {
     /// Any layout that docket knows will do.
     #[default]
     Known,
-    /// These are the patterns of inputs and of answers.
+    /// The first pattern matches inputs, and the second answers.
     Given([String; 2]),
 }
 
@@ -117,16 +117,16 @@ pub fn is_called(program: &Path, name: &str) -> bool {
     [program.file_name(), program.file_stem()].contains(&Some(name.as_ref()))
 }
 
-/// This says what the score that a checker writes to a file means for a case.
+/// The score that a checker writes to a file means one of these things.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum CheckerScore {
-    /// It is a number from 0 to 1.
+    /// The score is a number from 0 to 1.
     #[default]
     Share,
     Ignored,
     /// The case can only pass or fail, so a score is the checker's mistake.
     PassOrFail,
-    /// It is points up to these, or a share of them.
+    /// The score is points up to these, or a share of them.
     UpTo(f64),
     Unbounded {
         is_required: bool,

@@ -33,7 +33,7 @@ pub struct Check {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct CheckerArgument {
     pub word: String,
-    /// This is the canonical path of the file that the word names, if it names one.
+    /// If the word names a file, this is its canonical path.
     pub file: Option<PathBuf>,
 }
 

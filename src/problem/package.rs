@@ -69,7 +69,7 @@ pub enum ExampleKind {
 /// Conventions are what a package does to programs before they are built.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Conventions {
-    /// This is the package's folder, as a canonical path.
+    /// The path of the package's folder is canonical.
     pub folder: PathBuf,
     pub constants: Constants,
     pub programs: Vec<DeclaredProgram>,
@@ -95,7 +95,7 @@ impl Conventions {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct DeclaredProgram {
     pub path: PathBuf,
-    /// This is `None` for a folder with a `build` or a `run` script.
+    /// A folder with a `build` or a `run` script has no language.
     pub language: Option<String>,
     pub entry: Option<String>,
 }

@@ -17,29 +17,33 @@ pub fn run(
     stop: Stop<'_>,
 ) -> Result<Attempt, RunError> {
     let input = input.bytes().context("cannot read the input")?;
-    let (exit, output) = within_limits(limits, stop, |budget| (solver.solve)(&input, budget))?;
+    let Timed { exit, value: output } = within_limits(limits, stop, |budget| (solver.solve)(&input, budget))?;
     Ok(Attempt::in_process(exit, output, output_limit))
 }
 
-/// Times some work of a built-in problem. It gives no result if it passed a limit.
+pub struct Timed<T> {
+    pub exit: Exit,
+    /// Work that passed a limit has no value.
+    pub value: Option<T>,
+}
+
+/// Times some work of a built-in problem.
 pub fn within_limits<T>(
     limits: &Limits,
     stop: Stop<'_>,
     work: impl FnOnce(&mut Budget<'_>) -> Result<T, SolveError>,
-) -> Result<(Exit, Option<T>), RunError> {
+) -> Result<Timed<T>, RunError> {
     let (cutoff, started, cpu_before) = (limits.cutoff(), Instant::now(), thread_cpu_time());
     let result = work(&mut Budget::new(limits.memory, &|| stop() || thread_cpu_time() - cpu_before > cutoff));
     let (cpu, wall) = (thread_cpu_time() - cpu_before, started.elapsed());
     let (ending, value) = match result {
         Ok(value) => (Ending::Exited(0), Some(value)),
-        Err(SolveError::BadInput(cause)) => {
-            return Err(malformed(&cause));
-        }
+        Err(SolveError::BadInput(cause)) => return Err(malformed(&cause)),
         Err(SolveError::Stopped) if stop() => return Err(RunError::Stopped),
         Err(SolveError::Stopped) => (Ending::Exceeded(Resource::Cpu), None),
         Err(SolveError::OutOfMemory) => (Ending::Exceeded(Resource::Memory), None),
     };
-    Ok((Exit::timed(ending, cpu, wall), value))
+    Ok(Timed { exit: Exit::timed(ending, cpu, wall), value })
 }
 
 pub fn malformed(cause: &str) -> RunError {

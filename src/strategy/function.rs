@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Context;
 
-use super::{Attempt, within_limits};
+use super::{Attempt, Timed, within_limits};
 use crate::content::Content;
 use crate::model::{Limits, RunError, Stop};
 use crate::process::Ending;
@@ -24,7 +24,7 @@ impl Function {
         Self(Arc::new(move |input, limits, output_limit, stop| {
             let input = input.bytes().context("cannot read the input")?;
             let input = str::from_utf8(&input).context("the input is not UTF-8, which a function needs")?;
-            let (mut exit, outcome) =
+            let Timed { mut exit, value: outcome } =
                 within_limits(limits, stop, |_| Ok(catch_unwind(AssertUnwindSafe(|| solve(input)))))?;
             let output = outcome.transpose().unwrap_or_else(|panic| {
                 let message = panic

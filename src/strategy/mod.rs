@@ -17,14 +17,13 @@ use crate::process::{
     Argument, Bounds, Ending, Exit, FOLDER_BYTES, Finished, Job, Launchers, Resource, Stdio,
 };
 use crate::program::{Origin, Program};
-pub use built_in::{malformed, within_limits};
+pub use built_in::{Timed, malformed, within_limits};
 pub use function::Function;
 pub use outputs::Outputs;
 pub use solutions::Chosen;
 
 #[derive(Clone)]
 pub struct Strategy {
-    /// As the user gave it.
     pub name: String,
     pub kind: Kind,
 }
@@ -34,13 +33,13 @@ pub enum Kind {
     BuiltIn(Solver),
     Function(Function),
     Program(Origin),
-    /// Ready outputs, named after the cases.
+    /// The outputs are ready, in files that are named after the cases.
     Outputs(Arc<Bundle>),
-    /// A submission with nothing in it to run, and why.
+    /// The submission holds nothing to run.
     Unusable(BuildError),
 }
 
-/// A strategy that is ready to run.
+/// A runner is a strategy that is ready to run.
 pub enum Runner<'a> {
     BuiltIn(Solver, Limits),
     Function(&'a Function, Limits),
@@ -56,14 +55,14 @@ pub struct Allowance {
     pub output: u64,
     /// A program is stopped only after this many times its time limit.
     pub patience: f64,
-    /// This is added to the wall-clock limit.
+    /// The grace is added to the wall-clock limit.
     pub grace: Duration,
 }
 
 /// An attempt is what a strategy made of one input.
 pub struct Attempt {
     pub exit: Exit,
-    /// Otherwise the name of the file that it should have written.
+    /// The error is the name of the file that the strategy should have written.
     pub output: Result<Content, String>,
 }
 
@@ -108,7 +107,7 @@ impl Runner<'_> {
         self.program()?.source_digest
     }
 
-    /// What its runtime prints when it is refused memory.
+    /// Lists what the strategy's runtime prints when it is refused memory.
     pub fn out_of_memory(&self) -> &[String] {
         self.program().map_or(&[], |program| &program.out_of_memory)
     }
@@ -117,7 +116,7 @@ impl Runner<'_> {
         self.program().is_some_and(|program| program.is_sanitized)
     }
 
-    /// Its build does not hang on the time limit, so that can be settled afterwards.
+    /// A build does not depend on the time limit, so that can be derived afterwards.
     pub fn limits_mut(&mut self) -> &mut Limits {
         match self {
             Self::BuiltIn(_, limits) | Self::Function(_, limits) => limits,

@@ -9,9 +9,9 @@ use crate::model::{Digest, Failure, Limits, SharedSort, Verdict, first_few};
 use crate::suite::{CaseNames, Fit};
 
 pub struct Outputs<'a> {
-    /// For each case, the files that fit it best.
+    /// Each case has the files that fit it best.
     files: HashMap<&'a str, (Fit, Vec<&'a Entry>)>,
-    /// What to say of a case that has none.
+    /// A case without a file gets this message.
     absence: String,
     pub limits: Limits,
 }
@@ -52,7 +52,6 @@ impl<'a> Outputs<'a> {
         })
     }
 
-    /// The output for a case, or the verdict that it gets instead.
     pub fn open(&self, case: &Arc<str>, most: u64) -> Result<Content, Failure> {
         let Some((_, files)) = self.files.get(&**case) else {
             return Err(Verdict::Missing.because(&self.absence));
@@ -81,7 +80,7 @@ impl<'a> Outputs<'a> {
         Ok(output)
     }
 
-    /// Changes whenever a verdict could. `None` where a file is past `most` bytes, or cannot be read.
+    /// The digest changes whenever a verdict could. It is `None` where a file is past `most` bytes, or cannot be read.
     pub fn digest(&self, most: u64) -> Option<Digest> {
         let of_file = |file: &&Entry| Some((file.name.clone(), file.open(most).ok()?.digest().ok()?));
         let files =

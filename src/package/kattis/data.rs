@@ -4,18 +4,20 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use walkdir::WalkDir;
 
 use super::group_file::{GroupFile, arguments};
 use super::problem_file::{ProblemFile, Version};
 use super::reader::{Entry, Reader};
-use crate::problem::{CaseSpec, Example, ExampleKind, ListedCase, MAX_WORKING_FILES, NamedFile, is_called};
+use crate::problem::{
+    Arguments, CaseSpec, Example, ExampleKind, ListedCase, MAX_WORKING_FILES, NamedFile, is_called,
+};
 
 const MAX_DEPTH: usize = 16;
 const MAX_FOLDERS: usize = 10_000;
 const GROUP_FILES: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
-/// What a case may have beside its input.
+/// A case may have these files beside its input.
 #[rustfmt::skip]
 const COMPANIONS: &[&str] = &[
     ".ans", ".out", ".yaml", ".files", ".in.statement", ".ans.statement", ".in.download", ".ans.download", ".desc", ".hint",
@@ -24,25 +26,24 @@ const COMPANIONS: &[&str] = &[
 
 #[derive(Default)]
 pub struct Data {
-    /// `data` itself comes first, and each folder before those inside it.
+    /// The folder `data` comes first, and each folder comes before those inside it.
     pub folders: Vec<Folder>,
-    /// In the order of judging.
     pub cases: Vec<ListedCase>,
     pub lone_answers: Vec<Arc<str>>,
     pub examples: Vec<Example>,
-    /// The folders outside the package that links lead into.
+    /// Links lead into these folders outside the package.
     pub linked: BTreeSet<PathBuf>,
 }
 
 pub struct Folder {
-    /// Relative to `data`.
+    /// The name is relative to `data`.
     pub name: String,
     pub parent: Option<usize>,
-    /// With what it inherits.
+    /// The settings include those that the folder inherits.
     pub settings: GroupFile,
     pub has_file: bool,
     pub is_sample: bool,
-    /// Those inside it at any depth.
+    /// The range covers the cases at any depth inside the folder.
     pub cases: std::ops::Range<usize>,
 }
 
@@ -50,7 +51,7 @@ struct Walk<'a, 'r> {
     reader: &'a mut Reader<'r>,
     problem: &'a ProblemFile,
     data: Data,
-    /// `None` among the cases to judge.
+    /// This is `None` while the walk is among the cases to judge.
     purpose: Option<ExampleKind>,
 }
 
@@ -92,34 +93,22 @@ impl Data {
         self.folders.iter().any(|folder| folder.is_sample && folder.cases.len() == self.cases.len())
     }
 
-    /// Sees that arguments which are for one validator reach it. To name an output validator is to choose it.
-    pub(super) fn address_arguments(
-        &mut self,
-        of_inputs: &[PathBuf],
-        of_outputs: &[PathBuf],
-    ) -> Result<(), String> {
+    /// Checks that arguments for one validator name a real one. Naming an output validator also chooses it.
+    pub fn address_arguments(&mut self, of_inputs: &[PathBuf], of_outputs: &[PathBuf]) -> anyhow::Result<()> {
         let is_among =
             |programs: &[PathBuf], name: &str| programs.iter().any(|program| is_called(program, name));
         let examples = self.examples.iter_mut().map(|example| (&example.name, &mut example.spec));
         for (name, spec) in self.cases.iter_mut().map(|case| (&case.name, &mut case.spec)).chain(examples) {
             let CaseSpec { checker_args, validator_args, only_checker, .. } = Arc::make_mut(spec);
-            for (arguments, programs, side) in
-                [(&*validator_args, of_inputs, "input"), (&*checker_args, of_outputs, "output")]
-            {
+            let sides = [(&*validator_args, of_inputs, "input"), (&*checker_args, of_outputs, "output")];
+            for (arguments, programs, side) in sides {
                 if let Some(unknown) = arguments.by_name.keys().find(|name| !is_among(programs, name)) {
-                    return Err(format!(
-                        "the settings of {name} name `{unknown}`, which is no {side} validator"
-                    ));
+                    bail!("the settings of {name} name `{unknown}`, which is no {side} validator");
                 }
             }
-            let named =
-                checker_args.for_all.pop_if(|last| of_outputs.len() > 1 && is_among(of_outputs, last));
-            *only_checker = named.or(checker_args
-                .by_name
-                .keys()
-                .next()
-                .filter(|_| checker_args.by_name.len() == 1)
-                .cloned());
+            let Arguments { for_all, by_name } = checker_args;
+            let named = for_all.pop_if(|last| of_outputs.len() > 1 && is_among(of_outputs, last));
+            *only_checker = named.or(by_name.keys().next().filter(|_| by_name.len() == 1).cloned());
         }
         Ok(())
     }
@@ -147,16 +136,9 @@ impl Walk<'_, '_> {
             Some(parent) => own.within(&self.data.folders[parent].settings),
             None => own,
         };
-        let (name, start) =
-            (path.strip_prefix("data/").unwrap_or_default().to_owned(), self.data.cases.len());
-        self.data.folders.push(Folder {
-            name,
-            parent,
-            settings,
-            has_file: file.is_some(),
-            is_sample,
-            cases: start..start,
-        });
+        let name = path.strip_prefix("data/").unwrap_or_default().to_owned();
+        let (cases, has_file) = (self.data.cases.len()..self.data.cases.len(), file.is_some());
+        self.data.folders.push(Folder { name, parent, settings, has_file, is_sample, cases });
         Ok(self.data.folders.len() - 1)
     }
 
@@ -181,10 +163,7 @@ impl Walk<'_, '_> {
                 path["data/".len()..].strip_suffix(".ans").filter(|_| self.purpose.is_none())
             {
                 self.data.lone_answers.push(case.into());
-            } else if !name.ends_with(".interaction")
-                && !name.ends_with(".statement")
-                && !name.ends_with(".download")
-            {
+            } else if ![".interaction", ".statement", ".download"].iter().any(|end| name.ends_with(end)) {
                 self.reader.stray_unless_generator(path, "belongs to no case");
             }
         }
@@ -200,18 +179,14 @@ impl Walk<'_, '_> {
         let folder = &mut self.data.folders[index];
         folder.cases.end = self.data.cases.len();
         if folder.cases.is_empty() && self.purpose.is_none() && !is_sample && parent != 0 {
-            let is_scored = self.problem.is_scoring && folder.has_file;
-            ensure!(
-                !is_scored,
-                "{} is a group without cases, so its points cannot be earned",
-                self.reader.shown(path)
-            );
+            let (is_scored, shown) = (self.problem.is_scoring && folder.has_file, self.reader.shown(path));
+            ensure!(!is_scored, "{shown} is a group without cases, so its points cannot be earned");
             self.reader.stray(path, "holds no cases");
         }
         Ok(())
     }
 
-    /// `stem` is its files' path without their extensions, and `has` says whether it has the file with one.
+    /// `stem` is the path of the case's files without their extensions, and `has` says which extensions exist.
     fn case(&mut self, stem: &str, folder: usize, has: &dyn Fn(&str) -> bool) -> anyhow::Result<()> {
         let Folder { settings, is_sample, .. } = &self.data.folders[folder];
         let own: GroupFile =
@@ -258,19 +233,16 @@ impl Walk<'_, '_> {
 
     fn files(&self, path: &str) -> anyhow::Result<Vec<NamedFile>> {
         let walk = WalkDir::new(self.reader.real(path)).min_depth(1).follow_links(true).sort_by_file_name();
-        let mut files = Vec::new();
+        let (mut files, shown) = (Vec::new(), self.reader.shown(path));
         for entry in walk.into_iter().filter_entry(|entry| !entry.is_hidden()) {
-            let entry = entry.with_context(|| format!("cannot read {}", self.reader.shown(path)))?;
+            let entry = entry.with_context(|| format!("cannot read {shown}"))?;
             if !entry.file_type().is_dir() {
-                files.push(NamedFile {
-                    name: entry.relative_path().display().to_string(),
-                    path: entry.into_path(),
-                });
+                let name = entry.relative_path().display().to_string();
+                files.push(NamedFile { name, path: entry.into_path() });
             }
             ensure!(
                 files.len() <= MAX_WORKING_FILES,
-                "{} holds more than the {MAX_WORKING_FILES} files that docket takes",
-                self.reader.shown(path)
+                "{shown} holds more than the {MAX_WORKING_FILES} files that docket takes"
             );
         }
         Ok(files)

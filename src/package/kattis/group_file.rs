@@ -42,7 +42,7 @@ pub struct GroupFile {
 }
 
 impl GroupFile {
-    /// With what it leaves out taken from the group around it.
+    /// Takes what this file leaves out from the group around it.
     pub fn within(self, outer: &Self) -> Self {
         let outer = outer.clone();
         Self {
@@ -104,10 +104,8 @@ pub fn arguments(flags: Option<&Flags>) -> Arguments {
             {
                 map = [(name.0.join(" "), map.remove("flags").unwrap_or_default())].into();
             }
-            Arguments {
-                by_name: map.into_iter().map(|(name, words)| (name, words.0)).collect(),
-                ..Arguments::default()
-            }
+            let by_name = map.into_iter().map(|(name, words)| (name, words.0)).collect();
+            Arguments { by_name, ..Arguments::default() }
         }
     }
 }

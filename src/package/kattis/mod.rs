@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{anyhow, bail, ensure};
+use anyhow::{bail, ensure};
 
 use super::{Format, Location};
 use crate::language::{Languages, PackageDefaults};
@@ -73,7 +73,7 @@ fn read(location: &Location) -> anyhow::Result<Problem> {
     let check = check(&mut reader, &file, &groups)?;
     let output_validators = Vec::from_iter(check.checkers.iter().chain(&check.interactor).cloned());
     data.address_arguments(&validators, &output_validators)
-        .map_err(|cause| anyhow!(reader.refusal(&cause)))?;
+        .map_err(|cause| cause.context(location.shown.display().to_string()))?;
     let solutions = submissions::read(&mut reader, &file, &data, &groups)?;
     reader.note_other_entries()?;
     let expected_messages = Vec::from_iter(

@@ -39,7 +39,7 @@ pub struct ProblemFile {
     pub validation_time: Duration,
     pub validation_memory: Option<u64>,
     pub validation_output: Option<u64>,
-    /// By docket's names. Empty if any will do.
+    /// The languages have docket's names. If there are none, any is allowed.
     pub languages: Vec<String>,
     pub constants: Constants,
     /// The oldest packages set these in `grading`. As in problemtools, they outrank each group's own.
@@ -84,7 +84,7 @@ enum Trait {
     Score,
 }
 
-/// The words of `type`, or of the legacy `validation`.
+/// Traits are the words of `type`, or of the legacy `validation`.
 #[derive(Default, Deserialize)]
 #[serde(try_from = "WordList")]
 struct Traits(Vec<Trait>);
@@ -105,13 +105,11 @@ from_words!(Traits, |words| {
         word => choose(word, "a kind of problem or of validation", &known),
     };
     let traits: Vec<Trait> = words.iter().map(read).collect::<Result<_, _>>()?;
-    match [[PassFail, Scoring], [Default, Custom]]
-        .iter()
-        .any(|pair| pair.iter().all(|one| traits.contains(one)))
-    {
-        true => Err(format!("`{}` contradicts itself", words.join(" "))),
-        false => Ok(Self(traits)),
+    let has_both = |pair: &[Trait; 2]| pair.iter().all(|one| traits.contains(one));
+    if [[PassFail, Scoring], [Default, Custom]].iter().any(has_both) {
+        return Err(format!("`{}` contradicts itself", words.join(" ")));
     }
+    Ok(Self(traits))
 });
 
 #[derive(Default, Deserialize)]
@@ -185,7 +183,7 @@ struct GradingTable {
     range: Option<Range>,
 }
 
-/// The oldest packages' `on_reject`, of which `worst_error` leaves the groups' own.
+/// The oldest packages set `on_reject` for every group, where `worst_error` leaves each group's own.
 #[derive(Deserialize)]
 #[serde(try_from = "WordList")]
 struct RejectPolicy(Option<OnReject>);
@@ -222,9 +220,8 @@ pub fn read(reader: &mut Reader<'_>) -> anyhow::Result<ProblemFile> {
         File::default()
     };
     let (shown, is_legacy) = (reader.shown("problem.yaml"), file.problem_format_version == Version::Legacy);
-    let (limits, is) = (file.limits.unwrap_or_default(), |wanted| {
-        file.kind.0.contains(&wanted) || file.validation.0.contains(&wanted)
-    });
+    let limits = file.limits.unwrap_or_default();
+    let is = |wanted| file.kind.0.contains(&wanted) || file.validation.0.contains(&wanted);
     let value = |given: Option<Positive>, default: f64| given.map_or(default, |given| given.0);
     let bytes = |mib: Positive| (mib.0 * MIB as f64) as u64;
     ensure!(
@@ -237,19 +234,17 @@ pub fn read(reader: &mut Reader<'_>) -> anyhow::Result<ProblemFile> {
         "{shown}: `validation_passes` must be a whole number from 2 to {MAX_PASSES}"
     );
     let multipliers = limits.time_multipliers.unwrap_or_default();
+    let (headroom, margin) = if is_legacy { (5.0, 2.0) } else { (2.0, 1.5) };
     let margins = Margins {
-        headroom: value(
-            multipliers.ac_to_time_limit.or(limits.time_multiplier),
-            if is_legacy { 5.0 } else { 2.0 },
-        )
-        .max(1.0),
-        margin: value(
-            multipliers.time_limit_to_tle.or(limits.time_safety_margin),
-            if is_legacy { 2.0 } else { 1.5 },
-        )
-        .max(1.0),
+        headroom: value(multipliers.ac_to_time_limit.or(limits.time_multiplier), headroom).max(1.0),
+        margin: value(multipliers.time_limit_to_tle.or(limits.time_safety_margin), margin).max(1.0),
         resolution: value(limits.time_resolution, 1.0),
     };
+    let time = match limits.time_limit {
+        Some(time) => Some(Duration::from_secs_f64(time.0)),
+        None => domjudge_time(reader)?,
+    };
+    let text = reader.text("problem.yaml").unwrap_or_default();
     let needs_validator = [Trait::Custom, Trait::Interactive, Trait::MultiPass].into_iter().any(is);
     let languages = file.languages.0.iter().filter(|_| file.languages.0 != ["all"]);
     let grading = file.grading.unwrap_or_default();
@@ -265,10 +260,7 @@ pub fn read(reader: &mut Reader<'_>) -> anyhow::Result<ProblemFile> {
         may_have_validator: needs_validator || !(is_legacy || is(Trait::Default)),
         gives_scores: is(Trait::Scoring) && (is(Trait::Score) || !is_legacy),
         validator_flags: file.validator_flags.0,
-        time: limits
-            .time_limit
-            .map(|time| Duration::from_secs_f64(time.0))
-            .map_or_else(|| domjudge_time(reader), |time| Ok(Some(time)))?,
+        time,
         memory: limits.memory.map_or(2048 * MIB, bytes),
         output: limits.output.map(bytes),
         most_code: limits.code.map(|kib| bytes(kib) / 1024),
@@ -277,10 +269,7 @@ pub fn read(reader: &mut Reader<'_>) -> anyhow::Result<ProblemFile> {
         validation_memory: limits.validation_memory.map(bytes),
         validation_output: limits.validation_output.map(bytes),
         languages: languages.map(|code| language_of_code(code).to_owned()).collect(),
-        constants: constants(
-            file.constants.unwrap_or_default(),
-            &reader.text("problem.yaml").unwrap_or_default(),
-        ),
+        constants: constants(file.constants.unwrap_or_default(), &text),
     })
 }
 

@@ -9,7 +9,7 @@ use super::reader::{Entry, Reader};
 use crate::content::Content;
 use crate::problem::{DeclaredProgram, asks_for_python2, is_case_file};
 
-/// The format's codes, and the extensions that tell each.
+/// Each of the format's language codes is told by these extensions.
 #[rustfmt::skip]
 const CODES: &[(&str, &str)] = &[
     ("c", "c"), ("cpp", "cc cpp cxx c++ C"), ("python3", "py py3"), ("python2", "py2"), ("java", "java"), ("kotlin", "kt"),
@@ -22,7 +22,6 @@ const CODES: &[(&str, &str)] = &[
     ("visualbasic", "vb"), ("zig", "zig"), ("checktestdata", "ctd"), ("viva", "viva"), ("bash", "sh"),
 ];
 
-/// docket's name for it.
 pub fn language_of_code(code: &str) -> &str {
     match code {
         "python3" | "python3numpy" => "python",
@@ -37,15 +36,13 @@ pub fn is_code(code: &str) -> bool {
     code == "octave" || CODES.iter().any(|(known, _)| language_of_code(known) == language_of_code(code))
 }
 
-/// Gives `None` for what is no program. A binary is never one: only its source can be trusted to be what it seems.
+/// Returns `None` for what is no program. A binary is never one: only a source can be trusted to be what it seems.
 pub fn identify(path: &Path) -> Option<DeclaredProgram> {
     if ["build", "run"].iter().any(|script| path.join(script).is_file()) {
         return Some(DeclaredProgram { path: path.into(), ..DeclaredProgram::default() });
     }
-    let walk = WalkDir::new(path)
-        .max_depth(8)
-        .into_iter()
-        .filter_entry(|entry| entry.depth() == 0 || !entry.is_hidden());
+    let is_visible = |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.is_hidden();
+    let walk = WalkDir::new(path).max_depth(8).into_iter().filter_entry(is_visible);
     let files = walk.flatten().map(walkdir::DirEntry::into_path).filter(|file| file.is_file()).take(10_000);
     let mut counts: BTreeMap<usize, usize> = BTreeMap::new();
     files
@@ -74,7 +71,7 @@ pub fn is_generator(path: &Path, is_among_cases: bool) -> bool {
     (is_among_cases || is_named_so) && is_code() && !holds_cases()
 }
 
-/// An index into [`CODES`].
+/// Returns an index into [`CODES`].
 fn code_of(file: &Path, is_alone: bool) -> Option<usize> {
     let start = || {
         Content::open(file).and_then(|content| Ok(content.slice(0, 200)?.into_owned())).unwrap_or_default()
@@ -91,7 +88,7 @@ fn code_of(file: &Path, is_alone: bool) -> Option<usize> {
     CODES.iter().position(|(_, known)| known.split(' ').any(|known| known == extension))
 }
 
-/// Those in the folder of one of these names. With `is_one`, the folder is itself the program.
+/// Lists the programs in the folder that has one of these names. With `is_one`, the folder is itself the program.
 pub fn find(reader: &mut Reader<'_>, names: &[&str], is_one: bool) -> anyhow::Result<Vec<PathBuf>> {
     let Some(folder) = reader.folder_named("", names)? else { return Ok(Vec::new()) };
     let entries = reader.entries(&folder)?;
@@ -113,25 +110,20 @@ pub fn find(reader: &mut Reader<'_>, names: &[&str], is_one: bool) -> anyhow::Re
         }
     }
     // The default validator must not stand in for one that is there and cannot be read.
-    anyhow::ensure!(
-        !(is_one
-            && found.is_empty()
-            && reader.strays.last().is_some_and(|stray| stray.path.starts_with(names[0]))),
-        "{} holds no source that docket can tell the language of",
-        reader.shown(names[0])
-    );
+    let has_stray = reader.strays.last().is_some_and(|stray| stray.path.starts_with(names[0]));
+    if is_one && found.is_empty() && has_stray {
+        anyhow::bail!("{} holds no source that docket can tell the language of", reader.shown(names[0]));
+    }
     Ok(found)
 }
 
 pub const NO_PROGRAM: &str = "is no source of a program, so it is not run";
 
-/// By docket's name for their language.
+/// Lists the folders of files to include, by docket's name for their language.
 pub fn included(reader: &mut Reader<'_>) -> anyhow::Result<BTreeMap<String, PathBuf>> {
     let Some(folder) = reader.folder_named("", &["include"])? else { return Ok(BTreeMap::new()) };
     let folders = reader.entries(&folder)?.into_iter().filter(|entry| entry.is_folder);
     // Reversed, so that `cpp` has the last word over `cppgmp`.
-    Ok(folders
-        .rev()
-        .map(|Entry { name, path, .. }| (language_of_code(&name).to_owned(), reader.real(&path)))
-        .collect())
+    let by_language = |entry: Entry| (language_of_code(&entry.name).to_owned(), reader.real(&entry.path));
+    Ok(folders.rev().map(by_language).collect())
 }

@@ -12,18 +12,18 @@ use crate::model::SharedSort;
 use crate::package::Location;
 use crate::problem::{Constants, DeclaredProgram};
 
-/// What a package may hold at its top that docket has no use for.
+/// A package may hold these at its top, and docket has no use for them.
 #[rustfmt::skip]
 const UNUSED: &[&str] = &[
     "problem_statement", "statement", "problem_slide", "solution", "attachments", "generators", "input_visualizer",
     "output_visualizer", "answer_validators", "include", "problem.yaml", "domjudge-problem.ini",
 ];
 
-/// Something in a package that docket passes over, or takes for what it was meant to be.
+/// A stray is something in a package that docket ignores, or takes for what it was meant to be.
 pub struct Stray {
     pub path: String,
     pub cause: String,
-    /// It may change a verdict, so every command tells of it.
+    /// A grave stray may change a verdict, so every command mentions it.
     pub is_grave: bool,
 }
 
@@ -35,7 +35,7 @@ impl std::fmt::Display for Stray {
 
 pub struct Entry {
     pub name: String,
-    /// Relative to the package.
+    /// The path is relative to the package.
     pub path: String,
     pub is_folder: bool,
 }
@@ -45,22 +45,16 @@ pub struct Reader<'a> {
     pub constants: Constants,
     pub programs: Vec<DeclaredProgram>,
     pub strays: Vec<Stray>,
-    /// What is wrong with the package, and does not keep a program from being judged on it.
+    /// These faults of the package do not keep a program from being judged on it.
     pub faults: Vec<String>,
-    /// The entries at the top that have been found a use.
+    /// The reader has found a use for these entries at the package's top.
     used: BTreeSet<String>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(location: &'a Location) -> Self {
-        Self {
-            location,
-            constants: Constants::default(),
-            programs: Vec::new(),
-            strays: Vec::new(),
-            faults: Vec::new(),
-            used: BTreeSet::new(),
-        }
+        let (constants, used) = Default::default();
+        Self { location, constants, programs: Vec::new(), strays: Vec::new(), faults: Vec::new(), used }
     }
 
     pub fn real(&self, path: &str) -> PathBuf {
@@ -90,7 +84,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// For what is used all the same.
+    /// Records a stray that is used all the same.
     pub fn oddity(&mut self, path: &str, cause: &str) {
         self.add(path, cause, false);
     }
@@ -101,7 +95,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// In the order of their bytes, without those that the format has a judge ignore.
+    /// Lists a folder in byte order, without the entries that the format has a judge ignore.
     pub fn entries(&mut self, folder: &str) -> anyhow::Result<Vec<Entry>> {
         let listed = fs::read_dir(self.real(folder)).and_then(Iterator::collect::<Result<Vec<_>, _>>);
         let mut entries = Vec::new();
@@ -124,7 +118,7 @@ impl<'a> Reader<'a> {
         Ok(entries)
     }
 
-    /// The path of the folder that has one of these names, or nearly.
+    /// Finds the folder that has one of these names, or nearly.
     pub fn folder_named(&mut self, around: &str, names: &[&str]) -> anyhow::Result<Option<String>> {
         let folders: Vec<Entry> = self.entries(around)?.into_iter().filter(|entry| entry.is_folder).collect();
         let exact = names.iter().find_map(|name| folders.iter().find(|folder| folder.name == *name));
@@ -139,10 +133,8 @@ impl<'a> Reader<'a> {
 
     pub fn note_other_entries(&mut self) -> anyhow::Result<()> {
         for Entry { name, is_folder, .. } in self.entries("")? {
-            if !self.used.contains(&name)
-                && !UNUSED.contains(&&*name)
-                && (is_folder || !name.starts_with("README"))
-            {
+            let is_known = self.used.contains(&name) || UNUSED.contains(&&*name);
+            if !is_known && (is_folder || !name.starts_with("README")) {
                 self.stray_unless_generator(&name, "is no part of a package");
             }
         }
@@ -150,7 +142,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// As the format would spell it.
+/// Spells a name as the format would.
 pub fn plain_name(name: &str) -> String {
     name.to_ascii_lowercase().replace('-', "_")
 }

@@ -17,12 +17,13 @@ const POINTS: [(&str, Scoring); 4] =
 struct Tree<'a> {
     data: &'a mut Data,
     problem: &'a ProblemFile,
-    /// Each group's folder. The root comes last.
+    reader: &'a Reader<'a>,
+    /// Each group has the index of its folder here. The root comes last.
     folders: Vec<usize>,
     groups: Vec<Group>,
 }
 
-/// Gives no groups for a problem that is only passed or failed.
+/// Returns no groups for a problem that is only passed or failed.
 pub fn plan(data: &mut Data, problem: &ProblemFile, reader: &mut Reader<'_>) -> anyhow::Result<Vec<Group>> {
     let having = |has: fn(&GroupFile) -> bool| {
         data.folders.iter().find(|folder| has(&folder.settings)).map(|folder| format!("data/{}", folder.name))
@@ -38,18 +39,12 @@ pub fn plan(data: &mut Data, problem: &ProblemFile, reader: &mut Reader<'_>) -> 
         _ => {}
     }
     let is_legacy = legacy.is_some() || (problem.version == Version::Legacy && current.is_none());
-    let mut tree = Tree::new(data, problem, is_legacy);
-    let planned = match (is_legacy, problem.is_scoring) {
-        (true, _) => tree.as_legacy(),
-        (false, true) => tree.as_current(tree.groups.len() - 1, 0.0, false),
-        (false, false) => Ok(()),
-    };
-    planned.map_err(|(group, cause)| {
-        anyhow::anyhow!(
-            "{}: {cause}",
-            reader.shown(format!("data/{}", tree.folder(group).name).trim_end_matches('/'))
-        )
-    })?;
+    let mut tree = Tree::new(data, problem, reader, is_legacy);
+    if is_legacy {
+        tree.as_legacy()?;
+    } else if problem.is_scoring {
+        tree.as_current(tree.groups.len() - 1, 0.0, false)?;
+    }
     let Tree { groups, data, .. } = tree;
     if !problem.is_scoring {
         data.cases
@@ -67,17 +62,14 @@ pub fn plan(data: &mut Data, problem: &ProblemFile, reader: &mut Reader<'_>) -> 
     Ok(if is_needed { groups } else { Vec::new() })
 }
 
-/// Whether one failure in it is sure to fail it.
+/// Whether one failure in a group is sure to fail it.
 fn is_strict(group: &Group) -> bool {
     group.scoring != Scoring::Custom
         && !group.grading.iter().any(|grading| Grading::LENIENT_FLAGS.iter().any(|flag| grading.has(flag)))
 }
 
-/// The group that is at fault, and why.
-type Fault = (usize, String);
-
 impl<'a> Tree<'a> {
-    fn new(data: &'a mut Data, problem: &'a ProblemFile, is_legacy: bool) -> Self {
+    fn new(data: &'a mut Data, problem: &'a ProblemFile, reader: &'a Reader<'a>, is_legacy: bool) -> Self {
         let is_group = |folder: &Folder| {
             let is_marked = !folder.is_sample && (folder.has_file || problem.version != Version::Current);
             !folder.cases.is_empty() && (is_legacy || folder.parent == Some(0) || is_marked)
@@ -97,18 +89,25 @@ impl<'a> Tree<'a> {
             }
         };
         let groups = folders.iter().map(group).collect();
-        Self { data, problem, folders, groups }
+        Self { data, problem, reader, folders, groups }
     }
 
     fn folder(&self, group: usize) -> &Folder {
         &self.data.folders[self.folders[group]]
     }
 
+    fn fault<T>(&self, group: usize, cause: &str) -> anyhow::Result<T> {
+        bail!(
+            "{}: {cause}",
+            self.reader.shown(format!("data/{}", self.folder(group).name).trim_end_matches('/'))
+        )
+    }
+
     fn inner(&self, group: usize) -> Vec<usize> {
         (0..self.groups.len()).filter(|&other| self.groups[other].parent() == Some(group)).collect()
     }
 
-    /// Those that are in none of its groups.
+    /// Lists a group's cases that are in none of its inner groups.
     fn own_cases(&self, group: usize) -> Vec<usize> {
         let inner = self.inner(group);
         self.folder(group)
@@ -118,7 +117,7 @@ impl<'a> Tree<'a> {
             .collect()
     }
 
-    fn as_legacy(&mut self) -> Result<(), Fault> {
+    fn as_legacy(&mut self) -> anyhow::Result<()> {
         for index in 0..self.groups.len() {
             let file = self.folder(index).settings.clone();
             let grading = Grading {
@@ -142,13 +141,9 @@ impl<'a> Tree<'a> {
                     .chain(Grading::LENIENT_FLAGS);
                 if let Some(flag) = grading.flags.iter().find(|flag| known.clone().all(|name| name != *flag))
                 {
-                    return Err((
-                        index,
-                        format!(
-                            "`{flag}` is not a flag of the default grader; {}",
-                            did_you_mean(flag, known)
-                        ),
-                    ));
+                    let fix = did_you_mean(flag, known);
+                    return self
+                        .fault(index, &format!("`{flag}` is not a flag of the default grader; {fix}"));
                 }
                 grading.last_of(&POINTS).unwrap_or(Scoring::Sum)
             };
@@ -157,7 +152,7 @@ impl<'a> Tree<'a> {
         // A group's folder comes before those inside it.
         for index in (0..self.groups.len() - 1).rev().chain([self.groups.len() - 1]) {
             self.groups[index].points = self.best_of(index);
-            let worth = if self.problem.gives_scores {
+            let score = if self.problem.gives_scores {
                 CheckerScore::Unbounded { is_required: false }
             } else {
                 CheckerScore::PassOrFail
@@ -165,13 +160,13 @@ impl<'a> Tree<'a> {
             let ends = self.ended_by_a_failure_in(index);
             for case in self.own_cases(index) {
                 let spec = Arc::make_mut(&mut self.data.cases[case].spec);
-                (spec.checker_score, spec.ends) = (worth, ends.clone());
+                (spec.checker_score, spec.ends) = (score, ends.clone());
             }
         }
         Ok(())
     }
 
-    /// The top of its range, or else what passing every case earns, if that can be known.
+    /// Returns what passing every case of a group earns, or the top of its range if that is less or unknown.
     fn best_of(&self, index: usize) -> f64 {
         let (group, cases) = (&self.groups[index], self.own_cases(index).len());
         let Some(grading) = group.grading.as_ref().filter(|_| !self.problem.is_minimizing) else {
@@ -196,7 +191,7 @@ impl<'a> Tree<'a> {
         earned.min(grading.range[1].unwrap_or(f64::INFINITY))
     }
 
-    /// The start of the names of the cases that do not count after one of this group's own has failed.
+    /// Returns the prefix of the cases that do not count after one of this group's own has failed.
     fn ended_by_a_failure_in(&self, index: usize) -> Option<String> {
         let stops = |group: &usize| self.groups[*group].grading.as_ref().is_some_and(|grading| grading.stops);
         let outer = |&group: &usize| {
@@ -206,23 +201,23 @@ impl<'a> Tree<'a> {
         Some(format!("{}/", self.folder(outermost).name).trim_start_matches('/').to_owned())
     }
 
-    /// `share` is the most that it can earn unless it says otherwise. In `all_or_nothing`, only passing counts.
-    fn as_current(&mut self, index: usize, share: f64, all_or_nothing: bool) -> Result<(), Fault> {
-        let Folder { settings: file, is_sample, parent, .. } = self.folder(index);
-        let (file, is_sample, is_root, is_secret) =
-            (file.clone(), *is_sample, parent.is_none(), *parent == Some(0) && !is_sample);
-        let fault = |cause: &str| Err((index, cause.to_owned()));
+    /// `share` is the most that the group can earn unless it says otherwise. In `all_or_nothing`, only passing counts.
+    fn as_current(&mut self, index: usize, share: f64, all_or_nothing: bool) -> anyhow::Result<()> {
+        let folder = self.folder(index);
+        let (file, is_sample, is_root) = (folder.settings.clone(), folder.is_sample, folder.parent.is_none());
+        let is_secret = folder.parent == Some(0) && !is_sample;
         if (is_sample || is_root)
             && (file.max_score().is_some_and(|most| most > 0.0) || !file.required().is_empty())
         {
-            return fault("only data/secret and its groups can have a `max_score` or a `require_pass`");
+            return self
+                .fault(index, "only data/secret and its groups can have a `max_score` or a `require_pass`");
         }
         let most =
             if is_sample { 0.0 } else { file.max_score().unwrap_or(if is_secret { 100.0 } else { share }) };
         let scoring = file.aggregation().filter(|_| !is_root && !is_sample);
         let scoring = scoring.unwrap_or(if is_secret || is_root { Scoring::Sum } else { Scoring::All });
         if scoring == Scoring::All && most.is_infinite() {
-            return fault("a group that is passed or failed needs a `max_score`");
+            return self.fault(index, "a group that is passed or failed needs a `max_score`");
         }
         let (inner, cases) = (self.inner(index), self.own_cases(index));
         let given: Vec<f64> =
@@ -230,14 +225,14 @@ impl<'a> Tree<'a> {
         let all_or_nothing = all_or_nothing || scoring == Scoring::All;
         if self.problem.version == Version::Current && !is_root && !all_or_nothing {
             if !inner.is_empty() && !cases.is_empty() {
-                return fault(
+                return self.fault(index,
                     "it holds both groups and cases; give each folder a test_group.yaml, and move the rest into one",
                 );
             } else if let Some(&group) = inner
                 .iter()
                 .find(|&&group| most.is_finite() && self.folder(group).settings.max_score().is_none())
             {
-                return Err((group, "it needs a `max_score`, since the group around it has one".to_owned()));
+                return self.fault(group, "it needs a `max_score`, since the group around it has one");
             }
         }
         let share = match scoring {
@@ -273,13 +268,12 @@ impl<'a> Tree<'a> {
             ..Grading::default()
         };
         let group = &mut self.groups[index];
-        (group.points, group.scoring, group.requires, group.grading) =
-            (points, scoring, requires, Some(grading));
+        *group = Group { points, scoring, requires, grading: Some(grading), ..std::mem::take(group) };
         Ok(())
     }
 
-    /// The group of this name, and all that it requires in turn.
-    fn required(&self, index: usize, name: &str) -> Result<Vec<usize>, Fault> {
+    /// Lists the group of this name, and all that it requires in turn.
+    fn required(&self, index: usize, name: &str) -> anyhow::Result<Vec<usize>> {
         let earlier =
             || (0..index).filter(|&other| self.folder(other).cases.end <= self.folder(index).cases.start);
         let is_named =
@@ -290,7 +284,7 @@ impl<'a> Tree<'a> {
             None if name == "sample" => Ok(Vec::new()),
             None => {
                 let fix = did_you_mean(name, earlier().map(|other| &*self.groups[other].name));
-                Err((index, format!("`require_pass` names `{name}`, which is no earlier group; {fix}")))
+                self.fault(index, &format!("`require_pass` names `{name}`, which is no earlier group; {fix}"))
             }
         }
     }

@@ -12,18 +12,24 @@ use crate::model::Group;
 use crate::problem::VerdictClass::{self, Accepted, Crash, Slow, Wrong};
 use crate::problem::{DeclaredProgram, Expectation, PartialScore, Solution};
 
-/// A folder's name, what else people call it, the verdicts that it permits, and those of which it requires one.
-type Folder = (&'static str, &'static str, &'static [VerdictClass], &'static [VerdictClass]);
+/// A usual folder permits some verdicts, and requires one of some others.
+#[derive(Clone, Copy)]
+struct Folder {
+    name: &'static str,
+    aliases: &'static str,
+    permitted: &'static [VerdictClass],
+    required: &'static [VerdictClass],
+}
 
 #[rustfmt::skip]
 const FOLDERS: [Folder; 7] = [
-    ("accepted", "ac accept correct", &[Accepted], &[]),
-    ("partially_accepted", "partial partially_correct", &VerdictClass::ALL, &[]),
-    ("wrong_answer", "wa wrong wronganswer wrong_answers", &[Accepted, Wrong], &[Wrong]),
-    ("time_limit_exceeded", "tle timelimit time_limit timelimit_exceeded", &[Accepted, Slow], &[Slow]),
-    ("run_time_error", "rte re runtime_error run_error run_time_exception", &[Accepted, Crash], &[Crash]),
-    ("rejected", "", &VerdictClass::ALL, &[Wrong, Slow, Crash]),
-    ("brute_force", "bruteforce", &[Accepted, Slow, Crash], &[Slow, Crash]),
+    Folder { name: "accepted", aliases: "ac accept correct", permitted: &[Accepted], required: &[] },
+    Folder { name: "partially_accepted", aliases: "partial partially_correct", permitted: &VerdictClass::ALL, required: &[] },
+    Folder { name: "wrong_answer", aliases: "wa wrong wronganswer wrong_answers", permitted: &[Accepted, Wrong], required: &[Wrong] },
+    Folder { name: "time_limit_exceeded", aliases: "tle timelimit time_limit timelimit_exceeded", permitted: &[Accepted, Slow], required: &[Slow] },
+    Folder { name: "run_time_error", aliases: "rte re runtime_error run_error run_time_exception", permitted: &[Accepted, Crash], required: &[Crash] },
+    Folder { name: "rejected", aliases: "", permitted: &VerdictClass::ALL, required: &[Wrong, Slow, Crash] },
+    Folder { name: "brute_force", aliases: "bruteforce", permitted: &[Accepted, Slow, Crash], required: &[Slow, Crash] },
 ];
 
 pub fn read(
@@ -50,35 +56,30 @@ pub fn read(
                 reader.stray(&path, NO_PROGRAM);
                 continue;
             };
-            if let Some(language) = declared
-                .language
-                .as_ref()
-                .filter(|language| !problem.languages.is_empty() && !problem.languages.contains(language))
-            {
+            let is_barred =
+                |language: &&String| !problem.languages.is_empty() && !problem.languages.contains(language);
+            if let Some(language) = declared.language.as_ref().filter(is_barred) {
                 reader.stray(&path, &format!("is judged, although `languages` does not allow {language}"));
             }
             reader.programs.push(declared);
             let expectations = expectations(&folder.name, known, &ours, is_legacy);
             if expectations.is_empty() {
-                reader.stray(
-                    &folder.path,
-                    "is no folder that the format knows, so its submissions are not judged",
-                );
+                let cause = "is no folder that the format knows, so its submissions are not judged";
+                reader.stray(&folder.path, cause);
                 continue;
             }
             let overall = match known {
-                Some((.., &[only])) if is_legacy && expectations.len() == 1 => Some(only),
+                Some(Folder { required: &[only], .. }) if is_legacy && expectations.len() == 1 => Some(only),
                 _ => None,
             };
-            let is_partial = known.is_some_and(|(usual, ..)| usual == "partially_accepted");
+            let is_partial = known.is_some_and(|known| known.name == "partially_accepted");
             let partial = is_partial
                 .then(|| PartialScore { best: best_score(problem, groups), must_be_accepted: is_legacy });
             submissions.push(Solution { name, path: real, overall, expectations, partial });
         }
     }
-    for Section { glob, .. } in
-        rules.iter().filter(|rule| !names.iter().any(|name| matches_within(&rule.glob, name)))
-    {
+    let is_idle = |rule: &&Section| !names.iter().any(|name| matches_within(&rule.glob, name));
+    for Section { glob, .. } in rules.iter().filter(is_idle) {
         reader.stray(&format!("{file}: {}", glob.glob()), "matches no submission");
     }
     Ok(submissions)
@@ -88,30 +89,21 @@ fn known_folder(folder: &Entry, reader: &mut Reader<'_>) -> Option<Folder> {
     let name = plain_name(&folder.name);
     let known = FOLDERS
         .into_iter()
-        .find(|(usual, others, ..)| *usual == name || others.split(' ').any(|other| other == name))?;
-    if known.0 != folder.name {
-        reader.stray(&folder.path, &format!("is taken for {}", known.0));
+        .find(|known| known.name == name || known.aliases.split(' ').any(|alias| alias == name))?;
+    if known.name != folder.name {
+        reader.stray(&folder.path, &format!("is taken for {}", known.name));
     }
     Some(known)
 }
 
 /// A glob that names a language does not make a program of a binary that it happens to match.
 fn declared(path: &Path, rules: &[&Section]) -> Option<DeclaredProgram> {
-    let named = rules
-        .iter()
-        .find_map(|rule| rule.table.language.as_deref())
-        .map(|code| language_of_code(code).to_owned());
-    let found = identify(path).or_else(|| {
-        named
-            .as_ref()
-            .filter(|_| {
-                Content::open(path).and_then(|file| file.is_binary()).is_ok_and(|is_binary| !is_binary)
-            })
-            .map(|_| DeclaredProgram::default())
-    })?;
+    let named = rules.iter().find_map(|rule| rule.table.language.as_deref()).map(language_of_code);
+    let is_text = || Content::open(path).and_then(|file| file.is_binary()).is_ok_and(|is_binary| !is_binary);
+    let found = identify(path).or_else(|| (named.is_some() && is_text()).then(DeclaredProgram::default))?;
     Some(DeclaredProgram {
         path: path.into(),
-        language: named.or(found.language),
+        language: named.map(str::to_owned).or(found.language),
         entry: rules.iter().find_map(|rule| rule.table.entrypoint.clone()),
     })
 }
@@ -134,7 +126,7 @@ fn expectations(
     expectations
 }
 
-fn of_folder((name, _, permitted, required): Folder, own: Table, is_legacy: bool) -> Expectation {
+fn of_folder(Folder { name, permitted, required, .. }: Folder, own: Table, is_legacy: bool) -> Expectation {
     // The legacy version asks less of these two, and times only what is accepted.
     let permitted = match name {
         "time_limit_exceeded" if is_legacy => &[Accepted, Wrong, Slow],

@@ -18,11 +18,11 @@ use crate::model::{Group, choose};
 use crate::problem::VerdictClass::{self, Slow};
 use crate::problem::{Expectation, Subset};
 
-/// What is said of the submissions that one glob matches.
+/// A section says what is expected of the submissions that one glob matches.
 pub struct Section {
     pub glob: GlobMatcher,
     pub table: Table,
-    /// Those on only some of the cases.
+    /// These expectations cover only some of the cases.
     pub parts: Vec<Expectation>,
 }
 
@@ -91,7 +91,7 @@ pub struct Table {
     score: Option<Range>,
     message: Option<String>,
     use_for_time_limit: Option<TimeUse>,
-    /// By a glob of cases.
+    /// Each part has a glob of cases.
     parts: Vec<(String, Table)>,
 }
 
@@ -142,7 +142,7 @@ impl<'de> Visitor<'de> for Table {
 }
 
 impl Table {
-    /// With these verdicts, unless it gives its own.
+    /// Takes these verdicts, unless the table gives its own.
     pub fn or(self, permitted: &[VerdictClass], required: &[VerdictClass]) -> Self {
         Self {
             permitted: self.permitted.or(Some(permitted.into())),

@@ -40,7 +40,7 @@ impl Reader<'_> {
     }
 }
 
-/// A scalar, a list or a map. Unlike an untagged enum, it keeps the place and the cause of a mistake inside it.
+/// A loose value is a scalar, a list or a map. Unlike an untagged enum, it keeps the place and the cause of a mistake.
 #[derive(Clone, Debug)]
 pub enum Loose<T> {
     One(String),
@@ -104,7 +104,7 @@ impl<'de, T: Deserialize<'de>> de::Visitor<'de> for Visitor<T> {
     }
 }
 
-/// A list, or one string with spaces between its words.
+/// A word list may be written as one string with spaces between its words.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(try_from = "Loose<de::IgnoredAny>")]
 pub struct WordList(pub Vec<String>);
@@ -127,10 +127,10 @@ impl<T> Loose<T> {
     }
 }
 
-/// For all of some programs, or for each by its name.
+/// Flags are for all the programs of one kind, or for each by its name.
 pub type Flags = Loose<BTreeMap<String, WordList>>;
 
-/// For a field whose words must make sense, so that a mistake in them is shown at its line.
+/// Reads a type from a field's words, so that a mistake in them is shown at its line.
 macro_rules! from_words {
     ($name:ty, $read:expr) => {
         impl TryFrom<$crate::package::kattis::yaml::WordList> for $name {
@@ -145,7 +145,6 @@ macro_rules! from_words {
 }
 pub(super) use from_words;
 
-/// The one word of a value.
 pub fn only(words: &[String]) -> Result<&str, String> {
     match words {
         [word] => Ok(word),
@@ -158,7 +157,6 @@ pub fn number(word: &str) -> Result<f64, String> {
     number.ok_or_else(|| format!("`{word}` is not a number"))
 }
 
-/// One that is neither infinite nor absurd.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(try_from = "WordList")]
 pub struct Finite(pub f64);
