@@ -136,7 +136,7 @@ const CMS: &str =
 #[test]
 fn validate_finds_a_cms_checker_that_is_called_as_testlibs() {
     let scratch = Scratch::sums();
-    scratch.write("check.py", CMS).docket("validate --checker check.py").exits(1).says("--protocol cms");
+    scratch.write("check.py", CMS).docket("validate --checker check.py").exits(1).prints("--protocol cms");
     scratch.docket("validate --checker check.py --protocol cms").exits(0);
 }
 

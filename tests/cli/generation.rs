@@ -14,7 +14,7 @@ fn boards_repeat_at_any_number_of_jobs_and_are_legal_distinct_and_right() {
         scratch
             .docket(&format!("gen --problem surveillance --count 300 --seed 7 --out {folder} -j {jobs}"))
             .exits(0)
-            .says("Wrote 300 cases");
+            .prints("Wrote 300 cases");
     }
     assert_eq!(inputs(&scratch, "a"), inputs(&scratch, "b"));
     assert_eq!(
@@ -35,7 +35,7 @@ fn a_board_has_the_size_cameras_and_walls_that_were_asked_for() {
     };
     made("--rows 2..3 --columns 12 --cameras 9 --walls 4-5", "a")
         .exits(0)
-        .says("may pass the contest's limits");
+        .prints("may pass the contest's limits");
     for input in inputs(&scratch, "a") {
         let numbers: Vec<u8> = input.split_whitespace().map(|word| word.parse().unwrap()).collect();
         let having = |cells: std::ops::RangeInclusive<u8>| {
@@ -75,7 +75,7 @@ fn nothing_is_overwritten_unasked_and_a_failure_writes_nothing() {
     made("--config both.toml --overwrite").exits(2).says("seed 2 failed: a and b should both be right");
     assert_eq!(scratch.entries("cases"), ["seed-3.ans"]);
 
-    made("-s sum.py --overwrite").exits(0).says("the inputs were not checked");
+    made("-s sum.py --overwrite").exits(0).prints("the inputs were not checked");
     assert_eq!(
         (scratch.entries("cases").len(), scratch.read("cases/seed-3.in"), scratch.read("cases/seed-3.out")),
         (6, "3 10\n".into(), "13\n".into())

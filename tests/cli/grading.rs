@@ -116,7 +116,7 @@ fn no_link_is_followed_and_no_neighbour_is_included() {
     scratch.shell("cd class; mkdir a b; ln -s ../../cases/1.out a; ln -s ../../cases b/out; ln -s ../cases c; ln -s ../right.py d.py");
     let outcome = scratch.grade("class");
     outcome.exits(0).marks("a MISS 0, b MISS 0, c MISS 0, d CE 0, e CE 0, f MISS 0, secret MISS 0");
-    outcome.says("1.out is a link, and links are never followed");
+    outcome.prints("1.out is a link, and links are never followed");
 }
 
 #[test]

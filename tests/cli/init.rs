@@ -10,15 +10,15 @@ fn settings(scratch: &Scratch) -> Value {
 #[test]
 fn the_built_in_problem_runs_in_an_empty_folder() {
     let scratch = Scratch::new();
-    scratch.docket("init --problem surveillance").exits(0).says("63 in cases").says("Next: docket run\n");
-    scratch.docket("run").exits(0).says("63 of 63");
+    scratch.docket("init --problem surveillance").exits(0).prints("63 in cases").prints("Next: docket run\n");
+    scratch.docket("run").exits(0).prints("63 of 63");
     scratch.shell(concat!("diff -r cases '", env!("CARGO_MANIFEST_DIR"), "/cases'")).exits(0);
 }
 
 #[test]
 fn nothing_is_overwritten() {
     let scratch = Scratch::new();
-    scratch.case("own", EMPTY_BOARD, "4").docket("init --problem surveillance").exits(0).says("1 in cases");
+    scratch.case("own", EMPTY_BOARD, "4").docket("init --problem surveillance").exits(0).prints("1 in cases");
     assert_eq!(scratch.entries("cases"), ["own.in", "own.out"]);
     scratch.write("config.toml", "# mine").docket("init").exits(2).says("config.toml is already here");
     assert_eq!(scratch.read("config.toml"), "# mine");
@@ -83,7 +83,7 @@ fn the_suite_is_found_wherever_it_lies() {
 #[test]
 fn an_empty_folder_is_told_what_it_lacks() {
     let scratch = Scratch::new();
-    scratch.docket("init").exits(0).says("put pairs such as 1.in and 1.out");
+    scratch.docket("init").exits(0).prints("put pairs such as 1.in and 1.out");
     scratch.case("1", "1 2", "3").write("a.py", SUM_PY).judge("-s a.py").exits(0);
 }
 

@@ -146,12 +146,12 @@ fn doctor_shows_what_is_there_and_how_to_get_the_rest() {
     assert!(
         outcome
             .exits(0)
-            .says("Sandbox:")
+            .prints("Sandbox:")
             .out
             .lines()
             .any(|line| line.starts_with("c ") && line.contains(" found ") && line.contains(" /"))
     );
-    scratch.shell("PATH=/absent $DOCKET doctor").exits(0).says("apt install g++");
+    scratch.shell("PATH=/absent $DOCKET doctor").exits(0).prints("apt install g++");
 }
 
 #[test]

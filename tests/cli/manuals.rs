@@ -7,15 +7,15 @@ fn bash_completes_commands_and_options() {
         try val; try grade --gradeb"#;
     let scratch = Scratch::new();
     assert_eq!(Outcome::of(scratch.command("bash").args(["-c", script])).out, "validate\n--gradebook\n");
-    scratch.docket("completions zsh").exits(0).says("#compdef docket");
-    scratch.docket("completions fish").exits(0).says("complete -c docket");
+    scratch.docket("completions zsh").exits(0).prints("#compdef docket");
+    scratch.docket("completions fish").exits(0).prints("complete -c docket");
     scratch.docket("completions csh").exits(2).says("possible values");
 }
 
 #[test]
 fn each_command_has_a_man_page() {
     let scratch = Scratch::new();
-    scratch.docket("man").exits(0).says(".TH docket 1").says("docket\\-grade(1)");
+    scratch.docket("man").exits(0).prints(".TH docket 1").prints("docket\\-grade(1)");
     scratch.docket("man --out man/man1").exits(0);
     assert!(scratch.read("man/man1/docket-grade.1").contains("\\-\\-gradebook"));
 }

@@ -7,7 +7,7 @@ const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
 #[test]
 fn a_bare_docket_passes_them_in_the_checkout() {
     let outcome = Outcome::of(Scratch::new().command(DOCKET).current_dir(PROJECT));
-    outcome.exits(0).says("branch-and-bound").says("Passed");
+    outcome.exits(0).prints("branch-and-bound").prints("Passed");
 }
 
 #[test]
@@ -36,5 +36,5 @@ fn the_traps_catch_each_common_mistake() {
 fn they_pass_a_strict_validation() {
     let outcome =
         Outcome::of(Scratch::new().command(DOCKET).args(["validate", "--strict"]).current_dir(PROJECT));
-    outcome.exits(0).says("0 errors and 0 warnings");
+    outcome.exits(0).prints("0 errors and 0 warnings");
 }

@@ -40,7 +40,7 @@ fn a_report_that_cannot_be_finished_leaves_the_old_one_whole() {
         .shell("ulimit -f 1; $DOCKET run -s base4 --json reports/r.json")
         .exits(2)
         .says("cannot write the report")
-        .says("50 AC");
+        .prints("50 AC");
     assert_eq!(
         (scratch.read("reports/r.json"), scratch.entries("reports")),
         ("old".into(), vec!["r.json".into()])

@@ -411,14 +411,14 @@ fn without_landlock_docket_refuses_to_run_anything() {
     let machine = Machine::new(None, Some("landlock"));
     machine.judge("--cmd 'touch ran' --sandbox").exits(2).says("Landlock").says("--no-sandbox");
     assert!(!machine.scratch.path("ran").exists());
-    Outcome::of(&mut machine.docket("doctor")).says("Sandbox: not available");
+    Outcome::of(&mut machine.docket("doctor")).prints("Sandbox: not available");
 }
 
 #[test]
 #[ignore = "needs Landlock"]
 fn a_seccomp_listener_that_is_taken_is_named_with_its_fix() {
     for machine in Machine::each_lacking(&[Some("listener")]) {
-        Outcome::of(&mut machine.docket("doctor")).says("seccomp listener").says("networkingMode=nat");
+        Outcome::of(&mut machine.docket("doctor")).prints("seccomp listener").prints("networkingMode=nat");
     }
     for machine in Machine::each_lacking(&[Some("listener namespaces")]) {
         let refusal = machine.judge("--cmd 'touch ran' --sandbox");

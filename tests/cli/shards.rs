@@ -13,7 +13,7 @@ fn sharded() -> Scratch {
     for part in 1..=3 {
         scratch
             .docket(&format!("run --outputs mine --shard {part}/3 --json {part}.json"))
-            .says(&format!("in shard {part}/3"));
+            .prints(&format!("in shard {part}/3"));
     }
     scratch
 }

@@ -226,15 +226,17 @@ impl Outcome {
         self
     }
 
-    /// Asserts that people are told this, on either stream.
+    /// Asserts that standard error holds this text.
     #[track_caller]
-    pub fn says(&self, words: &str) -> &Self {
-        assert!(
-            self.err.contains(words) || self.out.contains(words),
-            "no {words:?} in:\n{}{}",
-            self.out,
-            self.err
-        );
+    pub fn says(&self, text: &str) -> &Self {
+        assert!(self.err.contains(text), "no {text:?} on standard error:\n{}", self.err);
+        self
+    }
+
+    /// Asserts that standard output holds this text.
+    #[track_caller]
+    pub fn prints(&self, text: &str) -> &Self {
+        assert!(self.out.contains(text), "no {text:?} on standard output:\n{}", self.out);
         self
     }
 }

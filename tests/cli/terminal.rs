@@ -34,7 +34,7 @@ fn the_summary_fits_one_screen_however_much_fails() {
         scratch.case(&name.to_string(), EMPTY_BOARD, name.to_string());
     }
     let outcome = scratch.docket("run -s base4");
-    outcome.says("1 AC, 1,199 WA").says("1,196 more failures").says("Slowest: ").says("Median");
+    outcome.prints("1 AC, 1,199 WA").prints("1,196 more failures").prints("Slowest: ").prints("Median");
     assert!(outcome.out.lines().count() <= 24, "{}", outcome.out);
     let verbose = scratch.docket("run -s base4 --verbose");
     assert_eq!(verbose.out.matches(", got 4\n").count(), 1199);
@@ -46,7 +46,7 @@ fn users_text_cannot_steer_the_terminal() {
     scratch.case("a\x1b[2J\n", "", "3").write("said", "\x1b]0;title\x07\u{9b}");
     for command in ["'cat said'", "\"sh -c 'cat said >&2; exit 1'\""] {
         let outcome = scratch.shell(&format!("CLICOLOR_FORCE=1 $DOCKET run --cmd {command}"));
-        outcome.says(r"a\x1B[2J\n").says(r"\x1B]0;title\x07\u{9b}");
+        outcome.prints(r"a\x1B[2J\n").prints(r"\x1B]0;title\x07\u{9b}");
         assert!(!outcome.out.contains("\x1b[2J") && !outcome.out.contains(['\x07', '\u{9b}']));
     }
 }

@@ -198,7 +198,7 @@ fn checks_that_had_nothing_to_go_by_or_were_cut_short_are_not_run() {
     eventually(|| scratch.path("started").exists().then_some(()));
     scratch.shell(&format!("kill -INT {}", running.0.id()));
     assert_eq!(running.0.wait().unwrap().code(), Some(130));
-    scratch.docket("report r.json").exits(2).says("0 checks run, 16 not");
+    scratch.docket("report r.json").exits(2).prints("0 checks run, 16 not");
     assert!(scratch.read("r.xml").contains(r#"errors="1""#));
 }
 

@@ -44,7 +44,7 @@ fn stress_and_gen_use_the_packages_validators_and_an_accepted_submission() {
         .write("sum/data/secret/test_group.yaml", "output_validator_args: [float_absolute_tolerance, 0.5]");
     let outcome = scratch.docket("stress near.py --cases sum --generator gen.py --json -");
     assert_eq!(outcome.exits(1).report()["stress"]["counterexample"]["input"], "26 0\n");
-    scratch.docket("stress near.py --cases sum --generator junk.py").exits(2).says("not legal");
+    scratch.docket("stress near.py --cases sum --generator junk.py").exits(2).prints("not legal");
     scratch.docket("gen --cases sum --generator gen.py --count 1 --out new").exits(0);
     assert_eq!(scratch.read("new/seed-1.out"), "17\n");
 }
@@ -53,7 +53,11 @@ fn stress_and_gen_use_the_packages_validators_and_an_accepted_submission() {
 fn a_contest_gets_one_table_and_one_broken_package_stops_no_other() {
     let scratch = package(CURRENT);
     scratch.shell("mkdir contest && cp -r sum contest/a && cp -r sum contest/b && python3 -m zipfile -c contest/c.kpp sum").exits(0);
-    scratch.write("contest/README", "").docket("validate contest").exits(0).says("in 12 cases of 3 problems");
+    scratch
+        .write("contest/README", "")
+        .docket("validate contest")
+        .exits(0)
+        .prints("in 12 cases of 3 problems");
     scratch.docket("run contest -s sum.py").exits(2).says("give one of a, b, c.kpp");
 
     scratch.write("contest/b/submissions/accepted/three.py", THREE);
@@ -72,7 +76,7 @@ fn a_contest_gets_one_table_and_one_broken_package_stops_no_other() {
     };
     assert_eq!([row("a "), row("b ")], ["a Passed 4 1 of 1 5s", "b Failed 4 1 of 2 5s"]);
     assert!(scratch.read("page.html").contains("1 of 2") && scratch.read("table.md").contains("1 of 2"));
-    scratch.write("saved.json", &outcome.out).docket("report saved.json").exits(1).says("1 of 2");
+    scratch.write("saved.json", &outcome.out).docket("report saved.json").exits(1).prints("1 of 2");
 
     let outcome = scratch.write("contest/a/problem.yaml", "limits: 3").validate("contest");
     outcome

@@ -160,16 +160,16 @@ fn what_may_change_a_mark_is_told_by_every_command() {
             .write(format!("sum/{file}"), "")
             .docket("run sum -s sum.py")
             .exits(0)
-            .says(words);
+            .prints(words);
     }
     let scratch = package(&format!("{CURRENT}type: scoring"));
-    scratch.docket("run sum/data -s sum.py").exits(0).says("without their package's validators");
+    scratch.docket("run sum/data -s sum.py").exits(0).prints("without their package's validators");
     scratch
         .write("sum/data/secret/g3/test_group.yaml", "max_score: 9")
         .docket("run sum")
         .exits(2)
         .says("g3 is a group without cases");
     scratch.shell("rm -r sum/data/secret").exits(0);
-    scratch.docket("run sum -s three.py").says("no secret cases");
+    scratch.docket("run sum -s three.py").prints("no secret cases");
     scratch.validate("sum").exits(1).finds(&["invalid-package"]);
 }

@@ -15,7 +15,7 @@ fn the_gradebook_takes_the_best_or_the_latest_mark_before_the_deadline() {
     let deadline = views[0]["received"].as_str().unwrap();
     assert_eq!(server.gradebook(&format!("deadline={deadline}")), "zoe,MISS,0 s9,MISS,0 s10,WA,50");
     scratch.write("class.json", &server.get("/api/report.json").text);
-    scratch.docket("report class.json --gradebook -").exits(0).says("s9,WA,50");
+    scratch.docket("report class.json --gradebook -").exits(0).prints("s9,WA,50");
 
     drop(server);
     let server =

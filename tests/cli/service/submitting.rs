@@ -31,14 +31,14 @@ fn programs_folders_and_outputs_are_submitted_from_a_terminal() {
     let server = scratch.serve("--upload-limit 2KiB");
     let ann = server.student("ann");
     for file in ["right.py", "work", "outputs.zip"] {
-        submit(&scratch, &ann, file).exits(0).says("AC (accepted): 100/100");
+        submit(&scratch, &ann, file).exits(0).prints("AC (accepted): 100/100");
     }
     insta::assert_snapshot!(submit(&scratch, &ann, r#"'wr"ong.py'"#).exits(1).out);
-    submit(&scratch, &ann, "bad.py").exits(1).says("SyntaxError").says("CE (did not compile): 0/100");
-    submit(&scratch, &ann, "broken.zip").exits(1).says("CE");
-    submit(&scratch, &ann, "essay.pdf").exits(1).says("only essay.pdf");
+    submit(&scratch, &ann, "bad.py").exits(1).prints("SyntaxError").prints("CE (did not compile): 0/100");
+    submit(&scratch, &ann, "broken.zip").exits(1).prints("CE");
+    submit(&scratch, &ann, "essay.pdf").exits(1).prints("only essay.pdf");
     assert_eq!(submit(&scratch, &server, "right.py --name bo --json -").exits(0).report()["name"], "bo");
-    submit(&scratch, &ann, "right.py --no-wait").exits(0).says("as number 9");
+    submit(&scratch, &ann, "right.py --no-wait").exits(0).prints("as number 9");
 
     submit(&scratch, &ann, "work/.git/big").exits(2).says("larger than 2KiB");
     submit(&scratch, &ann, "absent.py").exits(2).says("cannot submit absent.py");
