@@ -175,10 +175,10 @@ fn garbage_is_collected_before_it_passes_the_memory_limit() {
 #[ignore = "needs a JDK and Go"]
 fn a_windows_code_page_compiles_and_a_go_library_does_not() {
     let scratch = Scratch::new();
-    scratch.case("1", "", "예제").write("a.go", "package solution\n");
+    scratch.case("1", "", "입력예제").write("a.go", "package solution\n");
     scratch.write(
         "a.java",
-        b"class A { public static void main(String[] x) { System.out.println(\"\xbf\xb9\xc1\xa6\"); } }",
+        b"class A { public static void main(String[] x) { System.out.println(\"\xc0\xd4\xb7\xc2\xbf\xb9\xc1\xa6\"); } }",
     );
     scratch.judge("-s a.java").gives("AC");
     scratch.judge("-s a.go").gives("CE");

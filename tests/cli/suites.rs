@@ -63,13 +63,14 @@ fn links_are_followed_and_a_loop_or_a_lost_folder_is_a_message() {
 #[test]
 fn odd_names_keep_their_own_answers_and_can_be_chosen() {
     let scratch = Scratch::new();
-    for (index, name) in ["é".as_bytes(), "e\u{301}".as_bytes(), b"\xbf\xb9\xc1\xa6"].into_iter().enumerate()
+    for (index, name) in
+        ["é".as_bytes(), "e\u{301}".as_bytes(), b"\xc0\xd4\xb7\xc2\xbf\xb9\xc1\xa6"].into_iter().enumerate()
     {
         let path = |extension: &[u8]| OsStr::from_bytes(&[b"cases/", name, extension].concat()).to_owned();
         scratch.write(path(b".in"), format!("{index} 0\n")).write(path(b".out"), index.to_string());
     }
-    assert_eq!(scratch.judge(ADD).exits(0).names(), ["é", "é (2)", "예제"]);
-    assert_eq!(scratch.judge(&format!("{ADD} --filter 예제")).names(), ["예제"]);
+    assert_eq!(scratch.judge(ADD).exits(0).names(), ["é", "é (2)", "입력예제"]);
+    assert_eq!(scratch.judge(&format!("{ADD} --filter 입력예제")).names(), ["입력예제"]);
 }
 
 #[test]
@@ -87,11 +88,11 @@ fn a_zip_is_judged_as_it_is() {
     let scratch = zipped(
         r"add('s/input/input2.txt', '1 2'); add('s\\output\\output2.txt', '3'); add('__MACOSX/s/._1.in', 'x')
 add('big.in', '20 22' + ' ' * 300000); add('big.out', '42'); link('t/same.in', '../big.in'); link('t/same.ans', '../big.out')
-link('u', 't'); add(b'\xbf\xb9\xc1\xa6.in', '0 1'); add(b'\xbf\xb9\xc1\xa6.out', '1')",
+link('u', 't'); add(b'\xc0\xd4\xb7\xc2\xbf\xb9\xc1\xa6.in', '0 1'); add(b'\xc0\xd4\xb7\xc2\xbf\xb9\xc1\xa6.out', '1')",
     );
     assert_eq!(
         scratch.judge(&format!("cases.zip {ADD}")).exits(0).names(),
-        ["big", "s/2", "t/same", "u/same", "예제"]
+        ["big", "s/2", "t/same", "u/same", "입력예제"]
     );
     assert_eq!(scratch.entries("tmp"), [""; 0]);
 }
