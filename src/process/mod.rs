@@ -1,7 +1,6 @@
 //! Launches programs, measures them and confines them.
 //!
-//! This file is the seam: it says what is asked and what comes back, and `linux` is the one way in
-//! which that is done so far. Nothing here knows of verdicts.
+//! This file defines the platform-neutral interface, which only `linux` implements. It knows nothing of verdicts.
 
 #[cfg(not(target_os = "linux"))]
 compile_error!("docket runs on Linux, WSL 2 and containers included");
@@ -22,43 +21,41 @@ pub use linux::{
 };
 pub use retries::{Retries, Tried};
 
-/// The size of a confined program's private folder.
+/// A confined program's private folder holds this many bytes.
 pub const FOLDER_BYTES: u64 = 128 << 20;
 
-/// Where a confined program's real `/tmp` and `/dev/shm` are, which shows in the paths of its files.
+/// The sandbox moves the real `/tmp` and `/dev/shm` here, which shows in the paths of a program's files.
 /// Every Linux has this folder, and no program needs what it holds.
 pub const MOVED_FOLDERS: &str = "/proc/fs";
 
-/// What to start. Paths are absolute, and kept as `OsString` because they need not be UTF-8.
+/// A command's paths are absolute, and are kept as `OsString` because they need not be UTF-8.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Command {
-    /// The executable, then its arguments.
+    /// The executable comes first, and then its arguments.
     pub words: Vec<OsString>,
-    /// Added to docket's own environment or, in the sandbox, to a bare one.
+    /// These variables are added to docket's own environment or, in the sandbox, to a bare one.
     pub env: Vec<(OsString, OsString)>,
-    /// The working folder. Without one, it is a private folder that starts empty.
+    /// The program runs in this folder, or by default in a private one that starts empty.
     pub folder: Option<OsString>,
-    /// What the sandbox lets it read, beside the system's programs and libraries.
+    /// The sandbox lets the program read these paths, beside the system's programs and libraries.
     pub readable: Vec<OsString>,
-    /// A folder that the sandbox lets it write, beside the private one.
+    /// The sandbox lets the program write in this folder, beside the private one.
     pub writable: Option<OsString>,
 }
 
-/// One run of a command.
 pub struct Job<'a> {
     pub command: &'a Command,
-    /// After the command's own words.
+    /// These arguments follow the command's own.
     pub arguments: &'a [Argument<'a>],
     pub stdio: Stdio<'a>,
-    /// Files to put in the private folder first, by name.
+    /// These files are put in the private folder before the run, under these names.
     pub given: &'a [(&'a str, &'a Content)],
-    /// Files to fetch from it afterwards. Their folders are made first, and each is bounded as output is.
+    /// These files are fetched after the run. Their folders are made first, and each has the output limit.
     pub taken: &'a [&'a str],
     pub bounds: Bounds,
 }
 
 impl<'a> Job<'a> {
-    /// With nothing on standard input, and no files.
     pub fn new(command: &'a Command, bounds: Bounds) -> Self {
         Self { command, arguments: &[], stdio: Stdio::Captured(None), given: &[], taken: &[], bounds }
     }
@@ -66,26 +63,26 @@ impl<'a> Job<'a> {
 
 pub enum Argument<'a> {
     Text(&'a OsStr),
-    /// The full path of this name in the private folder.
+    /// The argument is the full path of this name in the private folder.
     Private(&'a str),
 }
 
 pub enum Stdio<'a> {
-    /// It reads this, and what it writes comes back in [`Finished::output`].
+    /// The program reads this content, and its output is returned in [`Finished::output`].
     Captured(Option<&'a Content>),
-    /// It talks to another program.
+    /// The program talks to another program through these pipes.
     Piped { input: PipeReader, output: PipeWriter },
 }
 
-/// The points at which a process tree is killed. Sizes are in bytes.
+/// A process tree is killed when it exceeds one of these limits. Sizes are in bytes.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Bounds {
     pub cpu: Duration,
-    /// Time spent waiting for a core does not count towards this.
+    /// Time spent waiting for a core does not count towards the wall limit.
     pub wall: Duration,
     pub memory: u64,
     pub output: u64,
-    /// What it may keep in files, in the sandbox.
+    /// A confined program may keep this much in files.
     pub files: u64,
 }
 
@@ -103,43 +100,41 @@ pub enum Ending {
     Exited(i32),
     Signalled(i32),
     Exceeded(Resource),
-    /// It got so little of the machine that waiting for it was given up.
+    /// The program got so little CPU time that docket stopped waiting for it.
     Starved,
 }
 
-/// Something that the sandbox is known to have refused a program. Most files are refused unseen.
+/// A refusal is a denial by the sandbox that docket saw. Most denials of file access go unseen.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Refusal {
     Network,
-    /// It wanted more processes and threads than these.
+    /// The program wanted more than this many processes and threads.
     MoreTasks(usize),
-    /// It wanted a file in `/tmp` or `/dev/shm`, and there are no namespaces to give it its own.
+    /// The program wanted a file in `/tmp` or `/dev/shm`, and there are no namespaces to give it its own.
     SharedFolder(String),
 }
 
-/// How a process tree ended and what it used.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Exit {
     pub ending: Ending,
     pub cpu: Duration,
-    /// It had the kernel discard its children, and with them most of their CPU time.
+    /// Whether the program had the kernel discard its children, and with them most of their CPU time.
     pub cpu_is_partial: bool,
     pub wall: Duration,
-    /// The part of `wall` in which it was ready to run and had no core, or in which all of docket was paused.
+    /// For this part of `wall`, the program was waiting for a core or all of docket was paused.
     pub waited: Duration,
     /// Whether docket was stopped during the run, as in a suspended machine or container.
     pub was_paused: bool,
-    /// Whether it used its private folder while the disk had less room than it was promised.
+    /// Whether the program used its private folder while the disk had less room than it was promised.
     pub lacked_room: bool,
-    /// Peak resident bytes, if they were measured.
+    /// The peak resident size is in bytes.
     pub memory: Option<u64>,
-    /// Standard error, with the middle cut out if it was long.
+    /// A long standard error has its middle cut out.
     pub stderr: Vec<u8>,
     pub refused: Option<Refusal>,
 }
 
 impl Exit {
-    /// Of work that was only timed.
     pub fn timed(ending: Ending, cpu: Duration, wall: Duration) -> Self {
         Self {
             ending,
@@ -155,7 +150,7 @@ impl Exit {
         }
     }
 
-    /// Whether it was paused, or ran out of wall time while others kept it from the cores.
+    /// Whether the program was paused, or ran out of wall time while others kept it from the cores.
     pub fn was_starved(&self) -> bool {
         self.was_paused
             || self.ending == Ending::Starved
@@ -166,14 +161,14 @@ impl Exit {
 pub struct Finished {
     pub exit: Exit,
     pub output: Content,
-    /// Each of [`Job::taken`], if the program exited and left it as a plain file.
+    /// Each of [`Job::taken`] is present if the program exited and left it as a regular file.
     pub taken: Vec<Option<Content>>,
 }
 
-/// What the sandbox shows and hides beyond its defaults. Paths are canonical.
+/// The sandbox shows and hides these canonical paths beyond its defaults.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Sandbox {
-    /// Folders that stay unreadable even where they lie inside a readable one.
+    /// These folders stay unreadable even where they lie inside a readable one.
     pub hidden: Vec<OsString>,
     pub readable: Vec<OsString>,
 }

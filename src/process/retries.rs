@@ -1,6 +1,6 @@
 use std::sync::{Condvar, Mutex, PoisonError, RwLock};
 
-/// Lets work share the machine, and gives the machine to one piece of work alone when its result is in doubt.
+/// Attempts run side by side, and one whose result is in doubt is retried alone.
 #[derive(Default)]
 pub struct Retries {
     machine: RwLock<()>,
@@ -13,9 +13,9 @@ pub struct Tried<T> {
 }
 
 impl Retries {
-    /// Several judgings that share the result together run at most `jobs` programs at a time.
+    /// Lets all users of the returned value run at most `jobs` programs at a time between them.
     pub fn shared_by(jobs: usize) -> Self {
-        let queue = Mutex::new(Queue { next: 0, admitted: jobs });
+        let queue = Mutex::new(Queue { next_ticket: 0, admitted: jobs });
         Self { machine: RwLock::default(), jobs: Some(Semaphore { queue, freed: Condvar::new() }) }
     }
 
@@ -40,8 +40,8 @@ struct Semaphore {
 }
 
 struct Queue {
-    next: usize,
-    /// The numbers below this have been given a permit.
+    next_ticket: usize,
+    /// The tickets below this number have been given a permit.
     admitted: usize,
 }
 
@@ -50,9 +50,9 @@ struct Permit<'a>(&'a Semaphore);
 impl Semaphore {
     fn acquire(&self) -> Permit<'_> {
         let mut queue = self.queue.lock().unwrap_or_else(PoisonError::into_inner);
-        let number = queue.next;
-        queue.next += 1;
-        drop(self.freed.wait_while(queue, |queue| number >= queue.admitted));
+        let ticket = queue.next_ticket;
+        queue.next_ticket += 1;
+        drop(self.freed.wait_while(queue, |queue| ticket >= queue.admitted));
         Permit(self)
     }
 }
@@ -72,7 +72,7 @@ fn exactly_as_many_run_at_once_as_there_are_jobs() {
     let attempt = || {
         most.fetch_max(running.fetch_add(1, SeqCst) + 1, SeqCst);
         // Nothing ends until all have asked and two have overlapped, so any third permit would show.
-        let have_all_asked = || retries.jobs.as_ref().unwrap().queue.lock().unwrap().next == 16;
+        let have_all_asked = || retries.jobs.as_ref().unwrap().queue.lock().unwrap().next_ticket == 16;
         while !(have_all_asked() && most.load(SeqCst) >= 2) && started.elapsed().as_secs() < 30 {
             std::thread::yield_now();
         }

@@ -1,4 +1,4 @@
-//! What docket and a launcher say to each other, and the socket that carries it.
+//! The messages between docket and a launcher, and the socket that carries them.
 
 use std::borrow::Cow;
 use std::ffi::OsString;
@@ -16,14 +16,13 @@ use serde::{Deserialize, Serialize};
 use crate::process::{Bounds, Command, Exit, Sandbox};
 
 const LONGEST_MESSAGE: usize = 256 << 10;
-/// As many as Linux takes.
+/// Linux passes at most this many descriptors in one message.
 const MAX_DESCRIPTORS: usize = 253;
 
-/// docket's first message. The launcher answers with [`Ready`].
-#[derive(Clone, Serialize, Deserialize)]
+/// docket sends the setup first, and the launcher replies with [`Ready`].
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Setup {
-    /// Where to make the private folder.
-    pub temp: OsString,
+    pub temp_folder: OsString,
     pub folder_bytes: u64,
     pub sandbox: Option<Sandbox>,
     pub namespaces: bool,
@@ -35,45 +34,41 @@ pub type Ready = Result<Started, String>;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Started {
-    /// The path of the private folder.
     pub private: OsString,
-    /// Whether the sandbox does without a seccomp listener.
     pub lacks_listener: bool,
 }
 
-/// Sent with descriptors: for standard input and output, then one to read each given file from, and
-/// then one to write each taken file to.
+/// A request comes with descriptors for standard input, standard output, each given file and each taken file.
 #[derive(Serialize, Deserialize)]
 pub struct Request<'a> {
     pub command: Cow<'a, Command>,
     pub arguments: Vec<OsString>,
-    pub wiring: Wiring,
+    pub captures_output: bool,
     pub given: Vec<String>,
     pub taken: Vec<String>,
     pub bounds: Bounds,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub enum Wiring {
-    Captured,
-    Piped,
-}
-
 #[derive(Serialize, Deserialize)]
 pub struct Reply {
     pub outcome: Result<Outcome, String>,
-    /// False if the launcher is about to exit.
+    /// A launcher that is not reusable is about to exit.
     pub reusable: bool,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Outcome {
     pub exit: Exit,
-    /// Which of the taken files were there.
+    /// Whether each of the taken files existed.
     pub found: Vec<bool>,
 }
 
-/// One end of a socket that keeps messages whole.
+pub struct Received<T> {
+    pub message: T,
+    pub descriptors: Vec<OwnedFd>,
+}
+
+/// A channel is one end of a `SOCK_SEQPACKET` socket, which keeps messages whole.
 pub struct Channel {
     socket: OwnedFd,
     buffer: Vec<u8>,
@@ -96,7 +91,7 @@ impl Channel {
     }
 
     /// Fails with `UnexpectedEof` once the other end has closed.
-    pub fn receive<T: DeserializeOwned>(&mut self) -> io::Result<(T, Vec<OwnedFd>)> {
+    pub fn receive<T: DeserializeOwned>(&mut self) -> io::Result<Received<T>> {
         let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MAX_DESCRIPTORS))];
         let mut control = RecvAncillaryBuffer::new(&mut space);
         let parts = &mut [IoSliceMut::new(&mut self.buffer)];
@@ -113,7 +108,8 @@ impl Channel {
                 descriptors.extend(rights);
             }
         }
-        Ok((postcard::from_bytes(&self.buffer[..received.bytes]).map_err(io::Error::other)?, descriptors))
+        let message = postcard::from_bytes(&self.buffer[..received.bytes]).map_err(io::Error::other)?;
+        Ok(Received { message, descriptors })
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs::{self, File, Permissions};
+use std::io::ErrorKind::{InvalidFilename, PermissionDenied};
 use std::io::{self, Read};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
@@ -12,20 +13,17 @@ use walkdir::WalkDir;
 
 use super::tree::Process;
 
-/// How many files and folders a confined program may make.
+/// A confined program may create this many files and folders.
 pub const MAX_ENTRIES: usize = 16_384;
 
-/// Only this user may enter it.
 pub fn private_folder(temp: &Path) -> io::Result<TempDir> {
     tempfile::Builder::new().prefix("docket-").permissions(Permissions::from_mode(0o700)).tempdir_in(temp)
 }
 
 pub fn create(temp: &Path) -> anyhow::Result<PathBuf> {
-    Ok(private_folder(temp)
-        .with_context(|| {
-            format!("cannot make a working folder in {}; set TMPDIR to a folder with room", temp.display())
-        })?
-        .keep())
+    let failed =
+        || format!("cannot make a working folder in {}; set TMPDIR to a folder with room", temp.display());
+    Ok(private_folder(temp).with_context(failed)?.keep())
 }
 
 pub fn remove(folder: &Path) -> io::Result<()> {
@@ -33,15 +31,15 @@ pub fn remove(folder: &Path) -> io::Result<()> {
     fs::remove_dir(folder)
 }
 
-/// What becomes of a folder whose mode keeps it from being emptied.
+/// This says whether a folder is unlocked when its mode keeps it from being emptied.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Locks {
     Opened,
-    /// A supervisor under the gate would wait for its own answer if it changed a mode.
+    /// A supervisor under the broker would wait for its own response if it changed a mode.
     Kept,
 }
 
-/// Lifts the contents of subfolders to the top instead of descending, so that no depth is too great.
+/// Empties a folder. It moves subfolders to the top instead of descending, so that no depth is too great.
 pub fn empty(folder: &Path, locks: Locks, spared: Option<&Path>) -> io::Result<()> {
     let unlock = |folder: &Path| {
         if locks == Locks::Opened {
@@ -87,18 +85,14 @@ pub fn put(path: &Path, content: Option<File>) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Copies a file that the program wrote, and answers whether it was there.
+/// Copies a file that the program wrote, and returns whether it existed.
 pub fn take(path: &Path, mut copy: File, limit: u64) -> anyhow::Result<bool> {
     // A link could lead to the answer, and a named pipe would block.
     let opened = File::options().read(true).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK).open(path);
+    let no_output_file = [libc::ENOENT, libc::ELOOP, libc::EACCES, libc::ENXIO].map(Some);
     let file = match opened {
         Ok(file) if file.metadata()?.is_file() => file,
-        Err(error)
-            if !matches!(
-                error.raw_os_error(),
-                Some(libc::ENOENT | libc::ELOOP | libc::EACCES | libc::ENXIO)
-            ) =>
-        {
+        Err(error) if !no_output_file.contains(&error.raw_os_error()) => {
             return Err(error).context("cannot read the program's output file");
         }
         _ => return Ok(false),
@@ -111,8 +105,8 @@ pub fn any_larger(files: &[PathBuf], limit: u64) -> bool {
     files.iter().any(|path| path.symlink_metadata().is_ok_and(|file| file.is_file() && file.len() > limit))
 }
 
-/// Whether these folders, with the deleted files that the processes hold open, pass their bounds.
-/// A folder that has been made unreadable could hide anything, so it does.
+/// Whether these folders, with the deleted files that the processes hold open, exceed their limits.
+/// A folder that has been made unreadable could hide anything, so it counts as exceeding them.
 pub fn exceeds(folders: &[PathBuf], processes: &[Process], most_bytes: u64) -> bool {
     if folders.is_empty() {
         return false;
@@ -128,22 +122,13 @@ pub fn exceeds(folders: &[PathBuf], processes: &[Process], most_bytes: u64) -> b
         match entry.map_err(io::Error::from).and_then(|entry| entry.path().symlink_metadata()) {
             _ if index > MAX_ENTRIES => return true,
             Ok(file) => count(file),
-            Err(error)
-                if matches!(
-                    error.kind(),
-                    io::ErrorKind::PermissionDenied | io::ErrorKind::InvalidFilename
-                ) =>
-            {
-                return true;
-            }
+            Err(error) if matches!(error.kind(), PermissionDenied | InvalidFilename) => return true,
             Err(_) => {}
         }
     }
     let disks: Vec<u64> = folders.iter().filter_map(|folder| Some(folder.metadata().ok()?.dev())).collect();
-    let open = processes
-        .iter()
-        .filter_map(|process| fs::read_dir(format!("/proc/{}/fd", process.id)).ok())
-        .flatten();
+    let descriptors = |process: &Process| fs::read_dir(format!("/proc/{}/fd", process.id)).ok();
+    let open = processes.iter().filter_map(descriptors).flatten();
     let files = open.filter_map(|entry| entry.ok()?.path().metadata().ok());
     files.filter(|file| file.is_file() && file.nlink() == 0 && disks.contains(&file.dev())).for_each(count);
     bytes > most_bytes

@@ -1,13 +1,13 @@
-//! docket's side: a pool of launchers, each lent to one run at a time.
+//! A pool of launchers, each of which serves one run at a time.
 
 use std::borrow::Cow;
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, Seek};
+use std::io::{self, ErrorKind, Seek};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::Child;
+use std::process::{self, Child};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -16,34 +16,27 @@ use rustix::fs::{MemfdFlags, SealFlags};
 use rustix::net::{AddressFamily, Shutdown, SocketFlags, SocketType, sockopt};
 use serde::de::DeserializeOwned;
 
-use super::channel::{Channel, Outcome, Ready, Reply, Request, Setup, Started, Wiring};
+use super::channel::{Channel, Outcome, Ready, Reply, Request, Setup, Started};
 use super::keeper::LAUNCHER_NAME;
 use crate::content::Content;
 use crate::model::{Isolation, RunError, Stop};
 use crate::process::{Argument, Bounds, FOLDER_BYTES, Finished, Job, Sandbox, Stdio};
 
-/// How soon a wait for a launcher notices that it should stop.
-const PATIENCE: Duration = Duration::from_millis(25);
+const STOP_POLL_INTERVAL: Duration = Duration::from_millis(25);
 
 pub struct Launchers {
     setup: Setup,
     idle: Mutex<Vec<Launcher>>,
-    /// Why the sandbox does without namespaces, if it does.
+    /// This holds the error that made the sandbox fall back to running without namespaces.
     pub without_namespaces: Option<String>,
     pub lacks_listener: bool,
 }
 
 impl Launchers {
     pub fn unconfined() -> Self {
-        let temp = std::env::temp_dir();
-        let temp = temp.canonicalize().unwrap_or(temp).into();
-        let setup = Setup {
-            temp,
-            folder_bytes: FOLDER_BYTES,
-            sandbox: None,
-            namespaces: false,
-            writes_outside: false,
-        };
+        let temp_folder = std::env::temp_dir();
+        let temp_folder = temp_folder.canonicalize().unwrap_or(temp_folder).into();
+        let setup = Setup { temp_folder, folder_bytes: FOLDER_BYTES, ..Setup::default() };
         Self { setup, idle: Mutex::default(), without_namespaces: None, lacks_listener: false }
     }
 
@@ -73,35 +66,28 @@ impl Launchers {
     pub fn isolation(&self) -> Isolation {
         let sandbox = self.is_confined();
         let used = [(sandbox, "landlock"), (sandbox, "seccomp"), (self.setup.namespaces, "namespaces")];
-        Isolation {
-            sandbox,
-            mechanisms: used
-                .into_iter()
-                .filter(|(is_used, _)| *is_used)
-                .map(|(_, name)| name.into())
-                .collect(),
-        }
+        let mechanisms = used.into_iter().filter(|(is_used, _)| *is_used).map(|(_, name)| name.into());
+        Isolation { sandbox, mechanisms: mechanisms.collect() }
     }
 
     /// Runs a command to its end. When this returns, none of its processes is left.
     pub fn run(&self, job: Job<'_>, stop: Stop<'_>) -> Result<Finished, RunError> {
         let no_room = "cannot make room for a program's input and output";
         let nothing = Content::default();
-        let (wiring, stdin, stdout): (_, File, File) = match job.stdio {
+        let captures_output = matches!(job.stdio, Stdio::Captured(_));
+        let (stdin, stdout): (File, File) = match job.stdio {
             Stdio::Captured(input) => {
                 let input = self.input_file(input.unwrap_or(&nothing)).context(no_room)?;
-                (Wiring::Captured, input, memory_file("output").context(no_room)?)
+                (input, memory_file("output").context(no_room)?)
             }
-            Stdio::Piped { input, output } => {
-                (Wiring::Piped, OwnedFd::from(input).into(), OwnedFd::from(output).into())
-            }
+            Stdio::Piped { input, output } => (OwnedFd::from(input).into(), OwnedFd::from(output).into()),
         };
         let given: io::Result<Vec<File>> =
             job.given.iter().map(|(_, content)| self.input_file(content)).collect();
         let taken: io::Result<Vec<File>> = job.taken.iter().map(|_| memory_file("output")).collect();
         let (given, taken) = (given.context(no_room)?, taken.context(no_room)?);
 
-        // The files that it is given, and those that it must write, take nothing from its own room.
+        // The files that the program is given, and those that it must write, do not count towards its file limit.
         let exchanged = job.given.iter().map(|(_, content)| content.len()).sum::<u64>();
         let exchanged = exchanged + if job.taken.is_empty() { 0 } else { job.bounds.output };
         let bounds = Bounds { files: job.bounds.files + exchanged, ..job.bounds };
@@ -113,7 +99,7 @@ impl Launchers {
         let request = Request {
             command: Cow::Borrowed(job.command),
             arguments: job.arguments.iter().map(word).collect(),
-            wiring,
+            captures_output,
             given: job.given.iter().map(|&(name, _)| name.into()).collect(),
             taken: job.taken.iter().map(|&name| name.into()).collect(),
             bounds,
@@ -123,7 +109,7 @@ impl Launchers {
         launcher.channel.send(&request, &descriptors).context("cannot reach the launcher")?;
         // A copy of a pipe's end kept here would keep it from closing.
         drop((stdin, given));
-        let stdout = Some(stdout).filter(|_| wiring == Wiring::Captured);
+        let stdout = Some(stdout).filter(|_| captures_output);
 
         let reply: Reply = launcher.reply(stop)?.ok_or(RunError::Stopped)?;
         if reply.reusable {
@@ -133,15 +119,12 @@ impl Launchers {
         let read =
             |file: Option<File>| file.map(Content::of_file).transpose().context("cannot read the output");
         let taken = taken.into_iter().zip(found).map(|(file, is_found)| read(is_found.then_some(file)));
-        Ok(Finished {
-            exit,
-            output: read(stdout)?.unwrap_or(nothing),
-            taken: taken.collect::<Result<_, _>>()?,
-        })
+        let output = read(stdout)?.unwrap_or(nothing);
+        Ok(Finished { exit, output, taken: taken.collect::<Result<_, _>>()? })
     }
 
-    /// A sealed copy can be opened again as `/dev/stdin` inside the sandbox, and leads nowhere.
-    /// Outside it, a large input is not worth copying.
+    /// Returns a sealed copy of the input, which can be reopened as `/dev/stdin` in the sandbox and reveals no path.
+    /// Outside the sandbox, a large input is not worth copying.
     fn input_file(&self, input: &Content) -> io::Result<File> {
         let mut file = match input {
             Content::File { file, .. } if !self.is_confined() => file.try_clone()?,
@@ -158,15 +141,13 @@ impl Launchers {
 
     fn borrow(&self, folder_bytes: u64, writes_outside: bool) -> anyhow::Result<Launcher> {
         // Only with namespaces are the folder's size and the mounts fixed when the launcher starts.
-        let fits = |launcher: &mut Launcher| {
+        let fits = |Launcher { setup, .. }: &mut Launcher| {
             !self.setup.namespaces
-                || (launcher.folder_bytes == folder_bytes && launcher.writes_outside == writes_outside)
+                || (setup.folder_bytes == folder_bytes && setup.writes_outside == writes_outside)
         };
+        let start = || Launcher::start(&Setup { folder_bytes, writes_outside, ..self.setup.clone() });
         let idle = self.idle().extract_if(.., fits).next();
-        idle.map_or_else(
-            || Launcher::start(&Setup { folder_bytes, writes_outside, ..self.setup.clone() }),
-            Ok,
-        )
+        idle.map_or_else(start, Ok)
     }
 
     fn idle(&self) -> MutexGuard<'_, Vec<Launcher>> {
@@ -175,7 +156,7 @@ impl Launchers {
 }
 
 impl Drop for Launchers {
-    /// Lets them all wind up at once, before each is waited for.
+    /// Lets all the launchers shut down at once, before each is waited for.
     fn drop(&mut self) {
         self.idle().iter().for_each(Launcher::hang_up);
     }
@@ -189,8 +170,7 @@ struct Launcher {
     keeper: Child,
     channel: Channel,
     started: Started,
-    folder_bytes: u64,
-    writes_outside: bool,
+    setup: Setup,
 }
 
 impl Launcher {
@@ -204,37 +184,26 @@ impl Launcher {
     fn spawn(setup: &Setup) -> io::Result<Self> {
         let (ours, theirs) =
             rustix::net::socketpair(AddressFamily::UNIX, SocketType::SEQPACKET, SocketFlags::CLOEXEC, None)?;
-        sockopt::set_socket_timeout(&ours, sockopt::Timeout::Recv, Some(PATIENCE))?;
+        sockopt::set_socket_timeout(&ours, sockopt::Timeout::Recv, Some(STOP_POLL_INTERVAL))?;
         let channel = Channel::new(ours);
         channel.send(setup, &[])?;
-        let mut command = std::process::Command::new("/proc/self/exe");
-        command
-            .arg0(LAUNCHER_NAME)
-            .stdin(theirs)
-            .stdout(std::process::Stdio::null())
-            .stderr(std::process::Stdio::null());
-        // Out of the terminal's group from the start, so that Ctrl-C reaches docket alone.
+        let mut command = process::Command::new("/proc/self/exe");
+        command.arg0(LAUNCHER_NAME).stdin(theirs);
+        command.stdout(process::Stdio::null()).stderr(process::Stdio::null());
+        // The launcher leaves the terminal's process group at once, so that Ctrl-C reaches docket alone.
         command.process_group(0);
         if setup.sandbox.is_some() {
             command.env_clear();
         }
-        Ok(Self {
-            keeper: command.spawn()?,
-            channel,
-            started: Started::default(),
-            folder_bytes: setup.folder_bytes,
-            writes_outside: setup.writes_outside,
-        })
+        Ok(Self { keeper: command.spawn()?, channel, started: Started::default(), setup: setup.clone() })
     }
 
-    /// Gives `None` if told to stop first.
+    /// Waits for a reply, and returns `None` if told to stop first.
     fn reply<T: DeserializeOwned>(&mut self, stop: Stop<'_>) -> anyhow::Result<Option<T>> {
         loop {
             match self.channel.receive() {
-                Ok((reply, _)) => return Ok(Some(reply)),
-                Err(error)
-                    if !matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::Interrupted) =>
-                {
+                Ok(received) => return Ok(Some(received.message)),
+                Err(error) if !matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {
                     return Err(error)
                         .context("docket's launcher was killed; if the program does that, use --sandbox");
                 }

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::time::{Duration, Instant};
 
-use super::tree::Process;
+use super::tree::{Process, Thread};
 
 /// The supervisor looks at the clock at least five times as often as this, unless it has been stopped.
 const SHORTEST_PAUSE: Duration = Duration::from_millis(500);
@@ -15,22 +15,23 @@ const SHORTEST_PAUSE: Duration = Duration::from_millis(500);
 #[derive(Default)]
 pub struct Meter {
     pub peak_memory: u64,
-    /// How long the tree was held up by the lack of a core.
+    /// The tree was held up for this long by the lack of a core.
     waited: Duration,
-    /// How long the supervisor was stopped, and so most likely the tree with it.
+    /// The supervisor was stopped for this long, and so most likely the tree was too.
     pub paused: Duration,
-    last_look: Duration,
-    /// Some process ignores SIGCHLD and has children.
+    last_wall_time: Duration,
+    /// Whether some process ignores SIGCHLD and has children.
     pub loses_children: bool,
     previous_memory: u64,
-    /// By id and start time. A parent that ignores SIGCHLD discards its children's time, but not this.
+    /// The key is a process's id and start time. These ticks survive when a parent that ignores SIGCHLD discards its
+    /// children's time.
     own_ticks: BTreeMap<(i32, u64), u64>,
     thread_waits: BTreeMap<i32, Duration>,
     supervisor_wait: Option<Duration>,
 }
 
 impl Meter {
-    /// Gives the tree's CPU time so far. `reaped` is that of the processes that are gone.
+    /// Returns the tree's CPU time so far. `reaped` is the CPU time of the processes that are gone.
     pub fn sample(&mut self, processes: &[Process], reaped: Duration) -> Duration {
         // Parents are read first, so a child that is reaped meanwhile is missed rather than counted twice.
         let mut met = BTreeSet::new();
@@ -38,25 +39,26 @@ impl Meter {
             .filter_map(|process| Some((process, Stat::read(&format!("/proc/{}/stat", process.id))?)))
             .collect();
         self.own_ticks.extend(stats.iter().map(|(process, stat)| ((process.id, stat.start), stat.own_ticks)));
-        let is_parent =
-            |id| processes.iter().any(|child| child.newest_of.is_some_and(|(parent, _)| parent == id));
+        let parents = processes.iter().filter_map(|child| child.newest_of);
+        let is_parent = |id| parents.clone().any(|parent| parent.process == id);
         self.loses_children |=
             stats.iter().any(|(process, stat)| stat.ignores_children && is_parent(process.id));
-        self.sample_memory(&stats);
+        let owners = stats.iter().filter(|(process, stat)| !borrows_memory(process, stat));
+        self.sample_memory(owners.filter_map(|(process, stat)| resident(process, stat)).collect());
         self.sample_waiting(processes);
         let living = stats.iter().map(|(_, stat)| stat.own_ticks + stat.children_ticks).sum();
         self.cpu_seen().max(reaped + ticks(living))
     }
 
-    /// Gives the wall time since the start, and takes a long gap since the last look for a pause.
-    pub fn look_at_clock(&mut self, started: Instant) -> Duration {
+    /// Returns the wall time since the start, and counts a long gap since the last call as a pause.
+    pub fn wall_time(&mut self, started: Instant) -> Duration {
         let wall = started.elapsed();
-        let gap = wall - std::mem::replace(&mut self.last_look, wall);
+        let gap = wall - std::mem::replace(&mut self.last_wall_time, wall);
         self.paused += if gap >= SHORTEST_PAUSE { gap } else { Duration::ZERO };
         wall
     }
 
-    /// Gives the part of the wall time that was not the program's doing.
+    /// Returns the part of the wall time that was not the program's doing.
     pub fn lost(&self) -> Duration {
         self.waited + self.paused
     }
@@ -65,20 +67,16 @@ impl Meter {
         ticks(self.own_ticks.values().sum())
     }
 
-    fn sample_memory(&mut self, stats: &[(&Process, Stat)]) {
-        let holders: Vec<(String, u64)> =
-            (stats.iter().filter(|(process, stat)| !borrows_memory(process, stat)))
-                .filter_map(|(process, stat)| resident(process, stat))
-                .collect();
-        let mut total: u64 = holders.iter().map(|(_, bytes)| bytes).sum();
+    fn sample_memory(&mut self, holders: Vec<Resident>) {
+        let mut total: u64 = holders.iter().map(|held| held.bytes).sum();
         if holders.len() > 1 && total > self.peak_memory {
             // Forked processes share pages, which must count once. Finding each one's share is slow.
-            total = holders.iter().map(|(folder, bytes)| share(folder).unwrap_or(*bytes)).sum();
+            total = holders.iter().map(|held| pss(&held.proc_folder).unwrap_or(held.bytes)).sum();
         }
         // Shares shift while they are read, so a total counts only once it has lasted for two samples.
         let lasting = total.min(std::mem::replace(&mut self.previous_memory, total));
         self.peak_memory =
-            holders.iter().map(|(_, bytes)| *bytes).fold(self.peak_memory.max(lasting), u64::max);
+            holders.iter().fold(self.peak_memory.max(lasting), |peak, held| peak.max(held.bytes));
     }
 
     /// Takes the longest wait among the threads, not their sum: a program gains nothing by crowding itself.
@@ -109,33 +107,35 @@ fn run_queue_wait(thread_folder: &str) -> Option<Duration> {
     text.split(' ').nth(1)?.parse().ok().map(Duration::from_nanos)
 }
 
-/// A living thread's folder, and the process's resident bytes. The first thread may have left the others behind.
-fn resident(process: &Process, stat: &Stat) -> Option<(String, u64)> {
+struct Resident {
+    proc_folder: String,
+    bytes: u64,
+}
+
+/// Reads a process's memory through a living thread, since the first thread may have exited before the others.
+fn resident(process: &Process, stat: &Stat) -> Option<Resident> {
     if stat.state != 'Z' {
-        return Some((format!("/proc/{}", process.id), stat.resident));
+        return Some(Resident { proc_folder: format!("/proc/{}", process.id), bytes: stat.resident });
     }
     process.threads.iter().find_map(|thread| {
         let folder = format!("/proc/{}/task/{thread}", process.id);
         let stat = Stat::read(&format!("{folder}/stat")).filter(|stat| stat.state != 'Z')?;
-        Some((folder, stat.resident))
+        Some(Resident { proc_folder: folder, bytes: stat.resident })
     })
 }
 
 /// Between `vfork` and `exec`, a child shows the memory of its parent, who sleeps until then.
 fn borrows_memory(process: &Process, stat: &Stat) -> bool {
-    let parent = |(id, thread)| Stat::read(&format!("/proc/{id}/task/{thread}/stat"));
-    !stat.has_executed
-        && process
-            .newest_of
-            .and_then(parent)
-            .is_some_and(|parent| parent.state == 'D' && parent.mapped == stat.mapped)
+    let read = |Thread { process, id }| Stat::read(&format!("/proc/{process}/task/{id}/stat"));
+    let is_lending = |parent: Stat| parent.state == 'D' && parent.mapped == stat.mapped;
+    !stat.has_executed && process.newest_of.and_then(read).is_some_and(is_lending)
 }
 
-/// The proportional set size. `None` if the process hides it.
-fn share(folder: &str) -> Option<u64> {
+/// Returns the proportional set size, or `None` if the process hides it.
+fn pss(folder: &str) -> Option<u64> {
     match fs::read_to_string(format!("{folder}/smaps_rollup")) {
         Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => None,
-        // It has ended, unless this kernel has no such file.
+        // The process has ended, unless this kernel has no such file.
         Err(_) => fs::exists("/proc/self/smaps_rollup").ok()?.then_some(0),
         Ok(text) => {
             let kib = text.lines().find_map(|line| line.strip_prefix("Pss:"))?;
@@ -166,7 +166,7 @@ impl Stat {
         // The name before the last bracket is the program's to choose, and may be any bytes.
         let rest = str::from_utf8(&line[memchr::memrchr(b')', line)? + 1..]).ok()?;
         let fields: Vec<&str> = rest.split_whitespace().collect();
-        // Numbered as in proc(5).
+        // The fields are numbered as in proc(5).
         let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
         Some(Self {
             state: fields.first()?.chars().next()?,

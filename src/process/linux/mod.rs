@@ -1,4 +1,4 @@
-//! Theory of operation.
+//! The Linux implementation of launching, measuring and confining programs.
 //!
 //! A child's peak memory starts at its parent's, and forking a large process is slow, so docket
 //! never starts a program itself. Each job has a long-lived launcher, which is two small processes:
@@ -13,23 +13,23 @@
 //! they hold when docket is busy or suspended. When the socket closes, for whatever reason, it
 //! kills the tree and exits. The keeper only waits for that, and then removes whatever remains.
 //!
-//! The dear parts of the sandbox, the namespaces and the system-call filter, are made once and
+//! The costly parts of the sandbox, the namespaces and the system-call filter, are made once and
 //! inherited from the supervisor. Only the Landlock rules are made for each run.
 
 mod channel;
+mod disk_space;
 mod folder;
 mod keeper;
 mod launchers;
 mod meter;
+mod monitor;
 #[allow(unsafe_code)]
 mod raw;
-mod room;
 mod sandbox;
 mod streams;
 mod supervisor;
 mod tree;
 mod ulimits;
-mod watch;
 
 use std::io::{PipeReader, Read};
 use std::path::Path;
@@ -47,18 +47,19 @@ pub fn thread_cpu_time() -> Duration {
     clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
 }
 
-/// The room left on the disk that holds `path`. A disk with no inodes left has none.
+/// Returns the free space on the disk that holds `path`. A disk with no inodes left has none.
 pub fn free_bytes(path: &Path) -> Option<u64> {
     let disk = rustix::fs::statvfs(path).ok()?;
     let has_inodes = disk.f_files == 0 || disk.f_favail > 16;
     Some(if has_inodes { disk.f_bavail.saturating_mul(disk.f_frsize) } else { 0 })
 }
 
-/// Reads and drops what comes down a pipe, until it closes or `is_done`. Answers whether it closed.
+/// Discards what a pipe carries until it closes or `is_done`, and returns whether it closed.
 pub fn discard_until(mut pipe: &PipeReader, is_done: impl Fn() -> bool) -> bool {
-    let (patience, mut buffer) = (Timespec { tv_sec: 0, tv_nsec: 10_000_000 }, [0; 16 << 10]);
+    let timeout = Timespec { tv_sec: 0, tv_nsec: 10_000_000 };
+    let mut buffer = [0; 16 << 10];
     while !is_done() {
-        let is_ready = poll(&mut [PollFd::new(pipe, PollFlags::IN)], Some(&patience)) == Ok(1);
+        let is_ready = poll(&mut [PollFd::new(pipe, PollFlags::IN)], Some(&timeout)) == Ok(1);
         if is_ready && !matches!(pipe.read(&mut buffer), Ok(1..)) {
             return true;
         }
@@ -67,7 +68,7 @@ pub fn discard_until(mut pipe: &PipeReader, is_done: impl Fn() -> bool) -> bool 
     poll(&mut [PollFd::new(pipe, PollFlags::empty())], Some(&Timespec::default())) == Ok(1)
 }
 
-/// Such as `SIGSEGV (invalid memory access)`.
+/// Describes a signal, as in `SIGSEGV (invalid memory access)`.
 pub fn signal_name(signal: i32) -> String {
     let meaning = match signal {
         libc::SIGSEGV | libc::SIGBUS => " (invalid memory access)",

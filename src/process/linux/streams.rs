@@ -5,46 +5,42 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 
-use anyhow::Context;
+use anyhow::{Context, Result};
 use rustix::fs::OFlags;
 use rustix::io::Errno;
 use rustix::pipe::{PipeFlags, fcntl_setpipe_size, pipe_with};
 
-use super::channel::Wiring;
-
-/// Compilers say most at the start of standard error, and crashes at the end. This much of each is kept.
+/// This much is kept of each end of standard error: compilers say most at the start, and crashes at the end.
 const KEPT_BYTES: usize = 8 << 10;
 const WIDE_PIPE_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Copy, PartialEq, PartialOrd, Eq, Ord)]
-pub enum Flow {
-    Dry,
-    Trickle,
-    Flood,
+pub enum Volume {
+    Empty,
+    Low,
+    High,
+}
+
+pub struct StdioFiles {
+    pub input: File,
+    pub output: File,
 }
 
 pub struct Streams {
-    wiring: Wiring,
-    /// The program's standard input, and where its output goes.
-    ends: Option<(File, File)>,
+    captures_output: bool,
+    files: Option<StdioFiles>,
     stdout: Pipe,
     stderr: Pipe,
-    /// `None` once the limit is passed.
+    /// The output may grow by this much. It is `None` once the limit is exceeded.
     room: Option<u64>,
-    errors: Ends,
+    errors: Excerpt,
 }
 
 impl Streams {
-    pub fn new(wiring: Wiring, input: File, output: File, limit: u64) -> io::Result<Self> {
+    pub fn new(files: StdioFiles, captures_output: bool, limit: u64) -> io::Result<Self> {
         let (stdout, stderr) = (Pipe::new()?, Pipe::new()?);
-        Ok(Self {
-            wiring,
-            ends: Some((input, output)),
-            stdout,
-            stderr,
-            room: Some(limit),
-            errors: Ends::default(),
-        })
+        let errors = Excerpt::default();
+        Ok(Self { captures_output, files: Some(files), stdout, stderr, room: Some(limit), errors })
     }
 
     pub fn read_ends(&self) -> [BorrowedFd<'_>; 2] {
@@ -52,25 +48,21 @@ impl Streams {
     }
 
     /// Lends the program's three descriptors while it is started.
-    pub fn lend<T>(
-        &mut self,
-        start: impl FnOnce([BorrowedFd<'_>; 3]) -> anyhow::Result<T>,
-    ) -> anyhow::Result<T> {
-        let (input, output) = self.ends.take().context("the streams are in use")?;
-        let stdout = if self.wiring == Wiring::Captured { self.stdout.write.as_fd() } else { output.as_fd() };
-        let started = start([input.as_fd(), stdout, self.stderr.write.as_fd()]);
+    pub fn lend<T>(&mut self, start: impl FnOnce([BorrowedFd<'_>; 3]) -> Result<T>) -> Result<T> {
+        let files = self.files.take().context("the streams are in use")?;
+        let stdout = if self.captures_output { self.stdout.write.as_fd() } else { files.output.as_fd() };
+        let started = start([files.input.as_fd(), stdout, self.stderr.write.as_fd()]);
         // A copy of a pipe's end kept here would keep it from closing.
-        self.ends = (self.wiring == Wiring::Captured).then_some((input, output));
+        self.files = self.captures_output.then_some(files);
         started
     }
 
-    /// Takes what the pipes hold now.
-    pub fn drain(&mut self, buffer: &mut [u8]) -> anyhow::Result<Flow> {
-        let out = self.stdout.drain(buffer, |bytes| {
+    pub fn drain(&mut self, buf: &mut [u8]) -> Result<Volume> {
+        let out = self.stdout.drain(buf, |bytes| {
             self.room = self.room.and_then(|room| room.checked_sub(bytes.len() as u64));
-            self.room.and(self.ends.as_mut()).map_or(Ok(()), |(_, output)| output.write_all(bytes))
+            self.room.and(self.files.as_mut()).map_or(Ok(()), |files| files.output.write_all(bytes))
         });
-        let err = self.stderr.drain(buffer, |bytes| {
+        let err = self.stderr.drain(buf, |bytes| {
             self.errors.push(bytes);
             Ok(())
         });
@@ -88,7 +80,7 @@ impl Streams {
 
 struct Pipe {
     read: OwnedFd,
-    /// Held open, so that the program closing its end does not wake us for nothing.
+    /// The write end is held open, so that the program closing its own does not wake us for nothing.
     write: OwnedFd,
     widened: bool,
 }
@@ -101,41 +93,36 @@ impl Pipe {
     }
 
     /// Reads no more than the pipe held at first, so that a flood cannot keep us from the limits.
-    fn drain(
-        &mut self,
-        buffer: &mut [u8],
-        mut keep: impl FnMut(&[u8]) -> io::Result<()>,
-    ) -> io::Result<Flow> {
+    fn drain(&mut self, buf: &mut [u8], mut keep: impl FnMut(&[u8]) -> io::Result<()>) -> io::Result<Volume> {
         let held = rustix::io::ioctl_fionread(&self.read)? as usize;
         let mut taken = 0;
         while taken < held {
-            match rustix::io::read(&self.read, &mut *buffer) {
+            match rustix::io::read(&self.read, &mut *buf) {
                 // The program can open its own pipe for reading, and take the bytes back.
                 Ok(0) | Err(Errno::AGAIN) => break,
-                count => taken += count.map(|count| keep(&buffer[..count]).map(|()| count))??,
+                count => taken += count.map(|count| keep(&buf[..count]).map(|()| count))??,
             }
         }
-        let capacity = if self.widened { WIDE_PIPE_BYTES } else { buffer.len() };
+        let capacity = if self.widened { WIDE_PIPE_BYTES } else { buf.len() };
         Ok(match taken {
-            0 => Flow::Dry,
-            _ if taken < capacity / 4 => Flow::Trickle,
+            0 => Volume::Empty,
+            _ if taken < capacity / 4 => Volume::Low,
             _ => {
                 self.widened = self.widened || fcntl_setpipe_size(&self.read, WIDE_PIPE_BYTES).is_ok();
-                Flow::Flood
+                Volume::High
             }
         })
     }
 }
 
-/// The start and the end of a stream.
 #[derive(Default)]
-struct Ends {
+struct Excerpt {
     start: Vec<u8>,
     end: Vec<u8>,
     length: usize,
 }
 
-impl Ends {
+impl Excerpt {
     fn push(&mut self, bytes: &[u8]) {
         self.length += bytes.len();
         let (first, rest) = bytes.split_at(bytes.len().min(KEPT_BYTES - self.start.len()));
@@ -159,15 +146,13 @@ mod tests {
         let bytes: Vec<u8> = (0..100_000u32).map(|index| (index % 251) as u8).collect();
         for chunk_length in [1000, 9000, 70_000] {
             let joined = |bytes: &[u8]| {
-                let mut ends = Ends::default();
+                let mut ends = Excerpt::default();
                 bytes.chunks(chunk_length).for_each(|chunk| ends.push(chunk));
                 ends.joined()
             };
             assert_eq!(joined(&bytes[..2 * KEPT_BYTES]), bytes[..2 * KEPT_BYTES]);
-            assert_eq!(
-                joined(&bytes),
-                [&bytes[..KEPT_BYTES], b"\n[...]\n", &bytes[100_000 - KEPT_BYTES..]].concat()
-            );
+            let expected = [&bytes[..KEPT_BYTES], b"\n[...]\n", &bytes[100_000 - KEPT_BYTES..]].concat();
+            assert_eq!(joined(&bytes), expected);
         }
     }
 }

@@ -4,45 +4,46 @@ use std::ffi::{CStr, CString, OsStr, OsString};
 use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail};
-use rustix::process::{Pid, Resource as Limit};
+use rustix::process::Resource as Limit;
 
-use super::channel::{Channel, Outcome, Ready, Reply, Request, Setup, Started};
-use super::keeper::refuse;
+use super::channel::{Channel, Outcome, Ready, Received, Reply, Request, Setup, Started};
+use super::disk_space::Shortage;
+use super::keeper::report_error;
 use super::meter::Meter;
-use super::room::Shortage;
-use super::sandbox::Confinement;
-use super::streams::Streams;
+use super::monitor::Monitor;
+use super::raw::{Launch, Spawned};
+use super::sandbox::{Broker, Confinement};
+use super::streams::{StdioFiles, Streams};
 use super::tree::Tree;
-use super::watch::Watch;
-use super::{folder, raw, room, ulimits};
+use super::{disk_space, folder, raw, ulimits};
 use crate::process::{Ending, Exit, Resource};
 
-/// Watching such a run touches far more code, and beside it, shedding that costs nothing.
-const LONG_RUN: std::time::Duration = std::time::Duration::from_millis(20);
+/// Monitoring a longer run than this touches far more code, and evicting that code costs little beside the run.
+const LONG_RUN: Duration = Duration::from_millis(20);
 
 pub fn serve(mut channel: Channel, setup: &Setup, private: &Path) -> anyhow::Result<()> {
     let mut supervisor = match Supervisor::new(setup, private) {
         Ok(supervisor) => supervisor,
-        Err(error) => return refuse(&channel, &error),
+        Err(error) => return report_error(&channel, &error),
     };
-    supervisor.code.shed();
-    let lacks_listener = supervisor.confinement.as_ref().is_some_and(|confinement| !confinement.has_gate());
+    supervisor.code.evict();
+    let lacks_listener = supervisor.confinement.as_ref().is_some_and(|sandbox| sandbox.broker.is_none());
     channel.send(&Ready::Ok(Started { private: supervisor.private.clone().into(), lacks_listener }), &[])?;
     loop {
-        let (request, descriptors) = channel.receive()?;
-        let outcome = supervisor.run(&request, descriptors, &channel).map_err(|error| format!("{error:#}"));
+        let received = channel.receive()?;
+        let outcome = supervisor.run(received, &channel).map_err(|error| format!("{error:#}"));
         // What cannot be removed from inside the sandbox is left to the keeper, so no run meets another's files.
         let reusable = supervisor.clear().is_ok();
         let was_long = outcome.as_ref().is_ok_and(|outcome| outcome.exit.wall > LONG_RUN);
         channel.send(&Reply { outcome, reusable }, &[])?;
         if was_long {
-            supervisor.code.shed();
+            supervisor.code.evict();
         }
         if !reusable {
             return Ok(());
@@ -55,7 +56,7 @@ struct Supervisor {
     env: Vec<CString>,
     confinement: Option<Confinement>,
     buffer: Vec<u8>,
-    memory_kills: Option<u64>,
+    oom_kills: Option<u64>,
     code: raw::CodePages,
 }
 
@@ -66,23 +67,21 @@ impl Supervisor {
         let code = raw::CodePages::find();
         let confinement =
             setup.sandbox.as_ref().map(|sandbox| Confinement::enter(sandbox, setup, private)).transpose()?;
-        let private = confinement.as_ref().map_or(private, Confinement::private);
-        let mut env: Vec<(OsString, OsString)> =
-            std::env::vars_os().filter(|(name, _)| name != "TMPDIR").collect();
+        let private = confinement.as_ref().map_or(private, |confinement| &confinement.private);
+        let mut env: Vec<_> = std::env::vars_os().filter(|(name, _)| name != "TMPDIR").collect();
         env.push(("TMPDIR".into(), private.into()));
         if confinement.is_some() {
             env.extend([("HOME".into(), private.into()), ("LANG".into(), "C.UTF-8".into())]);
             // The list of users cannot be read, so libraries that ask for a name need this.
             env.push(("USER".into(), "docket".into()));
         }
-        Ok(Self {
-            private: private.into(),
-            env: entries(&env)?,
-            confinement,
-            buffer: vec![0; 64 << 10],
-            memory_kills: memory_kills(),
-            code,
-        })
+        let env = entries(&env)?;
+        let buffer = vec![0; 64 << 10];
+        Ok(Self { private: private.into(), env, confinement, buffer, oom_kills: oom_kills(), code })
+    }
+
+    fn broker(&mut self) -> Option<&mut Broker> {
+        self.confinement.as_mut()?.broker.as_mut()
     }
 
     fn clear(&mut self) -> io::Result<()> {
@@ -92,18 +91,15 @@ impl Supervisor {
         }
     }
 
-    fn run(
-        &mut self,
-        request: &Request<'_>,
-        descriptors: Vec<OwnedFd>,
-        docket: &Channel,
-    ) -> anyhow::Result<Outcome> {
+    fn run(&mut self, received: Received<Request<'_>>, docket: &Channel) -> anyhow::Result<Outcome> {
+        let request = &received.message;
         let Request { command, bounds, .. } = request;
-        let mut descriptors = descriptors.into_iter().map(File::from);
+        let mut descriptors = received.descriptors.into_iter().map(File::from);
         let mut next =
             || descriptors.next().context("no file descriptors are left; raise `ulimit -n` or lower --jobs");
+        let files = StdioFiles { input: next()?, output: next()? };
         let mut streams =
-            Streams::new(request.wiring, next()?, next()?, bounds.output).context("cannot make pipes")?;
+            Streams::new(files, request.captures_output, bounds.output).context("cannot make pipes")?;
         for name in &request.given {
             folder::put(&self.private.join(name), Some(next()?))?;
         }
@@ -111,22 +107,21 @@ impl Supervisor {
         let copies = output_files.iter().map(|path| folder::put(path, None).and_then(|()| next()));
         let copies: Vec<File> = copies.collect::<anyhow::Result<_>>()?;
 
-        let has_own_disk = self.confinement.as_ref().is_some_and(Confinement::has_own_disk);
+        let has_own_disk = self.confinement.as_ref().is_some_and(|confinement| confinement.has_own_disk);
         let shortage = (!has_own_disk).then(|| Shortage::find(&self.private, bounds.files)).flatten();
-        let pass = self.confinement.as_ref().map_or(0, Confinement::pass);
-        let (started, program, pidfd) = streams
-            .lend(|stdio| self.launch(request, stdio, pass))
-            .inspect_err(|_| Tree::new(None, pass).end())?;
-        let mut tree = Tree::new(Some(program), pass);
+        let cookie = self.broker().map_or(0, |broker| broker.cookie);
+        let spawned = streams.lend(|stdio| self.launch(request, stdio));
+        let Spawned { started, pid, pidfd } = spawned.inspect_err(|_| Tree::new(None, cookie).end())?;
+        let mut tree = Tree::new(Some(pid), cookie);
         let mut meter = Meter::default();
         let measured_folders =
             self.confinement.as_ref().map(|confinement| confinement.measured_folders(command));
-        let cut_short = Watch {
+        let forced_ending = Monitor {
             started,
             bounds,
-            program: pidfd.as_fd(),
+            pidfd: pidfd.as_fd(),
             docket: docket.as_fd(),
-            gate: self.confinement.as_mut().and_then(Confinement::gate),
+            broker: self.confinement.as_mut().and_then(|confinement| confinement.broker.as_mut()),
             tree: &mut tree,
             meter: &mut meter,
             streams: &mut streams,
@@ -134,13 +129,13 @@ impl Supervisor {
             output_files: &output_files,
             measured_folders: &measured_folders.unwrap_or_default(),
         }
-        .until_over();
-        let wall = meter.look_at_clock(started);
+        .run();
+        let wall = meter.wall_time(started);
         tree.end();
-        let cut_short = cut_short?;
+        let forced_ending = forced_ending?;
 
         streams.drain(&mut self.buffer)?;
-        let ending = match cut_short {
+        let ending = match forced_ending {
             Some(ending) => ending,
             None if streams.overflowed() || folder::any_larger(&output_files, bounds.output) => {
                 Ending::Exceeded(Resource::Output)
@@ -157,18 +152,14 @@ impl Supervisor {
             wall,
             waited: meter.lost().min(wall),
             was_paused: !meter.paused.is_zero(),
-            lacked_room: shortage.is_some_and(|shortage| shortage.was_met(&self.private)),
-            memory: Some(tree.largest_process.max(meter.peak_memory)),
+            lacked_room: shortage.is_some_and(|shortage| shortage.was_hit(&self.private)),
+            memory: Some(tree.peak_bytes.max(meter.peak_memory)),
             cpu_is_partial: meter.loses_children,
             stderr: streams.into_stderr(),
-            refused: self
-                .confinement
-                .as_mut()
-                .and_then(Confinement::gate)
-                .and_then(|gate| gate.refused.take()),
+            refused: self.broker().and_then(|broker| broker.refused.take()),
         };
         if !has_own_disk {
-            room::rule_out_a_full_disk(&self.private, &exit, !output_files.is_empty())?;
+            disk_space::ensure_not_full(&self.private, &exit, !output_files.is_empty())?;
         }
         if let Some(limit) = ulimits::cause_of(&exit, bounds) {
             bail!("the program met the `{limit}` that docket was started under; lift that limit");
@@ -176,52 +167,31 @@ impl Supervisor {
         Ok(Outcome { exit, found })
     }
 
-    fn launch(
-        &mut self,
-        request: &Request<'_>,
-        stdio: [BorrowedFd<'_>; 3],
-        pass: u64,
-    ) -> anyhow::Result<(Instant, Pid, OwnedFd)> {
+    fn launch(&mut self, request: &Request<'_>, stdio: [BorrowedFd<'_>; 3]) -> anyhow::Result<Spawned> {
+        let cookie = self.broker().map_or(0, |broker| broker.cookie);
         let Request { command, arguments, bounds, .. } = request;
         let program = Path::new(command.words.first().context("the command is empty")?);
-        let words = command
-            .words
-            .iter()
-            .chain(arguments)
-            .map(|word| c_string(word))
-            .collect::<io::Result<Vec<_>>>()?;
+        let words = command.words.iter().chain(arguments).map(|word| c_string(word));
+        let words = &words.collect::<io::Result<Vec<_>>>()?;
         let added = entries(&command.env)?;
-        let kept = self.env.iter().filter(|entry| !added.iter().any(|new| name_in(new) == name_in(entry)));
-        let env: Vec<&CStr> = added.iter().chain(kept).map(CString::as_c_str).collect();
-        let folder = c_string(command.folder.as_deref().unwrap_or(self.private.as_os_str()))?;
-        let mut limits = vec![ulimits::at_most(Limit::Stack, ulimits::stack_bytes(bounds.memory))];
+        let is_replaced = |old: &CStr| added.iter().any(|new| variable_name(new) == variable_name(old));
+        let kept = self.env.iter().filter(|entry| !is_replaced(entry));
+        let env = &added.iter().chain(kept).map(CString::as_c_str).collect::<Vec<_>>();
+        let folder = &c_string(command.folder.as_deref().unwrap_or(self.private.as_os_str()))?;
+        let stack_limit = ulimits::soft_limit(Limit::Stack, ulimits::stack_bytes(bounds.memory));
         let ruleset =
             self.confinement.as_mut().map(|confinement| confinement.prepare(command)).transpose()?;
-        if ruleset.is_some() {
-            limits.push(ulimits::for_good(Limit::Fsize, bounds.files));
-        }
+        let file_size_limit = ruleset.is_some().then(|| ulimits::hard_limit(Limit::Fsize, bounds.files));
         let ruleset = ruleset.as_ref().map(OwnedFd::as_fd);
-        self.code.shed_if_large();
-        let started = Instant::now();
-        let (pid, pidfd) = raw::spawn(&raw::Launch {
-            words: &words,
-            env: &env,
-            folder: &folder,
-            stdio,
-            limits: &limits,
-            ruleset,
-            pass,
-        })
-        .map_err(|error| anyhow!("cannot start {}: {error}{}", program.display(), fix(&error)))?;
-        Ok((started, pid, pidfd))
+        self.code.evict_if_large();
+        raw::spawn(&Launch { words, env, folder, stdio, stack_limit, file_size_limit, ruleset, cookie })
+            .map_err(|error| anyhow!("cannot start {}: {error}{}", program.display(), suggested_fix(&error)))
     }
 
     fn ending_of(&mut self, tree: &Tree) -> anyhow::Result<Ending> {
         let status = tree.status.context("the program's exit status was lost")?;
         Ok(match status.signal() {
-            Some(libc::SIGKILL)
-                if std::mem::replace(&mut self.memory_kills, memory_kills()) != self.memory_kills =>
-            {
+            Some(libc::SIGKILL) if std::mem::replace(&mut self.oom_kills, oom_kills()) != self.oom_kills => {
                 bail!(
                     "the machine ran out of memory and killed the program; lower --jobs or free some memory"
                 )
@@ -233,7 +203,7 @@ impl Supervisor {
     }
 }
 
-fn fix(error: &io::Error) -> &'static str {
+fn suggested_fix(error: &io::Error) -> &'static str {
     match error.raw_os_error() {
         Some(libc::ENOENT) => {
             "; the interpreter or loader that it names may be missing, or its #! line may end in CRLF"
@@ -247,8 +217,8 @@ fn fix(error: &io::Error) -> &'static str {
     }
 }
 
-/// How many processes the kernel has killed for want of memory since it started.
-fn memory_kills() -> Option<u64> {
+/// Returns how many processes the kernel has killed for lack of memory since it booted.
+fn oom_kills() -> Option<u64> {
     let counters = std::fs::read_to_string("/proc/vmstat").ok()?;
     counters.lines().find_map(|line| line.strip_prefix("oom_kill ")?.parse().ok())
 }
@@ -258,11 +228,10 @@ fn c_string(text: &OsStr) -> io::Result<CString> {
 }
 
 fn entries(env: &[(OsString, OsString)]) -> io::Result<Vec<CString>> {
-    env.iter()
-        .map(|(name, value)| Ok(CString::new([name.as_os_str(), value].join(OsStr::new("=")).into_vec())?))
-        .collect()
+    let entry = |name: &OsStr, value: &OsStr| [name, value].join(OsStr::new("="));
+    env.iter().map(|(name, value)| c_string(&entry(name, value))).collect()
 }
 
-fn name_in(entry: &CStr) -> Option<&[u8]> {
+fn variable_name(entry: &CStr) -> Option<&[u8]> {
     entry.to_bytes().split(|&byte| byte == b'=').next()
 }

@@ -11,17 +11,17 @@ use rustix::process::Pid;
 
 use super::raw;
 
-/// Lists the children of the calling thread, which in a launcher is the only one.
+/// This file lists the children of the calling thread, which in a launcher is the only one.
 const OWN_CHILDREN: &str = "/proc/thread-self/children";
 
 pub struct Tree {
     program: Option<Pid>,
-    pass: u64,
-    /// The program's own, once it is reaped.
+    cookie: u64,
+    /// The status is the program's own, and is set once the program is reaped.
     pub status: Option<ExitStatus>,
-    /// Of everything reaped so far.
+    /// The CPU time and the peak cover every process reaped so far.
     pub cpu: Duration,
-    pub largest_process: u64,
+    pub peak_bytes: u64,
 }
 
 impl Tree {
@@ -31,11 +31,11 @@ impl Tree {
         rustix::process::set_child_subreaper(Some(rustix::process::getpid())).context("cannot adopt orphans")
     }
 
-    pub fn new(program: Option<Pid>, pass: u64) -> Self {
-        Self { program, pass, status: None, cpu: Duration::ZERO, largest_process: 0 }
+    pub fn new(program: Option<Pid>, cookie: u64) -> Self {
+        Self { program, cookie, status: None, cpu: Duration::ZERO, peak_bytes: 0 }
     }
 
-    /// Reaps the children that have ended, and answers whether any is left.
+    /// Reaps the children that have ended, and returns whether any is left.
     pub fn reap_ended(&mut self) -> bool {
         loop {
             match raw::reap(false) {
@@ -51,13 +51,13 @@ impl Tree {
         while self.reap_ended() {
             if rustix::process::getpid().is_init() {
                 // We are the first process of our own namespace, so this reaches the tree and nothing else.
-                raw::kill(-1, self.pass);
+                raw::kill(-1, self.cookie);
             } else {
                 // Only children are named: their ids, and so those of the groups that they lead, cannot
                 // pass to a stranger until we reap them. Their children are ours in the next round.
                 for child in ids_in(OWN_CHILDREN) {
-                    raw::kill(-child, self.pass);
-                    raw::kill(child, self.pass);
+                    raw::kill(-child, self.cookie);
+                    raw::kill(child, self.cookie);
                 }
             }
             if let Ok(Some(child)) = raw::reap(true) {
@@ -68,23 +68,29 @@ impl Tree {
 
     fn count(&mut self, child: &raw::Reaped) {
         self.cpu += child.cpu;
-        self.largest_process = self.largest_process.max(child.peak_bytes);
+        self.peak_bytes = self.peak_bytes.max(child.peak_bytes);
         if self.program == Pid::from_raw(child.pid) {
             self.status.get_or_insert(child.status);
         }
     }
 }
 
-/// One descendant. Ids are those that `/proc` uses.
+/// A descendant's ids are those that `/proc` uses.
 pub struct Process {
     pub id: i32,
     pub threads: Vec<i32>,
-    /// The process and thread that it is the newest child of.
-    pub newest_of: Option<(i32, i32)>,
+    /// This is the parent thread, if the process is that thread's newest child.
+    pub newest_of: Option<Thread>,
 }
 
-/// Every descendant, parents before their children. One that starts or is orphaned meanwhile may be missed.
-pub fn census() -> Vec<Process> {
+#[derive(Clone, Copy)]
+pub struct Thread {
+    pub process: i32,
+    pub id: i32,
+}
+
+/// Lists all descendants, parents before their children. One that starts or is orphaned meanwhile may be missed.
+pub fn descendants() -> Vec<Process> {
     let process = |id, newest_of| Process { id, threads: Vec::new(), newest_of };
     let mut found: Vec<Process> = ids_in(OWN_CHILDREN).into_iter().map(|id| process(id, None)).collect();
     let mut next = 0;
@@ -94,12 +100,9 @@ pub fn census() -> Vec<Process> {
             entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
         for &thread in &threads {
             let children = ids_in(&format!("/proc/{id}/task/{thread}/children"));
-            let newest = children.last().copied();
-            found.extend(
-                children
-                    .into_iter()
-                    .map(|child| process(child, (Some(child) == newest).then_some((id, thread)))),
-            );
+            let parent = Thread { process: id, id: thread };
+            let newest_of = |child| (children.last() == Some(child)).then_some(parent);
+            found.extend(children.iter().map(|child| process(*child, newest_of(child))));
         }
         found[next].threads = threads;
         next += 1;

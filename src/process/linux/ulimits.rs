@@ -7,38 +7,37 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use crate::model::Size;
 use crate::process::{Bounds, Ending, Exit};
 
-/// A soft limit of `wanted`, or as near to it as the hard limit allows.
-pub fn at_most(resource: Resource, wanted: u64) -> (Resource, Rlimit) {
+/// Returns a soft limit of `wanted`, or as near to it as the hard limit allows.
+pub fn soft_limit(resource: Resource, wanted: u64) -> Rlimit {
     let maximum = getrlimit(resource).maximum;
-    (resource, Rlimit { current: Some(wanted.min(maximum.unwrap_or(u64::MAX))), maximum })
+    Rlimit { current: Some(wanted.min(maximum.unwrap_or(u64::MAX))), maximum }
 }
 
-/// The same as a hard limit, which a program cannot raise again.
-pub fn for_good(resource: Resource, wanted: u64) -> (Resource, Rlimit) {
-    let current = at_most(resource, wanted).1.current;
-    (resource, Rlimit { current, maximum: current })
+/// Returns the same limit as a hard one, which a program cannot raise again.
+pub fn hard_limit(resource: Resource, wanted: u64) -> Rlimit {
+    let current = soft_limit(resource, wanted).current;
+    Rlimit { current, maximum: current }
 }
 
-/// The stack of a program that may use this much memory. Each new thread reserves as much, and the
+/// Returns the stack size for a program that may use this much memory. Each new thread reserves as much, and the
 /// kernel refuses a reservation larger than the machine.
 pub fn stack_bytes(memory: u64) -> u64 {
     let machine = rustix::system::sysinfo();
     let installed = u64::from(machine.mem_unit).saturating_mul(machine.totalram as _);
-    at_most(Resource::Stack, memory.min(installed / 2)).1.current.unwrap_or(memory)
+    soft_limit(Resource::Stack, memory.min(installed / 2)).current.unwrap_or(memory)
 }
 
-/// Makes this process a neutral parent, as far as it is allowed to.
+/// Raises the inherited soft limits as far as is allowed, and turns off core dumps.
 pub fn reset() -> io::Result<()> {
     for resource in [Resource::Cpu, Resource::As, Resource::Data] {
         let maximum = getrlimit(resource).maximum;
         setrlimit(resource, Rlimit { current: maximum, maximum })?;
     }
     // 1, unlike 0, also turns off a crash reporter that the kernel pipes dumps to.
-    let (resource, limit) = at_most(Resource::Core, 1);
-    Ok(setrlimit(resource, limit)?)
+    Ok(setrlimit(Resource::Core, soft_limit(Resource::Core, 1))?)
 }
 
-/// The inherited limit that probably ended a program, in the words of `ulimit`.
+/// Returns the `ulimit` command for the inherited limit that probably ended a program.
 pub fn cause_of(exit: &Exit, bounds: &Bounds) -> Option<&'static str> {
     let hard = |resource| getrlimit(resource).maximum.unwrap_or(u64::MAX);
     let (stack, memory) = (hard(Resource::Stack), exit.memory.unwrap_or(0));
@@ -54,16 +53,11 @@ pub fn cause_of(exit: &Exit, bounds: &Bounds) -> Option<&'static str> {
     }
 }
 
-/// A limit on address space breaks runtimes in ways that cannot be told from a program's own faults.
+/// Warns of a limit on address space, which breaks runtimes in ways that look like a program's own faults.
 pub fn inherited_limits_note() -> Option<String> {
-    let bytes = [Resource::As, Resource::Data]
-        .into_iter()
-        .filter_map(|resource| getrlimit(resource).maximum)
-        .min()?;
-    Some(format!(
-        "`ulimit -v` or `-d` holds programs to {} of address space, which can cause RE and MLE",
-        Size(bytes)
-    ))
+    let limits = [Resource::As, Resource::Data].map(|resource| getrlimit(resource).maximum);
+    let size = Size(limits.into_iter().flatten().min()?);
+    Some(format!("`ulimit -v` or `-d` holds programs to {size} of address space, which can cause RE and MLE"))
 }
 
 /// Lets docket itself keep as many files open as the system allows: a zip for each of a large class.

@@ -1,4 +1,4 @@
-//! A seccomp filter's listener, and the calls that it holds.
+//! Seccomp user notifications, which suspend a system call until the supervisor responds.
 
 use std::ffi::{OsStr, c_int, c_void};
 use std::fs::File;
@@ -10,8 +10,8 @@ use std::path::PathBuf;
 
 use super::checked;
 
-/// Installs a seccomp filter, and gives the descriptor on which it asks about the calls that it holds.
-pub fn install_asking_filter(filter: &[seccompiler::sock_filter]) -> io::Result<OwnedFd> {
+/// Installs a seccomp filter, and returns the descriptor on which its notifications arrive.
+pub fn install_notifying_filter(filter: &[seccompiler::sock_filter]) -> io::Result<OwnedFd> {
     let program = libc::sock_fprog { len: filter.len() as u16, filter: filter.as_ptr().cast_mut().cast() };
     let (mode, flags) = (libc::SECCOMP_SET_MODE_FILTER, libc::SECCOMP_FILTER_FLAG_NEW_LISTENER);
     // SAFETY: seccompiler's sock_filter has the kernel's layout, and the kernel only copies from it.
@@ -22,24 +22,23 @@ pub fn install_asking_filter(filter: &[seccompiler::sock_filter]) -> io::Result<
     }
 }
 
-pub struct HeldCall {
+pub struct Notification {
     pub name: &'static str,
     pub arguments: [u64; 6],
     pub thread: libc::pid_t,
     id: u64,
 }
 
-pub enum Answer {
+pub enum Response {
     Proceed,
     Fail(c_int),
-    /// The call does nothing, and seems to succeed.
-    Feign,
-    /// The call gives this file.
+    FakeSuccess,
+    /// The call returns a descriptor for this file.
     Open(File),
 }
 
-impl HeldCall {
-    /// Gives `None` if the caller has been killed or interrupted meanwhile.
+impl Notification {
+    /// Returns `None` if the caller has been killed or interrupted meanwhile.
     pub fn receive(listener: BorrowedFd<'_>) -> Option<Self> {
         // SAFETY: the structure is plain integers with the kernel's layout.
         let call = unsafe {
@@ -51,23 +50,23 @@ impl HeldCall {
         Some(Self { name, arguments: call.data.args, thread: call.pid as _, id: call.id })
     }
 
-    pub fn answer(self, listener: BorrowedFd<'_>, answer: Answer) {
+    pub fn respond(self, listener: BorrowedFd<'_>, response: Response) {
         let mut reply = libc::seccomp_notif_resp { id: self.id, val: 0, error: 0, flags: 0 };
-        match answer {
-            Answer::Proceed => reply.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32,
-            Answer::Fail(error) => reply.error = -error,
-            Answer::Feign => {}
-            Answer::Open(file) => match self.give(listener, &file) {
+        match response {
+            Response::Proceed => reply.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32,
+            Response::Fail(error) => reply.error = -error,
+            Response::FakeSuccess => {}
+            Response::Open(file) => match self.add_descriptor(listener, &file) {
                 Ok(descriptor) => reply.val = descriptor.into(),
                 Err(error) => reply.error = -error.raw_os_error().unwrap_or(libc::EMFILE),
             },
         }
-        // SAFETY: the structure has the kernel's layout. This fails only if the caller has gone, and then there is nothing to answer.
+        // SAFETY: the structure has the kernel's layout. This fails only if the caller has gone, which is harmless.
         unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &raw mut reply) };
     }
 
-    /// Gives the caller's new descriptor for the file.
-    fn give(&self, listener: BorrowedFd<'_>, file: &File) -> io::Result<c_int> {
+    /// Adds the file to the caller's descriptors, and returns its number there.
+    fn add_descriptor(&self, listener: BorrowedFd<'_>, file: &File) -> io::Result<c_int> {
         let srcfd = file.as_raw_fd() as u32;
         let request = libc::seccomp_notif_addfd { id: self.id, flags: 0, srcfd, newfd: 0, newfd_flags: 0 };
         // SAFETY: the structure has the kernel's layout, and the kernel only reads it.

@@ -15,9 +15,9 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::ExitStatus;
 use std::ptr::{null, null_mut};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-pub use listener::{Answer, HeldCall, install_asking_filter};
+pub use listener::{Notification, Response, install_notifying_filter};
 use rustix::process::{Pid, Resource, Rlimit};
 
 fn checked<T: From<i8> + PartialOrd>(result: T) -> io::Result<T> {
@@ -25,7 +25,7 @@ fn checked<T: From<i8> + PartialOrd>(result: T) -> io::Result<T> {
 }
 
 /// Closes the descriptors that docket's caller left open, so that no program inherits them.
-/// Must be called before this process opens any of its own.
+/// It must be called before this process opens any of its own.
 pub fn close_inherited_descriptors() -> io::Result<()> {
     let names = std::fs::read_dir("/proc/self/fd")?.flatten().map(|entry| entry.file_name());
     let open: Vec<c_int> = names.filter_map(|name| name.to_str()?.parse().ok()).collect();
@@ -36,8 +36,8 @@ pub fn close_inherited_descriptors() -> io::Result<()> {
     Ok(())
 }
 
-/// A static glibc would otherwise load the system's name-service modules, which are built for another
-/// glibc and can crash it. Must be called before this process starts a thread.
+/// Keeps a static glibc from loading the system's name-service modules, which are built for another glibc and can
+/// crash it. It must be called before this process starts a thread.
 pub fn use_built_in_name_services() {
     #[cfg(all(target_env = "gnu", target_feature = "crt-static"))]
     for (database, services) in [(c"hosts", c"files dns"), (c"passwd", c"files")] {
@@ -59,7 +59,7 @@ pub fn is_ignored(signal: c_int) -> bool {
 
 /// Blocks every signal and gives each its default action, which is what programs then inherit.
 /// An ignored SIGCHLD would otherwise lose their exit status.
-pub fn silence_signals() {
+pub fn block_signals() {
     // SAFETY: the set is initialised before use, and SIG_DFL runs no code of ours.
     unsafe {
         let mut all = zeroed();
@@ -71,11 +71,11 @@ pub fn silence_signals() {
     }
 }
 
-/// This process's code and constants. Its peak is the least that any program can be measured at, and
-/// the pages of these that it has touched would make that grow with docket's own size.
+/// These pages hold this process's code and constants. Its peak memory is the least that any program can be measured
+/// at, and the pages that it has touched would make that grow with docket's own size.
 pub struct CodePages {
     ranges: Vec<Range<usize>>,
-    /// This is opened early, since the sandbox makes `/proc` read-only.
+    /// The file is opened early, since the sandbox makes `/proc` read-only.
     clear_refs: Option<File>,
 }
 
@@ -84,12 +84,12 @@ impl CodePages {
         const STRIPE_BYTES: usize = 32 << 10;
         let maps = std::fs::read_to_string("/proc/self/maps").unwrap_or_default();
         // A read-only part after a file's first may hold what the loader wrote.
-        let is_unwritten = |line: &&str| line.contains(" r-xp ") || line.contains(" r--p 00000000 ");
-        let ranges =
-            maps.lines().filter(is_unwritten).filter(|line| line.contains(" /")).filter_map(|line| {
-                let (start, end) = line.split(' ').next()?.split_once('-')?;
-                Some(usize::from_str_radix(start, 16).ok()?..usize::from_str_radix(end, 16).ok()?)
-            });
+        let is_unwritten = |line: &str| line.contains(" r-xp ") || line.contains(" r--p 00000000 ");
+        let ranges = maps.lines().filter(|line| is_unwritten(line) && line.contains(" /"));
+        let ranges = ranges.filter_map(|line| {
+            let (start, end) = line.split(' ').next()?.split_once('-')?;
+            Some(usize::from_str_radix(start, 16).ok()?..usize::from_str_radix(end, 16).ok()?)
+        });
         let clear_refs = File::options().write(true).open("/proc/self/clear_refs").ok();
         let pages = Self { ranges: ranges.collect(), clear_refs };
         // One touch maps its neighbours too, up to 2 MiB, but never beyond its own mapping. Giving
@@ -102,14 +102,14 @@ impl CodePages {
         pages
     }
 
-    /// Unmaps them, and restarts the peak from what is left.
-    pub fn shed(&self) {
+    /// Unmaps the pages, and restarts the peak from what is left.
+    pub fn evict(&self) {
         self.ranges.iter().for_each(|range| Self::advise(range.clone(), libc::MADV_DONTNEED));
         let _ = self.clear_refs.as_ref().map(|file| rustix::io::write(file, b"5"));
     }
 
-    /// Costs one system call, unless a run's preparation alone touches that much, as in an unoptimised build.
-    pub fn shed_if_large(&self) {
+    /// Evicts the pages if the peak is high. That is rare outside unoptimised builds, so this mostly costs one call.
+    pub fn evict_if_large(&self) {
         const LARGE_KIB: libc::c_long = 3_968;
         // SAFETY: zeroes are a valid `rusage`, which the call only fills in.
         let peak = unsafe {
@@ -118,7 +118,7 @@ impl CodePages {
             usage.ru_maxrss
         };
         if peak > LARGE_KIB {
-            self.shed();
+            self.evict();
         }
     }
 
@@ -128,7 +128,7 @@ impl CodePages {
     }
 }
 
-/// Gives the child's id in the parent, and `None` in the child.
+/// Returns the child's id in the parent, and `None` in the child.
 pub fn fork() -> io::Result<Option<Pid>> {
     // SAFETY: with one thread, no lock is held and the child may do anything that the parent can.
     checked(unsafe { libc::fork() }).map(Pid::from_raw)
@@ -150,32 +150,27 @@ pub fn make_mount_writable(path: &Path) -> io::Result<()> {
 fn change_mount(path: &Path, flags: c_int, attr_set: u64, attr_clr: u64) -> io::Result<()> {
     let path = CString::new(path.as_os_str().as_bytes())?;
     let change = libc::mount_attr { attr_set, attr_clr, propagation: 0, userns_fd: 0 };
+    let size = size_of_val(&change);
     // SAFETY: the kernel only reads the path and the structure, whose size it is told.
     checked(unsafe {
-        libc::syscall(
-            libc::SYS_mount_setattr,
-            libc::AT_FDCWD,
-            path.as_ptr(),
-            flags,
-            &raw const change,
-            size_of_val(&change),
-        )
+        libc::syscall(libc::SYS_mount_setattr, libc::AT_FDCWD, path.as_ptr(), flags, &raw const change, size)
     })
     .map(drop)
 }
 
-/// Everything that the child needs, made beforehand because it must not allocate.
+/// A launch holds everything that the child needs, made beforehand because the child must not allocate.
 pub struct Launch<'a> {
     pub words: &'a [CString],
     pub env: &'a [&'a CStr],
     pub folder: &'a CStr,
-    /// None of them is 0, 1 or 2.
+    /// None of these descriptors is 0, 1 or 2.
     pub stdio: [BorrowedFd<'a>; 3],
-    pub limits: &'a [(Resource, Rlimit)],
-    /// A Landlock ruleset. The child adds its own `/proc` folder, and enters it.
+    pub stack_limit: Rlimit,
+    pub file_size_limit: Option<Rlimit>,
+    /// The child adds its own `/proc` folder to this Landlock ruleset, and enters it.
     pub ruleset: Option<BorrowedFd<'a>>,
-    /// Lets the call past the sandbox's gate.
-    pub pass: u64,
+    /// The cookie lets `clone` bypass the sandbox's broker.
+    pub cookie: u64,
 }
 
 struct Child<'a> {
@@ -185,9 +180,15 @@ struct Child<'a> {
     error: Option<io::Error>,
 }
 
-/// Starts a program in a session of its own, and gives its id and a pidfd.
+pub struct Spawned {
+    pub started: Instant,
+    pub pid: Pid,
+    pub pidfd: OwnedFd,
+}
+
+/// Starts a program in a session of its own.
 /// If the program cannot be executed, the dead child is left for the caller to reap.
-pub fn spawn(launch: &Launch<'_>) -> io::Result<(Pid, OwnedFd)> {
+pub fn spawn(launch: &Launch<'_>) -> io::Result<Spawned> {
     extern "C" fn start(child: *mut c_void) -> c_int {
         // SAFETY: this is the `Child` below, which its owner cannot touch until we exec or exit.
         let child = unsafe { &mut *child.cast::<Child<'_>>() };
@@ -195,6 +196,7 @@ pub fn spawn(launch: &Launch<'_>) -> io::Result<(Pid, OwnedFd)> {
         127
     }
 
+    let started = Instant::now();
     let argv = launch.words.iter().map(|word| word.as_ptr()).chain([null()]).collect();
     let envp = launch.env.iter().map(|entry| entry.as_ptr()).chain([null()]).collect();
     let mut child = Child { launch, argv, envp, error: None };
@@ -203,17 +205,16 @@ pub fn spawn(launch: &Launch<'_>) -> io::Result<(Pid, OwnedFd)> {
     // As vfork does, this shares our memory and suspends us, so no page tables are copied.
     let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::CLONE_PIDFD | libc::SIGCHLD;
     // SAFETY: the child has a stack of its own, neither allocates nor unwinds, and runs with all signals
-    // at their default action. The last two arguments are unused under these flags, so they can carry the pass.
+    // at their default action. The last two arguments are unused under these flags, so they can carry the cookie.
     let pid = checked(unsafe {
         let top = stack.as_mut_ptr_range().end.cast();
-        libc::clone(start, top, flags, (&raw mut child).cast(), &raw mut pidfd, launch.pass, launch.pass)
+        libc::clone(start, top, flags, (&raw mut child).cast(), &raw mut pidfd, launch.cookie, launch.cookie)
     })?;
-    let pid = Pid::from_raw(pid)
-        .filter(|_| pidfd >= 0)
-        .ok_or_else(|| io::Error::other("Linux 5.3 or later is needed"))?;
+    let too_old = || io::Error::other("Linux 5.3 or later is needed");
+    let pid = Pid::from_raw(pid).filter(|_| pidfd >= 0).ok_or_else(too_old)?;
     // SAFETY: the kernel has just made this descriptor for us.
     let pidfd = unsafe { OwnedFd::from_raw_fd(pidfd) };
-    child.error.map_or(Ok((pid, pidfd)), Err)
+    child.error.map_or(Ok(Spawned { started, pid, pidfd }), Err)
 }
 
 impl Child<'_> {
@@ -226,8 +227,9 @@ impl Child<'_> {
         rustix::stdio::dup2_stdout(launch.stdio[1])?;
         rustix::stdio::dup2_stderr(launch.stdio[2])?;
         rustix::process::chdir(launch.folder)?;
-        for &(resource, limit) in launch.limits {
-            rustix::process::setrlimit(resource, limit)?;
+        rustix::process::setrlimit(Resource::Stack, launch.stack_limit)?;
+        if let Some(limit) = launch.file_size_limit {
+            rustix::process::setrlimit(Resource::Fsize, limit)?;
         }
         if let Some(ruleset) = launch.ruleset {
             enter_landlock(ruleset)?;
@@ -240,7 +242,7 @@ impl Child<'_> {
     }
 }
 
-/// Runtimes read `/proc/self`, and only the child itself can name that folder before it starts.
+/// Enters a ruleset, with `/proc/self` added: runtimes read it, and only the child can name it before it starts.
 fn enter_landlock(ruleset: BorrowedFd<'_>) -> io::Result<()> {
     #[repr(C, packed)]
     struct PathBeneath {
@@ -253,34 +255,29 @@ fn enter_landlock(ruleset: BorrowedFd<'_>) -> io::Result<()> {
     use rustix::fs::{Mode, OFlags};
     let own = rustix::fs::open(c"/proc/self", OFlags::PATH | OFlags::CLOEXEC, Mode::empty())?;
     let rule = PathBeneath { access: (ReadFile | ReadDir).bits(), folder: own.as_raw_fd() };
+    let ruleset = ruleset.as_raw_fd();
     // SAFETY: `rule` has the layout of the kernel's landlock_path_beneath_attr, and outlives the call.
     unsafe {
-        checked(libc::syscall(
-            libc::SYS_landlock_add_rule,
-            ruleset.as_raw_fd(),
-            RULE_PATH_BENEATH,
-            &raw const rule,
-            0,
-        ))?;
-        checked(libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0)).map(drop)
+        checked(libc::syscall(libc::SYS_landlock_add_rule, ruleset, RULE_PATH_BENEATH, &raw const rule, 0))?;
+        checked(libc::syscall(libc::SYS_landlock_restrict_self, ruleset, 0)).map(drop)
     }
 }
 
-/// Sends SIGKILL. `target` is as for `kill(2)`, and `pass` lets the call past the sandbox's gate.
-pub fn kill(target: i32, pass: u64) {
+/// Sends SIGKILL. `target` is as for `kill(2)`, and `cookie` lets the call bypass the sandbox's broker.
+pub fn kill(target: i32, cookie: u64) {
     // SAFETY: takes no pointers. The only failure that can occur is that the target has gone.
-    unsafe { libc::syscall(libc::SYS_kill, target, libc::SIGKILL, 0, pass) };
+    unsafe { libc::syscall(libc::SYS_kill, target, libc::SIGKILL, 0, cookie) };
 }
 
 pub struct Reaped {
     pub pid: i32,
     pub status: ExitStatus,
-    /// This and the next include the descendants that it waited for.
+    /// The CPU time and the peak include the descendants that the child waited for.
     pub cpu: Duration,
     pub peak_bytes: u64,
 }
 
-/// Reaps any one child. Gives `None` if `block` is false and none has ended, and an error if there is none.
+/// Reaps any one child. Returns `None` if `block` is false and none has ended, and an error if there is none.
 pub fn reap(block: bool) -> io::Result<Option<Reaped>> {
     let flags = libc::__WALL | if block { 0 } else { libc::WNOHANG };
     let mut status = 0;

@@ -1,4 +1,4 @@
-//! Which system calls a confined program may make.
+//! The system calls that a confined program may make.
 //!
 //! It is a list of what is allowed, so io_uring, the x32 numbers and whatever later kernels add all
 //! fail with ENOSYS, which libraries take as the cue to use an older call. A call through another
@@ -11,8 +11,8 @@ use anyhow::Context;
 use libc::*;
 use seccompiler::{BpfProgram, SeccompAction, SeccompCmpOp, SeccompRule};
 
-use super::filter::{Processor, Rules, always, any_masked, any_of, condition, none_of};
-use super::gate::NETWORKS;
+use super::broker::NETWORKS;
+use super::filter::{Processor, Rules, always, any_of, condition, masked, none_of};
 use super::own_files::METADATA_CALLS;
 
 const ALLOWED: &[&str] = &[
@@ -38,7 +38,7 @@ const ALLOWED: &[&str] = &[
     "setuid setgid setresuid setresgid",
     // The only sockets are connected pairs.
     "sendto recvfrom sendmsg recvmsg shutdown getsockname getpeername getsockopt",
-    // A PID namespace or the gate keeps these within the tree.
+    // A PID namespace or the broker keeps these within the tree.
     "kill tkill tgkill",
     // The supervisor needs these. The first three only take rights away, and Landlock keeps the others within the tree.
     "landlock_create_ruleset landlock_add_rule landlock_restrict_self process_vm_readv process_vm_writev",
@@ -50,81 +50,73 @@ const REFUSED: &str = "ptrace chown lchown fchown fchownat truncate setpriority 
 const UNSUPPORTED: &str =
     "fallocate getxattr lgetxattr fgetxattr listxattr llistxattr flistxattr setxattr lsetxattr fsetxattr";
 
-/// What becomes of a change to a file's mode or times, which Landlock does not guard.
+/// Landlock does not guard changes to a file's mode or times, so they are guarded otherwise or refused.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Metadata {
-    /// Read-only mounts or the gate keep it to the program's own files.
+    /// Read-only mounts or the broker keep such changes to the program's own files.
     Guarded,
     Refused,
 }
 
-/// A gate refuses network sockets itself, so that it can tell of them.
-pub fn install(metadata: Metadata, has_gate: bool) -> anyhow::Result<()> {
-    for filter in filters(Processor::own()?, metadata, has_gate)? {
+/// Installs the filters. A broker refuses network sockets itself, so that it can report them.
+pub fn install(metadata: Metadata, has_broker: bool) -> anyhow::Result<()> {
+    for filter in filters(Processor::own()?, metadata, has_broker)? {
         seccompiler::apply_filter(&filter).context("this kernel refuses seccomp filters")?;
     }
     Ok(())
 }
 
-/// Where several filters refuse a call, the error is that of the last.
-fn filters(processor: Processor, metadata: Metadata, has_gate: bool) -> anyhow::Result<[BpfProgram; 4]> {
+/// Compiles the filters. Where several of them refuse a call, the error is that of the last.
+fn filters(processor: Processor, metadata: Metadata, has_broker: bool) -> anyhow::Result<[BpfProgram; 4]> {
     let mut allowed = always(ALLOWED);
     allowed.extend(allowed_with_some_arguments()?);
     // The later filters are installed under this one.
     allowed.insert("seccomp", Vec::new());
     let mut refused = always(&[REFUSED, "socket"]);
-    if has_gate {
+    if has_broker {
         allowed.insert("socket", any_of(0, &NETWORKS)?);
         refused.insert("socket", none_of(0, &NETWORKS)?);
     }
     // These do nothing, and seem to succeed. Without this one, Mono will not start a thread.
-    let mut feigned = always(&["sched_setscheduler"]);
+    let mut faked = always(&["sched_setscheduler"]);
     if metadata == Metadata::Guarded {
         allowed.extend(always(&[METADATA_CALLS]));
     } else {
         refused.extend(always(&[METADATA_CALLS]));
         // `touch` sets the times of the file that it has opened.
         refused.insert("utimensat", none_of(1, &[0])?);
-        feigned.insert("utimensat", any_of(1, &[0])?);
+        faked.insert("utimensat", any_of(1, &[0])?);
     }
     let errno = |errno: c_int| SeccompAction::Errno(errno as u32);
     Ok([
         processor.compile(allowed, SeccompAction::Allow, errno(ENOSYS))?,
-        processor.compile(feigned, errno(0), SeccompAction::Allow)?,
+        processor.compile(faked, errno(0), SeccompAction::Allow)?,
         processor.compile(always(&[UNSUPPORTED]), errno(EOPNOTSUPP), SeccompAction::Allow)?,
         processor.compile(refused, errno(EPERM), SeccompAction::Allow)?,
     ])
 }
 
 fn allowed_with_some_arguments() -> anyhow::Result<Rules> {
-    let namespaces = CLONE_NEWUSER
-        | CLONE_NEWPID
-        | CLONE_NEWNS
-        | CLONE_NEWNET
-        | CLONE_NEWIPC
-        | CLONE_NEWUTS
-        | CLONE_NEWCGROUP;
+    let namespaces = CLONE_NEWUSER | CLONE_NEWPID | CLONE_NEWNS | CLONE_NEWNET | CLONE_NEWIPC;
+    let namespaces = namespaces | CLONE_NEWUTS | CLONE_NEWCGROUP;
+    // Memory is measured on the understanding that a child whose parent waits in `vfork` has none of its own.
+    let clones = vec![masked(0, namespaces | CLONE_VFORK, 0)?, masked(0, namespaces | CLONE_VM, CLONE_VM)?];
     // Before Linux 6.2, Landlock lets a file that is opened for reading be truncated.
-    let opens = |flags| any_masked(flags, &[(O_TRUNC, 0), (O_ACCMODE, O_WRONLY), (O_ACCMODE, O_RDWR)]);
-    let requests = [
-        TCGETS,
-        TCGETS2,
-        TIOCGWINSZ,
-        FIONREAD,
-        FIONBIO,
-        FIOCLEX,
-        FIONCLEX,
-        SECCOMP_IOCTL_NOTIF_RECV,
-        SECCOMP_IOCTL_NOTIF_SEND,
-        SECCOMP_IOCTL_NOTIF_ADDFD,
-    ];
+    let safe_modes = [(O_TRUNC, 0), (O_ACCMODE, O_WRONLY), (O_ACCMODE, O_RDWR)];
+    let opens = |flags| -> anyhow::Result<Vec<_>> {
+        safe_modes.iter().map(|&(mask, value)| masked(flags, mask, value)).collect()
+    };
+    let ordinary = [TCGETS, TCGETS2, TIOCGWINSZ, FIONREAD, FIONBIO, FIOCLEX, FIONCLEX];
+    let for_broker = [SECCOMP_IOCTL_NOTIF_RECV, SECCOMP_IOCTL_NOTIF_SEND, SECCOMP_IOCTL_NOTIF_ADDFD];
+    let requests: Vec<_> = ordinary.into_iter().chain(for_broker).map(|request| request as c_int).collect();
+    // These three bits match SOCK_STREAM and SOCK_SEQPACKET only.
+    let is_stream = condition(1, SeccompCmpOp::MaskedEq(0b1011), SOCK_STREAM)?;
     const F_SETOWN_EX: c_int = 15;
     Ok(Rules::from([
-        // Memory is measured on the understanding that a child whose parent waits in `vfork` has none of its own.
-        ("clone", any_masked(0, &[(namespaces | CLONE_VFORK, 0), (namespaces | CLONE_VM, CLONE_VM)])?),
+        ("clone", clones),
         ("open", opens(1)?),
         ("openat", opens(2)?),
-        ("ioctl", any_of(1, &requests.map(|request| request as c_int))?),
+        ("ioctl", any_of(1, &requests)?),
         // An owner gets signals, and a lease makes others wait.
         ("fcntl", none_of(1, &[F_SETOWN, F_SETOWN_EX, F_SETLEASE, F_NOTIFY])?),
         // A process that is not dumpable hides its memory and files from its supervisor.
@@ -132,13 +124,6 @@ fn allowed_with_some_arguments() -> anyhow::Result<Rules> {
         ("prlimit64", any_of(0, &[0])?),
         ("sched_setaffinity", any_of(0, &[0])?),
         // A datagram pair could send to any named socket.
-        (
-            "socketpair",
-            vec![SeccompRule::new(vec![
-                condition(0, SeccompCmpOp::Eq, AF_UNIX)?,
-                // These three bits match SOCK_STREAM and SOCK_SEQPACKET only.
-                condition(1, SeccompCmpOp::MaskedEq(0b1011), SOCK_STREAM)?,
-            ])?],
-        ),
+        ("socketpair", vec![SeccompRule::new(vec![condition(0, SeccompCmpOp::Eq, AF_UNIX)?, is_stream])?]),
     ]))
 }

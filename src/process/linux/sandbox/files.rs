@@ -1,4 +1,4 @@
-//! Which files a confined program may read and write, as Landlock rules.
+//! The Landlock rules for the files that a confined program may read and write.
 
 use std::fs;
 use std::os::fd::OwnedFd;
@@ -13,11 +13,11 @@ use landlock::{
 use super::mounts::SHARED_FOLDERS;
 use crate::process::{Command, MOVED_FOLDERS, Sandbox};
 
-/// The newest set of rights that docket knows. An older kernel enforces those that it has, and the
-/// system-call filter covers the rest.
+/// This ABI has the newest rights that docket knows. An older kernel enforces those that it has, and the system-call
+/// filter covers the rest.
 const RIGHTS: ABI = ABI::V9;
 
-/// Never all of `/usr`, `/opt` or `/etc`: people keep projects and secrets there.
+/// This list never has all of `/usr`, `/opt` or `/etc`: people keep projects and secrets there.
 #[rustfmt::skip]
 const SYSTEM: &[&str] = &[
     "/bin", "/lib", "/lib64", "/nix/store",
@@ -34,10 +34,15 @@ const RUNTIME_SETTINGS: &[&str] = &["java", "python", "pypy", "mono"];
 
 pub struct Files {
     hidden: Vec<PathBuf>,
-    /// Every run may read these.
+    /// Every run may read these paths.
     pub readable: Vec<PathBuf>,
-    /// What every run gets, opened once.
-    standing: Vec<(PathFd, BitFlags<AccessFs>)>,
+    /// Every run gets these grants, whose paths are opened once.
+    grants: Vec<Grant>,
+}
+
+struct Grant {
+    path: PathFd,
+    access: BitFlags<AccessFs>,
 }
 
 impl Files {
@@ -48,32 +53,26 @@ impl Files {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             RUNTIME_SETTINGS.iter().any(|start| name.starts_with(start))
         });
+        // A program has its own shared folders, in which it finds each readable entry of the real ones.
+        let is_shared = |path: &Path| SHARED_FOLDERS.map(Path::new).contains(&path);
         let mut readable: Vec<PathBuf> = (SYSTEM.iter().map(PathBuf::from).chain(settings))
             .chain(sandbox.readable.iter().map(PathBuf::from))
             .filter_map(|path| path.canonicalize().ok())
-            .flat_map(|path| around(path, &hidden))
-            // A program has its own of these, in which it finds each readable entry of the real one.
-            .flat_map(|path| {
-                if SHARED_FOLDERS.map(Path::new).contains(&&*path) {
-                    pieces(&path).collect()
-                } else {
-                    vec![path]
-                }
-            })
+            .flat_map(|path| without_hidden(path, &hidden))
+            .flat_map(|path| if is_shared(&path) { real_entries(&path).collect() } else { vec![path] })
             .collect();
         readable.sort();
         readable.dedup();
-        let mut standing = vec![(PathFd::new("/dev/null")?, AccessFs::from_file(ABI::V3))];
+        let mut grants =
+            vec![Grant { path: PathFd::new("/dev/null")?, access: AccessFs::from_file(ABI::V3) }];
         for path in &readable {
-            standing.push((PathFd::new(path)?, AccessFs::from_read(RIGHTS)));
+            grants.push(Grant { path: PathFd::new(path)?, access: AccessFs::from_read(RIGHTS) });
         }
-        Ok(Self { hidden, readable, standing })
+        Ok(Self { hidden, readable, grants })
     }
 
-    pub fn let_write<'a>(&mut self, folders: impl Iterator<Item = &'a Path>) -> anyhow::Result<()> {
-        for folder in folders {
-            self.standing.push((PathFd::new(folder)?, writing()));
-        }
+    pub fn allow_writing(&mut self, folder: &Path) -> anyhow::Result<()> {
+        self.grants.push(Grant { path: PathFd::new(folder)?, access: write_access() });
         Ok(())
     }
 
@@ -83,14 +82,14 @@ impl Files {
             .handle_access(AccessNet::from_all(RIGHTS))?
             .scope(Scope::from_all(RIGHTS))?
             .create()?;
-        for (path, access) in &self.standing {
+        for Grant { path, access } in &self.grants {
             rules = rules.add_rule(PathBeneath::new(path, *access))?;
         }
-        for path in command.readable.iter().flat_map(|path| around(path.into(), &self.hidden)) {
+        for path in command.readable.iter().flat_map(|path| without_hidden(path.into(), &self.hidden)) {
             rules = rules.add_rule(PathBeneath::new(PathFd::new(path)?, AccessFs::from_read(RIGHTS)))?;
         }
         if let Some(folder) = &command.writable {
-            rules = rules.add_rule(PathBeneath::new(PathFd::new(folder)?, writing()))?;
+            rules = rules.add_rule(PathBeneath::new(PathFd::new(folder)?, write_access()))?;
         }
         Option::from(rules).context(
             "there is no Landlock; use Linux 5.13 or later with `landlock` among its `lsm=` modules, and in a \
@@ -99,23 +98,24 @@ impl Files {
     }
 }
 
-fn writing() -> BitFlags<AccessFs> {
+fn write_access() -> BitFlags<AccessFs> {
     AccessFs::from_all(RIGHTS) & !(AccessFs::MakeChar | AccessFs::MakeBlock | AccessFs::MakeSock)
 }
 
-/// Landlock cannot make an exception, so a folder with something hidden inside is granted piece by piece.
-fn around(path: PathBuf, hidden: &[PathBuf]) -> Vec<PathBuf> {
+/// Lists the paths that cover `path` without the hidden ones. Landlock cannot make an exception, so a folder with
+/// something hidden inside is granted entry by entry.
+fn without_hidden(path: PathBuf, hidden: &[PathBuf]) -> Vec<PathBuf> {
     if hidden.contains(&path) {
         Vec::new()
     } else if hidden.iter().any(|hidden| hidden.starts_with(&path)) {
-        pieces(&path).flat_map(|entry| around(entry, hidden)).collect()
+        real_entries(&path).flat_map(|entry| without_hidden(entry, hidden)).collect()
     } else {
         vec![path]
     }
 }
 
-/// Leaves out links, which may lead to something hidden.
-fn pieces(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+/// Lists a folder's entries without links, which may lead to something hidden.
+fn real_entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     entries(folder).filter(|entry| !entry.is_symlink())
 }
 

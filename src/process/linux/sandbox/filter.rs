@@ -15,7 +15,7 @@ pub type Rules = BTreeMap<&'static str, Vec<SeccompRule>>;
 #[derive(Clone, Copy)]
 pub struct Processor {
     pub architecture: TargetArch,
-    /// Gives `None` for a call that this processor lacks, as arm64 lacks `open` and `fork`.
+    /// This returns `None` for a call that the processor lacks, as arm64 lacks `open` and `fork`.
     pub number_of: fn(&str) -> Option<i32>,
 }
 
@@ -48,16 +48,13 @@ pub fn condition(argument: u8, operator: SeccompCmpOp, value: c_int) -> anyhow::
     Ok(SeccompCondition::new(argument, SeccompCmpArgLen::Dword, operator, (value as u32).into())?)
 }
 
-/// Each pattern is a mask, and the value that the argument must have under it.
-pub fn any_masked(argument: u8, patterns: &[(c_int, c_int)]) -> anyhow::Result<Vec<SeccompRule>> {
-    let rule = |&(mask, value): &(c_int, c_int)| {
-        Ok(SeccompRule::new(vec![condition(argument, SeccompCmpOp::MaskedEq((mask as u32).into()), value)?])?)
-    };
-    patterns.iter().map(rule).collect()
+/// Matches an argument that has `value` under `mask`.
+pub fn masked(argument: u8, mask: c_int, value: c_int) -> anyhow::Result<SeccompRule> {
+    Ok(SeccompRule::new(vec![condition(argument, SeccompCmpOp::MaskedEq((mask as u32).into()), value)?])?)
 }
 
 pub fn any_of(argument: u8, values: &[c_int]) -> anyhow::Result<Vec<SeccompRule>> {
-    any_masked(argument, &values.iter().map(|&value| (!0, value)).collect::<Vec<_>>())
+    values.iter().map(|&value| masked(argument, !0, value)).collect()
 }
 
 pub fn none_of(argument: u8, values: &[c_int]) -> anyhow::Result<Vec<SeccompRule>> {

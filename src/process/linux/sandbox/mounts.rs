@@ -1,4 +1,4 @@
-//! What a program sees of the disks, where there are namespaces: all read-only, apart from a working
+//! The mounts that a program sees where there are namespaces: all read-only, apart from a working
 //! folder, a `/tmp` and a `/dev/shm` of its own, which share one tmpfs.
 //!
 //! Landlock does not guard a file's mode or times, but a read-only mount does, so here a program may
@@ -21,7 +21,7 @@ use crate::process::{Command, MOVED_FOLDERS};
 
 pub const SHARED_FOLDERS: [&str; 2] = ["/tmp", "/dev/shm"];
 
-/// The mounts are the supervisor's alone, so the keeper can still remove the folder beneath them.
+/// Mounts a tmpfs in a new mount namespace, so that the keeper can still remove the folder beneath it.
 pub fn mount_tmpfs(place: &Path, bytes: u64) -> anyhow::Result<()> {
     raw::enter_new_namespaces(libc::CLONE_NEWNS).context("cannot make a mount namespace")?;
     let options = CString::new(format!("size={bytes},nr_inodes={},mode=700", folder::MAX_ENTRIES))?;
@@ -35,7 +35,7 @@ pub struct OwnFolders {
     pub working: PathBuf,
     /// These are the shared folders that this machine has.
     replaced: Vec<&'static Path>,
-    /// Every run may read these.
+    /// Every run may read these paths, which lie in the replaced folders.
     readable: Vec<PathBuf>,
     links: Vec<PathBuf>,
     free_inodes_when_empty: u64,
@@ -82,13 +82,8 @@ impl OwnFolders {
     pub fn link_for(&mut self, command: &Command) -> io::Result<()> {
         let own = command.words.iter().take(1).chain(&command.readable).chain(&command.folder).map(Path::new);
         for path in own.chain(self.readable.iter().map(PathBuf::as_path)) {
-            let inside =
-                self.replaced.iter().find_map(|folder| Some((folder, path.strip_prefix(folder).ok()?)));
-            let Some((folder, name)) =
-                inside.and_then(|(folder, inner)| Some((folder, inner.iter().next()?)))
-            else {
-                continue;
-            };
+            let Some(folder) = self.replaced.iter().find(|folder| path.starts_with(folder)) else { continue };
+            let Some(name) = path.iter().nth(folder.iter().count()) else { continue };
             let link = folder.join(name);
             if link != self.working && !self.links.contains(&link) {
                 symlink(moved(&link), &link)?;

@@ -1,4 +1,4 @@
-//! Answers a program's calls on its own files where there are no namespaces, and so no mounts to guard them.
+//! Handles a program's calls on its own files where there are no namespaces, and so no mounts to guard them.
 //!
 //! The program could change a path after it has been read here. So no call that Landlock does not
 //! guard is ever let through: a change of a mode or of times only seems to succeed.
@@ -9,46 +9,41 @@ use std::io;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
-use super::filter::{Rules, always, any_masked};
+use super::filter::{Rules, always, masked};
 use super::mounts::SHARED_FOLDERS;
 use crate::process::Refusal;
-use crate::process::linux::raw::{Answer, HeldCall};
+use crate::process::linux::raw::{Notification, Response};
 
 pub const METADATA_CALLS: &str = "chmod fchmod fchmodat fchmodat2 utime utimes utimensat futimesat";
 
-/// Temporary files are made with `O_EXCL`, and few others are, so other opens are not slowed.
-pub fn held_calls() -> anyhow::Result<Rules> {
-    let mut held = always(&[METADATA_CALLS]);
+/// Lists the calls to intercept. Few opens but those of temporary files have `O_EXCL`, so the rest are not slowed.
+pub fn intercepted_calls() -> anyhow::Result<Rules> {
+    let mut rules = always(&[METADATA_CALLS]);
     for (open, flags) in [("open", 1), ("openat", 2)] {
-        held.insert(open, any_masked(flags, &[(libc::O_EXCL, libc::O_EXCL)])?);
+        rules.insert(open, vec![masked(flags, libc::O_EXCL, libc::O_EXCL)?]);
     }
-    Ok(held)
+    Ok(rules)
 }
 
-/// The first of `own` is the program's private folder.
-pub fn answer(call: &HeldCall, own: &[PathBuf], refused: &mut Option<Refusal>) -> Answer {
+/// Decides the response to a call. The first of `own` is the program's private folder.
+pub fn respond(call: &Notification, own: &[PathBuf], refused: &mut Option<Refusal>) -> Response {
     let path = path_in(call);
     if let Some(flags) = ["open", "openat"].iter().position(|open| call.name == *open) {
         let flags = call.arguments[flags + 1] as c_int;
-        let Some(path) = path.filter(|path| !is_among(path, own)) else { return Answer::Proceed };
+        let Some(path) = path.filter(|path| !is_among(path, own)) else { return Response::Proceed };
         let shared = SHARED_FOLDERS.into_iter().find(|folder| path.starts_with(folder));
-        return match (shared, own.first()) {
-            (Some(_), Some(private)) if flags & libc::O_TMPFILE == libc::O_TMPFILE => {
-                let file = unnamed_file(private);
-                file.map_or_else(
-                    |error| Answer::Fail(error.raw_os_error().unwrap_or(libc::EIO)),
-                    Answer::Open,
-                )
-            }
-            _ => {
-                *refused = shared.map(|folder| Refusal::SharedFolder(folder.to_owned())).or(refused.take());
-                Answer::Proceed
-            }
-        };
+        if let (Some(_), Some(private)) = (shared, own.first())
+            && flags & libc::O_TMPFILE == libc::O_TMPFILE
+        {
+            let fail = |error: io::Error| Response::Fail(error.raw_os_error().unwrap_or(libc::EIO));
+            return unnamed_file(private).map_or_else(fail, Response::Open);
+        }
+        *refused = shared.map(|folder| Refusal::SharedFolder(folder.to_owned())).or(refused.take());
+        return Response::Proceed;
     }
     match path {
-        Some(path) if is_among(&path, own) => Answer::Feign,
-        _ => Answer::Fail(libc::EPERM),
+        Some(path) if is_among(&path, own) => Response::FakeSuccess,
+        _ => Response::Fail(libc::EPERM),
     }
 }
 
@@ -56,8 +51,8 @@ fn is_among(path: &Path, folders: &[PathBuf]) -> bool {
     folders.iter().any(|folder| path.starts_with(folder))
 }
 
-/// Gives the real path of the file that a call is about, which need not exist yet.
-fn path_in(call: &HeldCall) -> Option<PathBuf> {
+/// Returns the real path of the file that a call is about, which need not exist yet.
+fn path_in(call: &Notification) -> Option<PathBuf> {
     let (base, address) = match call.name {
         "fchmod" => (call.arguments[0] as c_int, 0),
         "open" | "chmod" | "utime" | "utimes" => (libc::AT_FDCWD, call.arguments[0]),

@@ -50,8 +50,7 @@ fn fails_with(errno: c_int) -> u32 {
 
 #[test]
 fn every_name_is_a_call_on_some_processor() {
-    let calls =
-        always(ALLOWED).into_keys().chain(always(&[REFUSED, UNSUPPORTED, METADATA_CALLS]).into_keys());
+    let calls = always(&[ALLOWED, &[REFUSED, UNSUPPORTED, METADATA_CALLS]].concat()).into_keys();
     for name in calls.chain(allowed_with_some_arguments().unwrap().into_keys()) {
         assert!((ARM64.number_of)(name).or((X86_64.number_of)(name)).is_some(), "{name}");
     }
@@ -95,10 +94,7 @@ fn arm64_allows_what_programs_need_and_nothing_that_leads_out() {
 
 #[test]
 fn both_processors_treat_each_call_that_they_share_alike() {
-    let (ours, theirs) = (
-        filters(ARM64, Metadata::Refused, false).unwrap(),
-        filters(X86_64, Metadata::Refused, false).unwrap(),
-    );
+    let [ours, theirs] = [ARM64, X86_64].map(|cpu| filters(cpu, Metadata::Refused, false).unwrap());
     let shared =
         syscalls::aarch64::Sysno::iter().filter_map(|call| Some((call, (X86_64.number_of)(call.name())?)));
     let mut count = 0;

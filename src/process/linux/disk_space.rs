@@ -13,7 +13,7 @@ const NEARLY_FULL: u64 = 1 << 20;
 /// The times of files advance only this often on older kernels.
 const CLOCK_TICK: Duration = Duration::from_millis(10);
 
-/// A disk that has less room than a program is promised.
+/// A shortage means that the disk has less room than a program is promised.
 pub struct Shortage {
     is_full: bool,
     modified: Option<SystemTime>,
@@ -26,9 +26,9 @@ impl Shortage {
         Some(Self { is_full: free == 0, modified: modified(private) })
     }
 
-    /// A program may ignore a failed write and delete the file, which leaves only the folder's time changed.
-    /// On a full disk it could not even have made the file.
-    pub fn was_met(&self, private: &Path) -> bool {
+    /// Whether the run may have hit the shortage. A program may ignore a failed write and delete the file, which
+    /// changes only the folder's time. On a full disk it could not even have made the file.
+    pub fn was_hit(&self, private: &Path) -> bool {
         self.is_full || modified(private) != self.modified
     }
 }
@@ -37,14 +37,14 @@ fn modified(folder: &Path) -> Option<SystemTime> {
     folder.metadata().ok()?.modified().ok()
 }
 
-/// Catches a disk that filled up during the run.
-pub fn rule_out_a_full_disk(private: &Path, exit: &Exit, had_to_write: bool) -> anyhow::Result<()> {
+/// Fails if the disk filled up during the run.
+pub fn ensure_not_full(private: &Path, exit: &Exit, had_to_write: bool) -> anyhow::Result<()> {
     if matches!(exit.ending, Ending::Exceeded(_)) || (exit.ending == Ending::Exited(0) && !had_to_write) {
         return Ok(());
     }
     let free = free_bytes(private).unwrap_or(u64::MAX);
     let left_files = || std::fs::read_dir(private).is_ok_and(|mut entries| entries.next().is_some());
-    // Files that it deleted have given their room back by now.
+    // Files that the program deleted have freed their space by now.
     let complained = || memchr::memmem::find(&exit.stderr, b"No space left on device").is_some();
     let is_full = (free < NEARLY_FULL && left_files()) || (free < FOLDER_BYTES && complained());
     ensure!(!is_full, "the disk that holds {} is full; free some space or set TMPDIR", private.display());
