@@ -30,7 +30,7 @@ pub fn solve(board: &Board, budget: &mut Budget<'_>) -> Result<Plan, SolveError>
     }
 }
 
-/// Adds one, and answers false if that carried out of the last digit.
+/// Adds one, and returns false if that carried out of the last digit.
 fn increment(digits: &mut [u8]) -> bool {
     digits.iter_mut().any(|digit| {
         *digit = (*digit + 1) % 4;

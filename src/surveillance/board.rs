@@ -5,9 +5,7 @@ use super::grid::{EMPTY, WALL};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cell {
-    /// Empty, and not seen so far.
     Blind,
-    /// Empty, and marked by [`Board::watch`].
     Seen,
     Camera,
     Wall,
@@ -17,14 +15,12 @@ pub enum Cell {
 pub struct Board {
     pub rows: usize,
     pub columns: usize,
-    /// Row by row.
+    /// The cells and the cameras are both in reading order.
     pub cells: Vec<Cell>,
-    /// In reading order.
     pub cameras: Vec<Camera>,
 }
 
 impl Board {
-    /// From the problem's digits, row by row.
     #[inline]
     pub fn new(columns: usize, digits: Vec<u8>) -> Self {
         let mut cameras = Vec::with_capacity(8);
@@ -46,7 +42,7 @@ impl Board {
         camera.row as usize * self.columns + camera.column as usize
     }
 
-    /// The empty cells that a camera sees in one direction: through other cameras, up to a wall or the edge.
+    /// Lists the empty cells that a camera sees in one direction: through other cameras, up to a wall or the edge.
     pub fn ray(&self, camera: &Camera, direction: Direction) -> impl Iterator<Item = usize> {
         let (row, column, width) = (camera.row as usize, camera.column as usize, self.columns as isize);
         let (stride, length) = match direction {
@@ -67,7 +63,7 @@ impl Board {
         self.ray(camera, direction).for_each(|cell| cells[cell] = Cell::Seen);
     }
 
-    /// An upper bound on the steps that one camera's rays take.
+    /// Returns an upper bound on the steps that one camera's rays take.
     pub fn steps_per_camera(&self) -> usize {
         self.rows + self.columns
     }
@@ -77,7 +73,7 @@ pub fn blind_spots(cells: &[Cell]) -> usize {
     cells.iter().filter(|&&cell| cell == Cell::Blind).count()
 }
 
-/// A bit for each of the first 64 items. It takes no branch, since those on a board's cells cannot be predicted.
+/// Returns a bit for each of the first 64 items. It is branchless, since branches on cells cannot be predicted.
 #[inline]
 pub fn mask_of<T: Copy>(items: &[T], is_set: impl Fn(T) -> bool) -> u64 {
     let mut flags = [0; 64];
@@ -87,7 +83,7 @@ pub fn mask_of<T: Copy>(items: &[T], is_set: impl Fn(T) -> bool) -> u64 {
     flags.as_chunks().0.iter().rfold(0, |mask, flags| mask << 8 | gather(flags))
 }
 
-/// The places of a mask's bits, lowest first.
+/// Lists the indices of a mask's set bits, lowest first.
 #[inline]
 pub fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {

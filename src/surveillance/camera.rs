@@ -1,6 +1,6 @@
 //! The kinds of camera and the ways that they can be turned.
 
-/// In clockwise order, so that adding one is a quarter-turn.
+/// The directions are in clockwise order, so that adding one is a quarter-turn.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Direction {
     Up,
@@ -19,7 +19,7 @@ impl Direction {
     }
 }
 
-/// The set of directions in which a camera looks.
+/// A facing is the set of directions in which a camera looks.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Facing(u8);
 
@@ -56,7 +56,7 @@ pub enum Kind {
 impl Kind {
     pub const ALL: [Self; 5] = [Self::One, Self::Opposite, Self::Corner, Self::Three, Self::Four];
 
-    /// Where the camera looks before it is turned.
+    /// Lists the directions in which the camera looks before it is turned.
     pub fn lenses(self) -> &'static [Direction] {
         match self {
             Self::One => &[Up],
@@ -67,16 +67,18 @@ impl Kind {
         }
     }
 
-    /// Where it looks after so many quarter-turns.
     pub fn facing(self, quarters: usize) -> Facing {
         let lenses = [0b0001u8, 0b0101, 0b0011, 0b0111, 0b1111][self as usize - 1];
         Facing((lenses * 0x11).rotate_left(quarters as u32) & 0xF)
     }
 
-    /// The turns that differ from each other.
+    /// Lists the distinct facings that turning the camera yields.
     pub fn facings(self) -> &'static [Facing] {
         const fn of(directions: &[Direction]) -> Facing {
             Facing::of(directions)
+        }
+        const fn all_but(direction: Direction) -> Facing {
+            Facing(0xF ^ of(&[direction]).0)
         }
         match self {
             Self::One => &const { [of(&[Up]), of(&[Right]), of(&[Down]), of(&[Left])] },
@@ -84,16 +86,7 @@ impl Kind {
             Self::Corner => {
                 &const { [of(&[Up, Right]), of(&[Right, Down]), of(&[Down, Left]), of(&[Left, Up])] }
             }
-            Self::Three => {
-                &const {
-                    [
-                        of(&[Up, Right, Down]),
-                        of(&[Right, Down, Left]),
-                        of(&[Down, Left, Up]),
-                        of(&[Left, Up, Right]),
-                    ]
-                }
-            }
+            Self::Three => &const { [all_but(Left), all_but(Up), all_but(Right), all_but(Down)] },
             Self::Four => &const { [of(&Direction::ALL)] },
         }
     }

@@ -8,7 +8,7 @@ pub enum Tile {
     Blind,
     Seen,
     Wall,
-    /// The camera's number in the input, and a glyph with an arm for each way that it looks.
+    /// A camera has its digit in the input, and a glyph with an arm for each direction in which it looks.
     Camera(u8, char),
 }
 

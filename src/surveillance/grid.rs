@@ -6,7 +6,7 @@ use crate::model::Bound;
 
 pub const EMPTY: u8 = 0;
 pub const WALL: u8 = 6;
-/// The contest's limits.
+/// The contest sets these two limits.
 pub const LONGEST_SIDE: usize = 8;
 pub const MAX_CAMERAS: usize = 8;
 
@@ -14,13 +14,15 @@ pub const MAX_CAMERAS: usize = 8;
 pub struct Grid(pub Vec<Vec<u8>>);
 
 impl Grid {
-    /// `None` for text that is no board.
-    pub fn read(input: &[u8]) -> Option<Self> {
-        let (columns, digits) = super::parse::digits(input).ok()?;
-        Some(Self(digits.chunks(columns).map(<[u8]>::to_vec).collect()))
+    pub fn new(columns: usize, cells: &[u8]) -> Self {
+        Self(cells.chunks(columns).map(<[u8]>::to_vec).collect())
     }
 
-    /// Any legal board can come out. Sizes, walls and the choice of cameras all vary, since each mistake needs its own mix.
+    pub fn read(input: &[u8]) -> Option<Self> {
+        super::parse::digits(input).ok().map(|digits| Self::new(digits.columns, &digits.cells))
+    }
+
+    /// Generates any legal board. Sizes, walls and kinds of camera all vary, since each mistake needs its own mix.
     pub fn random(rng: &mut Rng) -> Self {
         let mut side = || rng.usize(1..=LONGEST_SIDE).max(rng.usize(1..=LONGEST_SIDE));
         let (rows, columns) = (side(), side());
@@ -28,7 +30,6 @@ impl Grid {
         Self::scattered(rng, rows, columns, &kinds)
     }
 
-    /// With cameras of these kinds.
     pub fn scattered(rng: &mut Rng, rows: usize, columns: usize, kinds: &[u8]) -> Self {
         let area = rows * columns;
         let most_cameras = MAX_CAMERAS.min(if rng.u8(..8) == 0 { area } else { area.div_ceil(3) });
@@ -38,7 +39,7 @@ impl Grid {
         cells.extend((0..cameras).filter_map(|_| rng.choice(kinds)));
         cells.resize(area, EMPTY);
         rng.shuffle(&mut cells);
-        Self(cells.chunks(columns).map(<[u8]>::to_vec).collect())
+        Self::new(columns, &cells)
     }
 
     pub fn rows(&self) -> usize {
@@ -57,7 +58,7 @@ impl Grid {
         Self((0..self.columns()).map(|column| self.0.iter().map(|row| row[column]).collect()).collect())
     }
 
-    /// The contest's limit that it passes, if any.
+    /// Describes the contest's limit that the board exceeds, if any.
     pub fn excess(&self) -> Option<String> {
         let (rows, columns, cameras) = (self.rows(), self.columns(), self.cameras().count());
         if rows.max(columns) > LONGEST_SIDE {
@@ -67,24 +68,20 @@ impl Grid {
     }
 
     pub fn bounds(&self) -> Vec<Bound> {
-        let ends = |name: &'static str, value: usize, ends: [usize; 2]| {
-            ends.map(|end| (format!("{name} = {end}"), value == end))
-        };
         let sizes = [
-            ends("N", self.rows(), [1, LONGEST_SIDE]),
-            ends("M", self.columns(), [1, LONGEST_SIDE]),
-            ends("cameras", self.cameras().count(), [0, MAX_CAMERAS]),
+            ("N", self.rows(), [1, LONGEST_SIDE]),
+            ("M", self.columns(), [1, LONGEST_SIDE]),
+            ("cameras", self.cameras().count(), [0, MAX_CAMERAS]),
         ];
-        let kinds = (1..=5)
-            .map(|kind| (format!("a camera of kind {kind}"), self.cameras().any(|camera| camera == kind)));
-        let wall = ("a wall".to_owned(), self.0.iter().flatten().any(|&cell| cell == WALL));
-        sizes
-            .into_iter()
-            .flatten()
-            .chain(kinds)
-            .chain([wall])
-            .map(|(name, is_reached)| Bound { name, is_reached })
-            .collect()
+        let mut bounds = Vec::new();
+        let mut add = |name, is_reached| bounds.push(Bound { name, is_reached });
+        for (name, value, ends) in sizes {
+            ends.into_iter().for_each(|end| add(format!("{name} = {end}"), value == end));
+        }
+        let has = |digit| self.0.iter().any(|row| row.contains(&digit));
+        (1..=5).for_each(|kind| add(format!("a camera of kind {kind}"), has(kind)));
+        add("a wall".to_owned(), has(WALL));
+        bounds
     }
 
     pub fn text(&self) -> Vec<u8> {

@@ -26,16 +26,15 @@ pub use drawing::{Drawing, Tile};
 use grid::Grid;
 pub use shape::{Shape, Span};
 
-/// A best way to turn the cameras.
 #[derive(Debug)]
 struct Plan {
     blind_spots: usize,
-    /// In the order of [`Board::cameras`].
+    /// The facings are in the order of [`Board::cameras`].
     facings: Vec<Facing>,
 }
 
 impl Plan {
-    /// Worse than any real plan, for a search to improve on.
+    /// A search starts from this plan, which is worse than any real one.
     const NONE: Self = Self { blind_spots: usize::MAX, facings: Vec::new() };
 
     fn improve(&mut self, blind_spots: usize, facings: &[Facing]) {
@@ -107,10 +106,8 @@ impl BuiltInProblem for Surveillance {
 
 /// Solves a board with one of this problem's solvers, and draws the plan that it found.
 pub fn draw(solver: &Solver, input: &[u8], budget: &mut Budget<'_>) -> Result<Drawing, SolveError> {
-    let (_, method) = METHODS
-        .iter()
-        .find(|(name, _)| *name == solver.name)
-        .ok_or_else(|| SolveError::BadInput(format!("{} does not solve Surveillance", solver.name)))?;
+    let unknown = || SolveError::BadInput(format!("{} does not solve Surveillance", solver.name));
+    let (_, method) = METHODS.iter().find(|(name, _)| *name == solver.name).ok_or_else(unknown)?;
     let board = parse::board(input)?;
     let plan = method(&board, budget)?;
     Ok(Drawing::new(&board, &plan.facings))

@@ -6,74 +6,76 @@ use crate::model::{SolveError, escaped};
 
 const MAX_CELLS: usize = 4096 * 4096;
 
+pub struct Digits {
+    pub columns: usize,
+    pub cells: Vec<u8>,
+}
+
 pub fn board(input: &[u8]) -> Result<Board, SolveError> {
-    digits(input).map(|(columns, digits)| Board::new(columns, digits))
+    digits(input).map(|digits| Board::new(digits.columns, digits.cells))
 }
 
-/// The number of columns, and the cells row by row.
-pub fn digits(input: &[u8]) -> Result<(usize, Vec<u8>), SolveError> {
-    let mut words = Words { rest: input, line: 1 };
-    read(&mut words).map_err(|cause| SolveError::BadInput(format!("line {}: {cause}", words.line)))
+pub fn digits(input: &[u8]) -> Result<Digits, SolveError> {
+    let mut tokens = Tokens { rest: input, line: 1 };
+    read(&mut tokens).map_err(|cause| SolveError::BadInput(format!("line {}: {cause}", tokens.line)))
 }
 
-fn read(words: &mut Words<'_>) -> Result<(usize, Vec<u8>), String> {
-    let rows = side(words.next(), "rows")?;
-    let columns = side(words.next(), "columns")?;
+fn read(tokens: &mut Tokens<'_>) -> Result<Digits, String> {
+    let rows = side(tokens.next(), "rows")?;
+    let columns = side(tokens.next(), "columns")?;
     let area = rows.checked_mul(columns).filter(|&area| area <= MAX_CELLS).ok_or_else(|| {
         format!("a board of {rows} by {columns} is too large; the most is {MAX_CELLS} cells")
     })?;
     let mut digits = Vec::with_capacity(area);
     for row in 0..rows {
-        if words.plain_row(columns, &mut digits) {
+        if tokens.plain_row(columns, &mut digits) {
             continue;
         }
         for column in 0..columns {
             // A row may not run over a line's end: that is how swapped sides and lost cells show.
-            digits.push(match if column == 0 { words.next() } else { words.next_in_line() } {
+            digits.push(match if column == 0 { tokens.next() } else { tokens.next_in_line() } {
                 Some(&[digit @ b'0'..=b'6']) => digit - b'0',
-                Some(word) => return Err(format!("`{}` is not a cell; cells are 0 to 6", shown(word))),
+                Some(token) => return Err(format!("`{}` is not a cell; cells are 0 to 6", shown(token))),
                 None if column == 0 => return Err(format!("the board ends after {row} of its {rows} rows")),
                 None => return Err(format!("this line does not hold a whole row of {columns} cells")),
             });
         }
     }
-    match words.next() {
-        Some(word) => {
-            Err(format!("`{}` comes after the last cell of a {rows} by {columns} board", shown(word)))
-        }
-        None => Ok((columns, digits)),
+    if let Some(token) = tokens.next() {
+        return Err(format!("`{}` comes after the last cell of a {rows} by {columns} board", shown(token)));
     }
+    Ok(Digits { columns, cells: digits })
 }
 
 #[inline]
-fn side(word: Option<&[u8]>, what: &str) -> Result<usize, String> {
-    let word = word.ok_or_else(|| format!("the number of {what} is missing; a board starts with `N M`"))?;
-    str::from_utf8(word).ok().and_then(|text| text.parse().ok()).filter(|&side| side > 0).ok_or_else(|| {
-        format!("`{}` is not a number of {what}; a board starts with `N M`, both 1 or more", shown(word))
+fn side(token: Option<&[u8]>, what: &str) -> Result<usize, String> {
+    let token = token.ok_or_else(|| format!("the number of {what} is missing; a board starts with `N M`"))?;
+    str::from_utf8(token).ok().and_then(|text| text.parse().ok()).filter(|&side| side > 0).ok_or_else(|| {
+        format!("`{}` is not a number of {what}; a board starts with `N M`, both 1 or more", shown(token))
     })
 }
 
-fn shown(word: &[u8]) -> String {
-    escaped(&word[..word.len().min(20)])
+fn shown(token: &[u8]) -> String {
+    escaped(&token[..token.len().min(20)])
 }
 
-struct Words<'a> {
+struct Tokens<'a> {
     rest: &'a [u8],
     line: usize,
 }
 
-impl<'a> Words<'a> {
-    /// Takes the next line whole, if it is a row with single spaces. Nearly all are, and this has no branch for each cell.
+impl<'a> Tokens<'a> {
+    /// Takes the next line whole, if it is a row with single spaces. Nearly all are, and this has no branch per cell.
     #[inline]
     fn plain_row(&mut self, columns: usize, digits: &mut Vec<u8>) -> bool {
         let Some(([b'\n', first, others @ ..], rest @ [b'\n', ..])) = self.rest.split_at_checked(2 * columns)
         else {
             return false;
         };
-        let (others, is_cell) = (others.as_chunks().0, |byte: u8| byte.wrapping_sub(b'0') <= WALL);
-        let is_plain = others
-            .iter()
-            .fold(is_cell(*first), |is_so, &[space, cell]| is_so & (space == b' ') & is_cell(cell));
+        let others = others.as_chunks().0;
+        let is_cell = |byte: u8| byte.wrapping_sub(b'0') <= WALL;
+        let is_plain =
+            others.iter().fold(is_cell(*first), |ok, &[space, cell]| ok & (space == b' ') & is_cell(cell));
         if is_plain {
             digits.push(first - b'0');
             digits.extend(others.iter().map(|[_, cell]| cell - b'0'));
@@ -85,8 +87,8 @@ impl<'a> Words<'a> {
     #[inline]
     fn next(&mut self) -> Option<&'a [u8]> {
         loop {
-            if let Some(word) = self.next_in_line() {
-                return Some(word);
+            if let Some(token) = self.next_in_line() {
+                return Some(token);
             }
             self.rest = self.rest.get(1..)?;
             self.line += 1;
@@ -103,7 +105,7 @@ impl<'a> Words<'a> {
             self.rest = rest;
         }
         let length = self.rest.iter().position(is_space).unwrap_or(self.rest.len());
-        self.rest.split_off(..length).filter(|word| !word.is_empty())
+        self.rest.split_off(..length).filter(|token| !token.is_empty())
     }
 }
 

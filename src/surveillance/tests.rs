@@ -12,7 +12,7 @@ fn text(grid: &Grid) -> String {
     format!("{} {}\n{}", grid.len(), grid[0].len(), grid.iter().map(row).collect::<String>())
 }
 
-/// One solver's answer, checked against the plan that it gives for it.
+/// Returns a solver's answer, after checking it against the solver's own plan.
 fn answer(solver: &Solver, grid: &Grid) -> usize {
     let (input, budget) = (text(grid), &mut Budget::new(u64::MAX, &|| false));
     let blind_spots = (solver.solve)(input.as_bytes(), budget).unwrap().parse().unwrap();
@@ -30,7 +30,7 @@ fn tuned(grid: &Grid) -> usize {
     answer(&Surveillance.solvers()[0], grid)
 }
 
-/// The rules as the problem states them, sharing nothing with the solvers.
+/// Applies the rules as the problem states them, sharing nothing with the solvers.
 fn naive(grid: &Grid) -> usize {
     let at = |(row, column): (i32, i32)| grid.get(row as usize)?.get(column as usize).copied();
     let places =
@@ -128,7 +128,7 @@ proptest! {
 
 #[test]
 fn separate_rooms_are_solved_one_at_a_time() {
-    // 2,500 rooms of 3 by 3, each with a camera in the middle that sees two of its eight cells.
+    // The board has 2,500 rooms of 3 by 3, each with a camera in the middle that sees two of its eight cells.
     let cell = |row: usize, column: usize| match (row % 4, column % 4) {
         (3, _) | (_, 3) => 6,
         (1, 1) => 3,

@@ -32,7 +32,7 @@ pub fn solve(board: &Board, budget: &mut Budget<'_>) -> Result<Plan, SolveError>
     Ok(Plan { blind_spots: search.fewest as usize, facings: facings.collect() })
 }
 
-/// What a camera sees at each quarter-turn.
+/// Returns the cells that a camera sees at each quarter-turn.
 fn turns(board: &Board, camera: &Camera, walls: u64, first_column: u64) -> [u64; 4] {
     let place = 1u64 << board.position(camera);
     let row = (u64::MAX >> (64 - board.columns)) << (camera.row as usize * board.columns);
@@ -64,35 +64,35 @@ struct Search<'a, 'b> {
     budget: &'a mut Budget<'b>,
 }
 
-/// Answers whether it found a better plan. If so, `turns` holds that plan's turns for the `open` cameras.
+/// Returns whether it found a better plan. If so, `turns` holds that plan's turns for the `open` cameras.
 /// It is nearly all counting of bits, so the instructions for that are picked at run time.
 #[multiversion(targets("x86_64+avx2+bmi1+popcnt", "x86_64+popcnt"))]
 fn explore(search: &mut Search<'_, '_>, open: u64, blind: u64) -> Result<bool, SolveError> {
     search.budget.spend(32)?;
-    let (mut one_by_one, mut together, mut keenest) = (0, 0, 0);
+    let (mut gain_sum, mut coverable, mut priority) = (0, 0, 0);
     for camera in bits(open) {
         let masks = search.masks[camera].map(|mask| mask & blind);
         let gains = masks.map(u64::count_ones);
         let best = gains.into_iter().fold(0, u32::max);
-        one_by_one += best;
-        together |= masks.iter().fold(0, |all, mask| all | mask);
+        gain_sum += best;
+        coverable |= masks.iter().fold(0, |all, mask| all | mask);
         // The camera whose best turn is large and stands out goes first: good plans come early, and prune the rest.
-        keenest = keenest.max((6 * best - gains.iter().sum::<u32>()) << 4 | camera as u32);
+        priority = priority.max((6 * best - gains.iter().sum::<u32>()) << 4 | camera as u32);
     }
-    let (left, together) = (blind.count_ones(), together.count_ones());
-    if left - one_by_one.min(together) >= search.fewest {
+    let (left, coverable) = (blind.count_ones(), coverable.count_ones());
+    if left - gain_sum.min(coverable) >= search.fewest {
         return Ok(false);
     }
     if open == 0 {
         search.fewest = left;
         return Ok(true);
     }
-    let camera = keenest as usize & 15;
+    let camera = priority as usize & 15;
     let masks = search.masks[camera].map(|mask| mask & blind);
-    // A turn's gain and its number in one word, or 0 once it is done with: the best is found without a branch.
+    // A rank packs a turn's gain and number, or is 0 once the turn is done, so the best is found without a branch.
     let mut ranks = [0, 1, 2, 3].map(|turn| masks[turn].count_ones() << 3 | 4 | turn as u32);
     let mut rank = ranks.into_iter().fold(0, u32::max);
-    let (others, mut improved) = (one_by_one - (rank >> 3), false);
+    let (others, mut improved) = (gain_sum - (rank >> 3), false);
     loop {
         let turn = rank as usize & 3;
         if explore(search, open & !(1 << camera), blind & !masks[turn])? {
@@ -101,7 +101,7 @@ fn explore(search: &mut Search<'_, '_>, open: u64, blind: u64) -> Result<bool, S
         // A turn that sees nothing beyond this one cannot do better.
         ranks = [0, 1, 2, 3].map(|other| ranks[other] * u32::from(masks[other] & !masks[turn] != 0));
         rank = ranks.into_iter().fold(0, u32::max);
-        if (rank == 0) | (left - together.min(others + (rank >> 3)) >= search.fewest) {
+        if (rank == 0) | (left - coverable.min(others + (rank >> 3)) >= search.fewest) {
             return Ok(improved);
         }
     }

@@ -1,17 +1,17 @@
-//! A cost for every way to set a few dials.
+//! A cost for every way to set a few variables.
 
-use super::puzzle::Dial;
+use super::puzzle::Variable;
 
-/// Blind cells, times [`Clusters::scale`](super::clusters::Clusters::scale). Whole numbers keep every bound exact.
+/// A cost is blind cells times [`scale`](super::clusters::Clusters::scale). Whole numbers keep every bound exact.
 pub type Cost = u32;
 
 pub struct Table {
-    /// In order. The first one's turn is the lowest digit of an index.
-    pub dials: Vec<usize>,
+    /// The variables are sorted, and the first one's turn is the lowest digit of an index.
+    pub vars: Vec<usize>,
     pub costs: Vec<Cost>,
 }
 
-/// For each entry of a table, the entry that it falls under in a table over fewer dials. It is kept as
+/// A view maps each entry of a table to the one that it falls under in a table over fewer variables. It is kept as
 /// two short lists, for the low and the high digits, of which every pair adds up to one index.
 pub struct View {
     low: Vec<u32>,
@@ -19,18 +19,13 @@ pub struct View {
     pub entries: usize,
 }
 
-/// How many ways there are to set these dials.
-pub fn entries(of: impl IntoIterator<Item = usize>, dials: &[Dial]) -> usize {
-    of.into_iter().fold(1, |entries, dial| entries.saturating_mul(dials[dial].count.into()))
-}
-
 impl Table {
-    pub fn view(&self, onto: &[usize], dials: &[Dial]) -> View {
+    pub fn view(&self, onto: &[usize], vars: &[Variable]) -> View {
         let mut view = View { low: Vec::with_capacity(self.costs.len().min(64)), high: vec![0], entries: 1 };
         view.low.push(0);
-        for dial in &self.dials {
-            let count = usize::from(dials[*dial].count);
-            let stride = if onto.contains(dial) { view.entries } else { 0 };
+        for var in &self.vars {
+            let count = usize::from(vars[*var].count);
+            let stride = if onto.contains(var) { view.entries } else { 0 };
             view.entries = view.entries.max(stride * count);
             let digits =
                 if view.low.len().pow(2) < 16 * self.costs.len() { &mut view.low } else { &mut view.high };
@@ -41,23 +36,21 @@ impl Table {
         view
     }
 
-    /// Takes out what every entry has.
+    /// Subtracts the least cost from every entry, and returns it.
     pub fn take_least(&mut self) -> Cost {
         let least = self.costs.iter().fold(Cost::MAX, |least, &cost| least.min(cost));
         self.costs.iter_mut().for_each(|cost| *cost -= least);
         least
     }
 
-    /// The least cost under each entry of the view.
+    /// Fills `least` with the least cost under each entry of the view.
     pub fn least_under(&self, view: &View, least: &mut Vec<Cost>) {
         least.clear();
         least.resize(view.entries, Cost::MAX);
         for (costs, &high) in self.costs.chunks_exact(view.low.len()).zip(&view.high) {
             let least = &mut least[high as usize..];
-            costs
-                .iter()
-                .zip(&view.low)
-                .for_each(|(&cost, &low)| least[low as usize] = least[low as usize].min(cost));
+            let entries = costs.iter().zip(&view.low);
+            entries.for_each(|(&cost, &low)| least[low as usize] = least[low as usize].min(cost));
         }
     }
 
@@ -69,10 +62,10 @@ impl Table {
         }
     }
 
-    /// The cost of each turn of the first dial, with the others as they are set.
-    pub fn row(&self, turns: &[u8], dials: &[Dial]) -> &[Cost] {
-        let count = |dial: usize| usize::from(dials[dial].count);
-        let row = self.dials[1..].iter().rfold(0, |row, &dial| row * count(dial) + usize::from(turns[dial]));
-        &self.costs[row * count(self.dials[0])..][..count(self.dials[0])]
+    /// Returns the cost of each turn of the first variable, with the others as they are set.
+    pub fn row(&self, turns: &[u8], vars: &[Variable]) -> &[Cost] {
+        let count = |var: usize| usize::from(vars[var].count);
+        let row = self.vars[1..].iter().rfold(0, |row, &var| row * count(var) + usize::from(turns[var]));
+        &self.costs[row * count(self.vars[0])..][..count(self.vars[0])]
     }
 }

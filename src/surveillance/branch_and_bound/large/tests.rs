@@ -14,18 +14,16 @@ fn the_size_of_the_tables_does_not_change_the_answer() {
         let board = board(26, 32, seed as usize % 12, seed);
         let mut puzzle = Puzzle::of(&board, budget).unwrap();
         reduce::reduce(&mut puzzle, &mut vec![Facing::default(); board.cameras.len()], budget).unwrap();
-        for part in parts::split(puzzle, budget).unwrap() {
-            let (part, tree) = Tree::arrange(part, budget).unwrap();
+        for mut part in parts::split(puzzle, budget).unwrap() {
+            let tree = Tree::arrange(&mut part, budget).unwrap();
             let answers = [4, 16, 256, 1 << 14].map(|entries| {
                 let (mut clusters, mut blind) = (Clusters::of(&part, entries, budget).unwrap(), 0);
                 searched += usize::from(!clusters.is_exact());
                 bound::tighten(&mut clusters, budget).unwrap();
                 let turns = search::best(&part, &tree, &clusters, &mut blind, usize::MAX, budget);
                 let turns = turns.unwrap().unwrap();
-                let unseen = part
-                    .spots
-                    .iter()
-                    .filter(|spot| !spot.watchers.iter().any(|watcher| watcher.sees(turns[watcher.dial])));
+                let sees = |watcher: &puzzle::Watcher| watcher.sees(turns[watcher.var]);
+                let unseen = part.spots.iter().filter(|spot| !spot.watchers.iter().any(sees));
                 assert_eq!(unseen.map(|spot| spot.cells as usize).sum::<usize>(), blind, "seed {seed}");
                 blind
             });
