@@ -1,4 +1,4 @@
-//! Work on many items at once, on the current rayon pool.
+//! Parallel loops on the current rayon pool.
 //!
 //! Each chain of rayon's own iterators compiles to some 20 KB of code. These functions share one chain.
 
@@ -12,7 +12,7 @@ pub fn for_each_index(count: usize, work: &(dyn Fn(usize) + Sync)) {
     (0..count).into_par_iter().with_max_len(1).for_each(work);
 }
 
-/// Keeps the order of the items.
+/// Maps the items in parallel, and keeps their order.
 pub fn filter_map<T: Send, R: Send>(
     items: impl IntoIterator<Item = T>,
     work: impl Fn(T) -> Option<R> + Sync,
@@ -29,7 +29,7 @@ pub fn map<T: Send, R: Send>(items: impl IntoIterator<Item = T>, work: impl Fn(T
     filter_map(items, |item| Some(work(item)))
 }
 
-/// Starts no more work after a failure.
+/// Maps the items in parallel, and starts no more work after a failure.
 pub fn try_map<T: Send, R: Send, E: Send>(
     items: impl IntoIterator<Item = T>,
     work: impl Fn(T) -> Result<R, E> + Sync,
@@ -45,10 +45,8 @@ pub fn try_map<T: Send, R: Send, E: Send>(
 mod tests {
     #[test]
     fn results_keep_their_order_and_a_failure_is_never_lost() {
-        assert_eq!(
-            super::filter_map(0..1000, |n| (n % 2 == 1).then_some(n)),
-            Vec::from_iter((1..1000).step_by(2))
-        );
+        let odd = super::filter_map(0..1000, |n| (n % 2 == 1).then_some(n));
+        assert_eq!(odd, Vec::from_iter((1..1000).step_by(2)));
         assert_eq!(super::try_map(0..1000, |n| if n == 700 { Err(n) } else { Ok(n) }), Err(700));
     }
 }

@@ -1,4 +1,4 @@
-//! Where docket keeps things between runs: `$XDG_CACHE_HOME/docket`. Any of it may be deleted at any time.
+//! The cache in `$XDG_CACHE_HOME/docket`. Any of it may be deleted at any time.
 
 use std::fs::{self, DirBuilder, File};
 use std::io::{self, Write};
@@ -11,19 +11,19 @@ use serde::de::DeserializeOwned;
 
 use crate::model::Digest;
 
-/// Starts the name of something that is still being made.
+/// This prefix marks a cache entry that is still being written.
 pub const UNFINISHED: &str = "unfinished-";
 const KEEP_UNUSED: Duration = Duration::from_hours(30 * 24);
 const KEEP_UNFINISHED: Duration = Duration::from_hours(24);
 
-/// A canonical path, or `None` if the folder cannot be made. It is private, since it holds people's work.
+/// Creates a folder in the cache and returns its canonical path. It is private, since it holds people's work.
 pub fn folder(name: &str) -> Option<PathBuf> {
     let variable = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
     let folder = variable.or_else(|| Some(std::env::home_dir()?.join(".cache")))?.join("docket").join(name);
     private(&folder).ok()
 }
 
-/// Makes it if need be, and gives its canonical path.
+/// Creates a folder with mode 0700 if it is missing, and returns its canonical path.
 pub fn private(folder: &Path) -> io::Result<PathBuf> {
     DirBuilder::new().recursive(true).mode(0o700).create(folder).and_then(|()| folder.canonicalize())
 }
@@ -32,35 +32,33 @@ pub fn mark_as_used(path: &Path) {
     let _ = File::open(path).and_then(|file| file.set_modified(SystemTime::now()));
 }
 
-/// Removes what has not been used for a long time.
 pub fn prune(folder: &Path) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let is_unfinished = entry.file_name().as_encoded_bytes().starts_with(UNFINISHED.as_bytes());
         let used = entry.metadata().and_then(|entry| entry.modified()).ok();
-        if used.and_then(|used| used.elapsed().ok())
-            > Some(if is_unfinished { KEEP_UNFINISHED } else { KEEP_UNUSED })
-        {
+        let max_age = if is_unfinished { KEEP_UNFINISHED } else { KEEP_UNUSED };
+        if used.and_then(|used| used.elapsed().ok()) > Some(max_age) {
             let _ = fs::remove_dir_all(entry.path()).or_else(|_| fs::remove_file(entry.path()));
         }
     }
 }
 
-/// Gives one line of JSON behind its digest, so that damage to it shows. `name` is that of the file that it is for.
+/// Returns a line of JSON prefixed with a checksum, which also covers `name`, the file that the line is for.
 pub fn sealed(name: &Path, value: &impl Serialize) -> Option<Vec<u8>> {
     let json = serde_json::to_vec(value).ok()?;
-    Some([seal(name, &json).as_bytes(), &json].concat())
+    Some([checksum(name, &json).as_bytes(), &json].concat())
 }
 
 pub fn unsealed<T: DeserializeOwned>(name: &Path, line: &[u8]) -> Option<T> {
     let (written, json) = line.split_at(memchr::memchr(b' ', line)? + 1);
-    (written == seal(name, json).as_bytes()).then(|| serde_json::from_slice(json).ok())?
+    (written == checksum(name, json).as_bytes()).then(|| serde_json::from_slice(json).ok())?
 }
 
-fn seal(name: &Path, json: &[u8]) -> String {
+fn checksum(name: &Path, json: &[u8]) -> String {
     format!("{} ", Digest::of([name.file_name().unwrap_or_default().as_encoded_bytes(), json]))
 }
 
-/// A small file about a suite. What cannot be read or written is only forgotten.
+/// A suite cache is one small file about a suite. Failures to read or write it are ignored.
 #[derive(Default)]
 pub struct SuiteCache(Option<PathBuf>);
 

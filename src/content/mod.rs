@@ -21,7 +21,7 @@ pub enum Content {
     File { file: File, length: u64 },
 }
 
-/// Reads a file of settings, docket's own or a package's, and gives it LF line ends.
+/// Reads a settings file, docket's own or a package's, and converts its line ends to LF.
 pub fn read_settings(path: &Path) -> io::Result<String> {
     let content = Content::open(path)?;
     if content.len() > crate::model::MIB {
@@ -43,7 +43,7 @@ impl Content {
     }
 
     pub fn of_file(file: File) -> io::Result<Self> {
-        // This is done for each file of each case, and asks the kernel for less than `File::metadata` does.
+        // This runs for each file of each case, and `fstat` asks the kernel for less than `File::metadata` does.
         let status = rustix::fs::fstat(&file)?;
         if !rustix::fs::FileType::from_raw_mode(status.st_mode).is_file() {
             return Err(io::Error::other("not a regular file"));
@@ -57,7 +57,7 @@ impl Content {
         Ok(Self::Bytes(bytes))
     }
 
-    /// Reads a stream to its end. What is too much for memory goes to a file without a name.
+    /// Reads a stream to its end. A long stream is stored in an unnamed temporary file.
     pub fn of_stream(mut stream: impl Read) -> io::Result<Self> {
         let mut start = Vec::new();
         if stream.by_ref().take(CHUNK_BYTES as u64).read_to_end(&mut start)? < CHUNK_BYTES {
@@ -75,7 +75,7 @@ impl Content {
         }
     }
 
-    /// Reads from the start. Readers do not disturb each other.
+    /// Returns a reader at offset 0. Readers do not disturb each other.
     pub fn reader(&self) -> Box<dyn BufRead + '_> {
         match self {
             Self::Bytes(bytes) => Box::new(bytes.as_slice()),
@@ -87,7 +87,7 @@ impl Content {
         Cursor { content: self, offset }
     }
 
-    /// Up to `count` bytes from `offset` on.
+    /// Returns up to `count` bytes from `offset` on.
     pub fn slice(&self, offset: u64, count: usize) -> io::Result<Cow<'_, [u8]>> {
         let offset = offset.min(self.len());
         let count = (self.len() - offset).min(count as u64) as usize;
@@ -100,7 +100,6 @@ impl Content {
         }
     }
 
-    /// Shows `test` one chunk after another, until it answers true.
     pub fn any_chunk(&self, mut test: impl FnMut(&[u8]) -> bool) -> io::Result<bool> {
         let mut reader = self.reader();
         loop {
@@ -113,7 +112,7 @@ impl Content {
         }
     }
 
-    /// Its first bytes, as text for people.
+    /// Returns the first `most` bytes as printable text.
     pub fn readable_start(&self, most: usize) -> io::Result<String> {
         Ok(crate::model::readable(&self.slice(0, most)?).into_owned())
     }
@@ -137,7 +136,7 @@ impl Content {
     }
 }
 
-/// Reads shared content at a place of its own.
+/// A cursor reads shared content at its own offset.
 #[derive(Clone, Debug)]
 pub struct Cursor<C> {
     content: C,

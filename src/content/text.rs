@@ -8,12 +8,12 @@ use encoding_rs::{DecoderResult, Encoding, UTF_8};
 use super::{CHUNK_BYTES, Content};
 
 impl Content {
-    /// Decodes text and gives it LF line ends, but leaves binary data alone. `None` if nothing would change.
+    /// Decodes text and converts its line ends to LF. Returns `None` for clean text and for binary data.
     pub fn cleaned(&self) -> io::Result<Option<Self>> {
         let decoded = self.decoded()?;
         let text = decoded.as_ref().unwrap_or(self);
         let has_returns = text.any_chunk(|chunk| memchr::memchr(b'\r', chunk).is_some())?;
-        if (decoded.is_none() && !has_returns) || text.any_chunk(is_binary)? {
+        if (decoded.is_none() && !has_returns) || text.is_binary()? {
             return Ok(None);
         }
         let mut previous = 0;
@@ -30,11 +30,10 @@ impl Content {
         })
     }
 
-    /// Ends the last line of a text. `None` if it is ended already, or if this is no text.
+    /// Appends a final newline. Returns `None` if there is one already, or for empty or binary data.
     pub fn ended(&self) -> io::Result<Option<Self>> {
-        if matches!(self.slice(self.len().saturating_sub(1), 1)?[..], [] | [b'\n'])
-            || self.any_chunk(is_binary)?
-        {
+        let last_byte = self.slice(self.len().saturating_sub(1), 1)?;
+        if matches!(last_byte[..], [] | [b'\n']) || self.is_binary()? {
             return Ok(None);
         }
         self.rewritten(|chunk, out| {
@@ -44,26 +43,25 @@ impl Content {
     }
 
     pub fn is_binary(&self) -> io::Result<bool> {
-        self.any_chunk(is_binary)
+        // Escape and the old end-of-file mark are the control characters, beside white space, that occur in text.
+        self.any_chunk(|chunk| chunk.iter().any(|byte| matches!(byte, 0..=8 | 14..=25 | 28..=31)))
     }
 
     pub fn is_utf8(&self) -> io::Result<bool> {
-        let (mut decoder, mut text) = (UTF_8.new_decoder_without_bom_handling(), vec![0; CHUNK_BYTES + 16]);
-        let mut is_malformed = |chunk: &[u8]| {
-            chunk.chunks(CHUNK_BYTES).any(|part| {
-                decoder.decode_to_utf8_without_replacement(part, &mut text, false).0
-                    != DecoderResult::InputEmpty
-            })
-        };
+        let mut decoder = UTF_8.new_decoder_without_bom_handling();
+        let mut text = vec![0; CHUNK_BYTES + 16];
+        let mut decode = |part: &[u8]| decoder.decode_to_utf8_without_replacement(part, &mut text, false).0;
+        let mut is_malformed =
+            |chunk: &[u8]| chunk.chunks(CHUNK_BYTES).any(|part| decode(part) != DecoderResult::InputEmpty);
         Ok(!self.any_chunk(&mut is_malformed)? && !is_malformed(b"\n"))
     }
 
-    /// Applies one of the steps in this file, and answers whether that changed anything.
+    /// Applies a conversion such as [`Self::cleaned`] in place, and returns whether it changed anything.
     pub fn convert(&mut self, step: fn(&Self) -> io::Result<Option<Self>>) -> io::Result<bool> {
         Ok(step(self)?.map(|converted| *self = converted).is_some())
     }
 
-    /// Drops a byte-order mark and turns UTF-16 into UTF-8. `None` if nothing would change.
+    /// Drops a byte-order mark and turns UTF-16 into UTF-8. Returns `None` if nothing would change.
     pub fn decoded(&self) -> io::Result<Option<Self>> {
         let Some((encoding, mark_length)) = Encoding::for_bom(&self.slice(0, 3)?) else { return Ok(None) };
         if encoding == UTF_8 {
@@ -83,7 +81,7 @@ impl Content {
         })
     }
 
-    /// Passes each chunk, and then an empty one, through `convert`. Gives `None` if that answers false.
+    /// Passes each chunk, and then an empty one, through `convert`. Returns `None` if that returns false.
     fn rewritten(&self, mut convert: impl FnMut(&[u8], &mut Vec<u8>) -> bool) -> io::Result<Option<Self>> {
         let mut spill = if self.len() > CHUNK_BYTES as u64 { Some(tempfile::tempfile()?) } else { None };
         let (mut reader, mut bytes, mut converted) = (self.reader(), Vec::new(), Vec::new());
@@ -105,26 +103,24 @@ impl Content {
     }
 }
 
-/// Control characters that text does not hold. Escape and the old end-of-file mark do occur in text.
-fn is_binary(chunk: &[u8]) -> bool {
-    chunk.iter().any(|byte| matches!(byte, 0..=8 | 14..=25 | 28..=31))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn cleaned(bytes: &[u8]) -> (Vec<u8>, bool) {
+    /// Returns the cleaned bytes, or `None` if cleaning reports no change.
+    fn cleaned(bytes: &[u8]) -> Option<Vec<u8>> {
         let mut file = tempfile::tempfile().unwrap();
         file.write_all(bytes).unwrap();
         let mut content = Content::of_file(file).unwrap();
         let changed = content.convert(Content::cleaned).unwrap();
-        (content.bytes().unwrap().into_owned(), changed)
+        let result = content.bytes().unwrap().into_owned();
+        assert!(changed || result == bytes);
+        changed.then_some(result)
     }
 
     #[test]
     fn every_way_of_saving_text_gives_the_same_bytes() {
-        // Long enough that line ends and surrogate pairs fall across chunks.
+        // The texts are long enough that line ends and surrogate pairs fall across chunks.
         for clean in ["1 2\n가\n".to_owned(), "😀\n".repeat(100_000), "12\n\n1\n".repeat(100_000)] {
             let marked = format!("\u{feff}{}", clean.replace('\n', "\r\n"));
             let forms = [
@@ -135,23 +131,18 @@ mod tests {
                 marked.into_bytes(),
             ];
             for form in forms {
-                assert!(cleaned(&form) == (clean.clone().into_bytes(), true));
+                assert!(cleaned(&form) == Some(clean.clone().into_bytes()));
             }
-            assert!(cleaned(clean.as_bytes()) == (clean.into_bytes(), false));
+            assert!(cleaned(clean.as_bytes()).is_none());
         }
     }
 
     #[test]
     fn binary_data_and_broken_utf16_are_left_alone() {
-        for bytes in [
-            &b"\x00\r\n"[..],
-            b"\xef\xbb\xbf\x01",
-            b"\xff\xfe\x00\xd8a\x00",
-            b"\xff\xfea",
-            b"\xb0\xa1\n",
-            b"",
-        ] {
-            assert_eq!(cleaned(bytes), (bytes.to_vec(), false));
+        let binary = [&b"\x00\r\n"[..], b"\xef\xbb\xbf\x01", b"\xb0\xa1\n", b""];
+        let broken_utf16 = [&b"\xff\xfe\x00\xd8a\x00"[..], b"\xff\xfea"];
+        for bytes in binary.into_iter().chain(broken_utf16) {
+            assert_eq!(cleaned(bytes), None);
         }
     }
 }
