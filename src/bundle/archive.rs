@@ -1,5 +1,5 @@
-//! A zip, from which each file is read when it is needed. Only a package's is ever unpacked, so no
-//! name in a submission's becomes a path on the disk.
+//! Reads each file of a zip when it is needed. Only a package's zip is ever unpacked, so no
+//! name in a submission's zip becomes a path on the disk.
 
 use std::io::{self, Read};
 use std::sync::Arc;
@@ -17,10 +17,10 @@ pub const UNPACK_IT: &str = "if you trust it, unpack it and give the folder";
 #[derive(Clone, Debug)]
 pub struct Archive(ZipArchive<Cursor<Arc<Content>>>);
 
-/// What an archive says of one of its entries.
+/// An item holds the metadata of one entry of an archive.
 pub struct Item {
     pub index: u32,
-    /// With `/` between its parts. It may lead anywhere.
+    /// The name has `/` between its parts, and may lead outside the archive.
     pub name: Vec<u8>,
     pub size: u64,
     pub is_link: bool,
@@ -38,7 +38,7 @@ impl Item {
 }
 
 impl Archive {
-    /// Refuses an archive that could not be read whole. `not_a_zip` is what to say if it is none.
+    /// Refuses an archive that could not be read whole. `not_a_zip` is the error for any other format.
     pub fn open(content: Content, not_a_zip: &'static str) -> anyhow::Result<Self> {
         let content = Arc::new(content);
         let cursor = Cursor::new(content.clone());
@@ -47,15 +47,13 @@ impl Archive {
         ensure!(count <= MAX_ENTRIES, "it has {count} entries, and the most is {MAX_ENTRIES}; {UNPACK_IT}");
         let mut archive = Self(ZipArchive::new(cursor).context(not_a_zip)?);
         ensure!(!archive.0.has_duplicate_names(), "it holds two files of the same name; make it again");
-        ensure!(
-            archive.is_whole(&content)?,
-            "it is cut short, or lists more files than it counts; fetch or make it again"
-        );
+        let is_whole = archive.is_whole(&content)?;
+        ensure!(is_whole, "it is cut short, or lists more files than it counts; fetch or make it again");
         ensure!(!archive.0.has_overlapping_files()?, "its files overlap, as those of a zip bomb do");
         Ok(archive)
     }
 
-    /// Either fault would lose files in silence: the count wraps at 65,536 in the hands of some tools,
+    /// Detects two faults that would silently lose files: some tools wrap the count at 65,536,
     /// and the end of a zip that lies inside one that was cut short passes for the end of the whole.
     fn is_whole(&self, bytes: &Content) -> anyhow::Result<bool> {
         const HEADER_BYTES: u64 = 46;
@@ -65,7 +63,7 @@ impl Archive {
         let mut next = self.0.central_directory_start();
         if let Some(last) = self.0.len().checked_sub(1) {
             next = self.0.by_index_data(last)?.central_header_start();
-            // The lengths of its name, its extra field and its comment.
+            // These six bytes hold the lengths of the entry's name, extra field and comment.
             let lengths = bytes.slice(next + 28, 6)?;
             let lengths = lengths.as_chunks().0.iter().map(|&length| u64::from(u16::from_le_bytes(length)));
             next += HEADER_BYTES + lengths.sum::<u64>();
@@ -90,13 +88,12 @@ impl Archive {
         let mut archive = self.0.clone();
         let file = archive.by_index(index as usize)?;
         let size = file.size();
-        // One byte more than it claims shows a lie, and lets the reader reach the checksum.
+        // Reading one extra byte exposes a false size, and lets the reader reach the checksum.
         let content = Content::of_stream(file.take(size.saturating_add(1)))?;
-        if content.len() == size {
-            Ok(content)
-        } else {
-            Err(io::Error::other("the archive is damaged: the size is wrong"))
+        if content.len() != size {
+            return Err(io::Error::other("the archive is damaged: the size is wrong"));
         }
+        Ok(content)
     }
 }
 

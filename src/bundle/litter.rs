@@ -1,4 +1,4 @@
-//! What systems, editors and people leave among the files that matter.
+//! Recognises the stray files that operating systems, editors and people leave behind.
 
 #[rustfmt::skip]
 const FOLDERS: &[&str] = &[
@@ -10,7 +10,7 @@ const FILES: &[&str] = &[
     ".DS_Store", "Thumbs.db", "desktop.ini", ".directory", ".gitignore", ".gitattributes", ".gitkeep", ".keep",
     "README", "README.txt", "LICENSE", "LICENSE.txt", "Makefile.in",
 ];
-const STARTS: &[&str] = &["._", ".#", "~$"];
+const PREFIXES: &[&str] = &["._", ".#", "~$"];
 const BACKUPS: &[&str] = &["~", ".bak", ".orig", ".old", ".swp", ".swo", ".tmp", ":Zone.Identifier"];
 /// Generators, solutions and statements often lie among the cases.
 #[rustfmt::skip]
@@ -22,7 +22,7 @@ fn is_among(name: &[u8], known: &[&str]) -> bool {
     known.iter().any(|known| name.eq_ignore_ascii_case(known.as_bytes()))
 }
 
-/// In any letter case.
+/// Strips a suffix, ignoring ASCII letter case.
 pub fn strip_end<'a>(text: &'a [u8], end: &str) -> Option<&'a [u8]> {
     let (rest, last) = text.split_at_checked(text.len().checked_sub(end.len())?)?;
     last.eq_ignore_ascii_case(end.as_bytes()).then_some(rest)
@@ -32,21 +32,18 @@ pub fn ends_in(name: &[u8], ends: &[&str]) -> bool {
     ends.iter().any(|end| strip_end(name, end).is_some())
 }
 
-/// `name` is one part of a path.
+/// Whether a file or folder of this name, which is one part of a path, is ignored.
 pub fn is_litter(name: &[u8], is_folder: bool) -> bool {
-    if name.starts_with(b".docket-") {
-        return true;
-    }
     let is_stray_file = || {
         is_among(name, FILES)
-            || STARTS.iter().any(|start| name.starts_with(start.as_bytes()))
+            || PREFIXES.iter().any(|start| name.starts_with(start.as_bytes()))
             || ends_in(name, BACKUPS)
             || matches!(name, [b'#', .., b'#'])
     };
-    is_among(name, FOLDERS) || (!is_folder && is_stray_file())
+    name.starts_with(b".docket-") || is_among(name, FOLDERS) || (!is_folder && is_stray_file())
 }
 
-/// Such a file is part of a case only if it has a partner.
+/// Whether a file is a source or a document, which is part of a case only if it has a partner.
 pub fn is_other_work(path: &[u8]) -> bool {
     ends_in(path, OTHER_WORK)
 }

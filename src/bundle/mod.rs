@@ -1,4 +1,4 @@
-//! Files that someone else made, in folders and archives: read within limits, and never through a link.
+//! Reads untrusted folders and archives within limits, and never through a link.
 
 pub mod archive;
 mod entry;
@@ -9,26 +9,24 @@ mod tarball;
 
 use std::path::Path;
 
-use archive::MAX_DEPTH;
-
 use crate::model::SharedSort;
+use archive::MAX_DEPTH;
 pub use entry::Entry;
+use packing::PACK_AGAIN;
 
 const MAX_ARCHIVE_LEVELS: usize = 3;
-/// Each costs time to read, and may hold as many again.
+/// Each archive takes time to read, and may hold more archives.
 const MAX_ARCHIVES: usize = 16;
 
-/// A folder that holds such a file, or whose name starts so, is a tool's and holds sources that nobody wrote.
-const TOOL_MARKS: [&str; 2] = ["pyvenv.cfg", "CACHEDIR.TAG"];
+/// A folder that holds one of these files, or has one of these prefixes, holds a tool's generated sources.
+const TOOL_FILES: [&str; 2] = ["pyvenv.cfg", "CACHEDIR.TAG"];
 const TOOL_FOLDERS: [&str; 3] = ["site-packages", "CMakeFiles", "cmake-build-"];
 
-/// Why something that was handed in cannot be read.
+/// A `Judge` error is this machine's fault. The other errors are the sender's.
 #[derive(Clone, Debug)]
 pub enum BundleError {
     Sender(String),
-    /// The sender's doing too.
     TooLarge(String),
-    /// This machine's fault.
     Judge(String),
 }
 
@@ -39,7 +37,7 @@ impl std::fmt::Display for BundleError {
     }
 }
 
-/// All the files that one person handed in, each named by its whole path.
+/// A bundle holds all the files that one person submitted, each named by its whole path.
 #[derive(Debug, Default)]
 pub struct Bundle {
     pub files: Vec<Entry>,
@@ -60,7 +58,11 @@ impl Bundle {
                 let too_many =
                     || BundleError::TooLarge(format!("it holds more than {most_files} files and folders"));
                 room = room.checked_sub(1).ok_or_else(too_many)?;
-                if entry.is_folder() { pending.extend(inside(&entry)?) } else { bundle.files.push(entry) }
+                if entry.is_folder() {
+                    pending.extend(children_with_paths(&entry)?)
+                } else {
+                    bundle.files.push(entry)
+                }
             }
             if level == MAX_ARCHIVE_LEVELS || is_enough(&bundle) {
                 break;
@@ -70,21 +72,20 @@ impl Bundle {
                 if opened > MAX_ARCHIVES {
                     return Err(BundleError::TooLarge(format!("it holds more than {MAX_ARCHIVES} archives")));
                 }
-                pending.extend(inside(&archive)?);
+                pending.extend(children_with_paths(&archive)?);
             }
         }
         bundle.files.order_by(|a, b| a.name.cmp(&b.name));
-        match bundle.files.iter().find(|file| file.is_unsupported_archive()).filter(|_| !is_enough(&bundle)) {
-            Some(file) => Err(BundleError::Sender(format!(
-                "{:.100} is an unsupported kind of archive; {}",
-                file.name,
-                packing::PACK_AGAIN
+        let unsupported = bundle.files.iter().find(|file| file.is_unsupported_archive());
+        match unsupported.filter(|_| !is_enough(&bundle)) {
+            Some(Entry { name, .. }) => Err(BundleError::Sender(format!(
+                "{name:.100} is an unsupported kind of archive; {PACK_AGAIN}"
             ))),
             None => Ok(bundle),
         }
     }
 
-    /// Gives the folders that wrap all of its files.
+    /// Returns the deepest folder that holds all the files.
     pub fn top(&self) -> &Path {
         common_folder(self.files.iter().map(|file| Path::new(&file.name)))
     }
@@ -96,20 +97,17 @@ pub fn common_folder<'a>(mut paths: impl Iterator<Item = &'a Path> + Clone) -> &
     common.next().unwrap_or(Path::new(""))
 }
 
-fn inside(parent: &Entry) -> Result<Vec<Entry>, BundleError> {
-    if parent.name.matches('/').count() >= MAX_DEPTH {
-        return Err(BundleError::TooLarge(format!(
-            "{:.100} is more than {MAX_DEPTH} levels deep",
-            parent.name
-        )));
+fn children_with_paths(parent: &Entry) -> Result<Vec<Entry>, BundleError> {
+    let name = &parent.name;
+    if name.matches('/').count() >= MAX_DEPTH {
+        return Err(BundleError::TooLarge(format!("{name:.100} is more than {MAX_DEPTH} levels deep")));
     }
     let mut children = parent.children()?;
-    if parent.name.contains('/') && children.iter().any(|child| TOOL_MARKS.contains(&&*child.name)) {
+    if name.contains('/') && children.iter().any(|child| TOOL_FILES.contains(&&*child.name)) {
         return Ok(Vec::new());
     }
-    children.retain(|child| {
-        !(child.is_folder() && TOOL_FOLDERS.iter().any(|start| child.name.starts_with(start)))
-    });
-    children.iter_mut().for_each(|child| child.name = [&parent.name, "/", &child.name].concat());
+    let is_tool_folder = |name: &str| TOOL_FOLDERS.iter().any(|prefix| name.starts_with(prefix));
+    children.retain(|child| !(child.is_folder() && is_tool_folder(&child.name)));
+    children.iter_mut().for_each(|child| child.name = [name, "/", &child.name].concat());
     Ok(children)
 }

@@ -10,7 +10,7 @@ use unicode_normalization::{UnicodeNormalization, is_nfc};
 use crate::content::encoding_of;
 use crate::model::readable;
 
-/// Names come out composed (NFC), as keyboards type them. Those that would then look alike are numbered.
+/// Returns the names composed (NFC), as keyboards type them, and numbers any that would then look alike.
 pub fn readable_and_distinct<'a>(names: impl Iterator<Item = &'a [u8]> + Clone) -> Vec<Arc<str>> {
     let legacy = legacy_of(names.clone());
     let mut taken: Option<HashSet<Arc<str>>> = None;
@@ -30,11 +30,10 @@ pub fn readable_and_distinct<'a>(names: impl Iterator<Item = &'a [u8]> + Clone) 
     names.map(shown).collect()
 }
 
-/// The likeliest encoding of those of these names that are not UTF-8.
+/// Guesses the encoding of the names that are not UTF-8.
 pub fn legacy_of<'a>(names: impl Iterator<Item = &'a [u8]> + Clone) -> &'static Encoding {
-    encoding_of(
-        &Vec::from_iter(names.flat_map(parts).filter(|part| str::from_utf8(part).is_err())).join(&b' '),
-    )
+    let not_utf8 = Vec::from_iter(names.flat_map(parts).filter(|part| str::from_utf8(part).is_err()));
+    encoding_of(&not_utf8.join(&b' '))
 }
 
 pub fn decoded(name: &[u8], legacy: &'static Encoding) -> String {
@@ -53,12 +52,11 @@ fn parts(name: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
 }
 
 fn decode<'a>(part: &'a [u8], legacy: &'static Encoding) -> Cow<'a, str> {
-    let decoded = || {
-        legacy
-            .decode_without_bom_handling_and_without_replacement(part)
-            .filter(|text| !text.contains(char::is_control))
-    };
-    str::from_utf8(part).ok().map(Cow::from).or_else(decoded).unwrap_or_else(|| readable(part))
+    if let Ok(text) = str::from_utf8(part) {
+        return text.into();
+    }
+    let text = legacy.decode_without_bom_handling_and_without_replacement(part);
+    text.filter(|text| !text.contains(char::is_control)).unwrap_or_else(|| readable(part))
 }
 
 #[cfg(test)]

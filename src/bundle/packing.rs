@@ -29,7 +29,7 @@ pub enum Packing {
 }
 
 impl Packing {
-    /// The bytes decide, since browsers unpack a `.tar.gz` by half and keep its name.
+    /// Detects the format from the bytes, since browsers may decompress a `.tar.gz` and keep its name.
     pub fn of(content: &Content) -> io::Result<Self> {
         let start = content.slice(0, 512)?;
         let other = SIGNATURES.iter().find(|(signature, _)| start.starts_with(signature));
@@ -47,7 +47,7 @@ pub fn is_supported(name: &str) -> bool {
     without_any(name, &SUPPORTED).is_some()
 }
 
-/// Gives the name without its extensions, if it is that of an archive of any kind.
+/// Returns the name without its extensions, if it is that of an archive of any kind.
 pub fn archive_stem(name: &str) -> Option<&str> {
     without_any(name, &SUPPORTED).or_else(|| without_any(name, UNSUPPORTED))
 }

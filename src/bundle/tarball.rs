@@ -22,19 +22,24 @@ pub struct Tarball {
     spans: Vec<Span>,
 }
 
-#[derive(Clone, Copy, Debug)]
+pub struct ListedTarball {
+    pub tarball: Tarball,
+    pub items: Vec<Item>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
 struct Span {
     start: u64,
     size: u64,
 }
 
-/// Fails where the stream ends or its allowance does, either of which would pass for the archive's end.
-struct Metered<'a> {
+/// This reader fails when the stream or the allowance ends, since either would pass for the archive's end.
+struct LimitedReader<'a> {
     stream: &'a mut dyn Read,
     allowance: &'a Cell<u64>,
 }
 
-impl Read for Metered<'_> {
+impl Read for LimitedReader<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = (&mut self.stream).take(self.allowance.get()).read(buffer)?;
         self.allowance.set(self.allowance.get() - count as u64);
@@ -48,17 +53,17 @@ impl Tarball {
         stream: &mut dyn Read,
         most: u64,
         is_wanted: &dyn Fn(&[u8]) -> bool,
-    ) -> anyhow::Result<(Self, Vec<Item>)> {
+    ) -> anyhow::Result<ListedTarball> {
         let mut stream = stream.take(most.saturating_add(LONGEST_HEADERS));
         let allowance = Cell::new(LONGEST_HEADERS);
-        let mut archive = tar::Archive::new(Metered { stream: &mut stream, allowance: &allowance });
+        let mut archive = tar::Archive::new(LimitedReader { stream: &mut stream, allowance: &allowance });
         let mut files = BufWriter::new(tempfile::tempfile()?);
         let (mut spans, mut items) = (Vec::<Span>::new(), BTreeMap::<Vec<u8>, Item>::new());
         let (mut total, mut kept, mut name_bytes) = (0_u64, 0, 0);
         for (count, entry) in archive.entries()?.enumerate() {
             let mut entry = entry.context(DAMAGED)?;
-            let (name, kind, size) =
-                (entry.path_bytes().into_owned(), entry.header().entry_type(), entry.size());
+            let name = entry.path_bytes().into_owned();
+            let (kind, size) = (entry.header().entry_type(), entry.size());
             (total, name_bytes) = (total.saturating_add(size), name_bytes + name.len());
             ensure!(total <= most, "it holds more than {}, unpacked; {UNPACK_IT}", Size(most));
             ensure!(
@@ -82,7 +87,7 @@ impl Tarball {
             let span = span.or(first_copy.map(|item| spans[item.index as usize]));
             if span.is_some() || kind.is_symlink() || kind.is_hard_link() {
                 let (index, is_link) = (spans.len() as u32, span.is_none());
-                let span = span.unwrap_or(Span { start: 0, size: 0 });
+                let span = span.unwrap_or_default();
                 spans.push(span);
                 // A later entry replaces an earlier one of its name, as when `tar` unpacks them.
                 items.insert(key(&name), Item { index, name, size: span.size, is_link, has_password: false });
@@ -91,7 +96,7 @@ impl Tarball {
         // Only the end of the stream has gzip's checksum.
         io::copy(&mut stream, &mut io::sink()).context(DAMAGED)?;
         let files = Content::of_file(files.into_inner().map_err(io::IntoInnerError::into_error)?)?;
-        Ok((Self { files, spans }, items.into_values().collect()))
+        Ok(ListedTarball { tarball: Self { files, spans }, items: items.into_values().collect() })
     }
 
     pub fn file(&self, index: u32) -> io::Result<Content> {
@@ -119,8 +124,9 @@ mod tests {
     }
 
     fn texts(mut tar: &[u8], most: u64) -> Result<Vec<String>, String> {
-        let (tarball, items) = Tarball::read(&mut tar, most, &|_| true).map_err(|error| error.to_string())?;
-        Ok(items.iter().map(|item| tarball.file(item.index).unwrap().readable_start(9).unwrap()).collect())
+        let tar = Tarball::read(&mut tar, most, &|_| true).map_err(|error| error.to_string())?;
+        let text = |item: &Item| tar.tarball.file(item.index).unwrap().readable_start(9).unwrap();
+        Ok(tar.items.iter().map(text).collect())
     }
 
     #[test]
