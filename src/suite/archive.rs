@@ -1,4 +1,4 @@
-//! Lists a suite that is a zip. One entry that is unsafe, or too large, refuses the whole.
+//! Lists a suite that is a zip. The whole zip is refused if any entry is unsafe or too large.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use anyhow::{Context, bail, ensure};
 
-use super::{BROKEN_LINKS, Listing};
+use super::{BROKEN_LINKS, Listing, bytes_as_path};
 use crate::bundle::archive::{Archive, Item, MAX_DEPTH, MAX_ENTRIES, UNPACK_IT, is_absolute, parts};
 use crate::bundle::litter::is_litter;
 use crate::content::Content;
@@ -19,21 +19,20 @@ const MAX_LINK_HOPS: usize = 40;
 
 #[derive(Clone)]
 enum Node {
-    File {
-        entry: u32,
-        size: u64,
-    },
-    /// The path in the archive that it leads to.
-    Link(Vec<u8>),
+    File { entry: u32, size: u64 },
+    Link { target: Vec<u8> },
 }
 
-pub(super) fn list(path: &Path) -> anyhow::Result<(Archive, Listing)> {
+pub(super) fn open(path: &Path) -> anyhow::Result<Archive> {
     let not_a_zip = "it is neither a folder nor a zip that can be read; give the one that holds the cases, and choose among them with --filter";
     ensure!(path.is_file(), not_a_zip);
-    let archive = Archive::open(Content::open(path)?, not_a_zip)?;
+    Archive::open(Content::open(path)?, not_a_zip)
+}
+
+pub(super) fn list(archive: &Archive) -> anyhow::Result<Listing> {
     let mut nodes = BTreeMap::new();
     for item in archive.items() {
-        if let Some((path, node)) = node(&archive, &item?)? {
+        if let Some((path, node)) = node(archive, &item?)? {
             let name = escaped(&path);
             ensure!(nodes.insert(path, node).is_none(), "it holds {name} twice; make it again");
         }
@@ -41,19 +40,20 @@ pub(super) fn list(path: &Path) -> anyhow::Result<(Archive, Listing)> {
     let total: u64 =
         nodes.values().map(|node| if let Node::File { size, .. } = node { *size } else { 0 }).sum();
     ensure!(total <= LARGEST_TOTAL, "it unpacks to more than {}; {UNPACK_IT}", Size(LARGEST_TOTAL));
-    Ok((archive, follow_links(nodes)?))
+    follow_links(nodes)
 }
 
 /// Writes a zip's files into an empty folder, with its links as copies. No path in a listing leaves the archive.
 pub fn unpack(path: &Path, folder: &Path) -> anyhow::Result<()> {
-    let (archive, Listing { files, .. }) = list(path)?;
+    let archive = open(path)?;
+    let files = list(&archive)?.files;
     let mut total = 0;
     for (index, name) in files.iter().enumerate() {
         let Some(entry) = files.entry(index) else {
             bail!("the link {} leads nowhere; fix or remove it", escaped(name))
         };
-        let (copy, failed) =
-            (folder.join(super::bytes_as_path(name)), || format!("cannot unpack {}", escaped(name)));
+        let copy = folder.join(bytes_as_path(name));
+        let failed = || format!("cannot unpack {}", escaped(name));
         let content = archive.read(entry).with_context(failed)?;
         total += content.len();
         ensure!(total <= LARGEST_TOTAL, "it unpacks to more than {}; {UNPACK_IT}", Size(LARGEST_TOTAL));
@@ -64,22 +64,18 @@ pub fn unpack(path: &Path, folder: &Path) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Gives `None` for a folder and for litter.
+/// Returns `None` for a folder and for litter.
 fn node(archive: &Archive, item: &Item) -> anyhow::Result<Option<(Vec<u8>, Node)>> {
     let name = escaped(&item.name);
     let path = resolve(b"", &item.name).filter(|_| item.is_inside()).with_context(|| {
         format!("{name} lies outside the archive's own folder, so the archive is not safe")
     })?;
-    ensure!(
-        parts(&path).count() <= MAX_DEPTH,
-        "{name:.100} is more than {MAX_DEPTH} levels deep; {UNPACK_IT}"
-    );
+    let depth = parts(&path).count();
+    ensure!(depth <= MAX_DEPTH, "{name:.100} is more than {MAX_DEPTH} levels deep; {UNPACK_IT}");
     let largest = if item.is_link { LONGEST_LINK } else { LARGEST_FILE };
     ensure!(item.size <= largest, "{name} unpacks to more than {}; {UNPACK_IT}", Size(largest));
-    if item.is_folder()
-        || path.is_empty()
-        || path.rsplit(|&byte| byte == b'/').enumerate().any(|(up, part)| is_litter(part, up > 0))
-    {
+    let has_litter = path.rsplit(|&byte| byte == b'/').enumerate().any(|(up, part)| is_litter(part, up > 0));
+    if item.is_folder() || path.is_empty() || has_litter {
         return Ok(None);
     }
     ensure!(!item.has_password, "{name} has a password; unpack the archive and give the folder");
@@ -89,10 +85,10 @@ fn node(archive: &Archive, item: &Item) -> anyhow::Result<Option<(Vec<u8>, Node)
     let folder = &path[..memchr::memrchr(b'/', &path).unwrap_or(0)];
     let target = resolve(folder, &archive.read(item.index)?.bytes()?)
         .with_context(|| format!("the link {name} leads outside the archive, so the archive is not safe"))?;
-    Ok(Some((path, Node::Link(target))))
+    Ok(Some((path, Node::Link { target })))
 }
 
-/// Gives `None` for a path that leaves the archive.
+/// Returns `None` for a path that leaves the archive.
 fn resolve(folder: &[u8], path: &[u8]) -> Option<Vec<u8>> {
     if is_absolute(path) {
         return None;
@@ -119,32 +115,24 @@ fn follow_links(nodes: BTreeMap<Vec<u8>, Node>) -> anyhow::Result<Listing> {
                 listing.files.push(&path, Some(*entry));
                 continue;
             }
-            Node::Link(target) if hops < MAX_LINK_HOPS && !target.is_empty() => target,
-            Node::Link(_) => bail!("{:.100} is part of a loop of links; remove it", escaped(&path)),
+            Node::Link { target } if hops < MAX_LINK_HOPS && !target.is_empty() => target,
+            Node::Link { .. } => bail!("{:.100} is part of a loop of links; remove it", escaped(&path)),
         };
         let folder = [target, &b"/"[..]].concat();
         let inside = nodes.range(folder.clone()..).take_while(|(inner, _)| inner.starts_with(&folder));
         let before = pending.len();
-        pending.extend(
-            nodes
-                .get_key_value(target)
-                .into_iter()
-                .chain(inside)
-                .map(|(inner, node)| ([&path, &inner[target.len()..]].concat(), node, hops + 1)),
-        );
-        if pending.len() == before {
-            ensure!(
-                super::bytes_as_path(&path).extension().is_some(),
-                "the link {} leads nowhere; fix or remove it",
-                escaped(&path)
-            );
-            listing.files.push(&path, None);
-            broken.push(escaped(&path));
+        for (inner, node) in nodes.get_key_value(target).into_iter().chain(inside) {
+            pending.push(([&path, &inner[target.len()..]].concat(), node, hops + 1));
         }
-        ensure!(
-            pending.len() + listing.files.len() <= MAX_ENTRIES,
-            "its links, or a loop of them, make more than {MAX_ENTRIES} entries"
-        );
+        if pending.len() == before {
+            let name = escaped(&path);
+            let is_file = bytes_as_path(&path).extension().is_some();
+            ensure!(is_file, "the link {name} leads nowhere; fix or remove it");
+            listing.files.push(&path, None);
+            broken.push(name);
+        }
+        let count = pending.len() + listing.files.len();
+        ensure!(count <= MAX_ENTRIES, "its links, or a loop of them, make more than {MAX_ENTRIES} entries");
     }
     listing.note(BROKEN_LINKS, broken);
     Ok(listing)

@@ -5,10 +5,10 @@ use std::ops::Index;
 
 #[derive(Default)]
 pub struct Files {
-    /// Each is relative to the suite, with `/` between its parts.
+    /// Each path is relative to the suite, with `/` between its parts.
     paths: Vec<u8>,
     ends: Vec<usize>,
-    /// Each one's index in the archive. A folder's files have none.
+    /// Each file of a zip has its index in the archive here. The files of a folder have none.
     entries: Vec<Option<u32>>,
 }
 

@@ -9,7 +9,7 @@ use super::{BROKEN_LINKS, Listing};
 use crate::bundle::litter::is_litter;
 use crate::model::{SharedSort, Stop};
 
-/// `root` is `folder`'s canonical path.
+/// Lists the files below `folder`, whose canonical path is `root`.
 pub fn list(folder: &Path, root: &Path, stop: Stop<'_>) -> anyhow::Result<Listing> {
     let mut listing = Listing::default();
     let (mut loops, mut broken) = (Vec::new(), Vec::new());

@@ -9,7 +9,7 @@ pub enum Side {
     Answer,
 }
 
-/// Layouts that keep a case's files side by side: the patterns of its inputs, and those of its answers.
+/// Each row is a layout that keeps a case's files side by side: its input patterns, then its answer patterns.
 #[rustfmt::skip]
 const SIDE_BY_SIDE: &[[&[&str]; 2]] = &[
     [&["*.in", "*.inp"], &["*.ans", "*.out"]],
@@ -21,45 +21,43 @@ const SIDE_BY_SIDE: &[[&[&str]; 2]] = &[
     // Polygon's inputs have no mark, so any file that has none of the above could be one.
     [&["*"], &["*.a"]],
 ];
-/// Indexes into that table.
+/// These families are indexes into `SIDE_BY_SIDE`.
 const PLAIN: u8 = 0;
 const MARK_IN_THE_MIDDLE: u8 = 1;
 const POLYGON: u8 = TWO_FOLDERS - 1;
-/// Inputs and answers in two folders, with or without marks of their own.
+/// This family keeps inputs and answers in two folders, with or without marks of their own.
 const TWO_FOLDERS: u8 = SIDE_BY_SIDE.len() as u8;
 const FOLDERS: [&[&str]; 2] =
     [&["in", "input", "inputs"], &["out", "output", "outputs", "ans", "answer", "answers"]];
-/// A file like this holds no text to judge by.
+/// A file with one of these extensions is compressed, so it holds no text to judge by.
 const PACKED: &[&str] = &[".tar", ".tgz", ".gz", ".bz2", ".xz", ".zst", ".zip", ".7z", ".rar"];
 
-/// One thing that a file could be.
+/// A reading is one way to interpret a file's path.
 #[derive(Debug)]
 pub struct Reading {
-    /// The name of its case.
+    /// The file belongs to the case of this name.
     pub name: Vec<u8>,
     pub role: Role,
 }
 
-/// What a file is to its case. Every file has one or two, so the patterns are kept as indexes into the tables.
+/// A role says what a file is to its case. Every file has one or two, so patterns are stored as indexes.
 #[derive(Clone, Copy, Debug)]
 pub struct Role {
     /// Files pair only within one family of patterns.
     pub family: u8,
     pub side: Side,
-    /// Whether, as an input without an answer, it is surely a case and not some other file.
+    /// Whether the file surely belongs to a case even when it has no partner.
     pub is_sure: bool,
     folder: Option<u8>,
     pattern: Option<[u8; 3]>,
 }
 
 impl Role {
-    /// What to give an option to get this reading.
+    /// Returns the `--input-pattern` or `--answer-pattern` that selects this reading.
     pub fn pattern(&self) -> String {
         let folder = self.folder.map(|index| format!("{}/", FOLDERS[self.side as usize][usize::from(index)]));
-        let pattern = self
-            .pattern
-            .map(|at| at.map(usize::from))
-            .map(|[family, side, index]| SIDE_BY_SIDE[family][side][index]);
+        let pattern_at = |[family, side, index]: [usize; 3]| SIDE_BY_SIDE[family][side][index];
+        let pattern = self.pattern.map(|at| pattern_at(at.map(usize::from)));
         folder.unwrap_or_default() + pattern.unwrap_or_default()
     }
 
@@ -75,9 +73,9 @@ impl Layout {
             Self::Known if ends_in(path, PACKED) => Vec::new(),
             Self::Known => [in_two_folders(path), side_by_side(path)].into_iter().flatten().collect(),
             Self::Given(patterns) => {
-                // Where both match, as `*.a` and `*` do, the longer says more.
+                // Where both patterns match, as `*.a` and `*` do, the longer one wins.
                 let matching = sides(patterns.each_ref())
-                    .filter_map(|(side, pattern)| Some((side, pattern, unmarked(path, pattern)?)));
+                    .filter_map(|(side, pattern)| Some((side, pattern, case_name(path, pattern)?)));
                 let best = matching.max_by_key(|(_, pattern, _)| pattern.len());
                 let role = |side| Role { family: 0, side, is_sure: true, folder: None, pattern: None };
                 Vec::from_iter(best.map(|(side, _, name)| Reading { name, role: role(side) }))
@@ -92,13 +90,13 @@ fn sides<T>(both: [T; 2]) -> impl Iterator<Item = (Side, T)> {
 
 fn side_by_side(path: &[u8]) -> Option<Reading> {
     let mut patterns = SIDE_BY_SIDE.iter().zip(0..).flat_map(|(both, family)| {
-        // Answers first, so that `*.a` is tried before `*`.
+        // Answers come first, so that `*.a` is tried before `*`.
         let of_side =
             move |side| both[side as usize].iter().zip(0..).map(move |pattern| (family, side, pattern));
         [Side::Answer, Side::Input].into_iter().flat_map(of_side)
     });
     patterns.find_map(|(family, side, (pattern, index))| {
-        let name = unmarked(path, pattern)?;
+        let name = case_name(path, pattern)?;
         let name = if family == MARK_IN_THE_MIDDLE { without_txt(name) } else { name };
         let pattern = Some([family, side as u8, index]);
         Some(Reading { name, role: Role { family, side, is_sure: family == PLAIN, folder: None, pattern } })
@@ -114,19 +112,17 @@ fn in_two_folders(path: &[u8]) -> Option<Reading> {
         })?;
     parts.remove(index);
     let Reading { name, role } = side_by_side(&parts.join(&b'/'))?;
-    Some(Reading {
-        name: without_txt(name),
-        role: Role { family: TWO_FOLDERS, side, folder: Some(folder as u8), ..role },
-    })
+    let role = Role { family: TWO_FOLDERS, side, folder: Some(folder as u8), ..role };
+    Some(Reading { name: without_txt(name), role })
 }
 
 fn without_txt(name: Vec<u8>) -> Vec<u8> {
     strip_end(&name, ".txt").map(<[u8]>::to_vec).unwrap_or(name)
 }
 
-/// If the end of `path` matches `pattern`: the folders before that, and what its stars matched.
+/// Matches the end of `path` with `pattern`, and returns the folders before it with what the stars matched.
 /// A pattern without a `/` is matched with the file's name alone.
-fn unmarked(path: &[u8], pattern: &str) -> Option<Vec<u8>> {
+fn case_name(path: &[u8], pattern: &str) -> Option<Vec<u8>> {
     let starts = memchr::memrchr_iter(b'/', path).map(|slash| slash + 1).chain([0]);
     let tries = if pattern.contains('/') { usize::MAX } else { 1 };
     let (start, stars) =

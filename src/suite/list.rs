@@ -14,11 +14,8 @@ impl CaseList {
                 specs.push(listed.spec.clone());
                 CaseFile(specs.len() as u32 - 1)
             };
-            Case {
-                name: listed.name.clone(),
-                input: file(&listed.input),
-                answer: listed.answer.as_ref().map(file),
-            }
+            let input = file(&listed.input);
+            Case { name: listed.name.clone(), input, answer: listed.answer.as_ref().map(file) }
         };
         let cases = self.cases.iter().map(case).collect();
         let found = Found { cases, lone_answers: self.lone_answers.clone(), notes: Vec::new() };

@@ -29,20 +29,20 @@ pub use pairing::pair;
 
 #[derive(Default)]
 pub struct Suite {
-    /// Canonical.
+    /// The root is a canonical path.
     pub root: PathBuf,
-    /// In natural order, or in a package's own. Empty only if the search was stopped.
+    /// The cases are in natural order, or in a package's own. There are none only if the search was stopped.
     pub cases: Vec<Case>,
     pub groups: Vec<Group>,
-    /// The names of the cases that have an answer and no input.
+    /// These cases have an answer and no input.
     pub lone_answers: Vec<Arc<str>>,
     pub notes: Vec<Note>,
-    /// The folders outside `root` that links in the suite lead into, as canonical paths.
+    /// Links in the suite lead into these canonical folders outside `root`.
     pub linked: Vec<PathBuf>,
-    /// The cases that were selected, and that fell to other shards.
+    /// These cases were selected, but belong to other shards.
     pub other_shards: Vec<Case>,
     unselected: Vec<Case>,
-    /// As it was given, for messages.
+    /// Messages show this path, which is spelled as the user gave it.
     path: PathBuf,
     files: Files,
     /// Listed cases have a spec for each of their files.
@@ -54,7 +54,6 @@ pub struct Suite {
 
 #[derive(Default)]
 struct Listing {
-    /// Without litter.
     files: Files,
     specs: Vec<Arc<CaseSpec>>,
     found: Found,
@@ -85,25 +84,23 @@ impl Suite {
             None if root.is_dir() => {
                 folder::list(path, &root, stop).with_context(|| format!("cannot read all of {shown}"))?
             }
-            None => {
-                let (opened, listing) = archive::list(path).with_context(|| shown.to_string())?;
-                archive = Some(opened);
-                listing
-            }
+            None => archive::open(path)
+                .and_then(|opened| archive::list(archive.insert(opened)))
+                .with_context(|| shown.to_string())?,
         };
         let Listing { files, specs, found, mut notes, mut linked } = listing;
         linked.extend(problem.conventions().map(|conventions| conventions.folder.clone()));
-        let Found { mut cases, mut lone_answers, notes: doubts } = match list {
+        let Found { mut cases, mut lone_answers, notes: pairing_notes } = match list {
             Some(_) => found,
             None if stop() => return Ok(Self { root, notes, linked, ..Self::default() }),
             None => search(&files, &problem.cases)?,
         };
-        notes.extend(doubts.into_iter().map(Note::info));
+        notes.extend(pairing_notes.into_iter().map(Note::info));
 
         let mut selected = selection.filter.select(&cases)?;
-        notes.extend(
-            selection.failed.as_ref().map(|failed| Note::info(narrow_to(failed, &cases, &mut selected))),
-        );
+        if let Some(failed) = &selection.failed {
+            notes.push(Note::info(narrow_to(failed, &cases, &mut selected)));
+        }
         let ours = of_shard(&selected, selection.shard)?;
         let mut groups = problem.groups.resolve(&cases)?;
         notes.extend(ungrouped(&groups, &cases));
@@ -111,11 +108,10 @@ impl Suite {
             groups.clone_from(&list.groups);
         }
         keep_members(&mut groups, &ours);
-        let (mut is_selected, mut is_ours) =
-            (selected.iter(), ours.iter().zip(&selected).filter(|both| *both.1));
+        let mut is_selected = selected.iter();
+        let mut is_ours = ours.iter().zip(&selected).filter(|both| *both.1);
         let unselected = cases.extract_if(.., |_| is_selected.next() == Some(&false)).collect();
         let other_shards = cases.extract_if(.., |_| is_ours.next().is_some_and(|both| !both.0)).collect();
-        let (layout, names) = (layout.clone(), OnceLock::new());
         lone_answers.retain(|name| selection.filter.matches(name));
         Ok(Self {
             root,
@@ -130,8 +126,8 @@ impl Suite {
             files,
             specs,
             archive,
-            layout,
-            names,
+            layout: layout.clone(),
+            names: OnceLock::new(),
         })
     }
 
@@ -139,12 +135,12 @@ impl Suite {
         CaseId::all(self.cases.len())
     }
 
-    /// How many cases there are, selected or not.
+    /// Counts all the cases, selected or not.
     pub fn size(&self) -> usize {
         self.cases.len() + self.other_shards.len() + self.unselected.len()
     }
 
-    /// The names of the cases that it has and that are not to be judged.
+    /// Returns the names of the cases that are not to be judged.
     pub fn passed_over(&self) -> HashSet<&str> {
         self.other_shards.iter().chain(&self.unselected).map(|case| &*case.name).collect()
     }
@@ -158,13 +154,12 @@ impl Suite {
         self.cases.iter().chain(&self.other_shards).chain(&self.unselected)
     }
 
-    /// The files of all its cases, selected or not, relative to the suite.
+    /// Lists the files of all cases, selected or not, relative to the suite.
     pub fn case_files(&self) -> impl Iterator<Item = &Path> {
-        let files = self.all_cases().flat_map(|case| case.answer.into_iter().chain([case.input]));
-        files.map(|file| bytes_as_path(&self.files[file.0 as usize]))
+        self.all_cases().flat_map(files_of).map(|file| bytes_as_path(&self.files[file.0 as usize]))
     }
 
-    /// For a file in an archive, this leads through the archive as if it were a folder.
+    /// Returns a file's path, which leads through an archive as if it were a folder.
     pub fn path_of(&self, file: CaseFile) -> PathBuf {
         let inner = bytes_as_path(&self.files[file.0 as usize]);
         // `join` would allocate twice, for each file of each case.
@@ -173,12 +168,9 @@ impl Suite {
         path
     }
 
-    /// Those of the selected cases' files.
+    /// Lists the paths of the selected cases' files.
     pub fn paths(&self) -> impl Iterator<Item = PathBuf> + Clone {
-        self.cases
-            .iter()
-            .flat_map(|case| case.answer.into_iter().chain([case.input]))
-            .map(|file| self.path_of(file))
+        self.cases.iter().flat_map(files_of).map(|file| self.path_of(file))
     }
 
     pub fn spec(&self, case: &Case) -> Option<&Arc<CaseSpec>> {
@@ -198,6 +190,10 @@ impl Suite {
     }
 }
 
+fn files_of(case: &Case) -> impl Iterator<Item = CaseFile> + Clone {
+    case.answer.into_iter().chain([case.input])
+}
+
 fn search(files: &Files, Cases { path, layout, .. }: &Cases) -> anyhow::Result<Found> {
     let shown = path.display();
     let mut found = pair(files, layout).with_context(|| shown.to_string())?;
@@ -214,9 +210,8 @@ fn search(files: &Files, Cases { path, layout, .. }: &Cases) -> anyhow::Result<F
 fn ungrouped(groups: &[Group], cases: &[Case]) -> Option<Note> {
     let mut is_grouped = vec![groups.is_empty(); cases.len()];
     groups.iter().flat_map(|group| &group.members).for_each(|&case| is_grouped[case] = true);
-    let names = Vec::from_iter(
-        cases.iter().zip(is_grouped).filter(|(_, is_grouped)| !is_grouped).map(|(case, _)| &case.name),
-    );
+    let left_out = cases.iter().zip(is_grouped).filter(|(_, is_grouped)| !is_grouped);
+    let names = Vec::from_iter(left_out.map(|(case, _)| &case.name));
     (!names.is_empty())
         .then(|| Note::info(format!("in no group, so worth no points: {}", first_few(names.iter()))))
 }
@@ -224,21 +219,18 @@ fn ungrouped(groups: &[Group], cases: &[Case]) -> Option<Note> {
 /// Leaves only the selected cases in each group, and numbers them among the selected ones.
 fn keep_members(groups: &mut [Group], selected: &[bool]) {
     let mut next = 0..;
-    let places = Vec::from_iter(
-        selected.iter().map(|&is_selected| if is_selected { next.next().map(CaseId) } else { None }),
-    );
+    let new_id = |&is_selected: &bool| if is_selected { next.next().map(CaseId) } else { None };
+    let new_ids = Vec::from_iter(selected.iter().map(new_id));
     for group in groups {
-        group.members = group.members.iter().filter_map(|&case| places[case]).collect();
+        group.members = group.members.iter().filter_map(|&case| new_ids[case]).collect();
     }
 }
 
-/// Gives a note. Judging nothing would look like a pass, so with no failures to repeat, nothing is left out.
+/// Selects only the failed cases, and returns a note. If none failed it keeps all, since judging
+/// nothing would look like a pass.
 fn narrow_to(failed: &HashSet<Arc<str>>, cases: &[Case], selected: &mut Vec<bool>) -> String {
-    let fewer: Vec<bool> = cases
-        .iter()
-        .zip(&*selected)
-        .map(|(case, &is_selected)| is_selected && failed.contains(&case.name))
-        .collect();
+    let is_kept = |(case, &is_selected): (&Case, &bool)| is_selected && failed.contains(&case.name);
+    let fewer: Vec<bool> = cases.iter().zip(&*selected).map(is_kept).collect();
     let [all, count] =
         [&*selected, &fewer].map(|marks| marks.iter().filter(|&&is_selected| is_selected).count());
     if count == 0 {
@@ -248,7 +240,7 @@ fn narrow_to(failed: &HashSet<Arc<str>>, cases: &[Case], selected: &mut Vec<bool
     format!("only the cases that failed last time were judged: {count} of {all}")
 }
 
-/// Says for each case whether it is selected and falls to this shard.
+/// Returns, for each case, whether it is selected and belongs to this shard.
 fn of_shard(selected: &[bool], shard: Option<Shard>) -> anyhow::Result<Vec<bool>> {
     let Some(shard) = shard else { return Ok(selected.to_vec()) };
     let count = selected.iter().filter(|&&is_selected| is_selected).count();
@@ -261,7 +253,7 @@ fn of_shard(selected: &[bool], shard: Option<Shard>) -> anyhow::Result<Vec<bool>
     Ok(selected.iter().map(is_ours).collect())
 }
 
-/// The first few of these files, for a message.
+/// Names the first few of these files in natural order.
 fn some_files<'a>(paths: impl Iterator<Item = &'a [u8]> + Clone) -> String {
     let mut names = names::readable_and_distinct(paths);
     names.order_by(|a, b| alphanumeric_sort::compare_str(a, b));

@@ -1,4 +1,4 @@
-//! Says which case a ready output is for, by its name alone.
+//! Finds the case that a submitted output file is for, by its name alone.
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
@@ -10,21 +10,21 @@ use crate::bundle::litter::{is_other_work, strip_end};
 use crate::bundle::packing::archive_stem;
 use crate::problem::Layout;
 
-/// Of all the suite's cases: a file must mean the same whichever of them are selected.
+/// This index covers all of a suite's cases, since a file must mean the same whichever are selected.
 pub struct CaseNames {
-    /// By their last part, in small letters.
-    by_end: HashMap<String, Vec<Arc<str>>>,
+    /// The key is the last part of a case's name, in lower case.
+    by_last_part: HashMap<String, Vec<Arc<str>>>,
     folders: HashSet<String>,
     layout: Layout,
 }
 
-/// How well a file fits a case. Where several files are for one case, the greatest is its output.
+/// A fit ranks how well a file matches a case. Of several files for one case, the greatest is its output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Fit {
     /// An input that was left among the outputs is the last resort.
     is_no_input: bool,
     closeness: Closeness,
-    /// What lies in a folder of its own is more likely a draft, or the published answers.
+    /// A file in a deeper folder is more likely a draft or a published answer.
     depth: Reverse<usize>,
     mark: Mark,
 }
@@ -41,8 +41,13 @@ enum Mark {
     Input,
     None,
     Answer,
-    /// Beside a `.ans`, this is the one that a program wrote.
+    /// A `.out` beside a `.ans` is the file that a program wrote.
     Out,
+}
+
+struct Closest<'a> {
+    name: &'a Arc<str>,
+    closeness: Closeness,
 }
 
 impl Fit {
@@ -54,32 +59,25 @@ impl Fit {
 
 impl CaseNames {
     pub fn new<'a>(names: impl Iterator<Item = &'a Arc<str>>, layout: Layout) -> Self {
-        let mut all = Self { by_end: HashMap::new(), folders: HashSet::new(), layout };
+        let mut all = Self { by_last_part: HashMap::new(), folders: HashSet::new(), layout };
         for name in names {
             let mut parts = name.rsplit('/').map(str::to_lowercase);
-            all.by_end.entry(parts.next().unwrap_or_default()).or_default().push(name.clone());
+            all.by_last_part.entry(parts.next().unwrap_or_default()).or_default().push(name.clone());
             all.folders.extend(parts);
         }
         all
     }
 
     pub fn has_folder(&self, name: &str) -> bool {
-        self.folders.contains(&*small(name))
+        self.folders.contains(&*lowercase(name))
     }
 
-    /// Folders around the output, and folders around the case, may be left out where no doubt follows.
+    /// Finds the case for an output. Leading folders of either name are ignored if that is unambiguous.
     pub fn case_of(&self, path: &str) -> Option<(&Arc<str>, Fit)> {
         let claim = |stem: &str, mark| {
-            let (name, closeness) = self.closest(stem)?;
-            Some((
-                name,
-                Fit {
-                    is_no_input: mark != Mark::Input,
-                    closeness,
-                    depth: Reverse(path.matches('/').count()),
-                    mark,
-                },
-            ))
+            let Closest { name, closeness } = self.closest(stem)?;
+            let depth = Reverse(path.matches('/').count());
+            Some((name, Fit { is_no_input: mark != Mark::Input, closeness, depth, mark }))
         };
         let usual = strip_end(path.as_bytes(), ".out").and_then(|stem| claim(&path[..stem.len()], Mark::Out));
         if usual.is_some() || is_other_work(path.as_bytes()) || archive_stem(path).is_some() {
@@ -95,14 +93,14 @@ impl CaseNames {
         marked.next().or_else(|| claim(path, Mark::None)).or_else(|| claim(stem?, Mark::None))
     }
 
-    fn closest(&self, stem: &str) -> Option<(&Arc<str>, Closeness)> {
-        let candidates = self.by_end.get(&*small(stem.rsplit('/').next()?))?;
+    fn closest(&self, stem: &str) -> Option<Closest<'_>> {
+        let candidates = self.by_last_part.get(&*lowercase(stem.rsplit('/').next()?))?;
         let (mut best, mut is_tied) = (None, false);
         for name in candidates {
             let Some(closeness) = self.closeness(stem, name) else { continue };
             match best {
-                Some((_, other)) if other >= closeness => is_tied |= other == closeness,
-                _ => (best, is_tied) = (Some((name, closeness)), false),
+                Some(Closest { closeness: other, .. }) if other >= closeness => is_tied |= other == closeness,
+                _ => (best, is_tied) = (Some(Closest { name, closeness }), false),
             }
         }
         best.filter(|_| !is_tied)
@@ -110,21 +108,18 @@ impl CaseNames {
 
     fn closeness(&self, stem: &str, name: &str) -> Option<Closeness> {
         let pairs = stem.rsplit('/').zip(name.rsplit('/'));
-        let alike = pairs.take_while(|(ours, theirs)| ours == theirs || small(ours) == small(theirs));
+        let alike = pairs.take_while(|(ours, theirs)| ours == theirs || lowercase(ours) == lowercase(theirs));
         let parts_alike = alike.clone().count();
         let is_whole_name = name.rsplit('/').nth(parts_alike).is_none();
         // `sample/2` is not for `secret/2`, even where there is no other 2.
         let is_elsewhere = stem.rsplit('/').nth(parts_alike).is_some_and(|up| self.has_folder(up));
         let is_same_letter_case = alike.clone().all(|(ours, theirs)| ours == theirs);
-        (is_whole_name || !is_elsewhere).then_some(Closeness {
-            parts_alike,
-            is_whole_name,
-            is_same_letter_case,
-        })
+        let closeness = Closeness { parts_alike, is_whole_name, is_same_letter_case };
+        (is_whole_name || !is_elsewhere).then_some(closeness)
     }
 }
 
-fn small(text: &str) -> Cow<'_, str> {
+fn lowercase(text: &str) -> Cow<'_, str> {
     if text.chars().any(char::is_uppercase) { text.to_lowercase().into() } else { text.into() }
 }
 

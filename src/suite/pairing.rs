@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
-use anyhow::bail;
+use anyhow::anyhow;
 use bumpalo::Bump;
 use unicode_normalization::UnicodeNormalization;
 
@@ -19,14 +19,14 @@ use crate::problem::Layout;
 
 #[derive(Default)]
 pub struct Found {
-    /// Sorted by name.
+    /// The cases are sorted by name.
     pub cases: Vec<Case>,
-    /// The names of the cases that have only an answer.
+    /// These cases have an answer and no input.
     pub lone_answers: Vec<Arc<str>>,
     pub notes: Vec<String>,
 }
 
-/// One reading of a file.
+/// A candidate is one reading of a file.
 struct Candidate<'a> {
     name: &'a [u8],
     file: CaseFile,
@@ -45,20 +45,17 @@ pub fn pair(files: &Files, layout: &Layout) -> anyhow::Result<Found> {
     let (made_names, mut candidates) = (Bump::new(), Vec::new());
     for (path, file) in files.iter().zip((0..).map(CaseFile)) {
         candidates.extend(layout.readings(path).into_iter().map(|Reading { name, role }| {
-            let name = if path.starts_with(&name) {
-                &path[..name.len()]
-            } else {
-                made_names.alloc_slice_copy(&name)
-            };
+            let is_prefix = path.starts_with(&name);
+            let name = if is_prefix { &path[..name.len()] } else { made_names.alloc_slice_copy(&name) };
             Candidate { name, file, role }
         }));
     }
-    let mut pairing = Pairing { files, matches: Vec::new(), passed_over: Vec::new() };
+    let mut pairing = Pairing { files, matches: Vec::new(), ignored: Vec::new() };
     // Names that are spelled alike pair first, so that `a.in` and `A.in` each keep their own answer.
     let unmatched = pairing.match_by(candidates.iter().collect(), |name| name.into())?;
     let mut unmatched = pairing.match_by(unmatched, folded)?;
     unmatched.retain(|candidate| !is_other_work(&files[candidate.index()]));
-    pairing.refuse_rivals()?;
+    pairing.refuse_conflicts()?;
 
     let matched = pairing.matches.iter().map(|&[input, answer]| (input, Some(answer)));
     let mut pairs: Vec<_> =
@@ -68,28 +65,27 @@ pub fn pair(files: &Files, layout: &Layout) -> anyhow::Result<Found> {
     pairs.dedup_by_key(|(input, _)| input.name);
     let used =
         pairs.iter().flat_map(|&(input, answer)| answer.into_iter().chain([input])).map(Candidate::index);
-    let is_used = pairing.mark(used.chain(pairing.passed_over.iter().copied()));
-    let (notes, lone_answers) =
-        (pairing.notes(&is_used, &unmatched), pairing.lone_answers(&is_used, &unmatched));
+    let is_used = pairing.mark(used.chain(pairing.ignored.iter().copied()));
+    let notes = pairing.notes(&is_used, &unmatched);
+    let lone_answers = pairing.lone_answers(&is_used, &unmatched);
     drop((pairing, unmatched));
     let names = readable_and_distinct(pairs.iter().map(|(input, _)| input.name));
-    let case = |((input, answer), name): ((&Candidate<'_>, Option<&Candidate<'_>>), _)| Case {
-        name,
-        input: input.file,
-        answer: answer.map(|answer| answer.file),
-    };
-    Ok(Found { cases: pairs.into_iter().zip(names).map(case).collect(), lone_answers, notes })
+    let mut cases = Vec::with_capacity(pairs.len());
+    for ((input, answer), name) in pairs.into_iter().zip(names) {
+        cases.push(Case { name, input: input.file, answer: answer.map(|answer| answer.file) });
+    }
+    Ok(Found { cases, lone_answers, notes })
 }
 
 struct Pairing<'a> {
     files: &'a Files,
     matches: Vec<Match<'a>>,
-    /// Each `.out` that has a `.ans` beside it.
-    passed_over: Vec<usize>,
+    /// These `.out` files are ignored because each has a `.ans` beside it.
+    ignored: Vec<usize>,
 }
 
 impl<'a> Pairing<'a> {
-    /// Matches the candidates of a family that have the same key, and gives back the others.
+    /// Matches the candidates of a family that have the same key, and returns the others.
     fn match_by(
         &mut self,
         mut candidates: Vec<&'a Candidate<'a>>,
@@ -98,59 +94,52 @@ impl<'a> Pairing<'a> {
         // A family that lacks one side has no match, and most of the readings that fail are of such a family.
         let mut sides = BTreeSet::new();
         sides.extend(candidates.iter().map(|candidate| (candidate.role.family, candidate.role.side)));
-        let is_hopeless =
+        let is_one_sided =
             |family| [Side::Input, Side::Answer].iter().any(|&side| !sides.contains(&(family, side)));
         let mut unmatched: Vec<_> =
-            candidates.extract_if(.., |candidate| is_hopeless(candidate.role.family)).collect();
+            candidates.extract_if(.., |candidate| is_one_sided(candidate.role.family)).collect();
         let key = |candidate: &Candidate<'a>| (candidate.role.family, key(candidate.name));
         // Sorting by a hash brings equal keys together, and reads each name once and not at every comparison.
         let hasher = BuildHasherDefault::<DefaultHasher>::default();
         candidates.sort_by_cached_key(|candidate| hasher.hash_one(key(candidate)));
-        let (files, hopeless) = (self.files, unmatched.len());
+        let (files, one_sided) = (self.files, unmatched.len());
         for alike in candidates.chunk_by_mut(|a, b| key(a) == key(b)) {
             alike.order_by(|a, b| files[a.index()].cmp(&files[b.index()]));
             let (inputs, mut answers): (Vec<&Candidate>, Vec<&Candidate>) =
                 alike.iter().partition(|candidate| candidate.role.side == Side::Input);
-            if !inputs.is_empty()
-                && answers.len() > 1
-                && answers.iter().any(|answer| answer.role.pattern().contains(".ans"))
-            {
-                self.passed_over
-                    .extend(answers.extract_if(.., |answer| is_out(answer)).map(|answer| answer.index()));
+            let is_ans = |answer: &&Candidate| answer.role.pattern().contains(".ans");
+            if !inputs.is_empty() && answers.len() > 1 && answers.iter().any(is_ans) {
+                self.ignored.extend(answers.extract_if(.., |answer| is_out(answer)).map(Candidate::index));
             }
             match (&inputs[..], &answers[..]) {
                 (&[input], &[answer]) => self.matches.push([input, answer]),
                 ([], _) | (_, []) => unmatched.extend(inputs.iter().chain(&answers)),
                 _ => {
-                    return two_readings(
-                        self.files,
-                        [inputs[0], answers[0]],
-                        [inputs[inputs.len() - 1], answers[answers.len() - 1]],
-                    );
+                    let last = [inputs[inputs.len() - 1], answers[answers.len() - 1]];
+                    return Err(ambiguity(files, [inputs[0], answers[0]], last));
                 }
             }
         }
-        unmatched[hopeless..].order_by(|a, b| (key(a), &files[a.index()]).cmp(&(key(b), &files[b.index()])));
+        unmatched[one_sided..].order_by(|a, b| (key(a), &files[a.index()]).cmp(&(key(b), &files[b.index()])));
         Ok(unmatched)
     }
 
     /// Fails if two matches share a file or a name.
-    fn refuse_rivals(&mut self) -> anyhow::Result<()> {
+    fn refuse_conflicts(&mut self) -> anyhow::Result<()> {
         let files = self.files;
         self.matches.sort_by_cached_key(|[input, _]| (input.name, &files[input.index()], input.role.family));
         let mut owners: Vec<Option<&Match<'_>>> = vec![None; files.len()];
         let mut previous: Option<&Match<'_>> = None;
         for found in &self.matches {
-            let namesake = previous.replace(found).filter(|before| before[0].name == found[0].name);
-            let rival = found.iter().find_map(|candidate| owners[candidate.index()].replace(found));
-            if let Some(other) = rival.or(namesake) {
-                return two_readings(files, *other, *found);
+            let same_name = previous.replace(found).filter(|before| before[0].name == found[0].name);
+            let same_file = found.iter().find_map(|candidate| owners[candidate.index()].replace(found));
+            if let Some(other) = same_file.or(same_name) {
+                return Err(ambiguity(files, *other, *found));
             }
         }
         Ok(())
     }
 
-    /// The families of patterns that the suite uses.
     fn families(&self) -> BTreeSet<u8> {
         let mut families = BTreeSet::new();
         families.extend(self.matches.iter().map(|[input, _]| input.role.family));
@@ -161,7 +150,7 @@ impl<'a> Pairing<'a> {
     fn lone_inputs(&self, unmatched: &[&'a Candidate<'a>]) -> Vec<&'a Candidate<'a>> {
         let families = self.families();
         let matched = self.matches.iter().flatten().map(|candidate| candidate.index());
-        let is_taken = self.mark(matched.chain(self.passed_over.iter().copied()));
+        let is_taken = self.mark(matched.chain(self.ignored.iter().copied()));
         let is_case = |candidate @ Candidate { role, .. }: &&Candidate| {
             let is_likely = role.is_sure || families.is_empty() || families.contains(&role.family);
             let mut name = self.files[candidate.index()].iter().rev().take_while(|&&byte| byte != b'/');
@@ -179,7 +168,7 @@ impl<'a> Pairing<'a> {
         lone
     }
 
-    /// Only in a layout that the suite uses, or the plain one: any other may be a stray.
+    /// Lists the answers without an input, in the plain layout or one in use. Any other may be a stray.
     fn lone_answers(&self, is_used: &[bool], unmatched: &[&Candidate]) -> Vec<Arc<str>> {
         let families = self.families();
         let is_lone = |candidate @ Candidate { role, .. }: &Candidate| {
@@ -193,33 +182,25 @@ impl<'a> Pairing<'a> {
     }
 
     fn notes(&self, is_used: &[bool], unmatched: &[&Candidate]) -> Vec<String> {
-        let is_marked = self.mark(
-            unmatched
-                .iter()
-                .filter(|candidate| !candidate.role.has_no_mark())
-                .map(|candidate| candidate.index()),
-        );
+        let marked = unmatched.iter().filter(|candidate| !candidate.role.has_no_mark());
+        let is_marked = self.mark(marked.map(|candidate| candidate.index()));
         let is_half =
             |&file: &usize| !is_used[file] && (is_marked[file] || hints_at_a_case(&self.files[file]));
-        let doubted =
-            self.matches.iter().filter(|[_, answer]| !self.passed_over.is_empty() && is_out(answer));
-        let notes: [(&str, Vec<usize>); 2] = [
-            (
-                "not judged, though each may be part of a case",
-                (0..self.files.len()).filter(is_half).collect(),
-            ),
-            (
-                "taken as answers for want of a .ans, though other .out files here are a program's output",
-                doubted.map(|[_, answer]| answer.index()).collect(),
-            ),
-        ];
-        let note = |(text, files): (&str, Vec<usize>)| {
-            format!("{text}: {}", some_files(files.into_iter().map(|file| &self.files[file])))
+        let doubted = self.matches.iter().filter(|[_, answer]| !self.ignored.is_empty() && is_out(answer));
+        let note = |text: &str, files: Vec<usize>| {
+            let paths = files.iter().map(|&file| &self.files[file]);
+            (!files.is_empty()).then(|| format!("{text}: {}", some_files(paths)))
         };
-        notes.into_iter().filter(|(_, files)| !files.is_empty()).map(note).collect()
+        let halves = (0..self.files.len()).filter(is_half).collect();
+        let unjudged = note("not judged, though each may be part of a case", halves);
+        let doubtful = note(
+            "taken as answers for want of a .ans, though other .out files here are a program's output",
+            doubted.map(|[_, answer]| answer.index()).collect(),
+        );
+        unjudged.into_iter().chain(doubtful).collect()
     }
 
-    /// Says for each file whether it is among these.
+    /// Returns, for each file of the suite, whether it is among `files`.
     fn mark(&self, files: impl Iterator<Item = usize>) -> Vec<bool> {
         let mut is_among = vec![false; self.files.len()];
         files.for_each(|file| is_among[file] = true);
@@ -231,7 +212,7 @@ fn is_out(answer: &Candidate) -> bool {
     answer.role.pattern().contains(".out")
 }
 
-/// Without letter case and Unicode form.
+/// Folds a name's letter case and Unicode form.
 fn folded(name: &[u8]) -> Cow<'_, [u8]> {
     match str::from_utf8(name) {
         Ok(text) => text.to_lowercase().nfc().collect::<String>().into_bytes().into(),
@@ -239,12 +220,12 @@ fn folded(name: &[u8]) -> Cow<'_, [u8]> {
     }
 }
 
-fn two_readings<T>(files: &Files, first: Match<'_>, second: Match<'_>) -> anyhow::Result<T> {
+fn ambiguity(files: &Files, first: Match<'_>, second: Match<'_>) -> anyhow::Error {
     let patterns = |found: Match<'_>| found.map(|candidate| candidate.role.pattern());
     let can_choose = patterns(first) != patterns(second);
     let reading = |found: Match<'_>| {
-        let ([input, answer], [input_pattern, answer_pattern]) =
-            (found.map(|candidate| escaped(&files[candidate.index()])), patterns(found));
+        let [input, answer] = found.map(|candidate| escaped(&files[candidate.index()]));
+        let [input_pattern, answer_pattern] = patterns(found);
         let options = format!(": --input-pattern '{input_pattern}' --answer-pattern '{answer_pattern}'");
         format!("\n  {input} with {answer}{}", if can_choose { &options } else { "" })
     };
@@ -253,19 +234,15 @@ fn two_readings<T>(files: &Files, first: Match<'_>, second: Match<'_>) -> anyhow
     } else {
         "rename or remove one of the files"
     };
-    bail!(
-        "the case {} can be read in two ways; {fix}{}{}",
-        escaped(first[0].name),
-        reading(first),
-        reading(second)
-    )
+    let name = escaped(first[0].name);
+    anyhow!("the case {name} can be read in two ways; {fix}{}{}", reading(first), reading(second))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    /// Each case as `name=input+answer`, and then the notes.
+    /// Returns each case as `name=input+answer`, and then the notes.
     fn found(paths: &str, layout: &Layout) -> anyhow::Result<String> {
         let mut files = Files::default();
         paths.split(' ').for_each(|path| files.push(path.as_bytes(), None));
