@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use anyhow::{Context, anyhow};
+use anyhow::{Context, bail};
 
 use super::Builder;
 use super::cache::{self, Build};
@@ -19,7 +19,7 @@ pub const NO_ROOM: &str = "cannot make a build folder; free some space or set XD
 
 /// A recipe is one way to build a program: with its language's compiler, or with its own script.
 pub trait Recipe {
-    /// Covers everything that goes into the build and is known before it starts.
+    /// Returns a key that covers everything that goes into the build and is known before it starts.
     fn key(&self) -> Digest;
 
     /// Returns the folder that the source came from.
@@ -43,7 +43,7 @@ pub trait Recipe {
 }
 
 pub struct Step {
-    /// Messages call the command this, such as `compiler`.
+    /// Messages refer to the command by this name, such as `compiler`.
     pub name: &'static str,
     pub command: Command,
     pub time: Duration,
@@ -55,10 +55,14 @@ pub struct Step {
     pub product: Option<&'static str>,
 }
 
-/// An outcome is a build with the step that made it, if it needed one.
 pub struct Outcome {
     build: Build,
-    ran: Option<(Step, Finished)>,
+    ran: Option<StepRun>,
+}
+
+struct StepRun {
+    step: Step,
+    finished: Finished,
 }
 
 impl Builder<'_> {
@@ -75,13 +79,13 @@ impl Builder<'_> {
         }
         let Outcome { build, ran } = outcome;
         make_executable(&build.products()).context("cannot finish the build")?;
-        Ok(match recipe.files_read(&build, ran.as_ref().map(|(_, finished)| finished))? {
-            Some(read) => self.cache().keep(key, build, recipe.origin(), &read, recipe.read_at()),
+        Ok(match recipe.files_read(&build, ran.as_ref().map(|ran| &ran.finished))? {
+            Some(read) => self.cache().keep(key, build, recipe, &read),
             None => build,
         })
     }
 
-    /// A build that runs out of time is tried once more, alone on the machine.
+    /// Runs a recipe. A build that runs out of time is tried once more, alone on the machine.
     pub(super) fn run_recipe(&self, recipe: &dyn Recipe, stop: Stop<'_>) -> Result<Outcome, RunError> {
         let attempt = || {
             let build = self.cache().start().context(NO_ROOM)?;
@@ -90,34 +94,33 @@ impl Builder<'_> {
             let bounds =
                 Bounds { cpu: step.time, wall: step.time, memory: MEMORY, output: OUTPUT, files: FILES };
             let finished = self.launchers.run(Job::new(&step.command, bounds), stop)?;
-            Ok(Outcome { build, ran: Some((step, finished)) })
+            Ok(Outcome { build, ran: Some(StepRun { step, finished }) })
         };
         let timed_out = |outcome: &Result<Outcome, RunError>| {
-            let Ok(Outcome { ran: Some((_, Finished { exit, .. })), .. }) = outcome else { return false };
-            matches!(exit.ending, Ending::Exceeded(Resource::Cpu | Resource::Wall) | Ending::Starved)
+            let Ok(Outcome { ran: Some(StepRun { finished, .. }), .. }) = outcome else { return false };
+            matches!(finished.exit.ending, Ending::Exceeded(Resource::Cpu | Resource::Wall) | Ending::Starved)
         };
         self.retries.run(attempt, timed_out).result
     }
 }
 
 impl Outcome {
-    /// Says why the step failed, if it did. It is an error if the machine was at fault.
+    /// Returns why the step failed, if it did, or an error if the machine was at fault.
     pub fn failure(&self) -> anyhow::Result<Option<String>> {
-        let Some((step, Finished { exit, output, .. })) = &self.ran else { return Ok(None) };
+        let Some(StepRun { step, finished }) = &self.ran else { return Ok(None) };
+        let Finished { exit, output, .. } = finished;
         let output = output.slice(0, if step.shows_output { 16 << 10 } else { 0 }).unwrap_or_default();
         let stderr = self.build.without_its_paths(&exit.stderr);
         let printed = format!("{}\n{}", readable(&stderr).trim_end(), readable(&output)).trim().to_owned();
         let ended = |how: String| format!("the {} {how}\n{printed}", step.name).trim_end().to_owned();
         let message = match exit.ending {
-            Ending::Exited(0) => {
-                match step.product.filter(|name| !self.build.products().join(name).is_file()) {
-                    Some(name) => ended(format!("left no file called `{name}`")),
-                    None => return Ok(None),
+            Ending::Exited(0) => match step.product {
+                Some(name) if !self.build.products().join(name).is_file() => {
+                    ended(format!("left no file called `{name}`"))
                 }
-            }
-            Ending::Starved => {
-                return Err(anyhow!("the machine is too busy to compile; try again when it is quieter"));
-            }
+                _ => return Ok(None),
+            },
+            Ending::Starved => bail!("the machine is too busy to compile; try again when it is quieter"),
             Ending::Exceeded(Resource::Cpu | Resource::Wall) => {
                 ended(format!("took more than {}", Time(step.time)))
             }
@@ -131,13 +134,13 @@ impl Outcome {
         let is_full = |folder: &PathBuf| free_bytes(folder).is_some_and(|free| free < FILES);
         let full = [self.build.products(), std::env::temp_dir()].into_iter().find(is_full);
         match full.filter(|_| message.contains("No space left on device")) {
-            Some(folder) => Err(anyhow!("the disk that holds {} is full; free some space", folder.display())),
+            Some(folder) => bail!("the disk that holds {} is full; free some space", folder.display()),
             None => Ok(Some(message)),
         }
     }
 }
 
-/// A confined linker cannot change a file's mode.
+/// Makes every file executable, since a confined linker cannot change a file's mode.
 pub fn make_executable(folder: &Path) -> anyhow::Result<()> {
     for file in cache::files_in(folder).context("cannot list what the compiler made")? {
         fs::set_permissions(folder.join(file), Permissions::from_mode(0o700))?;
@@ -158,7 +161,7 @@ fn a_starved_build_is_never_the_sources_fault() {
         };
         let exit = crate::process::Exit::timed(ending, Duration::ZERO, Duration::ZERO);
         let finished = Finished { exit, output: Default::default(), taken: Vec::new() };
-        Outcome { build: Build::Cached("none".into()), ran: Some((step, finished)) }.failure().ok()
+        Outcome { build: Build::Cached("none".into()), ran: Some(StepRun { step, finished }) }.failure().ok()
     };
     assert_eq!(failure("build script", Ending::Starved), None);
     assert_eq!(

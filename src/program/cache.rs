@@ -1,4 +1,4 @@
-//! Finished builds, kept by content.
+//! The cache of finished builds, addressed by content.
 //!
 //! A build's key covers what is known before it starts. The other files that the compiler read are
 //! known only afterwards, so a key's folder holds one entry for each state of those files:
@@ -23,6 +23,7 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
+use super::build::Recipe;
 use crate::content::Content;
 use crate::model::{Digest, MIB};
 use crate::process::MOVED_FOLDERS;
@@ -33,7 +34,6 @@ const LARGEST_FILE: u64 = 1024 * MIB;
 
 pub enum Build {
     Cached(PathBuf),
-    /// Removed when it is dropped.
     Temporary(TempDir),
 }
 
@@ -49,9 +49,9 @@ impl Build {
         self.folder().join("src")
     }
 
-    /// As the manifest has them, if it was kept.
+    /// Lists the files that the compiler read, if the build is cached.
     pub fn files_read(&self) -> impl Iterator<Item = PathBuf> {
-        manifest(self.folder()).into_iter().flat_map(|manifest| manifest.read).map(|(path, _)| path.into())
+        manifest(self.folder()).into_iter().flat_map(|manifest| manifest.read).map(|file| file.path.into())
     }
 
     pub fn products(&self) -> PathBuf {
@@ -86,17 +86,21 @@ impl Build {
     }
 }
 
-type Digests = Vec<(OsString, [u8; 32])>;
+#[derive(Serialize, Deserialize)]
+struct FileDigest {
+    path: OsString,
+    digest: [u8; 32],
+}
 
 #[derive(Serialize, Deserialize)]
 struct Manifest {
-    /// Absolute, or relative to the source's folder, so that a copy of that folder finds the build too.
-    read: Digests,
-    made: Digests,
+    /// These paths are absolute, or relative to the source's folder so that a copy of it finds the build too.
+    read: Vec<FileDigest>,
+    made: Vec<FileDigest>,
 }
 
 pub struct Cache {
-    /// `None` if there is no folder that can be written. Builds are then temporary.
+    /// Builds are temporary if there is no folder that can be written.
     pub folder: Option<PathBuf>,
     pruned: Once,
 }
@@ -107,57 +111,44 @@ impl Cache {
     }
 
     pub fn find(&self, key: Digest, origin: &Path) -> Option<Build> {
-        let shelf = self.shelf(key)?;
-        let entry = fs::read_dir(&shelf)
-            .ok()?
-            .flatten()
-            .map(|entry| entry.path())
-            .find(|entry| is_current(entry, origin))?;
-        for used in [&shelf, &entry] {
-            store::mark_as_used(used);
-        }
+        let key_folder = self.key_folder(key)?;
+        let mut entries = fs::read_dir(&key_folder).ok()?.flatten().map(|entry| entry.path());
+        let entry = entries.find(|entry| is_current(entry, origin))?;
+        store::mark_as_used(&key_folder);
+        store::mark_as_used(&entry);
         Some(Build::Cached(entry))
     }
 
-    /// An empty build to compile into.
     pub fn start(&self) -> io::Result<Build> {
-        let make = |parent: &Path| {
-            tempfile::Builder::new()
-                .prefix(UNFINISHED)
-                .permissions(Permissions::from_mode(0o700))
-                .tempdir_in(parent)
-        };
-        let in_cache = self.folder.as_deref().and_then(|folder| make(folder).ok());
-        let build =
-            Build::Temporary(in_cache.map_or_else(|| make(&std::env::temp_dir().canonicalize()?), Ok)?);
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(UNFINISHED).permissions(Permissions::from_mode(0o700));
+        let build = Build::Temporary(match self.folder.as_ref().map(|folder| builder.tempdir_in(folder)) {
+            Some(Ok(in_cache)) => in_cache,
+            _ => builder.tempdir_in(std::env::temp_dir().canonicalize()?)?,
+        });
         fs::create_dir(build.sources())?;
         fs::create_dir(build.products())?;
         Ok(build)
     }
 
-    /// Keeps a build, unless a file that it read has changed since `started`: then nobody knows what it was built from.
-    pub fn keep(
-        &self,
-        key: Digest,
-        build: Build,
-        origin: &Path,
-        read: &[PathBuf],
-        started: SystemTime,
-    ) -> Build {
+    /// Caches a build, unless a file in `read` changed after the source was read, which leaves its inputs unknown.
+    pub fn keep(&self, key: Digest, build: Build, recipe: &dyn Recipe, read: &[PathBuf]) -> Build {
+        let (origin, started) = (recipe.origin(), recipe.read_at());
         self.pruned.call_once(|| self.folder.iter().for_each(|folder| store::prune(folder)));
         let kept = || {
             let manifest = Manifest {
                 read: digests(origin, read)?,
                 made: digests(build.folder(), &files_in(build.folder())?)?,
             };
-            if read.iter().any(|path| changed_at(&origin.join(path)).is_none_or(|changed| changed > started))
-            {
+            let is_changed = |path| changed_at(&origin.join(path)).is_none_or(|changed| changed > started);
+            if read.iter().any(is_changed) {
                 return None;
             }
-            let shelf = self.shelf(key)?;
-            let entry = shelf.join(&blake3::hash(&postcard::to_stdvec(&manifest.read).ok()?).to_hex()[..32]);
+            let key_folder = self.key_folder(key)?;
+            let state = blake3::hash(&postcard::to_stdvec(&manifest.read).ok()?);
+            let entry = key_folder.join(&state.to_hex()[..32]);
             fs::write(build.folder().join(MANIFEST), postcard::to_stdvec(&manifest).ok()?).ok()?;
-            fs::create_dir_all(&shelf).ok()?;
+            fs::create_dir_all(&key_folder).ok()?;
             // If the place is taken, another docket was quicker, or what is there has been damaged.
             if fs::rename(build.folder(), &entry).is_err() && !is_current(&entry, origin) {
                 fs::remove_dir_all(&entry).and_then(|()| fs::rename(build.folder(), &entry)).ok()?;
@@ -167,7 +158,7 @@ impl Cache {
         kept().map_or(build, Build::Cached)
     }
 
-    fn shelf(&self, key: Digest) -> Option<PathBuf> {
+    fn key_folder(&self, key: Digest) -> Option<PathBuf> {
         Some(self.folder.as_ref()?.join(key.to_string()))
     }
 }
@@ -177,26 +168,22 @@ fn manifest(entry: &Path) -> Option<Manifest> {
 }
 
 fn is_current(entry: &Path, origin: &Path) -> bool {
-    let hold = |folder: &Path, digests: &Digests| {
-        digests.iter().all(|(path, known)| digest(&folder.join(path)) == Some(*known))
+    let matches = |folder: &Path, files: &[FileDigest]| {
+        files.iter().all(|file| digest(&folder.join(&file.path)) == Some(file.digest))
     };
-    manifest(entry).is_some_and(|manifest| hold(origin, &manifest.read) && hold(entry, &manifest.made))
+    manifest(entry).is_some_and(|manifest| matches(origin, &manifest.read) && matches(entry, &manifest.made))
 }
 
-/// The regular files below a folder, by their relative paths.
+/// Lists the relative paths of the regular files below a folder.
 pub fn files_in(folder: &Path) -> Option<Vec<PathBuf>> {
     let entries: Vec<_> = WalkDir::new(folder).into_iter().collect::<Result<_, _>>().ok()?;
-    Some(
-        entries
-            .iter()
-            .filter(|entry| entry.file_type().is_file())
-            .map(|entry| entry.relative_path().to_owned())
-            .collect(),
-    )
+    let files = entries.iter().filter(|entry| entry.file_type().is_file());
+    Some(files.map(|entry| entry.relative_path().to_owned()).collect())
 }
 
-fn digests(folder: &Path, paths: &[PathBuf]) -> Option<Digests> {
-    paths.iter().map(|path| Some((path.into(), digest(&folder.join(path))?))).collect()
+fn digests(folder: &Path, paths: &[PathBuf]) -> Option<Vec<FileDigest>> {
+    let of = |path: &PathBuf| Some(FileDigest { path: path.into(), digest: digest(&folder.join(path))? });
+    paths.iter().map(of).collect()
 }
 
 fn digest(path: &Path) -> Option<[u8; 32]> {
@@ -204,7 +191,7 @@ fn digest(path: &Path) -> Option<[u8; 32]> {
     Some(blake3::Hasher::new().update_reader(content.reader()).ok()?.finalize().into())
 }
 
-/// Unlike the modification time, this cannot be set back.
+/// Returns the file's ctime, which cannot be set back as the modification time can.
 fn changed_at(path: &Path) -> Option<SystemTime> {
     let file = path.metadata().ok()?;
     SystemTime::UNIX_EPOCH

@@ -10,16 +10,16 @@ use super::build::{MEMORY, NO_ROOM, Recipe, Step};
 use super::cache::Build;
 use super::source::{Source, SourceFile};
 use super::toolchain::Toolchain;
-use super::{Builder, depfile};
+use super::{Builder, contains, depfile};
 use crate::content::Content;
 use crate::language::Values;
 use crate::model::{Digest, MIB, RunError, Stop};
 use crate::process::{Finished, stack_bytes};
 
-/// What the JVM or Node.js holds beside its heap.
+/// The JVM and Node.js use this much memory beside their heap.
 const RUNTIME_MIB: u64 = 46;
 
-/// Variables that change what a compiler makes, and that it inherits outside the sandbox.
+/// These variables change what a compiler makes, and it inherits them outside the sandbox.
 const SEARCH_VARIABLES: [&str; 7] = [
     "CPATH",
     "C_INCLUDE_PATH",
@@ -30,20 +30,10 @@ const SEARCH_VARIABLES: [&str; 7] = [
     "GOAMD64",
 ];
 
-impl Builder<'_> {
-    pub(super) fn compilation<'a>(
-        &self,
-        source: &'a Source<'a>,
-        toolchain: &'a Toolchain<'a>,
-    ) -> Compile<'a> {
-        Compile { source, toolchain, is_confined: self.launchers.is_confined() }
-    }
-}
-
 pub struct Compile<'a> {
-    source: &'a Source<'a>,
-    toolchain: &'a Toolchain<'a>,
-    is_confined: bool,
+    pub source: &'a Source<'a>,
+    pub toolchain: &'a Toolchain<'a>,
+    pub is_confined: bool,
 }
 
 impl Recipe for Compile<'_> {
@@ -52,17 +42,11 @@ impl Recipe for Compile<'_> {
         let command =
             (&language.compile, &language.flags, Vec::from_iter(added_flags(source)), &language.env);
         let tools = Vec::from_iter(self.toolchain.tools.iter().map(|(_, tool)| tool.identity()));
-        let surroundings = (self.is_confined, source.in_place, SEARCH_VARIABLES.map(std::env::var_os));
+        let environment = (self.is_confined, source.in_place, SEARCH_VARIABLES.map(std::env::var_os));
         let files = Vec::from_iter(source.files.iter().map(SourceFile::digest));
         let units = Vec::from_iter(source.units().map(Path::as_os_str));
-        Digest::cache_key(&(
-            command,
-            tools,
-            surroundings,
-            files,
-            units,
-            source.main().ok().map(Path::as_os_str),
-        ))
+        let main = source.main().ok().map(Path::as_os_str);
+        Digest::cache_key(&(command, tools, environment, files, units, main))
     }
 
     fn origin(&self) -> &Path {
@@ -76,7 +60,7 @@ impl Recipe for Compile<'_> {
     fn prepare(&self, build: &Build) -> anyhow::Result<Option<Step>> {
         let (source, language) = (self.source, self.source.language);
         if !source.in_place {
-            source.copy_to(&build.sources()).context(NO_ROOM)?;
+            source.files.iter().try_for_each(|file| file.copy_to(&build.sources())).context(NO_ROOM)?;
         }
         if language.compile.is_empty() {
             return Ok(None);
@@ -87,12 +71,11 @@ impl Recipe for Compile<'_> {
         command.words.extend(added_flags(source).map(Into::into));
         command.folder = Some(if source.in_place { source.origin.clone() } else { build.sources() }.into());
         command.readable.extend(source.readable.iter().cloned().chain([build.sources()]).map(Into::into));
-        let shows_output = language.dependencies.0.is_empty();
         Ok(Some(Step {
             name: "compiler",
             command,
             time: language.build_time,
-            shows_output,
+            shows_output: language.dependencies.0.is_empty(),
             explains_itself: true,
             product: None,
         }))
@@ -105,7 +88,7 @@ impl Recipe for Compile<'_> {
         };
         let rules = finished.output.bytes().context("cannot read the compiler's output")?;
         let mut read = depfile::prerequisites(&rules);
-        let is_tracked = !read.is_empty() && !is_beyond_tracking(source, &rules, &read);
+        let is_tracked = !read.is_empty() && !has_untracked_inputs(source, &rules, &read);
         // A copy's own files are all in the key.
         read.retain(|path| source.in_place || path.is_absolute());
         Ok(is_tracked.then_some(read))
@@ -126,17 +109,15 @@ fn added_flags<'a>(source: &Source<'a>) -> impl Iterator<Item = &'a String> {
     source.language.dependencies.0.iter().chain(sanitize)
 }
 
-/// Whether a build hangs on something that no list of files shows: a variable, or the absence of a header.
-fn is_beyond_tracking(source: &Source<'_>, rules: &[u8], read: &[PathBuf]) -> bool {
-    let holds = |bytes: &[u8], text: &str| memchr::memmem::find(bytes, text.as_bytes()).is_some();
-    let probes = |path: &PathBuf| {
-        Content::open(&source.origin.join(path)).and_then(|file| Ok(holds(&file.bytes()?, "__has_include")))
-    };
+/// Whether a build depends on something that no list of files shows: a variable, or the absence of a header.
+fn has_untracked_inputs(source: &Source<'_>, rules: &[u8], read: &[PathBuf]) -> bool {
+    let probes = |file: Content| Ok(contains(&file.bytes()?, "__has_include"));
+    let may_probe = |path| Content::open(&source.origin.join(path)).and_then(probes).unwrap_or(true);
     let mut own_files = read.iter().filter(|path| source.in_place && path.is_relative());
-    holds(rules, "# env-dep:") || own_files.any(|path| probes(path).unwrap_or(true))
+    contains(rules, "# env-dep:") || own_files.any(may_probe)
 }
 
-/// The placeholders' values, with the source's files below `folder`.
+/// Returns the values of the placeholders, with the source's files below `folder`.
 pub fn values(source: &Source<'_>, build: &Build, folder: &Path, memory: u64) -> anyhow::Result<Values> {
     // A name must not pass for an option, or for a file of options.
     let is_odd = |path: &Path| matches!(path.as_os_str().as_encoded_bytes().first(), Some(b'-' | b'@'));
@@ -147,7 +128,7 @@ pub fn values(source: &Source<'_>, build: &Build, folder: &Path, memory: u64) ->
     let start_folder = source.main().ok().and_then(Path::parent).unwrap_or(Path::new(""));
     // A runtime must notice that it is out of stack a little before the kernel does. Java takes 1 GiB at most.
     let stack_kib = (stack_bytes(memory) / 1024 * 9 / 10).clamp(256, 1 << 20);
-    // And it must collect its garbage before that and its own size together pass the limit.
+    // A runtime must collect its garbage before the heap and its own size together pass the limit.
     let heap_mib = (memory / MIB * 49 / 50).saturating_sub(RUNTIME_MIB).max(16);
     Ok(vec![
         ("{main}", main),

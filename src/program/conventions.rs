@@ -1,10 +1,12 @@
-//! What a package does to programs: it fills in its constants, adds its own files to each submission,
+//! Applies a package's rules to programs: it fills in constants, adds the package's files to each submission,
 //! and may refuse a language or a long source.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 
+use super::contains;
+use super::data::overlap;
 use super::source::{MAX_BYTES, MAX_FILES, ReadScope, Source, SourceFile, files_in};
 use crate::content::Content;
 use crate::language::Languages;
@@ -24,7 +26,7 @@ impl Conventions {
         ReadScope { suite: &[], package: Some(&self.folder), entry: declared.entry.as_deref(), ..scope }
     }
 
-    /// For one of the package's own programs.
+    /// Marks a source as one of the package's own programs, and fills in the constants.
     pub(super) fn adopt(&self, source: &mut Source<'_>) {
         source.is_packaged = true;
         source.files.iter_mut().for_each(|file| self.fill_in(file));
@@ -34,7 +36,7 @@ impl Conventions {
         source.working = source.files.iter().filter(is_data).map(|file| file.path.clone()).collect();
     }
 
-    /// All the files in one of the package's folders, with the constants filled in.
+    /// Reads all the files in one of the package's folders, and fills in the constants.
     pub(super) fn read(&self, folder: &Path, scope: ReadScope<'_>) -> anyhow::Result<Vec<SourceFile>> {
         let (shown, mut total) = (folder.strip_prefix(&self.folder).unwrap_or(folder).display(), 0);
         let paths = files_in(folder, usize::MAX, ReadScope { package: Some(&self.folder), ..scope })?;
@@ -61,7 +63,7 @@ impl Conventions {
         folder.map_or(Ok(Vec::new()), |folder| self.read(folder, scope))
     }
 
-    /// Makes any solver's source what the package would judge.
+    /// Turns a solution's source into what the package would judge.
     pub(super) fn submit<'a>(
         &self,
         mut source: Source<'a>,
@@ -70,32 +72,24 @@ impl Conventions {
         has_pypy: impl Fn() -> bool,
     ) -> Result<Source<'a>, BuildError> {
         let units = || source.files.iter().filter(|file| file.is_unit);
-        let is_old = source.language.name == "python" && units().any(|file| asks_for_python2(&file.bytes));
-        let wants_numpy = units().any(|file| memchr::memmem::find(&file.bytes, b"numpy").is_some());
-        let name = if is_old { "python2" } else { &source.language.name };
-        if !source.is_packaged
-            && !self.languages.is_empty()
-            && !self.languages.iter().any(|allowed| allowed == name)
-        {
+        let is_py2 = source.language.name == "python" && units().any(|file| asks_for_python2(&file.bytes));
+        let wants_numpy = units().any(|file| contains(&file.bytes, "numpy"));
+        let name = if is_py2 { "python2" } else { &source.language.name };
+        let is_allowed = self.languages.is_empty() || self.languages.iter().any(|allowed| allowed == name);
+        if !source.is_packaged && !is_allowed {
             let allowed = self.languages.join(", ");
             return Err(BuildError::Compile(format!("the problem does not allow {name}, only {allowed}")));
         }
         let code = source.files.iter().filter(|file| file.is_unit || source.language.is_header(&file.path));
         let size: u64 = code.map(|file| file.bytes.len() as u64).sum();
         if let Some(most) = self.most_code.filter(|&most| size > most) {
-            return Err(BuildError::Compile(format!(
-                "the source has {size} bytes, and the problem allows {}",
-                Size(most)
-            )));
+            let message = format!("the source has {size} bytes, and the problem allows {}", Size(most));
+            return Err(BuildError::Compile(message));
         }
         let included = self.included(Some(name), scope)?;
         // Contests' time limits are set for PyPy, which has no NumPy.
-        source.language =
-            languages.named(if name == "python" && self.prefers_pypy && !wants_numpy && has_pypy() {
-                "pypy3"
-            } else {
-                name
-            })?;
+        let uses_pypy = name == "python" && self.prefers_pypy && !wants_numpy && has_pypy();
+        source.language = languages.named(if uses_pypy { "pypy3" } else { name })?;
         if included.is_empty() {
             return Ok(source);
         }
@@ -107,14 +101,13 @@ impl Source<'_> {
     fn with_included(mut self, mut included: Vec<SourceFile>) -> anyhow::Result<Self> {
         included.iter_mut().for_each(|file| file.is_unit = self.language.is_source(&file.path));
         // The name that the language wants may be that of the package's driver.
-        if let Some((name, unit)) = self.own_name.take().zip(self.files.iter_mut().find(|file| file.is_unit))
-        {
+        let unit = self.files.iter_mut().find(|file| file.is_unit);
+        if let Some((name, unit)) = self.original_name.take().zip(unit) {
             unit.path = name;
         }
         let is_driver = |file: &&SourceFile| {
-            let stem = file.path.with_extension("");
-            file.is_unit
-                && ["main", "__main__"].iter().any(|name| stem.as_os_str().eq_ignore_ascii_case(name))
+            let stem = file.path.with_extension("").into_os_string();
+            file.is_unit && ["main", "__main__"].iter().any(|name| stem.eq_ignore_ascii_case(name))
         };
         if self.entry.is_none() && self.language.uses("{main}") {
             let start = match included.iter().find(is_driver) {
@@ -126,9 +119,7 @@ impl Source<'_> {
         if included.iter().any(|file| is_driver(&file)) {
             self.files.iter_mut().for_each(|file| file.is_start = false);
         }
-        let clashes = |ours: &Path| {
-            included.iter().any(|file| file.path.starts_with(ours) || ours.starts_with(&file.path))
-        };
+        let clashes = |ours: &Path| included.iter().any(|file| overlap(&file.path, ours));
         self.files.retain(|file| !clashes(&file.path));
         self.data.retain(|file| !clashes(&file.path));
         self.data.truncate(MAX_WORKING_FILES.saturating_sub(included.len()));

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use crate::model::SharedSort;
 
-/// A name that is misread names no file, and then the build is simply not kept.
+/// Lists the files that the rules depend on. A misread name names no file, so the build is just not cached.
 pub fn prerequisites(rules: &[u8]) -> Vec<PathBuf> {
     let mut names = vec![Vec::new()];
     let mut rest = rules;

@@ -22,17 +22,18 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use anyhow::{Context, anyhow};
+use anyhow::{Context, bail};
 
 use crate::bundle::Bundle;
 use crate::content::Content;
-use crate::language::Languages;
+use crate::language::{Language, Languages};
 use crate::model::{BuildError, Digest, Limits, MIB, RunError, SharedSort, Stop};
 use crate::problem::{Conventions, DeclaredProgram};
 use crate::process::{Command, Launchers, Retries};
 use build::Recipe;
 use cache::Build;
 pub use cache::Cache;
+use compile::Compile;
 pub use selection::is_test;
 use source::{ReadScope, Source};
 pub use stamp::FileStamp;
@@ -53,17 +54,14 @@ const SANITIZER_OPTIONS: [(&str, &str); 2] = [
     ("UBSAN_OPTIONS", "color=never"),
 ];
 
-/// Scripts that a command may name, beside the sources of docket's own languages.
+/// A command may name scripts with these extensions, beside the sources of docket's own languages.
 const SCRIPT_EXTENSIONS: [&str; 9] = ["awk", "bash", "jar", "lua", "php", "pl", "rb", "sed", "sh"];
 
-/// Where a program comes from.
+/// A path names a source file, a source folder or an executable. A command has at least one word.
 #[derive(Clone, Debug)]
 pub enum Origin {
-    /// A source file, a source folder or an executable.
     Path { path: PathBuf, language: Option<String> },
-    /// Never empty. It runs in `folder`.
     Command { words: Vec<String>, folder: PathBuf },
-    /// A source among the files that someone handed in.
     Submission(Arc<Bundle>),
 }
 
@@ -76,41 +74,32 @@ impl Origin {
     }
 }
 
+#[derive(Default)]
 pub struct Program {
     pub command: Command,
-    /// After the allowances for its language and for sanitizers.
+    /// The limits include the allowances for the language and for sanitizers.
     pub limits: Limits,
-    /// What its runtime prints when it is refused memory.
+    /// The runtime prints one of these messages when it is refused memory.
     pub out_of_memory: Vec<String>,
     pub is_sanitized: bool,
     pub source_digest: Option<Digest>,
-    /// The files that its compiler said it read, apart from the system's.
+    /// The compiler reported that it read these files, apart from the system's.
     pub sources: Vec<PathBuf>,
-    /// These are its own and a package's files for its working folder.
+    /// These files, the program's own and a package's, go in the working folder.
     files: Vec<(String, Content)>,
-    /// The user's own files that each run reads.
+    /// The stamps cover the user's own files that each run reads.
     stamps: Vec<FileStamp>,
-    /// Keeps a temporary build on the disk.
+    /// A temporary build stays on the disk as long as it is held here.
     build: Option<Build>,
 }
 
 impl Program {
     fn plain(command: Command, limits: Limits) -> Self {
         let stamps = command.words.iter().take(1).map(|program| FileStamp::of(program.into())).collect();
-        Self {
-            command,
-            limits,
-            out_of_memory: Vec::new(),
-            is_sanitized: false,
-            source_digest: None,
-            sources: Vec::new(),
-            files: Vec::new(),
-            stamps,
-            build: None,
-        }
+        Self { command, limits, stamps, ..Self::default() }
     }
 
-    /// Adds its own working files to these, where their names are free.
+    /// Adds the program's working files to `files`, where their names are free.
     pub fn files_beside<'a>(&'a self, mut files: Vec<(&'a str, &'a Content)>) -> Vec<(&'a str, &'a Content)> {
         for (name, content) in &self.files {
             if files.iter().all(|(other, _)| other != name) {
@@ -120,7 +109,7 @@ impl Program {
         files
     }
 
-    /// Gives what it printed with its files under their own names, as its author knows them.
+    /// Shortens the build's paths in the program's output to the names that its author knows.
     pub fn without_build_paths(&self, text: Vec<u8>) -> Vec<u8> {
         match &self.build {
             Some(build) if !text.is_empty() => build.without_its_paths(&text),
@@ -128,15 +117,14 @@ impl Program {
         }
     }
 
-    /// Changes whenever the program does. A build's folder is named after all that went into it, and
+    /// Returns a digest that changes whenever the program does. A build's folder is named after its inputs, and
     /// a script that runs in place may import those beside it.
     pub fn fingerprint(&self) -> Digest {
         let mut files: Vec<PathBuf> = self.stamps.iter().map(|stamp| stamp.path().to_owned()).collect();
         for script in files.clone().iter().filter(|file| file.extension().is_some()) {
-            let beside = script.parent().into_iter().flat_map(std::fs::read_dir).flatten().flatten();
-            files.extend(
-                beside.map(|entry| entry.path()).filter(|path| path.extension() == script.extension()),
-            );
+            let entries = script.parent().into_iter().flat_map(std::fs::read_dir).flatten().flatten();
+            let siblings = entries.map(|entry| entry.path());
+            files.extend(siblings.filter(|path| path.extension() == script.extension()));
         }
         files.extend(self.command.readable.iter().map(PathBuf::from));
         files.order();
@@ -145,34 +133,25 @@ impl Program {
         Digest::cache_key(&(&self.command, self.limits, self.source_digest, digests.collect::<Vec<_>>()))
     }
 
-    /// Whether this text is in its executable or its script.
+    /// Whether the program's executable or script contains `text`.
     pub fn mentions(&self, text: &str) -> bool {
-        let mut files = self
-            .command
-            .words
-            .iter()
-            .filter_map(|word| Content::open(word.as_ref()).ok())
-            .filter(|file| file.len() <= 64 * MIB);
-        files.any(|file| {
-            file.bytes().is_ok_and(|bytes| memchr::memmem::find(&bytes, text.as_bytes()).is_some())
-        })
+        let files = self.command.words.iter().filter_map(|word| Content::open(word.as_ref()).ok());
+        let mut small_files = files.filter(|file| file.len() <= 64 * MIB);
+        small_files.any(|file| file.bytes().is_ok_and(|bytes| contains(&bytes, text)))
     }
 
-    /// Results from two versions of a program could together pass a suite that neither passes.
+    /// Fails if the program has changed, since two versions could together pass a suite that neither passes.
     pub fn ensure_unchanged(&self) -> anyhow::Result<()> {
-        match self.stamps.iter().find(|stamp| **stamp != FileStamp::of(stamp.path().to_owned())) {
-            Some(stamp) => {
-                Err(anyhow!("{} changed while it was being judged; judge it again", stamp.path().display()))
-            }
-            None => Ok(()),
-        }
+        let changed = self.stamps.iter().find(|stamp| **stamp != FileStamp::of(stamp.path().to_owned()));
+        let Some(stamp) = changed else { return Ok(()) };
+        bail!("{} changed while it was being judged; judge it again", stamp.path().display())
     }
 }
 
-/// What is known of a strategy before it is built.
+/// An identity holds what is known of a strategy before it is built.
 #[derive(Clone, Copy)]
 pub struct Identity {
-    /// Changes whenever its results could.
+    /// The fingerprint changes whenever the strategy's results could.
     pub fingerprint: Digest,
     pub source_digest: Option<Digest>,
     pub limits: Limits,
@@ -188,10 +167,10 @@ pub struct Builder<'a> {
     pub languages: &'a Languages,
     pub launchers: &'a Launchers,
     pub retries: &'a Retries,
-    /// The folders that hold the suite, as canonical paths. No confined program is given their data.
+    /// These canonical folders hold the suite. No confined program is given their data.
     pub suite: &'a [PathBuf],
     pub sanitize: bool,
-    /// The files that programs use in place of standard input and output. Commands then work in a private folder too.
+    /// Programs use these files in place of standard input and output. Commands then work in a private folder too.
     pub own_files: Option<[&'a str; 2]>,
     /// Cases give or judge files of these names, so no program's own may have one.
     pub reserved: Vec<PathBuf>,
@@ -209,33 +188,28 @@ impl Builder<'_> {
             Origin::Path { path, language } => {
                 self.at_path(path, language.as_deref(), Role::Strategy, limits, stop)
             }
-            Origin::Submission(bundle) => self.built(&self.submission(bundle)?, limits, stop),
+            Origin::Submission(bundle) => self.build_from(&self.submission(bundle)?, limits, stop),
         }
     }
 
     pub fn identify(&self, bundle: &Bundle, limits: Limits, stop: Stop<'_>) -> Result<Identity, BuildError> {
         let source = self.submission(bundle)?;
-        let toolchain = Toolchain::find(source.language, &self.tools, &self.languages.folder, stop)?;
+        let toolchain = self.toolchain(source.language, stop)?;
+        let key = Compile { source: &source, toolchain: &toolchain, is_confined: self.is_confined() }.key();
+        let start = source.start()?.map(Path::as_os_str);
         let data: Vec<_> = source.data.iter().map(source::SourceFile::digest).collect();
         Ok(Identity {
-            fingerprint: Digest::cache_key(&(
-                self.compilation(&source, &toolchain).key(),
-                source.language,
-                &source.class,
-                source.start()?.map(Path::as_os_str),
-                data,
-            )),
+            fingerprint: Digest::cache_key(&(key, source.language, &source.class, start, data)),
             source_digest: Some(source.digest()),
             limits: with_allowances(limits, &source),
         })
     }
 
     fn submission(&self, bundle: &Bundle) -> Result<Source<'_>, BuildError> {
-        let (source, _) = Source::of_bundle(bundle, self.languages, &self.reserved)?;
-        self.for_role(source, Role::Strategy)
+        self.for_role(Source::of_bundle(bundle, self.languages, &self.reserved)?, Role::Strategy)
     }
 
-    /// A checker or an interactor.
+    /// Builds a checker or an interactor.
     pub fn jury_program(&self, path: &Path, limits: Limits, stop: Stop<'_>) -> Result<Program, BuildError> {
         self.at_path(path, None, Role::Jury, limits, stop)
     }
@@ -250,16 +224,15 @@ impl Builder<'_> {
     ) -> Result<Program, BuildError> {
         let named = || path.display().to_string();
         let path = std::path::absolute(path).with_context(named)?;
-        if let Some((conventions, DeclaredProgram { language: None, .. })) = self.declared(&path) {
+        let is_scripted = self.declared(&path).is_some_and(|declared| declared.language.is_none());
+        if let Some(conventions) = self.conventions.filter(|_| is_scripted) {
             return self.scripted(&path, conventions, role, limits, stop);
         }
-        let source = self.source(&path, language, role).map_err(|error| match error {
-            BuildError::Run(error) => error.context(named()).into(),
-            error => error,
-        });
-        match source? {
-            Some(source) => self.built(&source, limits, stop),
-            None => Ok(Program::plain(self.executable(path)?, limits)),
+        match self.source(&path, language, role) {
+            Ok(Some(source)) => self.build_from(&source, limits, stop),
+            Ok(None) => Ok(Program::plain(self.executable(path)?, limits)),
+            Err(BuildError::Run(error)) => Err(error.context(named()).into()),
+            Err(error) => Err(error),
         }
     }
 
@@ -267,28 +240,31 @@ impl Builder<'_> {
         self.cache.get_or_init(Cache::open)
     }
 
-    fn declared(&self, path: &Path) -> Option<(&Conventions, &DeclaredProgram)> {
-        self.conventions.and_then(|conventions| Some((conventions, conventions.declared(path)?)))
+    fn is_confined(&self) -> bool {
+        self.launchers.is_confined()
+    }
+
+    fn toolchain<'l>(&self, language: &'l Language, stop: Stop<'_>) -> Result<Toolchain<'l>, RunError> {
+        Toolchain::find(language, &self.tools, &self.languages.folder, stop)
+    }
+
+    fn declared(&self, path: &Path) -> Option<&DeclaredProgram> {
+        self.conventions?.declared(path)
     }
 
     fn scope(&self) -> ReadScope<'_> {
-        ReadScope {
-            confined: self.launchers.is_confined(),
-            suite: self.suite,
-            package: None,
-            entry: None,
-            reserved: &self.reserved,
-        }
+        let Self { suite, reserved, .. } = self;
+        ReadScope { confined: self.is_confined(), suite, reserved, package: None, entry: None }
     }
 
-    /// Gives `None` for a file in no language.
+    /// Returns `None` for a file in no language.
     fn source(
         &self,
         path: &Path,
         language: Option<&str>,
         role: Role,
     ) -> Result<Option<Source<'_>>, BuildError> {
-        let declared = self.declared(path);
+        let declared = self.conventions.zip(self.declared(path));
         let scope = declared.map_or(self.scope(), |(conventions, own)| conventions.scope(self.scope(), own));
         let language = language.or(declared.and_then(|(_, own)| own.language.as_deref()));
         let language = language.map(|name| self.languages.named(name)).transpose()?;
@@ -306,27 +282,22 @@ impl Builder<'_> {
     }
 
     fn for_role<'s>(&'s self, mut source: Source<'s>, role: Role) -> Result<Source<'s>, BuildError> {
-        match role {
-            Role::Strategy => source.is_sanitized = self.sanitize && !source.language.sanitize.0.is_empty(),
-            Role::Jury => {
-                source.data.clear();
-                source.find_testlib();
-            }
+        if role == Role::Jury {
+            source.data.clear();
+            source.find_testlib();
+            return Ok(source);
         }
-        match self.conventions.filter(|_| role == Role::Strategy) {
-            Some(conventions) => conventions.submit(source, self.languages, self.scope(), || {
-                self.tools
-                    .find("pypy3".as_ref(), &self.languages.folder, &|| false)
-                    .is_ok_and(|pypy| pypy.is_some())
-            }),
-            None => Ok(source),
-        }
+        source.is_sanitized = self.sanitize && !source.language.sanitize.0.is_empty();
+        let Some(conventions) = self.conventions else { return Ok(source) };
+        let find_pypy = || self.tools.find("pypy3".as_ref(), &self.languages.folder, &|| false);
+        conventions.submit(source, self.languages, self.scope(), || matches!(find_pypy(), Ok(Some(_))))
     }
 
-    fn built(&self, source: &Source<'_>, limits: Limits, stop: Stop<'_>) -> Result<Program, BuildError> {
+    fn build_from(&self, source: &Source<'_>, limits: Limits, stop: Stop<'_>) -> Result<Program, BuildError> {
         let language = source.language;
-        let toolchain = Toolchain::find(language, &self.tools, &self.languages.folder, stop)?;
-        let build = self.build(&self.compilation(source, &toolchain), stop)?;
+        let toolchain = self.toolchain(language, stop)?;
+        let build =
+            self.build(&Compile { source, toolchain: &toolchain, is_confined: self.is_confined() }, stop)?;
         if language.uses("{class}") && source.class.is_none() {
             return Err(BuildError::Compile("no class has a `main` method".to_owned()));
         }
@@ -334,24 +305,21 @@ impl Builder<'_> {
         let (is_sanitized, limits) = (source.is_sanitized, with_allowances(limits, source));
         let folder = if source.in_place { source.origin.clone() } else { build.sources() };
         let values = compile::values(source, &build, &folder, limits.memory)?;
-        let mut command = toolchain.command(&language.run, values, self.launchers.is_confined());
+        let mut command = toolchain.command(&language.run, values, self.is_confined());
         command.readable.extend([build.sources().into(), build.products().into()]);
         if is_sanitized {
             command.env.extend(SANITIZER_OPTIONS.map(|(name, value)| (name.into(), value.into())));
         }
         let read_in_place = source.units().filter(|_| source.in_place && language.is_interpreted());
         let stamps = read_in_place.map(|unit| FileStamp::of(source.origin.join(unit))).collect();
+        let own_sources = build.files_read().filter(|path| !path.starts_with("/usr"));
         Ok(Program {
             command,
             limits,
             out_of_memory: language.out_of_memory.clone(),
             is_sanitized,
             source_digest: Some(source.digest()),
-            sources: build
-                .files_read()
-                .filter(|path| !path.starts_with("/usr"))
-                .map(|path| source.origin.join(path))
-                .collect(),
+            sources: own_sources.map(|path| source.origin.join(path)).collect(),
             files: source.working_files()?,
             stamps,
             build: Some(build),
@@ -359,24 +327,24 @@ impl Builder<'_> {
     }
 
     fn executable(&self, path: PathBuf) -> anyhow::Result<Command> {
-        let tool = tool::locate(path.as_os_str(), Path::new("/")).map(Tool::lone).with_context(|| {
+        let tool = tool::locate(path.as_os_str(), Path::new("/")).map(Tool::standalone).with_context(|| {
             let path = path.display();
             format!("{path} is neither executable nor in a language that docket knows; use `chmod +x`, or --language")
         })?;
-        Ok(command_using(vec![tool.path.clone().into()], [&tool].into_iter(), self.launchers.is_confined()))
+        Ok(command_using(vec![tool.path.clone().into()], [&tool].into_iter(), self.is_confined()))
     }
 
     fn command_line(&self, words: &[String], folder: &Path, stop: Stop<'_>) -> Result<Command, RunError> {
         let folder = folder.canonicalize().with_context(|| format!("cannot work in {}", folder.display()))?;
         let (name, arguments) = words.split_first().context("the command is empty")?;
-        // What is given by its path may be the very program that must be confined.
+        // A command that is given by its path may be the very program to confine, so it is not run here.
         let tool = if name.contains('/') {
-            tool::locate(name.as_ref(), &folder).map(Tool::unasked)
+            tool::locate(name.as_ref(), &folder).map(Tool::untrusted)
         } else {
             self.tools.find(name.as_ref(), &folder, stop)?
         };
-        let tool = tool.ok_or_else(|| {
-            anyhow!("`{name}` was not found, or is not executable; install it, or give its path")
+        let tool = tool.with_context(|| {
+            format!("`{name}` was not found, or is not executable; install it, or give its path")
         })?;
         let named_by = |word: &String| folder.join(word).canonicalize().ok().filter(|_| !word.is_empty());
         let argument = |word: &String| {
@@ -386,7 +354,7 @@ impl Builder<'_> {
         };
         let words = [tool.path.clone().into()].into_iter().chain(arguments.iter().map(argument)).collect();
 
-        let mut command = command_using(words, [&tool].into_iter(), self.launchers.is_confined());
+        let mut command = command_using(words, [&tool].into_iter(), self.is_confined());
         let scripts =
             arguments.iter().filter_map(named_by).filter(|file| file.is_file() && self.is_script(file));
         command.readable.extend(scripts.map(Into::into));
@@ -400,13 +368,13 @@ impl Builder<'_> {
     }
 }
 
-/// Says how the source in a bundle is read, or why it makes no one program.
+/// Returns notes on how a bundle's source is read, or the reason why it is not one program.
 pub fn notes_on(
     bundle: &Bundle,
     languages: &Languages,
     reserved: &[PathBuf],
 ) -> Result<Vec<SourceNote>, BuildError> {
-    Ok(Source::of_bundle(bundle, languages, reserved)?.1)
+    Ok(Source::of_bundle(bundle, languages, reserved)?.notes)
 }
 
 /// Whether a program, and no test of one, could start from this file.
@@ -415,6 +383,14 @@ pub fn is_entry_point(path: &Path, text: &str) -> bool {
     outline.start == outline::Start::Sure
         && !outline.uses_a_test_framework()
         && outline::Syntax::of(path) != outline::Syntax::Other
+}
+
+fn contains(bytes: &[u8], text: &str) -> bool {
+    memchr::memmem::find(bytes, text.as_bytes()).is_some()
+}
+
+fn short_path(path: &Path) -> String {
+    format!("{:.100}", path.display().to_string())
 }
 
 fn with_allowances(mut limits: Limits, source: &Source<'_>) -> Limits {

@@ -44,18 +44,20 @@ impl Builder<'_> {
             files.extend(conventions.included(None, self.scope())?);
         }
         let find = |name: &&str| self.tools.find(name.as_ref(), &self.languages.folder, stop).ok()?;
-        let (tools, is_confined) = (TOOLS.iter().filter_map(find).collect(), self.launchers.is_confined());
+        let tools = TOOLS.iter().filter_map(find).collect();
+        let is_confined = self.is_confined();
         let script = Script { folder, files, tools, time: conventions.defaults.build_time, is_confined };
         let build = self.build(&script, stop)?;
         let mut command = script.command(&build, "run");
         // A solver must start each case afresh, so it works among copies.
         command.folder.take_if(|_| role == Role::Strategy);
         Ok(Program {
+            command,
+            limits,
             source_digest: Some(script.digest()),
             files: working_files(script.files.iter().filter(|_| role == Role::Strategy))?,
-            stamps: Vec::new(),
             build: Some(build),
-            ..Program::plain(command, limits)
+            ..Program::default()
         })
     }
 }
@@ -75,11 +77,8 @@ impl Script<'_> {
 
 impl Recipe for Script<'_> {
     fn key(&self) -> Digest {
-        Digest::cache_key(&(
-            self.digest(),
-            Vec::from_iter(self.tools.iter().map(Tool::identity)),
-            self.is_confined,
-        ))
+        let tools = Vec::from_iter(self.tools.iter().map(Tool::identity));
+        Digest::cache_key(&(self.digest(), tools, self.is_confined))
     }
 
     fn origin(&self) -> &Path {
@@ -108,7 +107,7 @@ impl Recipe for Script<'_> {
 
     fn files_read(&self, build: &Build, _: Option<&Finished>) -> anyhow::Result<Option<Vec<PathBuf>>> {
         // Caching a build moves it.
-        Ok((!knows_its_place(build)).then(Vec::new))
+        Ok((!is_tied_to_its_path(build)).then(Vec::new))
     }
 }
 
@@ -121,8 +120,8 @@ fn invocation(script: &Path) -> Vec<OsString> {
     shell.into_iter().chain([script.into()]).collect()
 }
 
-/// Whether the script wrote the build's own path into something that it made.
-fn knows_its_place(build: &Build) -> bool {
+/// Whether the build holds a link or its own path, so that it cannot be moved.
+fn is_tied_to_its_path(build: &Build) -> bool {
     let place = build.products();
     let holds_it = |file: &Path| {
         let bytes = fs::read(place.join(file)).unwrap_or_default();

@@ -10,13 +10,10 @@ use crate::model::SharedSort;
 
 const PYTHON_START: &str = "docket_start.py";
 
-/// Gives the folder that each of a Python program's imports is found from, where that is not the start's own.
+/// Returns the folder that each of a Python program's imports is found from, where that is not the start's own.
 pub fn python_roots(selection: &Selection<'_>, files: &[SourceFile]) -> Vec<PathBuf> {
-    let Some(start) =
-        selection.start.map(|start| &files[start].path).filter(|path| Syntax::of(path) == Syntax::Python)
-    else {
-        return Vec::new();
-    };
+    let start = selection.start.map(|start| &files[start].path);
+    let Some(start) = start.filter(|path| Syntax::of(path) == Syntax::Python) else { return Vec::new() };
     let root = |Import { to, written, .. }: &Import| {
         let path = &files[*to].path;
         let depth = written.split('/').count() + usize::from(path.ends_with("__init__.py"));
@@ -29,17 +26,15 @@ pub fn python_roots(selection: &Selection<'_>, files: &[SourceFile]) -> Vec<Path
     roots
 }
 
-/// A start with relative imports runs only as a module of its package. Gives the folder that holds that package.
+/// Returns the folder that holds the entry point's package, if relative imports make it run only as a module.
 fn package_root<'a>(selection: &Selection<'_>, files: &'a [SourceFile]) -> Option<&'a Path> {
-    let relative = selection
-        .imports
-        .iter()
-        .filter(|import| Some(import.from) == selection.start && import.written.starts_with('.'));
+    let own = selection.imports.iter().filter(|import| Some(import.from) == selection.start);
+    let relative = own.filter(|import| import.written.starts_with('.'));
     let levels = relative.map(|import| import.written.matches("../").count()).max()?;
     files[selection.start?].path.ancestors().nth(levels + 2)
 }
 
-/// Gives the files to add. Their paths are relative to `root`, which holds all that is taken.
+/// Returns the files to add. Their paths are relative to `root`, which holds all that is taken.
 pub fn additions(selection: &Selection<'_>, files: &[SourceFile], root: &Path) -> Vec<SourceFile> {
     let inner = |path: &Path| path.strip_prefix(root).unwrap_or(path).to_string_lossy().into_owned();
     let roots: Vec<String> = python_roots(selection, files).iter().map(|path| inner(path)).collect();
@@ -55,7 +50,7 @@ pub fn additions(selection: &Selection<'_>, files: &[SourceFile], root: &Path) -
         let is_found = from.parent().is_some_and(leads_there) || leads_there(root);
         let path = normalized(written.as_ref())
             .filter(|path| Syntax::of(from).is_c_family() && !is_found && names.insert(path.clone()))?;
-        // It is no copy, so that `#pragma once` still holds.
+        // The file forwards to the header and is no copy, so that `#pragma once` still holds.
         let text =
             format!("#include \"{}{}\"\n", "../".repeat(path.iter().count().saturating_sub(1)), inner(to));
         Some(SourceFile::new(path, text.into()))
@@ -77,5 +72,5 @@ fn python_start(script: &str, module: Option<&str>, roots: &[String]) -> SourceF
         quoted(script),
         roots.join(", "),
     );
-    SourceFile { is_unit: true, is_start: true, ..SourceFile::new(PYTHON_START.into(), text.into()) }
+    SourceFile { is_start: true, ..SourceFile::unit(PYTHON_START.into(), text.into()) }
 }

@@ -11,9 +11,9 @@ use anyhow::{Context, bail, ensure};
 use walkdir::WalkDir;
 
 use super::data::{self, Mentions};
-use super::search_paths;
 use super::selection::Selection;
-use super::submission::can_be_copied;
+use super::submission::{SourceNote, can_be_copied};
+use super::{contains, search_paths};
 use crate::content::Content;
 use crate::language::{Language, Languages};
 use crate::model::{Digest, MIB, Size};
@@ -25,47 +25,47 @@ const TESTLIB: &str = "testlib.h";
 
 pub struct Source<'a> {
     pub language: &'a Language,
-    /// The folder that it was read from.
     pub origin: PathBuf,
     pub read_at: SystemTime,
     pub files: Vec<SourceFile>,
     /// Whether the tools can be pointed at `origin`. If not, they get a copy of `files`.
     pub in_place: bool,
     pub is_sanitized: bool,
-    /// Java's class with `main`.
+    /// A JVM language runs the `main` of this class.
     pub class: Option<String>,
-    /// Folders that a confined compiler may read too.
+    /// A confined compiler may read these folders too.
     pub readable: Vec<PathBuf>,
-    /// Whether it is one of a package's own programs.
+    /// Whether the source is one of a package's own programs.
     pub is_packaged: bool,
-    /// The file or the class to start from, where a package names it.
+    /// A package may name the file or the class to start from.
     pub entry: Option<String>,
-    /// Those of `files` that a package wants in the working folder.
+    /// A package wants these of `files` in the working folder.
     pub working: Vec<PathBuf>,
-    /// These are its own data files, by their paths in the working folder.
+    /// The program's own data files have the paths that they get in the working folder.
     pub data: Vec<SourceFile>,
-    /// What a lone unit was called, if it has been named as its language wants.
-    pub own_name: Option<PathBuf>,
+    /// A lone unit had this name before it was given the one that its language requires.
+    pub original_name: Option<PathBuf>,
+    pub notes: Vec<SourceNote>,
 }
 
 #[derive(Clone)]
 pub struct SourceFile {
-    /// Relative to the source's folder.
+    /// The path is relative to the source's folder.
     pub path: PathBuf,
     pub bytes: Vec<u8>,
-    /// Whether it is given to the compiler, as a header or a data file is not.
+    /// Whether the file is given to the compiler, as a header or a data file is not.
     pub is_unit: bool,
     pub is_start: bool,
 }
 
-/// What may be read on a source's behalf.
-#[derive(Clone, Copy)]
+/// A scope limits what may be read on a source's behalf.
+#[derive(Clone, Copy, Default)]
 pub struct ReadScope<'a> {
     /// docket reads with the user's rights, so for a confined program it follows no links.
     pub confined: bool,
-    /// The suite's folders, from which only source files are taken.
+    /// Only source files are taken from these folders of the suite.
     pub suite: &'a [PathBuf],
-    /// The package that the source is a part of. It is then built from a copy, and may link to the package's files.
+    /// A source that is part of a package is built from a copy, and may link to the package's files.
     pub package: Option<&'a Path>,
     pub entry: Option<&'a str>,
     /// Cases give or judge files of these names.
@@ -84,11 +84,9 @@ impl<'a> Source<'a> {
         let origin = path.parent().unwrap_or(path).canonicalize()?;
         let main = PathBuf::from(path.file_name().unwrap_or_default());
         let headers = headers_in(&origin, language, scope).into_iter().filter(|other| *other != main);
-        let files = [main.clone()].into_iter().chain(headers).map(|path| opened(&origin, path));
-        let in_place = can_stay_in_place(language, scope);
-        let mut source = Self::read(origin.clone(), files, language, in_place, |file| file == main)?;
-        source.name_as_the_language_wants();
-        source.entry = scope.entry.map(str::to_owned);
+        let paths = [main.clone()].into_iter().chain(headers).collect();
+        let mut source = Self::read(origin, paths, language, scope, &|file| file == main)?;
+        source.use_required_file_name();
         source.with_class()
     }
 
@@ -100,25 +98,19 @@ impl<'a> Source<'a> {
     ) -> anyhow::Result<Self> {
         let origin = path.canonicalize()?;
         let mut paths = files_in(&origin, usize::MAX, scope)?;
-        ensure!(
-            paths.len() <= MAX_FILES,
-            "it holds more than {MAX_FILES} files; give a folder with the program alone"
-        );
+        let is_small = paths.len() <= MAX_FILES;
+        ensure!(is_small, "it holds more than {MAX_FILES} files; give a folder with the program alone");
         let language =
             language.map_or_else(|| language_of(&paths, languages, "choose with --language"), Ok)?;
         ensure!(paths.iter().any(|path| language.is_source(path)), "it holds no {} source", language.name);
-        let is_code = |path: &Path| language.is_source(path) || language.is_header(path);
         let needs_data = !can_stay_in_place(language, scope);
         let in_suite = |path: &Path| {
             is_case_file(path) || scope.suite.iter().any(|suite| origin.join(path).starts_with(suite))
         };
-        paths.retain(|path| is_code(path) || !in_suite(path));
-        let data: Vec<PathBuf> = paths.iter().filter(|path| !is_code(path)).cloned().collect();
-        paths.retain(|path| is_code(path) || needs_data);
-        let files = paths.into_iter().map(|path| opened(&origin, path));
-        let mut source =
-            Self::read(origin.clone(), files, language, !needs_data, |file| language.is_source(file))?;
-        source.entry = scope.entry.map(str::to_owned);
+        paths.retain(|path| language.is_code(path) || !in_suite(path));
+        let data: Vec<PathBuf> = paths.iter().filter(|path| !language.is_code(path)).cloned().collect();
+        paths.retain(|path| language.is_code(path) || needs_data);
+        let mut source = Self::read(origin, paths, language, scope, &|file| language.is_source(file))?;
         source.narrow(languages, &data, scope);
         source.with_class()
     }
@@ -130,15 +122,14 @@ impl<'a> Source<'a> {
             self.files.drain(..).partition(|file| file.is_unit || language.is_header(&file.path));
         let selection = Selection::among(&code, languages, Some(language), &|_| false);
         match selection.ok().and_then(|selection| Some((selection.start?, selection))) {
-            // The format builds all of a package's sources.
+            // The package format builds all of a program's sources.
             Some((start, _)) if scope.package.is_some() => code[start].is_start = true,
             Some((start, selection)) => {
                 let paths: Vec<&Path> = data.iter().map(PathBuf::as_path).collect();
                 let read = |index: usize, most| {
-                    let content = Content::open(&self.origin.join(paths[index]))
-                        .ok()
-                        .filter(|content| content.len() <= most);
-                    Ok::<_, Infallible>(content.and_then(|content| Some(content.bytes().ok()?.into_owned())))
+                    let content = Content::open(&self.origin.join(paths[index])).ok();
+                    let small = content.filter(|content| content.len() <= most);
+                    Ok::<_, Infallible>(small.and_then(|content| Some(content.bytes().ok()?.into_owned())))
                 };
                 let mentions = Mentions::in_literals(&selection.literals);
                 let Ok(data) = data::gather(&paths, &code[start].path, &mentions, scope.reserved, read);
@@ -160,8 +151,8 @@ impl<'a> Source<'a> {
     pub(super) fn selected(selection: &Selection<'a>, code: &[SourceFile], root: &Path) -> Self {
         let (language, is_script) = (selection.language, selection.language.uses("{main}"));
         let file = |(index, file): (usize, &SourceFile)| {
-            let (path, is_taken) =
-                (file.path.strip_prefix(root).ok()?, selection.taken.binary_search(&index).is_ok());
+            let path = file.path.strip_prefix(root).ok()?;
+            let is_taken = selection.taken.binary_search(&index).is_ok();
             let is_start = selection.start == Some(index);
             let is_unit = match is_taken {
                 true => !language.is_header(path) && (is_start || !selection.included.contains(&index)),
@@ -181,10 +172,8 @@ impl<'a> Source<'a> {
             files.iter().flat_map(|path| path.ancestors().skip(1)).map(Into::into).collect();
         for addition in additions {
             let path = &addition.path;
-            if can_be_copied(path)
-                && !folders.contains(path)
-                && !path.ancestors().any(|path| files.contains(path))
-            {
+            let is_taken = || folders.contains(path) || path.ancestors().any(|path| files.contains(path));
+            if can_be_copied(path) && !is_taken() {
                 folders.extend(path.ancestors().skip(1).map(Into::into));
                 files.insert(path.clone());
                 if addition.is_start {
@@ -195,26 +184,18 @@ impl<'a> Source<'a> {
         }
     }
 
-    /// The language's own sample, if it has one.
     pub fn sample(language: &'a Language) -> Option<Self> {
-        let path = language
-            .file_name
-            .clone()
-            .or_else(|| Some(format!("main.{}", language.extensions().first()?)))?
-            .into();
-        let files = vec![SourceFile {
-            is_unit: true,
-            ..SourceFile::new(path, language.sample.clone()?.into_bytes())
-        }];
-        Self::in_memory(language, files).with_class().ok()
+        let usual_name = || Some(format!("main.{}", language.extensions().first()?));
+        let name = language.file_name.clone().or_else(usual_name)?;
+        let file = SourceFile::unit(name.into(), language.sample.clone()?.into_bytes());
+        Self::in_memory(language, vec![file]).with_class().ok()
     }
 
     pub(super) fn in_memory(language: &'a Language, files: Vec<SourceFile>) -> Self {
-        let (origin, read_at) = (PathBuf::new(), SystemTime::now());
         Self {
             language,
-            origin,
-            read_at,
+            origin: PathBuf::new(),
+            read_at: SystemTime::now(),
             files,
             in_place: false,
             is_sanitized: false,
@@ -224,52 +205,53 @@ impl<'a> Source<'a> {
             entry: None,
             working: Vec::new(),
             data: Vec::new(),
-            own_name: None,
+            original_name: None,
+            notes: Vec::new(),
         }
     }
 
-    pub(super) fn read(
+    fn read(
         origin: PathBuf,
-        opened: impl Iterator<Item = (PathBuf, io::Result<Content>)>,
+        paths: Vec<PathBuf>,
         language: &'a Language,
-        mut in_place: bool,
-        is_unit: impl Fn(&Path) -> bool,
+        scope: ReadScope<'_>,
+        is_unit: &dyn Fn(&Path) -> bool,
     ) -> anyhow::Result<Self> {
-        let (read_at, mut files, mut total) = (SystemTime::now(), Vec::new(), 0);
-        for (path, content) in opened {
+        let mut source = Self { origin, ..Self::in_memory(language, Vec::new()) };
+        source.in_place = can_stay_in_place(language, scope);
+        source.entry = scope.entry.map(str::to_owned);
+        let mut total = 0;
+        for path in paths {
             let failed = || format!("cannot read {}", path.display());
-            let mut content = content.with_context(failed)?;
+            let mut content = Content::open(&source.origin.join(&path)).with_context(failed)?;
             total += content.len();
-            ensure!(
-                total <= MAX_BYTES,
-                "it is larger than {}; give the program's own files alone",
-                Size(MAX_BYTES)
-            );
+            let most = Size(MAX_BYTES);
+            ensure!(total <= MAX_BYTES, "it is larger than {most}; give the program's own files alone");
             let is_unit = is_unit(&path);
             if is_unit || language.is_header(&path) {
                 // Tools that work in place can read past UTF-8's mark, but not UTF-16.
                 let is_utf16 = matches!(content.slice(0, 1).with_context(failed)?.first(), Some(0xFE | 0xFF));
-                in_place &= !(content.convert(Content::decoded).with_context(failed)? && is_utf16);
+                source.in_place &= !(content.convert(Content::decoded).with_context(failed)? && is_utf16);
             }
             let bytes = content.bytes().with_context(failed)?.into_owned();
-            files.push(SourceFile { is_unit, ..SourceFile::new(path, bytes) });
+            source.files.push(SourceFile { is_unit, ..SourceFile::new(path, bytes) });
         }
-        Ok(Self { origin, read_at, in_place, ..Self::in_memory(language, files) })
+        Ok(source)
     }
 
-    /// For a source of one unit.
-    pub(super) fn name_as_the_language_wants(&mut self) {
-        if let Some((name, unit)) =
-            self.language.file_name.as_ref().zip(self.files.iter_mut().find(|file| file.is_unit))
-        {
-            self.own_name = Some(std::mem::replace(&mut unit.path, name.into()));
+    /// Renames the only unit, if its language requires a certain file name.
+    pub(super) fn use_required_file_name(&mut self) {
+        let unit = self.files.iter_mut().find(|file| file.is_unit);
+        if let Some((name, unit)) = self.language.file_name.as_ref().zip(unit) {
+            self.original_name = Some(std::mem::replace(&mut unit.path, name.into()));
             self.in_place = false;
         }
     }
 
-    /// testlib's own checkers, and many problems' too, keep its header a folder or two above them.
+    /// Adds `testlib.h` if it is needed. Many problems keep it a folder or two above their checkers.
     pub fn find_testlib(&mut self) {
-        let needs_it = self.language.is_header(TESTLIB.as_ref()) && self.mentions(TESTLIB);
+        let is_mentioned = || self.files.iter().any(|file| contains(&file.bytes, TESTLIB));
+        let needs_it = self.language.is_header(TESTLIB.as_ref()) && is_mentioned();
         let has_it = self.files.iter().any(|file| file.path.ends_with(TESTLIB));
         let found = (needs_it && !has_it).then(|| testlib_near(&self.origin)).flatten();
         if let Some(bytes) = found.and_then(|path| fs::read(path).ok()) {
@@ -278,23 +260,14 @@ impl<'a> Source<'a> {
         }
     }
 
-    fn mentions(&self, text: &str) -> bool {
-        self.files.iter().any(|file| memchr::memmem::find(&file.bytes, text.as_bytes()).is_some())
-    }
-
     pub fn units(&self) -> impl Iterator<Item = &Path> + Clone {
         self.files.iter().filter(|file| file.is_unit).map(|file| file.path.as_path())
     }
 
-    /// The same on every machine.
+    /// Returns a digest of the code that is the same on every machine.
     pub fn digest(&self) -> Digest {
-        let is_code = |path: &Path| self.language.is_source(path) || self.language.is_header(path);
-        let code = self.files.iter().filter(|file| file.is_unit || is_code(&file.path));
+        let code = self.files.iter().filter(|file| file.is_unit || self.language.is_code(&file.path));
         Digest::of(code.map(|file| &file.bytes))
-    }
-
-    pub fn copy_to(&self, folder: &Path) -> io::Result<()> {
-        self.files.iter().try_for_each(|file| file.copy_to(folder))
     }
 }
 
@@ -305,10 +278,16 @@ pub struct Headers {
     pub testlib: Option<PathBuf>,
 }
 
+impl Language {
+    pub(super) fn is_code(&self, path: &Path) -> bool {
+        self.is_source(path) || self.is_header(path)
+    }
+}
+
 impl Languages {
     pub fn headers_of(&self, program: &Path) -> Headers {
         let Ok(program) = std::path::absolute(program) else { return Default::default() };
-        let scope = ReadScope { confined: true, suite: &[], package: None, entry: None, reserved: &[] };
+        let scope = ReadScope { confined: true, ..ReadScope::default() };
         let folder = program.parent().filter(|_| program.is_file()).unwrap_or(&program);
         let beside =
             self.of_file(&program).into_iter().flat_map(|language| headers_in(folder, language, scope));
@@ -323,16 +302,20 @@ fn testlib_near(folder: &Path) -> Option<PathBuf> {
     folder.ancestors().take(3).map(|folder| folder.join(TESTLIB)).find(|path| path.is_file())
 }
 
-/// A folder that cannot be listed has none, though it may still hold a source that can be read.
+/// Lists a folder's headers, or none if it cannot be listed, since its source may still be readable.
 fn headers_in(folder: &Path, language: &Language, scope: ReadScope<'_>) -> Vec<PathBuf> {
     let mut files = files_in(folder, 1, scope).unwrap_or_default();
-    files.retain(|name| language.is_header(name) && is_at_hand(&folder.join(name)));
+    files.retain(|name| language.is_header(name) && is_usable_header(&folder.join(name)));
     files
 }
 
 impl SourceFile {
     pub fn new(path: PathBuf, bytes: Vec<u8>) -> Self {
         Self { path, bytes, is_unit: false, is_start: false }
+    }
+
+    pub fn unit(path: PathBuf, bytes: Vec<u8>) -> Self {
+        Self { is_unit: true, ..Self::new(path, bytes) }
     }
 
     pub fn digest(&self) -> Digest {
@@ -346,11 +329,6 @@ impl SourceFile {
     }
 }
 
-fn opened(folder: &Path, path: PathBuf) -> (PathBuf, io::Result<Content>) {
-    let content = Content::open(&folder.join(&path));
-    (path, content)
-}
-
 /// In place, a program finds the files around it as it does for its author. A cached build is then
 /// sound only if the compiler says what it read, or if there is nothing to build.
 fn can_stay_in_place(language: &Language, scope: ReadScope<'_>) -> bool {
@@ -359,12 +337,12 @@ fn can_stay_in_place(language: &Language, scope: ReadScope<'_>) -> bool {
         && (language.is_interpreted() || !language.dependencies.0.is_empty())
 }
 
-/// A header that merely lies beside a source must not stop it from being built.
-fn is_at_hand(header: &Path) -> bool {
+/// Whether a header is readable and small. One that merely lies beside a source must not fail its build.
+fn is_usable_header(header: &Path) -> bool {
     fs::File::open(header).and_then(|file| file.metadata()).is_ok_and(|file| file.len() <= MAX_BYTES / 8)
 }
 
-/// Relative paths in order, without hidden files and tools' litter. Stops just past the limit.
+/// Lists relative paths in order, without hidden files and litter. A deep walk stops just past `MAX_FILES`.
 pub(super) fn files_in(folder: &Path, depth: usize, scope: ReadScope<'_>) -> anyhow::Result<Vec<PathBuf>> {
     let is_litter = |entry: &walkdir::DirEntry| {
         entry.is_hidden() || ["__MACOSX", "__pycache__"].iter().any(|name| entry.file_name() == *name)
@@ -383,7 +361,7 @@ pub(super) fn files_in(folder: &Path, depth: usize, scope: ReadScope<'_>) -> any
     Ok(paths)
 }
 
-/// `fix` is what to say if there are several.
+/// Chooses the language of a folder's files. The error for several languages ends with `fix`.
 pub(super) fn language_of<'a>(
     paths: &[PathBuf],
     languages: &'a Languages,

@@ -6,12 +6,23 @@ use std::path::{Path, PathBuf};
 #[derive(PartialEq, serde::Serialize)]
 pub struct FileStamp {
     path: OsString,
-    size_and_time: Option<(u64, i64, i64)>,
+    size_and_time: Option<SizeAndTime>,
+}
+
+#[derive(PartialEq, serde::Serialize)]
+struct SizeAndTime {
+    size: u64,
+    seconds: i64,
+    nanoseconds: i64,
 }
 
 impl FileStamp {
     pub fn of(path: PathBuf) -> Self {
-        let size_and_time = path.metadata().ok().map(|file| (file.len(), file.mtime(), file.mtime_nsec()));
+        let size_and_time = path.metadata().ok().map(|file| SizeAndTime {
+            size: file.len(),
+            seconds: file.mtime(),
+            nanoseconds: file.mtime_nsec(),
+        });
         Self { path: path.into(), size_and_time }
     }
 

@@ -1,4 +1,4 @@
-//! Which file or class a source starts from.
+//! Finds the file or class that a source starts from.
 
 use std::path::Path;
 
@@ -10,7 +10,7 @@ use super::source::Source;
 use crate::content::decode;
 
 impl Source<'_> {
-    /// Gives `None` in a language that takes all of its files at once.
+    /// Returns the file to start from, or `None` in a language that takes all of its files at once.
     pub fn start(&self) -> anyhow::Result<Option<&Path>> {
         self.language.uses("{main}").then(|| self.main()).transpose()
     }
@@ -58,12 +58,12 @@ impl Source<'_> {
             file.bytes = text.into_bytes();
         }
         let is_main = |class: &&String| matches!(class.rsplit('.').next(), Some("Main" | "MainKt"));
-        self.class =
-            match (self.entry.as_ref().or(chosen.as_ref()).or(classes.iter().find(is_main)), &classes[..]) {
-                (Some(class), _) | (None, [class]) => Some(class.clone()),
-                (None, []) => None,
-                (None, _) => bail!("{} each have a `main`; call the one to run Main", classes.join(" and ")),
-            };
+        let preferred = self.entry.as_ref().or(chosen.as_ref()).or(classes.iter().find(is_main));
+        self.class = match (preferred, &classes[..]) {
+            (Some(class), _) | (None, [class]) => Some(class.clone()),
+            (None, []) => None,
+            (None, _) => bail!("{} each have a `main`; call the one to run Main", classes.join(" and ")),
+        };
         self.in_place = false;
         Ok(self)
     }

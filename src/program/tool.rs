@@ -16,71 +16,67 @@ use super::stamp::FileStamp;
 use crate::model::{MIB, RunError, SharedSort, Stop, readable};
 use crate::process::{Bounds, Command, Ending, FOLDER_BYTES, Job, Launchers};
 
-/// The parts of an installation that its programs read. Never the whole folder: it may be a home or a project.
+/// A tool reads these parts of its installation. The whole folder is never shared: it may be a home or a project.
 const PARTS: &[&str] = &["bin", "lib", "lib64", "libexec", "include"];
 
-/// How a family of tools tells where it is installed.
+/// A family describes how to ask related tools where they are installed.
 struct Family {
-    /// Without any version at the end.
+    /// The names have no version at the end.
     names: &'static [&'static str],
-    question: &'static [&'static str],
-    answer: Answer,
-    /// Beside [`PARTS`].
+    query: &'static [&'static str],
+    reply: Reply,
+    /// The family reads these parts as well as [`PARTS`].
     parts: &'static [&'static str],
 }
 
-enum Answer {
-    /// The real program, and then any installation folders.
+enum Reply {
+    /// The tool prints the real program, and then any installation folders.
     Program,
-    /// The installation folder, after this text.
+    /// The tool prints the installation folder after this prefix.
     Folder(&'static str),
 }
 
-const PYTHON_QUESTION: &str =
+const PYTHON_QUERY: &str =
     "import sys; print('\\n'.join([sys.executable, sys.prefix, getattr(sys, 'base_prefix', sys.prefix)]))";
 const JAVA_PARTS: &[&str] = &["conf", "release"];
 
 #[rustfmt::skip]
 const FAMILIES: &[Family] = &[
-    Family { names: &["python", "pypy"], question: &["-E", "-c", PYTHON_QUESTION], answer: Answer::Program, parts: &["pyvenv.cfg"] },
-    Family { names: &["node", "nodejs"], question: &["-p", "process.execPath"], answer: Answer::Program, parts: &[] },
-    Family { names: &["rustc"], question: &["--print", "sysroot"], answer: Answer::Folder(""), parts: &[] },
-    Family { names: &["go"], question: &["env", "GOROOT"], answer: Answer::Folder(""), parts: &["src", "pkg", "VERSION", "go.env"] },
-    Family { names: &["java"], question: &["-XshowSettings:properties", "-version"], answer: Answer::Folder("java.home = "), parts: JAVA_PARTS },
-    Family { names: &["javac"], question: &["-J-XshowSettings:properties", "-version"], answer: Answer::Folder("java.home = "), parts: JAVA_PARTS },
-    Family { names: &["kotlinc"], question: &[], answer: Answer::Program, parts: &["build.txt"] },
-    Family { names: &["gcc", "g++", "cc", "c++", "clang", "clang++"], question: &[], answer: Answer::Program, parts: &[] },
+    Family { names: &["python", "pypy"], query: &["-E", "-c", PYTHON_QUERY], reply: Reply::Program, parts: &["pyvenv.cfg"] },
+    Family { names: &["node", "nodejs"], query: &["-p", "process.execPath"], reply: Reply::Program, parts: &[] },
+    Family { names: &["rustc"], query: &["--print", "sysroot"], reply: Reply::Folder(""), parts: &[] },
+    Family { names: &["go"], query: &["env", "GOROOT"], reply: Reply::Folder(""), parts: &["src", "pkg", "VERSION", "go.env"] },
+    Family { names: &["java"], query: &["-XshowSettings:properties", "-version"], reply: Reply::Folder("java.home = "), parts: JAVA_PARTS },
+    Family { names: &["javac"], query: &["-J-XshowSettings:properties", "-version"], reply: Reply::Folder("java.home = "), parts: JAVA_PARTS },
+    Family { names: &["kotlinc"], query: &[], reply: Reply::Program, parts: &["build.txt"] },
+    Family { names: &["gcc", "g++", "cc", "c++", "clang", "clang++"], query: &[], reply: Reply::Program, parts: &[] },
 ];
 
 #[derive(Clone, Debug)]
 pub struct Tool {
     pub path: PathBuf,
-    /// What it must be able to read, as canonical paths.
+    /// The tool must be able to read these canonical paths.
     pub files: Vec<PathBuf>,
 }
 
 impl Tool {
-    /// Any executable, with no installation around it.
-    pub fn lone(path: PathBuf) -> Self {
+    pub fn standalone(path: PathBuf) -> Self {
         Self { files: path.canonicalize().into_iter().collect(), path }
     }
 
-    /// A tool that must not be run to ask where it is, so its own place is all there is to go by.
-    pub fn unasked(path: PathBuf) -> Self {
+    /// Describes a tool from its path alone, since it must not be run outside the sandbox.
+    pub fn untrusted(path: PathBuf) -> Self {
         match family_of(&path) {
-            Some((family, _)) => Self::installed(path, Vec::new(), family),
-            None => Self::lone(path),
+            Some(family) => Self::installed(path, Vec::new(), family),
+            None => Self::standalone(path),
         }
     }
 
     fn installed(program: PathBuf, mut roots: Vec<PathBuf>, family: &Family) -> Self {
-        let mut tool = Self::lone(program);
+        let mut tool = Self::standalone(program);
         let folders = tool.files.iter().chain([&tool.path]).filter_map(|path| path.parent());
-        roots.extend(
-            folders
-                .filter(|folder| folder.ends_with("bin"))
-                .filter_map(|bin| bin.parent().map(Path::to_owned)),
-        );
+        let bin_folders = folders.filter(|folder| folder.ends_with("bin"));
+        roots.extend(bin_folders.filter_map(Path::parent).map(Path::to_owned));
         let parts =
             roots.iter().flat_map(|root| PARTS.iter().chain(family.parts).map(|part| root.join(part)));
         tool.files.extend(parts.filter_map(|part| part.canonicalize().ok()));
@@ -89,7 +85,7 @@ impl Tool {
         tool
     }
 
-    /// Changes when the tool is upgraded.
+    /// Returns a stamp that changes when the tool is upgraded.
     pub fn identity(&self) -> Option<FileStamp> {
         self.path.canonicalize().ok().map(FileStamp::of)
     }
@@ -119,34 +115,32 @@ impl Tools {
     }
 
     fn resolve(&self, path: &Path, stop: Stop<'_>) -> Result<Tool, RunError> {
-        let Some((family, bare)) = family_of(path) else { return Ok(Tool::lone(path.into())) };
+        let Some(family) = family_of(path) else { return Ok(Tool::standalone(path.into())) };
         let (mut program, mut roots) = (path.to_owned(), Vec::new());
         // A real Python is asked too, since only it knows whether it is in a virtual environment.
-        if !family.question.is_empty() && (family.question.contains(&PYTHON_QUESTION) || !is_real(path)) {
-            let said = self.ask(path, family.question, stop)?;
-            let prefix = if let Answer::Folder(prefix) = family.answer { prefix } else { "" };
+        if !family.query.is_empty() && (family.query.contains(&PYTHON_QUERY) || !is_real(path)) {
+            let said = self.ask(path, family.query, stop)?;
+            let prefix = if let Reply::Folder(prefix) = family.reply { prefix } else { "" };
             let paths = said.lines().filter_map(|line| line.trim().strip_prefix(prefix)).map(PathBuf::from);
             roots = paths.filter(|path| path.is_absolute()).collect();
-            let real = match family.answer {
-                Answer::Program => roots.first().cloned(),
-                Answer::Folder(_) => roots.first().map(|root| root.join("bin").join(bare)),
+            let real = match family.reply {
+                Reply::Program => roots.first().cloned(),
+                Reply::Folder(_) => roots.first().map(|root| root.join("bin").join(unversioned_name(path))),
             };
             program = real.filter(|real| real.is_file()).unwrap_or(program);
         }
         Ok(Tool::installed(program, roots, family))
     }
 
-    /// The first thing that looks like a version, in whichever way the tool can be made to print one.
+    /// Returns the first version number that the tool prints for any of the usual flags.
     pub fn version(&self, tool: &Tool) -> Option<String> {
-        let said = ["--version", "-version", "version"]
-            .iter()
-            .find_map(|flag| self.ask(&tool.path, &[flag], &|| false).ok())?;
-        let numbers =
-            said.split(|c: char| !c.is_ascii_digit() && c != '.').map(|word| word.trim_matches('.'));
-        numbers.into_iter().find(|word| word.contains('.')).map(str::to_owned)
+        let flags = ["--version", "-version", "version"];
+        let said = flags.iter().find_map(|flag| self.ask(&tool.path, &[flag], &|| false).ok())?;
+        let numbers = said.split(|c: char| !c.is_ascii_digit() && c != '.');
+        numbers.map(|word| word.trim_matches('.')).find(|word| word.contains('.')).map(str::to_owned)
     }
 
-    /// What a tool prints, on both streams, when it is run with these arguments.
+    /// Runs a tool with these arguments, and returns what it prints on both streams.
     fn ask(&self, tool: &Path, arguments: &[&str], stop: Stop<'_>) -> Result<String, RunError> {
         let words = [tool.into()].into_iter().chain(arguments.iter().map(OsString::from)).collect();
         // Shims choose a version by the current folder.
@@ -157,15 +151,11 @@ impl Tools {
         let finished = self.launchers.run(Job::new(&command, bounds), stop)?;
         let output = finished.output.bytes().context("cannot read a tool's output")?;
         let said = format!("{}\n{}", readable(&output), readable(&finished.exit.stderr));
-        match finished.exit.ending {
-            Ending::Exited(0) => Ok(said),
-            _ => Err(anyhow!(
-                "{} does not work; fix or reinstall it. It said:\n{}",
-                tool.display(),
-                said.trim()
-            )
-            .into()),
+        if matches!(finished.exit.ending, Ending::Exited(0)) {
+            return Ok(said);
         }
+        Err(anyhow!("{} does not work; fix or reinstall it. It said:\n{}", tool.display(), said.trim())
+            .into())
     }
 }
 
@@ -173,18 +163,20 @@ impl Tools {
 pub fn locate(name: &OsStr, folder: &Path) -> Option<PathBuf> {
     let mut found = which::which_in_all(name, std::env::var_os("PATH"), folder).ok()?;
     // ccache stands in for compilers, needs the home folder, and would repeat docket's own cache.
-    std::path::absolute(found.find(|path| !path.canonicalize().is_ok_and(|path| path.ends_with("ccache")))?)
-        .ok()
+    let is_ccache = |path: &PathBuf| path.canonicalize().is_ok_and(|path| path.ends_with("ccache"));
+    std::path::absolute(found.find(|path| !is_ccache(path))?).ok()
 }
 
-/// Also gives the name without its version.
-fn family_of(path: &Path) -> Option<(&'static Family, &'static str)> {
-    let bare =
-        path.file_name()?.to_str()?.trim_end_matches(|c: char| c.is_ascii_digit() || matches!(c, '.' | '-'));
-    FAMILIES.iter().find_map(|family| Some((family, *family.names.iter().find(|name| **name == bare)?)))
+fn family_of(path: &Path) -> Option<&'static Family> {
+    FAMILIES.iter().find(|family| family.names.contains(&unversioned_name(path)))
 }
 
-/// A shim is a script, or a link to a program of another name.
+fn unversioned_name(path: &Path) -> &str {
+    let name = path.file_name().and_then(OsStr::to_str).unwrap_or_default();
+    name.trim_end_matches(|c: char| c.is_ascii_digit() || matches!(c, '.' | '-'))
+}
+
+/// Whether a tool is no shim. A shim is a script, or a link to a program of another name.
 fn is_real(path: &Path) -> bool {
     let mut magic = [0; 4];
     let is_native = std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok()

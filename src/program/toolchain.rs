@@ -1,4 +1,4 @@
-//! A language with its tools found: it turns the language's templates into commands.
+//! Finds a language's tools, and turns its templates into commands.
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -11,21 +11,21 @@ use crate::model::{RunError, Stop};
 use crate::problem::Problem;
 use crate::process::Command;
 
-/// What else will do, on a machine that lacks the usual tool.
+/// Each row names a tool and a fallback for a machine that lacks it.
 #[rustfmt::skip]
-const STAND_INS: &[(&str, &str)] = &[
+const FALLBACKS: &[(&str, &str)] = &[
     ("gcc", "cc"), ("gcc", "clang"), ("g++", "c++"), ("g++", "clang++"), ("node", "nodejs"), ("pypy2", "pypy"),
     ("pypy2", "python2"), ("checktestdata", "pyctd"), ("viva", "viva.sh"),
 ];
 
 pub struct Toolchain<'a> {
     pub language: &'a Language,
-    /// Each by the name that the language gives it, the main one first.
+    /// Each tool has the name that the language gives it. The main tool comes first.
     pub tools: Vec<(&'a str, Tool)>,
 }
 
 impl<'a> Toolchain<'a> {
-    /// `folder` is where a tool that is named by a relative path lies.
+    /// Finds a language's tools. A tool's relative path starts from `folder`.
     pub fn find(
         language: &'a Language,
         finder: &Tools,
@@ -33,30 +33,22 @@ impl<'a> Toolchain<'a> {
         stop: Stop<'_>,
     ) -> Result<Self, RunError> {
         let mut tools: Vec<(&str, Tool)> = Vec::new();
-        for name in [language.tool.as_deref(), language.compile.program(), language.run.program()]
-            .into_iter()
-            .flatten()
-        {
+        let names = [language.tool.as_deref(), language.compile.program(), language.run.program()];
+        for name in names.into_iter().flatten() {
             // The `java` beside `javac` is the one that can run its classes.
-            let beside = tools
-                .first()
-                .and_then(|(_, main)| main.path.canonicalize().ok())
-                .map(|main| main.with_file_name(name));
+            let main = tools.first().and_then(|(_, main)| main.path.canonicalize().ok());
+            let beside = main.map(|main| main.with_file_name(name));
             let wanted =
                 beside.filter(|path| name == "java" && path.is_file()).map_or(name.into(), OsString::from);
             let missing = || {
                 let install = language.install.as_deref().unwrap_or("it");
-                anyhow!(
-                    "`{name}` was not found; install {install}, or change [languages.{}] in config.toml",
-                    language.name
-                )
+                let section = format!("[languages.{}]", language.name);
+                anyhow!("`{name}` was not found; install {install}, or change {section} in config.toml")
             };
-            let stand_ins =
-                STAND_INS.iter().filter(|(usual, _)| *usual == name).map(|(_, other)| other.into());
-            let found = [wanted]
-                .into_iter()
-                .chain(stand_ins)
-                .find_map(|name| finder.find(&name, folder, stop).transpose());
+            let fallbacks =
+                FALLBACKS.iter().filter(|(usual, _)| *usual == name).map(|(_, other)| other.into());
+            let mut candidates = [wanted].into_iter().chain(fallbacks);
+            let found = candidates.find_map(|name| finder.find(&name, folder, stop).transpose());
             tools.push((name, found.ok_or_else(missing)??));
         }
         Ok(Self { language, tools })
@@ -73,9 +65,8 @@ impl<'a> Toolchain<'a> {
             words[0] = program;
         }
         let mut command = command_using(words, self.tools.iter().map(|(_, tool)| tool), confined);
-        command
-            .env
-            .extend(self.language.env.iter().map(|(name, value)| (name.into(), fill_in(value, &values))));
+        let variables = self.language.env.iter().map(|(name, value)| (name.into(), fill_in(value, &values)));
+        command.env.extend(variables);
         command
     }
 }
@@ -90,19 +81,16 @@ pub fn missing_toolchains(problem: &Problem) -> impl FnMut(&Path) -> Option<Stri
                 "docket does not know {name}; describe it under [languages.{name}] in config.toml"
             )),
             Ok(language) => {
-                Toolchain::find(language, &tools, &problem.languages.folder, &|| false).err().map(|_| {
-                    format!(
-                        "{name} is not installed; install {}",
-                        language.install.as_deref().unwrap_or("it")
-                    )
-                })
+                let install = language.install.as_deref().unwrap_or("it");
+                let found = Toolchain::find(language, &tools, &problem.languages.folder, &|| false);
+                found.is_err().then(|| format!("{name} is not installed; install {install}"))
             }
         };
         known.entry(name).or_insert_with(look).clone()
     }
 }
 
-/// A command that can read these tools, and find them by name, in the sandbox too.
+/// Returns a command that can read these tools, and find them by name, in the sandbox too.
 pub fn command_using<'a>(
     words: Vec<OsString>,
     tools: impl Iterator<Item = &'a Tool> + Clone,
@@ -111,12 +99,9 @@ pub fn command_using<'a>(
     let mut command = Command { words, ..Command::default() };
     if confined {
         command.readable = tools.clone().flat_map(|tool| &tool.files).map(Into::into).collect();
-        let folders = tools
-            .filter_map(|tool| tool.path.parent())
-            .chain(["/usr/local/bin", "/usr/bin", "/bin"].map(Path::new));
-        command
-            .env
-            .push(("PATH".into(), folders.map(Path::as_os_str).collect::<Vec<_>>().join(":".as_ref())));
+        let system = ["/usr/local/bin", "/usr/bin", "/bin"].map(Path::new);
+        let folders = tools.filter_map(|tool| tool.path.parent()).chain(system).map(Path::as_os_str);
+        command.env.push(("PATH".into(), folders.collect::<Vec<_>>().join(":".as_ref())));
         // Some of conda's tools are scripts that find the real program through this.
         command.env.extend(std::env::var_os("CONDA_PREFIX").map(|prefix| ("CONDA_PREFIX".into(), prefix)));
     }

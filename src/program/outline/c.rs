@@ -6,8 +6,13 @@ use super::{Definition, Outline, Start, Syntax};
 /// A statement that starts with one of these defines no variable for other files.
 const NO_VARIABLE: [&str; 6] = ["extern", "typedef", "using", "static", "template", "constexpr"];
 
+struct Preprocessed<'a> {
+    code: Vec<&'a str>,
+    main_is_conditional: bool,
+}
+
 pub fn read<'a>(tokens: &[&'a str], syntax: Syntax, outline: &mut Outline<'a>) {
-    let (code, main_is_conditional) = preprocess(tokens, outline);
+    let Preprocessed { code, main_is_conditional } = preprocess(tokens, outline);
     let (mut statement, mut rest) = (&code[..], &code[..]);
     while let [token, after @ ..] = rest {
         let head = &statement[..statement.len() - rest.len()];
@@ -34,16 +39,15 @@ pub fn read<'a>(tokens: &[&'a str], syntax: Syntax, outline: &mut Outline<'a>) {
     }
 }
 
-/// Takes the includes down, and gives the code without the branches that are never or only otherwise compiled.
-/// Also answers whether `main` is seen only inside an `#if`.
-fn preprocess<'a>(tokens: &[&'a str], outline: &mut Outline<'a>) -> (Vec<&'a str>, bool) {
-    let (mut code, mut is_conditional) = (Vec::new(), true);
-    // The depth at which a branch that is left out began.
+/// Records the includes, and drops the directives and the branches under `#if 0`.
+fn preprocess<'a>(tokens: &[&'a str], outline: &mut Outline<'a>) -> Preprocessed<'a> {
+    let (mut code, mut main_is_conditional) = (Vec::new(), true);
+    // `skipping` holds the depth at which a dropped branch began.
     let (mut depth, mut skipping) = (0_usize, None);
     for &token in tokens {
         let Some(directive) = token.strip_prefix('#').map(str::trim) else {
             code.extend(skipping.is_none().then_some(token));
-            is_conditional &= token != "main" || depth > 0;
+            main_is_conditional &= token != "main" || depth > 0;
             continue;
         };
         if let Some(rest) = directive.strip_prefix("include").filter(|_| skipping.is_none()) {
@@ -56,10 +60,10 @@ fn preprocess<'a>(tokens: &[&'a str], outline: &mut Outline<'a>) -> (Vec<&'a str
             depth = depth.saturating_sub(directive.starts_with("endif").into());
         }
     }
-    (code, is_conditional)
+    Preprocessed { code, main_is_conditional }
 }
 
-/// Answers whether `head`, which a brace follows, is that of a function.
+/// Records the function that `head` defines, and returns whether it is one. A brace follows `head`.
 fn define_function<'a>(head: &[&'a str], syntax: Syntax, outline: &mut Outline<'a>) -> bool {
     let is_operator = head.contains(&"operator");
     let mut places =
@@ -93,7 +97,7 @@ fn is_macro(head: &[&str]) -> bool {
     matches!(head, [name] if name.len() > 1 && is_name(name) && !name.contains(char::is_lowercase))
 }
 
-/// A macro that is called outside all functions is likely to define what it is given.
+/// Records a macro's first named argument, since a macro outside all functions is likely to define it.
 fn define_arguments<'a>(call: &[&'a str], outline: &mut Outline<'a>) {
     if let Some(name) = call[1..].iter().find(|token| is_name(token)) {
         outline.definitions.push(Definition { name, identity: call.concat(), is_variable: false });
@@ -115,18 +119,15 @@ fn define_variables<'a>(statement: &[&'a str], syntax: Syntax, outline: &mut Out
                 return outline.define(name, (*name).to_owned());
             }
             [name] | [name, "=" | "[" | ",", ..] if is_name(name) && !is_in_value => {
-                outline.definitions.push(Definition {
-                    name,
-                    identity: (*name).to_owned(),
-                    is_variable: true,
-                });
+                let identity = (*name).to_owned();
+                outline.definitions.push(Definition { name, identity, is_variable: true });
             }
             _ => {}
         }
     }
 }
 
-/// `call` is a name, its brackets and whatever follows them.
+/// Whether a name and its brackets are followed by parameter types in the K&R style.
 fn has_old_style_types(call: &[&str]) -> bool {
     let is_plain_name = |token: &&str| is_name(token) && !token.starts_with("__");
     is_plain_name(&call[0]) && past_brackets(&call[1..]).first().is_some_and(is_plain_name)

@@ -14,7 +14,7 @@ pub fn read<'a>(path: &Path, tokens: &[&'a str], outline: &mut Outline<'a>) {
     for rest in top_level(tokens) {
         match rest {
             ["func", "main", "(", ..] => outline.start = Start::Sure,
-            // These are needed wherever they lie beside the rest, and clash with nothing.
+            // These declarations are needed without being named, and clash with nothing.
             ["func", "init", ..] | ["var" | "const" | "type", "(", ..] => {
                 outline.define("", path.display().to_string())
             }

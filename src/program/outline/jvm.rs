@@ -5,12 +5,12 @@ use std::path::Path;
 use super::tokens::{is_name, is_name_character, literal, parameters, past_brackets, top_level};
 use super::{Outline, Start};
 
-/// A name with more levels of classes than these is not looked for.
+/// Classes and packages are read only to this depth.
 const MAX_NESTING: usize = 16;
 
 pub fn read_java<'a>(tokens: &[&'a str], outline: &mut Outline<'a>) {
     let package = package(tokens);
-    // For each open brace, the class that it is the body of.
+    // Each open brace has an entry here, which names the class if the brace opens one.
     let mut braces: Vec<Option<&str>> = Vec::new();
     let (mut declared, mut is_public, mut is_compact) = (None, false, false);
     for (index, &token) in tokens.iter().enumerate() {
@@ -30,7 +30,7 @@ pub fn read_java<'a>(tokens: &[&'a str], outline: &mut Outline<'a>) {
             }
             ("{", _) => braces.push(declared.take()),
             ("}", _) => drop(braces.pop()),
-            // Outside any class, it makes the compiler name a class after the file.
+            // A `main` outside any class makes the compiler name a class after the file.
             ("void", ["main", "(", ..]) if braces.is_empty() => is_compact = true,
             ("void", ["main", "(", parameters @ ..])
                 if takes_arguments(parameters) && braces.len() <= MAX_NESTING =>
@@ -43,22 +43,19 @@ pub fn read_java<'a>(tokens: &[&'a str], outline: &mut Outline<'a>) {
     }
     outline.main_classes.dedup();
     let public = outline.file_stem.map(|class| format!("{package}{class}"));
-    let likeliest = |class: &String| class.rsplit('.').next() == Some("Main");
     let classes = &mut outline.main_classes;
-    if let Some(first) = classes
-        .iter()
-        .position(likeliest)
-        .or_else(|| classes.iter().position(|class| Some(class) == public.as_ref()))
-    {
+    let named_main = classes.iter().position(|class| class.rsplit('.').next() == Some("Main"));
+    let named_as_file = classes.iter().position(|class| Some(class) == public.as_ref());
+    if let Some(first) = named_main.or(named_as_file) {
         classes.swap(0, first);
     }
     if is_compact {
         (outline.main_classes, outline.file_stem) = (vec!["Main".to_owned()], Some("Main"));
     }
-    settle_start(outline);
+    set_start(outline);
 }
 
-/// A `main` that takes anything but strings is an ordinary method.
+/// Whether a `main` takes nothing or strings. Any other `main` is an ordinary method.
 fn takes_arguments(parameters: &[&str]) -> bool {
     parameters.starts_with(&[")"])
         || parameters.iter().take(16).take_while(|&&token| token != ")").any(|&token| token == "String")
@@ -94,7 +91,7 @@ pub fn read_kotlin<'a>(path: &Path, tokens: &[&'a str], outline: &mut Outline<'a
         }
     }
     outline.main_classes.dedup();
-    settle_start(outline);
+    set_start(outline);
 }
 
 /// Kotlin puts the functions of `my-sum.kt` in the class `My_sumKt`.
@@ -109,7 +106,7 @@ fn class_of_file(path: &Path) -> String {
     name + "Kt"
 }
 
-/// Gives it with a dot at its end, unless it is the default one.
+/// Returns the package's name with a dot at its end, or nothing for the default package.
 fn package(tokens: &[&str]) -> String {
     let Some(rest) = top_level(tokens).take(32).find(|rest| rest[0] == "package") else {
         return String::new();
@@ -118,6 +115,6 @@ fn package(tokens: &[&str]) -> String {
     parts.take(MAX_NESTING).flat_map(|(_, pair)| [pair[1], "."]).collect()
 }
 
-fn settle_start(outline: &mut Outline<'_>) {
+fn set_start(outline: &mut Outline<'_>) {
     outline.start = if outline.main_classes.is_empty() { Start::Never } else { Start::Sure };
 }

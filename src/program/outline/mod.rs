@@ -49,7 +49,7 @@ impl Syntax {
         matches!(self, Self::C | Self::Cpp)
     }
 
-    /// An import leaves these off the name of its file.
+    /// Lists the endings that an import may leave off the name of its file.
     pub fn import_endings(self) -> &'static [&'static str] {
         match self {
             Self::Python => &[".py", "/__init__.py"],
@@ -60,22 +60,22 @@ impl Syntax {
     }
 }
 
-/// Whether a program can start from a file, from the surest to the least.
+/// A start ranks how surely a program can start from a file, the surest first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Start {
     Sure,
-    /// Its `main` is inside an `#if`, or it is a script that only assigns or imports.
+    /// The file's `main` is inside an `#if`, or the file is a script that only assigns or imports.
     Possible,
     #[default]
     Never,
 }
 
-/// Something that a file gives to those that are linked with it.
+/// A definition is a symbol that a file provides to the files that are linked with it.
 #[derive(Debug)]
 pub struct Definition<'a> {
-    /// A file that needs it mentions this.
+    /// A file that needs the definition mentions this name.
     pub name: &'a str,
-    /// Two definitions of this would clash.
+    /// Two definitions with the same identity would clash.
     pub identity: String,
     pub is_variable: bool,
 }
@@ -84,14 +84,14 @@ pub struct Definition<'a> {
 pub struct Outline<'a> {
     pub start: Start,
     pub has_void_main: bool,
-    /// These are written as the `java` command takes them, the likeliest first.
+    /// The classes are written as the `java` command takes them, the likeliest first.
     pub main_classes: Vec<String>,
     /// Java's compiler wants the file to have this name.
     pub file_stem: Option<&'a str>,
-    /// These are the files that it includes or imports, with `/` between folders.
+    /// The included or imported paths have `/` between folders.
     pub imports: Vec<String>,
     pub definitions: Vec<Definition<'a>>,
-    /// These are the names that it mentions and does not define.
+    /// The file mentions these names and does not define them.
     pub uses: BTreeSet<&'a str>,
     pub literals: Vec<&'a str>,
 }
@@ -104,7 +104,7 @@ const TEST_FRAMEWORKS: &[&str] = &[
 /// The program that an IDE puts in a new project prints one of these.
 const GREETINGS: [&str; 6] =
     ["hello, world", "hello world", "hello and welcome", "hello from", "hello, js", "pycharm"];
-const WAYS_TO_READ: [&str; 10] =
+const INPUT_NAMES: [&str; 10] =
     ["input", "stdin", "open", "scanf", "getchar", "fgets", "cin", "Scanner", "BufferedReader", "readln"];
 
 impl<'a> Outline<'a> {
@@ -134,11 +134,11 @@ impl<'a> Outline<'a> {
             .any(|name| self.uses.contains(name) || is_imported(name) || self.literals.contains(name))
     }
 
-    pub fn only_greets(&self) -> bool {
+    pub fn is_hello_world(&self) -> bool {
         let is_greeting =
             |text: &&str| GREETINGS.iter().any(|greeting| text.to_lowercase().starts_with(greeting));
         self.literals.iter().take(4).any(is_greeting)
-            && !WAYS_TO_READ.iter().any(|name| self.uses.contains(name))
+            && !INPUT_NAMES.iter().any(|name| self.uses.contains(name))
     }
 
     fn define(&mut self, name: &'a str, identity: String) {

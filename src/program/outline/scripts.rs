@@ -8,12 +8,11 @@ use super::{Outline, Start, Syntax};
 const DECLARATIONS: [&str; 7] = ["def", "class", "function", "async", "export", "@", "}"];
 const ACTIONS: [&str; 7] = ["if", "for", "while", "try", "with", "print", "await"];
 
-/// A script can start a program if it does something as it is loaded.
+/// Outlines a script, which can start a program if it does something as it is loaded.
 pub fn read(text: &str, tokens: &[&str], syntax: Syntax, outline: &mut Outline<'_>) {
     let (mut declares, mut imports) = (false, false);
-    for statement in
-        tokens.split(|&token| token == "\n" || token == ";").filter(|statement| !statement.is_empty())
-    {
+    let statements = tokens.split(|&token| token == "\n" || token == ";");
+    for statement in statements.filter(|statement| !statement.is_empty()) {
         if syntax == Syntax::Python {
             outline.imports.extend(python_imports(statement));
         }
@@ -49,7 +48,7 @@ pub fn read(text: &str, tokens: &[&str], syntax: Syntax, outline: &mut Outline<'
     }
 }
 
-/// What `from a import b` names may be the file `a` or the file `a/b`.
+/// Lists the paths that a statement may import. `from a import b` may name the file `a` or `a/b`.
 fn python_imports(statement: &[&str]) -> Vec<String> {
     let Some(at) = statement.iter().position(|&token| token == "import") else { return Vec::new() };
     let path = |tokens: &[&str]| {
@@ -79,10 +78,8 @@ pub fn read_rust(tokens: &[&str], outline: &mut Outline<'_>) {
 pub fn read_unknown(path: &Path, text: &str, outline: &mut Outline<'_>) {
     outline.start = if text.trim().is_empty() { Start::Never } else { Start::Sure };
     let extension = path.extension().unwrap_or_default().display();
-    for line in text
-        .lines()
-        .filter(|line| ["import", "require", "include", "source"].iter().any(|word| line.contains(word)))
-    {
+    let keywords = ["import", "require", "include", "source"];
+    for line in text.lines().filter(|line| keywords.iter().any(|word| line.contains(word))) {
         let words = line.split(|c| !is_name_character(c)).filter(|word| is_name(word));
         outline.imports.extend(words.map(|word| format!("{word}.{extension}")));
     }

@@ -1,4 +1,4 @@
-//! Cuts a source into names, single marks and quoted texts, and leaves out comments and numbers.
+//! Splits a source into names, punctuation and string literals, and leaves out comments and numbers.
 
 use super::Syntax;
 
@@ -9,18 +9,17 @@ pub fn is_name_character(c: char) -> bool {
     c.is_alphanumeric() || matches!(c, '_' | '$')
 }
 
-/// A name is short enough to be a file's name too.
+/// Whether a token is an identifier that is short enough to be a file's name too.
 pub fn is_name(token: &str) -> bool {
     token.starts_with(|c: char| is_name_character(c) && !c.is_ascii_digit()) && token.len() < 240
 }
 
-/// Gives the text of a quoted token.
 pub fn literal(token: &str) -> Option<&str> {
     let quotes = ['"', '\'', '`'];
     (token.len() > 1 && token.starts_with(quotes)).then(|| token.trim_matches(quotes))
 }
 
-/// A preprocessor's line is one token. In a script, so is each line break outside brackets.
+/// Splits a source into tokens. A directive is one token, and so is a script's line break outside brackets.
 pub fn of(mut text: &str, syntax: Syntax) -> Vec<&str> {
     let is_script = matches!(syntax, Syntax::Python | Syntax::JavaScript);
     let (mut tokens, mut depth) = (Vec::new(), 0_usize);
@@ -58,7 +57,7 @@ fn line_length(text: &str) -> usize {
     text.find(['\n', '\r']).unwrap_or(text.len())
 }
 
-/// Gives the length up to the end of `close`, which is looked for from `start` on.
+/// Returns the length up to the end of `close`, which is looked for from `start` on.
 fn length_through(text: &str, start: usize, close: &str) -> usize {
     text[start..].find(close).map_or(text.len(), |at| start + at + close.len())
 }
@@ -103,7 +102,7 @@ fn quoted_length(text: &str, syntax: Syntax) -> usize {
     text.len()
 }
 
-/// Gives what follows the bracket that closes the one with which `tokens` starts.
+/// Returns what follows the bracket that closes the one with which `tokens` starts.
 pub fn past_brackets<'t, 'a>(tokens: &'t [&'a str]) -> &'t [&'a str] {
     let mut depth = 0_usize;
     let end = tokens.iter().position(|&token| {
@@ -117,7 +116,7 @@ pub fn past_brackets<'t, 'a>(tokens: &'t [&'a str]) -> &'t [&'a str] {
     &tokens[end.map_or(tokens.len(), |end| end + 1)..]
 }
 
-/// Gives each place that is outside all brackets, as the tokens from there on.
+/// Returns each place that is outside all brackets, as the tokens from there on.
 pub fn top_level<'t, 'a>(tokens: &'t [&'a str]) -> impl Iterator<Item = &'t [&'a str]> {
     let places = std::iter::successors(Some(tokens), |rest| Some(past_brackets(rest)));
     places.take_while(|rest| !rest.is_empty())

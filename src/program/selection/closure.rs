@@ -9,17 +9,17 @@ use crate::model::SharedSort;
 use crate::program::outline::{Definition, Start, Syntax};
 
 /// An import is matched against at most this many files of its name.
-const MAX_NAMESAKES: usize = 64;
+const MAX_SAME_NAME: usize = 64;
 
 pub struct Import {
     pub from: usize,
     pub to: usize,
-    /// The importing file has it so.
+    /// This is the path as the importing file spells it.
     pub written: String,
 }
 
 pub struct Closure {
-    /// These are in order.
+    /// The indexes are sorted.
     pub taken: Vec<usize>,
     pub imports: Vec<Import>,
 }
@@ -27,12 +27,12 @@ pub struct Closure {
 pub struct Project<'a, 'l> {
     pub files: &'a [File<'a, 'l>],
     by_path: HashMap<&'a Path, usize>,
-    /// The keys are the files' names in small letters.
+    /// The keys are the files' names in lower case.
     by_name: HashMap<String, Vec<usize>>,
 }
 
-struct Walk<'p, 'a, 'l> {
-    project: &'p Project<'a, 'l>,
+#[derive(Default)]
+struct Walk<'a> {
     is_taken: Vec<bool>,
     imports: Vec<Import>,
     defined: HashSet<&'a str>,
@@ -46,7 +46,7 @@ impl<'a, 'l> Project<'a, 'l> {
         let mut project = Self { files, by_path: HashMap::new(), by_name: HashMap::new() };
         for (index, file) in files.iter().enumerate() {
             project.by_path.insert(file.path, index);
-            project.by_name.entry(small_name(file.path)).or_default().push(index);
+            project.by_name.entry(lowercase_name(file.path)).or_default().push(index);
         }
         project
     }
@@ -66,7 +66,7 @@ impl<'a, 'l> Project<'a, 'l> {
         let around =
             from.path.ancestors().skip(1).flat_map(|folder| wanted.iter().map(|path| folder.join(path)));
         let near = around.filter_map(|path| self.by_path.get(&*normalized(&path)?).copied()).next();
-        // Windows and macOS pay no heed to letter case.
+        // Windows and macOS ignore letter case.
         let anywhere = |wanted: &String| {
             let is_match = |&&index: &&usize| match self.files[index].path {
                 path if from.syntax.is_c_family() => {
@@ -74,56 +74,52 @@ impl<'a, 'l> Project<'a, 'l> {
                 }
                 path => path.ends_with(wanted),
             };
-            let namesakes = self.by_name.get(&small_name(wanted.as_ref()))?.iter().take(MAX_NAMESAKES);
-            namesakes.filter(is_match).min_by_key(|&&index| self.distance(from.path, index)).copied()
+            let same_name = self.by_name.get(&lowercase_name(wanted.as_ref()))?.iter().take(MAX_SAME_NAME);
+            same_name.filter(is_match).min_by_key(|&&index| self.distance(from.path, index)).copied()
         };
         near.or_else(|| wanted.iter().find_map(anywhere))
     }
 
-    /// The least is the likeliest to belong with the file at `path`.
+    /// Returns a sort key that is least for the file that most likely belongs with the one at `path`.
     fn distance(&self, path: &Path, index: usize) -> (usize, Reverse<usize>, usize) {
         let file = &self.files[index];
         let shared = path.iter().zip(file.path).take_while(|(ours, theirs)| ours == theirs).count();
-        (file.asides, Reverse(shared), file.path.as_os_str().len())
+        (file.penalty, Reverse(shared), file.path.as_os_str().len())
     }
 
     pub fn closure(&self, roots: &[usize]) -> Closure {
-        let (is_taken, defined, mentioned) = (vec![false; self.files.len()], HashSet::new(), HashSet::new());
-        let mut walk =
-            Walk { project: self, is_taken, imports: Vec::new(), defined, mentioned, pending: Vec::new() };
-        roots.iter().for_each(|&root| walk.take(root));
+        let mut walk = Walk { is_taken: vec![false; self.files.len()], ..Walk::default() };
+        roots.iter().for_each(|&root| walk.take(self, root));
         if let Some(&root) = roots.first() {
-            walk.link(&self.files[root]);
+            walk.link(self, &self.files[root]);
         }
-        Closure {
-            taken: (0..self.files.len()).filter(|&index| walk.is_taken[index]).collect(),
-            imports: walk.imports,
-        }
+        let taken = (0..self.files.len()).filter(|&index| walk.is_taken[index]).collect();
+        Closure { taken, imports: walk.imports }
     }
 }
 
-impl<'a> Walk<'_, 'a, '_> {
-    fn take(&mut self, index: usize) {
+impl<'a> Walk<'a> {
+    fn take(&mut self, project: &Project<'a, '_>, index: usize) {
         let mut pending = vec![index];
         while let Some(index) = pending.pop() {
             if std::mem::replace(&mut self.is_taken[index], true) {
                 continue;
             }
-            let outline = &self.project.files[index].outline;
+            let outline = &project.files[index].outline;
             self.defined.extend(outline.definitions.iter().map(|definition| &*definition.identity));
             self.pending.extend(outline.uses.iter().filter(|name| self.mentioned.insert(name)));
-            for import in self.project.imports_of(index) {
+            for import in project.imports_of(index) {
                 pending.push(import.to);
                 self.imports.push(import);
             }
         }
     }
 
-    fn link(&mut self, start: &File<'_, '_>) {
-        let files = self.project.files;
+    fn link(&mut self, project: &Project<'a, '_>, start: &File<'_, '_>) {
+        let files = project.files;
         let mut linkable: Vec<usize> =
             (0..files.len()).filter(|&index| can_link(start, &files[index])).collect();
-        linkable.order_by_key(|&index| self.project.distance(start.path, index));
+        linkable.order_by_key(|&index| project.distance(start.path, index));
         let mut definers = HashMap::<&str, Vec<(usize, &Definition<'_>)>>::new();
         for &index in &linkable {
             for definition in &files[index].outline.definitions {
@@ -138,12 +134,12 @@ impl<'a> Walk<'_, 'a, '_> {
                     // A short name such as `n` is in every file, and is seldom another's variable.
                     let is_meant = !definition.is_variable || (has_externs && !self.clashes(&files[index]));
                     if is_meant && !self.defined.contains(&*definition.identity) {
-                        self.take(index);
+                        self.take(project, index);
                     }
                 }
             }
-            match others.find(|&&index| self.belongs(start, index)) {
-                Some(&index) => self.take(index),
+            match others.find(|&&index| self.belongs(project, start, index)) {
+                Some(&index) => self.take(project, index),
                 None => return,
             }
         }
@@ -153,20 +149,21 @@ impl<'a> Walk<'_, 'a, '_> {
         file.outline.definitions.iter().any(|definition| self.defined.contains(&*definition.identity))
     }
 
-    /// Operators and initialisers are needed without being named. A file may hold such, if it is plainly a part of the program.
-    fn belongs(&self, start: &File<'_, '_>, index: usize) -> bool {
-        let file = &self.project.files[index];
+    /// Whether a file is plainly part of the program. It may hold operators or initialisers, which are
+    /// needed without being named.
+    fn belongs(&self, project: &Project<'_, '_>, start: &File<'_, '_>, index: usize) -> bool {
+        let file = &project.files[index];
         let is_a_part = match start.syntax {
-            Syntax::C | Syntax::Cpp => self.project.imports_of(index).any(|import| self.is_taken[import.to]),
+            Syntax::C | Syntax::Cpp => project.imports_of(index).any(|import| self.is_taken[import.to]),
             Syntax::Go | Syntax::Kotlin => {
                 file.path.parent() == start.path.parent() && !file.outline.definitions.is_empty()
             }
-            _ => return file.is_built_whole() && file.asides <= start.asides,
+            _ => return file.is_built_whole() && file.penalty <= start.penalty,
         };
         let includes_a_source =
-            || self.project.imports_of(index).any(|import| self.project.files[import.to].language.is_some());
+            || project.imports_of(index).any(|import| project.files[import.to].language.is_some());
         is_a_part
-            && file.asides <= start.asides
+            && file.penalty <= start.penalty
             && file.outline.start == Start::Never
             && !file.outline.uses_a_test_framework()
             && !self.clashes(file)
@@ -182,11 +179,11 @@ fn can_link(start: &File<'_, '_>, file: &File<'_, '_>) -> bool {
     (ours.name == theirs.name || (start.syntax, file.syntax) == (Syntax::Cpp, Syntax::C)) && !is_second_main
 }
 
-fn small_name(path: &Path) -> String {
+fn lowercase_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-/// Gives the path without `.` and `..`, or `None` if it leaves the project.
+/// Returns the path without `.` and `..`, or `None` if it leaves the project.
 pub fn normalized(path: &Path) -> Option<PathBuf> {
     let mut plain = PathBuf::new();
     for part in path.components() {

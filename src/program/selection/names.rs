@@ -1,4 +1,4 @@
-//! What the name of a source suggests, where the language leaves a choice.
+//! Ranks sources by their names, where the language leaves a choice.
 
 use std::path::Path;
 
@@ -6,30 +6,28 @@ use std::path::Path;
 const STARTS: [&str; 4] = ["__main__", "main", "index", "solution"];
 /// Tests, drafts and tools have these words in their paths.
 #[rustfmt::skip]
-const ASIDES: &[&str] = &[
+const PENALTY_WORDS: &[&str] = &[
     "test", "tests", "tester", "conftest", "old", "backup", "copy", "draft", "scratch", "temp", "tmp", "example", "examples",
     "sample", "samples", "gen", "generate", "generator", "bench", "benchmark", "setup", "build", "doc", "docs",
     "html", "htmlcov", "javadoc", "coverage",
 ];
 
-/// Gives how deep the file lies and how usual its name is, if programs start from files of that name.
+/// Returns a sort key of the file's depth and its name's rank, if entry points usually have that name.
 pub fn usual_start(path: &Path) -> Option<(usize, usize)> {
     let stem = path.file_stem()?;
     Some((path.components().count(), STARTS.iter().position(|usual| stem.eq_ignore_ascii_case(usual))?))
 }
 
-pub fn asides(path: &Path) -> usize {
+/// Counts the words in a path that suggest a test, a draft, a copy or a tool.
+pub fn penalty(path: &Path) -> usize {
     let path = path.with_extension("").display().to_string();
     // `AdderTest` and `tempCodeRunnerFile` are several words, and `main (1)` is a copy.
-    let words = path.as_bytes().chunk_by(|a, b| {
-        a.is_ascii_alphabetic()
-            && b.is_ascii_alphabetic()
-            && (a.is_ascii_uppercase() || b.is_ascii_lowercase())
-    });
-    let is_aside = |word: &&[u8]| {
-        *word == b"(" || ASIDES.iter().any(|aside| word.eq_ignore_ascii_case(aside.as_bytes()))
-    };
-    words.filter(is_aside).count()
+    let are_letters = |a: &u8, b: &u8| a.is_ascii_alphabetic() && b.is_ascii_alphabetic();
+    let is_one_word =
+        |a: &u8, b: &u8| are_letters(a, b) && (a.is_ascii_uppercase() || b.is_ascii_lowercase());
+    let is_listed =
+        |word: &[u8]| PENALTY_WORDS.iter().any(|known| word.eq_ignore_ascii_case(known.as_bytes()));
+    path.as_bytes().chunk_by(is_one_word).filter(|word| *word == b"(" || is_listed(word)).count()
 }
 
 pub fn is_test(path: &Path) -> bool {

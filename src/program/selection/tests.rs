@@ -1,6 +1,6 @@
 use super::*;
 
-/// Gives the start, and then the other files that are taken, with `+` after each that another includes.
+/// Returns the start, and then the other files that are taken, with `+` after each that another includes.
 fn selected(files: &[(&str, &str)]) -> String {
     let java = "public static void main(String[] a)";
     let files = Vec::from_iter(
@@ -13,11 +13,8 @@ fn selected(files: &[(&str, &str)]) -> String {
     };
     let others = selection.taken.iter().copied().filter(|&index| Some(index) != selection.start);
     let shown = |index: usize| {
-        format!(
-            "{}{}",
-            files[index].path.display(),
-            if selection.included.contains(&index) { "+" } else { "" }
-        )
+        let mark = if selection.included.contains(&index) { "+" } else { "" };
+        format!("{}{mark}", files[index].path.display())
     };
     let start = selection.start.map_or("none".to_owned(), shown);
     Vec::from_iter([start].into_iter().chain(others.map(shown))).join(" ")
@@ -150,9 +147,7 @@ fn a_real_tie_is_never_guessed() {
         [("one/main.c", CALLS_ADD), ("two/main.c", "int main() {}")],
         [("a.c", CALLS_ADD), ("b.py", "print(2)")],
     ] {
-        assert!(
-            selected(&files)
-                .starts_with(&format!("{} and {} could each be the start", files[0].0, files[1].0))
-        );
+        let expected = format!("{} and {} could each be the start", files[0].0, files[1].0);
+        assert!(selected(&files).starts_with(&expected));
     }
 }
