@@ -99,14 +99,22 @@ impl<'a> Pairing<'a> {
         let mut unmatched: Vec<_> =
             candidates.extract_if(.., |candidate| is_one_sided(candidate.role.family)).collect();
         let key = |candidate: &Candidate<'a>| (candidate.role.family, key(candidate.name));
+        let (files, one_sided) = (self.files, unmatched.len());
+        let compare = |a: &Candidate<'a>, b: &Candidate<'a>| {
+            (key(a), &files[a.index()]).cmp(&(key(b), &files[b.index()]))
+        };
         // Sorting by a hash brings equal keys together, and reads each name once and not at every comparison.
         let hasher = BuildHasherDefault::<DefaultHasher>::default();
-        candidates.sort_by_cached_key(|candidate| hasher.hash_one(key(candidate)));
-        let (files, one_sided) = (self.files, unmatched.len());
-        for alike in candidates.chunk_by_mut(|a, b| key(a) == key(b)) {
-            alike.order_by(|a, b| files[a.index()].cmp(&files[b.index()]));
+        let mut hashed = Vec::from_iter(candidates.into_iter().map(|one| (hasher.hash_one(key(one)), one)));
+        hashed.sort_unstable_by_key(|&(hash, candidate)| (hash, candidate.file.0));
+        // Different keys can share a hash, so each run of one hash is sorted by key.
+        let groups = hashed.chunk_by_mut(|a, b| a.0 == b.0).flat_map(|run| {
+            run.order_by(|a, b| compare(a.1, b.1));
+            run.chunk_by(|a, b| key(a.1) == key(b.1))
+        });
+        for alike in groups {
             let (inputs, mut answers): (Vec<&Candidate>, Vec<&Candidate>) =
-                alike.iter().partition(|candidate| candidate.role.side == Side::Input);
+                alike.iter().map(|&(_, candidate)| candidate).partition(|one| one.role.side == Side::Input);
             let is_ans = |answer: &&Candidate| answer.role.pattern().contains(".ans");
             if !inputs.is_empty() && answers.len() > 1 && answers.iter().any(is_ans) {
                 self.ignored.extend(answers.extract_if(.., |answer| is_out(answer)).map(Candidate::index));
@@ -120,7 +128,7 @@ impl<'a> Pairing<'a> {
                 }
             }
         }
-        unmatched[one_sided..].order_by(|a, b| (key(a), &files[a.index()]).cmp(&(key(b), &files[b.index()])));
+        unmatched[one_sided..].order_by(|a, b| compare(a, b));
         Ok(unmatched)
     }
 
