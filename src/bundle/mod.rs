@@ -58,11 +58,7 @@ impl Bundle {
                 let too_many =
                     || BundleError::TooLarge(format!("it holds more than {most_files} files and folders"));
                 room = room.checked_sub(1).ok_or_else(too_many)?;
-                if entry.is_folder() {
-                    pending.extend(children_with_paths(&entry)?)
-                } else {
-                    bundle.files.push(entry)
-                }
+                if entry.is_folder() { pending.extend(expand(&entry)?) } else { bundle.files.push(entry) }
             }
             if level == MAX_ARCHIVE_LEVELS || is_enough(&bundle) {
                 break;
@@ -72,17 +68,13 @@ impl Bundle {
                 if opened > MAX_ARCHIVES {
                     return Err(BundleError::TooLarge(format!("it holds more than {MAX_ARCHIVES} archives")));
                 }
-                pending.extend(children_with_paths(&archive)?);
+                pending.extend(expand(&archive)?);
             }
         }
         bundle.files.order_by(|a, b| a.name.cmp(&b.name));
         let unsupported = bundle.files.iter().find(|file| file.is_unsupported_archive());
-        match unsupported.filter(|_| !is_enough(&bundle)) {
-            Some(Entry { name, .. }) => Err(BundleError::Sender(format!(
-                "{name:.100} is an unsupported kind of archive; {PACK_AGAIN}"
-            ))),
-            None => Ok(bundle),
-        }
+        let Some(Entry { name, .. }) = unsupported.filter(|_| !is_enough(&bundle)) else { return Ok(bundle) };
+        Err(BundleError::Sender(format!("{name:.100} is an unsupported kind of archive; {PACK_AGAIN}")))
     }
 
     /// Returns the deepest folder that holds all the files.
@@ -97,7 +89,8 @@ pub fn common_folder<'a>(mut paths: impl Iterator<Item = &'a Path> + Clone) -> &
     common.next().unwrap_or(Path::new(""))
 }
 
-fn children_with_paths(parent: &Entry) -> Result<Vec<Entry>, BundleError> {
+/// Lists a folder's or an archive's entries under their whole paths, without tools' folders.
+fn expand(parent: &Entry) -> Result<Vec<Entry>, BundleError> {
     let name = &parent.name;
     if name.matches('/').count() >= MAX_DEPTH {
         return Err(BundleError::TooLarge(format!("{name:.100} is more than {MAX_DEPTH} levels deep")));
