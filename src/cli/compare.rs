@@ -57,7 +57,7 @@ impl Compare {
     pub fn execute(&self) -> anyhow::Result<u8> {
         let started = Instant::now();
         let interrupt = Interrupt::catch()?;
-        let stop = || interrupt.has_come();
+        let stop = || interrupt.is_received();
         let settings =
             self.judging.settings(self.suite.table(&self.cases, self.problem), CaseSource::Suite)?;
         let options = self.suite.run_options(&settings)?;
@@ -68,17 +68,11 @@ impl Compare {
         let new = sides[1].strategy().map(|new| new.name.clone());
         let failed = self.failed.then(|| history.failed(new.as_deref().into_iter()));
         let digests = strategies.len() == 1 || self.reports.needs_digests();
-        let options = &RunOptions {
-            selection: Selection { failed, ..options.selection },
-            fail_fast: false,
-            digests,
-            ..options
-        };
+        let selection = Selection { failed, ..options.selection };
+        let options = &RunOptions { selection, fail_fast: false, digests, ..options };
         let is_saved = strategies.is_empty();
-        ensure!(
-            !is_saved || (!self.failed && self.suite.shard.is_none()),
-            "--failed and --shard need a side that is run"
-        );
+        let is_narrowed = self.failed || self.suite.shard.is_some();
+        ensure!(!is_saved || !is_narrowed, "--failed and --shard need a side that is run");
         let suite = if is_saved {
             Suite::default()
         } else {
@@ -95,14 +89,9 @@ impl Compare {
         };
         let progress = Progress::new(&strategies, suite.cases.len());
         let pace = Pace { threshold: self.threshold, budget: self.duration.0 };
-        let report = compare(
-            sides,
-            Setup { problem, options, suite: &suite },
-            pace,
-            &|event| progress.observe(event),
-            &|text| progress.say(text),
-            &stop,
-        )?;
+        let setup = Setup { problem, options, suite: &suite };
+        let report =
+            compare(sides, setup, pace, &|event| progress.observe(event), &|text| progress.say(text), &stop)?;
         drop(progress);
         history.update(report.runs.iter().filter(|run| Some(&run.name) == new.as_ref()));
 

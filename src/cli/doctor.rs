@@ -24,13 +24,8 @@ impl Doctor {
             None => "none, so every run builds afresh; set XDG_CACHE_HOME to a folder that you can write"
                 .to_owned(),
         };
-        print(format_args!(
-            "{}\n{}\n{} {cache}\n",
-            toolchains(&settings.problem.languages),
-            isolation(),
-            paint(BOLD, "Build cache:")
-        ))?;
-        Ok(0)
+        let table = toolchains(&settings.problem.languages);
+        print(format_args!("{table}\n{}\n{} {cache}\n", isolation(), paint(BOLD, "Build cache:"))).map(|()| 0)
     }
 }
 
@@ -43,14 +38,8 @@ fn toolchains(known: &Languages) -> Table {
         let (state, detail) = match found.as_ref().map(|toolchain| toolchain.tools.first()) {
             Ok(Some((_, tool))) => {
                 let version = tools.version(tool).unwrap_or_default();
-                (
-                    paint(GOOD, "found"),
-                    format!(
-                        "{} {}",
-                        printable(&tool.path.to_string_lossy()),
-                        paint(DIM, printable(&version))
-                    ),
-                )
+                let path = printable(&tool.path.to_string_lossy());
+                (paint(GOOD, "found"), format!("{path} {}", paint(DIM, printable(&version))))
             }
             Ok(None) => (paint(GOOD, "found"), "needs no tool".to_owned()),
             Err(RunError::Judge(cause) | RunError::Jury(cause)) => {

@@ -73,46 +73,34 @@ struct BoardOptions {
 impl Generate {
     pub fn execute(&self) -> anyhow::Result<u8> {
         let interrupt = Interrupt::catch()?;
-        let stop = || interrupt.has_come();
+        let stop = || interrupt.is_received();
         let settings = self.inputs.settings(&self.judging, &self.cases, self.problem)?;
-        let (references, shape) = (self.references(&settings)?, self.board.shape(&settings.problem)?);
+        let references = self.references(&settings)?;
+        let shape = self.board.shape(&settings.problem)?;
         save_folder_is_usable(&self.out)?;
 
         let options = &RunOptions { validates_inputs: true, transcript: None, ..settings.run_options() };
         let problem = &with_time_limit(&settings.problem, options, &stop)?;
         let maker = shape.map(|shape| move |seed| shape.board(seed));
-        let (first_seed, count) = (self.inputs.seed, self.count);
-        let order = Order {
-            folder: &self.out,
-            first_seed,
-            count,
-            overwrite: self.overwrite,
-            maker: maker.as_ref().map(|maker| maker as _),
-        };
+        let maker = maker.as_ref().map(|maker| maker as _);
+        let first_seed = self.inputs.seed;
+        let order =
+            Order { folder: &self.out, first_seed, count: self.count, overwrite: self.overwrite, maker };
         let progress = Progress::without_bars();
-        let written = generate(
-            &references,
-            Setup { problem, options, suite: &Suite::default() },
-            &order,
-            &|text| progress.say(text),
-            &stop,
-        );
+        let setup = Setup { problem, options, suite: &Suite::default() };
+        let written = generate(&references, setup, &order, &|text| progress.say(text), &stop);
         drop(progress);
         if let Some(code) = interrupt.exit_code().filter(|_| written.is_err()) {
             return print("Interrupted: nothing was written\n").map(|()| code);
         }
         let Written { last_seed, mut notes } = written?;
-        notes.extend(
-            shape
-                .filter(|shape| !shape.is_within_the_contests_limits())
-                .map(|_| Note::info("these boards may pass the contest's limits")),
-        );
-        let done = format!(
-            "Wrote {} in {}, from seeds {first_seed} to {last_seed}, with answers by {}",
-            render::count(count as usize, "case"),
-            self.out.display(),
-            references[0].name
-        );
+        if shape.is_some_and(|shape| !shape.is_within_the_contests_limits()) {
+            notes.push(Note::info("these boards may pass the contest's limits"));
+        }
+        let cases = render::count(self.count as usize, "case");
+        let seeds = format!("from seeds {first_seed} to {last_seed}");
+        let reference = &references[0].name;
+        let done = format!("Wrote {cases} in {}, {seeds}, with answers by {reference}", self.out.display());
         print(format_args!("{}{}\n", render::notes(&notes), printable(&done))).map(|()| 0)
     }
 
@@ -137,9 +125,9 @@ impl BoardOptions {
         if spans.iter().all(Option::is_none) {
             return Ok(None);
         }
-        let is_ours = problem.built_in.is_some_and(|problem| problem.name() == Surveillance.name());
+        let is_surveillance = problem.built_in.is_some_and(|problem| problem.name() == Surveillance.name());
         ensure!(
-            is_ours && problem.inputs.generator.is_none(),
+            is_surveillance && problem.inputs.generator.is_none(),
             "a board's options are for --problem surveillance; give a generator its own with --generator-args"
         );
         Shape::new(spans).map(Some).map_err(|cause| anyhow!(cause))

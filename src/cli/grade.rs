@@ -53,17 +53,16 @@ impl Grade {
     pub fn execute(&self) -> anyhow::Result<u8> {
         let started = Instant::now();
         let interrupt = Interrupt::catch()?;
-        let stop = || interrupt.has_come();
+        let stop = || interrupt.is_received();
         allow_many_files();
         let settings =
             self.judging.settings(self.suite.table(&self.cases, self.problem), CaseSource::Suite)?;
         let options = &self.run_options(&settings)?;
         let roster = self.roster.as_deref().map(Roster::read).transpose()?;
         let suite = Suite::find(&settings.problem, &options.selection, &stop)?;
-        let given = self.roster.iter().chain([&self.submissions]).map(PathBuf::as_path);
-        let reports = self
-            .reports
-            .check(&self.marks, files_read(&settings, &[], &suite).chain(given.map(PathBuf::from)))?;
+        let class_files = self.roster.iter().chain([&self.submissions]).cloned();
+        let reports =
+            self.reports.check(&self.marks, files_read(&settings, &[], &suite).chain(class_files))?;
 
         self.marks.ensure_whole(&suite.groups)?;
         let read = settings.own_files().chain(self.roster.as_deref()).chain([&*suite.root]);

@@ -19,12 +19,12 @@ impl Interrupt {
             signal_hook::flag::register_usize(signal, exit_code.clone(), 128 + signal as usize)
                 .context("cannot catch signals")?;
         }
-        // Caught, a limit on file size is an error that can be reported instead of sudden death.
+        // With SIGXFSZ caught, a limit on file size causes an error that can be reported, and does not kill docket.
         signal_hook::flag::register(SIGXFSZ, Arc::default()).context("cannot catch signals")?;
         Ok(Self(exit_code))
     }
 
-    pub fn has_come(&self) -> bool {
+    pub fn is_received(&self) -> bool {
         self.exit_code().is_some()
     }
 

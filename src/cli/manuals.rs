@@ -1,4 +1,4 @@
-//! What shells and `man` are told of the commands. Both come from the definitions that give `--help`.
+//! Shell completions and man pages, generated from the same definitions as `--help`.
 
 use std::path::PathBuf;
 

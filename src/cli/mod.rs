@@ -1,6 +1,5 @@
 //! The command line. Each command has a file, and is a thin use of the engine.
 
-mod again;
 mod compare;
 mod doctor;
 mod generate;
@@ -11,6 +10,7 @@ mod manuals;
 mod options;
 mod report;
 mod reports;
+mod rerun;
 mod run;
 #[cfg(feature = "service")]
 mod service;
@@ -101,7 +101,7 @@ pub fn main() -> ExitCode {
         Some(Command::Man(man)) => man.execute(),
     };
     ExitCode::from(outcome.unwrap_or_else(|error| {
-        complain("error:", &format!("{error:#}"));
+        print_error(&error);
         COULD_NOT_JUDGE
     }))
 }
@@ -120,29 +120,30 @@ fn print(text: impl Display) -> anyhow::Result<()> {
         || std::fs::metadata("/dev/stdout").map_or(true, |file| file.file_type().is_char_device());
     match anstream::stdout().write_all(text.to_string().as_bytes()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        // A terminal that has hung up answers so, and is then no longer known for a terminal.
+        // A terminal that has hung up returns EIO, and `isatty` no longer recognises it.
         Err(error) if error.raw_os_error() == Some(libc::EIO) && is_device() => Ok(()),
         written => written.context("cannot write to standard output"),
     }
 }
 
-fn print_aside(text: impl Display) {
+fn print_stderr(text: impl Display) {
     let _ = anstream::stderr().write_all(text.to_string().as_bytes());
 }
 
-fn complain(label: &str, message: &str) {
-    print_aside(format_args!(
-        "{} {}\n",
-        paint(BAD, label),
-        render::lines(message).collect::<Vec<_>>().join("\n")
-    ));
+fn print_labelled(label: &str, message: &str) {
+    let lines: Vec<_> = render::lines(message).collect();
+    print_stderr(format_args!("{} {}\n", paint(BAD, label), lines.join("\n")));
+}
+
+fn print_error(error: &anyhow::Error) {
+    print_labelled("error:", &format!("{error:#}"));
 }
 
 #[cfg(all(test, feature = "service"))]
 mod tests {
     use super::*;
 
-    /// Gives how many there were.
+    /// Parses each docket command in the text, and returns how many there were.
     fn check_commands_in(text: &str) -> usize {
         let check = |line: &str| {
             let words = shlex::split(line).unwrap_or_else(|| panic!("{line}"));

@@ -51,7 +51,7 @@ pub struct JudgingOptions {
 }
 
 impl JudgingOptions {
-    /// `options` are the command's other options.
+    /// Loads the settings of one problem. `options` holds the command's other options.
     pub fn settings(&self, options: Table, source: CaseSource) -> anyhow::Result<Settings> {
         let settings = self.settings_or_contest(options, source)?;
         ensure!(
@@ -110,15 +110,12 @@ impl SuiteOptions {
             "the package's own grader needs every result at once, so its cases cannot be split with --shard"
         );
         let options = settings.run_options();
-        Ok(RunOptions {
-            selection: Selection { shard: self.shard, ..options.selection },
-            digests: self.shard.is_some(),
-            ..options
-        })
+        let selection = Selection { shard: self.shard, ..options.selection };
+        Ok(RunOptions { selection, digests: self.shard.is_some(), ..options })
     }
 }
 
-/// So that no seed passes what a signed 64-bit integer holds.
+/// This limit keeps every seed within a signed 64-bit integer.
 pub const MAX_INPUTS: u64 = 1 << 62;
 
 pub fn inputs_count() -> clap::builder::RangedU64ValueParser {
@@ -217,16 +214,13 @@ impl StrategyOptions {
         self.strategy.is_empty() && self.cmd.is_empty() && self.outputs.is_empty()
     }
 
-    /// Those given with `--strategy` come first.
+    /// Returns the strategies to run, with those from `--strategy` first.
     pub fn resolve(&self, settings: &Settings) -> anyhow::Result<Chosen> {
         let problem = self.problem.or(settings.strategies.problem);
         let language = self.language.as_deref();
         language.map(|name| settings.problem.languages.named(name)).transpose()?;
-        if self.is_empty()
-            && settings.problem.package.is_some()
-            && problem.is_none()
-            && !settings.strategies.has_chosen()
-        {
+        let has_chosen = !self.is_empty() || problem.is_some() || settings.strategies.has_chosen();
+        if settings.problem.package.is_some() && !has_chosen {
             let accepted = Chosen::solutions(&settings.problem, Solution::is_accepted);
             ensure!(
                 !accepted.strategies.is_empty(),
@@ -244,10 +238,8 @@ impl StrategyOptions {
                 .collect::<anyhow::Result<_>>()?
         };
         for (index, Strategy { name, .. }) in strategies.iter().enumerate() {
-            ensure!(
-                !strategies[..index].iter().any(|other| other.name == *name),
-                "`{name}` is given twice; give it once"
-            );
+            let is_repeated = strategies[..index].iter().any(|other| other.name == *name);
+            ensure!(!is_repeated, "`{name}` is given twice; give it once");
         }
         Ok(strategies.into())
     }
@@ -284,12 +276,10 @@ pub struct RunningOptions {
 
 impl RunningOptions {
     pub fn added_to(&self, options: Table) -> Table {
+        let limits =
+            LimitsTable { time: self.time_limit, memory: self.memory_limit, output: self.output_limit };
         Table {
-            limits: LimitsTable {
-                time: self.time_limit,
-                memory: self.memory_limit,
-                output: self.output_limit,
-            },
+            limits,
             file_io: self.file_io.clone(),
             raw_input: self.raw_input,
             sanitize: self.sanitize,

@@ -34,11 +34,8 @@ impl Report {
         let paths = self.paths.iter().map(PathBuf::as_path);
         let saved = paths.clone().map(|path| Ok((path, saved::read(path)?)));
         let report = &saved::merge(saved.collect::<anyhow::Result<_>>()?)?;
-        let is_class = report.command == ReportKind::Grade;
-        ensure!(
-            is_class || self.marks.is_empty(),
-            "--gradebook and --feedback need a report of `docket grade`"
-        );
+        let is_allowed = report.command == ReportKind::Grade || self.marks.is_empty();
+        ensure!(is_allowed, "--gradebook and --feedback need a report of `docket grade`");
         self.marks.ensure_whole(report.suite.as_ref().map_or(&[], |suite| &suite.groups))?;
         self.reports.check(&self.marks, paths)?.write(Summary::new(report, None, self.reports.verbose))?;
         Ok(exit_code(report))

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 use clap::Args;
 
-use super::{complain, print, print_aside};
+use super::{print, print_error, print_labelled, print_stderr};
 use crate::grade;
 use crate::model::{Group, Report, SharedSort, first_few};
 use crate::render::{self, Destination, Summary};
@@ -56,13 +56,18 @@ impl MarkOptions {
 }
 
 #[derive(Clone, Copy)]
-enum Form {
+enum Format {
     Text(fn(&Report, &mut dyn Write) -> io::Result<()>),
-    Sheet(fn(&Report, &mut dyn Write) -> io::Result<()>),
+    Csv(fn(&Report, &mut dyn Write) -> io::Result<()>),
+}
+
+struct ReportFile {
+    destination: Destination,
+    format: Format,
 }
 
 pub struct Reports {
-    files: Vec<(Destination, Form)>,
+    files: Vec<ReportFile>,
     feedback: Option<PathBuf>,
 }
 
@@ -73,38 +78,35 @@ impl ReportOptions {
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        [&self.json, &self.junit, &self.csv, &self.markdown, &self.html]
-            .into_iter()
-            .filter_map(Option::as_deref)
+        let paths = [&self.json, &self.junit, &self.csv, &self.markdown, &self.html];
+        paths.into_iter().filter_map(Option::as_deref)
     }
 
-    /// `inputs` are the files that the command reads.
+    /// Checks that each report can be written, and overwrites neither another report nor one of the `inputs`.
     pub fn check(
         &self,
         marks: &MarkOptions,
         inputs: impl Iterator<Item = impl AsRef<Path>> + Clone,
     ) -> anyhow::Result<Reports> {
-        let forms = [
-            (&self.json, Form::Text(render::json)),
-            (&self.junit, Form::Text(render::junit)),
-            (&self.csv, Form::Sheet(render::results)),
-            (&self.markdown, Form::Text(render::markdown)),
-            (&self.html, Form::Text(render::html)),
-            (&marks.gradebook, Form::Sheet(render::gradebook)),
+        let formats = [
+            (&self.json, Format::Text(render::json)),
+            (&self.junit, Format::Text(render::junit)),
+            (&self.csv, Format::Csv(render::results)),
+            (&self.markdown, Format::Text(render::markdown)),
+            (&self.html, Format::Text(render::html)),
+            (&marks.gradebook, Format::Csv(render::gradebook)),
         ];
         if let Some(folder) = &marks.feedback {
             Destination::check_folder(folder)?;
         }
-        let mut files: Vec<(Destination, Form)> = Vec::new();
-        for (path, form) in forms {
+        let mut files: Vec<ReportFile> = Vec::new();
+        for (path, format) in formats {
             let Some(path) = path else { continue };
             let destination = Destination::check(path, inputs.clone())?;
-            ensure!(
-                files.iter().all(|(other, _)| *other != destination) || path == Path::new("/dev/null"),
-                "two reports would go to {}; give each its own file",
-                path.display()
-            );
-            files.push((destination, form));
+            let is_shared =
+                files.iter().any(|other| other.destination == destination) && path != Path::new("/dev/null");
+            ensure!(!is_shared, "two reports would go to {}; give each its own file", path.display());
+            files.push(ReportFile { destination, format });
         }
         Ok(Reports { files, feedback: marks.feedback.clone() })
     }
@@ -112,32 +114,32 @@ impl ReportOptions {
 
 impl Reports {
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        let files = self.files.iter().filter_map(|(destination, _)| destination.file());
+        let files = self.files.iter().filter_map(|report| report.destination.file());
         files.chain(self.feedback.as_deref())
     }
 
-    /// One report that cannot be written stops neither the others nor the summary, so that no result is lost.
+    /// Writes the reports and the summary. One that fails does not stop the others, so that no result is lost.
     pub fn write(&self, summary: Summary<'_>) -> anyhow::Result<()> {
         let report = summary.report;
-        let write = |(destination, form): &(Destination, Form)| {
-            destination.write(|out| match form {
-                // A program at the end of a pipe would take the mark for a part of the first heading.
-                Form::Sheet(render) if *destination != Destination::StandardOutput => {
+        let write = |ReportFile { destination, format }: &ReportFile| {
+            destination.write(|out| match format {
+                // A program at the end of a pipe would read the byte order mark as part of the first heading.
+                Format::Csv(render) if *destination != Destination::StandardOutput => {
                     out.write_all(render::BYTE_ORDER_MARK).and_then(|()| render(report, out))
                 }
-                Form::Sheet(render) | Form::Text(render) => render(report, out),
+                Format::Csv(render) | Format::Text(render) => render(report, out),
             })
         };
         let feedback = self.feedback.iter().map(|folder| write_feedback(report, folder));
         let mut failures: Vec<_> =
             self.files.iter().map(write).chain(feedback).filter_map(Result::err).collect();
-        if self.files.iter().any(|(destination, _)| *destination == Destination::StandardOutput) {
-            print_aside(summary);
+        if self.files.iter().any(|file| file.destination == Destination::StandardOutput) {
+            print_stderr(summary);
         } else {
             print(summary)?;
         }
         let last = failures.pop();
-        failures.iter().for_each(|failure| complain("error:", &format!("{failure:#}")));
+        failures.iter().for_each(print_error);
         last.map_or(Ok(()), Err)
     }
 }
@@ -145,23 +147,15 @@ impl Reports {
 fn write_feedback(report: &Report, folder: &Path) -> anyhow::Result<()> {
     let files = render::feedback_files(report.runs.iter().map(|run| run.name.as_str()));
     std::fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
-    let present = std::fs::read_dir(folder)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.file_name().to_string_lossy().into_owned());
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    let present = entries.map(|entry| entry.file_name().to_string_lossy().into_owned());
     let mut stale: Vec<String> =
         present.filter(|name| name.ends_with(".html") && !files.contains(name)).collect();
     stale.order();
     if !stale.is_empty() {
-        complain(
-            "warning:",
-            &format!(
-                "{} also holds pages that are not of this grading: {}",
-                folder.display(),
-                first_few(stale.iter())
-            ),
-        );
+        let names = first_few(stale.iter());
+        let message = format!("{} also holds pages that are not of this grading: {names}", folder.display());
+        print_labelled("warning:", &message);
     }
     let mut pages = report.runs.iter().zip(files);
     pages.try_for_each(|(run, file)| {

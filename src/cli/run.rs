@@ -3,11 +3,11 @@ use std::time::Instant;
 
 use clap::{ArgMatches, Args};
 
-use super::again::Again;
 use super::interrupt::Interrupt;
 use super::options::{JudgingOptions, StrategyOptions, SuiteOptions, files_read, with_time_limit};
 use super::reports::ReportOptions;
-use super::{complain, exit_code, print_aside};
+use super::rerun::RerunCommand;
+use super::{exit_code, print_error, print_stderr};
 use crate::config::{CaseSource, Settings};
 use crate::judge::{Event, Setup, SuiteRun, Workspace};
 use crate::model::{Stop, printable};
@@ -45,7 +45,7 @@ pub struct Run {
 /// A plan is all that the command line and the settings say. A watch reads it again after each change.
 struct Plan {
     settings: Settings,
-    /// This is the settings' problem, with its time limit.
+    /// Unlike `settings.problem`, this problem always has a time limit.
     problem: Problem,
     options: RunOptions,
     strategies: Vec<Strategy>,
@@ -54,27 +54,24 @@ struct Plan {
 impl Run {
     pub fn execute(&self, matches: &ArgMatches) -> anyhow::Result<u8> {
         let interrupt = Interrupt::catch()?;
-        let stop = || interrupt.has_come();
-        let again = Again::new(&Self::augment_args(clap::Command::new("run")), matches);
+        let stop = || interrupt.is_received();
+        let rerun = RerunCommand::new(&Self::augment_args(clap::Command::new("run")), matches);
         let plan = self.plan(&stop)?;
         let code = if self.watch {
-            self.keep_watch(plan, &again, &stop)
+            self.judge_on_changes(plan, &rerun, &stop)
         } else {
-            self.judge(&plan, &again, &stop, None)?
+            self.judge(&plan, &rerun, &stop, None)?
         };
         Ok(interrupt.exit_code().unwrap_or(code))
     }
 
     fn plan(&self, stop: Stop<'_>) -> anyhow::Result<Plan> {
-        let settings = self
-            .judging
-            .settings(self.suite.table(&self.cases, self.strategies.problem), CaseSource::Suite)?;
+        let table = self.suite.table(&self.cases, self.strategies.problem);
+        let settings = self.judging.settings(table, CaseSource::Suite)?;
         let options = self.suite.run_options(&settings)?;
         let Chosen { strategies, notes } = self.strategies.resolve(&settings)?;
-        let failed = || {
-            History::of(&settings.problem.cases.path)
-                .failed(strategies.iter().map(|strategy| &*strategy.name))
-        };
+        let names = strategies.iter().map(|strategy| &*strategy.name);
+        let failed = || History::of(&settings.problem.cases.path).failed(names.clone());
         let options = RunOptions {
             selection: Selection { failed: self.failed.then(failed), ..options.selection },
             first_cases: if self.watch { failed() } else { Default::default() },
@@ -83,24 +80,22 @@ impl Run {
             notes,
             ..options
         };
-        Ok(Plan {
-            problem: with_time_limit(&settings.problem, &options, stop)?,
-            settings,
-            options,
-            strategies,
-        })
+        let problem = with_time_limit(&settings.problem, &options, stop)?;
+        Ok(Plan { settings, problem, options, strategies })
     }
 
-    /// If a watched file changes, the judging is dropped without a report.
+    /// Judges once and writes the reports. If a watched file changes meanwhile, it stops and reports nothing.
     fn judge(
         &self,
-        Plan { settings, problem, options, strategies }: &Plan,
-        again: &Again,
+        plan: &Plan,
+        rerun: &RerunCommand,
         stop: Stop<'_>,
         watch: Option<&Watch<'_>>,
     ) -> anyhow::Result<u8> {
+        let Plan { settings, problem, options, strategies } = plan;
         let is_stale = || watch.is_some_and(|watch| watch.changed().is_some());
-        let (started, stop) = (Instant::now(), || stop() || is_stale());
+        let started = Instant::now();
+        let stop = || stop() || is_stale();
         let suite = Suite::find(problem, &options.selection, &stop)?;
         let reports = self.reports.check(&Default::default(), files_read(settings, strategies, &suite))?;
         let progress = Progress::new(strategies, suite.cases.len());
@@ -115,54 +110,46 @@ impl Run {
         if !is_stale() {
             History::of(&problem.cases.path).update(report.runs.iter());
             let again = |run: usize, case: &str| {
-                again.command(run, (strategies.len() > 1).then(|| &*strategies[run].name), case)
+                rerun.command(run, (strategies.len() > 1).then(|| &*strategies[run].name), case)
             };
-            reports.write(Summary {
-                again: Some(&again),
-                ..Summary::new(&report, Some(started.elapsed()), self.reports.verbose)
-            })?;
+            let summary = Summary::new(&report, Some(started.elapsed()), self.reports.verbose);
+            reports.write(Summary { again: Some(&again), ..summary })?;
         }
         Ok(exit_code(&report))
     }
 
-    /// Ends only when it is interrupted. While the settings are broken, it watches by the last that were not.
-    fn keep_watch(&self, mut plan: Plan, again: &Again, stop: Stop<'_>) -> u8 {
-        let (mut sources, mut broken) = (Vec::new(), None);
+    /// Judges after each change, until interrupted. While the settings are invalid, the last valid ones say what to watch.
+    fn judge_on_changes(&self, mut plan: Plan, rerun: &RerunCommand, stop: Stop<'_>) -> u8 {
+        let (mut sources, mut settings_error) = (Vec::new(), None);
         loop {
-            let watch = Watch::start(
-                &plan.settings,
-                &plan.options.selection,
-                &plan.strategies,
-                self.reports.paths().filter_map(resolved).collect(),
-            );
+            let written = self.reports.paths().filter_map(canonical_path).collect();
+            let watch = Watch::start(&plan.settings, &plan.options.selection, &plan.strategies, written);
             // A build that fails names no files, so those of earlier builds are still watched.
             watch.add(sources.into_iter());
             std::thread::scope(|scope| {
                 scope.spawn(|| watch.wait(stop));
-                let judge = || self.judge(&plan, again, stop, Some(&watch));
-                if let Err(error) = broken.take().map_or_else(judge, Err) {
-                    complain("error:", &format!("{error:#}"));
+                let judge = || self.judge(&plan, rerun, stop, Some(&watch));
+                if let Err(error) = settings_error.take().map_or_else(judge, Err) {
+                    print_error(&error);
                 }
                 if watch.changed().is_none() && !stop() {
-                    print_aside(paint(DIM, "Watching for changes; Ctrl-C ends.") + "\n");
+                    print_stderr(paint(DIM, "Watching for changes; Ctrl-C ends.") + "\n");
                 }
             });
             let Some(path) = watch.changed().filter(|_| !stop()) else { return 0 };
-            print_aside(format_args!(
-                "\n{}\n",
-                paint(DIM, format_args!("{} changed", printable(&path.to_string_lossy())))
-            ));
+            let path = printable(&path.to_string_lossy());
+            print_stderr(format_args!("\n{}\n", paint(DIM, format_args!("{path} changed"))));
             sources = watch.added_by_builds();
             match self.plan(stop) {
                 Ok(new) => plan = new,
-                Err(error) => broken = Some(error),
+                Err(error) => settings_error = Some(error),
             }
         }
     }
 }
 
-/// Of a file that need not exist yet.
-fn resolved(path: &Path) -> Option<PathBuf> {
+/// Returns the canonical path of a file that need not exist yet.
+fn canonical_path(path: &Path) -> Option<PathBuf> {
     let path = std::path::absolute(path).ok()?;
     Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
 }

@@ -4,7 +4,7 @@ use anyhow::{Context, anyhow, bail, ensure};
 use clap::Args;
 
 use super::options::{RunningOptions, SettingsFile, StrategyOptions};
-use super::{FAILED, complain, print};
+use super::{FAILED, print, print_labelled};
 use crate::config::Settings;
 use crate::content::Content;
 use crate::judge::{self, Engine, Setup, Workspace};
@@ -16,7 +16,7 @@ use crate::strategy::{self, Kind, Strategy};
 use crate::suite::Suite;
 use crate::surveillance::{self, Surveillance};
 
-const LARGEST_INPUT: u64 = 256 * MIB;
+const MAX_INPUT: Size = Size(256 * MIB);
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  docket solve --show < board.in")]
@@ -32,43 +32,41 @@ pub struct Solve {
     running: RunningOptions,
 }
 
-/// The text to print, or the verdict that the strategy earned instead.
+/// An answer is the text to print, or the strategy's failure.
 type Answer = Result<String, Failure>;
 
 impl Solve {
     pub fn execute(&self) -> anyhow::Result<u8> {
         let settings = self.settings.load(&self.running.added_to(Default::default()))?;
-        let (strategy, options) =
-            (self.strategy(&settings)?, &RunOptions { jobs: 1, ..settings.run_options() });
+        let strategy = self.strategy(&settings)?;
+        let options = &RunOptions { jobs: 1, ..settings.run_options() };
         // Nothing is checked, so a checker need not be built.
         let check = Check { checkers: Vec::new(), interactor: None, ..settings.problem.check };
         let problem = &Problem { check, ..settings.problem };
-        let (input, setup) = (read_board(problem)?, Setup { problem, options, suite: &Suite::default() });
+        let input = read_board(problem)?;
+        let setup = Setup { problem, options, suite: &Suite::default() };
         let answer = judge::thread_pool(1)?.install(|| self.answer(&strategy, &input, setup));
         match answer? {
             Ok(text) => print(text).map(|()| 0),
             Err(Failure { verdict, message }) if !verdict.is_conclusive() => bail!(message),
             Err(Failure { verdict, message }) => {
-                complain(&format!("{verdict}:"), &message);
+                print_labelled(&format!("{verdict}:"), &message);
                 Ok(FAILED)
             }
         }
     }
 
-    /// The settings choose only if they are about this problem, and choose one.
+    /// Chooses the strategy. The settings count only if they are for Surveillance and name exactly one.
     fn strategy(&self, settings: &Settings) -> anyhow::Result<Strategy> {
-        let is_ours =
+        let is_surveillance =
             settings.strategies.problem.is_some_and(|problem| problem.name() == Surveillance.name());
-        let mut chosen = if is_ours || !self.strategies.is_empty() {
+        let mut chosen = if is_surveillance || !self.strategies.is_empty() {
             self.strategies.resolve(settings)?.strategies
         } else {
             Vec::new()
         };
         ensure!(chosen.len() == 1 || self.strategies.is_empty(), "`solve` takes one strategy");
-        Ok(chosen
-            .pop()
-            .filter(|_| chosen.is_empty())
-            .unwrap_or_else(|| Strategy::built_in(Surveillance.solvers()[0])))
+        Ok(if chosen.len() == 1 { chosen.remove(0) } else { Strategy::built_in(Surveillance.solvers()[0]) })
     }
 
     fn answer(&self, strategy: &Strategy, input: &Content, setup: Setup<'_>) -> anyhow::Result<Answer> {
@@ -89,9 +87,8 @@ impl Solve {
         let workspace = Workspace::new(setup, std::slice::from_ref(strategy))?;
         let engine = Engine::build(&workspace, stop)?;
         let board = input.bytes().map(|bytes| Content::Bytes(bytes.into()));
-        let case = board
-            .and_then(|board| engine.cases.of_input("board".into(), board))
-            .context("cannot read the board")?;
+        let case = board.and_then(|board| engine.cases.of_input("board".into(), board));
+        let case = case.context("cannot read the board")?;
         let output = match engine.solve(&engine.runners[0], &case, stop) {
             Ok(output) => output,
             Err(failure) => return Ok(Err(failure)),
@@ -103,12 +100,9 @@ impl Solve {
 
 fn read_board(problem: &Problem) -> anyhow::Result<Content> {
     let mut bytes = Vec::new();
-    std::io::stdin().take(LARGEST_INPUT + 1).read_to_end(&mut bytes).context("cannot read standard input")?;
-    ensure!(
-        bytes.len() as u64 <= LARGEST_INPUT,
-        "standard input is larger than {}, so it is no board",
-        Size(LARGEST_INPUT)
-    );
+    std::io::stdin().take(MAX_INPUT.0 + 1).read_to_end(&mut bytes).context("cannot read standard input")?;
+    let length = bytes.len() as u64;
+    ensure!(length <= MAX_INPUT.0, "standard input is larger than {MAX_INPUT}, so it is no board");
     let mut input = Content::Bytes(bytes);
     if !problem.raw_input {
         input.convert(Content::cleaned).context("cannot read standard input")?;

@@ -21,7 +21,7 @@ use crate::surveillance::{self, Surveillance};
 use crate::trial::save_folder_is_usable;
 
 const DEFAULT_COUNT: u64 = 1000;
-const LARGEST_DRAWN_BYTES: u64 = 4096;
+const MAX_DRAWN_BYTES: u64 = 4096;
 
 #[derive(Args)]
 #[command(
@@ -66,9 +66,10 @@ impl Stress {
     pub fn execute(&self) -> anyhow::Result<u8> {
         let started = Instant::now();
         let interrupt = Interrupt::catch()?;
-        let stop = || interrupt.has_come();
+        let stop = || interrupt.is_received();
         let settings = self.inputs.settings(&self.judging, &self.cases, self.problem)?;
-        let (Chosen { strategies, notes }, suite) = (self.strategies(&settings)?, &Suite::default());
+        let Chosen { strategies, notes } = self.strategies(&settings)?;
+        let suite = &Suite::default();
         let reports = self.reports.check(&Default::default(), files_read(&settings, &strategies, suite))?;
         self.save.as_deref().map(save_folder_is_usable).transpose()?;
 
@@ -84,20 +85,14 @@ impl Stress {
         };
         let progress = Progress::without_bars();
         progress.say("Building".to_owned());
-        let Stressed { report, save_error } = stress(
-            &strategies,
-            Setup { problem, options, suite },
-            &search,
-            &|text| progress.say(text),
-            &stop,
-        )?;
+        let setup = Setup { problem, options, suite };
+        let Stressed { report, save_error } =
+            stress(&strategies, setup, &search, &|text| progress.say(text), &stop)?;
         drop(progress);
 
         let picture = picture(&report, problem);
-        reports.write(Summary {
-            picture: picture.as_deref(),
-            ..Summary::new(&report, Some(started.elapsed()), self.reports.verbose)
-        })?;
+        let summary = Summary::new(&report, Some(started.elapsed()), self.reports.verbose);
+        reports.write(Summary { picture: picture.as_deref(), ..summary })?;
         save_error.map_or(Ok(interrupt.exit_code().unwrap_or(exit_code(&report))), Err)
     }
 
@@ -121,21 +116,19 @@ impl Stress {
         let reference = others
             .min_by_key(|other| !is_native(other))
             .context("give a reference to compare with, in --against")?;
-        ensure!(
-            strategy.name != reference.name
-                && file(&strategy).is_none_or(|ours| Some(ours) != file(&reference)),
-            "{} would be compared with itself; give another with --against",
-            strategy.name
-        );
+        let name = &strategy.name;
+        let differs =
+            *name != reference.name && file(&strategy).is_none_or(|ours| Some(ours) != file(&reference));
+        ensure!(differs, "{name} would be compared with itself; give another with --against");
         Ok(Chosen { strategies: vec![strategy, reference], notes })
     }
 }
 
-/// A Surveillance board, with the cameras turned in a best way.
+/// Draws the counterexample, if it is a small Surveillance board, with its cameras turned optimally.
 fn picture(report: &Report, problem: &Problem) -> Option<String> {
     problem.built_in.filter(|problem| problem.name() == Surveillance.name())?;
     let found =
-        report.stress.as_ref()?.counterexample.as_ref().filter(|found| found.bytes <= LARGEST_DRAWN_BYTES)?;
+        report.stress.as_ref()?.counterexample.as_ref().filter(|found| found.bytes <= MAX_DRAWN_BYTES)?;
     let draw = || {
         strategy::within_limits(&problem.limits(), &|| false, |budget| {
             surveillance::draw(&Surveillance.solvers()[0], found.input.as_bytes(), budget)

@@ -65,7 +65,7 @@ impl Validate {
         );
         let started = Instant::now();
         let interrupt = Interrupt::catch()?;
-        let stop = || interrupt.has_come();
+        let stop = || interrupt.is_received();
         let settings = self.settings(CaseSource::Suite)?;
         let validate = if settings.contest.is_empty() { Self::suite } else { Self::contest };
         let Validated { report, reports } = validate(self, &settings, &stop)?;
@@ -73,43 +73,34 @@ impl Validate {
         Ok(interrupt.exit_code().unwrap_or(exit_code(&report)))
     }
 
-    /// One package that is refused does not stop the others.
+    /// Validates each package in a folder of packages. An error in one does not stop the others.
     fn contest(&self, settings: &Settings, stop: Stop<'_>) -> anyhow::Result<Validated> {
+        let names_no_program = self.strategies.is_empty() && self.mutate.is_none();
         ensure!(
-            self.strategies.is_empty()
-                && self.mutate.is_none()
-                && settings.problem.inputs.validators.is_empty(),
+            names_no_program && settings.problem.inputs.validators.is_empty(),
             "a strategy or a validator is for one problem, and this is a folder of packages; give one of them"
         );
         let read = settings.contest.iter().map(|package| &*package.shown).chain(settings.own_files());
         let reports = self.reports.check(&Default::default(), read)?;
         let problems = settings.contest.iter().take_while(|_| !stop()).map(|package| {
-            let validated = self
-                .settings(CaseSource::Package(package.clone()))
-                .and_then(|settings| self.suite(&settings, stop));
+            let settings = self.settings(CaseSource::Package(package.clone()));
+            let validated = settings.and_then(|settings| self.suite(&settings, stop));
             (package.name.clone(), validated.map(|validated| validated.report))
         });
         Ok(Validated { report: of_contest(problems.collect(), self.strict, !stop()), reports })
     }
 
     fn suite(&self, settings: &Settings, stop: Stop<'_>) -> anyhow::Result<Validated> {
-        let source = self
-            .mutate
-            .as_deref()
-            .map(|word| settings.strategies.find(word, self.strategies.language.as_deref()));
-        let source = source.transpose()?;
+        let language = self.strategies.language.as_deref();
+        let source =
+            self.mutate.as_deref().map(|word| settings.strategies.find(word, language)).transpose()?;
         if let Some(folder) = &self.strengthen {
             ensure_generator(&settings.problem).and_then(|()| save_folder_is_usable(folder))?;
         }
         let Chosen { strategies, notes } = self.strategies(settings, source.as_ref())?;
         let digests = self.reports.needs_digests();
-        let options = &RunOptions {
-            validates_inputs: true,
-            fail_fast: false,
-            digests,
-            notes,
-            ..settings.run_options()
-        };
+        let defaults = settings.run_options();
+        let options = &RunOptions { validates_inputs: true, fail_fast: false, digests, notes, ..defaults };
         let suite = &Suite::find(&settings.problem, &options.selection, stop)?;
         let read = files_read(settings, &strategies, suite).chain(self.mutate.clone());
         let reports = self.reports.check(&Default::default(), read)?;
@@ -141,8 +132,8 @@ impl Validate {
             strategies.iter().map(|strategy| settings.strategies.expected(&strategy.name)).collect();
         let plan =
             Plan { strategies: &strategies, expected, strict: self.strict, mutation: source.map(mutation) };
-        let (setup, progress) =
-            (Setup { problem, options, suite }, Progress::new(&strategies, suite.cases.len()));
+        let setup = Setup { problem, options, suite };
+        let progress = Progress::new(&strategies, suite.cases.len());
         let report =
             validate(setup, &plan, &|event| progress.observe(event), &|text| progress.say(text), stop)?;
         Ok(Validated { report, reports })
@@ -151,10 +142,8 @@ impl Validate {
     fn settings(&self, source: CaseSource) -> anyhow::Result<Settings> {
         let options = self.inputs.added_to(self.suite.table(&self.cases, self.strategies.problem));
         let settings = self.judging.settings_or_contest(options, source)?;
-        ensure!(
-            self.suite.shard.is_none(),
-            "a shard cannot say whether a suite is sound; validate the whole of it"
-        );
+        let is_whole = self.suite.shard.is_none();
+        ensure!(is_whole, "a shard cannot say whether a suite is sound; validate the whole of it");
         ensure_inputs_usable(&settings.problem).map(|()| settings)
     }
 
@@ -163,11 +152,10 @@ impl Validate {
         if !self.strategies.is_empty() {
             return self.strategies.resolve(settings);
         }
-        let all = settings.strategies.all(&settings.problem)?;
-        Ok(if all.strategies.is_empty() {
-            Chosen { strategies: Vec::from_iter(source.cloned()), ..all }
-        } else {
-            all
-        })
+        let mut all = settings.strategies.all(&settings.problem)?;
+        if all.strategies.is_empty() {
+            all.strategies.extend(source.cloned());
+        }
+        Ok(all)
     }
 }

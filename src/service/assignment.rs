@@ -19,11 +19,10 @@ use crate::process::{Launchers, Retries, Sandbox};
 use crate::strategy::{Kind, Strategy};
 use crate::suite::Suite;
 
-/// Of one submission. Each costs a launcher, and several submissions are judged at once.
+/// One submission gets at most this many threads, since each costs a launcher and several are judged at once.
 const MAX_THREADS: usize = 8;
 
 pub struct Upload {
-    /// The student's.
     pub name: String,
     pub file_name: String,
     pub bytes: Vec<u8>,
@@ -34,17 +33,17 @@ pub struct Assignment {
     pub(super) options: RunOptions,
     pub(super) suite: Suite,
     pub(super) submitted: Option<Submitted>,
-    /// How many submissions may be judged at a time.
+    /// At most this many submissions are judged at a time.
     pub(super) jobs: usize,
-    /// Stands for all that a mark hangs on, apart from the machine.
+    /// The edition is a digest of all that a mark depends on, apart from the machine.
     pub(super) edition: Digest,
     pub(super) hidden: HashSet<Arc<str>>,
-    /// Of someone who handed in nothing.
+    /// This is the report of a student who submitted nothing.
     blank: Report,
 }
 
 impl Assignment {
-    /// Fails wherever every submission would.
+    /// Prepares the assignment, and fails on any error that every submission would meet.
     pub fn new(
         problem: &Problem,
         options: RunOptions,
@@ -87,16 +86,13 @@ impl Assignment {
             let names = first_few(broken.iter().map(|case| &case.name));
             format!("every submission will be JE on {names}: {}", first.message)
         });
-        let open = "no case is hidden, so students see the input and the answer of each that they fail";
-        self.blank
-            .notes
-            .iter()
-            .map(Note::to_string)
-            .chain(broken)
-            .chain(self.hidden.is_empty().then(|| open.to_owned()))
+        let none_hidden =
+            "no case is hidden, so students see the input and the answer of each that they fail";
+        let notes = self.blank.notes.iter().map(Note::to_string);
+        notes.chain(broken).chain(self.hidden.is_empty().then(|| none_hidden.to_owned()))
     }
 
-    /// Gives `None` if it was stopped, and fails if the files are no longer those that were read.
+    /// Judges one upload. Returns `None` if stopped, and fails if the assignment's files have changed.
     /// `retries` is shared by all the judgings on this machine.
     pub(super) fn judge(
         &self,
@@ -143,8 +139,8 @@ impl Assignment {
         Run { name: name.to_owned(), ..self.blank.runs[0].clone() }
     }
 
-    /// Whether it has today's cases and groups, so that it can stand beside the others in one report.
-    pub(super) fn fits(&self, run: &Run) -> bool {
+    /// Returns whether the run has the current cases and groups, so that it can share a report with others.
+    pub(super) fn has_current_cases(&self, run: &Run) -> bool {
         let groups = |run: &'_ Run| Vec::from_iter(run.score.groups.iter().map(|group| group.name.clone()));
         run.cases.iter().map(|case| &case.name).eq(self.blank.case_names())
             && groups(run) == groups(&self.blank.runs[0])

@@ -9,31 +9,32 @@ use tracing::warn;
 
 use super::Service;
 use super::database::Job;
+use super::live::LiveCase;
 use crate::judge::Event;
 use crate::model::MIB;
 use crate::process::{Retries, free_bytes};
 use crate::service::blocking::block_in_place;
 use crate::store;
 
-const PAUSE: Duration = Duration::from_secs(1);
-/// So that a submission which somehow ends the server cannot do so for ever.
+const RETRY_DELAY: Duration = Duration::from_secs(1);
+/// This limit keeps a submission that crashes the server from doing so for ever.
 const MAX_CRASHES: u32 = 25;
-const LEAST_ROOM: u64 = 16 * MIB;
+const MIN_FREE_BYTES: u64 = 16 * MIB;
 
 pub async fn run(service: Arc<Service>) {
     let jobs = service.assignment().jobs;
     let retries = Arc::new(Retries::shared_by(jobs));
-    persist(&service, || service.database.recover()).await;
+    retry(&service, || service.database.recover()).await;
     let judge = |_| {
         let (service, retries) = (service.clone(), retries.clone());
-        async move { while take_turn(&service, &retries).await.is_some() {} }.boxed()
+        async move { while judge_next(&service, &retries).await.is_some() {} }.boxed()
     };
     JoinSet::from_iter((0..jobs).map(judge)).join_all().await;
 }
 
-/// Gives `None` at the shutdown.
-async fn take_turn(service: &Service, retries: &Arc<Retries>) -> Option<()> {
-    let Some(job) = persist(service, || service.database.take(1)).await?.pop() else {
+/// Judges the next job, or waits for one. Returns `None` at shutdown.
+async fn judge_next(service: &Service, retries: &Arc<Retries>) -> Option<()> {
+    let Some(job) = retry(service, || service.database.take(1)).await?.pop() else {
         return service.shutdown.unless_asked(service.has_work.notified()).await;
     };
     service.has_work.notify_one();
@@ -41,7 +42,7 @@ async fn take_turn(service: &Service, retries: &Arc<Retries>) -> Option<()> {
     service.live.forget(&job.ticket);
     if outcome.is_none() {
         // Otherwise the next start would count this as a crash.
-        let _ = service.database.give_back(&job.ticket);
+        let _ = service.database.requeue(&job.ticket);
     }
     outcome
 }
@@ -49,11 +50,12 @@ async fn take_turn(service: &Service, retries: &Arc<Retries>) -> Option<()> {
 async fn judge(service: &Service, job: &Job, retries: &Arc<Retries>) -> Option<()> {
     if job.crashes >= MAX_CRASHES {
         let cause = format!("the server died {MAX_CRASHES} times while it judged this");
-        return persist(service, || service.record_judge_error(job, &cause)).await;
+        return retry(service, || service.record_judge_error(job, &cause)).await;
     }
     let observe = |event: Event<'_>| {
         if let Event::Judged { result, .. } = event {
-            service.live.add(&job.ticket, None, [(result.name.clone(), result.verdict)]);
+            let case = LiveCase { name: result.name.clone(), verdict: result.verdict };
+            service.live.add(&job.ticket, None, [case]);
         }
     };
     let judged = || {
@@ -64,27 +66,27 @@ async fn judge(service: &Service, job: &Job, retries: &Arc<Retries>) -> Option<(
         let judged = block_in_place(|| assignment.judge(upload, retries, &observe, &stop));
         let report = judged.or_else(|changed| service.reload().and(Err(changed)))?;
         if report.as_ref().is_some_and(|report| !report.verdict().is_conclusive()) {
-            ensure_room()?;
+            ensure_disk_space()?;
         }
         Ok(report.map(|report| (report, assignment.edition)))
     };
-    let Some((report, edition)) = persist(service, judged).await? else {
+    let Some((report, edition)) = retry(service, judged).await? else {
         return (!service.shutdown.is_asked()).then_some(());
     };
-    persist(service, || service.record(&job.ticket, &report, edition)).await
+    retry(service, || service.record(&job.ticket, &report, edition)).await
 }
 
-/// A `JE` that a full disk may have caused is no result.
-pub fn ensure_room() -> anyhow::Result<()> {
+/// Fails if a disk is full, since a `JE` that this may have caused must not be recorded.
+pub fn ensure_disk_space() -> anyhow::Result<()> {
     for folder in store::folder("builds").into_iter().chain([std::env::temp_dir()]) {
-        let is_full = free_bytes(&folder).is_some_and(|room| room < LEAST_ROOM);
+        let is_full = free_bytes(&folder).is_some_and(|free| free < MIN_FREE_BYTES);
         anyhow::ensure!(!is_full, "the disk that holds {} is full", folder.display());
     }
     Ok(())
 }
 
-/// Tries until it works, as it will when the disk has room again. Gives `None` at the shutdown.
-async fn persist<T>(service: &Service, attempt: impl Fn() -> anyhow::Result<T>) -> Option<T> {
+/// Retries until `attempt` succeeds, as it will once a full disk has space. Returns `None` at shutdown.
+async fn retry<T>(service: &Service, attempt: impl Fn() -> anyhow::Result<T>) -> Option<T> {
     for failures in 0_u64.. {
         if service.shutdown.is_asked() {
             break;
@@ -94,7 +96,7 @@ async fn persist<T>(service: &Service, attempt: impl Fn() -> anyhow::Result<T>) 
             Err(error) if failures % 60 == 0 => warn!("judging waits: {error:#}"),
             Err(_) => {}
         }
-        service.shutdown.pause(PAUSE).await;
+        service.shutdown.pause(RETRY_DELAY).await;
     }
     None
 }

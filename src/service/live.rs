@@ -1,51 +1,60 @@
-//! What is being judged at this moment. It is only for show, and is never stored.
+//! The progress of the jobs that are being judged. It is only displayed, and never stored.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use serde::{Deserialize, Serialize};
+
 use super::database::Ticket;
 use crate::model::Verdict;
 
 /// A worker that has been silent for so long is not shown as judging.
-const SILENCE: Duration = Duration::from_secs(2);
-/// An error that lasts is met again within this time.
-const ERROR_SHOWN: Duration = Duration::from_secs(10);
+const MAX_WORKER_SILENCE: Duration = Duration::from_secs(2);
+/// A cluster error is shown for this long. One that persists recurs within that time.
+const ERROR_LIFETIME: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
 pub struct Live {
-    underway: Mutex<HashMap<Ticket, Underway>>,
-    error: Mutex<Option<(String, Instant)>>,
+    jobs: Mutex<HashMap<Ticket, RunningJob>>,
+    error: Mutex<Option<Timestamped>>,
+}
+
+#[derive(Clone)]
+pub struct Timestamped {
+    pub text: String,
+    at: Instant,
 }
 
 #[derive(Clone, Default)]
-pub struct Underway {
-    /// Unless it is judged here: the worker's name, and when it last spoke.
-    pub worker: Option<(String, Instant)>,
-    pub verdicts: Vec<(Arc<str>, Verdict)>,
+pub struct RunningJob {
+    /// A remote job has its worker's name, with the time of that worker's last message.
+    pub worker: Option<Timestamped>,
+    pub verdicts: Vec<LiveCase>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct LiveCase {
+    pub name: Arc<str>,
+    pub verdict: Verdict,
 }
 
 impl Live {
-    pub fn add(
-        &self,
-        ticket: &Ticket,
-        worker: Option<String>,
-        verdicts: impl IntoIterator<Item = (Arc<str>, Verdict)>,
-    ) {
+    pub fn add(&self, ticket: &Ticket, worker: Option<String>, verdicts: impl IntoIterator<Item = LiveCase>) {
         let mut all = self.all();
-        let underway = all.entry(ticket.clone()).or_default();
-        if underway.worker.as_ref().map(|(name, _)| name) != worker.as_ref() {
-            underway.verdicts.clear();
+        let running = all.entry(ticket.clone()).or_default();
+        if running.worker.as_ref().map(|name| &name.text) != worker.as_ref() {
+            running.verdicts.clear();
         }
-        underway.worker = worker.map(|name| (name, Instant::now()));
-        underway.verdicts.extend(verdicts);
+        running.worker = worker.map(|text| Timestamped { text, at: Instant::now() });
+        running.verdicts.extend(verdicts);
     }
 
     pub fn forget(&self, ticket: &Ticket) {
         self.all().remove(ticket);
     }
 
-    pub fn get(&self, ticket: &Ticket) -> Option<Underway> {
+    pub fn get(&self, ticket: &Ticket) -> Option<RunningJob> {
         self.all().get(ticket).cloned()
     }
 
@@ -57,20 +66,21 @@ impl Live {
         self.all().len() as u32
     }
 
-    pub fn set_cluster_error(&self, cause: String) {
-        *self.error.lock().unwrap_or_else(PoisonError::into_inner) = Some((cause, Instant::now()));
+    pub fn set_cluster_error(&self, text: String) {
+        let error = Timestamped { text, at: Instant::now() };
+        *self.error.lock().unwrap_or_else(PoisonError::into_inner) = Some(error);
     }
 
-    /// What has lately kept the cluster from judging.
+    /// Returns the error that recently kept the cluster from judging.
     pub fn cluster_error(&self) -> Option<String> {
         let error = self.error.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        error.filter(|(_, met)| met.elapsed() < ERROR_SHOWN).map(|(cause, _)| cause)
+        error.filter(|error| error.at.elapsed() < ERROR_LIFETIME).map(|error| error.text)
     }
 
-    fn all(&self) -> MutexGuard<'_, HashMap<Ticket, Underway>> {
-        let mut all = self.underway.lock().unwrap_or_else(PoisonError::into_inner);
-        all.retain(|_, underway| {
-            underway.worker.as_ref().is_none_or(|(_, jury_run)| jury_run.elapsed() < SILENCE)
+    fn all(&self) -> MutexGuard<'_, HashMap<Ticket, RunningJob>> {
+        let mut all = self.jobs.lock().unwrap_or_else(PoisonError::into_inner);
+        all.retain(|_, job| {
+            job.worker.as_ref().is_none_or(|worker| worker.at.elapsed() < MAX_WORKER_SILENCE)
         });
         all
     }

@@ -27,7 +27,7 @@ impl FromStr for Policy {
     }
 }
 
-/// The last moment at which a submission counts.
+/// A deadline is the last moment at which a submission counts.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Deadline(pub Timestamp);
 
@@ -58,7 +58,7 @@ deserialize_as_typed!(Policy, Deadline);
 pub struct Marking {
     pub policy: Policy,
     pub deadline: Option<Deadline>,
-    /// Otherwise a submission without a verdict of its own holds back the mark that it might change.
+    /// Whether to ignore unjudged submissions, which otherwise withhold a mark that they might change.
     pub skips_unjudged: bool,
 }
 
@@ -67,13 +67,12 @@ impl Marking {
         self.deadline.is_some_and(|deadline| submission.received > deadline.0)
     }
 
-    /// The one that decides the mark. It may have no settled result yet.
+    /// Returns the submission that decides a student's mark. It may have no settled result yet.
     pub(super) fn counted<'a>(&self, own: &'a [Submission], is_minimizing: bool) -> Option<&'a Submission> {
         let in_time = own.iter().filter(|submission| !self.is_late(submission));
         let settled = in_time.clone().filter_map(|submission| Some((submission, submission.settled()?)));
-        let unjudged = in_time
-            .filter(|submission| submission.settled().is_none())
-            .max_by_key(|submission| submission.id);
+        let unsettled = in_time.filter(|submission| submission.settled().is_none());
+        let unjudged = unsettled.max_by_key(|submission| submission.id);
         let rank =
             |mark: &Mark| if is_minimizing { (mark.is_passed, -mark.score) } else { (true, mark.score) };
         let chosen = match self.policy {
@@ -92,17 +91,17 @@ impl Marking {
     }
 }
 
-/// What becomes of a mark that was earned on other cases or groups than today's.
+/// This says what to do with a run that was judged on other cases or groups than the current ones.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Misfits {
+pub enum MismatchedRuns {
     Kept,
-    /// As a report needs, whose runs all have the same cases.
+    /// Every case is shown as skipped, since all the runs in a report must have the same cases.
     Blanked,
 }
 
 impl Service {
-    /// A run for everyone on the roster, in its order, and then for everyone else who submitted.
-    pub(super) fn class(&self, marking: Marking, misfits: Misfits) -> anyhow::Result<Report> {
+    /// Returns a report with a run for each student on the roster, in order, and then for anyone else who submitted.
+    pub(super) fn class(&self, marking: Marking, mismatched: MismatchedRuns) -> anyhow::Result<Report> {
         let assignment = self.assignment();
         let mut by_name = HashMap::<String, Vec<Submission>>::new();
         for submission in self.database.submissions(&Filter::default())? {
@@ -113,8 +112,8 @@ impl Service {
         let mut others: Vec<&String> = by_name.keys().filter(|name| !known.contains(name)).collect();
         others.order_by(|a, b| alphanumeric_sort::compare_str(a, b));
 
-        let (mut runs, mut stale, mut late, mut open) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        let mut damaged = Vec::new();
+        let mut runs = Vec::new();
+        let [mut damaged, mut stale, mut pending, mut late] = [const { Vec::new() }; 4];
         for name in listed.iter().chain(others) {
             let own = by_name.get(name).map_or(&[][..], Vec::as_slice);
             late.extend(own.iter().any(|submission| marking.is_late(submission)).then_some(name));
@@ -122,10 +121,9 @@ impl Service {
                 runs.push(assignment.absent(name));
                 continue;
             };
-            stale.extend(
-                counted.mark.as_ref().filter(|mark| mark.edition != assignment.edition).map(|_| name),
-            );
-            open.extend(counted.settled().is_none().then_some(name));
+            let is_stale = counted.mark.as_ref().is_some_and(|mark| mark.edition != assignment.edition);
+            stale.extend(is_stale.then_some(name));
+            pending.extend(counted.settled().is_none().then_some(name));
             let unjudged = |why: &str| {
                 assignment.unjudged(name, Verdict::Skipped, &format!("submission {} {why}", counted.id))
             };
@@ -137,37 +135,27 @@ impl Service {
             }
             let run = match report?.and_then(|mut report| report.runs.pop()) {
                 None => unjudged("is still to be judged"),
-                Some(run) if misfits == Misfits::Blanked && !assignment.fits(&run) => {
+                Some(run) if mismatched == MismatchedRuns::Blanked && !assignment.has_current_cases(&run) => {
                     unjudged("was judged on other cases")
                 }
                 Some(run) => run,
             };
-            runs.push(Run {
-                entries: vec![format!("submission {}: {}", counted.id, counted.file_name)],
-                ..run
-            });
+            let entries = vec![format!("submission {}: {}", counted.id, counted.file_name)];
+            runs.push(Run { entries, ..run });
         }
+        let withheld = "no mark while a submission that might change it is waiting or could not be judged";
         let notes = [
             (Note::warning("no mark until a rejudge, since the stored result is damaged"), damaged),
             (Note::warning("judged on other cases or settings than today's, until a rejudge"), stale),
-            (
-                Note::info(
-                    "no mark while a submission that might change it is waiting or could not be judged",
-                ),
-                open,
-            ),
+            (Note::info(withheld), pending),
             (Note::info("sent something after the deadline, which does not count"), late),
         ];
         let notes = notes.into_iter().filter(|(_, names)| !names.is_empty());
-        Ok(assignment.report(
-            runs,
-            notes
-                .map(|(note, names)| Note {
-                    text: format!("{}: {}", note.text, first_few(names.into_iter())),
-                    ..note
-                })
-                .collect(),
-        ))
+        let notes = notes.map(|(note, names)| {
+            let text = format!("{}: {}", note.text, first_few(names.into_iter()));
+            Note { text, ..note }
+        });
+        Ok(assignment.report(runs, notes.collect()))
     }
 }
 
@@ -176,31 +164,17 @@ mod tests {
     use super::*;
     use crate::model::Digest;
 
-    /// Each word is a score out of 100, `JE`, or `?` for no result yet. They came a second apart.
+    /// Returns the id that counts. `history` has a word a second: a score out of 100, `JE`, or `?` for no result.
     fn counted(history: &str, marking: Marking, is_minimizing: bool) -> Option<i64> {
         let submission = |(id, word): (i64, &str)| {
             let score = word.parse().unwrap_or(0.0);
             let verdict = if word == "JE" { Verdict::JudgeError } else { Verdict::PartialCredit };
             let edition = Digest::of([""]);
-            let mark = Mark {
-                verdict,
-                score,
-                max_score: Some(100.0),
-                is_settled: word != "JE",
-                is_passed: score > 0.0,
-                edition,
-            };
-            let (name, file_name, received) =
-                (String::new(), String::new(), Timestamp::from_second(id).unwrap());
-            Submission {
-                id,
-                name,
-                file_name,
-                size: 0,
-                received,
-                ticket: None,
-                mark: (word != "?").then_some(mark),
-            }
+            let (is_settled, is_passed) = (word != "JE", score > 0.0);
+            let mark = Mark { verdict, score, max_score: Some(100.0), is_settled, is_passed, edition };
+            let mark = (word != "?").then_some(mark);
+            let received = Timestamp::from_second(id).unwrap();
+            Submission { id, name: "".into(), file_name: "".into(), size: 0, received, ticket: None, mark }
         };
         let own: Vec<_> = (1..).zip(history.split_whitespace()).map(submission).collect();
         marking.counted(&own, is_minimizing).map(|submission| submission.id)

@@ -1,4 +1,4 @@
-//! Figures for Prometheus. None of them names a person.
+//! Prometheus metrics. None of them names a person.
 
 use std::time::Duration;
 
@@ -23,7 +23,7 @@ pub struct Metrics {
     verdict_seconds: Histogram,
     queued: Gauge,
     running: Gauge,
-    /// Only a cluster sets these.
+    /// Only the dispatcher sets `nats_connected` and `idle_jobs`.
     pub nats_connected: Gauge,
     pub idle_jobs: Gauge,
 }
@@ -39,16 +39,13 @@ impl Metrics {
             }};
         }
         let seconds = |least| Histogram::new(exponential_buckets(least, 2.0, 14));
+        let waits = seconds(0.05);
         Self {
             accepted: metric!("submissions", "Submissions accepted", Counter::default()),
             results: metric!("results", "Results stored, by verdict", Family::default()),
             requests: metric!("requests", "HTTP requests, by route and status", Family::default()),
             request_seconds: metric!("request_seconds", "Time to answer a request", seconds(0.001)),
-            verdict_seconds: metric!(
-                "verdict_seconds",
-                "Time from joining the queue to the result",
-                seconds(0.05)
-            ),
+            verdict_seconds: metric!("verdict_seconds", "Time from joining the queue to the result", waits),
             queued: metric!("queued", "Submissions that wait to be judged", Gauge::default()),
             running: metric!("running", "Submissions that are being judged", Gauge::default()),
             nats_connected: metric!("nats_connected", "1 while the NATS queue can be used", Gauge::default()),

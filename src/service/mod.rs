@@ -34,13 +34,14 @@ use futures_util::FutureExt;
 use tokio::sync::Notify;
 use tracing::{info, warn};
 
-use crate::model::{Report, Stop};
+use crate::model::{Digest, Report, Stop};
 pub use assignment::Assignment;
 use assignment::Upload;
 use blocking::block_in_place;
-pub use cluster::{Access, Cluster, work};
-pub use database::{Database, Issued, Name};
-use database::{Job, Ticket};
+use cluster::Dispatcher;
+pub use cluster::{Cluster, NatsConfig, work};
+pub use database::{Database, IssuedToken, Name};
+use database::{Job, Recorded, Ticket};
 pub use http::Quotas;
 use live::Live;
 pub use marks::{Deadline, Marking, Policy};
@@ -49,42 +50,39 @@ pub use shutdown::Shutdown;
 pub use token::Token;
 pub use views::SubmissionView;
 
-/// Reads the settings and the cases as they are now.
-pub type Load = Box<dyn Fn(Stop<'_>) -> anyhow::Result<Assignment> + Send + Sync>;
+/// A loader reads the settings and the cases as they are now.
+pub type Loader = Box<dyn Fn(Stop<'_>) -> anyhow::Result<Assignment> + Send + Sync>;
 
 pub struct ServerOptions {
     pub data: PathBuf,
     pub listen: String,
-    /// In place of the one that was made at the first start.
+    /// This token replaces the one that was generated at the first start.
     pub admin_token: Option<Token>,
-    pub load: Load,
+    pub load: Loader,
+    pub show_token: fn(&Token) -> anyhow::Result<()>,
     pub marking: Marking,
     pub quotas: Quotas,
-    /// Without one, this process judges.
+    /// Without a cluster, this process does the judging.
     pub cluster: Option<Cluster>,
 }
 
 struct Service {
     database: Database,
     assignment: RwLock<Arc<Assignment>>,
-    /// Locked, so that an older reading never replaces a newer one.
-    load: Mutex<Load>,
+    /// The lock keeps an older load from replacing a newer one.
+    load: Mutex<Loader>,
     marking: Marking,
     has_cluster: bool,
     live: Live,
     metrics: Metrics,
-    /// Tells whoever hands out work that there may be some.
+    /// This wakes the local judges or the dispatcher when the queue may have work.
     has_work: Notify,
     shutdown: Shutdown,
 }
 
-/// Serves until the shutdown. `show` is given the administrator's token if one has to be made.
-pub fn serve(
-    options: ServerOptions,
-    shutdown: Shutdown,
-    show: &dyn Fn(&Token) -> anyhow::Result<()>,
-) -> anyhow::Result<()> {
-    let ServerOptions { data, listen, admin_token, load, marking, quotas, cluster } = options;
+/// Serves until the shutdown. `show_token` is called with the administrator's token if one has to be made.
+pub fn serve(options: ServerOptions, shutdown: Shutdown) -> anyhow::Result<()> {
+    let ServerOptions { data, listen, admin_token, load, show_token, marking, quotas, cluster } = options;
     let database = Database::claim(&data)?;
     let listener = TcpListener::bind(&listen).with_context(|| {
         format!("cannot listen on {listen}; give --listen an address and a free port, such as 127.0.0.1:8080")
@@ -104,15 +102,15 @@ pub fn serve(
         has_work: Notify::new(),
         shutdown: shutdown.clone(),
     });
-    service.describe_assignment()?;
+    service.log_assignment()?;
     shutdown.run(Box::pin(async {
         let judges = match cluster {
-            Some(cluster) => tokio::spawn(cluster.dispatcher(service.clone()).await?.run().boxed()),
+            Some(cluster) => tokio::spawn(Dispatcher::connect(service.clone(), cluster).await?.run().boxed()),
             None => tokio::spawn(judges::run(service.clone()).boxed()),
         };
         let admin = match admin_token {
             Some(token) => token.hash(),
-            None => service.database.admin_token(show)?,
+            None => service.database.admin_token(show_token)?,
         };
         http::serve(listener, service.clone(), admin, quotas).await?;
         judges.await?;
@@ -126,12 +124,12 @@ impl Service {
         self.assignment.read().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
-    /// If that fails, the assignment stays as it was.
+    /// Loads the assignment again. On an error, the old one stays.
     fn reload(&self) -> anyhow::Result<()> {
         self.reload_if(|_| true).map(drop)
     }
 
-    /// `is_wanted` is told whether the edition has changed. Answers whether the new reading was taken.
+    /// Loads the assignment, and returns whether it replaced the old one. `is_wanted` is told whether the edition changed.
     fn reload_if(&self, is_wanted: fn(bool) -> bool) -> anyhow::Result<bool> {
         block_in_place(|| {
             let load = self.load.lock().unwrap_or_else(PoisonError::into_inner);
@@ -147,20 +145,20 @@ impl Service {
         })
     }
 
-    fn describe_assignment(&self) -> anyhow::Result<()> {
+    fn log_assignment(&self) -> anyhow::Result<()> {
         let assignment = self.assignment();
         info!(cases = assignment.suite.cases.len(), hidden = assignment.hidden.len(), "read the cases");
         assignment.warnings().for_each(|warning| warn!("{}", crate::model::printable(&warning)));
-        let stale = self.database.census(assignment.edition)?.stale;
+        let stale = self.database.count_results(assignment.edition)?.stale;
         if stale > 0 {
             warn!("{stale} results are from other cases or settings; rejudge them from the page");
         }
         Ok(())
     }
 
-    fn record(&self, ticket: &Ticket, report: &Report, edition: crate::model::Digest) -> anyhow::Result<()> {
+    fn record(&self, ticket: &Ticket, report: &Report, edition: Digest) -> anyhow::Result<()> {
         let [run] = &report.runs[..] else { anyhow::bail!("a submission's report must have one run") };
-        if let Some((id, wait)) = self.database.record(ticket, report, run, edition)? {
+        if let Some(Recorded { id, wait }) = self.database.record(ticket, report, run, edition)? {
             self.metrics.count_result(run.verdict, wait);
             match run.cases.iter().find(|case| !case.verdict.is_conclusive()) {
                 Some(case) => warn!(id, name = ?run.name, cause = ?case.message, "could not judge"),
@@ -173,7 +171,7 @@ impl Service {
         Ok(())
     }
 
-    /// Gives `None`, and makes the job `JE`, if its file is damaged. Otherwise it would hold up the queue for ever.
+    /// Returns the job's file. If that is damaged, records `JE` and returns `None`, so that the queue is not blocked.
     fn upload_for(&self, job: &Job) -> anyhow::Result<Option<Upload>> {
         match self.database.upload(job.id) {
             Err(error) if database::is_damage(&error) => {

@@ -5,11 +5,11 @@ use anyhow::Context;
 use futures_util::future::{FutureExt, LocalBoxFuture};
 use tokio_util::sync::CancellationToken;
 
-const POLL: Duration = Duration::from_millis(25);
-/// For the threads that are still busy when all else has ended.
-const GRACE: Duration = Duration::from_secs(5);
+const POLL_INTERVAL: Duration = Duration::from_millis(25);
+/// Threads that are still busy at the end get this long to finish.
+const GRACE_PERIOD: Duration = Duration::from_secs(5);
 
-/// The request to stop, as the engine asks for it and as tasks wait for it.
+/// A shutdown is a request to stop, which the engine polls and async tasks await.
 #[derive(Clone)]
 pub struct Shutdown {
     is_asked: Arc<dyn Fn() -> bool + Send + Sync>,
@@ -25,7 +25,7 @@ impl Shutdown {
         (self.is_asked)() || self.token.is_cancelled()
     }
 
-    /// Gives `None` if the shutdown comes first. Unboxed, `work` would be compiled again for each future around it.
+    /// Runs `work`, or returns `None` if the shutdown comes first. Boxing keeps `work` from being compiled repeatedly.
     pub(super) fn unless_asked<'a, T: 'a>(
         &'a self,
         work: impl Future<Output = T> + Send + 'a,
@@ -43,14 +43,14 @@ impl Shutdown {
         let watcher = self.clone();
         let watch = async move {
             while !watcher.is_asked() {
-                tokio::time::sleep(POLL).await;
+                tokio::time::sleep(POLL_INTERVAL).await;
             }
             watcher.token.cancel();
         };
         runtime.spawn(watch.boxed());
         let outcome = runtime.block_on(work);
         self.token.cancel();
-        runtime.shutdown_timeout(GRACE);
+        runtime.shutdown_timeout(GRACE_PERIOD);
         outcome
     }
 }

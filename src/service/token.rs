@@ -3,9 +3,9 @@ use std::str::FromStr;
 use anyhow::Context;
 use rustix::rand::{GetRandomFlags, getrandom};
 
-const LONGEST: usize = 1000;
+const MAX_LENGTH: usize = 1000;
 
-/// A secret. It has no `Debug` or `Display`, so that it cannot slip into a log.
+/// A token is secret. It has no `Debug` or `Display`, so that it cannot slip into a log.
 #[derive(Clone)]
 pub struct Token(String);
 
@@ -16,7 +16,8 @@ impl Token {
         Ok(Self(format!("dk_{:032x}", u128::from_be_bytes(bytes))))
     }
 
-    /// A made token has 128 random bits, so a slow hash would add nothing. Hashes are compared in constant time.
+    /// Hashes the token. A generated one has 128 random bits, so a slow hash would add nothing.
+    /// Hashes are compared in constant time.
     pub fn hash(&self) -> blake3::Hash {
         blake3::hash(self.0.as_bytes())
     }
@@ -32,8 +33,8 @@ impl FromStr for Token {
     fn from_str(text: &str) -> anyhow::Result<Self> {
         let text = text.trim();
         anyhow::ensure!(
-            (1..=LONGEST).contains(&text.len()) && text.bytes().all(|byte| matches!(byte, b' '..=b'~')),
-            "a token is 1 to {LONGEST} ASCII letters, digits and signs"
+            (1..=MAX_LENGTH).contains(&text.len()) && text.bytes().all(|byte| matches!(byte, b' '..=b'~')),
+            "a token is 1 to {MAX_LENGTH} ASCII letters, digits and signs"
         );
         Ok(Self(text.to_owned()))
     }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Service;
 use super::database::{Damaged, Submission};
+use super::live::LiveCase;
 use crate::model::{Disclosure, Note, Report, Run, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -18,7 +19,7 @@ pub enum Status {
     Done,
 }
 
-/// What a list shows. During a rejudge, the verdict and the score are the old ones.
+/// A brief is a submission's row in a list. During a rejudge, it has the old verdict and score.
 #[derive(Serialize, Deserialize)]
 pub struct Brief {
     pub id: i64,
@@ -38,12 +39,10 @@ pub struct Brief {
 pub struct SubmissionView {
     #[serde(flatten)]
     pub brief: Brief,
-    /// While it is queued.
     pub ahead: Option<u32>,
-    /// While it is running.
     pub progress: Option<Progress>,
     pub run: Option<Run>,
-    /// Of the cases that `run` leaves out.
+    /// This counts the verdicts of the hidden cases, which `run` leaves out.
     pub hidden: BTreeMap<Verdict, usize>,
     pub obstacle: Option<String>,
     pub notes: Vec<Note>,
@@ -53,12 +52,6 @@ pub struct SubmissionView {
 pub struct Progress {
     pub total: usize,
     pub cases: Vec<LiveCase>,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct LiveCase {
-    pub name: Arc<str>,
-    pub verdict: Verdict,
 }
 
 impl Service {
@@ -84,7 +77,7 @@ impl Service {
         }
     }
 
-    /// A case that has been hidden since the judging is hidden in it too.
+    /// Returns the stored report. Cases that have been hidden since the judging are hidden in it too.
     pub(super) fn report(&self, submission: &Submission) -> anyhow::Result<Option<Report>> {
         let stored = match submission.mark.as_ref().map(|_| self.database.report(submission.id)).transpose() {
             Err(error) if error.is::<Damaged>() => {
@@ -100,36 +93,31 @@ impl Service {
     }
 
     pub(super) fn view(&self, submission: &Submission, is_teacher: bool) -> anyhow::Result<SubmissionView> {
-        let (assignment, brief) = (self.assignment(), self.brief(submission));
-        let progress = submission.ticket.as_ref().and_then(|ticket| self.live.get(ticket)).map(|underway| {
+        let assignment = self.assignment();
+        let brief = self.brief(submission);
+        let progress = submission.ticket.as_ref().and_then(|ticket| self.live.get(ticket)).map(|running| {
             // Even a count of the hidden cases, as it grew, would tell each one's time.
             let is_shown = |name: &Arc<str>| is_teacher || !assignment.hidden.contains(name);
-            let shown = underway.verdicts.into_iter().filter(|(name, _)| is_shown(name));
+            let shown = running.verdicts.into_iter().filter(|case| is_shown(&case.name));
             let total = assignment.suite.cases.iter().filter(|case| is_shown(&case.name)).count();
-            Progress { total, cases: shown.map(|(name, verdict)| LiveCase { name, verdict }).collect() }
+            Progress { total, cases: shown.collect() }
         });
         let ahead =
             (brief.status == Status::Queued).then(|| self.database.ahead_of(submission.id)).transpose()?;
-        let mut view = SubmissionView {
-            brief,
-            ahead,
-            progress,
-            run: None,
-            hidden: BTreeMap::new(),
-            obstacle: None,
-            notes: Vec::new(),
-        };
-        let report = self.report(submission)?;
-        if let Some((report, run)) = report.as_ref().and_then(|report| Some((report, report.runs.first()?))) {
-            let Disclosure { obstacle, visible, hidden } = Disclosure::of(report, run);
-            view.obstacle = obstacle.map(|case| case.message.clone());
+        let (mut shown_run, mut obstacle, mut hidden, mut notes) = (None, None, BTreeMap::new(), Vec::new());
+        if let Some(report) = self.report(submission)?
+            && let Some(run) = report.runs.first()
+        {
+            let disclosure = Disclosure::of(&report, run);
+            obstacle = disclosure.obstacle.map(|case| case.message.clone());
             if is_teacher {
-                (view.run, view.notes) = (Some(run.clone()), report.notes.clone());
+                shown_run = Some(run.clone());
+                notes = report.notes.clone();
             } else {
-                view.run = Some(Run { cases: visible, ..run.clone() });
-                hidden.into_iter().for_each(|verdict| *view.hidden.entry(verdict).or_default() += 1);
+                shown_run = Some(Run { cases: disclosure.visible, ..run.clone() });
+                disclosure.hidden.into_iter().for_each(|verdict| *hidden.entry(verdict).or_default() += 1);
             }
         }
-        Ok(view)
+        Ok(SubmissionView { brief, ahead, progress, run: shown_run, hidden, obstacle, notes })
     }
 }

@@ -18,7 +18,8 @@ pub struct Backup {
 
 impl Backup {
     pub fn execute(&self) -> anyhow::Result<u8> {
-        let _finishes_its_file = Interrupt::catch()?;
+        // Signals are caught so that the copy is finished.
+        let _interrupt = Interrupt::catch()?;
         Database::open(&self.folder.data)?.back_up(&self.file)?;
         Ok(0)
     }

@@ -16,7 +16,7 @@ use tracing_subscriber::prelude::*;
 
 use super::interrupt::Interrupt;
 use crate::process::allow_many_files;
-use crate::service::{Access, Shutdown, Token};
+use crate::service::{NatsConfig, Shutdown, Token};
 
 const TOKEN_VARIABLE: &str = "DOCKET_TOKEN";
 
@@ -75,12 +75,13 @@ struct NatsOptions {
 }
 
 impl NatsOptions {
-    fn access(&self) -> Option<Access> {
-        Some(Access {
+    fn config(&self) -> Option<NatsConfig> {
+        Some(NatsConfig {
             url: self.nats.clone()?,
             credentials: self.nats_creds.clone(),
             authority: self.nats_ca.clone(),
-            identity: self.nats_cert.clone().zip(self.nats_key.clone()),
+            certificate: self.nats_cert.clone(),
+            key: self.nats_key.clone(),
         })
     }
 }
@@ -105,12 +106,12 @@ impl Daemon {
             .log_internal_errors(false);
         tracing_subscriber::registry().with(lines).with(ours).init();
         let asked = interrupt.clone();
-        work(Shutdown::when(move || asked.has_come()))?;
+        work(Shutdown::when(move || asked.is_received()))?;
         Ok(interrupt.exit_code().unwrap_or(0))
     }
 }
 
-/// A token is never an option, which anyone on the machine could read in the list of processes.
+/// Reads `DOCKET_TOKEN`. A token is never an option, which anyone could read in the list of processes.
 fn token_from_environment() -> anyhow::Result<Option<Token>> {
     let text = std::env::var_os(TOKEN_VARIABLE).filter(|text| !text.is_empty());
     text.map(|text| text.to_string_lossy().parse()).transpose().context(TOKEN_VARIABLE)

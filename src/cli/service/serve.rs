@@ -15,8 +15,8 @@ use crate::options::RunOptions;
 use crate::problem::NamedProblem;
 use crate::service::{self, Assignment, Cluster, Deadline, Marking, Policy, Quotas, ServerOptions, Token};
 
-const LARGEST_UPLOAD: u64 = 512 * MIB;
-const SHORTEST_SAFE_TOKEN: usize = 16;
+const MAX_UPLOAD: Size = Size(512 * MIB);
+const MIN_SAFE_TOKEN_LENGTH: usize = 16;
 
 #[derive(Args)]
 #[command(
@@ -74,51 +74,42 @@ struct AssignmentOptions {
 
 impl Serve {
     pub fn execute(self) -> anyhow::Result<u8> {
-        let Self {
-            listen,
-            folder: DataFolder { data },
-            assignment,
-            worker_timeout: Time(worker_timeout),
-            ..
-        } = self;
+        let Self { listen, folder: DataFolder { data }, assignment, .. } = self;
+        let Time(worker_timeout) = self.worker_timeout;
         ensure_confined(assignment.judging.refuses_sandbox())?;
-        ensure!(
-            self.upload_limit.0 <= LARGEST_UPLOAD,
-            "--upload-limit may be at most {}",
-            Size(LARGEST_UPLOAD)
-        );
+        ensure!(self.upload_limit.0 <= MAX_UPLOAD.0, "--upload-limit may be at most {MAX_UPLOAD}");
         ensure!(worker_timeout >= Duration::from_secs(1), "--worker-timeout must be 1s or more");
-        let (admin_token, access) = (token_from_environment()?, self.nats.access());
+        let admin_token = token_from_environment()?;
+        let nats = self.nats.config();
         let is_guessable =
-            admin_token.as_ref().is_some_and(|token| token.reveal().len() < SHORTEST_SAFE_TOKEN);
+            admin_token.as_ref().is_some_and(|token| token.reveal().len() < MIN_SAFE_TOKEN_LENGTH);
         let secrets: Vec<PathBuf> =
-            access.iter().flat_map(|access| access.files()).chain([&data]).cloned().collect();
+            nats.iter().flat_map(|nats| nats.files()).chain([&data]).cloned().collect();
         let options = ServerOptions {
             data,
             listen,
             admin_token,
             load: Box::new(move |stop| assignment.load(&secrets, stop)),
+            show_token,
             marking: Marking { policy: self.mark, deadline: self.deadline, skips_unjudged: false },
             quotas: Quotas {
-                upload: self.upload_limit.0,
+                upload_bytes: self.upload_limit.0,
                 queue: self.queue_limit.get(),
-                submissions_a_minute: self.rate_limit,
+                submissions_per_minute: self.rate_limit,
             },
-            cluster: access.map(|access| Cluster { access, worker_timeout }),
-        };
-        let show = |token: &Token| {
-            print(format_args!(
-                "The administrator's token, which is shown only this once: {}\n",
-                token.reveal()
-            ))
+            cluster: nats.map(|nats| Cluster { nats, worker_timeout }),
         };
         self.daemon.run(|shutdown| {
             if is_guessable {
-                tracing::warn!("{TOKEN_VARIABLE} is short enough to guess; give it {SHORTEST_SAFE_TOKEN} or more random characters");
+                tracing::warn!("{TOKEN_VARIABLE} is short enough to guess; give it {MIN_SAFE_TOKEN_LENGTH} or more random characters");
             }
-            service::serve(options, shutdown, &show)
+            service::serve(options, shutdown)
         })
     }
+}
+
+fn show_token(token: &Token) -> anyhow::Result<()> {
+    print(format_args!("The administrator's token, which is shown only this once: {}\n", token.reveal()))
 }
 
 impl AssignmentOptions {

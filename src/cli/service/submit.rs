@@ -6,13 +6,13 @@ use anyhow::{Context, ensure};
 use clap::Args;
 
 use super::{TOKEN_VARIABLE, token_from_environment};
-use crate::cli::{COULD_NOT_JUDGE, FAILED, print, print_aside};
+use crate::cli::{COULD_NOT_JUDGE, FAILED, print, print_stderr};
 use crate::model::printable;
 use crate::render::{Destination, Feedback, Progress, tally};
 use crate::service::client::Client;
 use crate::service::{SubmissionView, Token};
 
-const POLL: Duration = Duration::from_millis(200);
+const POLL_INTERVAL: Duration = Duration::from_millis(200);
 
 #[derive(Args)]
 #[command(after_help = "Your token is read from DOCKET_TOKEN, or asked for.\n\n\
@@ -38,17 +38,14 @@ pub struct Submit {
 }
 
 impl Submit {
-    /// Ctrl-C simply ends it, since the server judges on.
+    /// Submits and waits. Ctrl-C is not caught, since the server goes on judging without the client.
     pub fn execute(&self) -> anyhow::Result<u8> {
         self.file.metadata().with_context(|| format!("cannot submit {}", self.file.display()))?;
-        let json = self
-            .json
-            .as_deref()
-            .map(|path| Destination::check(path, [&self.file].into_iter()))
-            .transpose()?;
-        let tell = |text: String| {
+        let check = |path| Destination::check(path, [&self.file].into_iter());
+        let json = self.json.as_deref().map(check).transpose()?;
+        let print_message = |text: String| {
             if json == Some(Destination::StandardOutput) {
-                print_aside(text);
+                print_stderr(text);
                 Ok(())
             } else {
                 print(text)
@@ -60,7 +57,7 @@ impl Submit {
             let progress = Progress::without_bars();
             client.submit(&self.file, self.name.as_deref(), &|text| progress.say(text))?
         };
-        tell(format!("Submitted {} as number {id}\n", printable(&self.file.to_string_lossy())))?;
+        print_message(format!("Submitted {} as number {id}\n", printable(&self.file.to_string_lossy())))?;
         if self.no_wait {
             return Ok(0);
         }
@@ -75,7 +72,7 @@ impl Submit {
             is_late: view.brief.late,
             verbose: self.verbose,
         };
-        tell(feedback.to_string())?;
+        print_message(feedback.to_string())?;
         if let Some(json) = json {
             json.write(|out| {
                 serde_json::to_writer(&mut *out, &view).map_err(Into::into).and_then(|()| writeln!(out))
@@ -103,13 +100,13 @@ fn wait(client: &Client, id: i64) -> anyhow::Result<SubmissionView> {
             (None, None) if view.run.is_some() => return Ok(view),
             _ => "Judging".to_owned(),
         });
-        std::thread::sleep(POLL);
+        std::thread::sleep(POLL_INTERVAL);
     }
 }
 
 fn ask_for_token() -> anyhow::Result<Token> {
-    let is_asked = std::io::stdin().is_terminal() && std::io::stderr().is_terminal();
-    ensure!(is_asked, "there is no token; put the one that your teacher gave you in {TOKEN_VARIABLE}");
-    print_aside("Token: ");
+    let is_interactive = std::io::stdin().is_terminal() && std::io::stderr().is_terminal();
+    ensure!(is_interactive, "there is no token; put the one that your teacher gave you in {TOKEN_VARIABLE}");
+    print_stderr("Token: ");
     console::Term::stderr().read_secure_line()?.parse()
 }

@@ -5,11 +5,11 @@ use anyhow::{Context, ensure};
 use clap::{Args, Subcommand};
 
 use super::DataFolder;
-use crate::cli::print_aside;
+use crate::cli::print_stderr;
 use crate::grade::Roster;
 use crate::model::Note;
 use crate::render::{self, count};
-use crate::service::{Database, Issued, Name};
+use crate::service::{Database, IssuedToken, Name};
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  docket tokens issue class.csv --data hw1 > tokens.csv")]
@@ -44,48 +44,42 @@ impl Tokens {
                 let roster = Roster::read(&path)?;
                 let names = Name::all_in(&roster)
                     .with_context(|| format!("cannot read the roster {}", path.display()))?;
-                let issued = Database::open_or_create(data)?.issue(&names, false, print_sheet)?;
+                let issued = Database::open_or_create(data)?.issue(&names, false, print_tokens)?;
                 let kept = if issued < names.len() {
                     format!("; {} already had one", names.len() - issued)
                 } else {
                     String::new()
                 };
-                print_aside(format_args!(
-                    "{}Issued {} in {}{kept}\n",
-                    render::notes(&Vec::from_iter(roster.notes.iter().map(Note::info))),
-                    count(issued, "token"),
-                    data.display()
-                ));
+                let notes = render::notes(&Vec::from_iter(roster.notes.iter().map(Note::info)));
+                let tokens = count(issued, "token");
+                print_stderr(format_args!("{notes}Issued {tokens} in {}{kept}\n", data.display()));
             }
-            Action::Renew { name } => drop(open_with(data, &name)?.issue(&[name], true, print_sheet)?),
-            Action::Revoke { name } => drop(open_with(data, &name)?.revoke(&name)?),
+            Action::Renew { name } => _ = open_checked(data, &name)?.issue(&[name], true, print_tokens)?,
+            Action::Revoke { name } => _ = open_checked(data, &name)?.revoke(&name)?,
         }
         Ok(0)
     }
 }
 
-/// Fails unless it has this student, so that a slip of the hand makes no new one.
-fn open_with(data: &Path, Name(name): &Name) -> anyhow::Result<Database> {
+/// Opens the database, and fails unless it has this student, so that a typo does not create a new one.
+fn open_checked(data: &Path, Name(name): &Name) -> anyhow::Result<Database> {
     let database = Database::open(data)?;
     let students = database.students()?;
     let names = students.iter().map(|student| &*student.name);
     let nearest =
         names.clone().min_by_key(|known| strsim::levenshtein(&known.to_lowercase(), &name.to_lowercase()));
     let hint = nearest.map(|nearest| format!("; the nearest is `{nearest}`")).unwrap_or_default();
-    ensure!(
-        names.clone().any(|known| known == name),
-        "{} has no such student as `{name}`{hint}",
-        data.display()
-    );
+    let is_known = names.clone().any(|known| known == name);
+    ensure!(is_known, "{} has no such student as `{name}`{hint}", data.display());
     Ok(database)
 }
 
-/// Any failure is an error, a closed pipe too, since the tokens would be lost.
-fn print_sheet(issued: Vec<Issued>) -> anyhow::Result<usize> {
+/// Prints the tokens as CSV. Even a closed pipe is an error, since the tokens would be lost.
+fn print_tokens(issued: Vec<IssuedToken>) -> anyhow::Result<usize> {
     let mut out = io::stdout().lock();
     let is_file = std::fs::metadata("/dev/stdout").is_ok_and(|file| file.is_file() && file.len() == 0);
     out.write_all(if is_file { render::BYTE_ORDER_MARK } else { b"" })
-        .and_then(|()| render::tokens(issued.iter().map(Issued::row), &mut out))
+        .and_then(|()| IssuedToken::write_csv(&issued, &mut out))
         .context("cannot print the tokens, so none was issued")?;
     Ok(issued.len())
 }

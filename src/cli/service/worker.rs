@@ -29,8 +29,8 @@ pub struct Worker {
 impl Worker {
     pub fn execute(self) -> anyhow::Result<u8> {
         ensure_confined(self.no_sandbox)?;
-        let access = self.nats.access().context("give --nats, as `docket serve` has it")?;
-        self.daemon
-            .run(|shutdown| service::work(&access, self.data, self.jobs.unwrap_or_default().0, shutdown))
+        let nats = self.nats.config().context("give --nats, as `docket serve` has it")?;
+        let jobs = self.jobs.unwrap_or_default().0;
+        self.daemon.run(|shutdown| service::work(&nats, self.data, jobs, shutdown))
     }
 }

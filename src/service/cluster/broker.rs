@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, bail, ensure};
+use async_nats::connection::State;
 use async_nats::jetstream::consumer::PullConsumer;
 use async_nats::jetstream::object_store::{GetErrorKind, ObjectInfo, ObjectMetadata, ObjectStore};
 use async_nats::jetstream::{self, Message};
@@ -18,37 +19,34 @@ use tokio::time::timeout;
 pub const JOB_STREAM: &str = "DOCKET_JOBS";
 pub const RESULT_STREAM: &str = "DOCKET_RESULTS";
 pub const FILE_BUCKET: &str = "DOCKET_FILES";
-/// The one consumer of jobs, which all workers share.
+/// All workers share this one consumer of jobs.
 pub const WORKERS: &str = "workers";
-/// Between tries, when NATS does not answer.
-pub const PAUSE: Duration = Duration::from_millis(500);
-const LARGEST_MESSAGE: usize = 128 << 10;
-const STALL: Duration = Duration::from_secs(30);
+pub const RETRY_DELAY: Duration = Duration::from_millis(500);
+const MAX_MESSAGE_BYTES: usize = 128 << 10;
+const STALL_TIMEOUT: Duration = Duration::from_secs(30);
 
-pub struct Access {
-    /// With commas between several servers'. It may hold a password, so it is never shown.
+pub struct NatsConfig {
+    /// Commas separate several servers' URLs. A URL may hold a password, so it is never shown.
     pub url: String,
     pub credentials: Option<PathBuf>,
     pub authority: Option<PathBuf>,
-    /// This client's certificate and its key.
-    pub identity: Option<(PathBuf, PathBuf)>,
+    /// The client's certificate and its key are both present or both absent.
+    pub certificate: Option<PathBuf>,
+    pub key: Option<PathBuf>,
 }
 
-impl Access {
+impl NatsConfig {
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
-        self.credentials
-            .iter()
-            .chain(&self.authority)
-            .chain(self.identity.iter().flat_map(|(certificate, key)| [certificate, key]))
+        [&self.credentials, &self.authority, &self.certificate, &self.key].into_iter().flatten()
     }
 
     async fn options(&self, server: &ServerAddr) -> anyhow::Result<ConnectOptions> {
         let mut options = ConnectOptions::new()
             .name("docket")
             .max_reconnects(None)
-            .reconnect_delay_callback(|tries| PAUSE * tries.saturating_sub(1).min(2) as u32)
+            .reconnect_delay_callback(|tries| RETRY_DELAY * tries.saturating_sub(1).min(2) as u32)
             .ping_interval(Duration::from_secs(10))
-            .require_tls(self.authority.is_some() || self.identity.is_some());
+            .require_tls(self.authority.is_some() || self.certificate.is_some());
         let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
         options = match (server.username().map(decoded), server.password().map(decoded)) {
             (Some(user), Some(password)) => options.user_and_password(user, password),
@@ -65,7 +63,7 @@ impl Access {
         if let Some(file) = &self.authority {
             options = options.add_root_certificates(file.clone());
         }
-        if let Some((certificate, key)) = self.identity.clone() {
+        if let Some((certificate, key)) = self.certificate.clone().zip(self.key.clone()) {
             options = options.add_client_certificate(certificate, key);
         }
         Ok(options)
@@ -78,49 +76,47 @@ pub struct Broker {
 }
 
 impl Broker {
-    /// Waits for a NATS that is not up, but fails at once on one that refuses.
-    pub fn connect(access: &Access) -> BoxFuture<'_, anyhow::Result<Self>> {
-        // Boxed here, the client's long way of connecting is compiled once, and not for each caller.
-        Box::pin(Self::connect_or_wait(access))
+    /// Connects to NATS. It waits for a server that is not up, but fails at once on one that refuses.
+    pub fn connect(nats: &NatsConfig) -> BoxFuture<'_, anyhow::Result<Self>> {
+        // Boxing here compiles the client's large connection code once, and not for each caller.
+        Box::pin(Self::connect_or_wait(nats))
     }
 
-    async fn connect_or_wait(access: &Access) -> anyhow::Result<Self> {
+    async fn connect_or_wait(nats: &NatsConfig) -> anyhow::Result<Self> {
         let servers: Option<Vec<ServerAddr>> =
-            access.url.split(',').map(|url| url.trim().parse().ok()).collect();
+            nats.url.split(',').map(|url| url.trim().parse().ok()).collect();
         let servers = servers.context("--nats is not a URL such as nats://HOST:4222")?;
-        let (first, place) = (&servers[0], format!("{}:{}", servers[0].host(), servers[0].port()));
-        let client = match access.options(first).await?.connect(&servers[..]).await {
+        let first = &servers[0];
+        let address = format!("{}:{}", first.host(), first.port());
+        let client = match nats.options(first).await?.connect(&servers[..]).await {
             Ok(client) => client,
-            Err(error) if is_absence(&error) => {
-                tracing::warn!("waiting for NATS at {place}: {error}");
-                access.options(first).await?.retry_on_initial_connect().connect(&servers[..]).await?
+            Err(error) if is_unreachable(&error) => {
+                tracing::warn!("waiting for NATS at {address}: {error}");
+                nats.options(first).await?.retry_on_initial_connect().connect(&servers[..]).await?
             }
             Err(error) => bail!(
-                "cannot connect to NATS at {place}: {error}; check --nats and the options for its credentials and TLS"
+                "cannot connect to NATS at {address}: {error}; check --nats and the options for its credentials and TLS"
             ),
         };
         Ok(Self { jetstream: jetstream::new(client.clone()), client })
     }
 
     pub fn ensure_connected(&self) -> anyhow::Result<()> {
-        ensure!(
-            self.client.connection_state() == async_nats::connection::State::Connected,
-            "NATS cannot be reached"
-        );
+        ensure!(self.client.connection_state() == State::Connected, "NATS cannot be reached");
         Ok(())
     }
 
-    /// Returns when JetStream has stored it. What is too large goes to the object store, under its
-    /// subject's name, and an empty message stands for it.
+    /// Publishes a message, and returns once JetStream has stored it. An oversized payload goes to the
+    /// object store under the subject's name, and an empty message refers to it.
     pub async fn send(&self, subject: String, mut bytes: Vec<u8>) -> anyhow::Result<()> {
-        if bytes.len() > self.largest_message() {
+        if bytes.len() > self.max_message_bytes() {
             self.put(&subject, &mut &std::mem::take(&mut bytes)[..]).await?;
         }
         self.jetstream.publish(subject, bytes.into()).await?.await?;
         Ok(())
     }
 
-    /// Gives `None` if what it stands for is lost.
+    /// Returns a message's payload, or `None` if it was in the object store and has been lost.
     pub async fn open(&self, message: &Message) -> anyhow::Result<Option<Bytes>> {
         if !message.payload.is_empty() {
             return Ok(Some(message.payload.clone()));
@@ -129,7 +125,7 @@ impl Broker {
         Ok(self.get(&message.subject, &mut bytes).await?.then(|| bytes.into()))
     }
 
-    /// Acknowledges a message, and removes what it stands for.
+    /// Acknowledges a message, and removes its payload from the object store.
     pub async fn finish(&self, message: &Message) -> anyhow::Result<()> {
         message.ack().await.map_err(anyhow::Error::from_boxed)?;
         if message.payload.is_empty() {
@@ -139,24 +135,22 @@ impl Broker {
     }
 
     pub async fn put(&self, name: &str, content: &mut (impl AsyncRead + Unpin)) -> anyhow::Result<()> {
-        let object = ObjectMetadata {
-            name: name.into(),
-            chunk_size: Some(self.largest_message()),
-            ..Default::default()
-        };
+        let chunk_size = Some(self.max_message_bytes());
+        let object = ObjectMetadata { name: name.into(), chunk_size, ..Default::default() };
         self.files().await?.put(object, content).await?;
         Ok(())
     }
 
-    /// Answers whether it was there, and whole. A damaged one is removed, so that the server sends it again.
+    /// Downloads an object, and returns whether it was there and intact. A damaged one is removed, to be sent again.
     pub async fn get(&self, name: &str, out: &mut (impl AsyncWrite + Unpin)) -> anyhow::Result<bool> {
         let mut object = match self.files().await?.get(name).await {
             Err(error) if error.kind() == GetErrorKind::NotFound => return Ok(false),
             object => object?,
         };
-        let mut chunk = vec![0; LARGEST_MESSAGE];
+        let mut chunk = vec![0; MAX_MESSAGE_BYTES];
         loop {
-            match timeout(STALL, object.read(&mut chunk)).await.context("a download from NATS stalled")? {
+            let read = timeout(STALL_TIMEOUT, object.read(&mut chunk)).await;
+            match read.context("a download from NATS stalled")? {
                 Ok(0) => return Ok(out.flush().await.map(|()| true)?),
                 Err(error) if error.kind() == std::io::ErrorKind::InvalidData => break,
                 length => out.write_all(&chunk[..length?]).await?,
@@ -166,25 +160,23 @@ impl Broker {
         Ok(false)
     }
 
-    /// What is left behind is swept up when the server next connects.
+    /// Tries to remove an object. Any that is left is removed when the server next connects.
     pub async fn remove(&self, name: &str) {
         if let Ok(files) = self.files().await {
             let _ = files.delete(name).await;
         }
     }
 
-    /// An upload that failed leaves chunks without a name, which could fill the store.
+    /// Removes the unnamed chunks that failed uploads leave, which could fill the store.
     pub async fn remove_broken_uploads(&self) -> anyhow::Result<()> {
         let stream = self.jetstream.get_stream(format!("OBJ_{FILE_BUCKET}")).await?;
         let uploads: Vec<(String, _)> =
             stream.info_with_subjects(format!("$O.{FILE_BUCKET}.C.>")).await?.try_collect().await?;
         let objects = self.objects().await?;
-        for (subject, _) in uploads
-            .iter()
-            .filter(|(subject, _)| objects.iter().all(|object| !subject.ends_with(&object.nuid)))
-        {
+        let is_orphan = |subject: &str| objects.iter().all(|object| !subject.ends_with(&object.nuid));
+        for (subject, _) in uploads.iter().filter(|(subject, _)| is_orphan(subject)) {
             let last_chunk = SystemTime::from(stream.get_last_raw_message_by_subject(subject).await?.time);
-            if last_chunk.elapsed().is_ok_and(|idle| idle > 2 * STALL) {
+            if last_chunk.elapsed().is_ok_and(|idle| idle > 2 * STALL_TIMEOUT) {
                 stream.purge().filter(subject).await?;
             }
         }
@@ -192,42 +184,42 @@ impl Broker {
     }
 
     pub async fn objects(&self) -> anyhow::Result<Vec<ObjectInfo>> {
-        timeout(STALL, async { Ok(self.files().await?.list().await?.try_collect().await?) }).await?
+        timeout(STALL_TIMEOUT, async { Ok(self.files().await?.list().await?.try_collect().await?) }).await?
     }
 
     pub async fn files(&self) -> anyhow::Result<ObjectStore> {
         Ok(self.jetstream.get_object_store(FILE_BUCKET).await?)
     }
 
-    fn largest_message(&self) -> usize {
-        LARGEST_MESSAGE.min(self.client.max_payload() / 2)
+    fn max_message_bytes(&self) -> usize {
+        MAX_MESSAGE_BYTES.min(self.client.max_payload() / 2)
     }
 }
 
-/// Gives `None` if nothing comes for a while. It asks for one at a time, so that no job waits at a busy worker.
+/// Returns the next message, or `None` after a timeout. It fetches only one, so that no job waits at a busy worker.
 pub async fn next(consumer: &PullConsumer) -> anyhow::Result<Option<Message>> {
     let mut batch = consumer.batch().max_messages(1).expires(Duration::from_secs(2)).messages().await?;
     batch.next().await.transpose().map_err(anyhow::Error::from_boxed)
 }
 
-fn is_absence(error: &async_nats::ConnectError) -> bool {
+fn is_unreachable(error: &async_nats::ConnectError) -> bool {
     use std::io::ErrorKind::InvalidData;
     let mut causes = std::iter::successors(std::error::Error::source(error), |cause| cause.source());
-    // A certificate that is not trusted comes as an error of input and output.
-    let is_distrust = causes
+    // An untrusted certificate is reported as an I/O error.
+    let is_untrusted = causes
         .any(|cause| cause.downcast_ref::<std::io::Error>().is_some_and(|cause| cause.kind() == InvalidData));
     matches!(error.kind(), ConnectErrorKind::Io | ConnectErrorKind::TimedOut | ConnectErrorKind::Dns)
-        && !is_distrust
+        && !is_untrusted
 }
 
 /// Logs a run of failures once, and its end.
 #[derive(Default)]
-pub struct Outage(std::sync::Mutex<Option<String>>);
+pub struct OutageLog(std::sync::Mutex<Option<String>>);
 
-impl Outage {
+impl OutageLog {
     pub fn begin(&self, error: &anyhow::Error) {
-        let (mut last, cause) =
-            (self.0.lock().unwrap_or_else(std::sync::PoisonError::into_inner), format!("{error:#}"));
+        let cause = format!("{error:#}");
+        let mut last = self.0.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
         if last.as_ref() != Some(&cause) {
             tracing::warn!("waiting: {}", crate::model::printable(&cause));
             *last = Some(cause);

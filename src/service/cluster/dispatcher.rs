@@ -1,4 +1,4 @@
-//! The server's side: feeds the job queue from the database, and takes in results.
+//! The server's side of the cluster, which feeds the job queue from the database and receives results.
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -13,18 +13,22 @@ use tokio::io::AsyncSeekExt;
 use tokio::time::timeout;
 use tracing::{info, warn};
 
-use super::broker::{self, Broker, FILE_BUCKET, JOB_STREAM, Outage, PAUSE, RESULT_STREAM, WORKERS};
-use super::kit::Kit;
-use super::messages::{Address, JOBS, Order, Outcome, PROGRESS, Progress, RESULTS, kit_name};
+use super::Cluster;
+use super::archive::Archive;
+use super::broker::{self, Broker, FILE_BUCKET, JOB_STREAM, OutageLog, RESULT_STREAM, RETRY_DELAY, WORKERS};
+use super::messages::{
+    Address, AssignmentRef, CaseVerdict, JOBS, JobMessage, Outcome, PROGRESS, Progress, RESULTS, archive_name,
+};
 use crate::service::blocking::block_in_place;
 use crate::service::database::{Job, Ticket};
+use crate::service::live::LiveCase;
 use crate::service::{Assignment, Service};
 
-/// Jobs that wait in NATS beyond those that workers are asking for. The rest wait in the database, whose order is fair.
-const AHEAD: u64 = 4;
-const LOOK_AGAIN: Duration = Duration::from_millis(250);
-const AUDIT_EVERY: Duration = Duration::from_secs(3);
-/// After so long, a result that a dead server had in hand is delivered again.
+/// NATS holds this many jobs more than workers are asking for. The rest wait in the database, whose order is fair.
+const PREFETCH_JOBS: u64 = 4;
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
+const CHECK_INTERVAL: Duration = Duration::from_secs(3);
+/// A result that a crashed server never acknowledged is delivered again after this long.
 const RESULT_TIMEOUT: Duration = Duration::from_secs(5);
 const MAX_IDLE_JOBS: i64 = 16_384;
 
@@ -33,71 +37,63 @@ pub struct Dispatcher {
     broker: Broker,
     server: String,
     worker_timeout: Duration,
-    outage: Outage,
+    outage: OutageLog,
 }
 
 struct Queues {
     jobs: Stream,
     results: Stream,
-    inbox: PullConsumer,
+    result_consumer: PullConsumer,
 }
 
-/// The kit of an assignment.
-type Packed = (Arc<Assignment>, Kit);
+struct Packed {
+    assignment: Arc<Assignment>,
+    archive: Archive,
+}
 
 impl Dispatcher {
-    pub fn new(service: Arc<Service>, broker: Broker, worker_timeout: Duration) -> anyhow::Result<Self> {
-        Ok(Self {
-            server: service.database.server_id()?,
-            service,
-            broker,
-            worker_timeout,
-            outage: Outage::default(),
-        })
+    pub async fn connect(service: Arc<Service>, cluster: Cluster) -> anyhow::Result<Self> {
+        let Cluster { nats, worker_timeout } = cluster;
+        let broker = Broker::connect(&nats).await?;
+        let server = service.database.server_id()?;
+        Ok(Self { service, broker, server, worker_timeout, outage: OutageLog::default() })
     }
 
-    /// Until the shutdown. After any failure it starts again from what the database and NATS hold.
+    /// Dispatches until shutdown. After any failure it starts again from what the database and NATS hold.
     pub async fn run(self) {
         let mut packed = None;
         while let Some(Err(error)) = self.service.shutdown.unless_asked(self.session(&mut packed)).await {
             self.service.metrics.nats_connected.set(0);
             self.outage.begin(&error);
             self.service.live.set_cluster_error(format!("The workers cannot be given work: {error:#}"));
-            self.service.shutdown.pause(PAUSE).await;
+            self.service.shutdown.pause(RETRY_DELAY).await;
         }
     }
 
     async fn session(&self, packed: &mut Option<Packed>) -> anyhow::Result<Infallible> {
         self.broker.ensure_connected()?;
-        let queues =
-            self.provide().await.context("cannot set up JetStream; is nats-server running with -js?")?;
+        let queues = self.create_queues().await;
+        let queues = queues.context("cannot set up JetStream; is nats-server running with -js?")?;
         tokio::select! {
-            failure = self.hand_out(&queues, packed) => failure,
-            failure = self.take_in(&queues) => failure,
-            failure = self.follow() => failure,
+            failure = self.send_jobs(&queues, packed) => failure,
+            failure = self.receive_results(&queues) => failure,
+            failure = self.receive_progress() => failure,
         }
     }
 
-    /// Streams that exist are left as they are, with any replicas that an operator gave them.
-    async fn provide(&self) -> anyhow::Result<Queues> {
+    /// Creates the streams and consumers. Existing streams keep their settings, such as an operator's replicas.
+    async fn create_queues(&self) -> anyhow::Result<Queues> {
         let jetstream = &self.broker.jetstream;
         let queue = |name: &str, topic: &str| {
-            let (name, subjects) = (name.to_owned(), vec![format!("{topic}.>")]);
-            jetstream.get_or_create_stream(stream::Config {
-                name,
-                subjects,
-                retention: RetentionPolicy::WorkQueue,
-                ..Default::default()
-            })
+            let subjects = vec![format!("{topic}.>")];
+            let retention = RetentionPolicy::WorkQueue;
+            let config = stream::Config { name: name.into(), subjects, retention, ..Default::default() };
+            jetstream.get_or_create_stream(config)
         };
         let (jobs, results) = (queue(JOB_STREAM, JOBS).await?, queue(RESULT_STREAM, RESULTS).await?);
         if self.broker.files().await.is_err() {
-            jetstream
-                .create_object_store(object_store::Config {
-                    bucket: FILE_BUCKET.into(),
-                    ..Default::default()
-                })
-                .await?;
+            let config = object_store::Config { bucket: FILE_BUCKET.into(), ..Default::default() };
+            jetstream.create_object_store(config).await?;
         }
         let consumer = |name: &str, ack_wait| pull::Config {
             durable_name: Some(name.into()),
@@ -105,76 +101,71 @@ impl Dispatcher {
             max_ack_pending: -1,
             ..Default::default()
         };
-        jobs.create_consumer(pull::Config {
-            max_waiting: MAX_IDLE_JOBS,
-            ..consumer(WORKERS, self.worker_timeout)
-        })
-        .await?;
+        let workers = pull::Config { max_waiting: MAX_IDLE_JOBS, ..consumer(WORKERS, self.worker_timeout) };
+        jobs.create_consumer(workers).await?;
         let filter_subject = format!("{RESULTS}.{}.*", self.server);
-        let inbox = results
-            .create_consumer(pull::Config { filter_subject, ..consumer(&self.server, RESULT_TIMEOUT) })
-            .await?;
-        Ok(Queues { jobs, results, inbox })
+        let config = pull::Config { filter_subject, ..consumer(&self.server, RESULT_TIMEOUT) };
+        Ok(Queues { result_consumer: results.create_consumer(config).await?, jobs, results })
     }
 
-    async fn hand_out(&self, queues: &Queues, packed: &mut Option<Packed>) -> anyhow::Result<Infallible> {
+    async fn send_jobs(&self, queues: &Queues, packed: &mut Option<Packed>) -> anyhow::Result<Infallible> {
         let Service { database, metrics, has_work, .. } = &*self.service;
         self.broker.remove_broken_uploads().await?;
-        self.stock(packed, true).await?;
-        self.sweep(packed).await?;
+        self.sync_archive(packed, true).await?;
+        self.remove_unused_files(packed).await?;
         self.outage.end();
         metrics.nats_connected.set(1);
-        let mut audited: Option<Instant> = None;
+        let mut last_check: Option<Instant> = None;
         loop {
             self.broker.ensure_connected()?;
-            if audited.is_none_or(|then| then.elapsed() >= AUDIT_EVERY) {
-                self.stock(packed, true).await?;
-                self.audit(queues).await?;
-                audited = Some(Instant::now());
+            if last_check.is_none_or(|then| then.elapsed() >= CHECK_INTERVAL) {
+                self.sync_archive(packed, true).await?;
+                self.requeue_lost(queues).await?;
+                last_check = Some(Instant::now());
             }
             let workers = queues.jobs.consumer_info(WORKERS).await?;
             metrics.idle_jobs.set(workers.num_waiting as i64);
-            let room = (workers.num_waiting as u64 + AHEAD).saturating_sub(workers.num_pending);
-            let jobs = database.take(room as u32)?;
-            // After the taking, so that a rejudge never goes out with the kit from before it.
-            let order = self.stock(packed, false).await?;
+            let capacity = (workers.num_waiting as u64 + PREFETCH_JOBS).saturating_sub(workers.num_pending);
+            let jobs = database.take(capacity as u32)?;
+            // This follows `take`, so that a rejudge never goes out with an older archive.
+            let assignment = self.sync_archive(packed, false).await?;
             for job in jobs {
                 if let Some(upload) = self.service.upload_for(&job)? {
-                    self.broker.send(self.address(job.ticket).under(JOBS), order.wrap(upload)?).await?;
+                    let bytes = JobMessage { assignment, upload }.encode()?;
+                    self.broker.send(self.address(job.ticket).subject(JOBS), bytes).await?;
                 }
             }
-            let _ = timeout(LOOK_AGAIN, has_work.notified()).await;
+            let _ = timeout(POLL_INTERVAL, has_work.notified()).await;
         }
     }
 
-    /// Sees that today's kit is in the object store: if it is new, and also if it `doubts` that NATS still has it.
-    async fn stock(&self, packed: &mut Option<Packed>, doubts: bool) -> anyhow::Result<Order> {
+    /// Packs and uploads the assignment if it is new. With `verify`, also uploads it if NATS has lost it.
+    async fn sync_archive(&self, packed: &mut Option<Packed>, verify: bool) -> anyhow::Result<AssignmentRef> {
         let assignment = self.service.assignment();
-        packed.take_if(|(old, _)| !Arc::ptr_eq(old, &assignment));
+        packed.take_if(|old| !Arc::ptr_eq(&old.assignment, &assignment));
         let is_new = packed.is_none();
         let pack = || {
-            let kit =
-                Kit::pack(&assignment, self.service.database.folder(), &|| self.service.shutdown.is_asked());
-            // The files may have been edited since they were read, and workers would decline such a kit.
-            ensure!(
-                !self.service.reload_if(|has_changed| has_changed)?,
-                "the cases changed as they were packed"
-            );
-            kit
+            let stop = || self.service.shutdown.is_asked();
+            let archive = Archive::pack(&assignment, self.service.database.folder(), &stop);
+            // The files may have been edited since they were read, and workers would decline such an archive.
+            let has_changed = self.service.reload_if(|has_changed| has_changed)?;
+            ensure!(!has_changed, "the cases changed as they were packed");
+            archive
         };
-        let (_, kit) = match packed {
+        let Packed { archive, .. } = match packed {
             Some(packed) => packed,
-            None => packed.insert((assignment.clone(), block_in_place(pack)?)),
+            None => packed.insert(Packed { assignment: assignment.clone(), archive: block_in_place(pack)? }),
         };
-        let (name, digest) = (kit_name(&self.server, kit.digest), kit.digest);
-        if (is_new || doubts) && !self.has_file(&name).await? {
-            let mut file = tokio::fs::File::from_std(kit.file.try_clone()?);
+        let digest = archive.digest;
+        let name = archive_name(&self.server, digest);
+        if (is_new || verify) && !self.has_file(&name).await? {
+            let mut file = tokio::fs::File::from_std(archive.file.try_clone()?);
             file.rewind().await?;
             self.broker.put(&name, &mut file).await.context("cannot put the cases in NATS")?;
             info!(%digest, "sent the cases to NATS");
-            self.sweep(packed).await?;
+            self.remove_unused_files(packed).await?;
         }
-        Ok(Order { kit: digest, edition: assignment.edition, submitted: assignment.submitted })
+        Ok(AssignmentRef { archive: digest, edition: assignment.edition, submitted: assignment.submitted })
     }
 
     async fn has_file(&self, name: &str) -> anyhow::Result<bool> {
@@ -184,13 +175,13 @@ impl Dispatcher {
         }
     }
 
-    /// Removes this server's old kits, and the files that crashes have left.
-    async fn sweep(&self, packed: &Option<Packed>) -> anyhow::Result<()> {
-        let kit = packed.as_ref().map(|(_, kit)| kit_name(&self.server, kit.digest));
+    /// Removes this server's old archives, and the files that crashes have left.
+    async fn remove_unused_files(&self, packed: &Option<Packed>) -> anyhow::Result<()> {
+        let archive = packed.as_ref().map(|packed| archive_name(&self.server, packed.archive.digest));
         for object in self.broker.objects().await? {
-            if let Some(Address { ticket, .. }) =
-                Address::of(&object.name).filter(|address| address.server == self.server)
-                && Some(&object.name) != kit.as_ref()
+            if let Some(Address { server, ticket }) = Address::of(&object.name)
+                && server == self.server
+                && Some(&object.name) != archive.as_ref()
                 && self.service.database.job(&ticket)?.is_none()
             {
                 self.broker.remove(&object.name).await;
@@ -199,42 +190,39 @@ impl Dispatcher {
         Ok(())
     }
 
-    /// Takes back the jobs of which NATS holds neither the job nor a result. A worker sends its result before it
+    /// Requeues the jobs for which NATS holds neither the job nor a result. A worker sends its result before it
     /// acknowledges its job, so they are looked for in that order.
-    async fn audit(&self, queues: &Queues) -> anyhow::Result<()> {
-        let handed_out = self.service.database.handed_out()?;
+    async fn requeue_lost(&self, queues: &Queues) -> anyhow::Result<()> {
+        let running = self.service.database.running_jobs()?;
         let is_in = async |stream: &Stream, consumer: &str, subject: &str| {
             match stream.get_last_raw_message_by_subject(subject).await {
                 Err(error) if error.kind() == LastRawMessageErrorKind::NoMessageFound => Ok(false),
                 found => {
                     // After a crash, NATS may keep a message that it will never deliver.
                     let (found, consumer) = (found?, stream.consumer_info(consumer).await?);
-                    anyhow::Ok(
-                        found.sequence > consumer.ack_floor.stream_sequence
-                            && consumer.num_pending + consumer.num_ack_pending as u64 > 0,
-                    )
+                    let pending = consumer.num_pending + consumer.num_ack_pending as u64;
+                    anyhow::Ok(found.sequence > consumer.ack_floor.stream_sequence && pending > 0)
                 }
             }
         };
-        for Job { id, ticket, .. } in handed_out.into_iter().filter(|job| !self.service.live.has(&job.ticket))
-        {
+        for Job { id, ticket, .. } in running.into_iter().filter(|job| !self.service.live.has(&job.ticket)) {
             let address = self.address(ticket);
-            if !is_in(&queues.jobs, WORKERS, &address.under(JOBS)).await?
-                && !is_in(&queues.results, &self.server, &address.under(RESULTS)).await?
+            if !is_in(&queues.jobs, WORKERS, &address.subject(JOBS)).await?
+                && !is_in(&queues.results, &self.server, &address.subject(RESULTS)).await?
                 && self.service.database.job(&address.ticket)?.is_some()
             {
                 info!(id, "NATS does not have this job, so it is queued again");
-                queues.jobs.purge().filter(address.under(JOBS)).await?;
-                self.service.database.give_back(&address.ticket)?;
+                queues.jobs.purge().filter(address.subject(JOBS)).await?;
+                self.service.database.requeue(&address.ticket)?;
             }
         }
         Ok(())
     }
 
-    async fn take_in(&self, queues: &Queues) -> anyhow::Result<Infallible> {
+    async fn receive_results(&self, queues: &Queues) -> anyhow::Result<Infallible> {
         let service = &self.service;
         loop {
-            let Some(message) = broker::next(&queues.inbox).await? else { continue };
+            let Some(message) = broker::next(&queues.result_consumer).await? else { continue };
             let job = Address::of(&message.subject).map(|address| service.database.job(&address.ticket));
             if let Some(job) = job.transpose()?.flatten() {
                 match self.broker.open(&message).await?.map(|bytes| serde_json::from_slice(&bytes)) {
@@ -244,15 +232,15 @@ impl Dispatcher {
                         service.record(&job.ticket, &report, edition)?;
                     }
                     Some(Ok(Outcome::JudgeError(cause))) => service.record_judge_error(&job, &cause)?,
-                    // The next audit queues it again, by when another worker may be free.
+                    // `requeue_lost` queues the job again, by when another worker may be free.
                     Some(Ok(Outcome::Declined(cause))) => {
                         warn!(id = job.id, ?cause, "a worker declined");
                         service.live.set_cluster_error(format!("A worker declines: {cause}"));
                     }
                     Some(Err(error)) => service
                         .record_judge_error(&job, &format!("a worker's result cannot be read: {error}"))?,
-                    // It is lost, or of yesterday's cases.
-                    _ => service.database.give_back(&job.ticket)?,
+                    // The result is lost, or is for an older edition.
+                    _ => service.database.requeue(&job.ticket)?,
                 }
             }
             self.broker.finish(&message).await?;
@@ -260,13 +248,15 @@ impl Dispatcher {
         }
     }
 
-    async fn follow(&self) -> anyhow::Result<Infallible> {
+    async fn receive_progress(&self) -> anyhow::Result<Infallible> {
         let mut messages = self.broker.client.subscribe(format!("{PROGRESS}.{}.*", self.server)).await?;
         loop {
             let message = messages.next().await.context("NATS has closed the connection")?;
             match (Address::of(&message.subject), serde_json::from_slice(&message.payload)) {
                 (Some(address), Ok(Progress { worker, verdicts })) => {
-                    self.service.live.add(&address.ticket, Some(worker), verdicts)
+                    let cases =
+                        verdicts.into_iter().map(|CaseVerdict(name, verdict)| LiveCase { name, verdict });
+                    self.service.live.add(&address.ticket, Some(worker), cases)
                 }
                 _ => warn!("a worker's progress cannot be read"),
             }

@@ -1,4 +1,4 @@
-//! What the server and its workers say to each other.
+//! The messages between the server and its workers.
 
 use std::sync::Arc;
 
@@ -13,15 +13,15 @@ use crate::service::database::Ticket;
 pub const JOBS: &str = "docket.jobs";
 pub const RESULTS: &str = "docket.results";
 pub const PROGRESS: &str = "docket.progress";
-/// Another version might judge otherwise, or misread the kit.
+/// The server and its workers need the same version, since another might judge differently or misread the archive.
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-/// In the object store.
-pub fn kit_name(server: &str, digest: Digest) -> String {
+/// Returns an archive's name in the object store.
+pub fn archive_name(server: &str, digest: Digest) -> String {
     format!("docket.kits.{server}.{digest}")
 }
 
-/// The last two parts of a subject. A worker can answer a job by them without opening it.
+/// An address is the last two parts of a subject. With it, a worker can reply to a job that it cannot decode.
 pub struct Address {
     pub server: String,
     pub ticket: Ticket,
@@ -33,27 +33,34 @@ impl Address {
         Some(Self { ticket: Ticket(parts.next()?.into()), server: parts.next()?.into() })
     }
 
-    pub fn under(&self, topic: &str) -> String {
+    pub fn subject(&self, topic: &str) -> String {
         format!("{topic}.{}.{}", self.server, self.ticket.0)
     }
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Order {
-    pub kit: Digest,
-    /// What the worker must find in the kit.
+pub struct AssignmentRef {
+    #[serde(rename = "kit")]
+    pub archive: Digest,
+    /// The unpacked assignment must have this edition.
     pub edition: Digest,
     pub submitted: Option<Submitted>,
 }
 
-impl Order {
-    /// A line with the version, one with the order and the names, and then the file.
-    pub fn wrap(&self, Upload { name, file_name, bytes }: Upload) -> anyhow::Result<Vec<u8>> {
-        let head = format!("{VERSION}\n{}\n", serde_json::to_string(&(self, name, file_name))?);
+pub struct JobMessage {
+    pub assignment: AssignmentRef,
+    pub upload: Upload,
+}
+
+impl JobMessage {
+    /// Writes a line with the version, a line of JSON with the assignment and the names, and then the file.
+    pub fn encode(self) -> anyhow::Result<Vec<u8>> {
+        let Upload { name, file_name, bytes } = self.upload;
+        let head = format!("{VERSION}\n{}\n", serde_json::to_string(&(self.assignment, name, file_name))?);
         Ok([head.as_bytes(), &bytes].concat())
     }
 
-    pub fn unwrap(job: &[u8]) -> anyhow::Result<(Self, Upload)> {
+    pub fn decode(job: &[u8]) -> anyhow::Result<Self> {
         let mut parts = job.splitn(3, |&byte| byte == b'\n');
         let mut part = || parts.next().context("the job is cut short");
         let version = String::from_utf8_lossy(part()?);
@@ -61,8 +68,8 @@ impl Order {
             version == VERSION,
             "the server is docket {version:.20} and this worker is {VERSION}; run the same version on both"
         );
-        let (order, name, file_name) = serde_json::from_slice(part()?).context("the job is damaged")?;
-        Ok((order, Upload { name, file_name, bytes: part()?.into() }))
+        let (assignment, name, file_name) = serde_json::from_slice(part()?).context("the job is damaged")?;
+        Ok(Self { assignment, upload: Upload { name, file_name, bytes: part()?.into() } })
     }
 }
 
@@ -72,16 +79,20 @@ pub enum Outcome {
         report: Box<Report>,
         edition: Digest,
     },
-    /// It has been too much for every worker.
+    /// Too many workers have died or fallen silent on this job.
     #[serde(rename = "Trouble")]
     JudgeError(String),
-    /// This worker cannot judge it, through no fault of the submission's.
+    /// This worker cannot judge the job, through no fault of the submission.
     Declined(String),
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Progress {
     pub worker: String,
-    /// Those since its last message.
-    pub verdicts: Vec<(Arc<str>, Verdict)>,
+    /// These are the verdicts since the worker's last message.
+    pub verdicts: Vec<CaseVerdict>,
 }
+
+/// A case's name and its verdict are sent as a JSON array.
+#[derive(Serialize, Deserialize)]
+pub struct CaseVerdict(pub Arc<str>, pub Verdict);

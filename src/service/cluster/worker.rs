@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::convert::Infallible;
 use std::path::PathBuf;
-use std::sync::{Arc, mpsc};
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
@@ -15,64 +16,72 @@ use tokio::task::{JoinSet, spawn_blocking};
 use tokio::time::{sleep, timeout};
 use tracing::{info, warn};
 
-use super::broker::{self, Access, Broker, JOB_STREAM, Outage, PAUSE, WORKERS};
-use super::kit::{Kit, Manifest};
-use super::messages::{Address, Order, Outcome, PROGRESS, Progress, RESULTS, kit_name};
+use super::archive::{Archive, Manifest};
+use super::broker::{self, Broker, JOB_STREAM, NatsConfig, OutageLog, RETRY_DELAY, WORKERS};
+use super::messages::{
+    Address, AssignmentRef, CaseVerdict, JobMessage, Outcome, PROGRESS, Progress, RESULTS, archive_name,
+};
 use crate::judge::Event;
-use crate::model::{Digest, Verdict, printable};
+use crate::model::{Digest, printable};
 use crate::options::RunOptions;
 use crate::process::Retries;
 use crate::service::assignment::ensure_sandbox;
-use crate::service::judges::ensure_room;
+use crate::service::judges::ensure_disk_space;
 use crate::service::{Assignment, Shutdown};
 use crate::store;
 
 /// A job that so many workers have taken and not finished is `JE`.
 const MAX_DELIVERIES: i64 = 5;
 const HEARTBEAT: Duration = Duration::from_millis(250);
-/// After declining a job, so that other workers get the next ones.
-const REST: Duration = Duration::from_secs(3);
-const MAX_VERDICTS_A_MESSAGE: usize = 500;
-const MAX_OPEN_KITS: usize = 16;
+/// A worker waits this long after declining a job, so that other workers get the next ones.
+const DECLINE_DELAY: Duration = Duration::from_secs(3);
+const MAX_VERDICTS_PER_MESSAGE: usize = 500;
+const MAX_CACHED_ASSIGNMENTS: usize = 16;
 
-type Verdicts = mpsc::Sender<(Arc<str>, Verdict)>;
+type Verdicts = mpsc::Sender<CaseVerdict>;
+
+struct Delivery {
+    message: Message,
+    address: Address,
+}
 
 struct Worker {
     name: String,
     broker: Broker,
     jobs: usize,
-    /// Holds each kit, unpacked, under its digest.
-    kits: PathBuf,
+    /// This folder holds each archive, unpacked, under its digest.
+    archives: PathBuf,
     secrets: Vec<PathBuf>,
     assignments: Mutex<HashMap<Digest, Arc<Assignment>>>,
     retries: Arc<Retries>,
-    outage: Outage,
+    outage: OutageLog,
     shutdown: Shutdown,
 }
 
-/// Until the shutdown. Without `data`, kits go to the cache.
-pub fn work(access: &Access, data: Option<PathBuf>, jobs: usize, shutdown: Shutdown) -> anyhow::Result<()> {
+/// Runs a worker until shutdown. Without `data`, archives are unpacked in the cache.
+pub fn work(nats: &NatsConfig, data: Option<PathBuf>, jobs: usize, shutdown: Shutdown) -> anyhow::Result<()> {
     ensure_sandbox()?;
-    let kits = data.map_or_else(|| store::folder("kits"), |data| store::private(&data.join("kits")).ok());
-    let kits = kits.context("cannot make a folder for the cases; give --data one that can be written")?;
+    let archives = data.map_or_else(|| store::folder("kits"), |data| store::private(&data.join("kits")).ok());
+    let archives =
+        archives.context("cannot make a folder for the cases; give --data one that can be written")?;
     shutdown.run(Box::pin(async {
-        let Some(broker) = shutdown.unless_asked(Broker::connect(access)).await.transpose()? else {
+        let Some(broker) = shutdown.unless_asked(Broker::connect(nats)).await.transpose()? else {
             return Ok(());
         };
         let worker = Arc::new(Worker {
             name: format!("{}/{}", rustix::system::uname().nodename().to_string_lossy(), std::process::id()),
             broker,
             jobs,
-            secrets: access.files().chain([&kits]).cloned().collect(),
-            kits,
+            secrets: nats.files().chain([&archives]).cloned().collect(),
+            archives,
             assignments: Mutex::default(),
             retries: Retries::shared_by(jobs).into(),
-            outage: Outage::default(),
+            outage: OutageLog::default(),
             shutdown: shutdown.clone(),
         });
         info!(name = worker.name, jobs, "started");
         JoinSet::from_iter((0..jobs).map(|_| worker.clone().run().boxed())).join_all().await;
-        let _ = timeout(PAUSE, worker.broker.client.flush()).await;
+        let _ = timeout(RETRY_DELAY, worker.broker.client.flush()).await;
         info!("stopped");
         Ok(())
     }))
@@ -82,15 +91,15 @@ impl Worker {
     async fn run(self: Arc<Self>) {
         while let Err(error) = self.pull().await {
             self.outage.begin(&error);
-            self.shutdown.pause(PAUSE).await;
+            self.shutdown.pause(RETRY_DELAY).await;
         }
     }
 
-    /// Ends well only at the shutdown.
+    /// Pulls and judges jobs. Returns `Ok` only at shutdown.
     async fn pull(self: &Arc<Self>) -> anyhow::Result<()> {
         let find = async {
             self.broker.ensure_connected()?;
-            ensure_room()?;
+            ensure_disk_space()?;
             let found = self.broker.jetstream.get_consumer_from_stream(WORKERS, JOB_STREAM).await;
             found.context("NATS has no queue of jobs, which `docket serve --nats` makes")
         };
@@ -102,60 +111,46 @@ impl Worker {
             self.broker.ensure_connected()?;
             let Some(message) = message else { continue };
             let address = Address::of(&message.subject).context("a job has a strange subject")?;
-            let (verdicts, news) = mpsc::channel();
+            let job = Delivery { message, address };
+            let (verdicts, receiver) = mpsc::channel();
             let handle = async {
                 tokio::select! {
                     biased;
-                    outcome = self.handle(&message, &address, verdicts) => outcome,
-                    never = self.beat(&message, &address, news) => match never {},
+                    outcome = self.handle(&job, verdicts) => outcome,
+                    never = self.heartbeat(&job, receiver) => match never {},
                 }
             };
             match self.shutdown.unless_asked(handle).await {
                 Some(Ok(Duration::ZERO)) => {}
-                Some(rest) => self.shutdown.pause(rest?).await,
-                // Dropped, it is sent anew by the server, and this stop is not counted against it.
-                None => drop(timeout(PAUSE, message.ack()).await),
+                Some(delay) => self.shutdown.pause(delay?).await,
+                // Once the job is acknowledged, the server sends it anew, and this stop does not count as a delivery.
+                None => drop(timeout(RETRY_DELAY, job.message.ack()).await),
             }
         }
         Ok(())
     }
 
-    /// Tells JetStream that the job is still in hand, and the server how it is going.
-    async fn beat(
-        &self,
-        message: &Message,
-        address: &Address,
-        news: mpsc::Receiver<(Arc<str>, Verdict)>,
-    ) -> Infallible {
+    /// Tells JetStream that the job is still running, and sends its progress to the server.
+    async fn heartbeat(&self, job: &Delivery, verdicts: Receiver<CaseVerdict>) -> Infallible {
         loop {
-            let progress = Progress {
-                worker: self.name.clone(),
-                verdicts: news.try_iter().take(MAX_VERDICTS_A_MESSAGE).collect(),
-            };
-            let _ = self
-                .broker
-                .client
-                .publish(address.under(PROGRESS), serde_json::to_vec(&progress).unwrap_or_default().into())
-                .await;
+            let verdicts = verdicts.try_iter().take(MAX_VERDICTS_PER_MESSAGE).collect();
+            let progress = Progress { worker: self.name.clone(), verdicts };
+            let bytes = serde_json::to_vec(&progress).unwrap_or_default();
+            let _ = self.broker.client.publish(job.address.subject(PROGRESS), bytes.into()).await;
             sleep(HEARTBEAT).await;
-            let _ = message.ack_with(AckKind::Progress).await;
+            let _ = job.message.ack_with(AckKind::Progress).await;
         }
     }
 
-    /// Gives how long to rest.
-    async fn handle(
-        self: &Arc<Self>,
-        message: &Message,
-        address: &Address,
-        verdicts: Verdicts,
-    ) -> anyhow::Result<Duration> {
-        let deliveries = message.info().map_err(anyhow::Error::from_boxed)?.delivered;
+    /// Judges a job and sends its outcome. Returns how long to wait before the next job.
+    async fn handle(self: &Arc<Self>, job: &Delivery, verdicts: Verdicts) -> anyhow::Result<Duration> {
+        let deliveries = job.message.info().map_err(anyhow::Error::from_boxed)?.delivered;
         let outcome = if deliveries > MAX_DELIVERIES {
-            Some(Outcome::JudgeError(format!(
-                "{MAX_DELIVERIES} workers in turn died or fell silent while they judged this"
-            )))
+            let cause =
+                format!("{MAX_DELIVERIES} workers in turn died or fell silent while they judged this");
+            Some(Outcome::JudgeError(cause))
         } else {
-            self.judge(message, address, verdicts).await.unwrap_or_else(|error| {
+            self.judge(job, verdicts).await.unwrap_or_else(|error| {
                 warn!("declined a job: {}", printable(&format!("{error:#}")));
                 Some(Outcome::Declined(format!("{}: {error:#}", self.name)))
             })
@@ -163,96 +158,86 @@ impl Worker {
         if let Some(outcome) = &outcome {
             let bytes = serde_json::to_vec(outcome)?;
             // The work is done, and is worth waiting for NATS to come back.
-            while let Err(error) = self.broker.send(address.under(RESULTS), bytes.clone()).await {
+            while let Err(error) = self.broker.send(job.address.subject(RESULTS), bytes.clone()).await {
                 self.outage.begin(&error.context("cannot send a result"));
-                sleep(PAUSE).await;
+                sleep(RETRY_DELAY).await;
             }
         }
-        self.broker.finish(message).await?;
-        Ok(if matches!(outcome, Some(Outcome::Declined(_))) { REST } else { Duration::ZERO })
+        self.broker.finish(&job.message).await?;
+        Ok(if matches!(outcome, Some(Outcome::Declined(_))) { DECLINE_DELAY } else { Duration::ZERO })
     }
 
-    /// Gives `None` if NATS has lost a part of the job. The server then sends all of it again.
-    async fn judge(
-        self: &Arc<Self>,
-        message: &Message,
-        address: &Address,
-        verdicts: Verdicts,
-    ) -> anyhow::Result<Option<Outcome>> {
-        let Some(job) = self.broker.open(message).await? else { return Ok(None) };
-        let (order, upload) = Order::unwrap(&job)?;
-        drop(job);
-        let Some(assignment) = self.assignment(&order, address).await? else { return Ok(None) };
+    /// Judges a job. Returns `None` if NATS has lost a part of it, and the server then sends it all again.
+    async fn judge(self: &Arc<Self>, job: &Delivery, verdicts: Verdicts) -> anyhow::Result<Option<Outcome>> {
+        let Some(bytes) = self.broker.open(&job.message).await? else { return Ok(None) };
+        let JobMessage { assignment: wanted, upload } = JobMessage::decode(&bytes)?;
+        drop(bytes);
+        let Some(assignment) = self.assignment(&wanted, &job.address).await? else { return Ok(None) };
         let worker = self.clone();
         let judge = move || {
             let observe = |event: Event<'_>| {
                 if let Event::Judged { result, .. } = event {
-                    let _ = verdicts.send((result.name.clone(), result.verdict));
+                    let _ = verdicts.send(CaseVerdict(result.name.clone(), result.verdict));
                 }
             };
             assignment.judge(upload, &worker.retries, &observe, &|| worker.shutdown.is_asked())
         };
         let judged = spawn_blocking(judge).await?;
         if judged.is_err() {
-            self.assignments.lock().await.remove(&order.kit);
+            self.assignments.lock().await.remove(&wanted.archive);
         }
         let Some(report) = judged? else { return Ok(None) };
         if !report.verdict().is_conclusive() {
-            ensure_room()?;
+            ensure_disk_space()?;
         }
         report.runs.iter().for_each(|run| info!(name = ?run.name, verdict = %run.verdict, "judged"));
-        Ok(Some(Outcome::Judged { report: report.into(), edition: order.edition }))
+        Ok(Some(Outcome::Judged { report: report.into(), edition: wanted.edition }))
     }
 
     async fn assignment(
         self: &Arc<Self>,
-        order: &Order,
+        wanted: &AssignmentRef,
         address: &Address,
     ) -> anyhow::Result<Option<Arc<Assignment>>> {
-        let (mut open, folder) = (self.assignments.lock().await, self.kits.join(order.kit.to_string()));
+        let mut open = self.assignments.lock().await;
+        let folder = self.archives.join(wanted.archive.to_string());
         store::mark_as_used(&folder);
-        if let Some(assignment) =
-            open.get(&order.kit).filter(|assignment| assignment.edition == order.edition)
-        {
-            return Ok(Some(assignment.clone()));
+        if let Some(cached) = open.get(&wanted.archive).filter(|cached| cached.edition == wanted.edition) {
+            return Ok(Some(cached.clone()));
         }
         let mut fetched = None;
         if !folder.is_dir() {
-            let mut file = tokio::fs::File::from_std(tempfile::tempfile_in(store::private(&self.kits)?)?);
-            if !self
-                .broker
-                .get(&kit_name(&address.server, order.kit), &mut file)
-                .await
-                .context("cannot fetch the cases")?
-            {
+            let mut file = tokio::fs::File::from_std(tempfile::tempfile_in(store::private(&self.archives)?)?);
+            let name = archive_name(&address.server, wanted.archive);
+            if !self.broker.get(&name, &mut file).await.context("cannot fetch the cases")? {
                 return Ok(None);
             }
-            info!(digest = %order.kit, "fetched the cases");
-            fetched = Some(Kit { digest: order.kit, file: file.into_std().await });
+            info!(digest = %wanted.archive, "fetched the cases");
+            fetched = Some(Archive { digest: wanted.archive, file: file.into_std().await });
         }
-        let (worker, order) = (self.clone(), *order);
+        let (worker, wanted) = (self.clone(), *wanted);
         let load = move || {
-            store::prune(&worker.kits);
-            fetched.map(|kit| kit.unpack(&folder)).transpose().context("cannot unpack the cases")?;
-            worker.load(&folder, &order)
+            store::prune(&worker.archives);
+            fetched.map(|archive| archive.unpack(&folder)).transpose().context("cannot unpack the cases")?;
+            worker.load(&folder, &wanted)
         };
         let assignment = Arc::new(spawn_blocking(load).await??);
-        if open.len() == MAX_OPEN_KITS {
+        if open.len() == MAX_CACHED_ASSIGNMENTS {
             open.clear();
         }
-        open.insert(order.kit, assignment.clone());
+        open.insert(wanted.archive, assignment.clone());
         Ok(Some(assignment))
     }
 
-    fn load(&self, folder: &std::path::Path, order: &Order) -> anyhow::Result<Assignment> {
+    fn load(&self, folder: &std::path::Path, wanted: &AssignmentRef) -> anyhow::Result<Assignment> {
         let load = || {
             let manifest = Manifest::read(folder)?;
             let options =
                 RunOptions { secrets: self.secrets.clone(), jobs: self.jobs, ..manifest.run_options() };
             let assignment =
-                Assignment::new(&manifest.problem, options, order.submitted, &|| self.shutdown.is_asked())?;
+                Assignment::new(&manifest.problem, options, wanted.submitted, &|| self.shutdown.is_asked())?;
             ensure!(
-                assignment.edition == order.edition,
+                assignment.edition == wanted.edition,
                 "the cases or the checker are not those that the server read; rejudge, so that it reads them again"
             );
             Ok(assignment)

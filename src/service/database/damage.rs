@@ -7,11 +7,11 @@ use anyhow::ensure;
 use rusqlite::{Connection, ErrorCode};
 
 /// SQLite takes some shorter files for new databases.
-const SMALLEST_PAGE: u64 = 512;
+const MIN_PAGE_BYTES: u64 = 512;
 
-pub const RESTORE: &str = "put a copy from `docket backup` in the database's place";
+pub const RESTORE_HINT: &str = "put a copy from `docket backup` in the database's place";
 
-/// Something stored that is not as it was written.
+/// This error means that stored data is not as it was written.
 #[derive(Debug)]
 pub struct Damaged(pub String);
 
@@ -23,7 +23,7 @@ impl fmt::Display for Damaged {
 
 impl std::error::Error for Damaged {}
 
-/// Whether SQLite found the file itself to be broken.
+/// Returns whether SQLite found the file itself to be corrupt.
 pub fn is_corruption(error: &anyhow::Error) -> bool {
     let code = error.downcast_ref().and_then(rusqlite::Error::sqlite_error_code);
     matches!(code, Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
@@ -33,22 +33,21 @@ pub fn is_damage(error: &anyhow::Error) -> bool {
     error.is::<Damaged>() || is_corruption(error)
 }
 
-/// Must come before SQLite opens the file, since it deletes the log of an empty database.
-pub fn ensure_not_emptied(path: &Path) -> anyhow::Result<()> {
+/// Fails if the file is truncated. This must run before SQLite opens it, since SQLite deletes an empty database's log.
+pub fn ensure_not_truncated(path: &Path) -> anyhow::Result<()> {
     let bytes = path.metadata()?.len();
-    ensure!(bytes >= SMALLEST_PAGE, Damaged(format!("it has been cut to {bytes} bytes; {RESTORE}")));
+    ensure!(bytes >= MIN_PAGE_BYTES, Damaged(format!("it has been cut to {bytes} bytes; {RESTORE_HINT}")));
     Ok(())
 }
 
-/// Reads every page.
-pub fn ensure_sound(connection: &Connection) -> anyhow::Result<()> {
+/// Checks the database's integrity, which reads every page.
+pub fn check_integrity(connection: &Connection) -> anyhow::Result<()> {
     let found = connection.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0));
-    match found.map_err(anyhow::Error::from) {
-        Ok(found) if found == "ok" => Ok(()),
-        Ok(found) => Err(Damaged(format!("it is damaged ({}); {RESTORE}", found.replace('\n', " "))).into()),
-        Err(error) if is_corruption(&error) => {
-            Err(Damaged(format!("it is damaged ({error}); {RESTORE}")).into())
-        }
-        Err(error) => Err(error),
-    }
+    let cause = match found.map_err(anyhow::Error::from) {
+        Ok(found) if found == "ok" => return Ok(()),
+        Ok(found) => found.replace('\n', " "),
+        Err(error) if is_corruption(&error) => error.to_string(),
+        Err(error) => return Err(error),
+    };
+    Err(Damaged(format!("it is damaged ({cause}); {RESTORE_HINT}")).into())
 }

@@ -17,18 +17,18 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
-use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavior};
+use rusqlite::{Connection, ErrorCode, OpenFlags, ToSql, Transaction, TransactionBehavior};
 
 use crate::service::blocking::block_in_place;
-pub use damage::{Damaged, RESTORE, is_damage};
-pub use queue::{Job, Rejudge, Ticket};
-pub use students::{Issued, Name};
+pub use damage::{Damaged, RESTORE_HINT, is_damage};
+pub use queue::{Job, Recorded, Rejudge, Ticket};
+pub use students::{IssuedToken, Name};
 pub use submissions::{Admission, Filter, Mark, Submission};
 
 const FILE: &str = "docket.db";
 const LOCK: &str = "lock";
-/// For another process's write: `docket tokens` works beside the server.
-const PATIENCE: Duration = Duration::from_secs(10);
+/// A write waits this long for another process's, since `docket tokens` works beside the server.
+const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_IDLE_READERS: usize = 16;
 
 pub struct Database {
@@ -40,7 +40,7 @@ pub struct Database {
 }
 
 impl Database {
-    /// For the one server that a folder may have.
+    /// Opens and locks the database for a server. A folder may have only one server.
     pub fn claim(folder: &Path) -> anyhow::Result<Self> {
         let lock = create(folder, LOCK)?;
         // A server that has just been killed may not have let go yet.
@@ -48,17 +48,14 @@ impl Database {
             match lock.try_lock() {
                 Ok(()) => {
                     let database = Self { _lock: Some(lock), ..Self::open_or_create(folder)? };
-                    let sound = database.read(damage::ensure_sound);
-                    sound.with_context(|| {
-                        format!("cannot use the database {}", folder.join(FILE).display())
-                    })?;
+                    let unusable = || format!("cannot use the database {}", folder.join(FILE).display());
+                    database.read(damage::check_integrity).with_context(unusable)?;
                     return Ok(database);
                 }
                 Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(25)),
                 Err(TryLockError::Error(error)) => {
-                    return Err(error).with_context(|| {
-                        format!("cannot lock {}; give --data a folder on a local disk", folder.display())
-                    });
+                    let hint = "give --data a folder on a local disk";
+                    return Err(error).context(format!("cannot lock {}; {hint}", folder.display()));
                 }
             }
         }
@@ -76,20 +73,17 @@ impl Database {
 
     pub fn open(folder: &Path) -> anyhow::Result<Self> {
         let path = folder.join(FILE);
-        ensure!(
-            path.exists(),
-            "{} holds no database; give --data as `docket serve` has it",
-            folder.display()
-        );
+        let shown = folder.display();
+        ensure!(path.exists(), "{shown} holds no database; give --data as `docket serve` has it");
         let open = || {
-            damage::ensure_not_emptied(&path)?;
+            damage::ensure_not_truncated(&path)?;
             let mut writer = connect(&path)?;
-            schema::version(&writer, schema::STEPS)?;
+            schema::version(&writer, schema::MIGRATIONS)?;
             writer.execute_batch(
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;
                  PRAGMA journal_size_limit = 16777216;",
             )?;
-            schema::migrate(&mut writer, schema::STEPS)?;
+            schema::migrate(&mut writer, schema::MIGRATIONS)?;
             anyhow::Ok(writer)
         };
         let writer = open().with_context(|| format!("cannot open the database {}", path.display()))?;
@@ -106,7 +100,7 @@ impl Database {
         &self.folder
     }
 
-    /// Whether any read or write has met a broken page.
+    /// Returns whether any read or write has met a corrupt page.
     pub fn is_corrupt(&self) -> bool {
         self.is_corrupt.load(Relaxed)
     }
@@ -115,16 +109,16 @@ impl Database {
         self.is_corrupt.fetch_or(damage::is_corruption(error), Relaxed);
     }
 
-    /// Writes a whole copy of one moment, whatever is written meanwhile. It replaces nothing.
+    /// Writes a consistent snapshot, even during other writes. It never overwrites a file.
     pub fn back_up(&self, copy: &Path) -> anyhow::Result<()> {
         let write = || {
             ensure!(copy.symlink_metadata().is_err(), "it exists already; give a new name");
             let folder = std::path::absolute(copy)?.with_file_name("");
-            let draft = tempfile::Builder::new().prefix(".docket-").tempfile_in(&folder)?;
-            let name = draft.path().as_os_str().as_encoded_bytes();
+            let temporary = tempfile::Builder::new().prefix(".docket-").tempfile_in(&folder)?;
+            let name = temporary.path().as_os_str().as_encoded_bytes();
             self.read(|connection| Ok(connection.execute("VACUUM INTO CAST(? AS TEXT)", [name])?))?;
-            draft.as_file().sync_all()?;
-            draft.persist_noclobber(copy)?;
+            temporary.as_file().sync_all()?;
+            temporary.persist_noclobber(copy)?;
             Ok(File::open(folder)?.sync_all()?)
         };
         write().with_context(|| format!("cannot write the backup {}", copy.display()))
@@ -149,6 +143,11 @@ impl Database {
         .inspect_err(|error| self.note_corruption(error))
     }
 
+    /// Runs one statement in its own transaction, and returns how many rows it changed.
+    fn execute(&self, sql: &str, values: &[&dyn ToSql]) -> anyhow::Result<usize> {
+        self.write(|transaction| Ok(transaction.execute(sql, values)?))
+    }
+
     fn write<T>(&self, work: impl FnOnce(&Transaction<'_>) -> anyhow::Result<T>) -> anyhow::Result<T> {
         block_in_place(|| {
             let mut writer = self.writer.lock().unwrap_or_else(PoisonError::into_inner);
@@ -161,8 +160,8 @@ impl Database {
     }
 }
 
-/// Whether the disk, a quota or a limit on files' sizes refused a write.
-pub fn is_out_of_room(error: &anyhow::Error) -> bool {
+/// Returns whether a write failed on a full or failing disk, a quota or a limit on file size.
+pub fn is_out_of_space(error: &anyhow::Error) -> bool {
     use std::io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
     let code = error.downcast_ref().and_then(rusqlite::Error::sqlite_error_code);
     let kind = error.downcast_ref().map(std::io::Error::kind);
@@ -171,38 +170,36 @@ pub fn is_out_of_room(error: &anyhow::Error) -> bool {
 }
 
 fn connect(path: &Path) -> anyhow::Result<Connection> {
-    // In full, since SQLite takes a name that starts with `file:` for a URI.
+    // The path is made absolute, since SQLite takes a name that starts with `file:` for a URI.
     let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let connection = Connection::open_with_flags(std::path::absolute(path)?, flags)?;
-    connection.busy_timeout(PATIENCE)?;
+    connection.busy_timeout(BUSY_TIMEOUT)?;
     Ok(connection)
 }
 
-/// The file appears whole, so that an empty one can only mean damage.
+/// Creates the database atomically, so that an empty file can only mean damage.
 fn create_database(folder: &Path) -> anyhow::Result<()> {
     let log = format!("{FILE}-wal");
     ensure!(
         !folder.join(&log).exists() || folder.join(FILE).exists(),
-        Damaged(format!("{FILE} is gone, and {log} is left; {RESTORE}, or delete the log"))
+        Damaged(format!("{FILE} is gone, and {log} is left; {RESTORE_HINT}, or delete the log"))
     );
-    let draft = tempfile::Builder::new().prefix(".docket-").tempfile_in(folder)?;
-    schema::migrate(&mut connect(draft.path())?, schema::STEPS)?;
-    match draft.persist_noclobber(folder.join(FILE)) {
-        // Another docket was quicker.
+    let temporary = tempfile::Builder::new().prefix(".docket-").tempfile_in(folder)?;
+    schema::migrate(&mut connect(temporary.path())?, schema::MIGRATIONS)?;
+    match temporary.persist_noclobber(folder.join(FILE)) {
+        // Another process created the database first.
         Err(failure) if failure.error.kind() == std::io::ErrorKind::AlreadyExists => Ok(()),
-        placed => Ok(placed
-            .map(drop)
-            .map_err(|failure| failure.error)
-            .and_then(|()| File::open(folder)?.sync_all())?),
+        Err(failure) => Err(failure.error.into()),
+        Ok(_) => Ok(File::open(folder)?.sync_all()?),
     }
 }
 
-/// Both the folder and the file are private, since they hold people's work and marks.
+/// Creates a folder and a file in it. Both are private, since they hold people's work and marks.
 fn create(folder: &Path, name: &str) -> anyhow::Result<File> {
     let create = || {
         crate::store::private(folder)?;
         let file = File::options().append(true).create(true).mode(0o600).open(folder.join(name))?;
-        // Or a power cut could take the new folder away, with all that was promised in it.
+        // Without a sync of its parent, a power cut could lose the new folder and all the submissions in it.
         let _ = File::open(folder.join("..")).and_then(|parent| parent.sync_all());
         File::open(folder)?.sync_all().map(|()| file)
     };

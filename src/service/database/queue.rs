@@ -1,4 +1,4 @@
-//! What is still to be judged, in a fair order.
+//! The queue of submissions to judge, in a fair order.
 //!
 //! Students take turns. A submission's turn is one after its sender's last in the queue, and never before the
 //! next turn of all, so it waits for at most two submissions of each other student. Rejudges go last.
@@ -12,7 +12,7 @@ use super::submissions::select;
 use super::{Database, Submission, now_ms};
 use crate::model::{Digest, Report, Run, Verdict};
 
-/// The right to store one result.
+/// A ticket is the right to store one result.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Ticket(pub String);
 
@@ -20,11 +20,11 @@ pub struct Job {
     pub id: i64,
     pub ticket: Ticket,
     pub name: String,
-    /// How often the server has died with it in hand.
+    /// The server has crashed this many times while judging the job.
     pub crashes: u32,
 }
 
-/// Which submissions to judge again. All, unless it says otherwise.
+/// A rejudge covers every submission, unless its fields narrow it.
 #[derive(Default, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Rejudge {
@@ -40,42 +40,48 @@ enum Subset {
     Errors,
 }
 
-/// How many results want a rejudge.
-pub struct Census {
+pub struct ResultCounts {
     pub stale: u32,
     pub errors: u32,
 }
 
+pub struct Recorded {
+    pub id: i64,
+    pub wait: Duration,
+}
+
+pub struct QueueHead {
+    pub total_length: u32,
+    pub submissions: Vec<Submission>,
+}
+
 const JOBS: &str = "SELECT id, ticket, name, crashes FROM queue JOIN submissions ON id = submission";
+const REPLACE_RESULT: &str = "REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
 
 fn jobs(connection: &Connection, rest: &str, values: impl rusqlite::Params) -> anyhow::Result<Vec<Job>> {
     let job = |row: &Row<'_>| {
         Ok(Job { id: row.get(0)?, ticket: Ticket(row.get(1)?), name: row.get(2)?, crashes: row.get(3)? })
     };
-    Ok(connection
-        .prepare_cached(&format!("{JOBS} {rest}"))?
-        .query_map(values, job)?
-        .collect::<Result<_, _>>()?)
+    let mut query = connection.prepare_cached(&format!("{JOBS} {rest}"))?;
+    Ok(query.query_map(values, job)?.collect::<Result<_, _>>()?)
 }
 
 fn count(connection: &Connection, query: &str, values: impl rusqlite::Params) -> anyhow::Result<u32> {
     Ok(connection.prepare_cached(query)?.query_row(values, |row| row.get(0))?)
 }
 
-/// Without rejudges, which must not lock students out.
+/// Returns the queue's length without rejudges, which must not lock students out.
 pub(super) fn length(connection: &Connection) -> anyhow::Result<u32> {
     count(connection, "SELECT count(*) FROM queue WHERE is_out IN (0, 1) AND is_rejudge = 0", [])
 }
 
 pub(super) fn length_for(connection: &Connection, name: &str) -> anyhow::Result<u32> {
-    count(
-        connection,
-        "SELECT count(*) FROM submissions JOIN queue ON submission = id WHERE name = ? AND NOT is_rejudge",
-        [name],
-    )
+    let query =
+        "SELECT count(*) FROM submissions JOIN queue ON submission = id WHERE name = ? AND NOT is_rejudge";
+    count(connection, query, [name])
 }
 
-pub(super) fn join(connection: &Connection, id: i64, name: &str) -> anyhow::Result<()> {
+pub(super) fn enqueue(connection: &Connection, id: i64, name: &str) -> anyhow::Result<()> {
     let mut statement = connection.prepare_cached(
         "INSERT INTO queue (submission, joined_ms, is_rejudge, turn) VALUES (?1, ?2, 0, 1 + max(
              coalesce((SELECT max(turn) FROM queue WHERE is_out = 1 AND is_rejudge = 0),
@@ -87,35 +93,29 @@ pub(super) fn join(connection: &Connection, id: i64, name: &str) -> anyhow::Resu
 }
 
 impl Database {
-    pub fn take(&self, most: u32) -> anyhow::Result<Vec<Job>> {
+    pub fn take(&self, limit: u32) -> anyhow::Result<Vec<Job>> {
         self.write(|transaction| {
             let taken =
-                jobs(transaction, "WHERE is_out = 0 ORDER BY is_rejudge, turn, submission LIMIT ?", [most])?;
+                jobs(transaction, "WHERE is_out = 0 ORDER BY is_rejudge, turn, submission LIMIT ?", [limit])?;
             for job in &taken {
-                transaction
-                    .prepare_cached("UPDATE queue SET is_out = 1 WHERE submission = ?")?
-                    .execute([job.id])?;
+                let update = "UPDATE queue SET is_out = 1 WHERE submission = ?";
+                transaction.prepare_cached(update)?.execute([job.id])?;
             }
             Ok(taken)
         })
     }
 
-    /// It keeps its place and its ticket.
-    pub fn give_back(&self, ticket: &Ticket) -> anyhow::Result<()> {
-        self.write(|transaction| {
-            Ok(transaction.execute("UPDATE queue SET is_out = 0 WHERE ticket = ?", [&ticket.0]).map(drop)?)
-        })
+    /// Returns a job to the queue, where it keeps its place and its ticket.
+    pub fn requeue(&self, ticket: &Ticket) -> anyhow::Result<()> {
+        self.execute("UPDATE queue SET is_out = 0 WHERE ticket = ?", params![ticket.0]).map(drop)
     }
 
-    /// Takes back what this server had in hand when it died.
+    /// Requeues the jobs that were running when the server crashed.
     pub fn recover(&self) -> anyhow::Result<()> {
-        self.write(|transaction| {
-            Ok(transaction
-                .execute_batch("UPDATE queue SET is_out = 0, crashes = crashes + 1 WHERE is_out = 1")?)
-        })
+        self.execute("UPDATE queue SET is_out = 0, crashes = crashes + 1 WHERE is_out = 1", &[]).map(drop)
     }
 
-    pub fn handed_out(&self) -> anyhow::Result<Vec<Job>> {
+    pub fn running_jobs(&self) -> anyhow::Result<Vec<Job>> {
         self.read(|connection| jobs(connection, "WHERE is_out = 1", []))
     }
 
@@ -123,38 +123,32 @@ impl Database {
         self.read(|connection| Ok(jobs(connection, "WHERE ticket = ?", [&ticket.0])?.pop()))
     }
 
-    /// Gives the submission's id and how long it waited, or `None` if the ticket has been used or replaced.
+    /// Stores a result in exchange for its ticket. Returns `None` if the ticket has been used or replaced.
     pub fn record(
         &self,
         ticket: &Ticket,
         report: &Report,
         run: &Run,
         edition: Digest,
-    ) -> anyhow::Result<Option<(i64, Duration)>> {
+    ) -> anyhow::Result<Option<Recorded>> {
         let text = serde_json::to_string(report)?;
+        let (verdict, edition) = (run.verdict.to_string(), edition.to_string());
+        let (score, max_score) = (run.score.score, Some(run.score.max_score).filter(|max| max.is_finite()));
+        let is_passed = run.score.graded.unwrap_or(run.verdict) == Verdict::Accepted;
         self.write(|transaction| {
             let mut redeem = transaction
                 .prepare_cached("DELETE FROM queue WHERE ticket = ? RETURNING submission, joined_ms")?;
             let redeemed: Option<(i64, i64)> =
                 redeem.query_row([&ticket.0], |row| row.try_into()).optional()?;
             let Some((id, joined)) = redeemed else { return Ok(None) };
-            transaction.prepare_cached("REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?)")?.execute(
-                params![
-                    id,
-                    run.verdict.to_string(),
-                    run.score.score,
-                    Some(run.score.max_score).filter(|most| most.is_finite()),
-                    run.is_conclusive(),
-                    run.score.graded.unwrap_or(run.verdict) == Verdict::Accepted,
-                    edition.to_string(),
-                    text
-                ],
-            )?;
-            Ok(Some((id, Duration::from_millis((now_ms() - joined).try_into().unwrap_or(0)))))
+            let row = params![id, verdict, score, max_score, run.is_conclusive(), is_passed, edition, text];
+            transaction.prepare_cached(REPLACE_RESULT)?.execute(row)?;
+            let wait = Duration::from_millis((now_ms() - joined).try_into().unwrap_or(0));
+            Ok(Some(Recorded { id, wait }))
         })
     }
 
-    /// One that is being judged gets a new ticket, since that judging may be by the old cases. Gives how many there are.
+    /// Queues submissions again, and returns how many. A running one gets a new ticket, since it may be using old cases.
     pub fn rejudge(&self, which: &Rejudge, edition: Digest) -> anyhow::Result<usize> {
         let [stale, errors] = [Subset::Stale, Subset::Errors].map(|subset| which.only == Some(subset));
         self.write(|transaction| {
@@ -169,12 +163,12 @@ impl Database {
         })
     }
 
-    /// Its length, and its first submissions in their order.
-    pub fn queue(&self, most: u32) -> anyhow::Result<(u32, Vec<Submission>)> {
+    pub fn queue_head(&self, limit: u32) -> anyhow::Result<QueueHead> {
         let order = "WHERE id IN (SELECT submission FROM queue ORDER BY is_out DESC, is_rejudge, turn, submission LIMIT ?)
                      ORDER BY is_out DESC, is_rejudge, turn, id";
         self.read(|connection| {
-            Ok((count(connection, "SELECT count(*) FROM queue", [])?, select(connection, order, [most])?))
+            let total_length = count(connection, "SELECT count(*) FROM queue", [])?;
+            Ok(QueueHead { total_length, submissions: select(connection, order, [limit])? })
         })
     }
 
@@ -182,18 +176,18 @@ impl Database {
         self.read(length)
     }
 
-    /// How many wait before it.
+    /// Returns how many submissions wait ahead of this one.
     pub fn ahead_of(&self, id: i64) -> anyhow::Result<u32> {
         let query = "SELECT count(*) FROM queue WHERE is_out = 0 AND (is_rejudge, turn, submission) <
                      (SELECT is_rejudge, turn, submission FROM queue WHERE submission = ? AND is_out = 0)";
         self.read(|connection| count(connection, query, [id]))
     }
 
-    pub fn census(&self, edition: Digest) -> anyhow::Result<Census> {
+    pub fn count_results(&self, edition: Digest) -> anyhow::Result<ResultCounts> {
         let query = "SELECT count(*) FILTER (WHERE edition != ?), count(*) FILTER (WHERE NOT is_settled)
                      FROM results WHERE submission NOT IN (SELECT submission FROM queue)";
-        let census = |row: &Row<'_>| Ok(Census { stale: row.get(0)?, errors: row.get(1)? });
-        self.read(|connection| Ok(connection.query_row(query, [edition.to_string()], census)?))
+        let counts = |row: &Row<'_>| Ok(ResultCounts { stale: row.get(0)?, errors: row.get(1)? });
+        self.read(|connection| Ok(connection.query_row(query, [edition.to_string()], counts)?))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Who may submit. Only the hashes of tokens are kept.
+//! Students and their tokens. Only the hashes of tokens are kept.
 
 use std::str::FromStr;
 
@@ -12,9 +12,9 @@ use crate::grade::Roster;
 use crate::model::printable;
 use crate::service::Token;
 
-const LONGEST_NAME: usize = 200;
+const MAX_CHARS: usize = 200;
 
-/// A student's name, in one spelling whatever system typed it.
+/// A student's name is normalised to NFC, so that it is the same whatever system typed it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Name(pub String);
 
@@ -23,11 +23,9 @@ impl FromStr for Name {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let name: String = text.trim().nfc().collect();
-        if name.is_empty() || name.chars().count() > LONGEST_NAME || name.contains(char::is_control) {
-            return Err(format!(
-                "`{:.40}` is not a name; give 1 to {LONGEST_NAME} characters on one line",
-                printable(&name)
-            ));
+        if name.is_empty() || name.chars().count() > MAX_CHARS || name.contains(char::is_control) {
+            let name = printable(&name);
+            return Err(format!("`{name:.40}` is not a name; give 1 to {MAX_CHARS} characters on one line"));
         }
         Ok(Self(name))
     }
@@ -40,19 +38,19 @@ pub struct Student {
     pub submissions: u32,
 }
 
-pub struct Issued {
+pub struct IssuedToken {
     pub name: String,
     pub token: Token,
 }
 
-impl Issued {
-    pub fn row(&self) -> (&str, &str) {
-        (&self.name, self.token.reveal())
+impl IssuedToken {
+    pub fn write_csv(all: &[Self], out: &mut dyn std::io::Write) -> std::io::Result<()> {
+        crate::render::tokens(all.iter().map(|issued| (&*issued.name, issued.token.reveal())), out)
     }
 }
 
 impl Database {
-    /// Makes one if there is none, and keeps it only once `show` has shown it.
+    /// Returns the hash of the administrator's token. If there is none, makes one, and keeps it only if `show` succeeds.
     pub fn admin_token(
         &self,
         show: impl FnOnce(&Token) -> anyhow::Result<()>,
@@ -69,7 +67,7 @@ impl Database {
         })
     }
 
-    pub fn holder_of(&self, token: &Token) -> anyhow::Result<Option<Name>> {
+    pub fn token_owner(&self, token: &Token) -> anyhow::Result<Option<Name>> {
         self.read(|connection| {
             let mut query = connection.prepare_cached("SELECT name FROM students WHERE token_hash = ?")?;
             Ok(query.query_row([token.hash().as_bytes()], |row| row.get(0).map(Name)).optional()?)
@@ -87,13 +85,13 @@ impl Database {
         })
     }
 
-    /// Gives a token to each of these who has none or, if it `replaces`, to all of them.
+    /// Issues a token to each of these students who has none or, with `replaces`, to all of them.
     /// None is kept unless `deliver` succeeds.
     pub fn issue<T>(
         &self,
         names: &[Name],
         replaces: bool,
-        deliver: impl FnOnce(Vec<Issued>) -> anyhow::Result<T>,
+        deliver: impl FnOnce(Vec<IssuedToken>) -> anyhow::Result<T>,
     ) -> anyhow::Result<T> {
         self.write(|transaction| {
             let mut statement = transaction.prepare(
@@ -104,18 +102,16 @@ impl Database {
             for Name(name) in names {
                 let token = Token::random()?;
                 if statement.execute(params![name, token.hash().as_bytes(), replaces])? == 1 {
-                    issued.push(Issued { name: name.clone(), token });
+                    issued.push(IssuedToken { name: name.clone(), token });
                 }
             }
             deliver(issued)
         })
     }
 
-    /// Answers whether there is such a student.
+    /// Revokes a student's token, and returns whether there is such a student.
     pub fn revoke(&self, Name(name): &Name) -> anyhow::Result<bool> {
-        self.write(|transaction| {
-            Ok(transaction.execute("UPDATE students SET token_hash = NULL WHERE name = ?", [name])? == 1)
-        })
+        Ok(self.execute("UPDATE students SET token_hash = NULL WHERE name = ?", params![name])? == 1)
     }
 }
 

@@ -1,4 +1,4 @@
-//! What was handed in, and what became of it.
+//! Submissions, their files and their results.
 
 use anyhow::bail;
 use jiff::Timestamp;
@@ -14,7 +14,7 @@ pub struct Submission {
     pub file_name: String,
     pub size: i64,
     pub received: Timestamp,
-    /// While it is in the queue.
+    /// A submission has a ticket only while it is in the queue.
     pub ticket: Option<Ticket>,
     pub mark: Option<Mark>,
 }
@@ -37,16 +37,15 @@ impl Submission {
 #[derive(Default)]
 pub struct Filter<'a> {
     pub name: Option<&'a str>,
-    /// Only ids below this.
-    pub before: Option<i64>,
-    pub most: Option<u32>,
+    pub before_id: Option<i64>,
+    pub limit: Option<u32>,
 }
 
 pub enum Admission<E> {
     New(i64),
     /// The same file came with the same key before.
     Repeated(i64),
-    /// Another file did.
+    /// A different file came with the same key before.
     KeyTaken,
     Refused(E),
 }
@@ -119,7 +118,7 @@ impl Database {
                 )?
                 .insert(params![name, file_name, bytes.len() as i64, digest, received, key])?;
             transaction.execute("INSERT INTO files VALUES (?, ?)", params![id, bytes])?;
-            queue::join(transaction, id, &name)?;
+            queue::enqueue(transaction, id, &name)?;
             Ok(Admission::New(id))
         })
     }
@@ -128,11 +127,11 @@ impl Database {
         self.read(|connection| Ok(select(connection, "WHERE id = ?", [id])?.pop()))
     }
 
-    /// The newest first.
+    /// Lists the matching submissions, newest first.
     pub fn submissions(&self, filter: &Filter<'_>) -> anyhow::Result<Vec<Submission>> {
         let whose = if filter.name.is_some() { "name = ?1" } else { "?1 IS NULL" };
         let values =
-            params![filter.name, filter.before.unwrap_or(i64::MAX), filter.most.map_or(-1, i64::from)];
+            params![filter.name, filter.before_id.unwrap_or(i64::MAX), filter.limit.map_or(-1, i64::from)];
         self.read(|connection| {
             select(connection, &format!("WHERE {whose} AND id < ?2 ORDER BY id DESC LIMIT ?3"), values)
         })
@@ -153,7 +152,7 @@ impl Database {
         }
     }
 
-    /// The score is stored twice, and both must agree.
+    /// Returns a submission's report. The score is stored twice, and the result is damaged unless both agree.
     pub fn report(&self, id: i64) -> anyhow::Result<Option<Report>> {
         let query = "SELECT CAST(report AS BLOB), score FROM results WHERE submission = ?";
         let found: Option<(Vec<u8>, f64)> = self.read(|connection| {
@@ -161,10 +160,9 @@ impl Database {
         })?;
         let Some((json, score)) = found else { return Ok(None) };
         let agrees = |run: &Run| (run.score.score - score).abs() <= 1e-9 * score.abs();
-        let report =
-            serde_json::from_slice::<Report>(&json).ok().filter(|report| report.runs.iter().all(agrees));
-        report
-            .map(Some)
-            .ok_or_else(|| Damaged(format!("the result of submission {id} is damaged; rejudge it")).into())
+        match serde_json::from_slice::<Report>(&json) {
+            Ok(report) if report.runs.iter().all(agrees) => Ok(Some(report)),
+            _ => bail!(Damaged(format!("the result of submission {id} is damaged; rejudge it"))),
+        }
     }
 }

@@ -9,30 +9,30 @@ use axum::response::IntoResponse;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Api, HTML, JSON, Refusal, Reply, Shared, rendered};
+use super::{Api, ApiError, HTML, JSON, Reply, Shared, rendered};
 use crate::model::Report;
 use crate::render;
 use crate::service::blocking::block_in_place;
 use crate::service::database::{Name, Rejudge};
-use crate::service::marks::{Deadline, Marking, Misfits, Policy};
+use crate::service::marks::{Deadline, Marking, MismatchedRuns, Policy};
 use crate::service::metrics::CONTENT_TYPE;
 
-const QUEUE_SHOWN: u32 = 200;
+const MAX_QUEUE_ROWS: u32 = 200;
 
-/// In place of the server's own way of marking.
+/// These parameters override the server's own way of marking.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Choices {
+pub struct MarkingParams {
     mark: Option<Policy>,
     deadline: Option<Deadline>,
     #[serde(default)]
     skip_unjudged: bool,
 }
 
-type Chosen = Result<Query<Choices>, QueryRejection>;
+type MarkingQuery = Result<Query<MarkingParams>, QueryRejection>;
 
-pub async fn gradebook(State(api): Shared, choices: Chosen) -> Reply {
-    let report = class(&api, choices, Misfits::Kept)?;
+pub async fn gradebook(State(api): Shared, query: MarkingQuery) -> Reply {
+    let report = class(&api, query, MismatchedRuns::Kept)?;
     let sheet = rendered("text/csv; charset=utf-8", |out| {
         out.extend(render::BYTE_ORDER_MARK);
         Ok(render::gradebook(&report, out)?)
@@ -40,38 +40,36 @@ pub async fn gradebook(State(api): Shared, choices: Chosen) -> Reply {
     Ok(([(header::CONTENT_DISPOSITION, "attachment; filename=gradebook.csv")], sheet).into_response())
 }
 
-pub async fn page(State(api): Shared, choices: Chosen) -> Reply {
-    let report = class(&api, choices, Misfits::Blanked)?;
+pub async fn page(State(api): Shared, query: MarkingQuery) -> Reply {
+    let report = class(&api, query, MismatchedRuns::Blanked)?;
     rendered(HTML, |out| Ok(render::html(&report, out)?))
 }
 
-pub async fn json(State(api): Shared, choices: Chosen) -> Reply {
-    let report = class(&api, choices, Misfits::Blanked)?;
+pub async fn json(State(api): Shared, query: MarkingQuery) -> Reply {
+    let report = class(&api, query, MismatchedRuns::Blanked)?;
     rendered(JSON, |out| Ok(render::json(&report, out)?))
 }
 
-fn class(Api { service, .. }: &Api, choices: Chosen, misfits: Misfits) -> Reply<Report> {
-    let (Choices { mark, deadline, skip_unjudged }, own) = (choices?.0, service.marking);
-    let marking = Marking {
-        policy: mark.unwrap_or(own.policy),
-        deadline: deadline.or(own.deadline),
-        skips_unjudged: skip_unjudged,
-    };
-    Ok(block_in_place(|| service.class(marking, misfits))?)
+fn class(Api { service, .. }: &Api, query: MarkingQuery, mismatched: MismatchedRuns) -> Reply<Report> {
+    let MarkingParams { mark, deadline, skip_unjudged } = query?.0;
+    let policy = mark.unwrap_or(service.marking.policy);
+    let deadline = deadline.or(service.marking.deadline);
+    let marking = Marking { policy, deadline, skips_unjudged: skip_unjudged };
+    Ok(block_in_place(|| service.class(marking, mismatched))?)
 }
 
 pub async fn queue(State(api): Shared) -> Reply<Json<Value>> {
     let Api { service, quotas, .. } = &*api;
-    let (length, first) = service.database.queue(QUEUE_SHOWN)?;
-    let shown = first.iter().map(|submission| {
-        let underway =
+    let head = service.database.queue_head(MAX_QUEUE_ROWS)?;
+    let shown = head.submissions.iter().map(|submission| {
+        let running =
             submission.ticket.as_ref().and_then(|ticket| service.live.get(ticket)).unwrap_or_default();
         let mut shown = json!(service.brief(submission));
-        (shown["judged"], shown["worker"]) =
-            (underway.verdicts.len().into(), underway.worker.map(|(name, _)| name).into());
+        shown["judged"] = running.verdicts.len().into();
+        shown["worker"] = running.worker.map(|name| name.text).into();
         shown
     });
-    let census = service.database.census(service.assignment().edition)?;
+    let counts = service.database.count_results(service.assignment().edition)?;
     let cluster = api.service.has_cluster.then(|| {
         json!({
             "connected": service.metrics.nats_connected.get() == 1,
@@ -80,16 +78,16 @@ pub async fn queue(State(api): Shared) -> Reply<Json<Value>> {
         })
     });
     Ok(Json(json!({
-        "length": length,
+        "length": head.total_length,
         "limit": quotas.queue,
         "submissions": Vec::from_iter(shown),
-        "stale": census.stale,
-        "errors": census.errors,
+        "stale": counts.stale,
+        "errors": counts.errors,
         "cluster": cluster,
     })))
 }
 
-/// Which submissions may be said in the query, or as a JSON object.
+/// Queues a rejudge. The query or a JSON body says of which submissions.
 pub async fn rejudge(
     State(api): Shared,
     query: Result<Query<Rejudge>, QueryRejection>,
@@ -97,28 +95,26 @@ pub async fn rejudge(
 ) -> Reply {
     let (service, mut which, body) = (&api.service, query?.0, body?);
     if body.trim_ascii_start().starts_with(b"{") && which == Rejudge::default() {
-        which = serde_json::from_slice(&body).map_err(|error| Refusal::bad(error.to_string()))?;
+        which = serde_json::from_slice(&body).map_err(|error| ApiError::bad_request(error.to_string()))?;
     }
-    which.name =
-        which.name.map(|name| name.parse().map(|Name(name)| name)).transpose().map_err(Refusal::bad)?;
-    let broken = |error| {
-        Refusal::new(
-            StatusCode::CONFLICT,
-            format!("nothing was queued, since the cases or the settings cannot be used: {error:#}"),
-        )
-    };
-    service.reload().map_err(broken)?;
+    let name = which.name.map(|name| name.parse()).transpose().map_err(ApiError::bad_request)?;
+    which.name = name.map(|Name(name)| name);
+    if let Err(error) = service.reload() {
+        let message =
+            format!("nothing was queued, since the cases or the settings cannot be used: {error:#}");
+        return Err(ApiError::new(StatusCode::CONFLICT, message));
+    }
     let queued = service.database.rejudge(&which, service.assignment().edition)?;
     if queued == 0 && (which.id.is_some() || which.name.is_some()) {
-        return Err(Refusal::new(StatusCode::NOT_FOUND, "there is no such submission"));
+        return Err(ApiError::not_found("there is no such submission"));
     }
     service.has_work.notify_one();
     Ok((StatusCode::ACCEPTED, Json(json!({ "queued": queued }))).into_response())
 }
 
 pub async fn metrics(State(api): Shared) -> Reply {
-    let (length, _) = api.service.database.queue(0)?;
+    let length = api.service.database.queue_head(0)?.total_length;
     let running = length.min(api.service.live.count());
-    Ok(([(header::CONTENT_TYPE, CONTENT_TYPE)], api.service.metrics.text(length - running, running)?)
-        .into_response())
+    let text = api.service.metrics.text(length - running, running)?;
+    Ok(([(header::CONTENT_TYPE, CONTENT_TYPE)], text).into_response())
 }

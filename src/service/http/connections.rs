@@ -1,5 +1,6 @@
 //! Accepts connections, and sees that none is held for ever. `axum::serve` sets no such limits.
 
+use std::net;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
@@ -17,39 +18,34 @@ use tracing::{info, warn};
 
 use crate::service::Shutdown;
 
-/// For a request's head, for an idle connection, and for a pause in a body.
-pub const PATIENCE: Duration = Duration::from_secs(10);
+/// This timeout applies to a request's head, to an idle connection, and to a pause in a body.
+pub const READ_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_CONNECTIONS: u32 = 2_048;
-const LARGEST_HEAD: usize = 64 << 10;
-/// For a client that does not read its reply.
-const UNREAD: Duration = Duration::from_secs(30);
+const MAX_HEAD_BYTES: usize = 64 << 10;
+const UNREAD_REPLY_TIMEOUT: Duration = Duration::from_secs(30);
 const LINGER: Duration = Duration::from_secs(5);
-/// For the requests that are open at the shutdown.
-const GRACE: Duration = Duration::from_secs(5);
+const SHUTDOWN_GRACE: Duration = Duration::from_secs(5);
 const BACKLOG: i32 = 1_024;
-const BUSY: &[u8] =
+const BUSY_REPLY: &[u8] =
     b"HTTP/1.1 503 Service Unavailable\r\nretry-after: 1\r\ncontent-length: 0\r\nconnection: close\r\n\r\n";
 
-pub async fn serve(
-    listener: std::net::TcpListener,
-    router: Router,
-    shutdown: Shutdown,
-) -> anyhow::Result<()> {
+pub async fn serve(listener: net::TcpListener, router: Router, shutdown: Shutdown) -> anyhow::Result<()> {
     listener.set_nonblocking(true)?;
     rustix::net::listen(&listener, BACKLOG)?;
-    let (address, listener) = (listener.local_addr()?, TcpListener::from_std(listener)?);
+    let address = listener.local_addr()?;
+    let listener = TcpListener::from_std(listener)?;
     info!("listening on http://{address}");
     if !address.ip().is_loopback() {
         warn!("tokens cross the network unencrypted unless a TLS proxy stands in front");
     }
-    let room = Arc::new(Semaphore::new(MAX_CONNECTIONS as usize));
+    let semaphore = Arc::new(Semaphore::new(MAX_CONNECTIONS as usize));
     while let Some(accepted) = shutdown.unless_asked(listener.accept()).await {
-        match (accepted, room.clone().try_acquire_owned()) {
-            (Ok((stream, _)), Ok(seat)) => {
-                let talk = talk(stream, router.clone(), shutdown.clone());
-                tokio::spawn(talk.map(|()| drop(seat)).boxed());
+        match (accepted, semaphore.clone().try_acquire_owned()) {
+            (Ok((stream, _)), Ok(permit)) => {
+                let task = handle_connection(stream, router.clone(), shutdown.clone());
+                tokio::spawn(task.map(|()| drop(permit)).boxed());
             }
-            (Ok((stream, _)), Err(_)) => drop(rustix::io::write(&stream, BUSY)),
+            (Ok((stream, _)), Err(_)) => drop(rustix::io::write(&stream, BUSY_REPLY)),
             (Err(error), _) => {
                 warn!("cannot accept a connection: {error}");
                 shutdown.pause(Duration::from_millis(250)).await;
@@ -58,18 +54,18 @@ pub async fn serve(
     }
     drop(listener);
     info!("stopping");
-    let _ = timeout(GRACE, room.acquire_many(MAX_CONNECTIONS)).await;
+    let _ = timeout(SHUTDOWN_GRACE, semaphore.acquire_many(MAX_CONNECTIONS)).await;
     Ok(())
 }
 
-async fn talk(mut stream: TcpStream, router: Router, shutdown: Shutdown) {
+async fn handle_connection(mut stream: TcpStream, router: Router, shutdown: Shutdown) {
     let _ = stream.set_nodelay(true);
-    let _ = rustix::net::sockopt::set_tcp_user_timeout(&stream, UNREAD.as_millis() as u32);
+    let _ = rustix::net::sockopt::set_tcp_user_timeout(&stream, UNREAD_REPLY_TIMEOUT.as_millis() as u32);
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new())
-        .header_read_timeout(PATIENCE)
-        .max_header_size(LARGEST_HEAD)
-        .max_buf_size(LARGEST_HEAD)
+        .header_read_timeout(READ_TIMEOUT)
+        .max_header_size(MAX_HEAD_BYTES)
+        .max_buf_size(MAX_HEAD_BYTES)
         .half_close(true);
     let outcome = {
         let mut connection =

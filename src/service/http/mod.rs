@@ -1,12 +1,12 @@
 //! The routes, and who may use each. `openapi.yaml` describes them, and a test holds the two together.
 
+mod auth;
+mod body_timeout;
 mod class;
 mod connections;
-mod guard;
+mod error;
 mod openapi;
-mod pace;
 mod quotas;
-mod refusal;
 mod students;
 mod submissions;
 mod upload;
@@ -22,18 +22,18 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post, put};
 use tracing::{debug, info};
 
-use super::database::RESTORE;
+use super::database::RESTORE_HINT;
 use super::{Service, page};
 use crate::service::blocking::block_in_place;
-use guard::Caller;
-use quotas::Meters;
+use auth::Caller;
+use error::ApiError;
 pub use quotas::Quotas;
-use refusal::Refusal;
+use quotas::RateLimiters;
 
 const HTML: &str = "text/html; charset=utf-8";
 const JSON: &str = "application/json";
 /// With the CSP, the browser loads nothing from elsewhere, and runs no script but the page's own.
-const EVERY_REPLY: [(header::HeaderName, &str); 4] = [
+const COMMON_HEADERS: [(header::HeaderName, &str); 4] = [
     (header::CACHE_CONTROL, "no-store"),
     (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
     (header::REFERRER_POLICY, "no-referrer"),
@@ -48,11 +48,11 @@ struct Api {
     service: Arc<Service>,
     admin: blake3::Hash,
     quotas: Quotas,
-    meters: Meters,
+    limiters: RateLimiters,
 }
 
 type Shared = State<Arc<Api>>;
-type Reply<T = Response> = Result<T, Refusal>;
+type Reply<T = Response> = Result<T, ApiError>;
 
 pub async fn serve(
     listener: std::net::TcpListener,
@@ -61,7 +61,7 @@ pub async fn serve(
     quotas: Quotas,
 ) -> anyhow::Result<()> {
     let shutdown = service.shutdown.clone();
-    let api = Api { service, admin, quotas, meters: Meters::new(&quotas) };
+    let api = Api { service, admin, quotas, limiters: RateLimiters::new(&quotas) };
     connections::serve(listener, router(api.into())?, shutdown).await
 }
 
@@ -78,8 +78,8 @@ fn router(api: Arc<Api>) -> anyhow::Result<Router> {
         .route("/api/tokens", get(students::list).post(students::issue))
         .route("/api/tokens/{name}", put(students::renew).delete(students::revoke))
         .route("/metrics", get(class::metrics))
-        .route_layer(from_fn(guard::only_the_teacher));
-    let upload = post(upload::submit).layer(DefaultBodyLimit::max(upload::largest_body(&api.quotas)));
+        .route_layer(from_fn(auth::require_admin));
+    let upload = post(upload::submit).layer(DefaultBodyLimit::max(upload::max_body_bytes(&api.quotas)));
     let for_any_token = Router::new()
         .route("/api/me", get(students::me))
         .route("/api/submissions", upload.get(submissions::list))
@@ -87,49 +87,47 @@ fn router(api: Arc<Api>) -> anyhow::Result<Router> {
         .route("/api/submissions/{id}/feedback", get(submissions::feedback))
         .route("/api/submissions/{id}/file", get(submissions::file))
         .merge(for_the_teacher)
-        .route_layer(from_fn(pace::keep))
-        .route_layer(from_fn_with_state(api.clone(), guard::identify));
+        .route_layer(from_fn(body_timeout::enforce))
+        .route_layer(from_fn_with_state(api.clone(), auth::authenticate));
     Ok(Router::new()
         .route("/", fixed(HTML, page::html()?))
         .route("/page.js", fixed("text/javascript; charset=utf-8", page::script()))
         .route("/openapi.json", fixed(JSON, openapi::description()?))
         .route("/healthz", get(health))
         .merge(for_any_token)
-        .fallback(async || {
-            Refusal::new(StatusCode::NOT_FOUND, "there is no such route; /openapi.json lists them")
-        })
+        .fallback(async || ApiError::not_found("there is no such route; /openapi.json lists them"))
         .method_not_allowed_fallback(async || {
-            Refusal::new(StatusCode::METHOD_NOT_ALLOWED, "this route does not take that method")
+            ApiError::new(StatusCode::METHOD_NOT_ALLOWED, "this route does not take that method")
         })
-        .layer(from_fn_with_state(api.clone(), account))
+        .layer(from_fn_with_state(api.clone(), log_request))
         .with_state(api))
 }
 
 async fn health(State(api): Shared) -> Reply<&'static str> {
     if api.service.database.is_corrupt() {
-        return Err(Refusal::new(
-            StatusCode::SERVICE_UNAVAILABLE,
-            format!("the database is damaged; {RESTORE}"),
-        ));
+        let message = format!("the database is damaged; {RESTORE_HINT}");
+        return Err(ApiError::new(StatusCode::SERVICE_UNAVAILABLE, message));
     }
     Ok("ok\n")
 }
 
-/// Logs the route's pattern, and never the path or the query, in which a careless client might put its token.
-async fn account(State(api): Shared, request: Request, next: Next) -> Response {
+/// Adds the common headers, and counts and logs the request.
+/// The log has the route's pattern, and never the path or the query, where a careless client might put its token.
+async fn log_request(State(api): Shared, request: Request, next: Next) -> Response {
     let (started, method) = (Instant::now(), request.method().clone());
     let matched = request.extensions().get::<MatchedPath>().cloned();
     let mut response = next.run(request).await;
-    response.headers_mut().extend(EVERY_REPLY.map(|(name, value)| (name, HeaderValue::from_static(value))));
-    // A refusal may leave the body unread, which ends the connection. A client that is not told would use it again.
+    let headers = COMMON_HEADERS.map(|(name, value)| (name, HeaderValue::from_static(value)));
+    response.headers_mut().extend(headers);
+    // An error may leave the body unread, which ends the connection. A client that is not told would reuse it.
     if method != Method::GET && !response.status().is_success() {
         response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
     }
-    let (route, status, time) =
-        (matched.as_ref().map_or("none", MatchedPath::as_str), response.status().as_u16(), started.elapsed());
+    let route = matched.as_ref().map_or("none", MatchedPath::as_str);
+    let (status, time) = (response.status().as_u16(), started.elapsed());
     api.service.metrics.count_request(route, status, time);
     let caller = response.extensions().get::<Caller>().map(Caller::shown);
-    // Only what changes something is news, since the page polls and anyone may knock.
+    // Only authenticated writes are logged as info, since the page polls and anyone can send requests.
     if method != Method::GET && caller.is_some() && status != StatusCode::TOO_MANY_REQUESTS {
         info!(%method, %route, status, caller, "request");
     } else {

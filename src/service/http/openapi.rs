@@ -1,6 +1,6 @@
 use serde_json::Value;
 
-/// `openapi.yaml` as JSON, with the types of the report's own schema added.
+/// Returns `openapi.yaml` as JSON, with the types of the report's own schema added.
 pub fn description() -> anyhow::Result<String> {
     let mut api: Value = serde_saphyr::from_str(include_str!("openapi.yaml"))?;
     let report =

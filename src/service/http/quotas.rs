@@ -1,4 +1,4 @@
-//! How much each token may ask for.
+//! Rate limits and quotas for each token.
 
 use std::collections::HashMap;
 use std::num::NonZeroU32;
@@ -9,101 +9,95 @@ use governor::clock::{Clock, DefaultClock};
 use governor::{DefaultDirectRateLimiter, NotUntil, Quota, RateLimiter};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use super::{Caller, Refusal, Reply};
+use super::{ApiError, Caller, Reply};
 
-/// Requests a second, and how many may be open at once. Five seconds' worth may come in a burst.
-const STUDENT: (u32, usize) = (20, 16);
-const ADMIN: (u32, usize) = (5_000, 1_024);
+const STUDENT: RequestLimits = RequestLimits { per_second: 20, concurrent: 16 };
+const ADMIN: RequestLimits = RequestLimits { per_second: 5_000, concurrent: 1_024 };
 const BURST_SECONDS: u32 = 5;
-/// Of one student's, so that nobody can fill the queue alone.
+/// One student may have only this many submissions queued, so that nobody can fill the queue alone.
 const MAX_WAITING: u32 = 10;
-const QUEUE_PAUSE: Duration = Duration::from_secs(4);
+const QUEUE_RETRY_AFTER: Duration = Duration::from_secs(4);
+
+struct RequestLimits {
+    per_second: u32,
+    concurrent: usize,
+}
 
 #[derive(Clone, Copy)]
 pub struct Quotas {
-    /// In bytes.
-    pub upload: u64,
+    pub upload_bytes: u64,
     pub queue: u32,
-    pub submissions_a_minute: NonZeroU32,
+    pub submissions_per_minute: NonZeroU32,
 }
 
 impl Quotas {
     pub(super) fn admit_to_queue(&self, waiting: u32) -> Reply<()> {
-        let full = || {
-            Refusal::for_now(format!("the queue is full, at {}; try again shortly", self.queue), QUEUE_PAUSE)
-        };
-        (waiting < self.queue).then_some(()).ok_or_else(full)
+        let message = || format!("the queue is full, at {}; try again shortly", self.queue);
+        if waiting < self.queue { Ok(()) } else { Err(ApiError::retry_after(message(), QUEUE_RETRY_AFTER)) }
     }
 }
 
-pub struct Meters {
-    submissions_a_minute: NonZeroU32,
-    /// Only those with a valid token get one.
-    all: Mutex<HashMap<Caller, Arc<Meter>>>,
+pub struct RateLimiters {
+    submissions_per_minute: NonZeroU32,
+    /// Only callers with a valid token get an entry.
+    all: Mutex<HashMap<Caller, Arc<Limiter>>>,
 }
 
-struct Meter {
+struct Limiter {
     requests: DefaultDirectRateLimiter,
     open: Arc<Semaphore>,
     submissions: DefaultDirectRateLimiter,
 }
 
-impl Meters {
+impl RateLimiters {
     pub fn new(quotas: &Quotas) -> Self {
-        Self { submissions_a_minute: quotas.submissions_a_minute, all: Mutex::default() }
+        Self { submissions_per_minute: quotas.submissions_per_minute, all: Mutex::default() }
     }
 
-    /// The pass is to be held until the request has been answered.
+    /// Checks the caller's request limits, and returns a permit to hold until the reply has been sent.
     pub fn admit_request(&self, caller: &Caller) -> Reply<OwnedSemaphorePermit> {
-        let (meter, (rate, open)) = (self.of(caller), allowance(caller));
-        meter
-            .requests
-            .check()
-            .map_err(|until| too_soon(format!("a token may make {rate} requests a second"), &until))?;
-        let too_many =
-            |_| Refusal::for_now(format!("a token may have {open} requests open at once"), Duration::ZERO);
-        meter.open.clone().try_acquire_owned().map_err(too_many)
+        let limiter = self.of(caller);
+        let RequestLimits { per_second, concurrent } = request_limits(caller);
+        let rule = || format!("a token may make {per_second} requests a second");
+        limiter.requests.check().map_err(|until| rate_limited(rule(), &until))?;
+        let rule = || format!("a token may have {concurrent} requests open at once");
+        limiter.open.clone().try_acquire_owned().map_err(|_| ApiError::retry_after(rule(), Duration::ZERO))
     }
 
-    /// `waiting` is how many of this student's are in the queue. The administrator may be sending a whole class's.
+    /// Checks the limits of a student who has `waiting` submissions queued.
+    /// The administrator is exempt, since they may be sending a whole class's.
     pub fn admit_submission(&self, caller: &Caller, waiting: u32) -> Reply<()> {
         if *caller == Caller::Admin {
             return Ok(());
         } else if waiting >= MAX_WAITING {
-            return Err(Refusal::for_now(
-                format!("{MAX_WAITING} of your submissions are waiting; let one finish first"),
-                QUEUE_PAUSE,
-            ));
+            let message = format!("{MAX_WAITING} of your submissions are waiting; let one finish first");
+            return Err(ApiError::retry_after(message, QUEUE_RETRY_AFTER));
         }
-        let rule = || format!("the most submissions in a minute is {}", self.submissions_a_minute);
-        self.of(caller).submissions.check().map_err(|until| too_soon(rule(), &until))
+        let rule = || format!("the most submissions in a minute is {}", self.submissions_per_minute);
+        self.of(caller).submissions.check().map_err(|until| rate_limited(rule(), &until))
     }
 
-    fn of(&self, caller: &Caller) -> Arc<Meter> {
+    fn of(&self, caller: &Caller) -> Arc<Limiter> {
         let new = || {
-            let (rate, open) = allowance(caller);
+            let RequestLimits { per_second: rate, concurrent } = request_limits(caller);
             let [rate, burst] =
                 [rate, rate * BURST_SECONDS].map(|count| NonZeroU32::new(count).unwrap_or(NonZeroU32::MIN));
-            Arc::new(Meter {
+            Arc::new(Limiter {
                 requests: RateLimiter::direct(Quota::per_second(rate).allow_burst(burst)),
-                open: Semaphore::new(open).into(),
-                submissions: RateLimiter::direct(Quota::per_minute(self.submissions_a_minute)),
+                open: Semaphore::new(concurrent).into(),
+                submissions: RateLimiter::direct(Quota::per_minute(self.submissions_per_minute)),
             })
         };
-        self.all
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .entry(caller.clone())
-            .or_insert_with(new)
-            .clone()
+        let mut all = self.all.lock().unwrap_or_else(PoisonError::into_inner);
+        all.entry(caller.clone()).or_insert_with(new).clone()
     }
 }
 
-fn allowance(caller: &Caller) -> (u32, usize) {
+fn request_limits(caller: &Caller) -> RequestLimits {
     if *caller == Caller::Admin { ADMIN } else { STUDENT }
 }
 
-fn too_soon(rule: String, until: &NotUntil<<DefaultClock as Clock>::Instant>) -> Refusal {
+fn rate_limited(rule: String, until: &NotUntil<<DefaultClock as Clock>::Instant>) -> ApiError {
     let wait = until.wait_time_from(DefaultClock::default().now());
-    Refusal::for_now(format!("{rule}; try again in {} s", wait.as_secs() + 1), wait)
+    ApiError::retry_after(format!("{rule}; try again in {} s", wait.as_secs() + 1), wait)
 }

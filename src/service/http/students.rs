@@ -1,4 +1,4 @@
-//! Tokens, and what the holder of one is told of the course.
+//! The routes for tokens, and `/api/me`.
 
 use axum::body::Bytes;
 use axum::extract::rejection::{BytesRejection, PathRejection};
@@ -9,14 +9,13 @@ use axum::{Extension, Json};
 use serde_json::{Value, json};
 use tracing::info;
 
-use super::{Api, Caller, Refusal, Reply, Shared};
+use super::{Api, ApiError, Caller, Reply, Shared};
 use crate::content::Content;
 use crate::grade::Roster;
-use crate::render;
 use crate::service::database::Filter;
-use crate::service::{Issued, Name};
+use crate::service::{IssuedToken, Name};
 
-type Named = Result<Path<String>, PathRejection>;
+type NamePath = Result<Path<String>, PathRejection>;
 
 pub async fn me(State(api): Shared, Extension(caller): Extension<Caller>) -> Reply<Json<Value>> {
     let Api { service, quotas, .. } = &*api;
@@ -33,7 +32,7 @@ pub async fn me(State(api): Shared, Extension(caller): Extension<Caller>) -> Rep
         "counted": counted.map(|submission| service.brief(submission)),
         "mark": service.marking.policy,
         "deadline": service.marking.deadline,
-        "upload_limit": quotas.upload,
+        "upload_limit": quotas.upload_bytes,
         "submitted": assignment.submitted,
         "limits": assignment.problem.limits(),
         "hidden_cases": assignment.suite.cases.len() - cases.len(),
@@ -46,48 +45,45 @@ pub async fn list(State(api): Shared) -> Reply<Json<Value>> {
 }
 
 pub async fn issue(State(api): Shared, headers: HeaderMap, roster: Result<Bytes, BytesRejection>) -> Reply {
-    let unreadable = |error| Refusal::bad(format!("cannot read the roster: {error:#}"));
+    let unreadable = |error| ApiError::bad_request(format!("cannot read the roster: {error:#}"));
     if headers.get(header::CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/")) {
-        return Err(Refusal::bad("send the roster's own bytes as the body, and not a form"));
+        return Err(ApiError::bad_request("send the roster's own bytes as the body, and not a form"));
     }
-    let too_large = || {
-        Refusal::new(
-            StatusCode::PAYLOAD_TOO_LARGE,
-            "the roster is larger than 2MiB; keep only its names and ids",
-        )
-    };
-    let roster = roster.map_err(|error| {
-        if error.status() == StatusCode::PAYLOAD_TOO_LARGE { too_large() } else { error.into() }
+    let roster = roster.map_err(|error| match error.status() {
+        status @ StatusCode::PAYLOAD_TOO_LARGE => {
+            ApiError::new(status, "the roster is larger than 2MiB; keep only its names and ids")
+        }
+        _ => error.into(),
     })?;
     let roster = Roster::of_content(Content::Bytes(roster.into())).map_err(unreadable)?;
     let issued = api.service.database.issue(&Name::all_in(&roster).map_err(unreadable)?, false, Ok)?;
-    delivered(&issued, &roster.notes)
+    tokens_reply(&issued, &roster.notes)
 }
 
-pub async fn renew(State(api): Shared, name: Named) -> Reply {
-    delivered(&api.service.database.issue(&[parsed(name)?], true, Ok)?, &[])
+pub async fn renew(State(api): Shared, name: NamePath) -> Reply {
+    tokens_reply(&api.service.database.issue(&[parse_name(name)?], true, Ok)?, &[])
 }
 
-pub async fn revoke(State(api): Shared, name: Named) -> Reply<StatusCode> {
-    let name = parsed(name)?;
+pub async fn revoke(State(api): Shared, name: NamePath) -> Reply<StatusCode> {
+    let name = parse_name(name)?;
     if !api.service.database.revoke(&name)? {
-        return Err(Refusal::new(StatusCode::NOT_FOUND, "there is no such student"));
+        return Err(ApiError::not_found("there is no such student"));
     }
     info!(name = ?name.0, "revoked a token");
     Ok(StatusCode::NO_CONTENT)
 }
 
-fn parsed(name: Named) -> Reply<Name> {
-    name?.parse().map_err(Refusal::bad)
+fn parse_name(name: NamePath) -> Reply<Name> {
+    name?.parse().map_err(ApiError::bad_request)
 }
 
-/// The page saves `csv` as it is, so that a spreadsheet takes no name for a formula.
-fn delivered(issued: &[Issued], notes: &[String]) -> Reply {
+/// Replies with the new tokens. The page saves `csv` as it is, so that a spreadsheet takes no name for a formula.
+fn tokens_reply(issued: &[IssuedToken], notes: &[String]) -> Reply {
     info!(count = issued.len(), "issued tokens");
     let mut sheet = Vec::new();
-    render::tokens(issued.iter().map(Issued::row), &mut sheet).map_err(anyhow::Error::from)?;
-    let tokens: Vec<_> =
-        issued.iter().map(Issued::row).map(|(name, token)| json!({ "name": name, "token": token })).collect();
-    Ok(Json(json!({ "tokens": tokens, "csv": String::from_utf8_lossy(&sheet), "notes": notes }))
-        .into_response())
+    IssuedToken::write_csv(issued, &mut sheet).map_err(anyhow::Error::from)?;
+    let entry = |IssuedToken { name, token }: &IssuedToken| json!({ "name": name, "token": token.reveal() });
+    let tokens: Vec<_> = issued.iter().map(entry).collect();
+    let csv = String::from_utf8_lossy(&sheet);
+    Ok(Json(json!({ "tokens": tokens, "csv": csv, "notes": notes })).into_response())
 }

@@ -1,4 +1,4 @@
-//! Reading submissions: the teacher anyone's, and a student their own.
+//! The routes that read submissions. The teacher may read anyone's, and a student only their own.
 
 use axum::extract::rejection::{PathRejection, QueryRejection};
 use axum::extract::{Path, Query, State};
@@ -9,13 +9,12 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Api, Caller, HTML, Refusal, Reply, Shared, rendered};
+use super::{Api, ApiError, Caller, HTML, Reply, Shared, rendered};
 use crate::render;
-use crate::service::SubmissionView;
 use crate::service::database::{Filter, Submission};
 
-const PAGE: u32 = 100;
-const LARGEST_PAGE: u32 = 1_000;
+const DEFAULT_PAGE_SIZE: u32 = 100;
+const MAX_PAGE_SIZE: u32 = 1_000;
 
 type Id = Result<Path<String>, PathRejection>;
 
@@ -33,34 +32,28 @@ pub async fn list(
     paging: Result<Query<Paging>, QueryRejection>,
 ) -> Reply<Json<Value>> {
     let Paging { name, before, limit } = paging?.0;
-    let (name, limit) = (caller.scope(name.as_deref())?, limit.unwrap_or(PAGE).clamp(1, LARGEST_PAGE));
-    let filter = Filter { name: name.as_ref().map(|name| &*name.0), before, most: Some(limit + 1) };
+    let name = caller.scope(name.as_deref())?;
+    let limit = limit.unwrap_or(DEFAULT_PAGE_SIZE).clamp(1, MAX_PAGE_SIZE);
+    let name = name.as_ref().map(|name| &*name.0);
+    let filter = Filter { name, before_id: before, limit: Some(limit + 1) };
     let mut found = api.service.database.submissions(&filter)?;
     let has_more = found.len() > limit as usize;
     found.truncate(limit as usize);
-    let whose = filter
-        .name
-        .map(|name| format!("&name={}", utf8_percent_encode(name, NON_ALPHANUMERIC)))
-        .unwrap_or_default();
-    let next = found
-        .last()
-        .filter(|_| has_more)
-        .map(|last| format!("/api/submissions?before={}&limit={limit}{whose}", last.id));
+    let whose = name.map(|name| format!("&name={}", utf8_percent_encode(name, NON_ALPHANUMERIC)));
+    let whose = whose.unwrap_or_default();
+    let last = found.last().filter(|_| has_more);
+    let next = last.map(|last| format!("/api/submissions?before={}&limit={limit}{whose}", last.id));
     let submissions: Vec<_> = found.iter().map(|submission| api.service.brief(submission)).collect();
     Ok(Json(json!({ "submissions": submissions, "next": next })))
 }
 
-pub async fn one(
-    State(api): Shared,
-    Extension(caller): Extension<Caller>,
-    id: Id,
-) -> Reply<Json<SubmissionView>> {
-    Ok(Json(api.service.view(&find(&api, &caller, id)?, caller == Caller::Admin)?))
+pub async fn one(State(api): Shared, Extension(caller): Extension<Caller>, id: Id) -> Reply {
+    Ok(Json(api.service.view(&find(&api, &caller, id)?, caller == Caller::Admin)?).into_response())
 }
 
 pub async fn feedback(State(api): Shared, Extension(caller): Extension<Caller>, id: Id) -> Reply {
     let report = api.service.report(&find(&api, &caller, id)?)?;
-    let report = report.ok_or_else(|| Refusal::new(StatusCode::CONFLICT, "it has not been judged yet"))?;
+    let report = report.ok_or_else(|| ApiError::new(StatusCode::CONFLICT, "it has not been judged yet"))?;
     rendered(HTML, |out| Ok(report.runs.iter().try_for_each(|run| render::feedback(&report, run, out))?))
 }
 
@@ -71,10 +64,9 @@ pub async fn file(State(api): Shared, Extension(caller): Extension<Caller>, id: 
     Ok(([(header::CONTENT_DISPOSITION, saved_as)], upload.bytes).into_response())
 }
 
-/// Another student's is not even said to exist.
+/// Finds a submission that the caller may see. Another student's is reported as not found.
 fn find(api: &Api, caller: &Caller, id: Id) -> Reply<Submission> {
     let found = id?.parse().ok().map(|id| api.service.database.submission(id)).transpose()?.flatten();
-    found
-        .filter(|submission| caller.student().is_none_or(|own| own == submission.name))
-        .ok_or_else(|| Refusal::new(StatusCode::NOT_FOUND, "there is no such submission"))
+    let visible = found.filter(|submission| caller.student().is_none_or(|own| own == submission.name));
+    visible.ok_or_else(|| ApiError::not_found("there is no such submission"))
 }

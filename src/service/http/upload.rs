@@ -1,4 +1,4 @@
-//! `POST /api/submissions`.
+//! The route `POST /api/submissions`.
 
 use std::io::{Read, Seek, Write};
 
@@ -12,19 +12,18 @@ use tempfile::SpooledTempFile;
 use tracing::info;
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Api, Caller, Quotas, Refusal, Reply, Shared};
+use super::{Api, ApiError, Caller, Quotas, Reply, Shared};
 use crate::model::Size;
 use crate::service::assignment::Upload;
 use crate::service::database::Admission;
 
-/// Of the form around the file.
-const LARGEST_WRAPPING: usize = 64 << 10;
-const LARGEST_IN_MEMORY: usize = 256 << 10;
-const LONGEST_FILE_NAME: usize = 255;
-const LONGEST_KEY: usize = 255;
+const MAX_FORM_OVERHEAD: usize = 64 << 10;
+const MAX_BYTES_IN_MEMORY: usize = 256 << 10;
+const MAX_NAME_BYTES: usize = 255;
+const MAX_KEY_BYTES: usize = 255;
 
-pub fn largest_body(quotas: &Quotas) -> usize {
-    quotas.upload as usize + LARGEST_WRAPPING
+pub fn max_body_bytes(quotas: &Quotas) -> usize {
+    quotas.upload_bytes as usize + MAX_FORM_OVERHEAD
 }
 
 pub async fn submit(
@@ -33,10 +32,10 @@ pub async fn submit(
     headers: HeaderMap,
     form: Result<Multipart, MultipartRejection>,
 ) -> Reply {
-    let Api { service, quotas, meters, .. } = &*api;
+    let Api { service, quotas, limiters, .. } = &*api;
     let key = idempotency_key(&headers)?;
     let length = headers.get(header::CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok());
-    if length > Some(largest_body(quotas)) {
+    if length > Some(max_body_bytes(quotas)) {
         return Err(too_large(quotas));
     }
     // A repeat is answered even when the queue is full, and only its body can show that it is one.
@@ -50,22 +49,22 @@ pub async fn submit(
             Some("name") if name.is_none() => name = Some(text(field, quotas).await?),
             Some("file") if file.is_none() => file = Some((file_name(&field)?, spool(field, &api).await?)),
             Some("name" | "file") => {
-                return Err(Refusal::bad("send one `name` and one `file`; put several files in a zip"));
+                let message = "send one `name` and one `file`; put several files in a zip";
+                return Err(ApiError::bad_request(message));
             }
             _ => {}
         }
     }
-    let name = caller.scope(name.as_deref())?.ok_or_else(|| {
-        Refusal::bad("the form has no `name`; say whose submission it is, which in `docket submit` is --name")
-    })?;
+    let no_name = "the form has no `name`; say whose submission it is, which in `docket submit` is --name";
+    let name = caller.scope(name.as_deref())?.ok_or_else(|| ApiError::bad_request(no_name))?;
     let (file_name, mut file) =
-        file.ok_or_else(|| Refusal::bad("the form has no `file`; send a source or a zip"))?;
+        file.ok_or_else(|| ApiError::bad_request("the form has no `file`; send a source or a zip"))?;
     let read = || {
         let mut bytes = Vec::new();
         file.rewind().and_then(|()| file.read_to_end(&mut bytes))?;
         Ok(Upload { name: name.0.clone(), file_name, bytes })
     };
-    let admit = |all, own| quotas.admit_to_queue(all).and_then(|()| meters.admit_submission(&caller, own));
+    let admit = |all, own| quotas.admit_to_queue(all).and_then(|()| limiters.admit_submission(&caller, own));
     let id = match service.database.add(key, read, admit)? {
         Admission::New(id) => {
             info!(id, name = ?name.0, "accepted");
@@ -75,64 +74,50 @@ pub async fn submit(
         }
         Admission::Repeated(id) => id,
         Admission::KeyTaken => {
-            return Err(Refusal::new(
-                StatusCode::UNPROCESSABLE_ENTITY,
-                "this Idempotency-Key came with another file; use a new key",
-            ));
+            let message = "this Idempotency-Key came with another file; use a new key";
+            return Err(ApiError::new(StatusCode::UNPROCESSABLE_ENTITY, message));
         }
         Admission::Refused(refusal) => return Err(refusal),
     };
-    Ok((
-        StatusCode::ACCEPTED,
-        [(header::LOCATION, format!("/api/submissions/{id}"))],
-        Json(json!({ "id": id })),
-    )
-        .into_response())
+    let location = [(header::LOCATION, format!("/api/submissions/{id}"))];
+    Ok((StatusCode::ACCEPTED, location, Json(json!({ "id": id }))).into_response())
 }
 
 fn idempotency_key(headers: &HeaderMap) -> Reply<Option<&str>> {
     let Some(key) = headers.get("idempotency-key") else { return Ok(None) };
-    let key = key.to_str().ok().filter(|key| (1..=LONGEST_KEY).contains(&key.len()));
-    key.map(Some)
-        .ok_or_else(|| Refusal::bad(format!("an Idempotency-Key is 1 to {LONGEST_KEY} ASCII characters")))
+    let key = key.to_str().ok().filter(|key| (1..=MAX_KEY_BYTES).contains(&key.len()));
+    let rule = || format!("an Idempotency-Key is 1 to {MAX_KEY_BYTES} ASCII characters");
+    key.map(Some).ok_or_else(|| ApiError::bad_request(rule()))
 }
 
-/// Only its last part, since some clients send a whole path.
+/// Returns the last part of the field's file name, since some clients send a whole path.
 fn file_name(field: &Field<'_>) -> Reply<String> {
-    let name: String = field
-        .file_name()
-        .unwrap_or_default()
-        .rsplit(['/', '\\'])
-        .next()
-        .unwrap_or_default()
-        .trim()
-        .nfc()
-        .collect();
-    if matches!(&*name, "" | "." | "..") || name.len() > LONGEST_FILE_NAME || name.contains(char::is_control)
-    {
-        let rule = format!(
-            "`file` needs a file name of up to {LONGEST_FILE_NAME} bytes, such as main.py, since that tells its language"
-        );
-        return Err(Refusal::bad(rule));
+    let path = field.file_name().unwrap_or_default();
+    let name: String = path.rsplit(['/', '\\']).next().unwrap_or_default().trim().nfc().collect();
+    if matches!(&*name, "" | "." | "..") || name.len() > MAX_NAME_BYTES || name.contains(char::is_control) {
+        return Err(ApiError::bad_request(format!(
+            "`file` needs a file name of up to {MAX_NAME_BYTES} bytes, such as main.py, since that tells its language"
+        )));
     }
     Ok(name)
 }
 
 async fn text(mut field: Field<'_>, quotas: &Quotas) -> Reply<String> {
     let mut bytes = Vec::new();
-    while bytes.len() <= LARGEST_WRAPPING
+    while bytes.len() <= MAX_FORM_OVERHEAD
         && let Some(chunk) = field.chunk().await.map_err(|error| unreadable(error, quotas))?
     {
         bytes.extend(chunk);
     }
-    String::from_utf8(bytes).map_err(|_| Refusal::bad("`name` is not UTF-8"))
+    String::from_utf8(bytes).map_err(|_| ApiError::bad_request("`name` is not UTF-8"))
 }
 
 async fn spool(mut field: Field<'_>, Api { service, quotas, .. }: &Api) -> Reply<SpooledTempFile> {
-    let (mut file, mut size) = (SpooledTempFile::new_in(LARGEST_IN_MEMORY, service.database.folder()), 0);
+    let mut file = SpooledTempFile::new_in(MAX_BYTES_IN_MEMORY, service.database.folder());
+    let mut size = 0;
     while let Some(chunk) = field.chunk().await.map_err(|error| unreadable(error, quotas))? {
         size += chunk.len() as u64;
-        if size > quotas.upload {
+        if size > quotas.upload_bytes {
             return Err(too_large(quotas));
         }
         file.write_all(&chunk).map_err(anyhow::Error::from)?;
@@ -140,16 +125,15 @@ async fn spool(mut field: Field<'_>, Api { service, quotas, .. }: &Api) -> Reply
     Ok(file)
 }
 
-fn unreadable(error: MultipartError, quotas: &Quotas) -> Refusal {
+fn unreadable(error: MultipartError, quotas: &Quotas) -> ApiError {
     match error.status() {
         StatusCode::PAYLOAD_TOO_LARGE => too_large(quotas),
-        _ => Refusal::bad(format!("the form is broken or cut short: {}", error.body_text())),
+        _ => ApiError::bad_request(format!("the form is broken or cut short: {}", error.body_text())),
     }
 }
 
-fn too_large(quotas: &Quotas) -> Refusal {
-    Refusal::new(
-        StatusCode::PAYLOAD_TOO_LARGE,
-        format!("the file is larger than {}, the most that this server takes", Size(quotas.upload)),
-    )
+fn too_large(quotas: &Quotas) -> ApiError {
+    let limit = Size(quotas.upload_bytes);
+    let message = format!("the file is larger than {limit}, the most that this server takes");
+    ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, message)
 }

@@ -4,7 +4,7 @@ use askama::Template;
 
 use crate::render::{SCRIPTS, STYLE};
 
-/// After the report's. They all share one scope, and the last starts the page.
+/// These scripts follow the report's. They all share one scope, and the last starts the page.
 const OWN_SCRIPTS: [&str; 7] = [
     include_str!("api.js"),
     include_str!("parts.js"),

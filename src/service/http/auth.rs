@@ -1,4 +1,4 @@
-//! Who is asking.
+//! Authentication and authorisation.
 
 use axum::Extension;
 use axum::body::Bytes;
@@ -8,7 +8,7 @@ use axum::middleware::Next;
 use axum::response::Response;
 use tokio::sync::OwnedSemaphorePermit;
 
-use super::{Refusal, Reply, Shared};
+use super::{ApiError, Reply, Shared};
 use crate::service::{Name, Token};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -26,55 +26,52 @@ impl Caller {
         self.student().unwrap_or("(admin)")
     }
 
-    /// Whose submissions it acts on, where it names these. `None` is everyone's.
+    /// Returns whose submissions the caller acts on, given the name in the request. `None` means everyone's.
     pub fn scope(&self, named: Option<&str>) -> Reply<Option<Name>> {
-        let named =
-            named.filter(|name| !name.trim().is_empty()).map(str::parse).transpose().map_err(Refusal::bad)?;
+        let named = named.filter(|name| !name.trim().is_empty());
+        let named = named.map(str::parse).transpose().map_err(ApiError::bad_request)?;
         match self {
             Self::Admin => Ok(named),
             Self::Student(own) if named.as_ref().is_none_or(|name| name == own) => Ok(Some(own.clone())),
-            Self::Student(Name(own)) => Err(Refusal::new(
-                StatusCode::FORBIDDEN,
-                format!("this token is only for {own}; leave the name out"),
-            )),
+            Self::Student(Name(own)) => {
+                Err(ApiError::forbidden(format!("this token is only for {own}; leave the name out")))
+            }
         }
     }
 }
 
-pub async fn identify(State(api): Shared, mut request: Request, next: Next) -> Reply {
+pub async fn authenticate(State(api): Shared, mut request: Request, next: Next) -> Reply {
     let caller = match bearer(request.headers()) {
         Some(token) if token.hash() == api.admin => Some(Caller::Admin),
-        Some(token) => api.service.database.holder_of(&token)?.map(Caller::Student),
+        Some(token) => api.service.database.token_owner(&token)?.map(Caller::Student),
         None => None,
     };
     let caller = caller
-        .ok_or_else(|| Refusal::new(StatusCode::UNAUTHORIZED, "the token is missing, wrong or revoked"))?;
-    let pass = api.meters.admit_request(&caller)?;
+        .ok_or_else(|| ApiError::new(StatusCode::UNAUTHORIZED, "the token is missing, wrong or revoked"))?;
+    let permit = api.limiters.admit_request(&caller)?;
     request.extensions_mut().insert(caller.clone());
     let (mut head, body) = next.run(request).await.into_parts();
     head.extensions.insert(caller);
     let bytes = axum::body::to_bytes(body, usize::MAX).await.map_err(anyhow::Error::from)?;
-    Ok(Response::from_parts(head, Bytes::from_owner(Unsent { bytes, _pass: pass }).into()))
+    Ok(Response::from_parts(head, Bytes::from_owner(UnsentBody { bytes, _permit: permit }).into()))
 }
 
 /// A request stays open until its reply has left, so that unread replies cannot pile up in memory.
-struct Unsent {
+struct UnsentBody {
     bytes: Bytes,
-    _pass: OwnedSemaphorePermit,
+    _permit: OwnedSemaphorePermit,
 }
 
-impl AsRef<[u8]> for Unsent {
+impl AsRef<[u8]> for UnsentBody {
     fn as_ref(&self) -> &[u8] {
         &self.bytes
     }
 }
 
-pub async fn only_the_teacher(Extension(caller): Extension<Caller>, request: Request, next: Next) -> Reply {
+pub async fn require_admin(Extension(caller): Extension<Caller>, request: Request, next: Next) -> Reply {
     match caller {
         Caller::Admin => Ok(next.run(request).await),
-        Caller::Student(_) => {
-            Err(Refusal::new(StatusCode::FORBIDDEN, "this needs the administrator's token"))
-        }
+        Caller::Student(_) => Err(ApiError::forbidden("this needs the administrator's token")),
     }
 }
 

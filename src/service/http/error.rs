@@ -9,29 +9,37 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde_json::json;
 
-use crate::service::database::is_out_of_room;
+use crate::service::database::is_out_of_space;
 
-pub struct Refusal {
+pub struct ApiError {
     status: StatusCode,
     message: String,
     retry_after: Option<Duration>,
 }
 
-impl Refusal {
+impl ApiError {
     pub fn new(status: StatusCode, message: impl Into<String>) -> Self {
         Self { status, message: message.into(), retry_after: None }
     }
 
-    pub fn bad(message: impl Into<String>) -> Self {
+    pub fn bad_request(message: impl Into<String>) -> Self {
         Self::new(StatusCode::BAD_REQUEST, message)
     }
 
-    pub fn for_now(message: impl Into<String>, wait: Duration) -> Self {
+    pub fn forbidden(message: impl Into<String>) -> Self {
+        Self::new(StatusCode::FORBIDDEN, message)
+    }
+
+    pub fn not_found(message: &str) -> Self {
+        Self::new(StatusCode::NOT_FOUND, message)
+    }
+
+    pub fn retry_after(message: impl Into<String>, wait: Duration) -> Self {
         Self { retry_after: Some(wait), ..Self::new(StatusCode::TOO_MANY_REQUESTS, message) }
     }
 }
 
-impl IntoResponse for Refusal {
+impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
         let retry = self.retry_after.map(|wait| [(header::RETRY_AFTER, wait.as_secs() + 1)]);
         let challenge =
@@ -40,24 +48,21 @@ impl IntoResponse for Refusal {
     }
 }
 
-/// The server's own failure. Its cause goes to the log alone.
-impl From<anyhow::Error> for Refusal {
+/// Converts a failure of the server itself, whose cause goes only to the log.
+impl From<anyhow::Error> for ApiError {
     fn from(error: anyhow::Error) -> Self {
         tracing::error!("{error:#}");
-        if is_out_of_room(&error) {
-            Self::new(
-                StatusCode::INSUFFICIENT_STORAGE,
-                "the server's disk is full or failing, so nothing was stored; tell the teacher, and try again",
-            )
-        } else {
-            Self::new(StatusCode::INTERNAL_SERVER_ERROR, "the server failed; its log says why")
+        if is_out_of_space(&error) {
+            let message = "the server's disk is full or failing, so nothing was stored; tell the teacher, and try again";
+            return Self::new(StatusCode::INSUFFICIENT_STORAGE, message);
         }
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, "the server failed; its log says why")
     }
 }
 
-macro_rules! refuse_as_axum_does {
+macro_rules! from_axum_rejections {
     ($($rejection:ty),+) => {$(
-        impl From<$rejection> for Refusal {
+        impl From<$rejection> for ApiError {
             fn from(rejection: $rejection) -> Self {
                 Self::new(rejection.status(), rejection.body_text())
             }
@@ -65,4 +70,4 @@ macro_rules! refuse_as_axum_does {
     )+};
 }
 
-refuse_as_axum_does!(BytesRejection, MultipartRejection, PathRejection, QueryRejection);
+from_axum_rejections!(BytesRejection, MultipartRejection, PathRejection, QueryRejection);
