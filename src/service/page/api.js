@@ -36,9 +36,9 @@
  * @property {number} hidden_cases
  */
 
-class Refusal extends Error {
+class ApiError extends Error {
   /**
-   * @param {number} status 0 if the server could not be reached.
+   * @param {number} status The status is 0 if the server could not be reached.
    * @param {string} message
    */
   constructor(status, message) {
@@ -46,12 +46,12 @@ class Refusal extends Error {
     this.status = status;
   }
 
-  get mayPass() {
+  get isTransient() {
     return [0, 429, 502, 503, 504].includes(this.status);
   }
 }
 
-/** It lasts only as long as the tab, since a classroom's computers are shared. */
+/** The token lasts only as long as the tab, since a classroom's computers are shared. */
 const storedToken = {
   key: `docket ${location.pathname}`,
   get() {
@@ -65,7 +65,7 @@ const storedToken = {
 };
 
 /**
- * The route is relative to the page, so that a proxy may serve it all under any path.
+ * Calls the API. The route is relative to the page, so that a proxy may serve it all under any path.
  * @param {string} route
  * @param {{method?: string, body?: BodyInit, headers?: Record<string, string>, signal?: AbortSignal}} options
  */
@@ -73,11 +73,11 @@ async function call(route, options = {}) {
   const headers = { ...options.headers, authorization: `Bearer ${storedToken.get()}` };
   const reply = await fetch(`api/${route}`, { ...options, headers }).catch(() => {
     options.signal?.throwIfAborted();
-    throw new Refusal(0, "the server cannot be reached");
+    throw new ApiError(0, "the server cannot be reached");
   });
   if (reply.ok) return reply;
-  const said = await reply.json().catch(() => ({}));
-  throw new Refusal(reply.status, said.error ?? `the server answers ${reply.status} ${reply.statusText}`);
+  const body = await reply.json().catch(() => ({}));
+  throw new ApiError(reply.status, body.error ?? `the server answers ${reply.status} ${reply.statusText}`);
 }
 
 /**
@@ -89,7 +89,7 @@ async function read(route, signal) {
 }
 
 /**
- * The children of the `main` of one of the server's own pages. Their scripts do not run.
+ * Fetches one of the server's own pages, and returns the children of its `main`. Their scripts do not run.
  * @param {string} route
  * @param {AbortSignal} signal
  */
@@ -100,7 +100,7 @@ async function readPage(route, signal) {
 }
 
 /**
- * Every try has the same key, so the server keeps one submission even if its answer was lost.
+ * Uploads a file. Every try has the same key, so the server keeps one submission even if its reply was lost.
  * @param {File} file
  * @param {string} name
  * @returns {Promise<number>}
@@ -114,7 +114,7 @@ async function submit(file, name) {
     try {
       return (await (await call("submissions", { method: "POST", body, headers })).json()).id;
     } catch (error) {
-      if (!(error instanceof Refusal && error.mayPass) || error.status === 429 || tries === 10) throw error;
+      if (!(error instanceof ApiError && error.isTransient) || error.status === 429 || tries === 10) throw error;
       await pause(1000);
     }
   }
@@ -126,21 +126,21 @@ function pause(ms) {
 }
 
 /**
- * Repeats `look` until it answers true or the view is left, and rides out a restart of the server.
+ * Repeats `refresh` until it returns true or the view is left, and keeps trying while the server restarts.
  * @param {number} ms
  * @param {AbortSignal} signal
- * @param {() => Promise<boolean | void>} look
+ * @param {() => Promise<boolean | void>} refresh
  */
-async function poll(ms, signal, look) {
-  for (let wasAway = false; !signal.aborted; await pause(wasAway || document.hidden ? Math.max(ms, 2000) : ms)) {
+async function poll(ms, signal, refresh) {
+  for (let wasOffline = false; !signal.aborted; await pause(wasOffline || document.hidden ? Math.max(ms, 2000) : ms)) {
     try {
-      const isDone = await look();
-      if (wasAway) announce("");
-      wasAway = false;
+      const isDone = await refresh();
+      if (wasOffline) announce("");
+      wasOffline = false;
       if (isDone) return;
     } catch (error) {
-      if (!(error instanceof Refusal && error.mayPass)) throw error;
-      wasAway = true;
+      if (!(error instanceof ApiError && error.isTransient)) throw error;
+      wasOffline = true;
       announce(`${error.message}; trying again`);
     }
   }

@@ -1,6 +1,6 @@
 // The teacher's views of the whole class: its marks, and the queue.
 
-/** @param {Scene} scene */
+/** @param {ViewContext} context */
 async function showClass({ main, me, signal }) {
   const choices = ["best", "latest"].map((value) => element("option", { value, ...(value === me.mark && { selected: true }) }, value));
   const policy = /** @type {HTMLSelectElement} */ (element("select", { id: "policy" }, ...choices));
@@ -26,7 +26,7 @@ async function showClass({ main, me, signal }) {
     "form",
     {},
     element("label", {}, "Count the ", policy),
-    element("label", {}, me.deadline ? `In place of ${showMoment(me.deadline)}, until ` : "Until ", deadline),
+    element("label", {}, me.deadline ? `In place of ${showDateTime(me.deadline)}, until ` : "Until ", deadline),
     element("label", {}, skips, " Skip unjudged submissions"),
     element("span", { class: "row end" }, button("Refresh", refresh), download("Save this report", "report.html"), gradebook),
   );
@@ -46,7 +46,7 @@ async function showClass({ main, me, signal }) {
  * @property {{connected: boolean, idle_jobs: number, trouble: string | null} | null} cluster
  */
 
-/** @param {Scene} scene */
+/** @param {ViewContext} context */
 async function showQueue({ main, me, signal }) {
   const [heading, notices, list] = [element("h2", {}, "Queue"), element("div", { class: "stack" }), element("div", { id: "list" })];
   const everything = button("Rejudge everything", () => (confirm("Judge every submission again?") ? rejudge("") : undefined));
@@ -61,11 +61,11 @@ async function showQueue({ main, me, signal }) {
       const fix = only && button("Rejudge them", () => rejudge(`only=${only}`));
       return element("div", { class: "card notice row" }, element("p", {}, text), fix);
     };
-    const isUnmanned = cluster?.connected && !cluster.trouble && length > 0 && !running && !cluster.idle_jobs;
+    const lacksWorkers = cluster?.connected && !cluster.trouble && length > 0 && !running && !cluster.idle_jobs;
     update(
       notices,
       cluster?.trouble ? notice(`${cluster.trouble}. Submissions are kept, and wait.`) : "",
-      isUnmanned ? notice("No worker is judging. Start one with docket worker.") : "",
+      lacksWorkers ? notice("No worker is judging. Start one with docket worker.") : "",
       stale ? notice(`Results of other cases or settings than today's: ${stale}.`, "stale") : "",
       errors ? notice(`Submissions that could not be judged: ${errors}.`, "errors") : "",
     );

@@ -22,8 +22,8 @@ async function showView() {
   const teachers = new Map([["class", showClass], ["queue", showQueue], ["students", showStudents]]);
   const view = me.role === "admin" ? teachers.get(wanted) : undefined;
   for (const tab of tabs.querySelectorAll("a")) tab.ariaCurrent = tab.hash === `#${view ? wanted : "submissions"}` ? "page" : null;
-  const scene = { main, me, signal };
-  await (view ? view(scene) : /^\d+$/.test(id) ? showSubmission(scene, id) : showSubmissions(scene));
+  const context = { main, me, signal };
+  await (view ? view(context) : /^\d+$/.test(id) ? showSubmission(context, id) : showSubmissions(context));
 }
 
 /** @param {HTMLElement} main */

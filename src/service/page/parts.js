@@ -1,9 +1,9 @@
-// Pieces that several views are made of.
+// Pieces that several views are node of.
 
-/** @typedef {{main: HTMLElement, me: Me, signal: AbortSignal}} Scene The signal says when the view has been left. */
+/** @typedef {{main: HTMLElement, me: Me, signal: AbortSignal}} ViewContext The signal says when the view has been left. */
 
 /**
- * @param {string} text Nothing clears it.
+ * @param {string} text An empty text clears the message.
  * @param {"good" | "bad"} tone
  */
 function announce(text, tone = "bad") {
@@ -14,23 +14,23 @@ function announce(text, tone = "bad") {
 /** @param {unknown} error */
 function showFailure(error) {
   if (error instanceof DOMException && error.name === "AbortError") return;
-  if (error instanceof Refusal && error.status === 401) signOut();
+  if (error instanceof ApiError && error.status === 401) signOut();
   announce(error instanceof Error ? error.message : String(error));
 }
 
 /**
  * @param {string} label
- * @param {() => Promise<void> | void} action It cannot be pressed again until this is done.
+ * @param {() => Promise<void> | void} action The button is disabled until the action is done.
  */
 function button(label, action) {
-  const made = element("button", { type: "button" }, label);
-  made.addEventListener("click", async () => {
-    made.toggleAttribute("disabled", true);
+  const node = element("button", { type: "button" }, label);
+  node.addEventListener("click", async () => {
+    node.toggleAttribute("disabled", true);
     announce("");
     await Promise.resolve().then(action).catch(showFailure);
-    made.toggleAttribute("disabled", false);
+    node.toggleAttribute("disabled", false);
   });
-  return made;
+  return node;
 }
 
 /**
@@ -42,7 +42,7 @@ function input(attributes) {
 }
 
 /**
- * A file may be chosen with it, or dropped anywhere on the page.
+ * Makes a file chooser that also accepts a file dropped anywhere on the page.
  * @param {string} title
  * @param {string} hint
  * @param {AbortSignal} signal
@@ -83,7 +83,7 @@ function muted(text) {
 }
 
 /**
- * @param {[string, string][]} columns Each one's heading and class.
+ * @param {[string, string][]} columns Each column has a heading and a class.
  * @param {(Node | string)[][]} rows
  */
 function table(columns, rows) {
@@ -94,7 +94,7 @@ function table(columns, rows) {
 }
 
 /**
- * Leaves it alone if it would look the same, so that polling does not take the focus or a selection away.
+ * Replaces an element's children only if they differ, so that polling does not take the focus or a selection away.
  * @param {Element} parent
  * @param {(Node | string)[]} children
  */
@@ -104,7 +104,7 @@ function update(parent, ...children) {
 }
 
 /** @param {string} time */
-function showMoment(time) {
+function showDateTime(time) {
   return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 }
 

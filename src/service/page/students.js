@@ -1,6 +1,6 @@
 // The teacher's view of tokens.
 
-/** @param {Scene} scene */
+/** @param {ViewContext} context */
 async function showStudents({ main, signal }) {
   const [fresh, list] = [element("div", { class: "stack", id: "fresh" }), element("div", { id: "list" })];
 
@@ -23,9 +23,9 @@ async function showStudents({ main, signal }) {
     const { students } = await read("tokens", signal);
     const rows = students.map(({ name, has_token: hasToken, submissions }) => {
       const route = `tokens/${encodeURIComponent(name)}`;
-      const isMeant = () => !hasToken || confirm(`The token that ${name} has will stop working.`);
-      const renew = button("New token", () => (isMeant() ? issue(call(route, { method: "PUT" })) : undefined));
-      const revoke = button("Revoke", () => (isMeant() ? call(route, { method: "DELETE" }).then(refresh) : undefined));
+      const isConfirmed = () => !hasToken || confirm(`The token that ${name} has will stop working.`);
+      const renew = button("New token", () => (isConfirmed() ? issue(call(route, { method: "PUT" })) : undefined));
+      const revoke = button("Revoke", () => (isConfirmed() ? call(route, { method: "DELETE" }).then(refresh) : undefined));
       return [name, String(submissions), hasToken ? "active" : "revoked", element("span", {}, hasToken ? revoke : "", renew)];
     });
     /** @type {[string, string][]} */

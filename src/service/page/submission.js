@@ -1,9 +1,9 @@
 // One submission: its cases as they are judged, and then its feedback.
 
-const MOST_TILES = 1000;
+const MAX_TILES = 1000;
 
 /**
- * @param {Scene} scene
+ * @param {ViewContext} context
  * @param {string} id
  */
 async function showSubmission({ main, me, signal }, id) {
@@ -22,7 +22,7 @@ async function showSubmission({ main, me, signal }, id) {
       const submission = await read(`submissions/${id}`, signal);
       if (!back.isConnected) main.append(back, card(actions, status, cases), feedback);
       file = submission.file;
-      update(heading, `Submission ${id} `, element("span", { class: "muted" }, `${file} · ${showMoment(submission.received)}`));
+      update(heading, `Submission ${id} `, element("span", { class: "muted" }, `${file} · ${showDateTime(submission.received)}`));
       update(status, describe(submission));
       update(cases, ...tilesOf(submission, me));
       if (JSON.stringify(submission.run) !== shownRun) {
@@ -57,22 +57,22 @@ function tilesOf({ status, progress, run, hidden }, me) {
     const face = kind === "waiting" ? "·" : kind;
     return element("li", { class: `badge ${kind}`, title, "aria-label": `${title}: ${kind}` }, face);
   };
-  const unseen =
+  const hiddenVerdicts =
     status === "done"
       ? Object.entries(hidden).flatMap(([verdict, count]) => Array(count).fill(verdict))
       : Array(me.hidden_cases).fill("waiting");
   const list = (/** @type {HTMLElement[]} */ tiles) => element("ul", { class: "tiles" }, ...tiles);
-  const parts = [list(names.slice(0, MOST_TILES).map((name) => tile(name, verdicts.get(name) ?? "waiting")))];
-  if (unseen.length) {
-    const tiles = unseen.slice(0, MOST_TILES).map((kind) => tile("A hidden case", kind));
+  const parts = [list(names.slice(0, MAX_TILES).map((name) => tile(name, verdicts.get(name) ?? "waiting")))];
+  if (hiddenVerdicts.length) {
+    const tiles = hiddenVerdicts.slice(0, MAX_TILES).map((kind) => tile("A hidden case", kind));
     parts.push(element("p", { class: "muted small caption" }, "Hidden cases, in no order"), list(tiles));
   }
-  if (Math.max(names.length, unseen.length) > MOST_TILES) parts.push(muted(`Only the first ${MOST_TILES} are drawn.`));
+  if (Math.max(names.length, hiddenVerdicts.length) > MAX_TILES) parts.push(muted(`Only the first ${MAX_TILES} are drawn.`));
   return parts;
 }
 
 /**
- * What the teacher needs beside the student's own feedback.
+ * Returns the notices that are shown above the feedback.
  * @param {Brief & Details} submission
  * @param {Me} me
  */

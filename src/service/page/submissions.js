@@ -1,6 +1,6 @@
 // The first view: a place to drop a file, and the submissions so far.
 
-/** @param {Scene} scene */
+/** @param {ViewContext} context */
 async function showSubmissions({ main, me, signal }) {
   const isTeacher = me.role === "admin";
   const sender = input({ class: "long", placeholder: "a student's name" });
@@ -16,26 +16,26 @@ async function showSubmissions({ main, me, signal }) {
   const rules = [
     `Up to ${showSize(me.upload_limit)}`,
     `${showTime(me.limits.cpu_ms)} and ${showSize(me.limits.memory_kib * 1024)} a case`,
-    `the ${me.mark} submission counts${me.deadline ? `, until ${showMoment(me.deadline)}` : ""}`,
+    `the ${me.mark} submission counts${me.deadline ? `, until ${showDateTime(me.deadline)}` : ""}`,
   ];
   const zone = dropZone(`Drop or choose ${wanted ?? "a source file or a zip"}`, rules.join(" · "), signal, send);
   const [top, list] = [element("header", {}), element("div", { id: "list" })];
   const filter = input({ type: "search", class: "long", placeholder: "everyone" });
-  /** @type {number[]} The id above each page that has been turned to. */
+  /** @type {number[]} Each visited page lists the submissions below one of these ids. */
   let pages = [];
   let last = 0;
-  const turn = (/** @type {number[]} */ to) => {
+  const goToPage = (/** @type {number[]} */ to) => {
     pages = to;
-    return look();
+    return refresh();
   };
-  const newer = button("Newer", () => turn(pages.slice(0, -1)));
-  const older = button("Older", () => turn([...pages, last]));
+  const newer = button("Newer", () => goToPage(pages.slice(0, -1)));
+  const older = button("Older", () => goToPage([...pages, last]));
   const labelled = (/** @type {string} */ text, /** @type {Node} */ field) => (isTeacher ? element("label", { class: "muted" }, text, field) : "");
   const tools = element("div", { class: "row" }, element("h2", {}, "Submissions"), labelled("Student ", filter), newer, older);
   main.append(isTeacher ? "" : top, card(labelled("Submit for ", sender), zone), card(tools, list));
 
   const query = () => String(new URLSearchParams({ limit: "50", name: filter.value, ...(pages.length && { before: String(pages.at(-1)) }) }));
-  const look = async () => {
+  const refresh = async () => {
     const asked = query();
     /** @type {{submissions: Brief[], next: string | null}} */
     const { submissions, next } = await read(`submissions?${asked}`, signal);
@@ -47,9 +47,9 @@ async function showSubmissions({ main, me, signal }) {
     const none = muted(filter.value ? "Nobody has submitted under exactly that name." : "Nothing has been submitted yet.");
     update(list, submissions.length ? submissionTable(submissions, isTeacher, counted?.id) : none);
   };
-  filter.addEventListener("input", () => turn([]).catch(showFailure));
+  filter.addEventListener("input", () => goToPage([]).catch(showFailure));
   newer.hidden = older.hidden = true;
-  await poll(2000, signal, look);
+  await poll(2000, signal, refresh);
 }
 
 /** @param {Brief | null} counted */
@@ -62,15 +62,15 @@ function markOf(counted) {
 /**
  * @param {Brief[]} submissions
  * @param {boolean} hasNames
- * @param {number} [counted] The id of the one that counts.
+ * @param {number} [countedId]
  */
-function submissionTable(submissions, hasNames, counted) {
+function submissionTable(submissions, hasNames, countedId) {
   const row = (/** @type {Brief} */ submission) => {
     const { id, name, file, received, status, verdict, late, stale } = submission;
-    const tags = [status !== "done" && status, late && "late", stale && "old cases", id === counted && verdict && "counts"];
+    const tags = [status !== "done" && status, late && "late", stale && "old cases", id === countedId && verdict && "counts"];
     const marks = tags.flatMap((tag) => (tag ? [element("span", { class: `tag ${tag}` }, tag)] : []));
     const state = element("span", {}, verdict ? badge(verdict) : "", ...marks);
-    return [linkTo(submission), ...(hasNames ? [name] : []), file, element("time", {}, showMoment(received)), state, showPoints(submission)];
+    return [linkTo(submission), ...(hasNames ? [name] : []), file, element("time", {}, showDateTime(received)), state, showPoints(submission)];
   };
   /** @type {[string, string][]} */
   const columns = [["No.", "number"], ["Student", ""], ["File", ""], ["Sent", "wide-only"], ["Verdict", ""], ["Score", "figure"]];
