@@ -1,7 +1,7 @@
 use super::style::{BAD, BOLD, DIM, GOOD, count, paint};
 use crate::surveillance::{Drawing, Tile};
 
-/// A solved board, two characters to a cell, with a key. It can be read without the colours.
+/// Draws a solved board, two characters to a cell, with a legend. It can be read without the colours.
 pub fn board(drawing: &Drawing) -> String {
     let tile = |tile: &Tile| match tile {
         Tile::Blind => paint(BAD, " x"),

@@ -1,4 +1,4 @@
-//! A comparison in words, for every form of the report.
+//! The text of a comparison, which every report format shares.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,14 +8,14 @@ use crate::model::{CaseResult, Comparison, Outcome, Report, Speed, Timing, Verdi
 
 pub const MOVED: [&str; 5] = ["Moved most", "Old", "New", "Ratio", "95% interval"];
 
-/// Cases that share a fate.
+/// A change lists the cases that changed in the same way.
 pub struct Change<'a> {
     pub title: &'static str,
     pub outcome: Option<Outcome>,
     pub names: &'a [Arc<str>],
 }
 
-/// Those that have any cases, the gravest first.
+/// Lists the changes that have any cases, the most serious first.
 pub fn changes(comparison: &Comparison) -> Vec<Change<'_>> {
     let all = [
         ("Could not be compared", Some(Outcome::Undecided), &comparison.undecided),
@@ -33,7 +33,7 @@ pub fn changes(comparison: &Comparison) -> Vec<Change<'_>> {
 }
 
 impl<'a> Change<'a> {
-    /// Each case's old and new result.
+    /// Returns each case's old and new result.
     pub fn results<'r>(&self, report: &'r Report) -> impl Iterator<Item = [&'r CaseResult; 2]> + use<'a, 'r> {
         let mut names = self.names.iter().peekable();
         // The names are in the runs' order.
@@ -43,26 +43,19 @@ impl<'a> Change<'a> {
     }
 }
 
-/// The message that explains a change.
+/// Returns the message that explains a change.
 pub fn cause([old, new]: [&CaseResult; 2]) -> &str {
-    [new, old]
-        .into_iter()
-        .find(|case| case.verdict == Verdict::JudgeError)
-        .or((new.verdict.is_failure() || new.points() != old.points()).then_some(new))
-        .map_or("", |case| &case.message)
+    let judge_error = [new, old].into_iter().find(|case| case.verdict == Verdict::JudgeError);
+    let is_notable = new.verdict.is_failure() || new.points() != old.points();
+    judge_error.or(is_notable.then_some(new)).map_or("", |case| &case.message)
 }
 
-/// Such as "1 newly failing, 2 fixed; speed: slower".
-pub fn in_brief(comparison: &Comparison) -> String {
-    let counts = changes(comparison)
-        .into_iter()
-        .map(|change| format!("{} {}", grouped(change.names.len()), change.title.to_lowercase()));
-    let counts = counts.collect::<Vec<_>>().join(", ");
-    format!(
-        "{}; speed: {}",
-        if counts.is_empty() { "no case changed" } else { &counts },
-        speed_word(comparison.speed)
-    )
+/// Summarises a comparison, as in "1 newly failing, 2 fixed; speed: slower".
+pub fn summary(comparison: &Comparison) -> String {
+    let tally = |Change { title, names, .. }| format!("{} {}", grouped(names.len()), title.to_lowercase());
+    let counts = changes(comparison).into_iter().map(tally).collect::<Vec<_>>().join(", ");
+    let counts = if counts.is_empty() { "no case changed" } else { &counts };
+    format!("{counts}; speed: {}", speed_word(comparison.speed))
 }
 
 pub fn speed_word(speed: Speed) -> &'static str {
@@ -74,41 +67,31 @@ pub fn speed_word(speed: Speed) -> &'static str {
     }
 }
 
-/// What stands behind the word for the speed.
+/// Describes the measurements on which the speed verdict rests.
 pub fn speed(comparison: &Comparison) -> String {
-    let [old, new, ratio, interval] = figures(&comparison.overall);
+    let [old, new, ratio, interval] = timing_cells(&comparison.overall);
     let threshold = format!("threshold {}%", style::score(comparison.threshold * 100.0));
+    let times = format!("{old} → {new} of CPU time, {ratio}");
+    let rounds = count(comparison.rounds, "round");
+    let fix = if comparison.speed == Speed::Inconclusive { "; a longer --duration may tell" } else { "" };
     match (comparison.overall.ratio, comparison.overall.interval) {
         (None, _) => "there is no timed case that both sides pass".to_owned(),
-        (_, None) => {
-            format!("{old} → {new} of CPU time, {ratio}, from single timings, which are too few to tell")
-        }
-        _ => {
-            let fix =
-                if comparison.speed == Speed::Inconclusive { "; a longer --duration may tell" } else { "" };
-            format!(
-                "{old} → {new} of CPU time, {ratio} (95% interval {interval}, {}, {threshold}){fix}",
-                count(comparison.rounds, "round")
-            )
-        }
+        (_, None) => format!("{times}, from single timings, which are too few to tell"),
+        _ => format!("{times} (95% interval {interval}, {rounds}, {threshold}){fix}"),
     }
 }
 
 pub fn memory(comparison: &Comparison) -> Option<String> {
     let (old, new) = comparison.old_memory_kib.zip(comparison.new_memory_kib)?;
-    Some(format!(
-        "{} → {} at its peak, {:.2}×",
-        style::memory(old),
-        style::memory(new),
-        new as f64 / old.max(1) as f64
-    ))
+    let ratio = new as f64 / old.max(1) as f64;
+    Some(format!("{} → {} at its peak, {ratio:.2}×", style::memory(old), style::memory(new)))
 }
 
-/// Under all but the first of the headings in [`MOVED`].
-pub fn figures(timing: &Timing) -> [String; 4] {
+/// Returns the cells for all but the first of the headings in [`MOVED`].
+pub fn timing_cells(timing: &Timing) -> [String; 4] {
     let time = |millis: Option<f64>| Some(style::time(Duration::try_from_secs_f64(millis? / 1e3).ok()?));
     let ratio = timing.ratio.map(|ratio| format!("{ratio:.3}×"));
     let interval = timing.interval.map(|[low, high]| format!("{low:.3} to {high:.3}"));
     [time(timing.old_cpu_ms), time(timing.new_cpu_ms), ratio, interval]
-        .map(|figure| figure.unwrap_or("-".to_owned()))
+        .map(|cell| cell.unwrap_or("-".to_owned()))
 }

@@ -1,11 +1,11 @@
-//! What people read after a comparison.
+//! The terminal summary of a comparison.
 
 use std::fmt;
 
 use super::changes::{self, Change, MOVED};
 use super::style::{self, BAD, BOLD, DIM, GOOD, WARNING, paint};
 use super::table::Table;
-use super::{Summary, figures};
+use super::{Summary, stats};
 use crate::model::{Comparison, Outcome, Speed, first_few, printable};
 
 const CASES_SHOWN: usize = 5;
@@ -18,29 +18,25 @@ pub fn show(f: &mut fmt::Formatter<'_>, summary: &Summary<'_>, comparison: &Comp
     }
     let mut sides = Table::new(["", "Strategy", "Cases", "Score"], 3);
     for (side, run) in ["Old", "New"].into_iter().zip(&summary.report.runs) {
-        let verdicts = figures::verdicts_of(run, style::verdict);
-        sides.row([
-            paint(BOLD, side),
-            style::name(&run.name, NAME_WIDTH),
-            verdicts,
-            style::score(run.score.score),
-        ]);
+        let verdicts = stats::verdicts_of(run, style::verdict);
+        let name = style::name(&run.name, NAME_WIDTH);
+        sides.row([paint(BOLD, side), name, verdicts, style::score(run.score.score)]);
     }
     writeln!(f, "{sides}")?;
     if comparison.moved.len() > 1 {
         let mut moved = Table::new(MOVED, 1);
         for case in &comparison.moved {
-            moved
-                .row([style::name(&case.name, NAME_WIDTH)].into_iter().chain(changes::figures(&case.timing)));
+            let name = style::name(&case.name, NAME_WIDTH);
+            moved.row([name].into_iter().chain(changes::timing_cells(&case.timing)));
         }
         writeln!(f, "{moved}")?;
     }
-    let look = match comparison.speed {
+    let colour = match comparison.speed {
         Speed::Slower => BAD,
         Speed::Inconclusive => WARNING,
         Speed::Faster | Speed::Same => GOOD,
     };
-    let word = paint(look, changes::speed_word(comparison.speed));
+    let word = paint(colour, changes::speed_word(comparison.speed));
     writeln!(f, "{} {word}: {}", paint(BOLD, "Speed: "), changes::speed(comparison))?;
     changes::memory(comparison).map_or(Ok(()), |memory| writeln!(f, "{} {memory}", paint(BOLD, "Memory:")))
 }
@@ -51,14 +47,12 @@ fn show_change(f: &mut fmt::Formatter<'_>, summary: &Summary<'_>, change: &Chang
         return writeln!(f, "{title} {}\n", printable(&first_few(change.names.iter())));
     }
     writeln!(f, "{title}")?;
-    let (most, most_lines) =
-        if summary.verbose { (usize::MAX, usize::MAX) } else { (CASES_SHOWN, MESSAGE_LINES) };
+    let [most, most_lines] = [CASES_SHOWN, MESSAGE_LINES].map(|most| style::limit(most, summary.verbose));
     for [old, new] in change.results(summary.report).take(most) {
         let [before, after] = [old.verdict, new.verdict].map(style::verdict);
         writeln!(f, "  {}  {before} {} {after}", paint(BOLD, printable(&new.name)), paint(DIM, "→"))?;
-        style::message(changes::cause([old, new]), new.cpu.is_some(), most_lines)
-            .iter()
-            .try_for_each(|line| writeln!(f, "      {line}"))?;
+        let lines = style::message(changes::cause([old, new]), new.cpu.is_some(), most_lines);
+        lines.iter().try_for_each(|line| writeln!(f, "      {line}"))?;
     }
     writeln!(f, "{}", style::more(change.names.len().saturating_sub(most), "more case"))
 }

@@ -1,7 +1,7 @@
 //! The one line that every form of a report leads or ends with. It holds no text of the user's.
 
 use super::style::{count, grouped};
-use super::{audit, changes};
+use super::{changes, findings};
 use crate::model::{Outcome, Report, ReportKind, Stress, Verdict};
 
 pub struct Conclusion {
@@ -27,9 +27,9 @@ impl Conclusion {
             Outcome::Undecided => undecided,
         };
         let mut detail = match (&report.comparison, &report.stress, &report.validation) {
-            (Some(comparison), ..) => changes::in_brief(comparison),
+            (Some(comparison), ..) => changes::summary(comparison),
             (_, Some(stress), _) => of_stress(stress, report.verdict()),
-            (.., Some(validation)) => audit::in_brief(report, validation),
+            (.., Some(validation)) => findings::summary(report, validation),
             _ => of_suite(report, outcome),
         };
         if let Some(shard) = report.suite.as_ref().and_then(|suite| suite.shard) {
@@ -40,32 +40,28 @@ impl Conclusion {
 }
 
 fn of_suite(report: &Report, outcome: Outcome) -> String {
-    let having =
-        |is_so: fn(Verdict) -> bool| grouped(report.results().filter(|case| is_so(case.verdict)).count());
     let all = count(report.results().count(), if report.runs.len() > 1 { "result" } else { "case" });
+    let share = |matches: fn(Verdict) -> bool| {
+        let matching = report.results().filter(|case| matches(case.verdict)).count();
+        format!("{} of {all}", grouped(matching))
+    };
     let students = count(report.runs.len(), "student");
     match (report.command, outcome) {
-        _ if !report.complete => {
-            format!("{} of {all} not run", having(|verdict| verdict == Verdict::Skipped))
-        }
+        _ if !report.complete => share(|verdict| verdict == Verdict::Skipped) + " not run",
         (ReportKind::Grade, Outcome::Undecided) => {
-            format!(
-                "{} of {students}",
-                grouped(report.runs.iter().filter(|run| !run.is_conclusive()).count())
-            )
+            let inconclusive = report.runs.iter().filter(|run| !run.is_conclusive());
+            format!("{} of {students}", grouped(inconclusive.count()))
         }
         (ReportKind::Grade, _) => format!("{students} on {}", count(report.case_names().len(), "case")),
-        (_, Outcome::Success) => {
-            format!("{} of {all} accepted", having(|verdict| verdict == Verdict::Accepted))
-        }
-        (_, Outcome::Failure) => format!("{} of {all}", having(Verdict::is_failure)),
-        (_, Outcome::Undecided) => format!("{} of {all}", having(|verdict| verdict == Verdict::JudgeError)),
+        (_, Outcome::Success) => share(|verdict| verdict == Verdict::Accepted) + " accepted",
+        (_, Outcome::Failure) => share(Verdict::is_failure),
+        (_, Outcome::Undecided) => share(|verdict| verdict == Verdict::JudgeError),
     }
 }
 
 fn of_stress(Stress { first_seed, inputs, .. }: &Stress, verdict: Verdict) -> String {
-    let (tried, last_seed) =
-        (count(*inputs as usize, "input"), first_seed.saturating_add(inputs.saturating_sub(1)));
+    let tried = count(*inputs as usize, "input");
+    let last_seed = first_seed.saturating_add(inputs.saturating_sub(1));
     match inputs {
         0 => "no input was tried".to_owned(),
         _ if verdict.is_failure() => format!("{verdict} on seed {last_seed}, after {tried}"),

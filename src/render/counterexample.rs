@@ -1,4 +1,4 @@
-//! What `stress` found: the seed, the input and both outputs.
+//! The counterexample that `stress` found: the seed, the input and both outputs.
 
 use std::fmt;
 
@@ -9,8 +9,13 @@ use crate::model::{Counterexample, Report, Stress, printable};
 const LINES_SHOWN: usize = 20;
 const LINE_WIDTH: usize = 200;
 
-/// Each text that there is, under its title.
-pub fn texts(report: &Report) -> Vec<(String, &str)> {
+pub struct Section<'a> {
+    pub title: String,
+    pub text: &'a str,
+}
+
+/// Lists the input and whichever of the two outputs exist.
+pub fn texts(report: &Report) -> Vec<Section<'_>> {
     let Some(Stress { reference, counterexample: Some(found), .. }) = &report.stress else {
         return Vec::new();
     };
@@ -20,23 +25,20 @@ pub fn texts(report: &Report) -> Vec<(String, &str)> {
         true => format!("Input from seed {seed}, {}", size(bytes)),
         false => format!("Input from seed {seed}, shrunk from {} to {}", size(generated_bytes), size(bytes)),
     };
-    let titles = [
-        origin,
-        format!("Output of {reference}, the reference"),
-        format!("Output of {}", report.runs[0].name),
-    ];
+    let output_title = format!("Output of {}", report.runs[0].name);
+    let titles = [origin, format!("Output of {reference}, the reference"), output_title];
     let texts = titles.into_iter().zip([Some(input), answer.as_ref(), output.as_ref()]);
-    texts.filter_map(|(title, text)| Some((printable(&title), text?.as_str()))).collect()
+    texts.filter_map(|(title, text)| Some(Section { title: printable(&title), text: text? })).collect()
 }
 
 pub fn show(f: &mut fmt::Formatter<'_>, summary: &Summary<'_>, stress: &Stress) -> fmt::Result {
-    let (most, width) = if summary.verbose { (usize::MAX, usize::MAX) } else { (LINES_SHOWN, LINE_WIDTH) };
-    for (index, (title, text)) in texts(summary.report).into_iter().enumerate() {
+    let [most, width] = [LINES_SHOWN, LINE_WIDTH].map(|most| style::limit(most, summary.verbose));
+    for (index, Section { title, text }) in texts(summary.report).into_iter().enumerate() {
         writeln!(f, "{}", paint(BOLD, format_args!("{title}:")))?;
-        // Not indented, so that it can be copied as it is.
-        style::lines(text)
-            .take(most)
-            .try_for_each(|line| writeln!(f, "{}", console::truncate_str(&line, width, "…")))?;
+        // The text is not indented, so that it can be copied as it is.
+        for line in style::lines(text).take(most) {
+            writeln!(f, "{}", console::truncate_str(&line, width, "…"))?;
+        }
         if text.is_empty() {
             writeln!(f, "{}", paint(DIM, "(nothing)"))?;
         }
@@ -47,12 +49,8 @@ pub fn show(f: &mut fmt::Formatter<'_>, summary: &Summary<'_>, stress: &Stress) 
     }
     for case in summary.report.results().filter(|case| case.verdict.is_failure()) {
         writeln!(f, "{} {}", style::verdict(case.verdict), paint(BOLD, printable(&case.name)))?;
-        style::message(&case.message, case.cpu.is_some(), most)
-            .iter()
-            .try_for_each(|line| writeln!(f, "    {line}"))?;
+        f.write_str(&style::indented(&case.message, case.cpu.is_some(), most))?;
     }
-    match stress.counterexample.as_ref().and_then(|found| found.saved.as_ref()) {
-        Some(path) => writeln!(f, "Saved as {}", printable(path)),
-        None => Ok(()),
-    }
+    let saved = stress.counterexample.as_ref().and_then(|found| found.saved.as_ref());
+    saved.map_or(Ok(()), |path| writeln!(f, "Saved as {}", printable(path)))
 }

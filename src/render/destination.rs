@@ -1,4 +1,4 @@
-//! Where a report goes. It is checked before the run, and a file is replaced whole or not at all.
+//! A report's destination. It is checked before the run, and a file is replaced atomically.
 
 use std::fs::{self, File, Permissions};
 use std::io::{self, BufWriter, Write};
@@ -12,25 +12,21 @@ use tempfile::NamedTempFile;
 pub enum Destination {
     StandardOutput,
     File(PathBuf),
-    /// A device or a pipe, which must not be replaced.
+    /// A stream is a device or a pipe, which must not be replaced.
     Stream(PathBuf),
 }
 
 impl Destination {
-    /// `inputs` are the files that the run reads, which a slip of the hand must not replace.
+    /// `inputs` are the files that the run reads, which a mistyped path must not replace.
     pub fn check(path: &Path, mut inputs: impl Iterator<Item = impl AsRef<Path>>) -> anyhow::Result<Self> {
         let mut checked = || {
             if path == Path::new("-") || path == Path::new("/dev/stdout") {
                 return Ok(Self::StandardOutput);
             }
             ensure!(!path.is_dir() && !path.as_os_str().as_encoded_bytes().ends_with(b"/"), "it is a folder");
+            let is_special = ["/dev/fd", "/dev/stderr", "/proc"].iter().any(|root| path.starts_with(root));
             match path.metadata() {
-                Ok(file)
-                    if !file.is_file()
-                        || ["/dev/fd", "/dev/stderr", "/proc"].iter().any(|own| path.starts_with(own)) =>
-                {
-                    return Ok(Self::Stream(path.into()));
-                }
+                Ok(file) if !file.is_file() || is_special => return Ok(Self::Stream(path.into())),
                 Ok(_) => drop(File::options().append(true).open(path)?),
                 Err(error) if error.kind() == io::ErrorKind::NotFound => {}
                 Err(error) => return Err(error.into()),
@@ -43,15 +39,15 @@ impl Destination {
             };
             ensure!(!inputs.any(|input| is_target(input.as_ref())), "this run reads that file");
             ensure!(target.parent().is_some_and(Path::is_dir), "its folder does not exist");
-            draft_beside(&target).map_err(|error| io::Error::from(error.kind()))?;
+            temp_file_beside(&target).map_err(|error| io::Error::from(error.kind()))?;
             Ok(Self::File(target))
         };
         checked().with_context(|| format!("cannot write a report to {}; choose another path", path.display()))
     }
 
-    /// For a folder of reports, which is made if it is not there.
+    /// Creates a folder for reports if it is missing, and checks that it is writable.
     pub fn check_folder(path: &Path) -> anyhow::Result<()> {
-        let checked = fs::create_dir_all(path).and_then(|()| draft_beside(&path.join("page")));
+        let checked = fs::create_dir_all(path).and_then(|()| temp_file_beside(&path.join("page")));
         let checked = checked.map(drop).map_err(|error| io::Error::from(error.kind()));
         checked.with_context(|| format!("cannot write pages in {}; choose another folder", path.display()))
     }
@@ -80,17 +76,17 @@ impl Destination {
 }
 
 fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    let mut draft = draft_beside(path)?;
+    let mut temp_file = temp_file_beside(path)?;
     if let Ok(old) = path.metadata() {
-        draft.as_file().set_permissions(old.permissions())?;
+        temp_file.as_file().set_permissions(old.permissions())?;
     }
-    write(draft.as_file_mut())?;
-    draft.as_file().sync_data()?;
-    draft.persist(path)?;
+    write(temp_file.as_file_mut())?;
+    temp_file.as_file().sync_data()?;
+    temp_file.persist(path)?;
     Ok(())
 }
 
-fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
+fn temp_file_beside(path: &Path) -> io::Result<NamedTempFile> {
     let folder = path.parent().unwrap_or(path);
     tempfile::Builder::new().prefix(".docket-").permissions(Permissions::from_mode(0o666)).tempfile_in(folder)
 }

@@ -1,10 +1,10 @@
-//! What a student reads on the terminal of their own submission.
+//! A student's feedback on the terminal.
 
 use std::collections::BTreeMap;
 use std::fmt;
 
-use super::figures::{self, worth_telling};
 use super::repeats;
+use super::stats::{self, distinct_failures};
 use super::style::{self, BOLD, WARNING, more, paint};
 use super::table::Table;
 use crate::model::{Note, Outcome, Run, Verdict, printable};
@@ -13,9 +13,8 @@ const FAILURES_SHOWN: usize = 3;
 const MESSAGE_LINES: usize = 12;
 
 pub struct Feedback<'a> {
-    /// With only the cases that may be shown.
+    /// The run holds only the cases that may be shown.
     pub run: &'a Run,
-    /// How many of the others got each verdict.
     pub hidden: &'a BTreeMap<Verdict, usize>,
     pub obstacle: Option<&'a str>,
     pub is_late: bool,
@@ -24,22 +23,18 @@ pub struct Feedback<'a> {
 
 impl fmt::Display for Feedback<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { run, verbose, .. } = *self;
-        let (most, most_lines) =
-            if verbose { (usize::MAX, usize::MAX) } else { (FAILURES_SHOWN, MESSAGE_LINES) };
-        let message = |f: &mut fmt::Formatter<'_>, text: &str, has_run| {
-            style::message(text, has_run, most_lines).iter().try_for_each(|line| writeln!(f, "    {line}"))
-        };
-        if let Some(words) = self.obstacle {
-            message(f, words, false)?;
+        let run = self.run;
+        let most_lines = style::limit(MESSAGE_LINES, self.verbose);
+        if let Some(message) = self.obstacle {
+            f.write_str(&style::indented(message, false, most_lines))?;
         } else {
-            let failures: Vec<_> = worth_telling(run).collect();
-            let shown = &failures[..failures.len().min(most)];
-            for (case, words) in shown.iter().zip(repeats::messages(shown)) {
+            let failures: Vec<_> = distinct_failures(run).collect();
+            let shown = &failures[..failures.len().min(style::limit(FAILURES_SHOWN, self.verbose))];
+            for (case, message) in shown.iter().zip(repeats::messages(shown)) {
                 writeln!(f, "{} {}", style::verdict(case.verdict), paint(BOLD, printable(&case.name)))?;
-                message(f, &words, case.cpu.is_some())?;
+                f.write_str(&style::indented(&message, case.cpu.is_some(), most_lines))?;
             }
-            f.write_str(&more(failures.len().saturating_sub(most), "more failure"))?;
+            f.write_str(&more(failures.len() - shown.len(), "more failure"))?;
             self.totals(f)?;
         }
         f.write_str(&super::summary::notes(&Vec::from_iter(run.notes.iter().map(Note::info))))?;
@@ -50,14 +45,11 @@ impl fmt::Display for Feedback<'_> {
             verdict if !verdict.is_conclusive() => {
                 (Outcome::Undecided, "there is no mark yet, through no fault of yours".to_owned())
             }
-            Verdict::Accepted => (Outcome::Success, style::points(run.score.score, run.score.max_score)),
-            _ => (Outcome::Failure, style::points(run.score.score, run.score.max_score)),
+            Verdict::Accepted => (Outcome::Success, stats::points(run)),
+            _ => (Outcome::Failure, stats::points(run)),
         };
-        writeln!(
-            f,
-            "{} {mark}",
-            paint(style::of_outcome(outcome), format_args!("{} ({}):", run.verdict, run.verdict.meaning()))
-        )
+        let verdict = format!("{} ({}):", run.verdict, run.verdict.meaning());
+        writeln!(f, "{} {mark}", paint(style::of_outcome(outcome), verdict))
     }
 }
 
@@ -67,23 +59,17 @@ impl Feedback<'_> {
         if !groups.is_empty() && self.run.verdict.is_conclusive() {
             let mut table = Table::new(["Group", "Verdict", "Accepted", "Points"], 2);
             for group in groups {
-                let (passed, points) = (
-                    format!("{} of {}", group.accepted, group.cases),
-                    style::points(group.score, group.max_score),
-                );
+                let passed = format!("{} of {}", group.accepted, group.cases);
+                let points = style::points(group.score, group.max_score);
                 table.row([style::name(&group.name, 32), style::verdict(group.verdict), passed, points]);
             }
             write!(f, "{table}")?;
         }
-        let shown = figures::verdicts_of(self.run, style::verdict);
-        let hidden: Vec<String> = self
-            .hidden
-            .iter()
-            .map(|(&verdict, count)| format!("{count} {}", style::verdict(verdict)))
-            .collect();
-        let tallies = [("Cases", shown), ("Hidden cases", hidden.join(", "))].into_iter();
-        tallies
-            .filter(|(_, tally)| !tally.is_empty())
-            .try_for_each(|(which, tally)| writeln!(f, "{which}: {tally}"))
+        let shown = stats::verdicts_of(self.run, style::verdict);
+        let hidden =
+            self.hidden.iter().map(|(&verdict, count)| format!("{count} {}", style::verdict(verdict)));
+        let tallies = [("Cases", shown), ("Hidden cases", Vec::from_iter(hidden).join(", "))];
+        let mut tallies = tallies.into_iter().filter(|(_, tally)| !tally.is_empty());
+        tallies.try_for_each(|(title, tally)| writeln!(f, "{title}: {tally}"))
     }
 }

@@ -7,41 +7,35 @@ use std::time::Duration;
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
-use super::{changes, counterexample, style};
+use super::counterexample::{self, Section};
+use super::{changes, style};
 use crate::model::{
     CaseResult, Code, Comparison, Finding, Report, Severity, Speed, Validation, Verdict, first_few, printable,
 };
 
 type Xml<'a> = Writer<&'a mut dyn Write>;
+type Attribute = (&'static str, String);
 
 pub fn junit(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let mut xml = Writer::new_with_indent(out, ' ', 2);
     xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
     let compared = report.comparison.as_ref().map(|comparison| compared(report, comparison));
     let checks = report.validation.as_ref().map(|validation| checks(report, validation));
-    let refuted = report.stress.as_ref().map(|_| {
-        let texts = counterexample::texts(report)
-            .into_iter()
-            .map(|(title, text)| format!("\n\n{title}:\n{text:.10000}"));
-        let texts: String = texts.collect();
-        Vec::from_iter(
-            report
-                .results()
-                .map(|case| CaseResult { message: case.message.clone() + &texts, ..case.clone() }),
-        )
+    let stress_cases = report.stress.as_ref().map(|_| {
+        let quoted = |Section { title, text }| format!("\n\n{title}:\n{text:.10000}");
+        let texts: String = counterexample::texts(report).into_iter().map(quoted).collect();
+        let with_texts =
+            |case: &CaseResult| CaseResult { message: case.message.clone() + &texts, ..case.clone() };
+        Vec::from_iter(report.results().map(with_texts))
     });
-    let mut suites: Vec<(&str, &[CaseResult])> = match (&compared, &checks, &refuted) {
+    let mut suites: Vec<(&str, &[CaseResult])> = match (&compared, &checks, &stress_cases) {
         (Some([cases, speed]), ..) => vec![(&report.runs[1].name, cases), ("speed", speed)],
         (_, Some(checks), _) => vec![("validate", checks)],
         (.., Some(cases)) => vec![(&report.runs[0].name, cases)],
         _ => report.runs.iter().map(|run| (&*run.name, &run.cases[..])).collect(),
     };
     // Skipped tests alone would look like a pass.
-    let interruption = [CaseResult::unmeasured(
-        &"finished".into(),
-        Verdict::JudgeError,
-        "docket was interrupted".to_owned(),
-    )];
+    let interruption = [named_case("finished", Verdict::JudgeError, "docket was interrupted".to_owned())];
     suites.extend((!report.complete).then_some(("docket", &interruption[..])));
     let [totals @ .., _skipped] = totals("docket", suites.iter().flat_map(|(_, cases)| *cases));
     xml.create_element("testsuites")
@@ -50,12 +44,16 @@ pub fn junit(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     writeln!(xml.get_mut())
 }
 
-/// The new side's cases, and its speed as one more. Only a regression fails, so what failed before is skipped.
+fn named_case(name: &str, verdict: Verdict, message: String) -> CaseResult {
+    CaseResult::unmeasured(&name.into(), verdict, message)
+}
+
+/// Returns the new side's cases, and its speed as a case. Only a regression fails, so what failed before is skipped.
 fn compared(report: &Report, comparison: &Comparison) -> [Vec<CaseResult>; 2] {
-    let [excused, undecided] =
+    let [still_failing, undecided] =
         [&comparison.still_failing, &comparison.undecided].map(HashSet::<_>::from_iter);
     let case = |(old, new): (&CaseResult, &CaseResult)| match &new.name {
-        name if excused.contains(name) => CaseResult {
+        name if still_failing.contains(name) => CaseResult {
             verdict: Verdict::Skipped,
             message: format!("{} before, and {} now: {}", old.verdict, new.verdict, new.message),
             ..new.clone()
@@ -71,35 +69,28 @@ fn compared(report: &Report, comparison: &Comparison) -> [Vec<CaseResult>; 2] {
         Speed::Faster | Speed::Same => Verdict::Accepted,
     };
     let message = format!("{}: {}", changes::speed_word(comparison.speed), changes::speed(comparison));
-    let speed = CaseResult::unmeasured(&"no slower".into(), verdict, message);
+    let speed = named_case("no slower", verdict, message);
     [report.runs[0].cases.iter().zip(&report.runs[1].cases).map(case).collect(), vec![speed]]
 }
 
-/// Each check as a case. One that was not run is skipped, and so is one whose warnings do not fail.
+/// Returns each check as a case. One that was not run is skipped, and so is one whose warnings do not fail.
 fn checks(report: &Report, validation: &Validation) -> Vec<CaseResult> {
-    let case =
-        |code: &Code, verdict, message| CaseResult::unmeasured(&code.to_string().into(), verdict, message);
+    let case = |code: &Code, verdict, message| named_case(&code.to_string(), verdict, message);
     let checked = validation.checked.iter().map(|code| {
         let line = |Finding { severity, cases, message, fix, .. }: &Finding| {
             format!("{severity}: {message} [{}]; {fix}", first_few(cases.iter())).replace(" []", "")
         };
-        let lines: Vec<String> =
-            report.findings().iter().filter(|finding| finding.code == *code).map(line).collect();
-        let failure = if validation.strict || code.severity() == Severity::Error {
-            Verdict::WrongAnswer
-        } else {
-            Verdict::Skipped
-        };
+        let findings = report.findings().iter().filter(|finding| finding.code == *code);
+        let lines: Vec<String> = findings.map(line).collect();
+        let is_fatal = validation.strict || code.severity() == Severity::Error;
+        let failure = if is_fatal { Verdict::WrongAnswer } else { Verdict::Skipped };
         case(code, if lines.is_empty() { Verdict::Accepted } else { failure }, lines.join("\n"))
     });
     let skipped = validation.not_run.iter().flat_map(|skipped| {
         skipped.checks.iter().map(|code| case(code, Verdict::Skipped, skipped.reason.clone()))
     });
     let unfinished = if validation.problems.is_empty() { "mutation" } else { "contest" };
-    let error = validation
-        .error
-        .iter()
-        .map(|cause| CaseResult::unmeasured(&unfinished.into(), Verdict::JudgeError, cause.clone()));
+    let error = validation.error.clone().map(|cause| named_case(unfinished, Verdict::JudgeError, cause));
     checked.chain(skipped).chain(error).collect()
 }
 
@@ -110,22 +101,19 @@ fn suite(xml: &mut Xml<'_>, name: &str, cases: &[CaseResult]) -> io::Result<()> 
 }
 
 fn case(xml: &mut Xml<'_>, class: &str, result: &CaseResult) -> io::Result<()> {
-    let (name, time) = (printable(&result.name), seconds(result.cpu.unwrap_or_default()));
-    let element = xml.create_element("testcase").with_attributes([
-        ("name", &*name),
-        ("classname", class),
-        ("time", &time),
-    ]);
+    let name = printable(&result.name);
+    let time = seconds(result.cpu.unwrap_or_default());
+    let attributes = [("name", &*name), ("classname", class), ("time", &time)];
+    let element = xml.create_element("testcase").with_attributes(attributes);
     let Some(tag) = tag(result.verdict) else { return element.write_empty().map(drop) };
     // GitLab shows only the text, and Jenkins leads with the message.
-    let (verdict, lines) = (result.verdict.to_string(), style::lines(&result.message).collect::<Vec<_>>());
+    let verdict = result.verdict.to_string();
     let heading = format!("{verdict} ({})", result.verdict.meaning());
-    let message = lines.first().map_or_else(|| heading.clone(), |first| format!("{verdict}: {first}"));
+    let text = format!("{heading}\n{}", style::paragraph(&result.message));
+    let message = style::lines(&result.message).next().map_or(heading, |first| format!("{verdict}: {first}"));
     let outcome = element.write_inner_content(|xml| {
         let element = xml.create_element(tag).with_attributes([("type", &*verdict), ("message", &message)]);
-        element
-            .write_text_content(BytesText::new(format!("{heading}\n{}", lines.join("\n")).trim_end()))
-            .map(drop)
+        element.write_text_content(BytesText::new(text.trim_end())).map(drop)
     });
     outcome.map(drop)
 }
@@ -139,10 +127,7 @@ fn tag(verdict: Verdict) -> Option<&'static str> {
     }
 }
 
-fn totals<'a>(
-    name: &str,
-    cases: impl Iterator<Item = &'a CaseResult> + Clone,
-) -> [(&'static str, String); 6] {
+fn totals<'a>(name: &str, cases: impl Iterator<Item = &'a CaseResult> + Clone) -> [Attribute; 6] {
     let with = |wanted| cases.clone().filter(|case| tag(case.verdict) == Some(wanted)).count().to_string();
     [
         ("name", printable(name)),
@@ -154,7 +139,7 @@ fn totals<'a>(
     ]
 }
 
-fn borrowed<'a>(attributes: &'a [(&'a str, String)]) -> impl Iterator<Item = (&'a str, &'a str)> {
+fn borrowed(attributes: &[Attribute]) -> impl Iterator<Item = (&str, &str)> {
     attributes.iter().map(|(key, value)| (*key, value.as_str()))
 }
 

@@ -2,14 +2,15 @@
 
 use std::io::{self, Write};
 
-use super::audit::{self, Catches};
 use super::changes::{self, MOVED};
 use super::conclusion::Conclusion;
-use super::counterexample;
-use super::figures::{self, Spread, TOTALS};
+use super::counterexample::{self, Section};
+use super::findings::{self, Catches, UNCAUGHT};
+use super::stats::{self, Distribution, TOTALS};
 use super::style::{self, count};
 use crate::model::{
-    Comparison, Outcome, Report, ReportKind, SharedSort, Validation, error_line, first_few, printable,
+    Comparison, Finding, Outcome, Report, ReportKind, SharedSort, Validation, Verdict, error_line, first_few,
+    printable,
 };
 
 /// GitHub takes 65,536 characters in a comment, and there are at most six tables.
@@ -37,34 +38,29 @@ pub fn markdown(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 
 fn runs(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let rows = report.runs.iter().map(|run| {
-        let verdicts = figures::verdicts_of(run, |verdict| verdict.to_string());
-        let cells = [text(&run.name), verdicts, style::points(run.score.score, run.score.max_score)];
-        cells.into_iter().chain(figures::totals(run)).collect()
+        let cells = [text(&run.name), stats::plain_verdicts_of(run), stats::points(run)];
+        cells.into_iter().chain(stats::totals(run)).collect()
     });
     table(out, &[&["Strategy", "Cases", "Score"], &TOTALS[..]].concat(), 2, rows)?;
     let groups = report.runs.iter().flat_map(|run| run.score.groups.iter().map(move |group| (run, group)));
     let rows = groups.map(|(run, group)| {
-        vec![
-            text(&run.name),
-            text(&group.name),
-            group.verdict.to_string(),
-            style::points(group.score, group.max_score),
-        ]
+        let points = style::points(group.score, group.max_score);
+        vec![text(&run.name), text(&group.name), group.verdict.to_string(), points]
     });
     table(out, &["Strategy", "Group", "Verdict", "Points"], 3, rows)
 }
 
 fn comparison(report: &Report, found: &Comparison, out: &mut dyn Write) -> io::Result<()> {
     let sides = ["Old", "New"].into_iter().zip(&report.runs).map(|(side, run)| {
-        let verdicts = figures::verdicts_of(run, |verdict| verdict.to_string());
-        vec![side.to_owned(), text(&run.name), verdicts, style::points(run.score.score, run.score.max_score)]
+        vec![side.to_owned(), text(&run.name), stats::plain_verdicts_of(run), stats::points(run)]
     });
     table(out, &["Side", "Strategy", "Cases", "Score"], 3, sides)?;
     let all = changes::changes(found);
     let rows = all.iter().flat_map(|change| {
         change.results(report).map(|[old, new]| {
             let [before, after] = [old, new].map(|case| case.verdict.to_string());
-            vec![change.title.to_owned(), text(&new.name), before, after, gist(changes::cause([old, new]))]
+            let cause = short_message(changes::cause([old, new]));
+            vec![change.title.to_owned(), text(&new.name), before, after, cause]
         })
     });
     table(out, &["Change", "Case", "Old", "New", "What went wrong"], usize::MAX, rows)?;
@@ -73,115 +69,91 @@ fn comparison(report: &Report, found: &Comparison, out: &mut dyn Write) -> io::R
     let moved = found
         .moved
         .iter()
-        .map(|case| [text(&case.name)].into_iter().chain(changes::figures(&case.timing)).collect());
-    table(out, &MOVED, 1, moved)
+        .map(|case| [text(&case.name)].into_iter().chain(changes::timing_cells(&case.timing)));
+    table(out, &MOVED, 1, moved.map(Vec::from_iter))
 }
 
 fn validation(report: &Report, found: &Validation, out: &mut dyn Write) -> io::Result<()> {
-    let mutation = found.mutation.iter().flat_map(audit::mutation).chain(found.error.clone());
-    table(out, &["Mutation"], 1, mutation.map(|line| vec![gist(&line)]))?;
-    let problems = found
-        .problems
-        .iter()
-        .map(|problem| audit::problem_row(problem).iter().map(|cell| text(cell)).collect());
-    table(out, &audit::PROBLEM_HEADINGS, 2, problems)?;
-    let findings = report.findings().iter().map(|finding| {
-        let cases = text(&first_few(finding.cases.iter()));
-        vec![
-            finding.severity.to_string(),
-            finding.code.to_string(),
-            cases,
-            gist(&finding.message),
-            text(&finding.fix),
-        ]
+    let mutation = found.mutation.iter().flat_map(findings::mutation).chain(found.error.clone());
+    table(out, &["Mutation"], 1, mutation.map(|line| vec![short_message(&line)]))?;
+    let problems = found.problems.iter().map(findings::problem_row);
+    let problems = problems.map(|cells| cells.iter().map(|cell| text(cell)).collect());
+    table(out, &findings::PROBLEM_HEADINGS, 2, problems)?;
+    let findings = report.findings().iter().map(|Finding { severity, code, cases, message, fix }| {
+        let cases = text(&first_few(cases.iter()));
+        vec![severity.to_string(), code.to_string(), cases, short_message(message), text(fix)]
     });
     table(out, &["Severity", "Finding", "Cases", "Cause", "Fix"], usize::MAX, findings)?;
     if let Some(Catches { wrong, rows, totals, .. }) = Catches::of(report, found, false) {
         let names: Vec<String> = wrong.iter().map(|run| text(&run.name)).collect();
         let headings: Vec<&str> = ["Catches"].into_iter().chain(names.iter().map(String::as_str)).collect();
-        let rows = rows.iter().map(|(name, verdicts)| {
-            [text(name)].into_iter().chain(verdicts.iter().map(audit::catch)).collect()
-        });
+        let cell = |verdict: &Option<Verdict>| verdict.as_ref().map_or(UNCAUGHT.into(), Verdict::to_string);
+        let rows = rows
+            .iter()
+            .map(|row| [text(row.case)].into_iter().chain(row.verdicts.iter().map(cell)).collect());
         let totals = ["In all".to_owned()].into_iter().chain(totals.iter().map(usize::to_string)).collect();
         table(out, &headings, usize::MAX, rows.chain([totals]))?;
     }
-    table(
-        out,
-        &["Not run", "Why"],
-        usize::MAX,
-        found.not_run.iter().map(|skipped| vec![audit::checks(skipped), text(&skipped.reason)]),
-    )
+    let not_run = found.not_run.iter().map(|skipped| vec![findings::checks(skipped), text(&skipped.reason)]);
+    table(out, &["Not run", "Why"], usize::MAX, not_run)
 }
 
 fn texts(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    counterexample::texts(report).into_iter().try_for_each(|(title, whole)| {
+    counterexample::texts(report).into_iter().try_for_each(|Section { title, text: whole }| {
         let part = &whole[..whole.floor_char_boundary(TABLE_BYTES / 8)];
         // Nothing is read as Markdown inside this element, and without a `<` nothing can end it.
-        let lines: Vec<String> =
-            style::lines(part).map(|line| line.replace('&', "&amp;").replace('<', "&lt;")).collect();
-        writeln!(
-            out,
-            "\n{}:\n\n<pre>{}{}</pre>",
-            text(&title),
-            lines.join("\n"),
-            if part == whole { "" } else { "…" }
-        )
+        let escaped = style::paragraph(part).replace('&', "&amp;").replace('<', "&lt;");
+        let ellipsis = if part == whole { "" } else { "…" };
+        writeln!(out, "\n{}:\n\n<pre>{escaped}{ellipsis}</pre>", text(&title))
     })
 }
 
 fn class(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    if let Some(Spread { overview, bands }) = Spread::of(report) {
+    if let Some(Distribution { overview, bands }) = Distribution::of(report) {
         writeln!(out, "\nMarks {overview}.")?;
-        let bands = bands.into_iter().filter(|(_, count)| *count > 0);
-        table(
-            out,
-            &["Marks", "People"],
-            1,
-            bands.map(|(marks, count)| vec![marks.replace('<', "under "), count.to_string()]),
-        )?;
+        let bands = bands.into_iter().filter(|band| band.count > 0);
+        let rows = bands.map(|band| vec![band.label.replace('<', "under "), band.count.to_string()]);
+        table(out, &["Marks", "People"], 1, rows)?;
     }
-    let hardest = figures::hardest(report).into_iter().map(|case| vec![text(case.name), case.failed]);
+    let hardest = stats::hardest(report).into_iter().map(|case| vec![text(case.name), case.failed_of_tried]);
     table(out, &["Most failed", "By"], 1, hardest)?;
-    let rows =
-        report.runs.iter().map(|run| vec![text(&run.name), run.verdict.to_string(), figures::mark(run)]);
+    let rows = report.runs.iter().map(|run| vec![text(&run.name), run.verdict.to_string(), stats::mark(run)]);
     table(out, &["Name", "Verdict", "Score"], 2, rows)
 }
 
 fn failures(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let runs = report.runs.iter().filter(|run| report.command != ReportKind::Grade || !run.is_conclusive());
-    let mut failures: Vec<_> = runs
-        .flat_map(|run| figures::worth_telling(run).enumerate().map(move |(place, case)| (place, run, case)))
-        .collect();
+    let mut failures = Vec::new();
+    for run in runs {
+        failures.extend(stats::distinct_failures(run).enumerate().map(|(place, case)| (place, run, case)));
+    }
     failures.order_by_key(|&(place, ..)| place);
     let rows = failures.iter().take(MAX_FAILURES).map(|(_, run, case)| {
-        vec![case.verdict.to_string(), text(&case.name), text(&run.name), gist(&case.message)]
+        vec![case.verdict.to_string(), text(&case.name), text(&run.name), short_message(&case.message)]
     });
     table(out, &["Verdict", "Case", "Of", "What went wrong"], usize::MAX, rows)?;
     more(out, failures.len().saturating_sub(MAX_FAILURES), "more failure")
 }
 
 /// Returns a message's first line, and the error in any output that it quotes below that.
-fn gist(message: &str) -> String {
+fn short_message(message: &str) -> String {
     let (headline, quoted) = message.trim().split_once('\n').unwrap_or((message, ""));
-    [headline]
-        .into_iter()
-        .chain(error_line(quoted))
-        .map(|line| text(line.trim()))
-        .collect::<Vec<_>>()
-        .join("<br>")
+    let lines = [headline].into_iter().chain(error_line(quoted));
+    lines.map(|line| text(line.trim())).collect::<Vec<_>>().join("<br>")
 }
 
-/// Writes nothing if there are no rows. The columns from `figures_from` on are set to the right.
+/// Writes nothing if there are no rows. Only the first `left_columns` columns are left-aligned.
 fn table(
     out: &mut dyn Write,
     headings: &[&str],
-    figures_from: usize,
+    left_columns: usize,
     rows: impl Iterator<Item = Vec<String>>,
 ) -> io::Result<()> {
-    let (mut rows, mut written) = (rows.peekable(), 0);
+    let mut rows = rows.peekable();
+    let mut written = 0;
     if rows.peek().is_some() {
         let rules: String =
-            (0..headings.len()).map(|column| if column < figures_from { "---|" } else { "--:|" }).collect();
+            (0..headings.len()).map(|column| if column < left_columns { "---|" } else { "--:|" }).collect();
         writeln!(out, "\n| {} |\n|{rules}", headings.join(" | "))?;
     }
     while let Some(row) = rows.next_if(|row| written + row.concat().len() < TABLE_BYTES) {
@@ -196,7 +168,7 @@ fn more(out: &mut dyn Write, hidden: usize, noun: &str) -> io::Result<()> {
     if hidden == 0 { Ok(()) } else { writeln!(out, "\n… and {}.", count(hidden, noun)) }
 }
 
-/// Entities take the meaning from Markdown's signs. Only inside `<code>` do GitHub and GitLab also
+/// Escapes Markdown's special characters as entities. Only inside `<code>` do GitHub and GitLab also
 /// leave `@people`, `#issues` and `:emoji:` alone.
 fn text(raw: &str) -> String {
     let mut shown: Vec<char> = printable(raw).chars().take(LONGEST_TEXT + 1).collect();
@@ -215,11 +187,8 @@ fn text(raw: &str) -> String {
         if is_harmless { c.to_string() } else { format!("&#{};", u32::from(c)) }
     });
     let escaped: String = escaped.collect();
-    if escaped.replace(": ", "").contains(['&', ':', '%']) {
-        format!("<code>{escaped}</code>")
-    } else {
-        escaped
-    }
+    let needs_code = escaped.replace(": ", "").contains(['&', ':', '%']);
+    if needs_code { format!("<code>{escaped}</code>") } else { escaped }
 }
 
 #[cfg(test)]

@@ -20,15 +20,14 @@ const PLAIN_INTERVAL: Duration = Duration::from_secs(10);
 pub struct Progress {
     runs: Vec<RunProgress>,
     bars: Option<MultiProgress>,
-    /// For work that has no known end.
+    /// This spinner is for work that has no known end.
     status: OnceLock<ProgressBar>,
     strategies: usize,
-    prepared: AtomicUsize,
-    /// How many results fill a bar.
-    cases: usize,
+    built: AtomicUsize,
+    bar_length: usize,
     has_colour: bool,
     started: Instant,
-    /// When the next plain line is due.
+    /// The next plain line is due this long after the start.
     next_line: Mutex<Duration>,
 }
 
@@ -45,10 +44,9 @@ impl Progress {
         let bars = MultiProgress::new();
         let has_bars = io::stderr().is_terminal() && !bars.is_hidden();
         let has_colour = anstream::AutoStream::choice(&io::stderr()) != anstream::ColorChoice::Never;
-        let (names, cases): (Vec<String>, _) = match strategies.len() {
-            ..=MAX_BARS => {
-                (strategies.iter().map(|strategy| style::name(&strategy.name, NAME_WIDTH)).collect(), cases)
-            }
+        let name = |strategy: &Strategy| style::name(&strategy.name, NAME_WIDTH);
+        let (names, cases) = match strategies.len() {
+            ..=MAX_BARS => (Vec::from_iter(strategies.iter().map(name)), cases),
             count => (vec![format!("All {count}")], cases * count),
         };
         let name_width = names.iter().map(|name| console::measure_text_width(name)).max().unwrap_or(0);
@@ -57,10 +55,11 @@ impl Progress {
         let template = format!(
             "{{prefix:{name_width}}} {{bar:20{colours}}} {{pos:>{count_width}}}/{{len}}  {{eta:>3}} left  {{wide_msg}}"
         );
-        let look = ProgressStyle::with_template(&template).unwrap_or_else(|_| ProgressStyle::default_bar());
+        let bar_style =
+            ProgressStyle::with_template(&template).unwrap_or_else(|_| ProgressStyle::default_bar());
         let run = |name: String| {
             let bar = has_bars.then(|| {
-                let bar = ProgressBar::new(cases as u64).with_style(look.clone().progress_chars("█▌░"));
+                let bar = ProgressBar::new(cases as u64).with_style(bar_style.clone().progress_chars("█▌░"));
                 let bar = bars.add(bar.with_prefix(name.clone()).with_message("building"));
                 bar.enable_steady_tick(Duration::from_millis(100));
                 bar
@@ -72,15 +71,15 @@ impl Progress {
             bars: has_bars.then_some(bars),
             status: OnceLock::new(),
             strategies: strategies.len(),
-            prepared: 0.into(),
-            cases,
+            built: 0.into(),
+            bar_length: cases,
             has_colour,
             started: Instant::now(),
             next_line: PLAIN_INTERVAL.into(),
         }
     }
 
-    /// For work that only [says](Self::say) how it is going.
+    /// Suits work that reports only through [`Self::say`].
     pub fn without_bars() -> Self {
         Self::new(&[], 0)
     }
@@ -103,10 +102,11 @@ impl Progress {
                 self.show_failures(&self.runs[run])
             }
             Event::Built { .. } => {
-                let (prepared, all) = (self.prepared.fetch_add(1, Relaxed) + 1, &self.runs[0]);
-                let text = format!("{prepared} of {} built", self.strategies);
+                let built = self.built.fetch_add(1, Relaxed) + 1;
+                let all = &self.runs[0];
+                let text = format!("{built} of {} built", self.strategies);
                 match &all.bar {
-                    Some(bar) if prepared == self.strategies => {
+                    Some(bar) if built == self.strategies => {
                         bar.reset_eta();
                         self.show_failures(all);
                     }
@@ -137,10 +137,8 @@ impl Progress {
     fn show_failures(&self, run: &RunProgress) {
         let Some(bar) = &run.bar else { return };
         let failed = run.failed.load(Relaxed);
-        let text = format!(
-            "{failed} failed{}",
-            run.first_failure.get().filter(|_| self.strategies <= MAX_BARS).map_or("", String::as_str)
-        );
+        let first = run.first_failure.get().filter(|_| self.strategies <= MAX_BARS);
+        let text = format!("{failed} failed{}", first.map_or("", String::as_str));
         bar.set_message(if failed > 0 && self.has_colour { paint(BAD, text) } else { text });
     }
 
@@ -148,31 +146,21 @@ impl Progress {
     fn is_line_due(&self) -> bool {
         let elapsed = self.started.elapsed();
         let next_line = (elapsed >= PLAIN_INTERVAL).then(|| self.next_line.try_lock().ok()).flatten();
-        next_line
-            .filter(|due| elapsed >= **due)
-            .map(|mut due| *due = elapsed + PLAIN_INTERVAL.max(elapsed / 2))
-            .is_some()
+        let due = next_line.filter(|due| elapsed >= **due);
+        due.map(|mut due| *due = elapsed + PLAIN_INTERVAL.max(elapsed / 2)).is_some()
     }
 
     fn print_lines(&self) {
         for RunProgress { name, judged, failed, .. } in &self.runs {
-            let _ = writeln!(
-                io::stderr(),
-                "{name}: {} of {} judged, {} failed",
-                judged.load(Relaxed),
-                self.cases,
-                failed.load(Relaxed)
-            );
+            let [judged, failed] = [judged, failed].map(|count| count.load(Relaxed));
+            let _ = writeln!(io::stderr(), "{name}: {judged} of {} judged, {failed} failed", self.bar_length);
         }
     }
 }
 
 impl Drop for Progress {
     fn drop(&mut self) {
-        self.runs
-            .iter()
-            .filter_map(|run| run.bar.as_ref())
-            .chain(self.status.get())
-            .for_each(ProgressBar::finish_and_clear);
+        let bars = self.runs.iter().filter_map(|run| run.bar.as_ref());
+        bars.chain(self.status.get()).for_each(ProgressBar::finish_and_clear);
     }
 }

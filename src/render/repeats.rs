@@ -7,16 +7,16 @@ use crate::model::CaseResult;
 /// A message with fewer lines holds no traceback.
 const MIN_LINES: usize = 3;
 
-/// Gives each case's message, with a traceback in full only the first time. One line may differ, as
+/// Returns each case's message, with a traceback in full only the first time. One line may differ, as
 /// an exception's does when it quotes the input.
 pub fn messages<'a>(cases: &[&'a CaseResult]) -> Vec<Cow<'a, str>> {
-    let mut told: Vec<(&CaseResult, Vec<&str>)> = Vec::new();
+    let mut seen: Vec<(&CaseResult, Vec<&str>)> = Vec::new();
     let message = |&case: &&'a CaseResult| {
         let lines: Vec<&str> = case.message.lines().collect();
-        let repeat = told.iter().find_map(|(first, theirs)| {
+        let repeat = seen.iter().find_map(|(first, first_lines)| {
             let new: Vec<&str> =
-                lines.iter().zip(theirs).filter(|(a, b)| a != b).map(|(line, _)| *line).collect();
-            let is_alike = first.verdict == case.verdict && theirs.len() == lines.len();
+                lines.iter().zip(first_lines).filter(|(a, b)| a != b).map(|(line, _)| *line).collect();
+            let is_alike = first.verdict == case.verdict && first_lines.len() == lines.len();
             match new[..] {
                 [] if is_alike => Some(format!("the same error as on {}", first.name)),
                 [line] if is_alike => Some(format!("the same error as on {}, but with\n{line}", first.name)),
@@ -24,7 +24,7 @@ pub fn messages<'a>(cases: &[&'a CaseResult]) -> Vec<Cow<'a, str>> {
             }
         });
         if repeat.is_none() && lines.len() >= MIN_LINES && case.cpu.is_some() {
-            told.push((case, lines));
+            seen.push((case, lines));
         }
         repeat.map_or(Cow::Borrowed(&*case.message), Cow::Owned)
     };

@@ -1,12 +1,12 @@
-//! What people read after a run: the failures, and the totals.
+//! The terminal summary of a run: the failures, and the totals.
 
 use std::cmp::Reverse;
 use std::fmt;
 use std::time::Duration;
 
-use super::figures::{self, TOTALS, worth_telling};
+use super::stats::{self, TOTALS, distinct_failures};
 use super::style::{self, BOLD, DIM, grouped, more, paint};
-use super::summary::Again;
+use super::summary::RerunCommand;
 use super::table::Table;
 use crate::model::{CaseResult, GroupResult, Report, SharedSort, Verdict, printable};
 
@@ -20,7 +20,7 @@ const NAME_WIDTH: usize = 32;
 pub struct RunSummary<'a> {
     pub report: &'a Report,
     pub verbose: bool,
-    pub again: Option<Again<'a>>,
+    pub again: Option<RerunCommand<'a>>,
 }
 
 impl fmt::Display for RunSummary<'_> {
@@ -36,7 +36,7 @@ impl fmt::Display for RunSummary<'_> {
 }
 
 impl RunSummary<'_> {
-    /// Strategies by cases. When there are too many cases, those that failed come first and then the slowest.
+    /// Writes a row for each case. When there are too many, it keeps those that failed and then the slowest.
     fn grid(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let runs = &self.report.runs;
         let row = |index: usize| runs.iter().map(move |run| &run.cases[index]);
@@ -44,24 +44,25 @@ impl RunSummary<'_> {
             let passed = !row(index).any(|case| case.verdict.is_failure());
             passed.then(|| Reverse(row(index).map(|case| case.cpu).max()))
         };
-        let (shown, hidden) = self.first_rows(runs.first().map_or(0, |run| run.cases.len()), GRID_ROWS, rank);
-        let mut table = Table::new(["Case".to_owned()].into_iter().chain(self.run_names()), usize::MAX);
-        for index in shown {
-            let cell = |case: &CaseResult| {
-                format!("{} {:>7}", padded(case.verdict), case.cpu.map(style::time).unwrap_or_default())
-            };
-            let name =
-                style::name(&runs[0].cases[index].name, if self.verbose { usize::MAX } else { NAME_WIDTH });
+        let cell = |case: &CaseResult| {
+            format!("{} {:>7}", padded(case.verdict), case.cpu.map(style::time).unwrap_or_default())
+        };
+        let count = runs.first().map_or(0, |run| run.cases.len());
+        let shown = self.first_rows(count, GRID_ROWS, rank);
+        let mut table = self.table_of_runs("Case");
+        for &index in &shown {
+            let name = style::name(&runs[0].cases[index].name, style::limit(NAME_WIDTH, self.verbose));
             table.row([name].into_iter().chain(row(index).map(cell)));
         }
-        writeln!(f, "{table}{}", more(hidden, "more case"))
+        writeln!(f, "{table}{}", more(count - shown.len(), "more case"))
     }
 
     fn failures(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let runs = &self.report.runs;
+        let has_several = runs.len() > 1;
         let mut failures = Vec::new();
         for (index, run) in runs.iter().enumerate() {
-            failures.extend(worth_telling(run).enumerate().map(|(place, case)| (place, index, case)));
+            failures.extend(distinct_failures(run).enumerate().map(|(place, case)| (place, index, case)));
         }
         let all = failures.len();
         let mut most_lines = usize::MAX;
@@ -70,24 +71,19 @@ impl RunSummary<'_> {
             failures.order_by_key(|&(place, index, _)| (place, index));
             let firsts = failures.iter().filter(|failure| failure.0 == 0).count();
             let is_long = failures.first().is_some_and(|failure| failure.2.message.lines().count() > 2);
-            failures.truncate(if runs.len() > 1 || is_long {
+            failures.truncate(if has_several || is_long {
                 firsts.min(FAILURES_SHOWN)
             } else {
                 FAILURES_SHOWN
             });
-            most_lines =
-                if runs.len() > 1 { MESSAGE_LINES / 2 } else { MESSAGE_LINES } / failures.len().max(1);
+            most_lines = if has_several { MESSAGE_LINES / 2 } else { MESSAGE_LINES } / failures.len().max(1);
         }
         for &(_, index, case) in &failures {
-            let whose = if runs.len() > 1 {
-                format!(" with {}", style::name(&runs[index].name, 60))
-            } else {
-                String::new()
-            };
-            writeln!(f, "{} {}{whose}", style::verdict(case.verdict), paint(BOLD, printable(&case.name)))?;
-            for line in style::message(&case.message, case.cpu.is_some(), most_lines) {
-                writeln!(f, "    {line}")?;
+            write!(f, "{} {}", style::verdict(case.verdict), paint(BOLD, printable(&case.name)))?;
+            if has_several {
+                write!(f, " with {}", style::name(&runs[index].name, 60))?;
             }
+            write!(f, "\n{}", style::indented(&case.message, case.cpu.is_some(), most_lines))?;
             if let Some(again) = self.again {
                 writeln!(f, "    {} {}", paint(DIM, "again:"), printable(&again(index, &case.name)))?;
             }
@@ -95,43 +91,39 @@ impl RunSummary<'_> {
         if all > 0 { writeln!(f, "{}", more(all - failures.len(), "more failure")) } else { Ok(()) }
     }
 
-    /// Points by group. When there are too many groups, those that lost points come first.
+    /// Writes each group's points. When there are too many groups, it keeps those that lost points.
     fn groups(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let runs = &self.report.runs;
         let Some(first) = runs.first().filter(|run| !run.score.groups.is_empty()) else { return Ok(()) };
         let row = |index: usize| runs.iter().map(move |run| &run.score.groups[index]);
         let is_full =
             |index| row(index).all(|group| group.verdict == Verdict::Accepted && group.unmet.is_empty());
-        let (shown, hidden) = self.first_rows(first.score.groups.len(), GROUP_ROWS, is_full);
-        let mut table = Table::new(["Group".to_owned()].into_iter().chain(self.run_names()), usize::MAX);
-        for index in shown {
-            let cell = |group: &GroupResult| {
-                let why = match &group.unmet[..] {
-                    [required, ..] => format!("needs {}", style::name(required, 16)),
-                    [] => format!("{} of {} accepted", grouped(group.accepted), grouped(group.cases)),
-                };
-                let why = if runs.len() == 1 || !group.unmet.is_empty() {
-                    paint(DIM, format_args!("  {why}"))
-                } else {
-                    String::new()
-                };
-                format!("{} {:>9}{why}", padded(group.verdict), style::points(group.score, group.max_score))
+        let cell = |group: &GroupResult| {
+            let remark = match &group.unmet[..] {
+                [required, ..] => Some(format!("needs {}", style::name(required, 16))),
+                [] if runs.len() > 1 => None,
+                [] => Some(format!("{} of {} accepted", grouped(group.accepted), grouped(group.cases))),
             };
-            table.row(
-                [style::name(&first.score.groups[index].name, NAME_WIDTH)]
-                    .into_iter()
-                    .chain(row(index).map(cell)),
-            );
+            let remark = remark.map(|text| paint(DIM, format_args!("  {text}"))).unwrap_or_default();
+            format!("{} {:>9}{remark}", padded(group.verdict), style::points(group.score, group.max_score))
+        };
+        let groups = &first.score.groups;
+        let shown = self.first_rows(groups.len(), GROUP_ROWS, is_full);
+        let mut table = self.table_of_runs("Group");
+        for &index in &shown {
+            let name = style::name(&groups[index].name, NAME_WIDTH);
+            table.row([name].into_iter().chain(row(index).map(cell)));
         }
-        writeln!(f, "{table}{}", more(hidden, "more group"))
+        writeln!(f, "{table}{}", more(groups.len() - shown.len(), "more group"))
     }
 
-    fn run_names(&self) -> impl Iterator<Item = String> {
-        self.report.runs.iter().map(|run| style::name(&run.name, 20))
+    fn table_of_runs(&self, first_heading: &str) -> Table {
+        let names = self.report.runs.iter().map(|run| style::name(&run.name, 20));
+        Table::new([first_heading.to_owned()].into_iter().chain(names), usize::MAX)
     }
 
-    /// The indexes of the rows that rank first, in their own order, and how many are left out.
-    fn first_rows<K: Ord>(&self, rows: usize, most: usize, rank: impl Fn(usize) -> K) -> (Vec<usize>, usize) {
+    /// Returns the indexes of the rows that rank first, in their own order.
+    fn first_rows<K: Ord>(&self, rows: usize, most: usize, rank: impl Fn(usize) -> K) -> Vec<usize> {
         let mut shown: Vec<usize> = (0..rows).collect();
         // A table that is only a little too long is shown whole.
         if !self.verbose && rows > most + 4 {
@@ -139,8 +131,7 @@ impl RunSummary<'_> {
             shown.truncate(most);
             shown.sort_unstable();
         }
-        let hidden = rows - shown.len();
-        (shown, hidden)
+        shown
     }
 
     fn totals(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -149,13 +140,10 @@ impl RunSummary<'_> {
         let columns = if has_times { TOTALS.len() - usize::from(!has_memory) } else { 0 };
         let mut table = Table::new(["Strategy", "Cases", "Score"].iter().chain(&TOTALS[..columns]), 2);
         for run in &self.report.runs {
-            let (score, most) = (run.score.score, run.score.max_score);
-            let cells = [
-                style::name(&run.name, NAME_WIDTH),
-                figures::verdicts_of(run, style::verdict),
-                if run.score.groups.is_empty() { style::score(score) } else { style::points(score, most) },
-            ];
-            table.row(cells.into_iter().chain(figures::totals(run).into_iter().take(columns)));
+            let has_groups = !run.score.groups.is_empty();
+            let score = if has_groups { stats::points(run) } else { style::score(run.score.score) };
+            let cells = [style::name(&run.name, NAME_WIDTH), stats::verdicts_of(run, style::verdict), score];
+            table.row(cells.into_iter().chain(stats::totals(run).into_iter().take(columns)));
         }
         writeln!(f, "{table}")
     }
@@ -173,10 +161,8 @@ impl RunSummary<'_> {
         if timed.len() < 2 {
             return Ok(());
         }
-        let shown = timed
-            .iter()
-            .map(|&(cpu, name)| format!("{} ({})", style::name(name, NAME_WIDTH), style::time(cpu)));
-        writeln!(f, "Slowest: {}", shown.collect::<Vec<_>>().join(", "))
+        let show = |(cpu, name)| format!("{} ({})", style::name(name, NAME_WIDTH), style::time(cpu));
+        writeln!(f, "Slowest: {}", timed.into_iter().map(show).collect::<Vec<_>>().join(", "))
     }
 }
 

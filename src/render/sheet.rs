@@ -1,4 +1,4 @@
-//! CSV as spreadsheets want it: every result, or the gradebook.
+//! CSV for spreadsheets: every result, or the gradebook.
 
 use std::collections::{HashMap, HashSet};
 use std::io::{self, Write};
@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use super::style;
 use crate::model::{Finding, Report, Verdict, millis, printable};
 
-/// Without it, Excel reads the file in the system's old code page.
+/// Without a byte order mark, Excel reads a file in the system's legacy code page.
 pub const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 /// Excel cuts a cell at 32,767 characters, and spills the rest into the next row.
 const LONGEST_CELL: usize = 30_000;
@@ -20,19 +20,12 @@ pub fn results(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let mut sheet = writer(out);
     sheet.write_record(["run", "case", "verdict", "score", "cpu_ms", "wall_ms", "memory_kib", "message"])?;
     for run in &report.runs {
-        let name = text(&printable(&run.name));
+        let run_name = name_cell(&run.name);
         for case in &run.cases {
+            let name = name_cell(&case.name);
             let message = paragraph(&case.message);
             let times = (case.cpu.map(millis), case.wall.map(millis));
-            sheet.serialize((
-                &name,
-                text(&printable(&case.name)),
-                case.verdict,
-                case.score,
-                times,
-                case.memory_kib,
-                message,
-            ))?;
+            sheet.serialize((&run_name, name, case.verdict, case.score, times, case.memory_kib, message))?;
         }
     }
     sheet.flush()
@@ -47,41 +40,39 @@ fn findings(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     sheet.flush()
 }
 
-/// A mark that is not settled is left empty, so that no sum takes it for a zero.
+/// Leaves an inconclusive mark empty, so that no sum takes it for a zero.
 pub fn gradebook(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let mut sheet = writer(out);
     // The service's marks may be from before its groups were changed.
     let mut seen = HashSet::new();
     let groups = report.runs.iter().flat_map(|run| &run.score.groups).map(|group| &*group.name);
     let groups: Vec<&str> = groups.filter(|name| seen.insert(*name)).collect();
-    let heading = |name: &str| {
+    let heading = |name: &&str| {
         let is_taken = OWN_COLUMNS.iter().any(|own| own.eq_ignore_ascii_case(name));
-        text(&printable(name)) + if is_taken { " (group)" } else { "" }
+        name_cell(name) + if is_taken { " (group)" } else { "" }
     };
-    sheet.write_record(
-        OWN_COLUMNS.map(String::from).into_iter().chain(groups.iter().map(|name| heading(name))),
-    )?;
+    sheet.write_record(OWN_COLUMNS.map(String::from).into_iter().chain(groups.iter().map(heading)))?;
     for run in &report.runs {
-        let is_settled = run.is_conclusive();
+        let is_conclusive = run.is_conclusive();
         let earned: HashMap<&str, f64> =
             run.score.groups.iter().map(|group| (&*group.name, group.score)).collect();
+        let group_marks = groups.iter().map(|name| earned.get(name).copied());
+        let marks = [Some(run.score.score)].into_iter().chain(group_marks);
         let marks =
-            [Some(run.score.score)].into_iter().chain(groups.iter().map(|name| earned.get(name).copied()));
-        let marks =
-            marks.map(|mark| mark.filter(|_| is_settled).map(|mark| mark.to_string()).unwrap_or_default());
+            marks.map(|mark| mark.filter(|_| is_conclusive).map_or(String::new(), |mark| mark.to_string()));
         let verdict =
-            if is_settled || run.verdict == Verdict::JudgeError { run.verdict } else { Verdict::Skipped };
-        sheet.write_record([text(&printable(&run.name)), verdict.to_string()].into_iter().chain(marks))?;
+            if is_conclusive || run.verdict == Verdict::JudgeError { run.verdict } else { Verdict::Skipped };
+        sheet.write_record([name_cell(&run.name), verdict.to_string()].into_iter().chain(marks))?;
     }
     sheet.flush()
 }
 
-/// Each student's name and token. Its lines end in LF alone, or a token that `cut` takes from it would end in CR.
+/// Writes each student's name and token. Lines end in LF alone, or a token that `cut` extracts would end in CR.
 pub fn tokens<'a>(rows: impl Iterator<Item = (&'a str, &'a str)>, out: &mut dyn Write) -> io::Result<()> {
     let mut sheet = csv::Writer::from_writer(out);
     sheet.write_record(["name", "token"])?;
     for (name, token) in rows {
-        sheet.write_record([&text(&printable(name)), token])?;
+        sheet.write_record([&name_cell(name), token])?;
     }
     sheet.flush()
 }
@@ -90,13 +81,17 @@ fn writer(out: &mut dyn Write) -> csv::Writer<&mut dyn Write> {
     csv::WriterBuilder::new().has_headers(false).terminator(csv::Terminator::CRLF).from_writer(out)
 }
 
+fn name_cell(name: &str) -> String {
+    escape(&printable(name))
+}
+
 fn paragraph(lines: &str) -> String {
-    text(&style::lines(lines).collect::<Vec<_>>().join("\n"))
+    escape(&style::paragraph(lines))
 }
 
 /// An apostrophe goes wherever a formula could start. Where `;` divides cells, Excel starts one
 /// after each `;` and each line break, whatever the quotes.
-fn text(cell: &str) -> String {
+fn escape(cell: &str) -> String {
     let mut safe = String::with_capacity(cell.len());
     for piece in cell[..cell.floor_char_boundary(LONGEST_CELL)].split_inclusive([';', '\n']) {
         if piece.trim_start_matches(|c: char| c.is_whitespace() || c == '"').starts_with(FORMULA_STARTS) {
@@ -111,7 +106,7 @@ fn text(cell: &str) -> String {
 mod tests {
     #[test]
     fn no_formula_starts_in_any_locale() {
-        let cells = ["=1+1", " @A1", "＝1", "a;\"=1\n-2", "a-b; c=d", "김가"].map(super::text);
+        let cells = ["=1+1", " @A1", "＝1", "a;\"=1\n-2", "a-b; c=d", "김가"].map(super::escape);
         assert_eq!(cells, ["'=1+1", "' @A1", "'＝1", "a;'\"=1\n'-2", "a-b; c=d", "김가"]);
     }
 }

@@ -1,4 +1,4 @@
-//! Colours, and figures as people read them.
+//! Colours, and the formatting of numbers and messages.
 
 use std::fmt::Display;
 use std::time::Duration;
@@ -27,13 +27,22 @@ pub fn verdict(verdict: Verdict) -> String {
     paint(style, verdict)
 }
 
-/// The lines of a user's text, each safe to print.
+/// Splits a user's text into lines that are safe to print.
 pub fn lines(text: &str) -> impl Iterator<Item = String> {
     text.lines().map(|line| printable(&line.replace('\t', "    ")))
 }
 
-/// A result's message in about `most` lines. A compiler says most at the start. A program that ran and
-/// crashed says most at the end, after docket's own first line.
+pub fn paragraph(text: &str) -> String {
+    lines(text).collect::<Vec<_>>().join("\n")
+}
+
+/// Returns how many items to show, which is all of them in verbose output.
+pub fn limit(most: usize, verbose: bool) -> usize {
+    if verbose { usize::MAX } else { most }
+}
+
+/// Shortens a message to about `most` lines. It keeps the start of a compiler's output. For a program that
+/// ran and crashed, it keeps docket's own first line and the end.
 pub fn message(text: &str, has_run: bool, most: usize) -> Vec<String> {
     let width = if most == usize::MAX { most } else { 400 };
     let mut lines: Vec<String> =
@@ -41,10 +50,15 @@ pub fn message(text: &str, has_run: bool, most: usize) -> Vec<String> {
     let cut = lines.len().saturating_sub(most);
     if cut > 1 {
         let gap = paint(DIM, format_args!("… {}; --verbose shows them", count(cut, "more line")));
-        lines
-            .splice(if has_run || text.contains("Traceback") { 1..1 + cut } else { most..most + cut }, [gap]);
+        let start = if has_run || text.contains("Traceback") { 1 } else { most };
+        lines.splice(start..start + cut, [gap]);
     }
     lines
+}
+
+/// Returns the lines of [`message`], each indented and ended.
+pub fn indented(text: &str, has_run: bool, most: usize) -> String {
+    message(text, has_run, most).iter().map(|line| format!("    {line}\n")).collect()
 }
 
 pub fn of_outcome(outcome: Outcome) -> Style {
@@ -55,12 +69,12 @@ pub fn of_outcome(outcome: Outcome) -> Style {
     }
 }
 
-/// A user's name for something, safe to print and no wider than `width`.
+/// Makes a user's text safe to print and no wider than `width`.
 pub fn name(text: &str, width: usize) -> String {
     console::truncate_str(&printable(text), width, "…").into_owned()
 }
 
-/// Such as "1 case" or "50,000 cases".
+/// Formats a count, such as "1 case" or "50,000 cases".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
 }
@@ -83,20 +97,17 @@ pub fn memory(kib: u32) -> String {
     format!("{:.1} MiB", kib as f64 / 1024.0)
 }
 
-/// A line that counts what was left out, if anything was.
+/// Returns a line that counts what was left out, if anything was.
 pub fn more(hidden: usize, noun: &str) -> String {
-    if hidden == 0 {
-        String::new()
-    } else {
-        paint(DIM, format_args!("… and {}; --verbose shows them all", count(hidden, noun))) + "\n"
-    }
+    let text = format!("… and {}; --verbose shows them all", count(hidden, noun));
+    if hidden == 0 { String::new() } else { paint(DIM, text) + "\n" }
 }
 
 pub fn points(earned: f64, most: f64) -> String {
     if most.is_finite() { format!("{}/{}", score(earned), score(most)) } else { score(earned) }
 }
 
-/// Rounded down, so that only a full score shows as one.
+/// Rounds down, so that only a full score shows as one.
 pub fn score(score: f64) -> String {
     ((score * 100.0 + 1e-9).floor() / 100.0).to_string()
 }

@@ -1,4 +1,4 @@
-//! What people read on the terminal. It fits about one screen however large the report, unless it is verbose.
+//! The terminal summary. It fits about one screen however large the report, unless it is verbose.
 
 use std::fmt;
 use std::time::Duration;
@@ -13,15 +13,14 @@ use crate::model::{Note, NoteKind, Report, ReportKind, printable};
 pub struct Summary<'a> {
     pub report: &'a Report,
     pub elapsed: Option<Duration>,
-    /// Leave nothing out.
     pub verbose: bool,
-    pub again: Option<Again<'a>>,
-    /// Of the input that `stress` found.
+    pub again: Option<RerunCommand<'a>>,
+    /// The picture shows the input that `stress` found.
     pub picture: Option<&'a str>,
 }
 
-/// The command that runs one case again, given the run's index and the case's name.
-pub type Again<'a> = &'a dyn Fn(usize, &str) -> String;
+/// Returns the command that runs one case again, given the run's index and the case's name.
+pub type RerunCommand<'a> = &'a dyn Fn(usize, &str) -> String;
 
 impl<'a> Summary<'a> {
     pub fn new(report: &'a Report, elapsed: Option<Duration>, verbose: bool) -> Self {
@@ -42,9 +41,9 @@ impl fmt::Display for Summary<'_> {
         f.write_str(&notes(&report.notes))?;
         let Conclusion { outcome, headline, detail } = Conclusion::of(report);
         let confined = report.isolation.sandbox.then(|| "in the sandbox".to_owned());
-        let asides: Vec<String> = elapsed.map(style::time).into_iter().chain(confined).collect();
-        let asides = if asides.is_empty() { String::new() } else { format!(" ({})", asides.join(", ")) };
-        writeln!(f, "{} {detail}{asides}", paint(style::of_outcome(outcome), format_args!("{headline}:")))
+        let remarks: Vec<String> = elapsed.map(style::time).into_iter().chain(confined).collect();
+        let remarks = if remarks.is_empty() { String::new() } else { format!(" ({})", remarks.join(", ")) };
+        writeln!(f, "{} {detail}{remarks}", paint(style::of_outcome(outcome), format_args!("{headline}:")))
     }
 }
 

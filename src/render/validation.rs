@@ -1,11 +1,11 @@
-//! What a problem setter reads after a validation.
+//! The terminal summary of a validation.
 
 use std::fmt;
 
-use super::audit::{self, Catches};
+use super::findings::{self, CatchRow, Catches, UNCAUGHT};
 use super::style::{self, BAD, BOLD, DIM, WARNING, grouped, paint};
 use super::table::Table;
-use super::{Summary, figures};
+use super::{Summary, stats};
 use crate::model::{Code, Finding, Outcome, Report, Run, Severity, Validation, first_few, printable};
 
 const FINDINGS_SHOWN: usize = 5;
@@ -14,84 +14,54 @@ const NAME_WIDTH: usize = 32;
 const RUN_WIDTH: usize = 48;
 
 pub fn show(f: &mut fmt::Formatter<'_>, summary: &Summary<'_>, validation: &Validation) -> fmt::Result {
-    for kind in audit::kinds(summary.report) {
-        show_kind(f, &kind, summary.verbose)?;
-    }
-    if let Some(Catches { wrong, rows, hidden, totals }) =
-        Catches::of(summary.report, validation, summary.verbose)
-    {
-        let mut table = Table::new(
-            ["Catches".to_owned()]
-                .into_iter()
-                .chain(wrong.iter().map(|run| style::name(short_name(run, &wrong), 20))),
-            usize::MAX,
-        );
-        for (name, verdicts) in rows {
-            let cells = verdicts
-                .iter()
-                .map(|verdict| verdict.map_or_else(|| paint(DIM, audit::catch(verdict)), style::verdict));
-            table.row([style::name(name, NAME_WIDTH)].into_iter().chain(cells));
+    let Summary { report, verbose, .. } = *summary;
+    findings::kinds(report).iter().try_for_each(|kind| show_kind(f, kind, verbose))?;
+    if let Some(Catches { wrong, rows, hidden, totals }) = Catches::of(report, validation, verbose) {
+        let names = wrong.iter().map(|run| style::name(short_name(run, &wrong), 20));
+        let mut table = Table::new(["Catches".to_owned()].into_iter().chain(names), usize::MAX);
+        let cell = |verdict: Option<_>| verdict.map_or_else(|| paint(DIM, UNCAUGHT), style::verdict);
+        for CatchRow { case, verdicts } in rows {
+            table.row([style::name(case, NAME_WIDTH)].into_iter().chain(verdicts.into_iter().map(cell)));
         }
         table.row([paint(BOLD, "In all")].into_iter().chain(totals.into_iter().map(grouped)));
         writeln!(f, "{table}{}", style::more(hidden, "more case"))?;
     }
-    if !summary.report.runs.is_empty() {
-        let runs = &summary.report.runs;
-        let is_scored = runs.iter().any(|run| run.score.graded.is_some());
-        let mut table = Table::new(
-            ["Strategy", "Expected", "Cases", "Worst"].into_iter().chain(is_scored.then_some("Score")),
-            3,
-        );
-        for (index, run) in runs.iter().enumerate() {
-            let verdicts = figures::verdicts_of(run, style::verdict);
-            let [_, _, worst, _] = figures::totals(run);
-            let score = run.score.graded.map(|whole| {
-                format!("{} {}", style::verdict(whole), style::points(run.score.score, run.score.max_score))
-            });
-            table.row(
-                [
-                    style::name(&run.name, RUN_WIDTH),
-                    printable(&validation.expectation(index)).to_string(),
-                    verdicts,
-                    worst,
-                ]
-                .into_iter()
-                .chain(score),
-            );
+    if !report.runs.is_empty() {
+        let score = report.runs.iter().any(|run| run.score.graded.is_some()).then_some("Score");
+        let mut table = Table::new(["Strategy", "Expected", "Cases", "Worst"].into_iter().chain(score), 3);
+        for (index, run) in report.runs.iter().enumerate() {
+            let expected = printable(&validation.expectation(index));
+            let verdicts = stats::verdicts_of(run, style::verdict);
+            let [_, _, worst, _] = stats::totals(run);
+            let score = run.score.graded.map(|whole| style::verdict(whole) + " " + &stats::points(run));
+            table
+                .row([style::name(&run.name, RUN_WIDTH), expected, verdicts, worst].into_iter().chain(score));
         }
         writeln!(f, "{table}")?;
     }
     if !validation.problems.is_empty() {
-        let mut table = Table::new(audit::PROBLEM_HEADINGS, 2);
+        let mut table = Table::new(findings::PROBLEM_HEADINGS, 2);
         for problem in &validation.problems {
-            let mut row = audit::problem_row(problem);
+            let mut row = findings::problem_row(problem);
             let outcome = problem.report.as_ref().map_or(Outcome::Undecided, Report::outcome);
-            (row[0], row[1]) = (style::name(&row[0], NAME_WIDTH), paint(style::of_outcome(outcome), &row[1]));
+            row[0] = style::name(&row[0], NAME_WIDTH);
+            row[1] = paint(style::of_outcome(outcome), &row[1]);
             table.row(row);
         }
         writeln!(f, "{table}")?;
     }
-    for line in validation.mutation.iter().flat_map(audit::mutation) {
+    for line in validation.mutation.iter().flat_map(findings::mutation) {
         writeln!(f, "{} {}", paint(BOLD, "Mutation:"), printable(&line))?;
     }
     for skipped in &validation.not_run {
-        writeln!(
-            f,
-            "{} {}: {}",
-            paint(BOLD, "Not run:"),
-            audit::checks(skipped),
-            printable(&skipped.reason)
-        )?;
+        let checks = findings::checks(skipped);
+        writeln!(f, "{} {checks}: {}", paint(BOLD, "Not run:"), printable(&skipped.reason))?;
     }
-    match &validation.error {
-        Some(cause) => {
-            writeln!(f, "{} {}", paint(BAD, "error:"), style::message(cause, false, 20).join("\n    "))
-        }
-        None => Ok(()),
-    }
+    let Some(cause) = &validation.error else { return Ok(()) };
+    writeln!(f, "{} {}", paint(BAD, "error:"), style::message(cause, false, 20).join("\n    "))
 }
 
-/// Without its folder, unless that is all that tells it from another.
+/// Returns a run's name without its folder, unless only the folder tells it from another.
 fn short_name<'a>(run: &'a Run, all: &[&'a Run]) -> &'a str {
     let last = |run: &'a Run| run.name.rsplit('/').next().unwrap_or_default();
     if all.iter().filter(|other| last(other) == last(run)).count() == 1 { last(run) } else { &run.name }
@@ -99,17 +69,13 @@ fn short_name<'a>(run: &'a Run, all: &[&'a Run]) -> &'a str {
 
 fn show_kind(f: &mut fmt::Formatter<'_>, kind: &[&Finding], verbose: bool) -> fmt::Result {
     let Finding { code, severity, fix, .. } = kind[0];
-    writeln!(
-        f,
-        "{} {}",
-        paint(if *severity == Severity::Error { BAD } else { WARNING }, format_args!("{severity}:")),
-        paint(BOLD, code)
-    )?;
-    let most = if verbose || *code == Code::SurvivingMutant { usize::MAX } else { FINDINGS_SHOWN };
+    let colour = if *severity == Severity::Error { BAD } else { WARNING };
+    writeln!(f, "{} {}", paint(colour, format_args!("{severity}:")), paint(BOLD, code))?;
+    let most = style::limit(FINDINGS_SHOWN, verbose || *code == Code::SurvivingMutant);
     for Finding { cases, message, .. } in kind.iter().take(most) {
         let names = if verbose { cases.join(", ") } else { first_few(cases.iter()) };
         let lead = if cases.is_empty() { String::new() } else { paint(BOLD, printable(&names)) + ": " };
-        let lines = style::message(message, true, if verbose { usize::MAX } else { MESSAGE_LINES });
+        let lines = style::message(message, true, style::limit(MESSAGE_LINES, verbose));
         writeln!(f, "    {lead}{}", lines.join("\n        "))?;
     }
     write!(f, "{}", style::more(kind.len().saturating_sub(most), "more finding"))?;

@@ -7,13 +7,13 @@ use std::io;
 use serde::Serialize;
 
 use super::{pane, paragraph};
-use crate::model::{CaseResult, Report, ReportKind, Run, Verdict, millis, printable};
-use crate::render::{figures, style};
+use crate::model::{CaseResult, GroupResult, Report, ReportKind, Run, Verdict, millis, printable};
+use crate::render::{stats, style};
 
-/// Both can stand inside a `<script>` element.
+/// Both fields are safe inside a `<script>` element.
 pub struct Embedded {
     pub results: String,
-    /// One JSON value a line, so that only those that are looked at are parsed.
+    /// This holds one JSON value a line, so that the page parses only those that it shows.
     pub details: String,
 }
 
@@ -38,14 +38,14 @@ struct RunColumns {
     scores: Vec<f32>,
     cpu_ms: Vec<Option<f32>>,
     memory_kib: Vec<Option<u32>>,
-    /// The line of each case's detail.
+    /// Each case's [`Detail`] is on this line of [`Embedded::details`].
     details: Vec<usize>,
 }
 
 #[derive(Serialize)]
 struct Detail {
     message: String,
-    /// Their lines.
+    /// Each pane is on this line of [`Embedded::details`].
     panes: Vec<usize>,
 }
 
@@ -67,17 +67,16 @@ impl Details {
 
 pub fn embedded(report: &Report) -> io::Result<Embedded> {
     let mut details = Details::default();
+    let group_points = |GroupResult { name, score, max_score, .. }: &GroupResult| {
+        format!("{} {}", printable(name), style::points(*score, *max_score))
+    };
     let columns = |run: &Run| {
-        let (cases, groups) = (run.cases.iter(), run.score.groups.iter());
+        let cases = run.cases.iter();
         Ok(RunColumns {
             name: printable(&run.name),
             score: run.score.score,
-            mark: figures::mark(run),
-            groups: groups
-                .map(|group| {
-                    format!("{} {}", printable(&group.name), style::points(group.score, group.max_score))
-                })
-                .collect(),
+            mark: stats::mark(run),
+            groups: run.score.groups.iter().map(group_points).collect(),
             limit_ms: millis(run.limits.time),
             verdicts: cases.clone().map(|case| case.verdict).collect(),
             scores: cases.clone().map(|case| case.score as f32).collect(),
@@ -98,7 +97,7 @@ pub fn embedded(report: &Report) -> io::Result<Embedded> {
     Ok(Embedded { results: json(&results)?, details })
 }
 
-/// Without a `<`, nothing in it can end the element.
+/// Escapes every `<`, so that nothing in the JSON can end its `<script>` element.
 fn json(value: &impl Serialize) -> io::Result<String> {
     Ok(serde_json::to_string(value)?.replace('<', "\\u003c"))
 }

@@ -1,4 +1,4 @@
-// The chosen result: its figures, its message, and the answer beside the output.
+// The chosen result: its measurements, its message, and the answer beside the output.
 
 /** @typedef {{number: number | null, before: string, marked?: string, after?: string, differs?: boolean}} Line */
 
@@ -6,7 +6,7 @@ const PANE_TITLES = ["Input", "Answer", "Output"];
 
 /**
  * @param {Results} results
- * @param {string[]} details One JSON value a line.
+ * @param {string[]} details Each line is one JSON value.
  * @param {Cell | null} cell
  */
 function showDetail(results, details, cell) {

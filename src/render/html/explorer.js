@@ -1,6 +1,6 @@
 // Joins the controls, the grid, the detail and the plot.
 
-/** @param {AbortSignal} [signal] Says when the explorer has been taken off the page. */
+/** @param {AbortSignal} [signal] It aborts when the explorer is removed from the page. */
 function startExplorer(signal) {
   /** @type {Results} */
   const results = JSON.parse(byId("results-data", HTMLScriptElement).text);

@@ -9,9 +9,9 @@ use askama::Template;
 use super::pane::{self, TITLES};
 use super::{STYLE, paragraph, tally};
 use crate::model::{CaseResult, Disclosure, Report, Run, Score, Verdict, printable};
-use crate::render::{figures, repeats, style};
+use crate::render::{repeats, stats, style};
 
-/// Past these, failures are listed without their excerpts.
+/// Any further failures are listed without their excerpts.
 const MAX_EXPLAINED: usize = 50;
 const LONGEST_FILE_STEM: usize = 200;
 
@@ -22,14 +22,14 @@ struct Page<'a> {
     entries: &'a [String],
     notes: &'a [String],
     verdict: Verdict,
-    is_settled: bool,
+    is_conclusive: bool,
     mark: String,
     score: &'a Score,
     hidden_groups: Vec<&'a str>,
     obstacle: Option<&'a CaseResult>,
     visible: &'a [CaseResult],
-    /// Each has the message to show for it.
-    explained: Vec<(&'a CaseResult, Cow<'a, str>)>,
+    failures: &'a [&'a CaseResult],
+    failure_messages: Vec<Cow<'a, str>>,
     hidden: String,
 }
 
@@ -46,24 +46,26 @@ pub fn feedback(report: &Report, run: &Run, out: &mut dyn Write) -> io::Result<(
         entries: &run.entries,
         notes: &run.notes,
         verdict: run.verdict,
-        is_settled: run.is_conclusive(),
-        mark: figures::mark(run),
+        is_conclusive: run.is_conclusive(),
+        mark: stats::mark(run),
         score: &run.score,
         hidden_groups: groups.filter(|group| group.hidden).map(|group| &*group.name).collect(),
         obstacle,
-        explained: failures.iter().copied().zip(repeats::messages(&failures)).collect(),
+        failures: &failures,
+        failure_messages: repeats::messages(&failures),
         visible: &visible,
         hidden: tally(hidden.into_iter()),
     };
     page.write_into(out)
 }
 
-/// A name for each run's page that any system can hold, and that no other has in any letter case.
+/// Returns a file name for each run's page that is valid on any system, and unique in any letter case.
 pub fn feedback_files<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
     let mut taken = HashSet::new();
     let file = |name: &str| {
-        let is_odd = |c: char| "/\\:*?\"<>|".contains(c) || printable(&c.to_string()).len() != c.len_utf8();
-        let mut stem = name[..name.floor_char_boundary(LONGEST_FILE_STEM)].replace(is_odd, "_");
+        let is_forbidden =
+            |c: char| "/\\:*?\"<>|".contains(c) || printable(&c.to_string()).len() != c.len_utf8();
+        let mut stem = name[..name.floor_char_boundary(LONGEST_FILE_STEM)].replace(is_forbidden, "_");
         if stem.is_empty() || stem.starts_with(['.', '-']) {
             stem.insert(0, '_');
         }

@@ -1,4 +1,4 @@
-// The grid of runs by cases. Only the cells in sight exist, so its size costs nothing.
+// The grid of runs by cases. Only the visible cells exist, so its size costs nothing.
 
 const ROW_HEIGHT = 28;
 
@@ -86,21 +86,21 @@ class Grid {
    * @param {number} column
    */
   moveTo(row, column) {
-    const within = (/** @type {number} */ value, /** @type {number} */ least, /** @type {number} */ most) =>
+    const clamp = (/** @type {number} */ value, /** @type {number} */ least, /** @type {number} */ most) =>
       Math.max(least, Math.min(value, most));
-    this.row = within(row, 0, this.rows.length - 1);
-    this.column = within(column, 0, this.columns.length - 1);
-    const { top, left, rows, columns } = this.sight();
+    this.row = clamp(row, 0, this.rows.length - 1);
+    this.column = clamp(column, 0, this.columns.length - 1);
+    const { top, left, rows, columns } = this.viewport();
     this.scroller.scrollTo(
-      within(left, this.column - columns + 1, this.column) * this.cellWidth,
-      within(top, this.row - rows + 1, this.row) * ROW_HEIGHT,
+      clamp(left, this.column - columns + 1, this.column) * this.cellWidth,
+      clamp(top, this.row - rows + 1, this.row) * ROW_HEIGHT,
     );
     this.draw();
     this.onChoose();
   }
 
   /**
-   * Goes round to the start, or to the end.
+   * Moves to the next or the previous failure, and wraps around at either end.
    * @param {1 | -1} step
    * @param {boolean} mayStay
    */
@@ -117,7 +117,7 @@ class Grid {
   /** @param {KeyboardEvent} event */
   press(event) {
     const { row, column } = this;
-    const [page, isFar] = [this.sight().rows, event.ctrlKey || this.columns.length === 1];
+    const [page, isFar] = [this.viewport().rows, event.ctrlKey || this.columns.length === 1];
     /** @type {Record<string, [number, number]>} */
     const moves = {
       ArrowUp: [row - 1, column],
@@ -135,8 +135,8 @@ class Grid {
     }
   }
 
-  /** The first row and column in sight, and how many of each fit whole. */
-  sight() {
+  /** Returns the first visible row and column, and how many of each fit whole. */
+  viewport() {
     const { scrollTop, scrollLeft, clientHeight, clientWidth } = this.scroller;
     return {
       top: Math.max(0, Math.ceil((scrollTop - 0.9) / ROW_HEIGHT)),
@@ -147,12 +147,12 @@ class Grid {
   }
 
   draw() {
-    const sight = this.sight();
+    const viewport = this.viewport();
     const range = (/** @type {number} */ first, /** @type {number} */ count, /** @type {number} */ end) =>
       Array.from({ length: Math.max(0, Math.min(count, end - first)) }, (_, offset) => first + offset);
     const [rows, columns] = [
-      range(sight.top, sight.rows, this.rows.length),
-      range(sight.left, sight.columns, this.columns.length),
+      range(viewport.top, viewport.rows, this.rows.length),
+      range(viewport.left, viewport.columns, this.columns.length),
     ];
     const corner = this.rowsAreRuns ? (this.results.isClass ? "Student" : "Strategy") : "Case";
     const heading = element(

@@ -1,4 +1,4 @@
-//! Pages that need nothing but themselves. Users' text reaches them only through the templates'
+//! Self-contained HTML pages. Users' text reaches them only through the templates'
 //! escaping, or as JSON that the script sets as text.
 
 mod data;
@@ -10,14 +10,15 @@ use std::io::{self, Write};
 use askama::Template;
 
 use super::conclusion::Conclusion;
-use super::figures::{self, HardCase, Spread, TOTALS};
-use super::{audit, changes, counterexample, style};
+use super::stats::{self, Distribution, HardCase, TOTALS};
+use super::style::paragraph;
+use super::{changes, counterexample, findings};
 use crate::model::{Outcome, Report, ReportKind, Verdict, printable};
 pub use feedback::{feedback, feedback_files};
 
 const CHANGES_SHOWN: &usize = &10;
 pub const STYLE: &str = include_str!("style.css");
-/// They share one scope.
+/// The scripts share one scope.
 pub const SCRIPTS: [&str; 6] = [
     include_str!("model.js"),
     include_str!("grid.js"),
@@ -33,7 +34,7 @@ struct Page<'a> {
     report: &'a Report,
     conclusion: Conclusion,
     is_class: bool,
-    spread: Option<Spread>,
+    distribution: Option<Distribution>,
     hardest: Vec<HardCase<'a>>,
     data: data::Embedded,
 }
@@ -44,30 +45,27 @@ pub fn html(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         report,
         conclusion: Conclusion::of(report),
         is_class,
-        spread: is_class.then(|| Spread::of(report)).flatten(),
-        hardest: if is_class { figures::hardest(report) } else { Vec::new() },
+        distribution: is_class.then(|| Distribution::of(report)).flatten(),
+        hardest: if is_class { stats::hardest(report) } else { Vec::new() },
         data: data::embedded(report)?,
     };
     page.write_into(out)
 }
 
-/// Its class in the style sheet, and a sign that says the same without colour.
-fn look(outcome: Outcome) -> (&'static str, &'static str) {
+/// The sign says the same as the CSS class, without colour.
+struct Icon {
+    class: &'static str,
+    sign: char,
+}
+
+fn icon(outcome: Outcome) -> Icon {
     match outcome {
-        Outcome::Success => ("good", "✓"),
-        Outcome::Failure => ("bad", "✕"),
-        Outcome::Undecided => ("doubtful", "!"),
+        Outcome::Success => Icon { class: "good", sign: '✓' },
+        Outcome::Failure => Icon { class: "bad", sign: '✕' },
+        Outcome::Undecided => Icon { class: "doubtful", sign: '!' },
     }
 }
 
 fn tally(verdicts: impl Iterator<Item = Verdict>) -> String {
-    figures::tally(verdicts, |verdict| verdict.to_string())
-}
-
-fn verdicts_of(run: &crate::model::Run) -> String {
-    figures::verdicts_of(run, |verdict| verdict.to_string())
-}
-
-fn paragraph(text: &str) -> String {
-    style::lines(text).collect::<Vec<_>>().join("\n")
+    stats::tally(verdicts, |verdict| verdict.to_string())
 }

@@ -14,7 +14,7 @@
  * @property {number[]} details
  */
 /** @typedef {{isClass: boolean, meanings: Record<string, string>, cases: string[], runs: Run[]}} Results */
-/** @typedef {{runs: number[], cases: number[]}} View Indexes, in the order in which they are shown. */
+/** @typedef {{runs: number[], cases: number[]}} View It holds indexes, in the order in which they are shown. */
 /** @typedef {{run: number, case: number}} Cell */
 /** @typedef {{run: string, case: string, verdict: string, order: string}} Choices */
 
@@ -77,7 +77,7 @@ function showTime(ms) {
 }
 
 /**
- * Strings become text, never markup.
+ * Creates an element. Strings become text, never markup.
  * @param {string} tag
  * @param {Record<string, string | number | boolean>} attributes
  * @param {(Node | string)[]} children

@@ -30,7 +30,7 @@ class Plot {
     });
   }
 
-  /** Places on the canvas, at its present size. */
+  /** Returns the functions that map to canvas coordinates, at its present size. */
   scales() {
     const { clientWidth: width, clientHeight: height } = this.canvas;
     const step = (width - MARGIN.left - MARGIN.right) / this.view.cases.length;
@@ -74,77 +74,77 @@ class Plot {
   /** @param {Cell | null} chosen */
   draw(chosen) {
     const { canvas } = this;
-    const pen = canvas.getContext("2d");
-    if (!pen || !canvas.clientWidth) return;
+    const context = canvas.getContext("2d");
+    if (!context || !canvas.clientWidth) return;
     [canvas.width, canvas.height] = [canvas.clientWidth * devicePixelRatio, canvas.clientHeight * devicePixelRatio];
-    pen.scale(devicePixelRatio, devicePixelRatio);
-    this.drawAxes(pen);
+    context.scale(devicePixelRatio, devicePixelRatio);
+    this.drawAxes(context);
     const isOfSeveral = chosen !== null && this.view.runs.length > 1;
     byId("plotted", HTMLElement).textContent = isOfSeveral ? ` · larger: ${this.results.runs[chosen.run].name}` : "";
     if (!chosen) return;
     const size = this.view.cases.length > 2000 ? 1.5 : 3.5;
     const others = this.view.runs.filter((run) => run !== chosen.run);
     // Crosses go first, so that they hide no dot.
-    pen.globalAlpha = 0.45;
-    for (const failures of [true, false]) this.drawMarks(pen, others, size * 0.65, "--muted", failures);
-    pen.globalAlpha = 1;
-    for (const failures of [true, false]) this.drawMarks(pen, [chosen.run], size, "--accent", failures);
-    pen.strokeStyle = this.colour("--ink");
+    context.globalAlpha = 0.45;
+    for (const failures of [true, false]) this.drawMarks(context, others, size * 0.65, "--muted", failures);
+    context.globalAlpha = 1;
+    for (const failures of [true, false]) this.drawMarks(context, [chosen.run], size, "--accent", failures);
+    context.strokeStyle = this.colour("--ink");
     this.eachPoint([chosen.run], (x, y, _, at) => {
-      if (at === chosen.case) pen.strokeRect(x - 7, y - 7, 14, 14);
+      if (at === chosen.case) context.strokeRect(x - 7, y - 7, 14, 14);
     });
   }
 
-  /** @param {CanvasRenderingContext2D} pen */
-  drawAxes(pen) {
+  /** @param {CanvasRenderingContext2D} context */
+  drawAxes(context) {
     const { y } = this.scales();
     const [right, { limitMs }] = [this.canvas.clientWidth - MARGIN.right, this.results.runs[0]];
     const hasOneLimit = this.results.runs.every((run) => run.limitMs === limitMs);
-    [pen.font, pen.textAlign, pen.textBaseline] = ["12px system-ui, sans-serif", "right", "middle"];
+    [context.font, context.textAlign, context.textBaseline] = ["12px system-ui, sans-serif", "right", "middle"];
     for (let power = this.lowestPower; power <= 0; power++) {
       const [share, level] = [10 ** power, Math.round(y(10 ** power))];
-      pen.fillStyle = this.colour(power ? "--rule" : "--bad");
-      pen.fillRect(MARGIN.left, level, right - MARGIN.left, 1);
-      pen.fillStyle = this.colour(power ? "--muted" : "--bad");
+      context.fillStyle = this.colour(power ? "--rule" : "--bad");
+      context.fillRect(MARGIN.left, level, right - MARGIN.left, 1);
+      context.fillStyle = this.colour(power ? "--muted" : "--bad");
       const label = hasOneLimit ? showTime(share * limitMs) : `${Number((share * 100).toPrecision(1))}%`;
-      pen.fillText(label, MARGIN.left - 8, level);
+      context.fillText(label, MARGIN.left - 8, level);
     }
-    pen.fillText("limit", right, y(1) + 10);
-    pen.fillStyle = this.colour("--muted");
-    pen.fillText("cases, in the grid's order →", right, this.canvas.clientHeight - 8);
+    context.fillText("limit", right, y(1) + 10);
+    context.fillStyle = this.colour("--muted");
+    context.fillText("cases, in the grid's order →", right, this.canvas.clientHeight - 8);
   }
 
   /**
-   * @param {CanvasRenderingContext2D} pen
+   * @param {CanvasRenderingContext2D} context
    * @param {number[]} runs
    * @param {number} size
    * @param {string} passColour
-   * @param {boolean} failures Which of the two kinds to draw.
+   * @param {boolean} failures Whether to draw the failures or the passes.
    */
-  drawMarks(pen, runs, size, passColour, failures) {
-    [pen.fillStyle, pen.strokeStyle, pen.lineWidth] = [this.colour(passColour), this.colour("--bad"), size / 2];
+  drawMarks(context, runs, size, passColour, failures) {
+    [context.fillStyle, context.strokeStyle, context.lineWidth] = [this.colour(passColour), this.colour("--bad"), size / 2];
     // Most points of a large run fall on one that is drawn already.
     const drawn = new Set();
     this.eachPoint(runs, (x, y, run, at) => {
       const failed = isFailure(this.results.runs[run].verdicts[at]);
       const spot = Math.round(x / 2) * 1024 + Math.round(y / 2);
       if (failed !== failures || drawn.size === drawn.add(spot).size) return;
-      pen.beginPath();
+      context.beginPath();
       if (failed) {
         for (const slope of [size, -size]) {
-          pen.moveTo(x - size, y - slope);
-          pen.lineTo(x + size, y + slope);
+          context.moveTo(x - size, y - slope);
+          context.lineTo(x + size, y + slope);
         }
-        pen.stroke();
+        context.stroke();
       } else {
-        pen.arc(x, y, size, 0, 2 * Math.PI);
-        pen.fill();
+        context.arc(x, y, size, 0, 2 * Math.PI);
+        context.fill();
       }
     });
   }
 
   /**
-   * Only an element can resolve a colour that hangs on the theme.
+   * Only an element can resolve a colour that depends on the theme.
    * @param {string} variable
    */
   colour(variable) {

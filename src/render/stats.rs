@@ -1,4 +1,4 @@
-//! What several forms of a report work out from it: a run's totals, and how a class did.
+//! Statistics that several report formats share: a run's totals, and a class's marks.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -12,7 +12,7 @@ const HARDEST_SHOWN: usize = 5;
 
 pub const TOTALS: [&str; 4] = ["Total CPU", "Median", "Worst", "Memory"];
 
-/// Under the headings in [`TOTALS`].
+/// Returns the cells for the headings in [`TOTALS`].
 pub fn totals(run: &Run) -> [String; 4] {
     let mut times: Vec<Duration> = run.cases.iter().filter_map(|case| case.cpu).collect();
     times.sort_unstable();
@@ -20,10 +20,10 @@ pub fn totals(run: &Run) -> [String; 4] {
     let median = total.map(|_: Duration| (times[(times.len() - 1) / 2] + times[times.len() / 2]) / 2);
     let memory = run.cases.iter().filter_map(|case| case.memory_kib).max().map(style::memory);
     let [total, median, worst] = [total, median, times.last().copied()].map(|time| time.map(style::time));
-    [total, median, worst, memory].map(|figure| figure.unwrap_or("-".to_owned()))
+    [total, median, worst, memory].map(|cell| cell.unwrap_or("-".to_owned()))
 }
 
-/// Such as "7 AC, 1 WA".
+/// Counts verdicts, as in "7 AC, 1 WA".
 pub fn tally(verdicts: impl Iterator<Item = Verdict>, show: fn(Verdict) -> String) -> String {
     let mut counts = BTreeMap::<Verdict, usize>::new();
     verdicts.for_each(|verdict| *counts.entry(verdict).or_default() += 1);
@@ -35,8 +35,16 @@ pub fn verdicts_of(run: &Run, show: fn(Verdict) -> String) -> String {
     tally(run.cases.iter().map(|case| case.verdict), show)
 }
 
-/// A run's failures, those that decide its verdict first. A build that failed is told once.
-pub fn worth_telling(run: &Run) -> impl Iterator<Item = &CaseResult> {
+pub fn plain_verdicts_of(run: &Run) -> String {
+    verdicts_of(run, |verdict| verdict.to_string())
+}
+
+pub fn points(run: &Run) -> String {
+    style::points(run.score.score, run.score.max_score)
+}
+
+/// Lists a run's failures, those that decide its verdict first. A failed build is listed once.
+pub fn distinct_failures(run: &Run) -> impl Iterator<Item = &CaseResult> {
     let nothing_ran = run.cases.iter().all(|case| case.cpu.is_none() && case.excerpts.is_none());
     let failures = run.cases.iter().filter(|case| case.verdict.is_failure());
     let (errors, others): (Vec<_>, Vec<_>) = failures.partition(|case| case.verdict == Verdict::JudgeError);
@@ -47,28 +55,33 @@ pub fn worth_telling(run: &Run) -> impl Iterator<Item = &CaseResult> {
     failures.into_iter()
 }
 
-/// A mark that a judge error may have lowered is no mark.
+/// Returns the score, or `?` if a judge error may have lowered it.
 pub fn mark(run: &Run) -> String {
     if run.is_conclusive() { style::score(run.score.score) } else { "?".to_owned() }
 }
 
-/// How the settled marks of a class are spread.
-pub struct Spread {
+/// The distribution counts only conclusive marks.
+pub struct Distribution {
     pub overview: String,
-    /// From full marks down to none: each band's marks, and how many have one of them.
-    pub bands: Vec<(String, usize)>,
+    /// The bands run from full marks down to none.
+    pub bands: Vec<Band>,
 }
 
-impl Spread {
+pub struct Band {
+    pub label: String,
+    pub count: usize,
+}
+
+impl Distribution {
     pub fn of(report: &Report) -> Option<Self> {
         let full = Some(report.runs.first()?.score.max_score).filter(|most| most.is_finite());
-        let settled = report.runs.iter().filter(|run| run.is_conclusive());
-        let mut marks: Vec<f64> = settled.map(|run| run.score.score).collect();
+        let conclusive = report.runs.iter().filter(|run| run.is_conclusive());
+        let mut marks: Vec<f64> = conclusive.map(|run| run.score.score).collect();
         marks.sort_by(f64::total_cmp);
         let (lowest, highest, count) = (*marks.first()?, *marks.last()?, marks.len());
         let most = full.unwrap_or(highest);
-        let (mean, median) =
-            (marks.iter().sum::<f64>() / count as f64, marks[(count - 1) / 2].midpoint(marks[count / 2]));
+        let mean = marks.iter().sum::<f64>() / count as f64;
+        let median = marks[(count - 1) / 2].midpoint(marks[count / 2]);
         let [most_shown, mean, median, lowest, highest] =
             [most, mean, median, lowest, highest].map(style::score);
         let scale = full.map_or("with no maximum".to_owned(), |_| format!("out of {most_shown}"));
@@ -87,24 +100,23 @@ impl Spread {
                 2..=BANDS => format!("{} to <{}", style::score(edge(band - 1)), style::score(edge(band))),
                 _ => most_shown.clone(),
             };
-            (label, marks.iter().filter(|&&mark| band_of(mark) == band).count())
+            Band { label, count: marks.iter().filter(|&&mark| band_of(mark) == band).count() }
         };
         Some(Self { overview, bands: (0..=BANDS + 1).rev().map(band).collect() })
     }
 
-    pub fn tallest(&self) -> usize {
-        self.bands.iter().map(|(_, count)| *count).fold(1, usize::max)
+    pub fn largest_count(&self) -> usize {
+        self.bands.iter().map(|band| band.count).fold(1, usize::max)
     }
 }
 
 pub struct HardCase<'a> {
     pub name: &'a str,
-    /// Such as "7 of 9".
-    pub failed: String,
+    pub failed_of_tried: String,
     pub verdicts: Vec<Verdict>,
 }
 
-/// The cases that most people failed, among those whose work could be tried at all.
+/// Lists the cases that most people failed, among those whose work could be run at all.
 pub fn hardest(report: &Report) -> Vec<HardCase<'_>> {
     let is_untried = |case: &CaseResult| matches!(case.verdict, Verdict::CompileError | Verdict::Missing);
     let tried: Vec<&Run> = report.runs.iter().filter(|run| !run.cases.iter().all(is_untried)).collect();
@@ -118,7 +130,7 @@ pub fn hardest(report: &Report) -> Vec<HardCase<'_>> {
     failed.order_by_key(|&(count, ..)| Reverse(count));
     let hard = failed.into_iter().take(HARDEST_SHOWN).map(|(count, index, name)| HardCase {
         name,
-        failed: format!("{} of {}", grouped(count), grouped(verdicts(index).count())),
+        failed_of_tried: format!("{} of {}", grouped(count), grouped(verdicts(index).count())),
         verdicts: failures(index).collect(),
     });
     hard.collect()
