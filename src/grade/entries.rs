@@ -6,22 +6,22 @@ use std::path::{Path, PathBuf};
 use anyhow::Context as _;
 
 use super::labels::{self, Context};
-use super::work::Sorter;
+use super::work::Classifier;
 use crate::bundle::Entry;
 use crate::bundle::archive::MAX_DEPTH;
 
-const PAPERS: [&str; 3] = ["readme", "license", "licence"];
-/// A download, and its sections.
+const DOCUMENTS: [&str; 3] = ["readme", "license", "licence"];
+/// Folders may divide the class this many times: into downloads, and those into sections.
 const MAX_DIVISIONS: usize = 2;
 
-/// Paths that may lie among the submissions.
+/// The run's own files may lie among the submissions.
 pub struct OwnFiles {
     pub read: Vec<PathBuf>,
     pub written: Vec<PathBuf>,
 }
 
 pub struct Finder<'a> {
-    pub sorter: &'a Sorter<'a>,
+    pub classifier: &'a Classifier<'a>,
     pub context: Context<'a>,
 }
 
@@ -35,16 +35,12 @@ impl Finder<'_> {
         let is_own = |path: &Path| {
             read.iter().any(|own| own.starts_with(path)) || written.iter().any(|own| own == path)
         };
-        let mut entries = self.without_papers(Entry::all_in(&root)?);
-        let left_out: Vec<String> = entries
-            .extract_if(.., |entry| entry.path_on_disk().is_some_and(is_own))
-            .map(|entry| entry.name)
-            .collect();
+        let mut entries = self.without_documents(Entry::all_in(&root)?);
+        let own_entries = entries.extract_if(.., |entry| entry.path_on_disk().is_some_and(is_own));
+        let left_out: Vec<String> = own_entries.map(|entry| entry.name).collect();
         if !left_out.is_empty() {
-            notes.push(format!(
-                "not taken as submissions, since this run reads or writes them: {}",
-                left_out.join(", ")
-            ));
+            let names = left_out.join(", ");
+            notes.push(format!("not taken as submissions, since this run reads or writes them: {names}"));
         }
         if let [only] = &entries[..]
             && let Some(inner) = self.inside(only).filter(|inner| self.is_class(inner))
@@ -54,17 +50,13 @@ impl Finder<'_> {
         }
         for _ in 0..MAX_DIVISIONS {
             let before = notes.len();
-            let opened =
-                |entry: Entry| match self.inside(&entry).filter(|inner| self.senders_among(inner) > 1) {
-                    Some(inner) => {
-                        notes.push(format!(
-                            "took {} as a part of the class, since it holds several people's names",
-                            entry.name
-                        ));
-                        inner
-                    }
-                    None => vec![entry],
-                };
+            let opened = |entry: Entry| {
+                let section = self.inside(&entry).filter(|inner| self.senders_among(inner) > 1);
+                let Some(inner) = section else { return vec![entry] };
+                let reason = "since it holds several people's names";
+                notes.push(format!("took {} as a part of the class, {reason}", entry.name));
+                inner
+            };
             entries = entries.into_iter().flat_map(opened).collect();
             if notes.len() == before {
                 break;
@@ -73,38 +65,33 @@ impl Finder<'_> {
         Ok(entries)
     }
 
-    /// What a folder or an archive that is not known to be one person's holds, past any wrappers.
+    /// Lists what a folder or an archive holds, past any wrappers, unless it is known to be one person's.
     fn inside(&self, entry: &Entry) -> Option<Vec<Entry>> {
         let is_wrapper =
             |entry: &Entry| (entry.is_folder() || entry.is_archive()) && self.sender_of(entry).is_none();
         let mut level = is_wrapper(entry).then(|| vec![entry.clone()])?;
         for _ in 0..MAX_DEPTH {
-            match &level[..] {
-                // An archive in an archive is read whole to be opened, which is left until it is needed.
-                [wrapper]
-                    if is_wrapper(wrapper) && (wrapper.is_folder() || wrapper.path_on_disk().is_some()) =>
-                {
-                    level = self.without_papers(wrapper.children().ok()?);
-                }
-                _ => break,
+            let [only] = &level[..] else { break };
+            // An archive in an archive is read whole to be opened, which is left until it is needed.
+            if !is_wrapper(only) || !(only.is_folder() || only.path_on_disk().is_some()) {
+                break;
             }
+            level = self.without_documents(only.children().ok()?);
         }
         Some(level)
     }
 
     /// A lone folder is either a class of one or a wrapper, and only what it holds can tell.
     fn is_class(&self, entries: &[Entry]) -> bool {
-        let cases = self.sorter.suite.names();
-        let is_one_persons = entries.iter().any(|entry| {
-            labels::is_project_part(self.context.stem(entry))
-                || if entry.is_folder() {
-                    cases.has_folder(&entry.name)
-                } else {
-                    cases.case_of(&entry.name).is_some()
-                }
+        let cases = self.classifier.suite.names();
+        let is_one_persons = entries.iter().any(|entry| match entry.is_folder() {
+            _ if labels::is_project_part(self.context.stem(entry)) => true,
+            true => cases.has_folder(&entry.name),
+            false => cases.case_of(&entry.name).is_some(),
         });
-        let could_be_work =
-            |entry: &&Entry| entry.is_folder() || entry.is_archive() || self.sorter.is_source(&entry.name);
+        let could_be_work = |entry: &&Entry| {
+            entry.is_folder() || entry.is_archive() || self.classifier.is_source(&entry.name)
+        };
         self.senders_among(entries) > 0
             || (!is_one_persons && entries.iter().filter(could_be_work).count() > 1)
     }
@@ -113,21 +100,19 @@ impl Finder<'_> {
         entries.iter().filter_map(|entry| self.sender_of(entry)).collect::<HashSet<_>>().len()
     }
 
-    /// Only where a platform or the roster vouches for the name. `1.out` is not from the student whose id is 1.
+    /// Returns a sender only if a platform or the roster confirms it. `1.out` is not from the student whose id is 1.
     fn sender_of(&self, entry: &Entry) -> Option<String> {
         let listed = || {
             let person = self.context.roster?.people_called(self.context.stem(entry)).first()?;
-            (entry.is_folder() || self.sorter.suite.names().case_of(&entry.name).is_none())
+            (entry.is_folder() || self.classifier.suite.names().case_of(&entry.name).is_none())
                 .then(|| person.to_string())
         };
         labels::platform_sender(entry).or_else(listed)
     }
 
-    fn without_papers(&self, mut entries: Vec<Entry>) -> Vec<Entry> {
-        entries.retain(|entry| {
-            entry.is_folder()
-                || !PAPERS.iter().any(|paper| self.context.stem(entry).eq_ignore_ascii_case(paper))
-        });
+    fn without_documents(&self, mut entries: Vec<Entry>) -> Vec<Entry> {
+        let is_document = |stem: &str| DOCUMENTS.iter().any(|name| stem.eq_ignore_ascii_case(name));
+        entries.retain(|entry| entry.is_folder() || !is_document(self.context.stem(entry)));
         entries
     }
 }

@@ -1,5 +1,5 @@
 //! Finds the people whose names are like that of an entry that matched nobody.
-//! A name is looked up and never set against every person, so a large roster costs no more for each entry.
+//! A name is looked up in indexes, not compared with every person, so a large roster costs no more for each entry.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -8,16 +8,17 @@ use super::names::{is_number, rotations, squashed, without_accents, words};
 use super::roster::Roster;
 use crate::model::SharedSort;
 
-/// A slip leaves one end of a name as it was, so the right name sorts nearby from that end.
+/// A typo leaves one end of a name as it was, so the right name sorts nearby from that end.
 const NEIGHBOURS: usize = 8;
-const LEAST_SIMILARITY: f64 = 0.9;
+const MIN_SIMILARITY: f64 = 0.9;
 const SHORTEST_PART: usize = 3;
 const LONGEST_NAME: usize = 64;
-/// A word that more people's names have, such as a common family name, points at nobody.
-const MAX_BEARERS: usize = 2;
+/// A word that more people's names have, such as a common family name, identifies nobody.
+const MAX_PEOPLE_PER_WORD: usize = 2;
 
+#[derive(Default)]
 pub struct Lookalikes {
-    /// These are sorted, and spelled forwards and backwards.
+    /// The first list is spelled forwards and the second backwards.
     sorted: [Vec<Spelling>; 2],
     by_spelling: HashMap<String, Vec<usize>>,
     by_word: HashMap<String, Vec<usize>>,
@@ -30,8 +31,7 @@ struct Spelling {
 
 impl Lookalikes {
     pub fn among(roster: &Roster, is_wanted: &dyn Fn(usize) -> bool) -> Self {
-        let (mut sorted, mut by_spelling, mut by_word) =
-            ([Vec::new(), Vec::new()], HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
+        let Self { mut sorted, mut by_spelling, mut by_word } = Self::default();
         for (person, listed) in roster.people.iter().enumerate() {
             let name = without_accents(&listed.name);
             words(&name).into_iter().for_each(|word| by_word.entry(word).or_default().push(person));
@@ -45,9 +45,9 @@ impl Lookalikes {
         }
         sorted.iter_mut().for_each(|spellings| spellings.order_by(|a, b| a.text.cmp(&b.text)));
         by_word.retain(|word, people| {
-            let is_telling = word.len() >= SHORTEST_PART && people.len() <= MAX_BEARERS;
+            let is_distinctive = word.len() >= SHORTEST_PART && people.len() <= MAX_PEOPLE_PER_WORD;
             people.retain(|&person| is_wanted(person));
-            is_telling
+            is_distinctive
         });
         Self { sorted, by_spelling, by_word }
     }
@@ -57,14 +57,13 @@ impl Lookalikes {
         let name: String = squashed(&plain).chars().take(LONGEST_NAME).collect();
         let mut found = BTreeSet::new();
         for (spellings, is_backwards) in self.sorted.iter().zip([false, true]) {
-            let turned =
+            let oriented =
                 |text: &str| if is_backwards { text.chars().rev().collect() } else { text.to_owned() };
-            let key: String = turned(&name);
+            let key: String = oriented(&name);
             let at = spellings.partition_point(|spelling| spelling.text < key);
             let near = spellings[at.saturating_sub(NEIGHBOURS)..].iter().take(2 * NEIGHBOURS);
-            let is_alike = |spelling: &&Spelling| {
-                strsim::jaro_winkler(&name, &turned(&spelling.text)) > LEAST_SIMILARITY
-            };
+            let is_alike =
+                |other: &&Spelling| strsim::jaro_winkler(&name, &oriented(&other.text)) > MIN_SIMILARITY;
             found.extend(near.filter(is_alike).map(|spelling| spelling.person));
         }
         let ends: Vec<usize> = name.char_indices().map(|(at, _)| at).chain([name.len()]).collect();
@@ -74,15 +73,14 @@ impl Lookalikes {
         let spelled = parts.map(|part| &name[part]).chain(sender.id.as_deref());
         found.extend(spelled.filter_map(|text| self.by_spelling.get(text)).flatten());
         for word in words(&without_zeros(&plain)).iter().filter(|word| !is_number(word)) {
-            found.extend(
-                [&self.by_word, &self.by_spelling].into_iter().filter_map(|index| index.get(word)).flatten(),
-            );
+            let people = [self.by_word.get(word), self.by_spelling.get(word)];
+            found.extend(people.into_iter().flatten().flatten());
         }
         found
     }
 }
 
-/// People add and leave out the zeros in front of a number.
+/// Strips the zeros in front of each number, because people add them and leave them out.
 fn without_zeros(name: &str) -> String {
     let letters: Vec<char> = name.chars().collect();
     let runs = letters.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());

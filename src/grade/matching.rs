@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 use super::labels::Sender;
-use super::names::{is_number, without_copy_mark, words};
+use super::names::{is_number, without_copy_suffix, words};
 use super::roster::Roster;
 
 const SEPARATORS: [char; 4] = ['-', '_', '.', ' '];
-const MAX_CUTS: usize = 8;
+const MAX_SPLITS: usize = 8;
 /// People put these beside their names.
 #[rustfmt::skip]
 const WORK_WORDS: &[&str] = &[
@@ -20,15 +20,15 @@ pub enum Owner<'a> {
     Nobody,
     Person {
         index: usize,
-        /// This says how they were found, if not by their whole name.
+        /// The clue says how the person was found, if not by their whole name.
         clue: Option<String>,
     },
     OneOf(Vec<usize>),
     Team(&'a [usize]),
 }
 
-/// A name in two parts, of which one could be a person's.
-struct Cut<'a> {
+/// A split divides a name into two parts, of which one could be a person's.
+struct Split<'a> {
     person: &'a str,
     affix: &'a str,
 }
@@ -47,25 +47,22 @@ impl<'a> Matcher<'a> {
     pub fn new(roster: &'a Roster, senders: &[&Sender]) -> Self {
         let is_most = |count: usize| count > 1 && 2 * count > senders.len();
         let mut counts = HashMap::<&str, usize>::new();
-        senders
-            .iter()
-            .flat_map(|sender| cuts(&sender.name))
-            .for_each(|cut| *counts.entry(cut.affix).or_default() += 1);
+        let all_splits = senders.iter().flat_map(|sender| splits(&sender.name));
+        all_splits.for_each(|split| *counts.entry(split.affix).or_default() += 1);
         let shared = counts.into_iter().filter(|&(_, count)| is_most(count));
         let is_of_a_member =
-            |sender: &&&Sender| members(sender).any(|cut| !roster.people_called(cut.person).is_empty());
+            |sender: &&&Sender| members(sender).any(|split| !roster.people_called(split.person).is_empty());
         let agreements = senders.iter().filter_map(|sender| {
-            let (id, people) = (sender.id.as_ref()?, roster.people_called(&sender.name));
+            let id = sender.id.as_ref()?;
+            let people = roster.people_called(&sender.name);
             (!people.is_empty()).then(|| people.iter().any(|&person| roster.people[person].ids.contains(id)))
         });
         let (agreeing, others): (Vec<bool>, Vec<bool>) = agreements.partition(|&agrees| agrees);
         let mut by_id = HashMap::<&str, Vec<usize>>::new();
-        for (index, person) in
-            roster.people.iter().enumerate().filter(|_| agreeing.len() > others.len().max(1))
-        {
-            HashSet::<&String>::from_iter(&person.ids)
-                .into_iter()
-                .for_each(|id| by_id.entry(id).or_default().push(index));
+        let ids_agree = agreeing.len() > others.len().max(1);
+        for (index, person) in roster.people.iter().enumerate().filter(|_| ids_agree) {
+            let ids = HashSet::<&String>::from_iter(&person.ids);
+            ids.into_iter().for_each(|id| by_id.entry(id).or_default().push(index));
         }
         Self {
             roster,
@@ -76,7 +73,7 @@ impl<'a> Matcher<'a> {
     }
 
     pub fn owner(&self, sender: &Sender) -> Owner<'a> {
-        let name = without_copy_mark(&sender.name);
+        let name = without_copy_suffix(&sender.name);
         let called = |name: &str| Some(self.roster.people_called(name)).filter(|people| !people.is_empty());
         let team = self.roster.members_of(&sender.name);
         let (people, clue) = if let Some(people) = called(&sender.name).or_else(|| called(name)) {
@@ -90,18 +87,16 @@ impl<'a> Matcher<'a> {
         } else {
             let without_version =
                 name.rsplit_once('-').filter(|(_, last)| is_version(last)).map(|(rest, _)| rest);
-            let affixed = [name].into_iter().chain(without_version).flat_map(cuts);
-            let affixed = affixed.filter(|cut| !is_version(cut.person) && self.is_affix(cut.affix));
-            let likely = affixed.chain(members(sender).filter(|cut| self.is_team(cut.affix)));
-            let found = likely.filter_map(|cut| Some((called(cut.person)?, cut)));
-            match found.min_by_key(|(_, cut)| Reverse(cut.person.len())) {
-                Some((people, cut)) => (people, Some(format!("without the `{}` in the name", cut.affix))),
+            let affixed = [name].into_iter().chain(without_version).flat_map(splits);
+            let affixed = affixed.filter(|split| !is_version(split.person) && self.is_affix(split.affix));
+            let likely = affixed.chain(members(sender).filter(|split| self.is_team(split.affix)));
+            let found = likely.filter_map(|split| Some((called(split.person)?, split)));
+            match found.min_by_key(|(_, split)| Reverse(split.person.len())) {
+                Some((people, split)) => (people, Some(format!("without the `{}` in the name", split.affix))),
                 None => return Owner::Nobody,
             }
         };
-        let has_id = |person: &usize| {
-            sender.id.as_ref().is_some_and(|id| self.roster.people[*person].ids.contains(id))
-        };
+        let has_id = |&person: &usize| sender.id.iter().any(|id| self.roster.people[person].ids.contains(id));
         let with_id: Vec<usize> = people.iter().copied().filter(has_id).collect();
         match if with_id.is_empty() { people } else { &with_id } {
             &[index] => Owner::Person { index, clue },
@@ -111,11 +106,11 @@ impl<'a> Matcher<'a> {
 
     /// `Mary-Jo Day` is not Jo Day of the team Mary.
     fn is_team(&self, text: &str) -> bool {
-        let small = text.to_lowercase();
+        let lowercase = text.to_lowercase();
         self.has_teams
             || !self.roster.members_of(text).is_empty()
             || text.contains(char::is_numeric)
-            || ["team", "group", "grup"].iter().any(|word| small.contains(word))
+            || ["team", "group", "grup"].iter().any(|word| lowercase.contains(word))
     }
 
     /// `Ann-Marie` is not Marie's work, and `s01-s02` is not only one of theirs.
@@ -125,21 +120,21 @@ impl<'a> Matcher<'a> {
             is_version(word) || WORK_WORDS.contains(&letters) || (letters.len() == 1 && word.len() == 2)
         };
         let is_shared = self.shared_affixes.iter().any(|shared| shared == text);
-        let is_telling = is_shared || words(text).iter().all(is_about_work);
-        text.split(SEPARATORS).all(is_version) || (is_telling && self.roster.people_called(text).is_empty())
+        let is_known = is_shared || words(text).iter().all(is_about_work);
+        text.split(SEPARATORS).all(is_version) || (is_known && self.roster.people_called(text).is_empty())
     }
 }
 
-fn cuts(name: &str) -> impl Iterator<Item = Cut<'_>> {
-    name.match_indices(SEPARATORS).take(MAX_CUTS).flat_map(|(at, _)| {
+fn splits(name: &str) -> impl Iterator<Item = Split<'_>> {
+    name.match_indices(SEPARATORS).take(MAX_SPLITS).flat_map(|(at, _)| {
         let (start, end) = (&name[..at], &name[at + 1..]);
-        [Cut { person: start, affix: end }, Cut { person: end, affix: start }]
+        [Split { person: start, affix: end }, Split { person: end, affix: start }]
     })
 }
 
-fn members(sender: &Sender) -> impl Iterator<Item = Cut<'_>> {
-    let hyphens = sender.name.match_indices('-').take(MAX_CUTS).filter(|_| sender.could_be_a_team);
-    hyphens.map(|(at, _)| Cut { person: &sender.name[at + 1..], affix: &sender.name[..at] })
+fn members(sender: &Sender) -> impl Iterator<Item = Split<'_>> {
+    let hyphens = sender.name.match_indices('-').take(MAX_SPLITS).filter(|_| sender.could_be_a_team);
+    hyphens.map(|(at, _)| Split { person: &sender.name[at + 1..], affix: &sender.name[..at] })
 }
 
 fn is_version(text: &str) -> bool {
@@ -152,7 +147,7 @@ mod tests {
     use super::*;
     use crate::content::Content;
 
-    /// Gives the place on the roster of each sender, or `-`. A sender with `#id` after the name is from Moodle.
+    /// Returns each sender's index on the roster, or `-`. A sender with `#id` after the name is from Moodle.
     fn owners(sheet: &str, names: &[&str]) -> String {
         let roster = Roster::of_content(Content::Bytes(sheet.into())).unwrap();
         let sender = |text: &&str| {

@@ -1,7 +1,7 @@
 //! Turns a class's submissions into strategies, one for each row of the gradebook.
 //!
 //! `entries` finds what was handed in, `labels` reads who sent each entry, `work` says what it holds,
-//! `matching` finds the sender on the `roster`, and `rows` gives everyone a row. Whatever was in doubt on
+//! `matching` finds the sender on the `roster`, and `rows` gives everyone a row. Each ambiguity on
 //! the way becomes a note.
 
 mod entries;
@@ -33,23 +33,22 @@ use labels::Sender;
 pub use labels::by_sender;
 pub use roster::Roster;
 pub use work::Submitted;
-use work::{Sorter, Work};
+use work::{Classifier, Work};
 
 pub struct Class {
     pub strategies: Vec<Strategy>,
     /// There is one for each strategy.
-    readings: Vec<Reading>,
+    provenances: Vec<Provenance>,
     notes: Vec<Note>,
 }
 
-/// Where a strategy came from, and how it was read.
-struct Reading {
+/// A provenance records which entries a strategy came from, and how they were read.
+struct Provenance {
     entries: Vec<String>,
     notes: Vec<SourceNote>,
     has_unused_outputs: bool,
 }
 
-/// What one sender handed in.
 #[derive(Clone)]
 struct Submission {
     sender: Sender,
@@ -66,33 +65,31 @@ impl Class {
         setup: Setup<'_>,
         stop: &(dyn Fn() -> bool + Sync),
     ) -> anyhow::Result<Self> {
-        let sorter = Sorter::new(setup, submitted);
+        let classifier = Classifier::new(setup, submitted);
         let mut notes = roster.map(|roster| roster.notes.clone()).unwrap_or_default();
         let context = Context { roster, cases: setup.suite.names(), languages: &setup.problem.languages };
-        let found = Finder { sorter: &sorter, context }.find(path, own, &mut notes)?;
-        ensure!(
-            !found.is_empty(),
-            "{} holds no submissions; give the folder or archive that does",
-            path.display()
-        );
+        let found = Finder { classifier: &classifier, context }.find(path, own, &mut notes)?;
+        let shown = path.display();
+        ensure!(!found.is_empty(), "{shown} holds no submissions; give the folder or archive that does");
 
-        let parcels = labels::by_sender(found, context, &mut notes);
-        let submission = |labels::Parcel { sender, entries, contents, note }| {
-            let mut work =
-                if stop() { BuildError::Run(RunError::Stopped).into() } else { sorter.sort(contents) };
+        let by_sender = labels::by_sender(found, context, &mut notes);
+        let submission = |labels::SenderFiles { sender, entries, contents, note }| {
+            let stopped = BuildError::Run(RunError::Stopped);
+            let mut work = if stop() { stopped.into() } else { classifier.classify(contents) };
             work.notes.splice(..0, note.map(SourceNote::from));
             Submission { sender, entries, work }
         };
         let submissions: Vec<Submission> =
-            thread_pool(setup.options.jobs)?.install(|| parallel::map(parcels, submission));
+            thread_pool(setup.options.jobs)?.install(|| parallel::map(by_sender, submission));
         let rows = rows::arrange(submissions, roster, &mut notes);
         Ok(Self::of_rows(rows, notes, setup.suite))
     }
 
-    /// A class of one, who is known by name.
+    /// Creates a class of one student, whose name is known.
     pub fn of_one(name: &str, entry: Entry, submitted: Option<Submitted>, setup: Setup<'_>) -> Self {
-        let (entries, sorter) = (vec![entry.name.clone()], Sorter::new(setup, submitted));
-        let row = rows::Row { name: name.to_owned(), entries, work: sorter.sort(vec![entry]) };
+        let entries = vec![entry.name.clone()];
+        let work = Classifier::new(setup, submitted).classify(vec![entry]);
+        let row = rows::Row { name: name.to_owned(), entries, work };
         Self::of_rows(vec![row], Vec::new(), setup.suite)
     }
 
@@ -100,50 +97,42 @@ impl Class {
         let mut notes = Vec::from_iter(notes.into_iter().map(Note::info));
         notes.extend(notes::on_work(&rows));
         let judged = suite.cases.len() + suite.other_shards.len();
-        if judged < suite.size() {
-            notes.push(Note::info(format!(
-                "the filter leaves {judged} of {} cases, so these are not whole marks",
-                suite.size()
-            )));
+        let size = suite.size();
+        if judged < size {
+            let text = format!("the filter leaves {judged} of {size} cases, so these are not whole marks");
+            notes.push(Note::info(text));
         }
         let split = |rows::Row { name, entries, work: Work { kind, has_unused_outputs, notes } }| {
-            (Strategy { name, kind }, Reading { entries, notes, has_unused_outputs })
+            (Strategy { name, kind }, Provenance { entries, notes, has_unused_outputs })
         };
-        let (strategies, readings) = rows.into_iter().map(split).unzip();
-        Self { strategies, readings, notes }
+        let (strategies, provenances) = rows.into_iter().map(split).unzip();
+        Self { strategies, provenances, notes }
     }
 
-    /// Makes the report of judging `strategies` that of a grading.
+    /// Turns the report of judging `strategies` into a grading report.
     pub fn annotate(self, report: &mut Report) {
         report.command = ReportKind::Grade;
-        let mut own_notes = Vec::new();
-        for (run, Reading { entries, notes, has_unused_outputs }) in report.runs.iter_mut().zip(self.readings)
-        {
-            let is_due = |note: &SourceNote| {
-                note.verdict.is_none_or(|verdict| run.cases.iter().any(|case| case.verdict == verdict))
-            };
-            (run.entries, run.notes) =
-                (entries, notes.into_iter().filter(is_due).map(|note| note.text).collect());
-            own_notes.extend(run.notes.iter().map(|note| (run.name.clone(), note.clone())));
-            // The teacher is told this once for the whole class, with the option that changes it.
-            run.notes.extend(
-                has_unused_outputs.then(|| "graded the program, and not the outputs beside it".to_owned()),
-            );
+        for (run, Provenance { entries, notes, .. }) in report.runs.iter_mut().zip(&self.provenances) {
+            let occurs = |verdict| run.cases.iter().any(|case| case.verdict == verdict);
+            let relevant = notes.iter().filter(|note| note.verdict.is_none_or(occurs));
+            run.notes = relevant.map(|note| note.text.clone()).collect();
+            run.entries.clone_from(entries);
         }
-        report.notes.splice(
-            ..0,
-            self.notes.into_iter().chain(notes::with_names(own_notes).into_iter().map(Note::info)),
-        );
+        report.notes.splice(..0, self.notes.into_iter().chain(notes::with_names(&report.runs)));
+        // This note comes later, because the teacher gets it once for the class, with the option that changes it.
+        for (run, Provenance { has_unused_outputs, .. }) in report.runs.iter_mut().zip(self.provenances) {
+            let note = "graded the program, and not the outputs beside it";
+            run.notes.extend(has_unused_outputs.then(|| note.to_owned()));
+        }
         let has_programs = self.strategies.iter().any(|strategy| strategy.origin().is_some());
         if has_programs && !report.isolation.sandbox {
-            report
-                .notes
-                .push(Note::info("the programs were not confined, so any of them could read the answers"));
+            let text = "the programs were not confined, so any of them could read the answers";
+            report.notes.push(Note::info(text));
         }
     }
 }
 
-/// A case that is not run earns nothing, and a mark would not show why.
+/// Refuses a filter that cuts into a group: a case that is not run earns nothing, and a mark would not show why.
 pub fn ensure_whole(groups: &[Group]) -> anyhow::Result<()> {
     if let Some(Group { name, .. }) = groups.iter().find(|group| group.members.len() < group.size) {
         bail!(

@@ -3,20 +3,20 @@
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-/// What file managers add to the name of a copy.
+/// File managers add these words to the name of a copy.
 pub const COPY_WORDS: [&str; 6] = ["copy", "kopie", "copie", "copia", "복사본", "副本"];
 
-/// Without letter case, spaces and punctuation, but `1-1` is not `11`.
+/// Drops letter case, spaces and punctuation, but keeps `1-1` apart from `11`.
 pub fn squashed(name: &str) -> String {
     joined(words(name).iter())
 }
 
-/// Without letter case and punctuation, but still word by word.
+/// Drops letter case and punctuation, but keeps the words apart.
 pub fn spaced(name: &str) -> String {
     words(name).join(" ")
 }
 
-/// Squashed, with each word in turn first: the family name may be at either end.
+/// Returns the squashed name with each word in turn first, since the family name may be at either end.
 pub fn rotations(name: &str) -> Vec<String> {
     let words = words(name);
     let has_numbers = words.iter().filter(|word| word.contains(|c: char| c.is_ascii_digit())).count() > 1;
@@ -26,29 +26,28 @@ pub fn rotations(name: &str) -> Vec<String> {
 
 pub fn without_accents(name: &str) -> String {
     // Unicode does not take a stroke apart from its letter.
-    let unstruck =
+    let without_stroke =
         |c: char| "łŁøØđĐı".chars().zip("lLoOdDi".chars()).find(|pair| pair.0 == c).map_or(c, |pair| pair.1);
-    name.nfd().filter(|&c| !is_combining_mark(c)).map(unstruck).collect()
+    name.nfd().filter(|&c| !is_combining_mark(c)).map(without_stroke).collect()
 }
 
-/// The same for two names that could be one person's, a copy's mark apart.
-pub fn likeness(name: &str) -> String {
-    let name = without_copy_mark(name);
+/// Returns a key that is the same for two names that could be one person's, ignoring any copy suffix.
+pub fn identity_key(name: &str) -> String {
+    let name = without_copy_suffix(name);
     rotations(&without_accents(name)).into_iter().min().unwrap_or_else(|| name.to_owned())
 }
 
-pub fn without_copy_mark(name: &str) -> &str {
-    let (name, _) = without_number(name);
+pub fn without_copy_suffix(name: &str) -> &str {
+    let name = without_number(name);
     let split = name.rsplit_once(' ').filter(|(_, last)| COPY_WORDS.contains(&&*last.to_lowercase()));
     split.map_or(name, |(rest, _)| rest.trim_end_matches([' ', '-']))
 }
 
 /// Takes the `(1)` off the name of a second copy.
-pub fn without_number(name: &str) -> (&str, &str) {
+pub fn without_number(name: &str) -> &str {
     let split = name.strip_suffix(')').and_then(|rest| rest.rsplit_once('('));
-    split
-        .filter(|(_, number)| is_number(number) && number.len() <= 2)
-        .map_or((name, ""), |(rest, number)| (rest.trim_end(), number))
+    let split = split.filter(|(_, number)| is_number(number) && number.len() <= 2);
+    split.map_or(name, |(rest, _)| rest.trim_end())
 }
 
 pub fn is_number(text: &str) -> bool {
@@ -76,12 +75,12 @@ mod tests {
     fn spellings_of_one_name_are_alike_and_others_are_not() {
         for name in ["José Ruiz", "ruiz_jose", "RUIZ, José (1)", "jose ruiz - Copy", "Jose\u{301}  Ruiz copy"]
         {
-            assert_eq!(likeness(name), "joseruiz", "{name}");
+            assert_eq!(identity_key(name), "joseruiz", "{name}");
         }
         for [a, b] in
             [["s1-1", "s11"], ["1-2", "2-1"], ["김가", "김나"], ["+", "-"], ["Kim (2031)", "Kim (2032)"]]
         {
-            assert_ne!(likeness(a), likeness(b));
+            assert_ne!(identity_key(a), identity_key(b));
         }
     }
 }

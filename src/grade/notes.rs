@@ -1,15 +1,15 @@
-//! What the teacher should read before publishing marks.
+//! Notes that the teacher should read before publishing marks.
 
 use std::collections::HashMap;
 
 use super::rows::Row;
-use crate::model::{BuildError, Note, first_few};
+use crate::model::{BuildError, Note, Run, first_few};
 use crate::strategy::Kind;
 
-/// A zero or a full mark that the teacher might not expect is never left to be found in the table.
+/// Lists the zeros and full marks that the teacher might not expect.
 pub fn on_work(rows: &[Row]) -> Vec<Note> {
-    let named = |what: &str, is_so: &dyn Fn(&Row) -> bool| {
-        let names: Vec<&str> = rows.iter().filter(|row| is_so(row)).map(|row| &*row.name).collect();
+    let named = |what: &str, matches: &dyn Fn(&Row) -> bool| {
+        let names: Vec<&str> = rows.iter().filter(|row| matches(row)).map(|row| &*row.name).collect();
         (!names.is_empty()).then(|| format!("{what}: {}", names.join(", ")))
     };
     let has_programs = rows.iter().any(|row| matches!(row.work.kind, Kind::Program(_)));
@@ -34,23 +34,17 @@ pub fn on_work(rows: &[Row]) -> Vec<Note> {
         }
         _ => None,
     });
-    kinds
-        .into_iter()
-        .flatten()
-        .map(Note::info)
-        .chain(never_compiled.map(Note::warning))
-        .chain(unusable.map(Note::info))
-        .collect()
+    let notes = kinds.into_iter().flatten().map(Note::info);
+    notes.chain(never_compiled.map(Note::warning)).chain(unusable.map(Note::info)).collect()
 }
 
-/// Gives each note once, after the names of all those whom it is about.
-pub fn with_names(notes: Vec<(String, String)>) -> Vec<String> {
-    let (mut all, mut places) = (Vec::<(String, String)>::new(), HashMap::new());
-    for (name, note) in notes {
-        match *places.entry(note.clone()).or_insert(all.len()) {
-            place if place < all.len() => all[place].0 += &format!(", {name}"),
-            _ => all.push((name, note)),
-        }
+/// Returns each of the runs' notes once, after the names of all the runs that have it.
+pub fn with_names(runs: &[Run]) -> Vec<Note> {
+    let mut names = HashMap::<&str, Vec<&str>>::new();
+    for run in runs {
+        run.notes.iter().for_each(|note| names.entry(note).or_default().push(&run.name));
     }
-    all.into_iter().map(|(names, note)| format!("{names}: {note}")).collect()
+    let notes = runs.iter().flat_map(|run| &run.notes);
+    let named = notes.filter_map(|note| Some(format!("{}: {note}", names.remove(&**note)?.join(", "))));
+    named.map(Note::info).collect()
 }

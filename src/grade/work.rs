@@ -1,4 +1,4 @@
-//! Says what a submission holds: a program, ready outputs, or nothing that can be judged.
+//! Classifies a submission as a program, ready outputs, or nothing that can be judged.
 
 use std::path::PathBuf;
 use std::str::FromStr;
@@ -14,10 +14,10 @@ use crate::program::{Origin, SourceNote, notes_on};
 use crate::strategy::{Kind, Outputs};
 use crate::suite::Suite;
 
-/// Beside an input, an answer and an output for each case.
+/// A submission may hold this many files, besides an input, an answer and an output for each case.
 pub const MAX_FILES: usize = 10_000;
 
-/// What the class was asked to hand in.
+/// The class was asked to hand in this kind of work.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Submitted {
@@ -52,21 +52,21 @@ impl Work {
     }
 }
 
-pub struct Sorter<'a> {
+pub struct Classifier<'a> {
     pub languages: &'a Languages,
     pub suite: &'a Suite,
     pub submitted: Option<Submitted>,
     reserved: Vec<PathBuf>,
 }
 
-impl<'a> Sorter<'a> {
+impl<'a> Classifier<'a> {
     pub fn new(Setup { problem, suite, .. }: Setup<'a>, submitted: Option<Submitted>) -> Self {
         let submitted = submitted.or(problem.check.is_dialogue().then_some(Submitted::Programs));
         Self { languages: &problem.languages, suite, submitted, reserved: problem.reserved_names() }
     }
 
     /// A program comes before the outputs beside it, which may be no more than the published answers.
-    pub fn sort(&self, entries: Vec<Entry>) -> Work {
+    pub fn classify(&self, entries: Vec<Entry>) -> Work {
         let holds_work = |bundle: &Bundle| self.holds_program(bundle) || self.holds_outputs(bundle);
         let bundle = match Bundle::gather(entries, MAX_FILES + 3 * self.suite.size(), &holds_work) {
             Ok(bundle) => bundle,
@@ -77,19 +77,18 @@ impl<'a> Sorter<'a> {
         let unopened = (!archives.is_empty()).then(|| {
             format!("left {:.200} unopened, since there is work beside it", first_few(archives.iter()))
         });
-        let (has_program, has_outputs) = (self.holds_program(&bundle), self.holds_outputs(&bundle));
+        let has_program = self.holds_program(&bundle);
+        let has_outputs = self.holds_outputs(&bundle);
         let (mut notes, kind) = if has_program {
             match notes_on(&bundle, self.languages, &self.reserved) {
                 Ok(notes) => (notes, Kind::Program(Origin::Submission(bundle.into()))),
                 Err(error) => (Vec::new(), Kind::Unusable(error)),
             }
         } else if has_outputs {
-            (
-                Vec::from_iter(Outputs::doubt(&bundle, self.suite.names()).map(SourceNote::from)),
-                Kind::Outputs(bundle.into()),
-            )
+            let warning = Outputs::doubt(&bundle, self.suite.names()).map(SourceNote::from);
+            (Vec::from_iter(warning), Kind::Outputs(bundle.into()))
         } else {
-            return BuildError::Missing(self.lack(&bundle)).into();
+            return BuildError::Missing(self.why_missing(&bundle)).into();
         };
         notes.extend(unopened.map(SourceNote::from));
         Work { kind, has_unused_outputs: has_program && has_outputs, notes }
@@ -110,7 +109,7 @@ impl<'a> Sorter<'a> {
         self.submitted != Some(Submitted::Programs) && bundle.files.iter().any(is_output)
     }
 
-    fn lack(&self, bundle: &Bundle) -> String {
+    fn why_missing(&self, bundle: &Bundle) -> String {
         if bundle.files.is_empty() {
             return "it is empty".to_owned();
         }

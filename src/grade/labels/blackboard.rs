@@ -9,10 +9,10 @@ const DATE_LENGTH: usize = "2027-03-01-10-15-42".len();
 const LARGEST_RECEIPT: u64 = 1 << 20;
 
 pub struct Name<'a> {
-    /// This is the title and the user name, either of which may hold `_`.
+    /// The head is the title and the user name, either of which may hold `_`.
     pub head: &'a str,
     sent: [u32; 6],
-    /// A receipt has none.
+    /// A receipt has no name of its own.
     own: Option<&'a str>,
 }
 
@@ -21,17 +21,16 @@ impl<'a> Name<'a> {
         name.match_indices("_attempt_").find_map(|(at, mark)| {
             let (date, rest) = name[at + mark.len()..].split_at_checked(DATE_LENGTH)?;
             let sent: Vec<u32> = date.split('-').map(|number| number.parse().ok()).collect::<Option<_>>()?;
-            let own = if rest == ".txt" {
-                None
-            } else {
-                Some(rest.strip_prefix('_').filter(|own| !own.is_empty())?)
+            let own = match rest {
+                ".txt" => None,
+                _ => Some(rest.strip_prefix('_').filter(|own| !own.is_empty())?),
             };
             Some(Self { head: &name[..at], sent: sent.try_into().ok()?, own })
         })
     }
 }
 
-/// What the first line of a receipt says: `Name: Ann B (ab12)`.
+/// A receipt's first line reads `Name: Ann B (ab12)`.
 struct Receipt {
     full_name: String,
     user: String,
@@ -49,8 +48,7 @@ impl Receipt {
 pub struct Reader<'a> {
     context: Context<'a>,
     receipts: HashMap<&'a str, Receipt>,
-    /// This many bytes start every name alike.
-    shared: usize,
+    common_prefix_len: usize,
 }
 
 impl<'a> Reader<'a> {
@@ -60,27 +58,23 @@ impl<'a> Reader<'a> {
         let receipts =
             receipts.filter_map(|(entry, name)| Some((name.head, Receipt::read(entry)?))).collect();
         let first = names().next().map_or("", |(_, name)| name.head);
-        let alike =
-            |head: &str| head.bytes().zip(first.bytes()).take_while(|(ours, theirs)| ours == theirs).count();
-        Self { context, receipts, shared: names().map(|(_, name)| alike(name.head)).min().unwrap_or(0) }
+        let alike = |head: &str| head.bytes().zip(first.bytes()).take_while(|(a, b)| a == b).count();
+        let common_prefix_len = names().map(|(_, name)| alike(name.head)).min().unwrap_or(0);
+        Self { context, receipts, common_prefix_len }
     }
 
     pub(super) fn label(&self, entry: &Entry) -> Option<Label> {
         let Name { head, sent, own } = Name::of(&entry.name)?;
         let receipt = self.receipts.get(head);
-        let cuts = || head.match_indices('_').map(|(at, _)| at);
+        let underscores = || head.match_indices('_').map(|(at, _)| at);
         let user = |at: usize| &head[at + 1..];
-        let at = cuts()
+        let at = underscores()
             .find(|&at| receipt.is_some_and(|receipt| receipt.user == user(at)))
-            .or_else(|| cuts().find(|&at| self.context.is_listed(user(at))))
-            .or_else(|| cuts().take_while(|&at| at < self.shared).last())
+            .or_else(|| underscores().find(|&at| self.context.is_listed(user(at))))
+            .or_else(|| underscores().take_while(|&at| at < self.common_prefix_len).last())
             .or_else(|| head.rfind('_'))?;
-        let mut label = Label::new(
-            user(at),
-            None,
-            own.unwrap_or("receipt.txt"),
-            Batch::Blackboard(head[..at].to_owned()),
-        );
+        let batch = Batch::Blackboard(head[..at].to_owned());
+        let mut label = Label::new(user(at), None, own.unwrap_or("receipt.txt"), batch);
         label.sender.aliases.extend(receipt.map(|receipt| receipt.full_name.clone()));
         Some(Label { sent: Some(sent), ..label })
     }

@@ -17,7 +17,7 @@ pub(super) fn label(entry: &Entry) -> Option<Label> {
         let unnamed = if entry.is_folder() { "" } else { &entry.name };
         let (date, own_name) = after.split_once(" - ").unwrap_or((after, unnamed));
         let label = Label::new(&rest[..at], Some(user), own_name, Batch::Brightspace(assignment.to_owned()));
-        words(date).any(is_year).then(|| Label { sent: moment(date), ..label })
+        words(date).any(is_year).then(|| Label { sent: timestamp(date), ..label })
     })
 }
 
@@ -37,12 +37,12 @@ fn is_year(word: &str) -> bool {
 }
 
 /// Reads a date with an English month on either side of its day. The time has lost its colon.
-fn moment(date: &str) -> Option<[u32; 6]> {
+fn timestamp(date: &str) -> Option<[u32; 6]> {
     let date = date.to_lowercase();
     let month = words(&date).find_map(|word| MONTHS.iter().position(|month| word.starts_with(month)))?;
     let mut numbers = words(&date).filter(|word| is_number(word));
-    let (day, year) =
-        (numbers.next()?.parse().ok()?, numbers.next().filter(|word| is_year(word))?.parse().ok()?);
+    let day = numbers.next()?.parse().ok()?;
+    let year = numbers.next().filter(|word| is_year(word))?.parse().ok()?;
     let time: u32 = numbers.take(2).collect::<String>().parse().ok()?;
     let half_day = words(&date).find_map(|word| ["am", "pm"].iter().position(|half| word == *half));
     let hour = half_day.map_or(time / 100, |half| time / 100 % 12 + 12 * half as u32);

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::iter::successors;
 
-use super::parcels::{File, is_whole_program, text_of};
+use super::files::{File, is_whole_program, source_text};
 use super::{Batch, Context, Label};
 use crate::bundle::Entry;
 use crate::grade::names::is_number;
@@ -30,10 +30,8 @@ pub(super) fn label(name: &str) -> Option<Label> {
     } else if words.iter().any(|word| word.contains(|c: char| c.is_uppercase() || c == ' ')) {
         return None;
     }
-    Some(Label {
-        is_late: !late.is_empty(),
-        ..Label::new(&words.join("_"), Some(parts[at]), &own_name, Batch::Canvas)
-    })
+    let label = Label::new(&words.join("_"), Some(parts[at]), &own_name, Batch::Canvas);
+    Some(Label { is_late: !late.is_empty(), ..label })
 }
 
 /// Names such as `hw_1_2031_kim.c` fit Canvas's form, and would make the class one person.
@@ -48,33 +46,30 @@ pub fn is_trusted(entries: &[Entry], context: Context<'_>) -> bool {
     labels.len() < 3 || !labels.iter().all(is_like_the_first) || context.is_listed(&labels[0].sender.name)
 }
 
-/// Gives one sender's files the names that they were sent with, and says so.
+/// Restores the names that one sender's files were sent with, and returns a note that says so.
 /// A number is the sender's own if the code or a case has it, or if it tells two different files apart.
 pub fn restore_names(files: &mut [File], context: Context<'_>) -> Option<String> {
     files.iter().find_map(|file| without_suffix(&file.own.name))?;
-    let texts: Vec<String> = files.iter().filter_map(|file| text_of(&file.own, context)).collect();
-    let words: HashSet<&str> = texts
-        .iter()
-        .flat_map(|text| text.split(is_between_names))
-        .filter(|word| word.contains('-'))
-        .collect();
-    let is_meant = |name: &String| {
-        let last_word = name.split('.').next().and_then(|stem| stem.rsplit(is_between_names).next());
+    let texts: Vec<String> = files.iter().filter_map(|file| source_text(&file.own, context)).collect();
+    let words = texts.iter().flat_map(|text| text.split(is_separator));
+    let words: HashSet<&str> = words.filter(|word| word.contains('-')).collect();
+    let is_intended = |name: &String| {
+        let last_word = name.split('.').next().and_then(|stem| stem.rsplit(is_separator).next());
         context.cases.case_of(name).is_some() || last_word.is_some_and(|word| words.contains(word))
     };
-    let mut claims = BTreeMap::<String, Vec<usize>>::new();
+    let mut by_name = BTreeMap::<String, Vec<usize>>::new();
     for (index, file) in files.iter().enumerate() {
-        let shorter = |name: &String| without_suffix(name).filter(|_| !is_meant(name));
+        let shorter = |name: &String| without_suffix(name).filter(|_| !is_intended(name));
         let name = successors(Some(file.own.name.clone()), shorter).last().unwrap_or_default();
-        claims.entry(name).or_default().push(index);
+        by_name.entry(name).or_default().push(index);
     }
     let mut restored = Vec::new();
-    for (name, claimants) in claims {
-        let are_one_file = claimants.len() == 1
-            || claimants.iter().any(|&index| files[index].own.name == name)
-            || claimants.iter().all(|&index| is_whole_program(&files[index].own, context));
-        if are_one_file && claimants.iter().any(|&index| files[index].own.name != name) {
-            claimants.iter().for_each(|&index| files[index].own.name.clone_from(&name));
+    for (name, indexes) in by_name {
+        let are_one_file = indexes.len() == 1
+            || indexes.iter().any(|&index| files[index].own.name == name)
+            || indexes.iter().all(|&index| is_whole_program(&files[index].own, context));
+        if are_one_file && indexes.iter().any(|&index| files[index].own.name != name) {
+            indexes.iter().for_each(|&index| files[index].own.name.clone_from(&name));
             restored.push(name);
         }
     }
@@ -82,7 +77,7 @@ pub fn restore_names(files: &mut [File], context: Context<'_>) -> Option<String>
     Some(format!("took off what Canvas adds to the name of a file that is sent again, to give {names:.200}"))
 }
 
-fn is_between_names(c: char) -> bool {
+fn is_separator(c: char) -> bool {
     !c.is_alphanumeric() && !matches!(c, '-' | '_')
 }
 

@@ -8,14 +8,14 @@ use crate::grade::names::{COPY_WORDS, without_number};
 
 pub struct Reader<'a> {
     context: Context<'a>,
-    /// What most entries have on one side, which is then the assignment's title and no name.
+    /// Text that most entries have on one side is the assignment's title, and not a name.
     titles: Vec<&'a str>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(entries: &'a [Entry], context: Context<'a>) -> Self {
         let halves =
-            entries.iter().filter_map(|entry| without_number(context.stem(entry)).0.rsplit_once(" - "));
+            entries.iter().filter_map(|entry| without_number(context.stem(entry)).rsplit_once(" - "));
         let mut counts = HashMap::<&str, usize>::new();
         for (first, last) in halves.clone().filter(|(first, _)| context.could_be_a_name(first)) {
             [first, last].into_iter().for_each(|half| *counts.entry(half).or_default() += 1);
@@ -28,9 +28,10 @@ impl<'a> Reader<'a> {
 
     pub(super) fn label(&self, entry: &Entry, index: usize) -> Option<Label> {
         let stem = self.context.stem(entry);
-        let (whole, number) = without_number(stem);
-        let ((first, after_first), (before_last, last)) =
-            (whole.split_once(" - ")?, whole.rsplit_once(" - ")?);
+        let whole = without_number(stem);
+        let number = stem[whole.len()..].trim_matches(|c: char| !c.is_ascii_digit());
+        let (first, after_first) = whole.split_once(" - ")?;
+        let (before_last, last) = whole.rsplit_once(" - ")?;
         if COPY_WORDS.contains(&&*last.to_lowercase()) {
             return None;
         }
@@ -38,22 +39,15 @@ impl<'a> Reader<'a> {
             let is_plain = !text.contains(|c: char| c.is_ascii_digit() || c == '_')
                 && !text.starts_with(char::is_lowercase);
             let is_possible = self.context.could_be_a_name(text);
-            (
-                is_possible,
-                self.context.is_listed(text),
-                !self.titles.contains(&text),
-                is_plain,
-                is_plain && text.contains(' '),
-            )
+            let is_title = self.titles.contains(&text);
+            (is_possible, self.context.is_listed(text), !is_title, is_plain, is_plain && text.contains(' '))
         };
         let (name, own_stem) =
             if likelihood(first) > likelihood(last) { (first, after_first) } else { (last, before_last) };
         let own_name = format!("{own_stem}{}", &entry.name[stem.len()..]);
         let is_whole = entry.is_folder() || entry.is_archive();
         let batch = if is_whole { Batch::Alone(index) } else { Batch::Classroom(number.to_owned()) };
-        Some(Label {
-            is_a_guess: likelihood(first) == likelihood(last),
-            ..Label::new(name, None, &own_name, batch)
-        })
+        let is_a_guess = likelihood(first) == likelihood(last);
+        Some(Label { is_a_guess, ..Label::new(name, None, &own_name, batch) })
     }
 }

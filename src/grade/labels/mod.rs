@@ -4,8 +4,8 @@ mod blackboard;
 mod brightspace;
 mod canvas;
 mod classroom;
+mod files;
 mod moodle;
-mod parcels;
 #[cfg(test)]
 mod tests;
 
@@ -17,19 +17,19 @@ use crate::bundle::packing::archive_stem;
 use crate::language::Languages;
 use crate::model::first_few;
 use crate::suite::CaseNames;
-pub use parcels::Parcel;
+pub use files::SenderFiles;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Sender {
     pub name: String,
-    /// The platform's own number for them.
+    /// The id is the platform's, not the roster's.
     pub id: Option<String>,
-    /// The roster may know them by one of these instead, of which the first is the likeliest.
+    /// The roster may know the sender by one of these instead, of which the first is the likeliest.
     pub aliases: Vec<String>,
     pub could_be_a_team: bool,
 }
 
-/// What is known of the assignment and the class before any name is read.
+/// The context holds what is known of the assignment and the class before any name is read.
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub roster: Option<&'a Roster>,
@@ -39,9 +39,9 @@ pub struct Context<'a> {
 
 struct Label {
     sender: Sender,
-    /// It is empty for a folder that the platform made to hold one upload.
+    /// The file's original name is empty for a folder that the platform made to hold one upload.
     own_name: String,
-    /// When it was sent, from the year down.
+    /// The time of sending runs from the year down to the second.
     sent: Option<[u32; 6]>,
     is_late: bool,
     is_a_guess: bool,
@@ -53,11 +53,11 @@ struct Label {
 enum Batch {
     Moodle,
     Canvas,
-    /// With the assignment's title.
+    /// The string is the assignment's title.
     Blackboard(String),
-    /// With the assignment's number.
+    /// The string is the assignment's number.
     Brightspace(String),
-    /// With Drive's number for a second file of the same name.
+    /// The string is Drive's number for a second file of the same name.
     Classroom(String),
     /// The entry at this index stands alone.
     Alone(usize),
@@ -71,7 +71,7 @@ impl Label {
 }
 
 impl Context<'_> {
-    /// Gives a file's name without its extension, or without both of those in `a.tar.gz`, `a.py.txt` and `a.py.py`.
+    /// Returns a file's name without its extension, or without both of those in `a.tar.gz`, `a.py.txt` and `a.py.py`.
     pub fn stem<'e>(&self, entry: &'e Entry) -> &'e str {
         if entry.is_folder() {
             return &entry.name;
@@ -99,21 +99,18 @@ pub fn is_project_part(stem: &str) -> bool {
     parts.iter().any(|part| stem.eq_ignore_ascii_case(part))
 }
 
-/// Gives something that tells its sender from others, if a platform wrote its name.
+/// Returns a key that identifies the entry's sender, if a platform named the entry.
 pub fn platform_sender(entry: &Entry) -> Option<String> {
-    let label = || {
-        moodle::label(&entry.name)
-            .or_else(|| brightspace::label(entry))
-            .or_else(|| canvas::label(&entry.name))
-    };
-    blackboard::Name::of(&entry.name).map(|name| name.head.to_owned()).or_else(|| Some(label()?.sender.name))
+    let name = &entry.name;
+    let label = || moodle::label(name).or_else(|| brightspace::label(entry)).or_else(|| canvas::label(name));
+    blackboard::Name::of(name).map(|name| name.head.to_owned()).or_else(|| Some(label()?.sender.name))
 }
 
-pub fn by_sender(mut entries: Vec<Entry>, context: Context<'_>, notes: &mut Vec<String>) -> Vec<Parcel> {
+pub fn by_sender(mut entries: Vec<Entry>, context: Context<'_>, notes: &mut Vec<String>) -> Vec<SenderFiles> {
     brightspace::drop_index(&mut entries);
     let trusts_canvas = canvas::is_trusted(&entries, context);
-    let (blackboard, classroom) =
-        (blackboard::Reader::new(&entries, context), classroom::Reader::new(&entries, context));
+    let blackboard = blackboard::Reader::new(&entries, context);
+    let classroom = classroom::Reader::new(&entries, context);
     let mut batches = BTreeMap::<_, Vec<(&Entry, Label)>>::new();
     for (index, entry) in entries.iter().enumerate() {
         let found = || {
@@ -129,17 +126,17 @@ pub fn by_sender(mut entries: Vec<Entry>, context: Context<'_>, notes: &mut Vec<
         let label = label.unwrap_or_else(|| Label::new(stem, None, &entry.name, Batch::Alone(index)));
         batches.entry((label.sender.clone(), label.batch.clone())).or_default().push((entry, label));
     }
-    let (mut parcels, mut late, mut guessed) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut all, mut late, mut guessed) = (Vec::new(), Vec::new(), Vec::new());
     for ((sender, batch), members) in batches {
         if matches!(batch, Batch::Classroom(_)) && members.len() > 1 {
             let entries: Vec<&str> = members.iter().map(|(entry, _)| &*entry.name).collect();
             notes.push(format!("taken together as the work of one {}: {}", sender.name, entries.join(", ")));
         }
         late.extend(members.iter().any(|(_, label)| label.is_late).then(|| sender.name.clone()));
-        guessed.extend(
-            members.iter().filter(|(_, label)| label.is_a_guess).map(|(entry, _)| entry.name.clone()),
-        );
-        parcels.extend(parcels::of(&sender, &batch, &members, context));
+        let guesses = members.iter().filter(|(_, label)| label.is_a_guess);
+        guessed.extend(guesses.map(|(entry, _)| entry.name.clone()));
+        let files = members.iter().flat_map(|(entry, label)| files::in_entry(entry, label)).collect();
+        all.extend(files::arrange(&sender, &batch, files, context));
     }
     if !guessed.is_empty() {
         notes.push(format!(
@@ -147,8 +144,8 @@ pub fn by_sender(mut entries: Vec<Entry>, context: Context<'_>, notes: &mut Vec<
             first_few(guessed.iter())
         ));
     }
-    notes.extend(
-        (!late.is_empty()).then(|| format!("marked late, and graded all the same: {}", late.join(", "))),
-    );
-    parcels
+    if !late.is_empty() {
+        notes.push(format!("marked late, and graded all the same: {}", late.join(", ")));
+    }
+    all
 }

@@ -1,6 +1,6 @@
 use super::*;
 
-/// Gives each parcel as `name#id=own names`. A file is its name, and perhaps `=` and its text.
+/// Returns each sender's files as `name#id=own names`. A file is its name, and perhaps `=` and its text.
 fn read(files: &[&str]) -> Vec<String> {
     let entry = |file: &&str| {
         let (name, text) = file.split_once('=').unwrap_or((file, ""));
@@ -8,7 +8,7 @@ fn read(files: &[&str]) -> Vec<String> {
     };
     let cases = CaseNames::new([&"t-1".into()].into_iter(), Default::default());
     let languages = Languages::default();
-    let shown = |Parcel { sender, contents, .. }| {
+    let shown = |SenderFiles { sender, contents, .. }| {
         let own: Vec<String> = contents.into_iter().map(|entry: Entry| entry.name).collect();
         format!("{}#{}={}", sender.name, sender.id.unwrap_or_default(), own.join("+"))
     };

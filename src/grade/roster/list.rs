@@ -11,7 +11,7 @@ const TITLE_WORDS: &[&str] = &[
     "teilnehmer", "liste", "lista", "명단", "출석부", "학기", "분반",
 ];
 
-/// What lines have in common, or what one line has.
+/// A shape describes one line, or what several lines have in common.
 struct Shape {
     some_have_digits: bool,
     all_have_spaces: bool,
@@ -23,19 +23,18 @@ struct Shape {
 impl Shape {
     fn of(lines: &[&str]) -> Self {
         let has_digit = |line: &&str| line.contains(|c: char| c.is_ascii_digit());
+        let mut last_words = lines.iter().filter_map(|line| line.rsplit(' ').next());
         Self {
             some_have_digits: lines.iter().any(has_digit),
             all_have_spaces: lines.iter().all(|line| line.contains(' ')),
             all_are_ids: lines.iter().all(|line| has_digit(line) && !line.contains(' ')),
-            all_end_capitalised: lines
-                .iter()
-                .all(|line| line.rsplit(' ').take(1).all(|word| word.starts_with(char::is_uppercase))),
+            all_end_capitalised: last_words.all(|word| word.starts_with(char::is_uppercase)),
             most_words: lines.iter().map(|line| line.split_whitespace().count()).max().unwrap_or(0),
         }
     }
 }
 
-/// Gives the number of lines at the top that are no names, the empty ones among them included.
+/// Returns the number of lines at the top that are not names, including the empty ones among them.
 pub fn title_lines(text: &str) -> usize {
     let lines =
         text.lines().map(|line| line.trim_matches(|c: char| c.is_whitespace() || ",;|\"".contains(c)));
@@ -54,18 +53,17 @@ pub fn title_lines(text: &str) -> usize {
 
 fn is_unlike(line: &str, names: &[&str], is_set_apart: bool) -> bool {
     let (own, theirs, own_words) = (Shape::of(&[line]), Shape::of(names), words(line));
-    let is_telling = |word: &String| {
+    let is_title_word = |word: &String| {
         TITLE_WORDS.contains(&&**word) && !names.iter().any(|name| name.to_lowercase().contains(word))
     };
-    let has_odd_shape = (own.some_have_digits
-        && !theirs.some_have_digits
-        && (own.all_have_spaces || theirs.all_have_spaces))
+    let has_odd_digits = own.some_have_digits && !theirs.some_have_digits;
+    let has_odd_shape = (has_odd_digits && (own.all_have_spaces || theirs.all_have_spaces))
         || (own.all_have_spaces && theirs.all_are_ids)
         || (is_set_apart && own.all_have_spaces && !own.all_end_capitalised && theirs.all_end_capitalised)
         || (is_set_apart && own.most_words > theirs.most_words + 1);
     own_words.is_empty()
         || line.ends_with([':', '='])
-        || own_words.iter().any(is_telling)
+        || own_words.iter().any(is_title_word)
         || (names.len() > 1 && has_odd_shape)
 }
 

@@ -18,7 +18,7 @@ const MAX_PEOPLE: usize = 20_000;
 pub struct Roster {
     pub people: Vec<Person>,
     pub notes: Vec<String>,
-    /// Who goes by each spelling, from the most exact kind of spelling to the least.
+    /// Each map lists the people who have a spelling, from the most exact kind of spelling to the least.
     spellings: [HashMap<String, Vec<usize>>; 4],
     teams: HashMap<String, Vec<usize>>,
 }
@@ -26,9 +26,9 @@ pub struct Roster {
 #[derive(Default)]
 pub struct Person {
     pub name: String,
-    /// From the columns of numbers, user names and addresses.
+    /// The ids come from the columns of numbers, user names and email addresses.
     pub ids: Vec<String>,
-    /// A platform's other names for them, such as `Participant 41`.
+    /// A platform may know the person by other names, such as `Participant 41`.
     aliases: Vec<String>,
     team: Option<String>,
     line: u64,
@@ -50,7 +50,8 @@ impl Roster {
     }
 
     fn parse(text: &str) -> anyhow::Result<Self> {
-        let (people, notes) = sheet::people(text)?;
+        let mut notes = Vec::new();
+        let people = sheet::people(text, &mut notes)?;
         ensure!(!people.is_empty(), "it names nobody; give a CSV with a `name` column, or one name a line");
         ensure!(people.len() <= MAX_PEOPLE, "it names more than {MAX_PEOPLE} people");
         let mut seen = HashMap::new();
@@ -59,21 +60,17 @@ impl Roster {
         for (index, Person { name, ids, aliases, team, line }) in people.iter().enumerate() {
             team.iter().for_each(|team| teams.entry(squashed(team)).or_default().push(index));
             if let Some(first) = seen.insert((name.to_lowercase(), ids), line) {
-                bail!(
-                    "lines {first} and {line} both name {name}; remove one, or tell them apart in an `id` column"
-                );
+                let fix = "remove one, or tell them apart in an `id` column";
+                bail!("lines {first} and {line} both name {name}; {fix}");
             }
             let with_ids =
                 ids.iter().flat_map(|id| [id.clone(), format!("{id} {name}"), format!("{name} {id}")]);
-            let others: Vec<String> = rotations(name)
-                .into_iter()
-                .chain([squashed(name)])
-                .chain(with_ids.chain(aliases.iter().cloned()).map(|text| squashed(&text)))
-                .collect();
+            let mut others = rotations(name);
+            others.push(squashed(name));
+            others.extend(with_ids.chain(aliases.iter().cloned()).map(|text| squashed(&text)));
             let plain = others.iter().map(|text| without_accents(text)).collect();
-            for (level, texts) in
-                spellings.iter_mut().zip([vec![name.clone()], vec![spaced(name)], others, plain])
-            {
+            let by_level = [vec![name.clone()], vec![spaced(name)], others, plain];
+            for (level, texts) in spellings.iter_mut().zip(by_level) {
                 for text in texts.into_iter().filter(|text| !text.is_empty()) {
                     let called = level.entry(text).or_default();
                     called.extend((called.last() != Some(&index)).then_some(index));
@@ -83,7 +80,7 @@ impl Roster {
         Ok(Self { people, notes, spellings, teams })
     }
 
-    /// With an id, for one who has a namesake.
+    /// Returns a person's name, with an id if they have a namesake.
     pub fn name_of(&self, index: usize) -> String {
         let person = &self.people[index];
         match person.ids.first().filter(|_| self.people_called(&person.name).len() > 1) {
@@ -96,7 +93,7 @@ impl Roster {
         self.teams.get(&squashed(team)).map_or(&[], Vec::as_slice)
     }
 
-    /// Indexes of the people whom this name fits best.
+    /// Returns the indexes of the people whom this name fits best.
     pub fn people_called(&self, name: &str) -> &[usize] {
         let (spaced, squashed) = (spaced(name), squashed(name));
         let mut found = self.spellings.iter().zip([name, &spaced, &squashed, &squashed]);

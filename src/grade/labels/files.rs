@@ -11,34 +11,31 @@ use crate::grade::work::MAX_FILES;
 use crate::model::{MIB, SharedSort, first_few};
 use crate::program::is_entry_point;
 
-/// The entries of one sender.
-pub struct Parcel {
+pub struct SenderFiles {
     pub sender: Sender,
-    /// As they are called in the download.
+    /// The entries have their names from the download.
     pub entries: Vec<String>,
-    /// As their sender called them.
+    /// The contents have the names that their sender gave them.
     pub contents: Vec<Entry>,
-    /// This says what was renamed or left out, for the sender and the teacher.
+    /// The note tells the sender and the teacher what was renamed or left out.
     pub note: Option<String>,
 }
 
 pub struct File {
-    /// This is its name in the download, or that of the folder around it.
+    /// This is the file's name in the download, or that of the folder around it.
     entry: String,
     pub own: Entry,
     sent: Option<[u32; 6]>,
-    /// It came out of an archive.
     was_packed: bool,
 }
 
-pub(super) fn of(
+pub(super) fn arrange(
     sender: &Sender,
     batch: &Batch,
-    members: &[(&Entry, Label)],
+    mut files: Vec<File>,
     context: Context<'_>,
-) -> Vec<Parcel> {
-    let mut files: Vec<File> = members.iter().flat_map(|(entry, label)| files_in(entry, label)).collect();
-    // One who only typed a comment still has a row.
+) -> Vec<SenderFiles> {
+    // A sender who only typed a comment still has a row.
     if !files.iter().all(|file| blackboard::is_receipt(&file.entry)) {
         files.retain(|file| !blackboard::is_receipt(&file.entry));
     }
@@ -46,26 +43,23 @@ pub(super) fn of(
         Batch::Canvas => canvas::restore_names(&mut files, context),
         _ => keep_the_latest(&mut files, context),
     };
-    let parcel = |chosen: Vec<&File>| {
+    let sender_files = |chosen: Vec<&File>| {
         let mut entries: Vec<String> = chosen.iter().map(|file| file.entry.clone()).collect();
         let mut seen = BTreeSet::new();
         entries.retain(|entry| seen.insert(entry.clone()));
         let contents = chosen.iter().map(|file| file.own.clone()).collect();
-        Parcel { sender: sender.clone(), entries, contents, note: note.clone() }
+        SenderFiles { sender: sender.clone(), entries, contents, note: note.clone() }
     };
-    versions(&files).into_iter().map(parcel).collect()
+    versions(&files).into_iter().map(sender_files).collect()
 }
 
-fn files_in(entry: &Entry, label: &Label) -> Vec<File> {
-    let own = match &*label.own_name {
-        "" => {
-            entry.children().ok().filter(|inside| !inside.is_empty()).unwrap_or_else(|| vec![entry.clone()])
-        }
-        name => vec![entry.renamed(name.to_owned())],
-    };
-    own.into_iter()
-        .map(|own| File { entry: entry.name.clone(), own, sent: label.sent, was_packed: false })
-        .collect()
+pub(super) fn in_entry(entry: &Entry, label: &Label) -> Vec<File> {
+    let file = |own| File { entry: entry.name.clone(), own, sent: label.sent, was_packed: false };
+    if !label.own_name.is_empty() {
+        return vec![file(entry.renamed(label.own_name.clone()))];
+    }
+    let children = entry.children().ok().filter(|children| !children.is_empty());
+    children.unwrap_or_else(|| vec![entry.clone()]).into_iter().map(file).collect()
 }
 
 /// A later upload replaces a file of its name, and a later program replaces an earlier one, with all that it was packed with.
@@ -77,27 +71,29 @@ fn keep_the_latest(files: &mut Vec<File>, context: Context<'_>) -> Option<String
     }
     *files = files.drain(..).flat_map(|file| unpacked(file, context)).collect();
     files.order_by_key(|file| Reverse(file.sent));
+    let is_program: Vec<bool> = files.iter().map(|file| is_whole_program(&file.own, context)).collect();
     let programs: BTreeSet<_> =
-        files.iter().filter(|file| is_whole_program(&file.own, context)).map(|file| file.sent).collect();
-    let (mut latest, mut left_out) = (HashMap::new(), Vec::new());
-    files.retain(|file| {
-        let is_of_an_earlier_program = programs.contains(&file.sent)
+        files.iter().zip(&is_program).filter_map(|(file, is)| is.then_some(file.sent)).collect();
+    let mut latest = HashMap::new();
+    let mut left_out = Vec::new();
+    for (file, is_program) in std::mem::take(files).into_iter().zip(is_program) {
+        let is_superseded = programs.contains(&file.sent)
             && programs.last() != Some(&file.sent)
-            && (file.was_packed || is_whole_program(&file.own, context));
-        let is_latest = !is_of_an_earlier_program
-            && *latest.entry(file.own.name.clone()).or_insert(file.sent) == file.sent;
-        left_out.extend((!is_latest).then(|| file.own.name.clone()));
-        is_latest
-    });
-    let note = format!("graded the latest files of {uploads} uploads");
-    Some(if left_out.is_empty() {
-        note
-    } else {
-        format!("{note}, and not the earlier {:.200}", first_few(left_out.iter()))
-    })
+            && (file.was_packed || is_program);
+        if !is_superseded && *latest.entry(file.own.name.clone()).or_insert(file.sent) == file.sent {
+            files.push(file);
+        } else {
+            left_out.push(file.own.name);
+        }
+    }
+    let mut note = format!("graded the latest files of {uploads} uploads");
+    if !left_out.is_empty() {
+        note += &format!(", and not the earlier {:.200}", first_few(left_out.iter()));
+    }
+    Some(note)
 }
 
-/// Gives what an archive holds, without the folders that wrap it all. One that cannot be opened is left to be refused.
+/// Returns what an archive holds, without the folders that wrap it all. One that cannot be opened is refused later.
 fn unpacked(file: File, context: Context<'_>) -> Vec<File> {
     let holds_code =
         |bundle: &Bundle| bundle.files.iter().any(|file| context.languages.code_name(&file.name).is_some());
@@ -109,12 +105,10 @@ fn unpacked(file: File, context: Context<'_>) -> Vec<File> {
         let own = own.renamed(own.name.get(top..).unwrap_or(&own.name).to_owned());
         File { entry: file.entry.clone(), own, sent: file.sent, was_packed: true }
     };
-    Some(Vec::from_iter(bundle.files.iter().map(inner)))
-        .filter(|files| !files.is_empty())
-        .unwrap_or(vec![file])
+    if bundle.files.is_empty() { vec![file] } else { bundle.files.iter().map(inner).collect() }
 }
 
-/// Gives all the files once, unless one is there in several versions. Each version then goes with the other files.
+/// Returns all the files as one set, unless one is there in several versions. Each version then goes with the other files.
 fn versions(files: &[File]) -> Vec<Vec<&File>> {
     let mut by_name = BTreeMap::<&str, Vec<&File>>::new();
     files.iter().for_each(|file| by_name.entry(&file.own.name).or_default().push(file));
@@ -128,11 +122,11 @@ fn versions(files: &[File]) -> Vec<Vec<&File>> {
 pub fn is_whole_program(file: &Entry, context: Context<'_>) -> bool {
     let name = context.languages.code_name(&file.name).unwrap_or(Path::new(""));
     archive_stem(&file.name).is_some()
-        || text_of(file, context).is_some_and(|text| is_entry_point(name, &text))
+        || source_text(file, context).is_some_and(|text| is_entry_point(name, &text))
 }
 
-/// Only code is read.
-pub fn text_of(file: &Entry, context: Context<'_>) -> Option<String> {
+/// Returns a file's text, if it is source code.
+pub fn source_text(file: &Entry, context: Context<'_>) -> Option<String> {
     context.languages.code_name(&file.name)?;
     Some(String::from_utf8_lossy(&file.open(MIB).ok()?.bytes().ok()?).into_owned())
 }
