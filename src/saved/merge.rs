@@ -14,7 +14,7 @@ struct Part<'a> {
     report: Report,
 }
 
-/// One report stands as it is. Several must be all the shards of one run, each once.
+/// Returns a lone whole report as it is. Several reports must be all the shards of one run, each once.
 pub fn merge(mut reports: Vec<(&Path, Report)>) -> anyhow::Result<Report> {
     let is_whole = |report: &Report| report.suite.as_ref().is_none_or(|suite| suite.shard.is_none());
     if let [(_, only)] = &reports[..]
@@ -22,7 +22,8 @@ pub fn merge(mut reports: Vec<(&Path, Report)>) -> anyhow::Result<Report> {
     {
         return Ok(reports.remove(0).1);
     }
-    let mut parts: Vec<Part<'_>> = reports.into_iter().map(part).collect::<anyhow::Result<_>>()?;
+    let parts = reports.into_iter().map(|(path, report)| part(path, report));
+    let mut parts: Vec<Part<'_>> = parts.collect::<anyhow::Result<_>>()?;
     parts.order_by_key(|part| part.shard.part);
     let first = parts.first().context("give a report")?;
     for (before, part) in parts.iter().zip(&parts[1..]) {
@@ -31,25 +32,19 @@ pub fn merge(mut reports: Vec<(&Path, Report)>) -> anyhow::Result<Report> {
             bail!("{a} and {b} are not shards of one run: they differ in {what}; judge every shard alike");
         }
         let [a, b] = [before, part].map(|part| part.path.display());
-        ensure!(
-            before.shard != part.shard,
-            "{a} and {b} are both shard {}; give each shard once",
-            part.shard
-        );
+        let shard = part.shard;
+        ensure!(before.shard != shard, "{a} and {b} are both shard {shard}; give each shard once");
     }
     let all = (1..=first.shard.of).map(|part| Shard { part, ..first.shard });
     let missing =
         all.filter(|shard| parts.binary_search_by_key(&shard.part, |part| part.shard.part).is_err());
     let missing: Vec<String> = missing.map(|shard| shard.to_string()).collect();
-    ensure!(
-        missing.is_empty(),
-        "a shard is missing: {}; give the reports of them all",
-        first_few(missing.iter())
-    );
+    let shown = first_few(missing.iter());
+    ensure!(missing.is_empty(), "a shard is missing: {shown}; give the reports of them all");
     Ok(joined(parts))
 }
 
-fn part((path, mut report): (&Path, Report)) -> anyhow::Result<Part<'_>> {
+fn part(path: &Path, mut report: Report) -> anyhow::Result<Part<'_>> {
     let shown = path.display();
     let (shard, suite) = report.suite.take().and_then(|suite| Some((suite.shard?, suite))).with_context(|| {
         format!("{shown} is a whole report and no shard; give it alone, or give only reports made with --shard")
@@ -67,16 +62,14 @@ fn difference(a: &Part<'_>, b: &Part<'_>) -> Option<&'static str> {
     let runs = || a.report.runs.iter().zip(&b.report.runs);
     // A source that did not build has no digest, and no allowances in its limits.
     let built = || runs().filter(|(a, b)| a.source_digest.is_some() == b.source_digest.is_some());
+    let same_count = a.report.runs.len() == b.report.runs.len();
     let differences = [
         (a.suite.digest != b.suite.digest || a.suite.cases != b.suite.cases, "the suite or the filter"),
         (a.shard.of != b.shard.of, "the number of shards"),
         (a.report.command != b.report.command, "the command"),
         (rules(a) != rules(b), "the groups"),
         (a.suite.check_digest != b.suite.check_digest, "how outputs were checked"),
-        (
-            a.report.runs.len() != b.report.runs.len() || runs().any(|(a, b)| a.name != b.name),
-            "the strategies",
-        ),
+        (!same_count || runs().any(|(a, b)| a.name != b.name), "the strategies"),
         (built().any(|(a, b)| a.source_digest != b.source_digest), "a strategy's source"),
         (built().any(|(a, b)| a.limits != b.limits), "the limits"),
     ];
@@ -90,14 +83,10 @@ fn joined(mut parts: Vec<Part<'_>>) -> Report {
     suite.hidden = parts.iter().flat_map(|part| part.suite.hidden.clone()).collect();
     suite.hidden.order();
     for (index, group) in suite.groups.iter_mut().enumerate() {
-        let members = |part: &Part<'_>| {
-            part.suite.groups[index]
-                .members
-                .iter()
-                .map(|member| CaseId(part.shard.place_of(member.0)))
-                .collect::<Vec<_>>()
-        };
-        group.members = parts.iter().flat_map(members).collect();
+        let members = parts.iter().flat_map(|Part { suite, shard, .. }| {
+            suite.groups[index].members.iter().map(|member| CaseId(shard.place_of(member.0)))
+        });
+        group.members = members.collect();
         group.members.sort_unstable();
     }
     let count = parts[0].report.runs.len();
@@ -121,9 +110,9 @@ fn joined(mut parts: Vec<Part<'_>>) -> Report {
     Report { command: parts[0].report.command, suite: Some(suite), ..Report::new(runs, true, weakest, notes) }
 }
 
-/// Takes one from each in turn, as they were dealt.
-fn interleaved<'a, T: 'a>(hands: impl Iterator<Item = &'a mut Vec<T>>) -> Vec<T> {
-    let mut hands: Vec<_> = hands.map(|hand| std::mem::take(hand).into_iter()).collect();
-    let count = hands.len();
-    (0..count).cycle().map_while(|turn| hands[turn].next()).collect()
+/// Takes one item from each list in turn, which undoes the round-robin split into shards.
+fn interleaved<'a, T: 'a>(lists: impl Iterator<Item = &'a mut Vec<T>>) -> Vec<T> {
+    let mut lists: Vec<_> = lists.map(|list| std::mem::take(list).into_iter()).collect();
+    let count = lists.len();
+    (0..count).cycle().map_while(|turn| lists[turn].next()).collect()
 }

@@ -42,15 +42,14 @@ pub fn looks_like_one(path: &Path) -> bool {
     Content::open(path).is_ok_and(|file| file.slice(0, 10).is_ok_and(|start| *start == *b"{\"format\":"))
 }
 
-/// What everything that shows a report takes for granted.
+/// Checks the invariants on which every renderer relies.
 fn check(report: &Report) -> anyhow::Result<()> {
     let problems = report.validation.iter().flat_map(|validation| &validation.problems);
     problems.flat_map(|problem| &problem.report).try_for_each(check)?;
     let Some(first) = report.runs.first() else {
-        ensure!(
-            report.validation.is_some() && report.comparison.is_none() && report.stress.is_none(),
-            "it has no runs"
-        );
+        let needs_runs =
+            report.validation.is_none() || report.comparison.is_some() || report.stress.is_some();
+        ensure!(!needs_runs, "it has no runs");
         return Ok(());
     };
     ensure!(report.comparison.is_none() || report.runs.len() == 2, "a comparison has two runs");
@@ -59,10 +58,8 @@ fn check(report: &Report) -> anyhow::Result<()> {
     ensure!(expected == report.runs.len(), "it has other runs than it expects verdicts of");
     for run in &report.runs {
         let name = &run.name;
-        ensure!(
-            run.cases.iter().map(|case| &case.name).eq(report.case_names()),
-            "{name} has other cases than the rest"
-        );
+        let case_names = run.cases.iter().map(|case| &case.name);
+        ensure!(case_names.eq(report.case_names()), "{name} has other cases than the rest");
         ensure!(run.score.groups.len() == first.score.groups.len(), "{name} has other groups than the rest");
         let verdict = Verdict::overall(run.cases.iter().map(|case| case.verdict));
         ensure!(run.verdict == verdict, "{name} is {}, but its cases make it {verdict}", run.verdict);
@@ -70,10 +67,8 @@ fn check(report: &Report) -> anyhow::Result<()> {
     let Some(SuiteRecord { shard, cases, case_digests, groups, .. }) = &report.suite else { return Ok(()) };
     let count = first.cases.len();
     let share = shard.map_or(*cases, |shard| cases.saturating_sub(shard.part - 1).div_ceil(shard.of));
-    ensure!(
-        case_digests.len() == count && (share == count || count == 0),
-        "it lists {count} cases of {share}"
-    );
+    let is_consistent = case_digests.len() == count && (share == count || count == 0);
+    ensure!(is_consistent, "it lists {count} cases of {share}");
     let root = groups.last().filter(|last| last.is_root()).map(|_| groups.len() - 1);
     for (index, group) in groups.iter().enumerate() {
         // A name grows with its depth, so this also bounds the depth.
