@@ -15,10 +15,10 @@ use crate::bundle::Entry;
 use crate::config::{DEFAULT_CASES, DEFAULT_FILE};
 use crate::language::Languages;
 use crate::model::{BuiltInProblem, Limits, Size, Time, first_few, glob_for};
-use programs::Role;
+use programs::{Program, Role};
 use suites::FoundSuite;
 
-/// What was found or made, and what the user still has to bring.
+/// `init` reports what it found or made, and what the user still has to add.
 pub struct Started {
     pub found: Vec<(&'static str, String)>,
     pub lacks_cases: bool,
@@ -26,24 +26,24 @@ pub struct Started {
     pub has_checker: bool,
 }
 
-struct Survey {
+struct Contents {
     suites: Vec<FoundSuite>,
-    programs: Vec<(Role, String)>,
+    programs: Vec<Program>,
 }
 
-impl Survey {
+impl Contents {
     fn programs(&self, role: Role) -> Vec<&str> {
-        self.programs.iter().filter(|(theirs, _)| *theirs == role).map(|(_, name)| &**name).collect()
+        self.programs.iter().filter(|program| program.role == role).map(|program| &*program.path).collect()
     }
 }
 
-/// Without those that had to be decoded or that break a line, which have no place in the settings.
+/// Lists a folder's names, except those that had to be decoded or that break a line, which settings cannot hold.
 fn names_in(folder: &Path) -> Vec<String> {
     let names = Entry::all_in(folder).into_iter().flatten().map(|entry| entry.name);
     names.filter(|name| folder.join(name).exists() && !name.contains(char::is_control)).collect()
 }
 
-/// Overwrites nothing.
+/// Writes a settings file for the folder, and overwrites nothing.
 pub fn init(folder: &Path, problem: Option<&dyn BuiltInProblem>) -> anyhow::Result<Started> {
     let path = folder.join(DEFAULT_FILE);
     ensure!(
@@ -51,17 +51,17 @@ pub fn init(folder: &Path, problem: Option<&dyn BuiltInProblem>) -> anyhow::Resu
         "{DEFAULT_FILE} is already here, and docket overwrites nothing; edit it, or move it away first"
     );
     let languages = Languages::default();
-    let mut survey =
-        Survey { suites: suites::find(folder, &languages), programs: programs::find(folder, &languages) };
-    if let Some(problem) = problem.filter(|_| survey.suites.is_empty()) {
+    let mut contents =
+        Contents { suites: suites::find(folder, &languages), programs: programs::find(folder, &languages) };
+    if let Some(problem) = problem.filter(|_| contents.suites.is_empty()) {
         write_suite(&folder.join(DEFAULT_CASES), problem)?;
-        survey.suites = suites::find(folder, &languages);
+        contents.suites = suites::find(folder, &languages);
     }
     File::create_new(&path)
-        .and_then(|mut file| file.write_all(settings(&survey, problem).as_bytes()))
+        .and_then(|mut file| file.write_all(settings(&contents, problem).as_bytes()))
         .with_context(|| format!("cannot write {}", path.display()))?;
 
-    let suite = survey.suites.first();
+    let suite = contents.suites.first();
     let is_package = suite.is_some_and(|suite| suite.cases.is_none());
     let has_jury = !is_package && problem.is_none();
     let cases = suite.map(|FoundSuite { path, cases }| match cases {
@@ -75,18 +75,17 @@ pub fn init(folder: &Path, problem: Option<&dyn BuiltInProblem>) -> anyhow::Resu
         ("Validator", Role::Validator),
         ("Generator", Role::Generator),
     ];
-    let programs = roles.into_iter().filter(|(_, role)| has_jury || *role == Role::Solution).filter_map(
-        |(title, role)| {
-            let names = survey.programs(role);
-            let used = if role == Role::Solution { names.len() } else { 1 };
-            (!names.is_empty()).then(|| (title, first_few(names.iter().take(used))))
-        },
-    );
+    let roles = roles.into_iter().filter(|(_, role)| has_jury || *role == Role::Solution);
+    let programs = roles.filter_map(|(title, role)| {
+        let names = contents.programs(role);
+        let used = if role == Role::Solution { names.len() } else { 1 };
+        (!names.is_empty()).then(|| (title, first_few(names.iter().take(used))))
+    });
     Ok(Started {
         found: cases.into_iter().chain(programs).collect(),
-        has_checker: has_jury && !survey.programs(Role::Checker).is_empty(),
+        has_checker: has_jury && !contents.programs(Role::Checker).is_empty(),
         lacks_cases: suite.is_none(),
-        lacks_program: problem.is_none() && !is_package && survey.programs(Role::Solution).is_empty(),
+        lacks_program: problem.is_none() && !is_package && contents.programs(Role::Solution).is_empty(),
     })
 }
 
@@ -100,65 +99,59 @@ fn write_suite(folder: &Path, problem: &dyn BuiltInProblem) -> anyhow::Result<()
     Ok(())
 }
 
-fn settings(survey: &Survey, problem: Option<&dyn BuiltInProblem>) -> String {
-    // What was not found stands as an example, behind a `#`.
+fn settings(contents: &Contents, problem: Option<&dyn BuiltInProblem>) -> String {
+    // A setting that was not found is written as a commented example.
     let set = |key: &str, found: Option<&&str>, example: &str| match found {
         Some(value) => format!("{key} = {}", Value::from(*value)),
         None => format!("# {key} = \"{example}\""),
     };
-    let program = |key, role, example| set(key, survey.programs(role).first(), example);
+    let program = |key, role, example| set(key, contents.programs(role).first(), example);
     let mut lines =
         vec!["# Settings for docket. Options override them, and `docket run --help` lists those.".to_owned()];
     lines.extend(problem.map(|problem| set("problem", Some(&problem.name()), "")));
-    let paths: Vec<&str> = survey.suites.iter().map(|suite| &*suite.path).collect();
+    let paths: Vec<&str> = contents.suites.iter().map(|suite| &*suite.path).collect();
     lines.push(set("cases", paths.first(), DEFAULT_CASES));
     lines.extend(paths.iter().skip(1).take(3).map(|other| format!("# {}", set("cases", Some(other), ""))));
-    lines.push(match &survey.programs(Role::Solution)[..] {
+    lines.push(match &contents.programs(Role::Solution)[..] {
         several @ [_, _, ..] => format!("strategy = {}", Value::from(several.to_vec())),
         one => {
             set("strategy", one.first(), "main.cpp")
                 + if one.is_empty() && problem.is_some() { "  # in place of the built-in solver" } else { "" }
         }
     });
-    if let Some(FoundSuite { cases: None, .. }) = survey.suites.first() {
+    if let Some(FoundSuite { cases: None, .. }) = contents.suites.first() {
         lines.push("\n# The package brings its own limits, validators and submissions.".to_owned());
         return lines.join("\n") + "\n";
     }
     if problem.is_none() {
         lines.push("\n# For `docket stress`, `docket validate` and `docket gen`.".to_owned());
-        lines.extend([
-            program("generator", Role::Generator, "gen.py"),
-            program("validator", Role::Validator, "valid.py"),
-        ]);
+        lines.push(program("generator", Role::Generator, "gen.py"));
+        lines.push(program("validator", Role::Validator, "valid.py"));
     }
     let Limits { time, memory, .. } = problem.map_or_else(Limits::default, BuiltInProblem::limits);
-    lines.push(format!(
-        "\n[limits]\ntime = \"{}\"  # of CPU, for each case\nmemory = \"{}\"",
-        Time(time),
-        Size(memory)
-    ));
+    lines.push(format!("\n[limits]\ntime = \"{}\"  # of CPU, for each case", Time(time)));
+    lines.push(format!("memory = \"{}\"", Size(memory)));
     if problem.is_none() {
-        lines.push(
-            "\n# Outputs are compared word by word, unless this says otherwise.\n[check]\n# tolerance = 1e-6"
-                .to_owned(),
-        );
+        lines.push("\n# Outputs are compared word by word, unless this says otherwise.".to_owned());
+        lines.push("[check]\n# tolerance = 1e-6".to_owned());
         lines.push(program("checker", Role::Checker, "check.cpp"));
-        lines.extend(survey.programs(Role::Interactor).first().map(|name| set("interactor", Some(name), "")));
-        if [Role::Checker, Role::Interactor].iter().any(|&role| !survey.programs(role).is_empty()) {
+        lines.extend(
+            contents.programs(Role::Interactor).first().map(|name| set("interactor", Some(name), "")),
+        );
+        if [Role::Checker, Role::Interactor].iter().any(|&role| !contents.programs(role).is_empty()) {
             lines.push("protocol = \"testlib\"  # how it is called: testlib, kattis or cms".to_owned());
         }
     }
-    for (role, path) in &survey.programs {
+    for Program { role, path } in &contents.programs {
         if let Role::Wrong(verdict) = role {
             let path = Value::from(&**path);
             lines.push(format!("\n# `docket validate` holds it to this verdict.\n[strategies.{path}]\nsource = {path}\nexpect = \"{verdict}\""));
         }
     }
-    let cases = survey.suites.first().and_then(|suite| suite.cases.as_ref()).into_iter().flatten();
+    let cases = contents.suites.first().and_then(|suite| suite.cases.as_ref()).into_iter().flatten();
     let folders: BTreeSet<&str> = cases.filter_map(|name| Some(name.split_once('/')?.0)).collect();
-    if let Some(folder) =
-        folders.last().filter(|folder| folders.len() > 1 && !folder.contains(char::is_control))
-    {
+    let example = folders.last().filter(|folder| folders.len() > 1 && !folder.contains(char::is_control));
+    if let Some(folder) = example {
         let cases = Value::from(glob_for(folder) + "/*");
         lines.push(format!("\n# A group earns points, and can be hidden from students.\n# [groups.first]\n# cases = {cases}\n# points = 100\n# hidden = true"));
     }

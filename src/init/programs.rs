@@ -18,7 +18,7 @@ pub enum Role {
     Validator,
     Generator,
     Solution,
-    /// One that is meant to fail so.
+    /// A wrong solution is meant to get this verdict.
     Wrong(Verdict),
 }
 
@@ -34,11 +34,15 @@ const ROLES: [(Role, &[&str]); 8] = [
     (Role::Wrong(Verdict::RuntimeError), &["rte"]),
 ];
 
-/// Each with its path.
-pub fn find(folder: &Path, languages: &Languages) -> Vec<(Role, String)> {
+pub struct Program {
+    pub role: Role,
+    pub path: String,
+}
+
+pub fn find(folder: &Path, languages: &Languages) -> Vec<Program> {
     let is_program = |path: &String| languages.of_file(path.as_ref()).is_some() && !is_test(path.as_ref());
-    let below = |inner: &str| {
-        Vec::from_iter(names_in(&folder.join(inner)).iter().map(|name| format!("{inner}/{name}")))
+    let below = |inner: &'static str| {
+        names_in(&folder.join(inner)).into_iter().map(move |name| format!("{inner}/{name}"))
     };
     let paths =
         names_in(folder).into_iter().chain(SOLUTION_FOLDERS.into_iter().flat_map(below)).filter(is_program);
@@ -51,9 +55,11 @@ pub fn find(folder: &Path, languages: &Languages) -> Vec<(Role, String)> {
         sources.iter().any(|(text, other)| other != path && text.lines().any(imports))
     };
     let whole = sources.iter().filter(|(_, path)| !(path.ends_with(".py") && is_imported(path)));
-    let mut programs: Vec<_> = whole.map(|(text, path)| (role_of(path, text), path.clone())).collect();
-    if programs.iter().all(|(role, _)| *role != Role::Solution) && below("src").iter().any(is_program) {
-        programs.push((Role::Solution, "src".to_owned()));
+    let programs = whole.map(|(text, path)| Program { role: role_of(path, text), path: path.clone() });
+    let mut programs: Vec<Program> = programs.collect();
+    let has_solution = programs.iter().any(|program| program.role == Role::Solution);
+    if !has_solution && below("src").any(|path| is_program(&path)) {
+        programs.push(Program { role: Role::Solution, path: "src".to_owned() });
     }
     programs
 }

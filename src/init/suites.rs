@@ -15,37 +15,40 @@ use crate::suite::Suite;
 /// Of several suites, these are preferred to a larger one.
 const USUAL_SUITES: [&str; 4] = ["cases", "tests", "testcases", "data"];
 const BUILD_FOLDERS: [&str; 3] = ["target", "build", "venv"];
-/// For one folder, and for all: this may be somebody's home.
-const PATIENCE: [Duration; 2] = [Duration::from_secs(2), Duration::from_secs(10)];
+const FOLDER_TIMEOUT: Duration = Duration::from_secs(2);
+/// The search is bounded, because it may start in somebody's home folder.
+const TOTAL_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub struct FoundSuite {
     pub path: String,
-    /// Unless it is a package, which brings its own settings.
+    /// A package has no cases here, since it brings its own settings.
     pub cases: Option<Vec<String>>,
 }
 
-/// The likeliest first.
+/// Lists the suites in a folder, the likeliest first.
 pub fn find(folder: &Path, languages: &Languages) -> Vec<FoundSuite> {
-    let (started, names) = (Instant::now(), names_in(folder));
-    let look = |name: &str| {
-        let (path, begun) = (folder.join(name), Instant::now());
+    let started = Instant::now();
+    let names = names_in(folder);
+    let suite_at = |name: &str| {
+        let path = folder.join(name);
+        let folder_started = Instant::now();
         if let Ok(Found::Package(_)) = package::find(&path) {
             return Some(FoundSuite { path: name.to_owned(), cases: None });
         }
-        let is_late = || begun.elapsed() > PATIENCE[0] || started.elapsed() > PATIENCE[1];
+        let is_late = || folder_started.elapsed() > FOLDER_TIMEOUT || started.elapsed() > TOTAL_TIMEOUT;
         let suite = Suite::find(&Problem::of_suite(path), &Selection::default(), &is_late).ok()?;
         let has_pairs = suite.cases.iter().any(|case| case.answer.is_some());
         let cases = suite.cases.iter().map(|case| case.name.to_string()).collect();
         (has_pairs || (USUAL_SUITES.contains(&name) && !suite.cases.is_empty()))
             .then(|| FoundSuite { path: name.to_owned(), cases: Some(cases) })
     };
-    let is_place = |name: &&str| {
+    let is_candidate = |name: &&str| {
         let is_packed = package::is_archive(name.as_ref());
         is_packed || (folder.join(name).is_dir() && !BUILD_FOLDERS.contains(name))
     };
-    let mut places: Vec<&str> = names.iter().map(String::as_str).filter(is_place).collect();
-    places.order_by_key(|name| !USUAL_SUITES.contains(name));
-    let mut suites: Vec<FoundSuite> = places.into_iter().filter_map(look).collect();
+    let mut candidates: Vec<&str> = names.iter().map(String::as_str).filter(is_candidate).collect();
+    candidates.order_by_key(|name| !USUAL_SUITES.contains(name));
+    let mut suites: Vec<FoundSuite> = candidates.into_iter().filter_map(suite_at).collect();
     suites.order_by_key(|suite| {
         (!USUAL_SUITES.contains(&&*suite.path), Reverse(suite.cases.as_ref().map_or(usize::MAX, Vec::len)))
     });
@@ -60,5 +63,5 @@ pub fn find(folder: &Path, languages: &Languages) -> Vec<FoundSuite> {
     let is_the_suite = |whole: &FoundSuite| {
         whole.cases.is_none() || (suites.iter().all(is_part) && size(whole) > suites.first().map_or(0, size))
     };
-    look(".").filter(is_the_suite).map_or(suites, |whole| vec![whole])
+    suite_at(".").filter(is_the_suite).map_or(suites, |whole| vec![whole])
 }
