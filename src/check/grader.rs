@@ -18,7 +18,7 @@ const CODES: [(&str, Verdict); 6] = [
 
 impl Jury<'_> {
     pub fn grade(&self, flags: &[String], parts: &[Grade], stop: Stop<'_>) -> Result<Grade, RunError> {
-        // The format gives a grader only four verdicts to know.
+        // The format lets a grader see only four verdicts.
         let code = |verdict| match verdict {
             Verdict::Accepted => "AC",
             Verdict::TimeLimit => "TLE",
@@ -31,14 +31,14 @@ impl Jury<'_> {
         let arguments: Vec<_> = flags.iter().map(|flag| Argument::Text(flag.as_ref())).collect();
         let job = Job { arguments: &arguments, stdio: Stdio::Captured(Some(&input)), ..self.job() };
         let finished = self.run_to_success(job, stop)?;
-        let said = finished.output.readable_start(200).context("cannot read what the grader wrote")?;
+        let printed = finished.output.readable_start(200).context("cannot read what the grader wrote")?;
         let result = || {
-            let [code, points] = said.split_whitespace().collect::<Vec<_>>()[..] else { return None };
+            let [code, points] = printed.split_whitespace().collect::<Vec<_>>()[..] else { return None };
             let points = points.parse().ok().filter(|points: &f64| points.is_finite())?;
             Some(Grade { verdict: CODES.iter().find(|(known, _)| *known == code)?.1, points })
         };
         result().ok_or_else(|| {
-            self.failure(&format!("printed `{}`, and not a verdict and a score", said.trim()), &finished)
+            self.failure(&format!("printed `{}`, and not a verdict and a score", printed.trim()), &finished)
         })
     }
 }

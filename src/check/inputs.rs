@@ -1,4 +1,4 @@
-//! The problem's own programs that deal in inputs: one that makes them, and one that says which are legal.
+//! Runs a problem's generator and its input validators.
 
 use std::ffi::OsString;
 
@@ -11,21 +11,20 @@ use crate::problem::Protocol;
 use crate::process::{Argument, Command, Ending, Job, Stdio};
 
 const KATTIS_VALID: i32 = 42;
-/// With this, a testlib validator writes down which of its bounds an input reaches.
+/// This option makes a testlib validator record which of its bounds an input reaches.
 pub const OVERVIEW_OPTION: &str = "--testOverviewLogFileName";
 const OVERVIEW_FILE: &str = "overview";
 
-/// What a validator makes of an input.
 #[derive(Default)]
 pub struct Inspection {
-    /// Why it is not legal, if it is not.
+    /// This says why the input is invalid, if it is.
     pub objection: Option<String>,
     pub bounds: Vec<Bound>,
 }
 
 impl Jury<'_> {
-    pub fn generate(&self, seed: u64, more: &[String], stop: Stop<'_>) -> Result<Content, RunError> {
-        let words: Vec<OsString> = [seed.to_string()].iter().chain(more).map(Into::into).collect();
+    pub fn generate(&self, seed: u64, extra_args: &[String], stop: Stop<'_>) -> Result<Content, RunError> {
+        let words: Vec<OsString> = [seed.to_string()].iter().chain(extra_args).map(Into::into).collect();
         let arguments: Vec<_> = words.iter().map(|word| Argument::Text(word)).collect();
         let finished = self.run_to_success(Job { arguments: &arguments, ..self.job() }, stop)?;
         if finished.output.len() == 0 {
@@ -57,13 +56,11 @@ impl Jury<'_> {
         let finished = self.launchers.run(job, stop)?;
         let text = |content: &Content, most| content.readable_start(most);
         let unreadable = "cannot read what the validator wrote";
-        let how = match (finished.exit.ending, self.protocol == Protocol::Kattis) {
+        let ending = match (finished.exit.ending, self.protocol == Protocol::Kattis) {
             (Ending::Exited(0), false) | (Ending::Exited(KATTIS_VALID), true) => {
                 let log = finished.taken.iter().flatten().next().map(|log| text(log, 1 << 16)).transpose();
-                return Ok(Inspection {
-                    objection: None,
-                    bounds: bounds(&log.context(unreadable)?.unwrap_or_default()),
-                });
+                let log = log.context(unreadable)?.unwrap_or_default();
+                return Ok(Inspection { objection: None, bounds: bounds(&log) });
             }
             (Ending::Exited(KATTIS_VALID), false) => {
                 "exit code 42, which means valid only under --protocol kattis".to_owned()
@@ -71,17 +68,15 @@ impl Jury<'_> {
             (Ending::Exited(0), true) => "exit code 0, where --protocol kattis wants 42".to_owned(),
             // This is how `assert` rejects.
             (Ending::Signalled(libc::SIGABRT), _) => "aborted".to_owned(),
-            (ending, _) => format!(
-                "exit code {}",
-                self.exit_code(ending).map_err(|cause| self.failure(&cause, &finished))?
-            ),
+            (ending, _) => {
+                let code = self.exit_code(ending).map_err(|cause| self.failure(&cause, &finished))?;
+                format!("exit code {code}")
+            }
         };
-        let said = format!(
-            "{}\n{}",
-            text(&finished.output, 4096).context(unreadable)?.trim(),
-            readable(&finished.exit.stderr)
-        );
-        let objection = if said.trim().is_empty() { how } else { format!("{} ({how})", said.trim()) };
+        let stdout = text(&finished.output, 4096).context(unreadable)?;
+        let printed = format!("{}\n{}", stdout.trim(), readable(&finished.exit.stderr));
+        let objection =
+            if printed.trim().is_empty() { ending } else { format!("{} ({ending})", printed.trim()) };
         Ok(Inspection { objection: Some(objection), bounds: Vec::new() })
     }
 }
@@ -92,26 +87,21 @@ fn bounds(overview: &str) -> Vec<Bound> {
         let (kind, rest) = line.split_once('"')?;
         rest.rsplit_once("\":").map(|(name, facts)| (kind.trim(), name, facts))
     });
-    let of_line = |(kind, name, facts): (&str, &str, &str)| {
-        let bound = |(index, (end, hit)): (usize, (&str, &str))| {
-            let values =
-                lines.clone().find(|line| (line.0, line.1) == ("constant-bounds", name)).map(|line| line.2);
-            let value =
-                values.and_then(|values| values.split_whitespace().nth(index)).filter(|value| *value != "?");
-            let name = value.map_or_else(|| format!("the {end} {name}"), |value| format!("{name} = {value}"));
-            Bound { name, is_reached: facts.contains(hit) }
-        };
-        match kind {
-            "" => [("least", "min-value-hit"), ("greatest", "max-value-hit")]
-                .into_iter()
-                .enumerate()
-                .map(bound)
-                .collect(),
-            "feature" => {
-                vec![Bound { name: format!("the feature {name}"), is_reached: facts.contains("hit") }]
+    let mut bounds = Vec::new();
+    for (kind, name, facts) in lines.clone() {
+        if kind == "feature" {
+            bounds.push(Bound { name: format!("the feature {name}"), is_reached: facts.contains("hit") });
+        } else if kind.is_empty() {
+            let constants =
+                lines.clone().find(|&(kind, other, _)| kind == "constant-bounds" && other == name);
+            let mut values = constants.map_or("", |(_, _, values)| values).split_whitespace();
+            for (end, hit) in [("least", "min-value-hit"), ("greatest", "max-value-hit")] {
+                let value = values.next().filter(|value| *value != "?");
+                let name =
+                    value.map_or_else(|| format!("the {end} {name}"), |value| format!("{name} = {value}"));
+                bounds.push(Bound { name, is_reached: facts.contains(hit) });
             }
-            _ => Vec::new(),
         }
-    };
-    lines.clone().flat_map(of_line).collect()
+    }
+    bounds
 }

@@ -22,44 +22,44 @@ use crate::model::{RunError, Stop, Verdict};
 use crate::problem::Protocol;
 use crate::process::{Ending, Exit, Finished, Stdio, discard_until};
 
-/// How long one side may go on after the other has failed: the interactor to finish rejecting what it
+/// One side may go on this long after the other has failed: the interactor to finish rejecting what it
 /// has read, or the solver to end, so that its figures are known.
-const LAST_WORDS: Duration = Duration::from_millis(150);
+const GRACE_PERIOD: Duration = Duration::from_millis(150);
 /// An interactor that was waiting for the solver ends sooner than this once the solver has.
-const PROMPTLY: Duration = Duration::from_millis(500);
+const MAX_EXIT_DELAY: Duration = Duration::from_millis(500);
 /// The interactor waits as long as the solver does, so its wall time is bounded only from the solver's end.
 const UNBOUNDED: Duration = Duration::from_hours(30 * 24);
 
 pub struct Interaction {
-    /// `None` if it was stopped because it had been rejected.
+    /// The solver has no exit if it was stopped because it had been rejected.
     pub solver: Option<Exit>,
     pub judgement: Result<Judgement, RunError>,
     /// The interactor rejected the solver, or failed itself, without having seen the solver end.
     pub interactor_was_first: bool,
     /// The interactor had to be killed, or was not listening when the solver ended.
     pub interactor_stalled: bool,
-    /// How long the interactor was computing, or waiting for a core.
+    /// The interactor spent this long computing, or waiting for a core.
     pub interactor_busy: Duration,
-    /// What a testlib interactor wrote for the checker.
+    /// A testlib interactor wrote this for the checker.
     pub output: Option<Content>,
 }
 
-/// The moment from which the interactor can see that the solver has ended.
+/// A release is the moment from which the interactor can see that the solver has ended.
 struct Release {
     at: Instant,
     /// The interactor had ended or closed its output by then.
     had_left: bool,
 }
 
-/// One direction of the talk.
-struct Line {
+/// A channel carries one direction of the interaction.
+struct Channel {
     writer: PipeWriter,
     reader: PipeReader,
-    /// Outlasts the listener.
+    /// This keeps the pipe open after the reading program has ended.
     spare_reader: PipeReader,
 }
 
-impl Line {
+impl Channel {
     fn new<'a>(
         speaker: Speaker,
         transcript: Option<&'a Transcript>,
@@ -83,11 +83,11 @@ pub fn interact(
     stop: Stop<'_>,
 ) -> Result<Interaction, RunError> {
     let transcript = transcript.map(Transcript::create).transpose()?;
-    // The second holds when the interactor ended, and whether badly.
+    // `ended` holds when the interactor ended, and whether it rejected the solver or failed.
     let (released, ended) = (&OnceLock::<Release>::new(), &OnceLock::<(Instant, bool)>::new());
     let (solver, (judgement, finished)) = thread::scope(|scope| {
-        let line = |speaker| Line::new(speaker, transcript.as_ref(), scope);
-        let (questions, replies) = (line(Speaker::Interactor)?, line(Speaker::Solver)?);
+        let channel = |speaker| Channel::new(speaker, transcript.as_ref(), scope);
+        let (questions, replies) = (channel(Speaker::Interactor)?, channel(Speaker::Solver)?);
         let held = replies.writer.try_clone()?;
         let jury = thread::Builder::new().spawn_scoped(scope, move || {
             let is_late = || {
@@ -104,18 +104,18 @@ pub fn interact(
                 }
                 Err(error) => Err(error.clone()),
             };
-            let _ = ended.set((Instant::now(), is_bad(&judgement)));
+            let _ = ended.set((Instant::now(), is_failure(&judgement)));
             discard_until(&replies.spare_reader, || released.get().is_some());
             (judgement, finished.ok().map(|jury_run| jury_run.finished))
         })?;
 
         let is_rejected =
-            || ended.get().is_some_and(|&(since, is_bad)| is_bad && since.elapsed() > LAST_WORDS);
+            || ended.get().is_some_and(|&(since, failed)| failed && since.elapsed() > GRACE_PERIOD);
         let solver = solver(questions.reader, replies.writer, &|| stop() || is_rejected());
         let has_failed = solver.as_ref().is_ok_and(|solver| solver.exit.ending != Ending::Exited(0));
         let since = Instant::now();
         let had_left = ended.get().is_some()
-            || discard_until(&questions.spare_reader, || !has_failed || since.elapsed() > LAST_WORDS);
+            || discard_until(&questions.spare_reader, || !has_failed || since.elapsed() > GRACE_PERIOD);
         let _ = released.set(Release { at: Instant::now(), had_left });
         drop(held);
         discard_until(&questions.spare_reader, || ended.get().is_some());
@@ -130,24 +130,21 @@ pub fn interact(
     };
     let exit = finished.as_ref().map(|finished| &finished.exit);
     let interactor_busy = exit.map_or(Duration::ZERO, |exit| exit.cpu + exit.waited);
-    let lingered = ended
-        .get()
-        .zip(released.get())
-        .map(|((ended, _), released)| ended.saturating_duration_since(released.at));
+    let ended_at = ended.get().map(|&(at, _)| at);
+    let lingered = ended_at.zip(released.get()).map(|(at, release)| at.saturating_duration_since(release.at));
     let was_killed = exit.is_none_or(|exit| matches!(exit.ending, Ending::Exceeded(_) | Ending::Starved));
+    let testlib_run = finished.filter(|_| interactor.protocol == Protocol::Testlib);
     Ok(Interaction {
         solver,
-        interactor_was_first: released.get().is_some_and(|release| release.had_left) && is_bad(&judgement),
-        interactor_stalled: was_killed || lingered > Some(PROMPTLY + interactor_busy),
+        interactor_was_first: released.get().is_some_and(|release| release.had_left)
+            && is_failure(&judgement),
+        interactor_stalled: was_killed || lingered > Some(MAX_EXIT_DELAY + interactor_busy),
         interactor_busy,
         judgement,
-        output: finished
-            .filter(|_| interactor.protocol == Protocol::Testlib)
-            .and_then(|mut finished| finished.taken.pop()?),
+        output: testlib_run.and_then(|mut finished| finished.taken.pop()?),
     })
 }
 
-/// Whether the interactor rejected the solver, or failed itself.
-fn is_bad(judgement: &Result<Judgement, RunError>) -> bool {
+fn is_failure(judgement: &Result<Judgement, RunError>) -> bool {
     !judgement.as_ref().is_ok_and(|judgement| judgement.verdict != Verdict::WrongAnswer)
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::Context;
 
 use super::protocol::{FEEDBACK_FILES, FEEDBACK_FOLDER, Reply, Slot};
-use super::{FeedbackFolder, Judgement, Pass, Task, mishap};
+use super::{FeedbackFolder, Judgement, Pass, Task, misuse};
 use crate::content::Content;
 use crate::model::{Limits, MIB, RunError, Size, Stop, Time, readable};
 use crate::problem::{CaseSpec, Protocol};
@@ -17,20 +17,19 @@ use crate::process::{
 };
 use crate::program::Program;
 
-const OUTPUT: u64 = 64 * MIB;
+const MAX_OUTPUT_BYTES: u64 = 64 * MIB;
 const MESSAGE_BYTES: usize = 4096;
 
-/// A file to show the jury.
 #[derive(Clone, Copy)]
 pub struct JuryFile<'a> {
     pub content: &'a Content,
-    /// Where these very bytes are on the disk. Some programs look there for other files of the case.
+    /// The same bytes are on the disk here. Some programs look there for other files of the case.
     /// An answer is always a copy: under the wrong protocol, a program would write over it.
     pub path: Option<&'a Path>,
 }
 
 pub struct Jury<'a> {
-    /// Such as `checker`.
+    /// Messages call the program by its role, such as `checker`.
     pub role: &'static str,
     pub path: PathBuf,
     pub program: Program,
@@ -44,11 +43,10 @@ pub struct Jury<'a> {
     pub hides_judge_messages: bool,
 }
 
-/// How a checker or an interactor ended.
 pub struct JuryRun<'a> {
     pub finished: Finished,
     spec: &'a CaseSpec,
-    /// An interactor is given none.
+    /// An interactor is given no output.
     output: Option<&'a Content>,
     feedback: Option<Arc<FeedbackFolder>>,
 }
@@ -70,7 +68,8 @@ impl Jury<'_> {
         self.protocol == Protocol::Testlib && printed().is_some_and(|text| text.trim().parse::<f64>().is_ok())
     }
 
-    /// Without an `output` to read, a testlib program is given a file to write, which comes back as the one taken.
+    /// Runs a checker or an interactor. Without an `output` to read, a testlib program is given a file to
+    /// write, which is returned in `taken`.
     pub(super) fn run<'t>(
         &self,
         Task { input, answer, spec, pass, .. }: Task<'t>,
@@ -82,22 +81,18 @@ impl Jury<'_> {
         let earlier = if let Pass::Later(folder) = pass { Some(folder) } else { None };
         let feedback = (pass != Pass::Only).then(|| FeedbackFolder::after(earlier)).transpose();
         let feedback = feedback.context("cannot make a feedback folder; set TMPDIR to a folder with room")?;
-        let kept = feedback.as_ref().map(FeedbackFolder::argument);
-        let nothing = Content::default();
+        let feedback_path = feedback.as_ref().map(FeedbackFolder::argument);
+        let empty = Content::default();
+        let copied = |content| JuryFile { content, path: None };
+        let omits_answer = answer.is_none() && output.is_none() && self.protocol == Protocol::Testlib;
         let (mut arguments, mut given, mut taken) = (Vec::new(), Vec::new(), Vec::new());
         for slot in self.protocol.slots() {
-            let (name, exhibit) = match slot {
+            let (name, file) = match slot {
                 Slot::Input => ("input", Some(input)),
-                Slot::Answer
-                    if answer.is_none() && output.is_none() && self.protocol == Protocol::Testlib =>
-                {
-                    continue;
-                }
-                Slot::Answer => {
-                    ("answer", Some(JuryFile { content: answer.unwrap_or(&nothing), path: None }))
-                }
-                Slot::Output => ("output", output.map(|content| JuryFile { content, path: None })),
-                Slot::FeedbackFolder => match &kept {
+                Slot::Answer if omits_answer => continue,
+                Slot::Answer => ("answer", Some(copied(answer.unwrap_or(&empty)))),
+                Slot::Output => ("output", output.map(copied)),
+                Slot::FeedbackFolder => match &feedback_path {
                     Some(folder) => {
                         arguments.push(Argument::Text(folder.as_os_str()));
                         continue;
@@ -105,10 +100,10 @@ impl Jury<'_> {
                     None => (FEEDBACK_FOLDER, None),
                 },
             };
-            let path = exhibit.and_then(|exhibit| exhibit.path).filter(|_| !self.launchers.is_confined());
+            let path = file.and_then(|file| file.path).filter(|_| !self.launchers.is_confined());
             arguments.push(path.map_or(Argument::Private(name), |path| Argument::Text(path.as_os_str())));
-            match exhibit {
-                Some(exhibit) => given.extend(path.is_none().then_some((name, exhibit.content))),
+            match file {
+                Some(file) => given.extend(path.is_none().then_some((name, file.content))),
                 None if slot == Slot::Output => taken.push(name),
                 None => taken.extend(FEEDBACK_FILES),
             }
@@ -142,7 +137,7 @@ impl Jury<'_> {
         Job::new(&self.program.command, self.bounds(self.program.limits.time))
     }
 
-    /// For a program that answers on its standard output, and so has failed unless it exits with 0.
+    /// Runs a program that replies on its standard output, and so has failed unless it exits with 0.
     pub(super) fn run_to_success(&self, job: Job<'_>, stop: Stop<'_>) -> Result<Finished, RunError> {
         let finished = self.launchers.run(job, stop)?;
         match self.exit_code(finished.exit.ending).map_err(|cause| self.failure(&cause, &finished))? {
@@ -153,20 +148,22 @@ impl Jury<'_> {
 
     fn bounds(&self, wall: Duration) -> Bounds {
         let Limits { time, memory, output } = self.program.limits;
-        Bounds { cpu: time, wall, memory, output: output.unwrap_or(OUTPUT), files: FOLDER_BYTES }
+        Bounds { cpu: time, wall, memory, output: output.unwrap_or(MAX_OUTPUT_BYTES), files: FOLDER_BYTES }
     }
 
     pub(super) fn failure(&self, cause: &str, finished: &Finished) -> RunError {
-        RunError::Jury(
-            format!("the {} {cause}\n{}", self.role, readable(&finished.exit.stderr)).trim_end().to_owned(),
-        )
+        self.error(cause, &readable(&finished.exit.stderr))
     }
 
-    /// `solver_ended` is for an interactor that may have met the end of the solver's output.
+    fn error(&self, cause: &str, details: &str) -> RunError {
+        RunError::Jury(format!("the {} {cause}\n{details}", self.role).trim_end().to_owned())
+    }
+
+    /// Reads the verdict. `solver_ended` says that an interactor may have met the end of the solver's output.
     pub fn judgement(&self, jury_run: &JuryRun<'_>, solver_ended: bool) -> Result<Judgement, RunError> {
         let JuryRun { finished, spec, output, feedback } = jury_run;
         let is_in_output = |text: &str| {
-            let start = output.and_then(|output| output.slice(0, OUTPUT as usize).ok());
+            let start = output.and_then(|output| output.slice(0, MAX_OUTPUT_BYTES as usize).ok());
             start.is_some_and(|start| memchr::memmem::find(&start, text.as_bytes()).is_some())
         };
         let text = |content: &Content| content.readable_start(MESSAGE_BYTES);
@@ -182,17 +179,18 @@ impl Jury<'_> {
         let read = self.exit_code(finished.exit.ending).and_then(|code| {
             reply.code = code;
             if self.protocol == Protocol::Testlib
-                && let Some(cause) = mishap::find(&reply, &is_in_output, solver_ended)
+                && let Some(cause) = misuse::find(&reply, &is_in_output, solver_ended)
             {
                 return Err(cause.to_owned());
             }
             let mut judgement = self.protocol.read(&reply, spec.checker_score)?;
             if self.hides_judge_messages && self.protocol == Protocol::Kattis {
-                let told = finished.taken[0].as_ref().filter(|_| !spec.expected_messages.is_empty());
-                let told = told.and_then(|file| file.bytes().ok()).unwrap_or_default();
-                let is_told = |text: &&String| memchr::memmem::find(&told, text.as_bytes()).is_some();
+                let judge_message = finished.taken[0].as_ref().filter(|_| !spec.expected_messages.is_empty());
+                let judge_message = judge_message.and_then(|file| file.bytes().ok()).unwrap_or_default();
+                let is_found =
+                    |text: &&String| memchr::memmem::find(&judge_message, text.as_bytes()).is_some();
                 let remarks = judgement.remarks.get_or_insert_default();
-                remarks.found = spec.expected_messages.iter().filter(is_told).cloned().collect();
+                remarks.found = spec.expected_messages.iter().filter(is_found).cloned().collect();
                 remarks.team_message =
                     Some(reply.feedback[1].as_deref().unwrap_or_default().trim().to_owned());
             }
@@ -203,12 +201,11 @@ impl Jury<'_> {
         read.map_err(|cause| {
             // A crash is explained on standard error, whatever else was written.
             let (message, stderr) = (self.protocol.message(&reply), reply.stderr.trim());
-            let words = if message == stderr { message } else { format!("{message}\n{stderr}") };
-            RunError::Jury(format!("the {} {cause}\n{words}", self.role).trim_end().to_owned())
+            self.error(&cause, &if message == stderr { message } else { format!("{message}\n{stderr}") })
         })
     }
 
-    /// Otherwise what became of it, in words that follow its role.
+    /// Returns the exit code, or else a phrase that follows the program's role and says how it ended.
     pub(super) fn exit_code(&self, ending: Ending) -> Result<i32, String> {
         let Bounds { memory, output, .. } = self.bounds(Duration::ZERO);
         Err(match ending {

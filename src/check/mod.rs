@@ -5,7 +5,7 @@ mod grader;
 mod inputs;
 mod interaction;
 mod jury;
-mod mishap;
+mod misuse;
 mod passes;
 mod protocol;
 mod task;
@@ -23,15 +23,14 @@ use std::sync::Arc;
 
 use crate::model::{CheckerFeedback, Verdict};
 
-/// A case's verdict, with its share of the credit.
 #[derive(Clone, Debug)]
 pub struct Judgement {
     pub verdict: Verdict,
-    /// From 0 to 1.
+    /// The score is a share of the case's credit, from 0 to 1.
     pub score: f64,
     pub remarks: Option<Box<CheckerFeedback>>,
     pub message: String,
-    /// If the checker asks for another pass, what it has left for that.
+    /// A checker that asks for another pass has left this folder for it.
     pub next: Option<Arc<FeedbackFolder>>,
 }
 
@@ -45,10 +44,10 @@ impl Judgement {
         Self { score: score.abs(), ..Self::failed(verdict, message) }
     }
 
-    /// Keeps the message for the teacher, and gives feedback these words in its place.
-    pub fn telling_the_student(mut self, words: String) -> Self {
-        if words != self.message {
-            self.remarks.get_or_insert_default().team_message = Some(words);
+    /// Keeps the message for the teacher, and shows the student `message` in its place.
+    pub fn telling_the_student(mut self, message: String) -> Self {
+        if message != self.message {
+            self.remarks.get_or_insert_default().team_message = Some(message);
         }
         self
     }
@@ -57,12 +56,10 @@ impl Judgement {
         self.remarks.as_ref()?.points
     }
 
-    /// What the checker was heard to say stays so, even where something else decides the case.
+    /// Keeps the expected messages that an earlier judgement found, even where this one decides the case.
     pub fn keep_found(&mut self, earlier: &Self) {
-        if let Some(CheckerFeedback { found, .. }) =
-            earlier.remarks.as_deref().filter(|remarks| !remarks.found.is_empty())
-        {
-            self.remarks.get_or_insert_default().found.extend(found.iter().cloned());
+        if let Some(remarks) = earlier.remarks.as_deref().filter(|remarks| !remarks.found.is_empty()) {
+            self.remarks.get_or_insert_default().found.extend(remarks.found.iter().cloned());
         }
     }
 

@@ -37,12 +37,12 @@ impl FeedbackFolder {
         self.0.path()
     }
 
-    /// The protocol wants a slash at its end.
+    /// Returns the path with the trailing slash that the protocol requires.
     pub(super) fn argument(&self) -> PathBuf {
         self.path().join("")
     }
 
-    /// Only a plain file counts: a link could lead out of the sandbox.
+    /// Opens only a plain file, since a link could lead out of the sandbox.
     pub(super) fn take(&self, name: &str) -> io::Result<Option<Content>> {
         let path = self.path().join(name.trim_start_matches(FEEDBACK_FOLDER));
         path.symlink_metadata().is_ok_and(|file| file.is_file()).then(|| Content::open(&path)).transpose()

@@ -6,11 +6,11 @@ use super::Judgement;
 use crate::model::{CheckerFeedback, Verdict};
 use crate::problem::{CheckerScore, Protocol};
 
-/// What stands in one place among a program's arguments.
+/// A slot is one of a program's positional arguments.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Slot {
     Input,
-    /// The file that a checker reads, or that a testlib interactor writes.
+    /// A checker reads this file, and a testlib interactor writes it.
     Output,
     Answer,
     FeedbackFolder,
@@ -26,13 +26,12 @@ pub const FEEDBACK_FILES: [&str; 6] = [
     "feedback/nextpass.in",
 ];
 
-/// All that a program said before it exited.
 #[derive(Default)]
 pub struct Reply {
     pub code: i32,
     pub stdout: String,
     pub stderr: String,
-    /// In the order of [`FEEDBACK_FILES`].
+    /// The files' contents are in the order of [`FEEDBACK_FILES`].
     pub feedback: [Option<String>; 6],
 }
 
@@ -43,7 +42,7 @@ impl Reply {
 }
 
 impl Protocol {
-    /// Where there is no place for the output, it goes to standard input.
+    /// Lists the arguments. Where the output is not among them, it goes to standard input.
     pub fn slots(self) -> [Slot; 3] {
         match self {
             Self::Testlib => [Slot::Input, Slot::Output, Slot::Answer],
@@ -52,28 +51,23 @@ impl Protocol {
         }
     }
 
-    /// Fails with what the program did wrong, if this is no verdict.
-    pub fn read(self, reply: &Reply, worth: CheckerScore) -> Result<Judgement, String> {
-        let score = match self {
-            Self::Testlib => testlib(reply),
-            Self::Kattis => return kattis(reply, worth, self.message(reply)),
+    /// Reads a reply as a verdict, or returns what the program did wrong.
+    pub fn read(self, reply: &Reply, scoring: CheckerScore) -> Result<Judgement, String> {
+        let message = self.message(reply);
+        match self {
+            Self::Testlib => Ok(Judgement::scored(testlib(reply)?, message)),
+            Self::Kattis => kattis(reply, scoring, message),
             Self::Cms => {
                 // CMS shows a contestant the first line alone. The rest may give the answer away.
-                let message = self.message(reply);
                 let first = message.lines().next().unwrap_or_default().to_owned();
-                return Ok(Judgement::scored(cms(reply)?, message).telling_the_student(first));
+                Ok(Judgement::scored(cms(reply)?, message).telling_the_student(first))
             }
-        };
-        Ok(Judgement::scored(score?, self.message(reply)))
+        }
     }
 
     pub fn message(self, reply: &Reply) -> String {
-        let files: Vec<&str> = reply.feedback[..3]
-            .iter()
-            .flatten()
-            .map(|text| text.trim())
-            .filter(|text| !text.is_empty())
-            .collect();
+        let files = reply.feedback[..3].iter().flatten().map(|text| text.trim());
+        let files: Vec<&str> = files.filter(|text| !text.is_empty()).collect();
         match (self, reply.stderr.trim()) {
             (Self::Kattis, _) if !files.is_empty() => files.join("\n"),
             (Self::Cms, stderr) => stderr.lines().map(translated).collect::<Vec<_>>().join("\n"),
@@ -87,27 +81,24 @@ fn testlib(reply: &Reply) -> Result<f64, String> {
     match reply.code {
         0 => Ok(1.0),
         1 | 2 | 8 => Ok(0.0),
-        7 => share(
-            reply
-                .stderr
-                .lines()
-                .find_map(|line| line.trim_start().strip_prefix("points "))
-                .unwrap_or_default(),
-        ),
+        7 => {
+            let points = reply.stderr.lines().find_map(|line| line.trim_start().strip_prefix("points "));
+            share(points.unwrap_or_default())
+        }
         3 => Err("reported a failure of its own".to_owned()),
         code => Err(unexpected(code, "testlib", "0, 1, 2, 7 or 8")),
     }
 }
 
-fn kattis(reply: &Reply, worth: CheckerScore, message: String) -> Result<Judgement, String> {
+fn kattis(reply: &Reply, scoring: CheckerScore, message: String) -> Result<Judgement, String> {
     let (points, multiplier) = (reply.feedback[3].as_deref(), reply.feedback[4].as_deref());
-    let has_score = points.or(multiplier).is_some() && worth != CheckerScore::Ignored;
+    let has_score = points.or(multiplier).is_some() && scoring != CheckerScore::Ignored;
     let fault = match reply.code {
         43 if reply.wants_another_pass() => "rejected the output, and yet wrote nextpass.in",
-        43 if has_score && worth != CheckerScore::Share => "rejected the output, and yet gave it a score",
+        43 if has_score && scoring != CheckerScore::Share => "rejected the output, and yet gave it a score",
         43 => return Ok(Judgement::scored(0.0, message)),
         42 if reply.wants_another_pass() => return Ok(Judgement::scored(1.0, message)),
-        42 => match (worth, points, multiplier) {
+        42 => match (scoring, points, multiplier) {
             (CheckerScore::Unbounded { is_required: true }, None, None) => {
                 "wrote no score.txt, and the case has no score of its own"
             }
@@ -116,11 +107,13 @@ fn kattis(reply: &Reply, worth: CheckerScore, message: String) -> Result<Judgeme
             (CheckerScore::Share, ..) => {
                 return Ok(Judgement::scored(share(points.or(multiplier).unwrap_or_default())?, message));
             }
-            (CheckerScore::UpTo(_), _, Some(multiplier)) => return Ok(partly(share(multiplier)?, message)),
+            (CheckerScore::UpTo(_), _, Some(multiplier)) => {
+                return Ok(partial_credit(share(multiplier)?, message));
+            }
             (CheckerScore::UpTo(most), Some(points), _) => {
-                // The most is a quotient, which a checker prints rounded.
+                // The maximum is a quotient, which a checker prints rounded.
                 let points = number(points, 0.0..=most + 1e-6, &format!("a number from 0 to {most}"))?;
-                return Ok(partly(if points >= most - 1e-6 { 1.0 } else { points / most }, message));
+                return Ok(partial_credit(if points >= most - 1e-6 { 1.0 } else { points / most }, message));
             }
             (CheckerScore::Unbounded { is_required }, Some(points), _) => {
                 let (least, what) =
@@ -143,8 +136,8 @@ fn kattis(reply: &Reply, worth: CheckerScore, message: String) -> Result<Judgeme
     Err(fault.to_owned())
 }
 
-/// To a package, an output that earns nothing may still be right.
-fn partly(share: f64, message: String) -> Judgement {
+/// Never returns `WA`: in a package, an output that earns nothing may still be right.
+fn partial_credit(share: f64, message: String) -> Judgement {
     let verdict = if share < 1.0 { Verdict::PartialCredit } else { Verdict::Accepted };
     Judgement { verdict, ..Judgement::scored(share, message) }
 }
@@ -183,7 +176,7 @@ mod tests {
 
     #[test]
     fn each_reply_is_a_score_or_the_programs_own_fault() {
-        let said = |code, stdout: &str, stderr: &str| Reply {
+        let printed = |code, stdout: &str, stderr: &str| Reply {
             code,
             stdout: stdout.into(),
             stderr: stderr.into(),
@@ -195,15 +188,15 @@ mod tests {
             ..Reply::default()
         };
         for (protocol, reply, score) in [
-            (Testlib, said(0, "", "ok"), Some(1.0)),
-            (Testlib, said(2, "", ""), Some(0.0)),
-            (Testlib, said(8, "", ""), Some(0.0)),
-            (Testlib, said(7, "", "points 0.25 near"), Some(0.25)),
-            (Testlib, said(7, "", "points 25"), None),
-            (Testlib, said(7, "", "points nan"), None),
-            (Testlib, said(7, "", ""), None),
-            (Testlib, said(3, "", "FAIL"), None),
-            (Testlib, said(42, "", ""), None),
+            (Testlib, printed(0, "", "ok"), Some(1.0)),
+            (Testlib, printed(2, "", ""), Some(0.0)),
+            (Testlib, printed(8, "", ""), Some(0.0)),
+            (Testlib, printed(7, "", "points 0.25 near"), Some(0.25)),
+            (Testlib, printed(7, "", "points 25"), None),
+            (Testlib, printed(7, "", "points nan"), None),
+            (Testlib, printed(7, "", ""), None),
+            (Testlib, printed(3, "", "FAIL"), None),
+            (Testlib, printed(42, "", ""), None),
             (Kattis, scored(42, None, None), Some(1.0)),
             (Kattis, scored(42, Some("0.5\n"), None), Some(0.5)),
             (Kattis, scored(42, None, Some("0")), Some(0.0)),
@@ -212,20 +205,14 @@ mod tests {
             (Kattis, scored(42, Some("1"), Some("1")), None),
             (Kattis, scored(43, Some("1"), None), Some(0.0)),
             (Kattis, scored(0, None, None), None),
-            (Cms, said(0, "1.0\n", ""), Some(1.0)),
-            (Cms, said(0, "0.3", ""), Some(0.3)),
-            (Cms, said(0, "", "1.0"), None),
-            (Cms, said(0, "inf", ""), None),
-            (Cms, said(1, "1.0", ""), None),
+            (Cms, printed(0, "1.0\n", ""), Some(1.0)),
+            (Cms, printed(0, "0.3", ""), Some(0.3)),
+            (Cms, printed(0, "", "1.0"), None),
+            (Cms, printed(0, "inf", ""), None),
+            (Cms, printed(1, "1.0", ""), None),
         ] {
-            let judgement = protocol.read(&reply, CheckerScore::Share).ok();
-            assert_eq!(
-                judgement.map(|judgement| judgement.score),
-                score,
-                "{protocol:?} {} {}",
-                reply.code,
-                reply.stderr
-            );
+            let found = protocol.read(&reply, CheckerScore::Share).ok().map(|judgement| judgement.score);
+            assert_eq!(found, score, "{protocol:?} {} {}", reply.code, reply.stderr);
         }
     }
 
@@ -233,7 +220,7 @@ mod tests {
     fn a_packages_case_says_what_a_score_means() {
         let (required, optional) =
             (CheckerScore::Unbounded { is_required: true }, CheckerScore::Unbounded { is_required: false });
-        for (worth, code, points, multiplier, expected) in [
+        for (scoring, code, points, multiplier, expected) in [
             (CheckerScore::UpTo(8.0), 42, Some("2"), None, "PC 0.25 None"),
             (CheckerScore::UpTo(8.0), 42, Some("0"), None, "PC 0 None"),
             (CheckerScore::UpTo(100.0 / 3.0), 42, Some("33.333333"), None, "AC 1 None"),
@@ -253,10 +240,10 @@ mod tests {
             (CheckerScore::Ignored, 43, Some("1"), None, "WA 0 None"),
         ] {
             let feedback = [None, None, None, points, multiplier, None].map(|text| text.map(str::to_owned));
-            let read = Kattis.read(&Reply { code, feedback, ..Reply::default() }, worth);
+            let read = Kattis.read(&Reply { code, feedback, ..Reply::default() }, scoring);
             let found =
                 read.map_or("JE".to_owned(), |it| format!("{} {} {:?}", it.verdict, it.score, it.points()));
-            assert_eq!(found, expected, "{worth:?} {code} {points:?} {multiplier:?}");
+            assert_eq!(found, expected, "{scoring:?} {code} {points:?} {multiplier:?}");
         }
     }
 }

@@ -4,13 +4,13 @@ use super::JuryFile;
 use crate::content::Content;
 use crate::problem::CaseSpec;
 
-/// One input as it is put to a strategy and to the problem's own programs.
+/// A task is one input as it is given to a strategy and to the problem's own programs.
 #[derive(Clone, Copy)]
 pub struct Task<'a> {
     pub input: JuryFile<'a>,
     pub answer: Option<&'a Content>,
     pub spec: &'a CaseSpec,
-    /// Those of the terms, opened.
+    /// These are the files that `spec` lists, opened.
     pub files: &'a [(String, Content)],
     pub pass: Pass<'a>,
 }
@@ -25,6 +25,6 @@ impl<'a> Task<'a> {
 pub enum Pass<'a> {
     Only,
     First,
-    /// With the feedback folder as the pass before it left it.
+    /// A later pass starts from the feedback folder that the pass before it left.
     Later(&'a Path),
 }

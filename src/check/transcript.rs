@@ -19,13 +19,12 @@ pub enum Speaker {
 
 pub struct Transcript {
     path: PathBuf,
-    page: Mutex<io::Result<Page>>,
+    log: Mutex<io::Result<Log>>,
 }
 
-struct Page {
+struct Log {
     file: BufWriter<File>,
-    /// Whose line is unfinished.
-    speaking: Option<Speaker>,
+    open_line: Option<Speaker>,
     bytes: usize,
 }
 
@@ -33,14 +32,12 @@ impl Transcript {
     pub fn create(path: &Path) -> anyhow::Result<Self> {
         let file = fs::create_dir_all(path.parent().unwrap_or(path))
             .and_then(|()| File::create(path))
-            .with_context(|| failed(path))?;
-        Ok(Self {
-            path: path.into(),
-            page: Mutex::new(Ok(Page { file: BufWriter::new(file), speaking: None, bytes: 0 })),
-        })
+            .with_context(|| write_error(path))?;
+        let log = Log { file: BufWriter::new(file), open_line: None, bytes: 0 };
+        Ok(Self { path: path.into(), log: Mutex::new(Ok(log)) })
     }
 
-    /// Passes one side's words on until it closes its end. They are recorded first, so that no reply comes before them.
+    /// Relays one side's output until it ends. It is recorded first, so that no reply comes before it.
     pub fn relay(&self, speaker: Speaker, mut from: PipeReader, mut to: PipeWriter) {
         let mut buffer = [0; 16 << 10];
         loop {
@@ -49,49 +46,49 @@ impl Transcript {
                 Ok(0) | Err(_) => return,
                 Ok(count) => count,
             };
-            let mut page = self.page.lock().unwrap_or_else(PoisonError::into_inner);
-            if let Ok(Err(error)) = page.as_mut().map(|page| page.record(speaker, &buffer[..count])) {
-                *page = Err(error);
+            let mut log = self.log.lock().unwrap_or_else(PoisonError::into_inner);
+            if let Ok(Err(error)) = log.as_mut().map(|log| log.record(speaker, &buffer[..count])) {
+                *log = Err(error);
             }
-            drop(page);
-            // With nobody left to hear it, the rest is still worth recording.
+            drop(log);
+            // The rest is still worth recording when the reader has gone.
             let _ = to.write_all(&buffer[..count]);
         }
     }
 
     pub fn finish(self) -> anyhow::Result<()> {
-        let page = self.page.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let finished = page.and_then(|mut page| {
-            page.end_line()?;
-            if page.bytes > MAX_BYTES {
-                writeln!(page.file, "[the rest is left out]")?;
+        let log = self.log.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let finished = log.and_then(|mut log| {
+            log.end_line()?;
+            if log.bytes > MAX_BYTES {
+                writeln!(log.file, "[the rest is left out]")?;
             }
-            page.file.flush()
+            log.file.flush()
         });
-        finished.with_context(|| failed(&self.path))
+        finished.with_context(|| write_error(&self.path))
     }
 }
 
-fn failed(path: &Path) -> String {
+fn write_error(path: &Path) -> String {
     format!("cannot write the transcript {}", path.display())
 }
 
-impl Page {
-    fn record(&mut self, speaker: Speaker, words: &[u8]) -> io::Result<()> {
+impl Log {
+    fn record(&mut self, speaker: Speaker, data: &[u8]) -> io::Result<()> {
         let room = MAX_BYTES.saturating_sub(self.bytes);
-        self.bytes += words.len();
-        for line in words[..words.len().min(room)].split_inclusive(|&byte| byte == b'\n') {
-            if self.speaking != Some(speaker) {
+        self.bytes += data.len();
+        for line in data[..data.len().min(room)].split_inclusive(|&byte| byte == b'\n') {
+            if self.open_line != Some(speaker) {
                 self.end_line()?;
                 self.file.write_all(&[speaker as u8])?;
             }
             self.file.write_all(line)?;
-            self.speaking = Some(speaker).filter(|_| !line.ends_with(b"\n"));
+            self.open_line = Some(speaker).filter(|_| !line.ends_with(b"\n"));
         }
         Ok(())
     }
 
     fn end_line(&mut self) -> io::Result<()> {
-        self.speaking.take().map_or(Ok(()), |_| writeln!(self.file))
+        self.open_line.take().map_or(Ok(()), |_| writeln!(self.file))
     }
 }

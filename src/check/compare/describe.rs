@@ -1,28 +1,29 @@
-//! Puts a mismatch into words: its line, its token, and a short excerpt of each side.
+//! Describes a mismatch: its line, its token, and a short excerpt of each side.
 
 use std::io;
 
 use super::excerpt::boundary;
 use super::is_space;
-use super::stream::{Mismatch, What};
+use super::stream::{Mismatch, MismatchKind};
 use crate::content::Content;
 use crate::model::escaped;
 
 const EXCERPT_BYTES: usize = 48;
-/// How much of a long token is shown before the byte that differs.
+/// This much of a long token is shown before the byte that differs.
 const LEAD_BYTES: u64 = 24;
 
 pub fn describe(mismatch: &Mismatch, answer: &Content, output: &Content) -> io::Result<String> {
     let Mismatch { answer_at, output_at, .. } = *mismatch;
-    let is_short = output_at == output.len() && mismatch.what != What::Space;
-    // An output that has ended has no place of its own for what is missing.
-    let (line, token) = if is_short { place(answer, answer_at)? } else { place(output, output_at)? };
-    let (expected, got) = match mismatch.what {
-        What::Tokens { alike_bytes } => {
-            let skipped = if alike_bytes < EXCERPT_BYTES as u64 - 8 { 0 } else { alike_bytes - LEAD_BYTES };
+    let is_short = output_at == output.len() && mismatch.kind != MismatchKind::Space;
+    // An output that ends early has no position for what is missing, so the answer's is used.
+    let Position { line, token } =
+        if is_short { position(answer, answer_at)? } else { position(output, output_at)? };
+    let (expected, got) = match mismatch.kind {
+        MismatchKind::Tokens { common_bytes } => {
+            let skipped = if common_bytes < EXCERPT_BYTES as u64 - 8 { 0 } else { common_bytes - LEAD_BYTES };
             (excerpt(answer, answer_at, skipped)?, excerpt(output, output_at, skipped)?)
         }
-        What::LineBreaks { expected, got } => {
+        MismatchKind::LineBreaks { expected, got } => {
             let breaks = |count| match count {
                 0 => "no line break".to_owned(),
                 1 => "1 line break".to_owned(),
@@ -33,13 +34,19 @@ pub fn describe(mismatch: &Mismatch, answer: &Content, output: &Content) -> io::
             };
             (before(answer, answer_at, expected)?, before(output, output_at, got)?)
         }
-        What::Space => (space(answer, answer_at)?, space(output, output_at)?),
+        MismatchKind::Space => (space(answer, answer_at)?, space(output, output_at)?),
     };
     Ok(format!("line {line}, token {token}: expected {expected}, got {got}"))
 }
 
-/// The line at an offset, and the number within it of the next token. Both count from 1.
-pub fn place(content: &Content, offset: u64) -> io::Result<(u64, u64)> {
+/// A position is a line, and the number of a token within it. Both count from 1.
+pub struct Position {
+    pub line: u64,
+    token: u64,
+}
+
+/// Returns the position of the next token from `offset` on.
+pub fn position(content: &Content, offset: u64) -> io::Result<Position> {
     let (mut line, mut token, mut is_in_token, mut left) = (1, 1, false, offset);
     content.any_chunk(|chunk| {
         let mut chunk = &chunk[..left.min(chunk.len() as u64) as usize];
@@ -54,7 +61,7 @@ pub fn place(content: &Content, offset: u64) -> io::Result<(u64, u64)> {
         }
         left == 0
     })?;
-    Ok((line, token))
+    Ok(Position { line, token })
 }
 
 fn excerpt(content: &Content, token_at: u64, skipped: u64) -> io::Result<String> {

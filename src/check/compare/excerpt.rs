@@ -2,36 +2,34 @@
 
 use std::io;
 
-use super::describe::place;
+use super::describe::position;
 use super::is_space;
 use crate::content::Content;
 use crate::model::{Excerpt, escaped};
 
 const WINDOW_BYTES: usize = 2048;
 const LINE_BYTES: usize = 100;
-/// How much is kept of the marked line before the mark.
-const LEAD_BYTES: usize = 24;
-/// How much is kept of the mark, and of its line after it.
+const BYTES_BEFORE_MARK: usize = 24;
+/// This limits both the mark and the rest of its line.
 const SIDE_BYTES: usize = 48;
 const LINES_BEFORE: usize = 3;
 const LINES_AFTER: usize = 5;
 
 pub fn start_of(text: &Content) -> io::Result<Excerpt> {
-    let (after, more) = lines_from(text, 0, LINE_BYTES, LINES_BEFORE + LINES_AFTER)?;
-    Ok(Excerpt { line: 1, after, more, ..Excerpt::default() })
+    Ok(Excerpt { line: 1, ..lines_from(text, 0, LINE_BYTES, LINES_BEFORE + LINES_AFTER)? })
 }
 
-/// With the token at `offset` marked, or the one blank that is there.
+/// Returns the lines around `offset`, and marks the token or the one blank that is there.
 pub fn around(text: &Content, offset: u64) -> io::Result<Excerpt> {
     let start = offset.saturating_sub(WINDOW_BYTES as u64);
     let earlier = text.slice(start, (offset - start) as usize)?;
     let mut pieces: Vec<&[u8]> = earlier.rsplit(|&byte| byte == b'\n').take(LINES_BEFORE + 2).collect();
-    // The furthest is one too many, or may have lost its start.
+    // The furthest line is one too many, or may have lost its start.
     if pieces.len() > LINES_BEFORE + 1 || (start > 0 && pieces.len() > 1) {
         pieces.pop();
     }
     let lead = pieces.remove(0);
-    let cut = boundary(lead, lead.len().saturating_sub(LEAD_BYTES));
+    let cut = boundary(lead, lead.len().saturating_sub(BYTES_BEFORE_MARK));
     let mut before: String = pieces.iter().rev().map(|line| shortened(line, LINE_BYTES) + "\n").collect();
     before.extend([if cut > 0 { "…" } else { "" }, &escaped(&lead[cut..])]);
 
@@ -40,13 +38,13 @@ pub fn around(text: &Content, offset: u64) -> io::Result<Excerpt> {
         Some(0) => usize::from(later[0] != b'\n'),
         length => boundary(&later, length.unwrap_or(later.len()).min(SIDE_BYTES)),
     };
-    let (after, more) = lines_from(text, offset + length as u64, SIDE_BYTES, LINES_AFTER)?;
-    let line = place(text, offset)?.0 - pieces.len() as u64;
-    Ok(Excerpt { line, before, marked: Some(escaped(&later[..length])), after, more })
+    let rest = lines_from(text, offset + length as u64, SIDE_BYTES, LINES_AFTER)?;
+    let line = position(text, offset)?.line - pieces.len() as u64;
+    Ok(Excerpt { line, before, marked: Some(escaped(&later[..length])), ..rest })
 }
 
-/// The rest of the line at `offset` and `count` more, and whether others follow.
-fn lines_from(text: &Content, offset: u64, first_bytes: usize, count: usize) -> io::Result<(String, bool)> {
+/// Returns an excerpt of the rest of the line at `offset`, and of `count` more lines.
+fn lines_from(text: &Content, offset: u64, first_bytes: usize, count: usize) -> io::Result<Excerpt> {
     let window = text.slice(offset, WINDOW_BYTES)?;
     let is_cut = offset + (window.len() as u64) < text.len();
     let mut lines = window.strip_suffix(b"\n").unwrap_or(&window).split(|&byte| byte == b'\n').peekable();
@@ -54,21 +52,21 @@ fn lines_from(text: &Content, offset: u64, first_bytes: usize, count: usize) -> 
     while shown.len() <= count
         && let Some(line) = lines.next()
     {
-        // The window's end is not the line's.
+        // A short last line may have been cut by the window, so it is left out.
         if !is_cut || lines.peek().is_some() || line.len() > LINE_BYTES {
             shown.push(shortened(line, LINE_BYTES));
         }
     }
-    Ok((shown.join("\n"), is_cut || lines.next().is_some()))
+    Ok(Excerpt { after: shown.join("\n"), more: is_cut || lines.next().is_some(), ..Excerpt::default() })
 }
 
-fn shortened(line: &[u8], most: usize) -> String {
+fn shortened(line: &[u8], max_bytes: usize) -> String {
     let line = line.strip_suffix(b"\r").unwrap_or(line);
-    let end = boundary(line, most.min(line.len()));
+    let end = boundary(line, max_bytes.min(line.len()));
     escaped(&line[..end]) + if end < line.len() { "…" } else { "" }
 }
 
-/// The first place from `index` on that lies between two characters of UTF-8.
+/// Returns the first UTF-8 character boundary from `index` on.
 pub fn boundary(bytes: &[u8], index: usize) -> usize {
     index + bytes[index..].iter().take(3).take_while(|&&byte| byte & 0xC0 == 0x80).count()
 }

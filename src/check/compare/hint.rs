@@ -7,27 +7,23 @@ use super::Mode;
 use crate::content::Content;
 use crate::problem::{Rule, Spacing, Tolerance};
 
-/// A larger error than the last is no matter of rounding.
+/// An error larger than the last of these is not caused by rounding.
 const TOLERANCES: [f64; 7] = [1e-12, 1e-9, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2];
 
 pub fn options_that_accept(rule: &Rule, answer: &Content, output: &Content) -> io::Result<Option<String>> {
     let accepts = |rule: Rule| rule.on_text(answer, output, |answer, output| rule.matches(answer, output));
-    let within = |rule: Rule, error: f64| Rule {
-        absolute: Some(Tolerance(error)),
-        relative: Some(Tolerance(error)),
-        ..rule
-    };
     let in_mode = |rule: Rule, mode| Rule::plain(mode).forgiving(rule.leniency());
 
-    // Start from the most lenient rule, and give back each leniency that is not needed.
-    let own_tolerance = Rule { ignore_case: true, ..in_mode(*rule, Mode::Tokens) };
-    let mut lenient = own_tolerance;
-    if !accepts(own_tolerance)? {
-        if !accepts(within(own_tolerance, TOLERANCES[TOLERANCES.len() - 1]))? {
+    // Start from the most lenient rule, and drop each leniency that is not needed.
+    let loose = Rule { ignore_case: true, ..in_mode(*rule, Mode::Tokens) };
+    let within =
+        |error: f64| Rule { absolute: Some(Tolerance(error)), relative: Some(Tolerance(error)), ..loose };
+    let mut lenient = loose;
+    if !accepts(loose)? {
+        if !accepts(within(TOLERANCES[TOLERANCES.len() - 1]))? {
             return Ok(None);
         }
-        lenient = first_accepting(TOLERANCES.map(|error| within(own_tolerance, error)), &accepts)?
-            .unwrap_or(lenient);
+        lenient = first_accepting(TOLERANCES.map(within), &accepts)?.unwrap_or(lenient);
     }
     lenient =
         first_accepting([Rule { ignore_case: rule.ignore_case, ..lenient }], &accepts)?.unwrap_or(lenient);
@@ -42,21 +38,21 @@ pub fn options_that_accept(rule: &Rule, answer: &Content, output: &Content) -> i
     lenient = first_accepting(modes, &accepts)?.unwrap_or(lenient);
 
     let is_kattis = lenient.mode == Mode::Kattis;
-    let tolerance =
-        lenient.absolute.filter(|_| (lenient.absolute, lenient.relative) != (rule.absolute, rule.relative));
-    let options = [
-        (lenient.mode != rule.mode).then(|| {
-            if lenient.mode == Mode::Lines { "--compare lines" } else { "--compare tokens" }.to_owned()
-        }),
-        (is_kattis && lenient.spacing != rule.spacing)
-            .then(|| "leaving out space_change_sensitive".to_owned()),
-        (lenient.ignore_case != rule.ignore_case)
-            .then(|| if is_kattis { "leaving out case_sensitive" } else { "--ignore-case" }.to_owned()),
-        tolerance.map(|Tolerance(error)| {
-            format!("{} {error:e}", if is_kattis { "float_tolerance" } else { "--tolerance" })
-        }),
-    ];
-    let options: Vec<String> = options.into_iter().flatten().collect();
+    let mut options = Vec::<String>::new();
+    if lenient.mode != rule.mode {
+        options.push(if lenient.mode == Mode::Lines { "--compare lines" } else { "--compare tokens" }.into());
+    }
+    if is_kattis && lenient.spacing != rule.spacing {
+        options.push("leaving out space_change_sensitive".into());
+    }
+    if lenient.ignore_case != rule.ignore_case {
+        options.push(if is_kattis { "leaving out case_sensitive" } else { "--ignore-case" }.into());
+    }
+    if let Some(Tolerance(error)) = lenient.absolute
+        && (lenient.absolute, lenient.relative) != (rule.absolute, rule.relative)
+    {
+        options.push(format!("{} {error:e}", if is_kattis { "float_tolerance" } else { "--tolerance" }));
+    }
     Ok((!options.is_empty()).then(|| options.join(if is_kattis { " and " } else { " " })))
 }
 

@@ -2,9 +2,9 @@
 
 mod describe;
 mod excerpt;
+mod fast_path;
 mod hint;
 mod number;
-mod skim;
 mod stream;
 #[cfg(test)]
 mod tests;
@@ -15,7 +15,6 @@ use crate::content::Content;
 use crate::model::Excerpts;
 use crate::problem::{Mode, Rule};
 
-/// The first place at which an output differs from its answer.
 pub struct Difference {
     pub description: String,
     /// These options would accept the whole output.
@@ -45,15 +44,15 @@ impl Rule {
         Ok(Some(Difference { description, options: hint::options_that_accept(self, answer, output)? }))
     }
 
-    /// The start of the input, and the answer and the output where they first differ.
+    /// Returns the start of the input, and the answer and the output where they first differ.
     pub fn excerpts(&self, input: &Content, answer: &Content, output: &Content) -> io::Result<Excerpts> {
-        let (answer, output) = self.on_text(answer, output, |answer, output| {
-            Ok(match stream::mismatch(self, answer.reader(), output.reader())? {
+        self.on_text(answer, output, |answer, output| {
+            let (answer, output) = match stream::mismatch(self, answer.reader(), output.reader())? {
                 Some(at) => (excerpt::around(answer, at.answer_at)?, excerpt::around(output, at.output_at)?),
                 None => (excerpt::start_of(answer)?, excerpt::start_of(output)?),
-            })
-        })?;
-        Ok(Excerpts { input: excerpt::start_of(input)?, answer, output })
+            };
+            Ok(Excerpts { input: excerpt::start_of(input)?, answer, output })
+        })
     }
 
     fn matches(&self, answer: &Content, output: &Content) -> io::Result<bool> {

@@ -17,7 +17,7 @@ enum State {
     Start,
     Sign,
     Integer,
-    /// A point with no digit before it, and none after it yet.
+    /// The point has no digit before it, and none after it yet.
     BarePoint,
     Fraction,
     ExponentMark,
@@ -26,15 +26,15 @@ enum State {
     NotANumber,
 }
 
-/// Its value is ±0.DIGITS × 10^[`Self::magnitude`].
+/// A number's value is ±0.DIGITS × 10^[`Self::magnitude`].
 #[derive(Default)]
 pub struct Number {
     state: State,
     is_negative: bool,
-    /// ASCII, with no zeros at either end.
+    /// The digits are ASCII, with no zeros at either end.
     digits: Vec<u8>,
     later_digits: Option<blake3::Hasher>,
-    /// Zeros that count as digits only if another digit follows.
+    /// These zeros count as digits only if another digit follows.
     zeros: usize,
     point: i64,
     exponent: i64,
@@ -82,7 +82,7 @@ impl Number {
         }
     }
 
-    /// Answers false for a leading zero.
+    /// Returns false for a leading zero.
     fn push_digit(&mut self, digit: u8) -> bool {
         if digit == b'0' {
             self.zeros += usize::from(!self.digits.is_empty());
@@ -98,12 +98,9 @@ impl Number {
         true
     }
 
-    /// Whether `got` passes where this number was expected.
-    pub fn admits(&self, got: &Self, rule: &Rule) -> bool {
-        if [self, got]
-            .iter()
-            .any(|number| !matches!(number.state, State::Integer | State::Fraction | State::Exponent))
-        {
+    /// Returns whether `got` passes where this number was expected.
+    pub fn accepts(&self, got: &Self, rule: &Rule) -> bool {
+        if !self.is_valid() || !got.is_valid() {
             return false;
         }
         let [absolute, relative] =
@@ -112,19 +109,24 @@ impl Number {
         if !is_kattis && (self.equals(got) || (self.state, got.state) == (State::Integer, State::Integer)) {
             return self.equals(got);
         }
-        let (expected, actual) = (self.rounded(), got.rounded());
+        let (expected, actual) = (self.to_f64(), got.to_f64());
         let (error, allowed) = ((expected - actual).abs(), absolute.max(relative * expected.abs()));
         if is_kattis {
-            // Its validator works in doubles, and a package must get the verdicts that it gives.
+            // Kattis's validator works in doubles, and a package must get the same verdicts here.
             return expected.is_finite() && actual.is_finite() && error <= allowed;
         }
         // Doubles decide unless their own rounding could matter, as it does for 0.4 − 0.3 against 0.1.
-        let doubt = (expected.abs() + actual.abs() + allowed) * 1e-14 + f64::MIN_POSITIVE * (1.0 + relative);
-        if (error - allowed).abs() > doubt {
+        let rounding_error =
+            (expected.abs() + actual.abs() + allowed) * 1e-14 + f64::MIN_POSITIVE * (1.0 + relative);
+        if (error - allowed).abs() > rounding_error {
             error < allowed
         } else {
             self.is_exactly_within(got, absolute, relative)
         }
+    }
+
+    fn is_valid(&self) -> bool {
+        matches!(self.state, State::Integer | State::Fraction | State::Exponent)
     }
 
     fn magnitude(&self) -> i64 {
@@ -132,41 +134,30 @@ impl Number {
     }
 
     fn equals(&self, other: &Self) -> bool {
-        let rest = |number: &Self| {
-            (
-                number.is_negative,
-                number.magnitude(),
-                number.later_digits.as_ref().map(blake3::Hasher::finalize),
-            )
-        };
+        let hash = |number: &Self| number.later_digits.as_ref().map(blake3::Hasher::finalize);
+        let rest = |number: &Self| (number.is_negative, number.magnitude(), hash(number));
         self.digits == other.digits && (self.digits.is_empty() || rest(self) == rest(other))
     }
 
-    fn rounded(&self) -> f64 {
+    fn to_f64(&self) -> f64 {
         let sign = if self.is_negative { "-" } else { "" };
-        format!("{sign}0.{}0e{}", String::from_utf8_lossy(&self.digits), self.magnitude())
-            .parse()
-            .unwrap_or(f64::NAN)
+        let digits = String::from_utf8_lossy(&self.digits);
+        format!("{sign}0.{digits}0e{}", self.magnitude()).parse().unwrap_or(f64::NAN)
     }
 
     fn is_exactly_within(&self, got: &Self, absolute: f64, relative: f64) -> bool {
         // Everything is scaled so that the larger number is below 1. What is then vastly smaller or
         // larger only needs to stay so, which keeps the arithmetic small whatever the exponents.
-        let top = [self, got]
-            .iter()
-            .filter(|number| !number.digits.is_empty())
-            .map(|number| number.magnitude())
-            .max()
-            .unwrap_or(0);
-        let reach = 4 * KEPT_DIGITS as i64;
-        let scaled =
-            |digits: BigInt, exponent: i64| BigDecimal::new(digits, -(exponent - top).clamp(-reach, reach));
+        let nonzero = [self, got].into_iter().filter(|number| !number.digits.is_empty());
+        let top = nonzero.map(Self::magnitude).max().unwrap_or(0);
+        let max_shift = 4 * KEPT_DIGITS as i64;
+        let scaled = |digits: BigInt, exponent: i64| {
+            BigDecimal::new(digits, -(exponent - top).clamp(-max_shift, max_shift))
+        };
         let value = |number: &Self| {
             let digits = BigInt::parse_bytes(&number.digits, 10).unwrap_or_default();
-            scaled(
-                if number.is_negative { -digits } else { digits },
-                number.magnitude() - number.digits.len() as i64,
-            )
+            let exponent = number.magnitude() - number.digits.len() as i64;
+            scaled(if number.is_negative { -digits } else { digits }, exponent)
         };
         // The shortest decimal that gives the double is the one that the user wrote.
         let [absolute, relative] =

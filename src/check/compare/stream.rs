@@ -3,22 +3,22 @@
 
 use std::io::{self, BufRead};
 
+use super::fast_path::equal_tokens;
 use super::is_space;
 use super::number::Number;
-use super::skim::equal_tokens;
 use crate::problem::{Rule, Spacing};
 
 #[derive(Debug, PartialEq)]
 pub struct Mismatch {
-    pub what: What,
+    pub kind: MismatchKind,
     pub answer_at: u64,
     pub output_at: u64,
 }
 
 #[derive(Debug, PartialEq)]
-pub enum What {
+pub enum MismatchKind {
     /// The offsets are where the tokens start, or the end of a side that has none left.
-    Tokens { alike_bytes: u64 },
+    Tokens { common_bytes: u64 },
     /// The offsets are those of the tokens that follow.
     LineBreaks { expected: usize, got: usize },
     /// The offsets are those of the first bytes that differ.
@@ -36,7 +36,7 @@ pub fn mismatch(rule: &Rule, answer: impl BufRead, output: impl BufRead) -> io::
         if rule.spacing == Spacing::All {
             pair.skip_alike(|a, b| is_space(a) && a == b, |_, _| {})?;
             if pair.next()?.into_iter().flatten().any(is_space) {
-                return Ok(Some(pair.mismatch(What::Space)));
+                return Ok(Some(pair.mismatch(MismatchKind::Space)));
             }
         } else {
             pair.answer.skip(is_space, |space| expected += line_breaks(space))?;
@@ -45,13 +45,13 @@ pub fn mismatch(rule: &Rule, answer: impl BufRead, output: impl BufRead) -> io::
         match pair.next()? {
             [None, None] => return Ok(None),
             [Some(_), Some(_)] if rule.spacing == Spacing::LineBreaks && expected != got => {
-                return Ok(Some(pair.mismatch(What::LineBreaks { expected, got })));
+                return Ok(Some(pair.mismatch(MismatchKind::LineBreaks { expected, got })));
             }
             _ => {}
         }
         let [answer_at, output_at] = [pair.answer.offset, pair.output.offset];
-        if let Some(alike_bytes) = pair.compare_tokens(rule, numbers.as_mut())? {
-            return Ok(Some(Mismatch { what: What::Tokens { alike_bytes }, answer_at, output_at }));
+        if let Some(common_bytes) = pair.compare_tokens(rule, numbers.as_mut())? {
+            return Ok(Some(Mismatch { kind: MismatchKind::Tokens { common_bytes }, answer_at, output_at }));
         }
     }
 }
@@ -71,12 +71,12 @@ impl<R: BufRead> Side<R> {
         self.offset += count as u64;
     }
 
-    /// Moves past the bytes that pass `test`, and shows them to `see`.
-    fn skip(&mut self, test: impl Fn(u8) -> bool, mut see: impl FnMut(&[u8])) -> io::Result<()> {
+    /// Moves past the bytes that pass `test`, and shows them to `visit`.
+    fn skip(&mut self, test: impl Fn(u8) -> bool, mut visit: impl FnMut(&[u8])) -> io::Result<()> {
         loop {
             let chunk = self.reader.fill_buf()?;
             let count = chunk.iter().take_while(|&&byte| test(byte)).count();
-            see(&chunk[..count]);
+            visit(&chunk[..count]);
             let is_over = count < chunk.len() || count == 0;
             self.advance(count);
             if is_over {
@@ -105,11 +105,11 @@ impl<A: BufRead, O: BufRead> Pair<A, O> {
         self.output.advance(count);
     }
 
-    fn mismatch(&self, what: What) -> Mismatch {
-        Mismatch { what, answer_at: self.answer.offset, output_at: self.output.offset }
+    fn mismatch(&self, kind: MismatchKind) -> Mismatch {
+        Mismatch { kind, answer_at: self.answer.offset, output_at: self.output.offset }
     }
 
-    /// The quick path, over what has been read already.
+    /// Runs the fast path over what is already buffered.
     fn skip_equal_tokens(&mut self, spacing: Spacing) -> io::Result<()> {
         let [answer, output] = self.chunks()?;
         let [in_answer, in_output] = equal_tokens(answer, output, spacing);
@@ -118,17 +118,17 @@ impl<A: BufRead, O: BufRead> Pair<A, O> {
         Ok(())
     }
 
-    /// Moves both sides past the bytes that are `alike`, shows them to `see`, and counts them.
+    /// Moves both sides past the bytes that are `alike`, shows them to `visit`, and counts them.
     fn skip_alike(
         &mut self,
         alike: impl Fn(u8, u8) -> bool,
-        mut see: impl FnMut(&[u8], &[u8]),
+        mut visit: impl FnMut(&[u8], &[u8]),
     ) -> io::Result<u64> {
         let start = self.answer.offset;
         loop {
             let [a, b] = self.chunks()?;
             let count = a.iter().zip(b).take_while(|&(&a, &b)| alike(a, b)).count();
-            see(&a[..count], &b[..count]);
+            visit(&a[..count], &b[..count]);
             let is_over = count < a.len().min(b.len()) || count == 0;
             self.advance(count);
             if is_over {
@@ -137,7 +137,7 @@ impl<A: BufRead, O: BufRead> Pair<A, O> {
         }
     }
 
-    /// Gives `None` if the tokens pass, and otherwise how many bytes they have in common.
+    /// Returns `None` if the tokens match, and otherwise how many bytes they have in common.
     fn compare_tokens(
         &mut self,
         rule: &Rule,
@@ -146,7 +146,7 @@ impl<A: BufRead, O: BufRead> Pair<A, O> {
         numbers.iter_mut().flat_map(|numbers| numbers.iter_mut()).for_each(Number::clear);
         let alike =
             |a: u8, b: u8| !is_space(a) && (a == b || (rule.ignore_case && a.eq_ignore_ascii_case(&b)));
-        let alike_bytes = self.skip_alike(alike, |a, b| {
+        let common_bytes = self.skip_alike(alike, |a, b| {
             if let Some([expected, got]) = &mut numbers {
                 expected.read(a);
                 got.read(b);
@@ -155,9 +155,9 @@ impl<A: BufRead, O: BufRead> Pair<A, O> {
         if self.next()?.into_iter().all(|byte| byte.is_none_or(is_space)) {
             return Ok(None);
         }
-        let Some([expected, got]) = numbers else { return Ok(Some(alike_bytes)) };
+        let Some([expected, got]) = numbers else { return Ok(Some(common_bytes)) };
         self.answer.skip(|byte| !is_space(byte), |rest| expected.read(rest))?;
         self.output.skip(|byte| !is_space(byte), |rest| got.read(rest))?;
-        Ok((!expected.admits(got, rule)).then_some(alike_bytes))
+        Ok((!expected.accepts(got, rule)).then_some(common_bytes))
     }
 }

@@ -24,7 +24,7 @@ fn difference(rule: Rule, answer: impl AsRef<[u8]>, output: impl AsRef<[u8]>) ->
     rule.difference(&answer, &output).unwrap().map(|difference| difference.to_string())
 }
 
-/// The rules as the manual states them, on whole strings.
+/// Applies the rules as the manual states them, on whole strings.
 fn naive(rule: &Rule, answer: &str, output: &str) -> bool {
     let is_blank = |c: char| " \t\n\x0b\x0c\r".contains(c);
     let pieces = |text: &str| -> Vec<String> {
@@ -47,10 +47,8 @@ fn naive(rule: &Rule, answer: &str, output: &str) -> bool {
     };
     let double = |token: &str| token.parse::<f64>().ok().filter(|_| !token.contains(['n', 'N']));
     let is_integer = |token: &str| !token.contains(['.', 'e', 'E']);
-    let passes = |(expected, got): (&String, &String)| match double(expected)
-        .zip(double(got))
-        .filter(|_| rule.has_tolerance())
-    {
+    let doubles = |a: &str, b: &str| double(a).zip(double(b)).filter(|_| rule.has_tolerance());
+    let passes = |(expected, got): (&String, &String)| match doubles(expected, got) {
         _ if expected == got || (rule.ignore_case && expected.eq_ignore_ascii_case(got)) => true,
         None => false,
         Some((a, b)) if rule.mode == Mode::Kattis => {
@@ -73,18 +71,13 @@ fn naive(rule: &Rule, answer: &str, output: &str) -> bool {
 
 fn rules() -> impl Strategy<Value = Rule> {
     let tolerance = || prop::option::of(prop::sample::select(&[0.0, 0.1, 0.5, 1.0]).prop_map(Tolerance));
-    let bases = vec![
-        rule(Mode::Tokens),
-        rule(Mode::Lines),
-        rule(Mode::Exact),
-        kattis(""),
-        kattis("space_change_sensitive"),
-    ];
+    let mut bases = Vec::from([Mode::Tokens, Mode::Lines, Mode::Exact].map(rule));
+    bases.extend(["", "space_change_sensitive"].map(kattis));
     (prop::sample::select(bases), any::<bool>(), tolerance(), tolerance())
         .prop_map(|(base, ignore_case, absolute, relative)| Rule { ignore_case, absolute, relative, ..base })
 }
 
-/// Two texts that are mostly alike, and otherwise close.
+/// Generates two texts that are mostly equal, and otherwise close.
 fn texts() -> impl Strategy<Value = (String, String)> {
     let token = || prop_oneof![4 => "[-+]?[01]{0,2}(\\.[0-4]{0,2})?", 1 => "[01]\\.?[eE][-+]?[01]?", 1 => "[aA]{1,2}|nan|inf|1{70}"];
     let space = || "[ \n]{1,2}|\r\n|\t|\x0b";
@@ -114,7 +107,7 @@ proptest! {
     }
 
     #[test]
-    fn skimming_long_texts_passes_no_difference(rule in rules(), seed: u64) {
+    fn the_fast_path_skips_no_difference_in_long_texts(rule in rules(), seed: u64) {
         let mut rng = fastrand::Rng::with_seed(seed);
         let gaps = [&[" ", "\t"][..], &[" ", "\n"], &["\n", "\r\n", " \n"], &[" ", "  ", "\n\n"]][rng.usize(..4)];
         let (count, odds) = (rng.usize(..200), [2, 50][rng.usize(..2)]);

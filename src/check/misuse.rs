@@ -16,8 +16,8 @@ const REJECTIONS: &[&str] = &["wrong answer", "wrong output format", "unexpected
 /// A checker that prints its verdict, and does not exit with it, starts a rejection with one of these.
 const VERDICTS: &[&str] = &["wrong", "wa", "incorrect", "fail", "failed", "rejected", "mismatch"];
 
-/// Gives words that follow the program's role. A checker may quote the output, so a sign that
-/// `is_in_output` shows nothing. `solver_ended` is for an interactor that may have met the end of the solver's output.
+/// Returns a phrase that follows the program's role. A checker may quote the output, so a sign that
+/// `is_in_output` is ignored. `solver_ended` says that an interactor may have met the end of its input.
 pub fn find(reply: &Reply, is_in_output: &dyn Fn(&str) -> bool, solver_ended: bool) -> Option<&'static str> {
     let stderr = format!("\n{}", reply.stderr);
     let starts_with =
@@ -41,7 +41,7 @@ pub fn find(reply: &Reply, is_in_output: &dyn Fn(&str) -> bool, solver_ended: bo
         Some(
             "exited with 0, which accepts, but printed a score as CMS's checkers do; it may need --protocol cms",
         )
-    } else if lines.clone().any(|line| gives_no_score(line) && !is_in_output(line.trim())) {
+    } else if lines.clone().any(|line| is_zero_score(line) && !is_in_output(line.trim())) {
         Some(
             "exited with 0, which accepts, but printed a score of 0; have it exit with 1 for an output that earns nothing",
         )
@@ -52,8 +52,8 @@ pub fn find(reply: &Reply, is_in_output: &dyn Fn(&str) -> bool, solver_ended: bo
     }
 }
 
-/// Scorers print `Score = 0`, `Score: 0/10` or `{"score": 0}` for an illegal output.
-fn gives_no_score(line: &str) -> bool {
+/// Recognises `Score = 0`, `Score: 0/10` and `{"score": 0}`, which scorers print for an illegal output.
+fn is_zero_score(line: &str) -> bool {
     line.split_once(['=', ':']).is_some_and(|(name, value)| {
         let value = value.split(['/', ',', '}']).next().unwrap_or(value);
         name.trim_matches([' ', '{', '"']).eq_ignore_ascii_case("score") && value.trim().parse() == Ok(0.0)
@@ -76,7 +76,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_the_checkers_own_words_are_signs() {
+    fn only_the_checkers_own_messages_are_signs() {
         for (code, stdout, stderr, output, expected) in [
             (0, "", "ok 1 number", "3", None),
             (0, "Score = 12\n", "", "3", None),

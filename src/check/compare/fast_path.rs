@@ -1,4 +1,4 @@
-//! The quick path of every comparison: passes over tokens that are the same byte for byte, many at a
+//! The fast path of every comparison. It skips tokens that are the same byte for byte, many at a
 //! time. It decides nothing. Wherever it stops, the walk in `stream` takes the next token.
 
 use multiversion::multiversion;
@@ -7,10 +7,10 @@ use super::is_space;
 use crate::problem::Spacing;
 
 const BLOCK: usize = 64;
-/// How many gaps of different widths are stepped over before whole blocks are tried again.
+/// This many gaps of different widths are stepped over before whole blocks are tried again.
 const GAPS_BETWEEN_BLOCKS: usize = 32;
 
-/// How far each side goes, up to the end of a token, with equal tokens and white space that passes.
+/// Returns how many bytes of each side hold equal tokens and acceptable white space, up to a token's end.
 /// Both must start at the end of a token, or at the very start.
 #[multiversion(targets("x86_64+avx2+bmi1"))]
 pub fn equal_tokens(answer: &[u8], output: &[u8], spacing: Spacing) -> [usize; 2] {
@@ -25,13 +25,12 @@ pub fn equal_tokens(answer: &[u8], output: &[u8], spacing: Spacing) -> [usize; 2
             if equal >= BLOCK {
                 continue 'alike;
             }
-            let [(ours, our_breaks), (theirs, their_breaks)] = [gap(&answer[a..]), gap(&output[b..])];
+            let [Gap { width: ours, breaks: our_breaks }, Gap { width: theirs, breaks: their_breaks }] =
+                [gap(&answer[a..]), gap(&output[b..])];
             let is_in_a_gap =
                 (ours > 0 && theirs > 0) || (ours + theirs > 0 && a > 0 && is_space(answer[a - 1]));
-            if !is_in_a_gap
-                || spacing == Spacing::All
-                || (spacing == Spacing::LineBreaks && our_breaks != their_breaks)
-            {
+            let lines_differ = spacing == Spacing::LineBreaks && our_breaks != their_breaks;
+            if !is_in_a_gap || spacing == Spacing::All || lines_differ {
                 break 'alike;
             }
             (a, b) = (a + ours, b + theirs);
@@ -44,16 +43,16 @@ pub fn equal_tokens(answer: &[u8], output: &[u8], spacing: Spacing) -> [usize; 2
     })
 }
 
-/// Without a branch for each byte, so that it compiles to vector instructions.
+/// Compares without a branch for each byte, so that it compiles to vector instructions.
 #[inline(always)]
 fn are_alike(ours: &[u8; BLOCK], theirs: &[u8; BLOCK], spacing: Spacing) -> bool {
-    let counts = if spacing == Spacing::LineBreaks { b'\n' } else { 0 };
-    let is_free = |byte: u8| ((byte == b' ') | (byte.wrapping_sub(b'\t') <= 4)) & (byte != counts);
+    let significant = if spacing == Spacing::LineBreaks { b'\n' } else { 0 };
+    let is_free = |byte: u8| ((byte == b' ') | (byte.wrapping_sub(b'\t') <= 4)) & (byte != significant);
     let faults = |all: u8, (&a, &b): (&u8, &u8)| all | u8::from((a != b) & !(is_free(a) & is_free(b)));
     ours == theirs || (spacing != Spacing::All && ours.iter().zip(theirs).fold(0, faults) == 0)
 }
 
-/// It stops counting once it has a block.
+/// Counts the equal bytes at the start, and stops once it has a block.
 #[inline(always)]
 fn equal_bytes(ours: &[u8], theirs: &[u8]) -> usize {
     let mut equal = 0;
@@ -67,9 +66,17 @@ fn equal_bytes(ours: &[u8], theirs: &[u8]) -> usize {
     equal + ours[equal..].iter().zip(&theirs[equal..]).take_while(|(a, b)| a == b).count()
 }
 
-/// The width of the white space at the start, and the line breaks in it.
+struct Gap {
+    width: usize,
+    breaks: usize,
+}
+
+/// Measures the white space at the start of `text`.
 #[inline(always)]
-fn gap(text: &[u8]) -> (usize, usize) {
+fn gap(text: &[u8]) -> Gap {
     let spaces = text.iter().take_while(|&&byte| is_space(byte));
-    spaces.fold((0, 0), |(width, breaks), &byte| (width + 1, breaks + usize::from(byte == b'\n')))
+    spaces.fold(Gap { width: 0, breaks: 0 }, |gap, &byte| Gap {
+        width: gap.width + 1,
+        breaks: gap.breaks + usize::from(byte == b'\n'),
+    })
 }
