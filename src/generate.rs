@@ -7,8 +7,8 @@ use std::path::Path;
 use anyhow::{Context, bail, ensure};
 
 use crate::content::Content;
-use crate::judge::{Engine, OpenCase, Setup, Workspace};
-use crate::model::{CaseResult, Note, RunError, Status, Stop, Verdict};
+use crate::judge::{Engine, Setup, Workspace};
+use crate::model::{CaseResult, Note, RunError, Status, Stop, StrategyId, Verdict};
 use crate::parallel;
 use crate::strategy::Strategy;
 use crate::trial::{Saver, Trials, layout_warning};
@@ -22,7 +22,7 @@ pub struct Order<'a> {
     pub first_seed: u64,
     pub count: u64,
     pub overwrite: bool,
-    /// In place of the generator. Whoever gives it vouches for its inputs.
+    /// This function replaces the generator, and its inputs are trusted to be valid.
     pub maker: Option<&'a (dyn Fn(u64) -> Vec<u8> + Sync)>,
 }
 
@@ -31,7 +31,7 @@ pub struct Written {
     pub notes: Vec<Note>,
 }
 
-/// The first of `references` gives the answers, and none of the others may contradict it.
+/// Writes cases whose answers come from the first of `references`. No other may contradict it.
 /// All the cases are made before any is put in the folder, so a failure leaves it as it was.
 pub fn generate(
     references: &[Strategy],
@@ -43,34 +43,34 @@ pub fn generate(
     let (workspace, problem) = (Workspace::new(setup, references)?, setup.problem);
     let engine = Engine::build(&workspace, stop)?;
     let trials = Trials::prepare(&engine, &engine.runners[0], stop).map_err(as_error)?;
-    let made = |seed: u64| {
+    let make_case = |seed: u64| {
         let input =
             order.maker.map_or_else(|| trials.generate(seed, stop), |make| Ok(Content::Bytes(make(seed))))?;
         let mut case = trials.case_of(&format!("seed-{seed}"), input)?;
         if order.maker.is_none() || !trials.validators.programs.is_empty() {
             trials.ensure_legal(&case, stop)?;
         }
-        trials.answer(&mut case, stop).and_then(|()| trials.ensure_fair(&case, stop))?;
-        let mut others =
-            (1..references.len()).map(|run| (run, engine.attempt(&engine.runners[run], &case, stop).result));
-        match others
-            .find(|(_, result)| matches!(result.verdict, Verdict::WrongAnswer | Verdict::PartialCredit))
-        {
-            Some((run, CaseResult { message, .. })) => Err(RunError::Judge(format!(
-                "{} and {} should both be right, and differ ({message}); choose one with -s",
-                references[0].name, references[run].name
-            ))),
-            None => Ok(case),
+        trials.answer(&mut case, stop).and_then(|()| trials.ensure_reference_passes(&case, stop))?;
+        for strategy in StrategyId::all(references.len()).skip(1) {
+            let CaseResult { verdict, message, .. } =
+                engine.attempt(&engine.runners[strategy], &case, stop).result;
+            if matches!(verdict, Verdict::WrongAnswer | Verdict::PartialCredit) {
+                return Err(RunError::Judge(format!(
+                    "{} and {} should both be right, and differ ({message}); choose one with -s",
+                    references[0].name, references[strategy].name
+                )));
+            }
         }
+        Ok(case)
     };
 
     let target = Saver::new(order.folder, problem);
-    // On the same disk, so that they can be renamed into place. A suite passes over a name like this.
+    // Drafts are on the same disk, so that they can be renamed into place. A suite ignores this name.
     let nearest = order.folder.ancestors().find(|above| above.is_dir()).unwrap_or(Path::new("."));
     let drafts = tempfile::Builder::new().prefix(".docket-").tempdir_in(nearest)?;
     let mut has_answers = problem.check.is_dialogue();
-    let (mut seen, mut names, mut next, mut last_seed) =
-        (HashSet::new(), Vec::new(), order.first_seed, order.first_seed);
+    let (mut seen, mut names) = (HashSet::new(), Vec::new());
+    let (mut next, mut last_seed) = (order.first_seed, order.first_seed);
     while (names.len() as u64) < order.count {
         status(format!("Generating: {} of {}", names.len(), order.count));
         ensure!(
@@ -79,15 +79,14 @@ pub fn generate(
             names.len()
         );
         let seeds = next..next + BATCH.min(order.count - names.len() as u64);
-        let batch: Vec<(u64, Result<OpenCase, _>)> =
-            engine.pool.install(|| parallel::map(seeds.clone(), |seed| (seed, made(seed))));
+        let batch = engine.pool.install(|| parallel::map(seeds.clone(), make_case));
         next = seeds.end;
-        for (seed, case) in batch {
+        for (seed, case) in seeds.zip(batch) {
             let case = case
                 .map_err(as_error)
                 .with_context(|| format!("nothing was written, since seed {seed} failed"))?;
             if seen.insert(case.input.digest()?) {
-                if let Some(file) = target.files_called(&case.name).next().filter(|_| !order.overwrite) {
+                if let Some(file) = target.existing_files(&case.name).next().filter(|_| !order.overwrite) {
                     bail!(
                         "{} is there already, so nothing was written; give another --seed or --out, or --overwrite",
                         file.display()
@@ -105,7 +104,7 @@ pub fn generate(
         // An old `.ans` would outrank the new `.out`.
         let moved = |file: String| fs::rename(drafts.path().join(&file), order.folder.join(file));
         let placed = target
-            .files_called(name)
+            .existing_files(name)
             .try_for_each(fs::remove_file)
             .and_then(|()| ["out", "in"].into_iter().try_for_each(|end| moved(format!("{name}.{end}"))));
         placed.with_context(|| format!("cannot write {name} in {}", order.folder.display()))?;

@@ -1,4 +1,4 @@
-//! Which cases failed last time: for each suite, by strategy.
+//! Remembers which cases each strategy failed on its last run of a suite.
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
@@ -13,7 +13,7 @@ const MAX_STRATEGIES: usize = 32;
 
 pub struct History {
     cache: SuiteCache,
-    /// The latest comes last.
+    /// The latest record comes last.
     records: Vec<Record>,
 }
 
@@ -29,14 +29,14 @@ impl History {
         Self { records: cache.read(), cache }
     }
 
-    /// A strategy that has not been run takes the failures of the latest that has.
+    /// Returns the cases that failed. A strategy that has not been run takes those of the latest that has.
     pub fn failed<'a>(&self, strategies: impl Iterator<Item = &'a str>) -> HashSet<Arc<str>> {
         let record =
             |name| self.records.iter().find(|record| record.strategy == key(name)).or(self.records.last());
         strategies.filter_map(record).flat_map(|record| record.failed.iter().cloned()).collect()
     }
 
-    /// A case that was not run stays as it was.
+    /// Records the runs' failures. A case that was not run stays as it was.
     pub fn update<'a>(mut self, runs: impl Iterator<Item = &'a Run>) {
         let before = self.records.clone();
         for run in runs {
@@ -58,7 +58,7 @@ impl History {
     }
 }
 
-/// The same for every path to one file.
+/// Returns a key that is the same for every path to one file.
 fn key(strategy: &str) -> String {
     Path::new(strategy).canonicalize().map_or(strategy.to_owned(), |path| path.display().to_string())
 }

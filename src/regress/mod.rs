@@ -1,4 +1,4 @@
-//! For those who change a solver: did it break, did it slow down, and on what small input?
+//! Regression testing of a solver: comparison with an old version, stress testing, and watch mode.
 
 mod compare;
 mod history;

@@ -11,12 +11,12 @@ use crate::model::{
     StrategyId, Stress, Time, Verdict,
 };
 use crate::strategy::Strategy;
-use crate::trial::{self, Saver, Trial, Trials};
+use crate::trial::{self, Hit, Saver, Trial, Trials};
 
 const STRATEGY: StrategyId = StrategyId(0);
 const REFERENCE: StrategyId = StrategyId(1);
 /// A right answer can be empty, but not this many in a row.
-const MIN_SILENT: u64 = 10;
+const MIN_EMPTY_ANSWERS: u64 = 10;
 
 pub struct Search<'a> {
     pub first_seed: u64,
@@ -26,8 +26,7 @@ pub struct Search<'a> {
     pub save: Option<&'a Path>,
 }
 
-/// What a search came to.
-struct Found {
+struct Outcome {
     result: CaseResult,
     inputs: u64,
     counterexample: Option<Counterexample>,
@@ -35,8 +34,8 @@ struct Found {
     save_error: Option<anyhow::Error>,
 }
 
-impl Found {
-    fn only(name: &str, failure: Failure, inputs: u64) -> Self {
+impl Outcome {
+    fn new(name: &str, failure: Failure, inputs: u64) -> Self {
         let result = CaseResult::failed(&name.into(), failure);
         Self { result, inputs, counterexample: None, notes: Vec::new(), save_error: None }
     }
@@ -48,7 +47,7 @@ pub struct Stressed {
     pub save_error: Option<anyhow::Error>,
 }
 
-/// `strategies` are the one to try, and the reference.
+/// Tests the first of `strategies` against the second, which is the reference.
 pub fn stress(
     strategies: &[Strategy],
     setup: Setup<'_>,
@@ -59,50 +58,39 @@ pub fn stress(
     let workspace = Workspace::new(setup, strategies)?;
     let engine = Engine::build(&workspace, stop)?;
     let trials = Trials::prepare(&engine, &engine.runners[REFERENCE], stop);
-    let found = match (&trials, engine.build_failure(&engine.runners[STRATEGY])) {
-        (Err(error), _) => Found::only("build", error.clone().into(), 0),
-        (_, Some(failure)) => Found::only("build", failure, 0),
-        (Ok(trials), None) => look(trials, search, status, stop)?,
+    let outcome = match (&trials, engine.build_failure(&engine.runners[STRATEGY])) {
+        (Err(error), _) => Outcome::new("build", error.clone().into(), 0),
+        (_, Some(failure)) => Outcome::new("build", failure, 0),
+        (Ok(trials), None) => run_search(trials, search, status, stop)?,
     };
 
-    let Found { result, inputs, counterexample, notes, save_error } = found;
+    let Outcome { result, inputs, counterexample, notes, save_error } = outcome;
     let mut cases = vec![result];
-    let run = Run::new(
-        strategies[STRATEGY].name.clone(),
-        score(&mut cases, &[], None),
-        engine.limits(&engine.runners[STRATEGY]),
-        cases,
-    );
+    let (score, limits) = (score(&mut cases, &[], None), engine.limits(&engine.runners[STRATEGY]));
+    let run = Run::new(strategies[STRATEGY].name.clone(), score, limits, cases);
     let mut report = engine.report(vec![run], stop);
     let skipped = engine.validators().into_iter().flat_map(|validators| &validators.skipped);
     report.notes.extend(skipped.map(|cause| Note::warning(format!("not run: {cause}"))).chain(notes));
-    let stress = Stress {
-        reference: strategies[REFERENCE].name.clone(),
-        first_seed: search.first_seed,
-        inputs,
-        counterexample,
-    };
-    Ok(Stressed {
-        report: Report { command: ReportKind::Stress, stress: Some(stress), ..report },
-        save_error,
-    })
+    let reference = strategies[REFERENCE].name.clone();
+    report.stress = Some(Stress { reference, first_seed: search.first_seed, inputs, counterexample });
+    report.command = ReportKind::Stress;
+    Ok(Stressed { report, save_error })
 }
 
-fn look(
+fn run_search(
     trials: &Trials<'_>,
     search: &Search<'_>,
     status: Status<'_>,
     stop: Stop<'_>,
-) -> anyhow::Result<Found> {
+) -> anyhow::Result<Outcome> {
     let (started, agreed) = (Instant::now(), AtomicU64::new(0));
     let is_time_up =
         || agreed.load(Relaxed) > 0 && search.duration.is_some_and(|duration| started.elapsed() >= duration);
     let has_answers = AtomicBool::new(trials.problem().check.has_programs());
     let probe = |index: u64, stop: Stop<'_>| {
         let seed = search.first_seed + index;
-        match trials.generate(seed, stop).and_then(|input| {
-            trials.run(&trials.engine.runners[STRATEGY], &format!("seed {seed}"), input, stop)
-        }) {
+        let run = |input| trials.run(&trials.engine.runners[STRATEGY], &format!("seed {seed}"), input, stop);
+        match trials.generate(seed, stop).and_then(run) {
             Ok(trial) if trial.result.verdict == Verdict::Accepted => {
                 has_answers.fetch_or(trial.case.answer.is_some_and(|answer| answer.len() > 0), Relaxed);
                 status(format!("Searching: {} inputs agree", agreed.fetch_add(1, Relaxed) + 1));
@@ -113,47 +101,43 @@ fn look(
             failed => Some(failed),
         }
     };
-    let mut found = match trial::first(&trials.engine.pool, 0..search.count, &is_time_up, stop, probe) {
-        None if agreed.load(Relaxed) >= MIN_SILENT && !has_answers.load(Relaxed) => {
+    let mut outcome = match trial::first(&trials.engine.pool, 0..search.count, &is_time_up, stop, probe) {
+        None if agreed.load(Relaxed) >= MIN_EMPTY_ANSWERS && !has_answers.load(Relaxed) => {
             let cause = "neither program printed anything, so nothing was compared; if they write a file, give --file-io";
-            Found::only("every seed", Verdict::JudgeError.because(cause), agreed.into_inner())
+            Outcome::new("every seed", Verdict::JudgeError.because(cause), agreed.into_inner())
         }
         None => {
             let inputs = agreed.into_inner();
             let name =
                 format!("seeds {} to {}", search.first_seed, search.first_seed + inputs.saturating_sub(1));
-            let mut found = Found::only(
-                &name,
-                if stop() { Verdict::Skipped } else { Verdict::Accepted }.because(""),
-                inputs,
-            );
-            found.result.score = if stop() { 0.0 } else { 1.0 };
-            found
+            let verdict = if stop() { Verdict::Skipped } else { Verdict::Accepted };
+            let mut outcome = Outcome::new(&name, verdict.because(""), inputs);
+            outcome.result.score = if stop() { 0.0 } else { 1.0 };
+            outcome
         }
-        Some((index, Err(error))) => {
-            return Ok(Found::only(&format!("seed {}", search.first_seed + index), error.into(), index + 1));
+        Some(Hit { index, value: Err(error) }) => {
+            return Ok(Outcome::new(&format!("seed {}", search.first_seed + index), error.into(), index + 1));
         }
-        Some((index, Ok(trial))) => explain(trials, trial, index, search, status, stop)?,
+        Some(Hit { index, value: Ok(trial) }) => shrink_and_save(trials, trial, index, search, status, stop)?,
     };
-    found.notes.extend(trials.seed_warning(search.first_seed, stop));
-    Ok(found)
+    outcome.notes.extend(trials.seed_warning(search.first_seed, stop));
+    Ok(outcome)
 }
 
 /// Shrinks and saves an input on which the strategy failed. One on which something else failed is only shown.
-fn explain(
+fn shrink_and_save(
     trials: &Trials<'_>,
     mut trial: Trial,
     index: u64,
     search: &Search<'_>,
     status: Status<'_>,
     stop: Stop<'_>,
-) -> anyhow::Result<Found> {
+) -> anyhow::Result<Outcome> {
     let (seed, generated_bytes) = (search.first_seed + index, trial.case.input.len());
     let (mut notes, mut saved) = (Vec::new(), None);
     if trial.result.verdict.is_conclusive() {
-        let is_done;
-        (trial, is_done) =
-            trial::shrink(trials, &trials.engine.runners[STRATEGY], trial, search.shrink_time, status, stop)?;
+        let runner = &trials.engine.runners[STRATEGY];
+        let is_done = trial::shrink(trials, runner, &mut trial, search.shrink_time, status, stop)?;
         if !is_done && !stop() {
             notes.push(Note::info(format!(
                 "shrinking stopped after {}; a longer --shrink-time may give a smaller input",
@@ -161,27 +145,23 @@ fn explain(
             )));
         }
         if !trials.validators.exist() && (trial.case.input.len() != generated_bytes || is_done) {
-            notes.push(Note::info(
-                "there is no --validator, so the shrunk input may be outside the problem's rules",
-            ));
+            let note = "there is no --validator, so the shrunk input may be outside the problem's rules";
+            notes.push(Note::info(note));
         }
         if trial.case.answer.as_ref().is_some_and(|answer| answer.len() == 0) {
             notes.push(Note::warning("the reference printed nothing, which may be the real fault"));
         }
-        let again =
-            || trials.engine.attempt(&trials.engine.runners[STRATEGY], &trial.case, stop).result.verdict;
+        let again = || trials.engine.attempt(runner, &trial.case, stop).result.verdict;
         if !trials.problem().check.is_dialogue() && trials.engine.pool.install(again) == Verdict::Accepted {
-            notes.push(Note::info(
-                "the strategy passed this input on another try, so its results vary from run to run",
-            ));
+            let note = "the strategy passed this input on another try, so its results vary from run to run";
+            notes.push(Note::info(note));
         }
         notes.extend(search.save.and_then(|_| trial::layout_warning(trials.problem())));
-        saved = search
-            .save
-            .map(|folder| Saver::new(folder, trials.problem()).save(&format!("seed-{seed}"), &trial.case));
+        let name = format!("seed-{seed}");
+        saved = search.save.map(|folder| Saver::new(folder, trials.problem()).save(&name, &trial.case));
     }
     let text = |content: &Content| content.readable_start(MIB as usize);
-    let counterexample = Counterexample {
+    let counterexample = Some(Counterexample {
         seed,
         generated_bytes,
         bytes: trial.case.input.len(),
@@ -189,13 +169,7 @@ fn explain(
         answer: trial.case.answer.as_ref().map(text).transpose()?,
         output: trial.output.as_ref().map(text).transpose()?,
         saved: saved.as_ref().and_then(|saved| saved.as_ref().ok()).map(|path| path.display().to_string()),
-    };
+    });
     let save_error = saved.and_then(Result::err);
-    Ok(Found {
-        result: trial.result,
-        inputs: index + 1,
-        counterexample: Some(counterexample),
-        notes,
-        save_error,
-    })
+    Ok(Outcome { result: trial.result, inputs: index + 1, counterexample, notes, save_error })
 }

@@ -4,6 +4,7 @@
 //! renaming, and the files may lie on a network or in a container's mount, where no events come.
 
 use std::collections::BTreeMap;
+use std::fs::Metadata;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
@@ -20,20 +21,28 @@ use crate::program::Origin;
 use crate::strategy::{Kind, Strategy};
 use crate::suite::Suite;
 
-const PAUSE: Duration = Duration::from_millis(100);
-/// How far to look for what a source imports.
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
+/// A source's imports are looked for down to each of these depths in turn.
 const NEIGHBOUR_DEPTHS: [usize; 2] = [1, 8];
 const MAX_INCLUDES: usize = 200;
 const MAX_NEIGHBOURS: usize = 5_000;
 
-/// The inode, the size and the time of the last change, which no tool can set back. `None` if it is absent.
-type State = Option<(u64, u64, i64, i64)>;
+/// The state of an absent file is `None`.
+type State = Option<Stamp>;
+
+#[derive(Clone, Copy, PartialEq)]
+struct Stamp {
+    inode: u64,
+    size: u64,
+    /// No tool can set this time back. It is in seconds and nanoseconds.
+    ctime: [i64; 2],
+}
 
 pub struct Watch<'a> {
     settings: &'a Settings,
     selection: &'a Selection,
     strategies: &'a [Strategy],
-    /// What the judging itself writes.
+    /// The judging itself writes these files, so they are not watched.
     reports: Vec<PathBuf>,
     found: BTreeMap<PathBuf, State>,
     added: Mutex<BTreeMap<PathBuf, State>>,
@@ -41,34 +50,25 @@ pub struct Watch<'a> {
 }
 
 impl<'a> Watch<'a> {
-    /// From this moment on.
     pub fn start(
         settings: &'a Settings,
         selection: &'a Selection,
         strategies: &'a [Strategy],
         reports: Vec<PathBuf>,
     ) -> Self {
-        let mut watch = Self {
-            settings,
-            selection,
-            strategies,
-            reports,
-            found: BTreeMap::new(),
-            added: Mutex::default(),
-            changed: OnceLock::new(),
-        };
+        let (found, added, changed) = Default::default();
+        let mut watch = Self { settings, selection, strategies, reports, found, added, changed };
         watch.found = watch.find();
         watch
     }
 
-    /// Also watches these, from now on.
     pub fn add(&self, files: impl Iterator<Item = PathBuf>) {
         for (path, state) in files.map(with_state) {
             self.added().entry(path).or_insert(state);
         }
     }
 
-    /// A command may write to a file that it names, so this is for after it has run.
+    /// Watches the files that commands name. Call it after they have run, since they may write to them.
     pub fn add_files_of_commands(&self) {
         self.add(self.files_of_commands());
     }
@@ -100,9 +100,9 @@ impl<'a> Watch<'a> {
             }
             last = Some(now);
             // A large suite is looked at less often, so that this takes little from the programs.
-            let due = Instant::now() + PAUSE.max(started.elapsed() * 10);
+            let due = Instant::now() + POLL_INTERVAL.max(started.elapsed() * 10);
             while Instant::now() < due && !stop() {
-                std::thread::sleep(PAUSE / 10);
+                std::thread::sleep(POLL_INTERVAL / 10);
             }
         }
     }
@@ -132,23 +132,20 @@ impl<'a> Watch<'a> {
             self.files_of_commands().filter(|file| problem.languages.of_file(file).is_some()).collect();
         for program in programs.chain(problem.check.programs()).chain(scripts.iter().map(PathBuf::as_path)) {
             files.push(program.to_owned());
-            files.extend(self.around(program));
+            files.extend(self.possible_sources(program));
         }
         for strategy in self.strategies.iter().filter(|strategy| matches!(strategy.kind, Kind::Outputs(_))) {
             files.extend(files_in(Path::new(&strategy.name), usize::MAX));
         }
         let is_report = |file: &PathBuf| {
-            let is_it = |report: &PathBuf| {
-                report.file_name() == file.file_name()
-                    && file.canonicalize().is_ok_and(|file| file == *report)
-            };
-            self.reports.iter().any(is_it)
+            let mut same_name = self.reports.iter().filter(|report| report.file_name() == file.file_name());
+            same_name.any(|report| file.canonicalize().is_ok_and(|file| file == *report))
         };
         files.into_iter().filter(|file| !file.is_dir() && !is_report(file)).map(with_state).collect()
     }
 
-    /// The files that a program may be made of.
-    fn around(&self, program: &Path) -> Vec<PathBuf> {
+    /// Lists the files that a program may be built from.
+    fn possible_sources(&self, program: &Path) -> Vec<PathBuf> {
         if program.is_dir() {
             return files_in(program, usize::MAX).take(MAX_NEIGHBOURS).collect();
         }
@@ -164,19 +161,15 @@ impl<'a> Watch<'a> {
     }
 }
 
-/// By reading, since a build that fails does not say. They need not exist yet.
+/// Finds headers by reading the source, since a failed build does not list them. They need not exist yet.
 fn included_by(source: &Path) -> Vec<PathBuf> {
     let (mut found, mut next) = (vec![source.to_owned()], 0);
     while let Some(file) = found.get(next).filter(|_| next < MAX_INCLUDES).cloned() {
         let text = Content::open(&file).and_then(|content| content.readable_start(MIB as usize));
-        for line in
-            text.iter().flat_map(|text| text.lines()).filter(|line| line.trim_start().starts_with("#include"))
-        {
-            let header = line
-                .split('"')
-                .nth(1)
-                .map(|name| file.with_file_name(name))
-                .map(|path| path.canonicalize().unwrap_or(path));
+        let lines = text.iter().flat_map(|text| text.lines());
+        for line in lines.filter(|line| line.trim_start().starts_with("#include")) {
+            let header = line.split('"').nth(1).map(|name| file.with_file_name(name));
+            let header = header.map(|path| path.canonicalize().unwrap_or(path));
             found.extend(header.filter(|header| !found.contains(header)));
         }
         next += 1;
@@ -195,6 +188,11 @@ fn files_in(path: &Path, depth: usize) -> impl Iterator<Item = PathBuf> + use<> 
 }
 
 fn with_state(path: PathBuf) -> (PathBuf, State) {
-    let state = path.metadata().ok().map(|file| (file.ino(), file.len(), file.ctime(), file.ctime_nsec()));
+    let stamp = |file: Metadata| Stamp {
+        inode: file.ino(),
+        size: file.len(),
+        ctime: [file.ctime(), file.ctime_nsec()],
+    };
+    let state = path.metadata().ok().map(stamp);
     (path, state)
 }

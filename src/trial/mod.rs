@@ -1,4 +1,4 @@
-//! Inputs that are in no suite: made, checked, answered by a reference, tried, shrunk and saved.
+//! Generates inputs outside any suite, and validates, answers, tries, shrinks and saves them.
 
 mod save;
 mod search;
@@ -16,17 +16,17 @@ use crate::model::{CaseResult, Failure, Note, RunError, Stop, Verdict};
 use crate::problem::Problem;
 use crate::strategy::Built;
 pub use save::{Saver, layout_warning, save_folder_is_usable};
-pub use search::first;
+pub use search::{Hit, first};
 pub use shrink::shrink;
 #[cfg(any(test, fuzzing))]
 pub use text::TextShrinker;
 
-/// A generator is taken to ignore its seed if this many give one input.
+/// A generator is taken to ignore its seed if this many seeds give the same input.
 const SEEDS_COMPARED: u64 = 20;
 
 pub struct Trials<'a> {
     pub engine: &'a Engine<'a>,
-    /// Its outputs are the answers.
+    /// The reference's outputs are the answers.
     reference: &'a Built<'a>,
     /// The built-in problem makes inputs where there is no generator.
     generator: Option<Jury<'a>>,
@@ -34,9 +34,8 @@ pub struct Trials<'a> {
 }
 
 pub struct Trial {
-    /// The reference's output is its answer.
     pub case: OpenCase,
-    /// `JE` where anything but the strategy failed.
+    /// The verdict is `JE` if anything but the strategy failed.
     pub result: CaseResult,
     pub output: Option<Content>,
     seconds: f64,
@@ -53,7 +52,7 @@ impl<'a> Trials<'a> {
             engine.setup().problem.inputs.generator.as_ref().map(|path| engine.build_generator(path, stop));
         let trials =
             Self { engine, reference, generator: generator.transpose()?, validators: engine.validators()? };
-        engine.build_failure(reference).map_or(Ok(trials), |failure| Err(of_reference(failure)))
+        engine.build_failure(reference).map_or(Ok(trials), |failure| Err(reference_error(failure)))
     }
 
     pub fn problem(&self) -> &'a Problem {
@@ -61,11 +60,10 @@ impl<'a> Trials<'a> {
     }
 
     pub fn generate(&self, seed: u64, stop: Stop<'_>) -> Result<Content, RunError> {
+        let Problem { inputs, built_in, .. } = self.problem();
         match &self.generator {
-            Some(generator) => generator.generate(seed, &self.problem().inputs.generator_args, stop),
-            None => {
-                Ok(Content::Bytes(self.problem().built_in.context("there is no generator")?.generate(seed)))
-            }
+            Some(generator) => generator.generate(seed, &inputs.generator_args, stop),
+            None => Ok(Content::Bytes(built_in.context("there is no generator")?.generate(seed))),
         }
     }
 
@@ -87,29 +85,28 @@ impl<'a> Trials<'a> {
     }
 
     pub fn ensure_legal(&self, case: &OpenCase, stop: Stop<'_>) -> Result<(), RunError> {
-        let Some(words) = self.validators.inspect(case.task(), stop)?.objection else { return Ok(()) };
+        let Some(reason) = self.validators.inspect(case.task(), stop)?.objection else { return Ok(()) };
         let fix =
             if self.validators.programs.is_empty() { "; for other limits, give --validator" } else { "" };
-        Err(RunError::Jury(format!("the generator's input is not legal: {words}{fix}")))
+        Err(RunError::Jury(format!("the generator's input is not legal: {reason}{fix}")))
     }
 
-    /// Gives the case the reference's output as its answer. A dialogue needs none.
+    /// Sets the case's answer to the reference's output. An interactive problem needs none.
     pub fn answer(&self, case: &mut OpenCase, stop: Stop<'_>) -> Result<(), RunError> {
         if !self.problem().check.is_dialogue() {
-            let answer = self.engine.solve(self.reference, case, stop).map_err(of_reference)?;
+            let answer = self.engine.solve(self.reference, case, stop).map_err(reference_error)?;
             self.engine.cases.set_answer(case, answer).context("cannot read the reference's output")?;
         }
         Ok(())
     }
 
-    /// Nobody is to be blamed on a case that the reference itself would not pass.
-    pub fn ensure_fair(&self, case: &OpenCase, stop: Stop<'_>) -> Result<(), RunError> {
+    /// Fails if the reference itself would not pass the case, so that no strategy is blamed for it.
+    pub fn ensure_reference_passes(&self, case: &OpenCase, stop: Stop<'_>) -> Result<(), RunError> {
         let Some(answer) = &case.answer else {
             let CaseResult { verdict, message, .. } = self.engine.attempt(self.reference, case, stop).result;
-            return if verdict == Verdict::Accepted {
-                Ok(())
-            } else {
-                Err(of_reference(verdict.because(message)))
+            return match verdict {
+                Verdict::Accepted => Ok(()),
+                _ => Err(reference_error(verdict.because(message))),
             };
         };
         match self.engine.check(case, answer, stop)?.verdict {
@@ -118,7 +115,6 @@ impl<'a> Trials<'a> {
         }
     }
 
-    /// Tries a strategy on an input.
     pub fn run(
         &self,
         runner: &Built<'_>,
@@ -132,7 +128,7 @@ impl<'a> Trials<'a> {
             self.answer(&mut case, stop)?;
             let judged = self.engine.attempt(runner, &case, stop);
             if judged.result.verdict.is_failure() {
-                self.ensure_fair(&case, stop)?;
+                self.ensure_reference_passes(&case, stop)?;
             }
             Ok(judged)
         };
@@ -144,7 +140,7 @@ impl<'a> Trials<'a> {
     }
 }
 
-fn of_reference(Failure { verdict, message }: Failure) -> RunError {
+fn reference_error(Failure { verdict, message }: Failure) -> RunError {
     match verdict {
         Verdict::Skipped => RunError::Stopped,
         Verdict::JudgeError => RunError::Judge(message),

@@ -11,10 +11,9 @@ use crate::judge::OpenCase;
 use crate::model::Note;
 use crate::problem::{Layout, Mode, Problem};
 
-/// A case may have any of these.
-const EXTENSIONS: [&str; 3] = ["in", "out", "ans"];
+const CASE_EXTENSIONS: [&str; 3] = ["in", "out", "ans"];
 
-/// To be asked before the work, which may be long.
+/// Checks that the folder can be written. Call it before the work, which may be long.
 pub fn save_folder_is_usable(folder: &Path) -> anyhow::Result<()> {
     let nearest = folder.ancestors().find(|above| above.symlink_metadata().is_ok()).unwrap_or(Path::new("."));
     let tried = tempfile::tempfile_in(nearest).map(drop).map_err(|error| io::Error::from(error.kind()));
@@ -38,23 +37,23 @@ impl<'a> Saver<'a> {
         Self { folder, ends_lines: problem.check.rule.mode != Mode::Exact }
     }
 
-    /// Those that are there already.
-    pub fn files_called(&self, name: &str) -> impl Iterator<Item = PathBuf> + use<> {
-        let files = EXTENSIONS.map(|extension| self.folder.join(format!("{name}.{extension}")));
+    pub fn existing_files(&self, name: &str) -> impl Iterator<Item = PathBuf> + use<> {
+        let files = CASE_EXTENSIONS.map(|extension| self.folder.join(format!("{name}.{extension}")));
         files.into_iter().filter(|file| file.symlink_metadata().is_ok())
     }
 
-    /// Adds a number to the name if it is taken, and gives the input's path. Half a case is never left behind.
+    /// Saves a case and returns the input's path. A name that is taken gets a number, and half a case is
+    /// never left behind.
     pub fn save(&self, name: &str, case: &OpenCase) -> anyhow::Result<PathBuf> {
         let saved = || -> io::Result<PathBuf> {
             fs::create_dir_all(self.folder)?;
             let mut stems =
                 [name.to_owned()].into_iter().chain((2..).map(|number| format!("{name}-{number}")));
-            let stem = stems.find(|stem| self.files_called(stem).next().is_none()).unwrap_or_default();
+            let stem = stems.find(|stem| self.existing_files(stem).next().is_none()).unwrap_or_default();
             let [input_path, answer_path] =
                 ["in", "out"].map(|extension| self.folder.join(format!("{stem}.{extension}")));
-            let nothing = Content::default();
-            let answer = case.answer.as_ref().unwrap_or(&nothing);
+            let empty = Content::default();
+            let answer = case.answer.as_ref().unwrap_or(&empty);
             let ended = if self.ends_lines { answer.ended()? } else { None };
             write(&answer_path, ended.as_ref().unwrap_or(answer))?;
             write(&input_path, &case.input).inspect_err(|_| drop(fs::remove_file(&answer_path)))?;

@@ -5,25 +5,26 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::text::TextShrinker;
-use super::{Trial, Trials, search};
+use super::{Hit, Trial, Trials, search};
 use crate::content::Content;
 use crate::model::{CaseResult, Digest, Status, Stop, Verdict};
 use crate::strategy::Built;
 
-/// Also answers whether it came to an end by itself. Only the budget can make the result vary.
+/// Shrinks `best` in place, and returns whether it finished. Only the budget can make the result vary.
 pub fn shrink(
     trials: &Trials<'_>,
     runner: &Built<'_>,
-    mut best: Trial,
+    best: &mut Trial,
     budget: Duration,
     status: Status<'_>,
     stop: Stop<'_>,
-) -> std::io::Result<(Trial, bool)> {
+) -> std::io::Result<bool> {
     let (started, name, kind) = (Instant::now(), best.case.name.clone(), kind_of(&best.result));
     let limits = trials.engine.limits(runner);
+    let is_slow = kind.verdict == Verdict::TimeLimit;
     let stop = || stop() || started.elapsed() >= budget;
-    // A smaller input that takes far longer has sent a program astray, and is not worth waiting for.
-    let patience = if kind.0 == Verdict::TimeLimit { f64::INFINITY } else { 2.0 + 20.0 * best.seconds };
+    // A smaller input that takes far longer has confused a program, and is not worth waiting for.
+    let max_seconds = if is_slow { f64::INFINITY } else { 2.0 + 20.0 * best.seconds };
     let mut input = best.case.input.bytes()?.into_owned();
     let text = TextShrinker::new(&input, trials.validators.exist());
     let passed = Mutex::new(HashSet::new());
@@ -34,10 +35,10 @@ pub fn shrink(
         if passed().contains(&digest) {
             return None;
         }
-        let is_too_long = || started.elapsed().as_secs_f64() > patience;
+        let is_too_long = || started.elapsed().as_secs_f64() > max_seconds;
         let trial = trials.run(runner, &name, Content::Bytes(candidate), &|| stop() || is_too_long()).ok()?;
         // Shrinking a slow input to the very limit would give one that passes half of the time.
-        let is_near_limit = kind.0 == Verdict::TimeLimit
+        let is_near_limit = is_slow
             && trial.result.cpu.is_some_and(|cpu| (limits.time..limits.time.mul_f64(1.4)).contains(&cpu));
         if kind_of(&trial.result) == kind && !is_near_limit {
             return Some(trial);
@@ -60,21 +61,28 @@ pub fn shrink(
                     .then(|| fails_alike(candidate, stop))?
             };
             match search::first(&trials.engine.pool, from..candidates.count as u64, &|| false, &stop, probe) {
-                Some((index, trial)) => {
-                    (input, best, from) = ((candidates.make)(index as usize), trial, index)
+                Some(Hit { index, value }) => {
+                    input = (candidates.make)(index as usize);
+                    (*best, from) = (value, index);
                 }
-                None if stop() => return Ok((best, false)),
+                None if stop() => return Ok(false),
                 None => (pass, from) = (pass + 1, 0),
             }
         }
         if input == before {
-            return Ok((best, true));
+            return Ok(true);
         }
     }
 }
 
-/// The verdict, and for a crash its signal or exit code, its exception, and the line in a traceback.
-fn kind_of(result: &CaseResult) -> (Verdict, Vec<String>) {
+#[derive(PartialEq)]
+struct FailureKind {
+    verdict: Verdict,
+    /// A crash is known by its signal or exit code, its exception, and the line in its traceback.
+    signs: Vec<String>,
+}
+
+fn kind_of(result: &CaseResult) -> FailureKind {
     let crash = Some(&result.message).filter(|_| result.verdict == Verdict::RuntimeError);
     let signs = crash.into_iter().flat_map(|message| {
         let mut words = message.rsplit(|c: char| !c.is_ascii_alphanumeric());
@@ -82,5 +90,5 @@ fn kind_of(result: &CaseResult) -> (Verdict, Vec<String>) {
         let place = message.rsplit_once("\", line ").and_then(|(_, rest)| rest.split([',', '\n']).next());
         message.lines().next().into_iter().chain(exception).chain(place)
     });
-    (result.verdict, signs.map(str::to_owned).collect())
+    FailureKind { verdict: result.verdict, signs: signs.map(str::to_owned).collect() }
 }

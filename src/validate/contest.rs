@@ -5,20 +5,17 @@ use crate::model::{
     first_few,
 };
 
-/// Its findings and notes are the problems' own, each under its problem's name.
+/// Merges the problems' reports. Each finding and note is put under its problem's name.
 pub fn of_contest(problems: Vec<(String, anyhow::Result<Report>)>, strict: bool, complete: bool) -> Report {
-    let (mut whole, mut findings) =
-        (Report::new(Vec::new(), complete, Default::default(), Vec::new()), Vec::new());
-    let (mut validation, mut refused) = (Validation { strict, ..Validation::default() }, Vec::new());
+    let mut whole = Report::new(Vec::new(), complete, Default::default(), Vec::new());
+    let mut validation = Validation { strict, ..Validation::default() };
+    let (mut findings, mut refused) = (Vec::new(), Vec::new());
     let mut not_run: Vec<(NotRun, Vec<String>)> = Vec::new();
     for (name, report) in problems {
         let report = report.map_err(|error| {
-            findings.push(Finding::new(
-                Code::InvalidPackage,
-                Vec::new(),
-                format!("{name}: {error:#}"),
-                "fix what the message names",
-            ));
+            let message = format!("{name}: {error:#}");
+            let fix = "fix what the message names";
+            findings.push(Finding::new(Code::InvalidPackage, Vec::new(), message, fix));
             refused.push(name.clone());
         });
         if let Ok(report @ Report { validation: Some(own), .. }) = &report {
@@ -33,9 +30,8 @@ pub fn of_contest(problems: Vec<(String, anyhow::Result<Report>)>, strict: bool,
             }));
             // The table has the time limits.
             let notes = report.notes.iter().filter(|note| note.kind != NoteKind::TimeLimit);
-            whole
-                .notes
-                .extend(notes.map(|note| Note { kind: note.kind, text: format!("{name}: {}", note.text) }));
+            let named = |note: &Note| Note { kind: note.kind, text: format!("{name}: {}", note.text) };
+            whole.notes.extend(notes.map(named));
             for skipped in &own.not_run {
                 match not_run.iter_mut().find(|(known, _)| known == skipped) {
                     Some((_, names)) => names.push(name.clone()),
@@ -49,15 +45,12 @@ pub fn of_contest(problems: Vec<(String, anyhow::Result<Report>)>, strict: bool,
         validation.problems.push(ContestProblem { name, report: report.ok() });
     }
     let judged = validation.problems.len() - refused.len();
-    let placed = |(NotRun { checks, reason }, names): (NotRun, Vec<String>)| NotRun {
-        checks,
-        reason: if names.len() == judged {
-            reason
-        } else {
-            format!("{reason} (in {})", first_few(names.iter()))
-        },
-    };
-    validation.not_run = not_run.into_iter().map(placed).collect();
+    for (mut skipped, names) in not_run {
+        if names.len() != judged {
+            skipped.reason += &format!(" (in {})", first_few(names.iter()));
+        }
+        validation.not_run.push(skipped);
+    }
     validation.checked.extend((!refused.is_empty()).then_some(Code::InvalidPackage));
     validation.checked.order();
     validation.checked.dedup();

@@ -1,4 +1,4 @@
-//! What the files say by themselves: pairs, encodings, duplicates and answers that are all alike.
+//! Checks the files alone: pairs, encodings, duplicates and answers that are all alike.
 
 use std::io;
 
@@ -9,7 +9,7 @@ use crate::parallel;
 
 /// Larger inputs are equal only if their blanks are too.
 const LARGEST_TRIMMED: u64 = MIB;
-/// Fewer could well be alike by chance.
+/// Fewer answers could well be equal by chance.
 const SMALLEST_CONSTANT_GROUP: usize = 3;
 
 struct Facts {
@@ -20,14 +20,13 @@ struct Facts {
 }
 
 pub fn check(subject: Subject<'_>, audit: &mut Audit<'_>) {
+    let suite = subject.suite;
     (subject.status)("Reading the files".to_owned());
     use Code::*;
     audit.ran(&[MissingAnswer, MissingInput, ConflictingAnswers, DuplicateInput, Encoding, ConstantAnswers]);
-    let facts: Vec<Facts> = parallel::map(&subject.suite.cases, |case| facts_of(subject, case));
+    let facts: Vec<Facts> = parallel::map(&suite.cases, |case| facts_of(subject, case));
     let failures = |part: fn(&Facts) -> Option<&String>| {
-        grouped(
-            subject.suite.ids().zip(&facts).filter_map(|(index, facts)| Some((index, part(facts)?.clone()))),
-        )
+        grouped(suite.ids().filter_map(|id| Some((id, part(&facts[id])?.clone()))))
     };
     for (cause, cases) in failures(|facts| facts.answer.as_ref().err()) {
         audit.add_unusable(MissingAnswer, &cases, cause, "add the answer, or remove the input");
@@ -35,81 +34,45 @@ pub fn check(subject: Subject<'_>, audit: &mut Audit<'_>) {
     for (cause, cases) in failures(|facts| facts.input.as_ref().err()) {
         audit.add_unusable(MissingInput, &cases, cause, "fix the file, or remove the case");
     }
-    if !subject.suite.lone_answers.is_empty() {
+    if !suite.lone_answers.is_empty() {
         let message = "there is an answer file, and no input".to_owned();
-        audit.add_named(
-            MissingInput,
-            subject.suite.lone_answers.clone(),
-            message,
-            "add the input, or remove the answer",
-        );
+        let fix = "add the input, or remove the answer";
+        audit.add_named(MissingInput, suite.lone_answers.clone(), message, fix);
     }
-    let encodings = subject
-        .suite
-        .ids()
-        .zip(&facts)
-        .flat_map(|(index, facts)| facts.encodings.iter().map(move |cause| (index, cause)));
+    let encodings = suite.ids().flat_map(|id| facts[id].encodings.iter().map(move |cause| (id, cause)));
     for (cause, cases) in grouped(encodings) {
-        audit.add(
-            Encoding,
-            &cases,
-            cause.clone(),
-            "save it as UTF-8 with LF line ends and no mark; not every judge cleans it as docket does",
-        );
+        let fix = "save it as UTF-8 with LF line ends and no mark; not every judge cleans it as docket does";
+        audit.add(Encoding, &cases, cause.clone(), fix);
     }
-    let unended: Vec<_> = subject
-        .suite
-        .cases
-        .iter()
-        .zip(&facts)
-        .filter(|(_, facts)| facts.is_unended)
-        .map(|(case, _)| &case.name)
-        .collect();
-    audit.notes.extend((!unended.is_empty()).then(|| {
-        Note::info(format!("the input's last line has no line break: {}", first_few(unended.into_iter())))
-    }));
+    let unended: Vec<_> =
+        suite.ids().filter(|&id| facts[id].is_unended).map(|id| &suite.cases[id].name).collect();
+    if !unended.is_empty() {
+        let names = first_few(unended.into_iter());
+        audit.notes.push(Note::info(format!("the input's last line has no line break: {names}")));
+    }
 
-    // An input is the same only under the same terms.
-    let spec = |index: CaseId| subject.suite.spec(&subject.suite.cases[index]);
-    let put = |index| {
-        spec(index).map(|spec| {
-            Digest::cache_key(&(
-                &spec.arguments,
-                Vec::from_iter(spec.files.iter().map(|file| (&file.name, file.path.as_os_str()))),
-                spec.rule,
-                &spec.checker_args,
-            ))
-        })
+    // Two inputs are the same only if their specs are too.
+    let spec = |id: CaseId| suite.spec(&suite.cases[id]);
+    let spec_digest = |id| {
+        let spec = spec(id)?;
+        let files = Vec::from_iter(spec.files.iter().map(|file| (&file.name, file.path.as_os_str())));
+        Some(Digest::cache_key(&(&spec.arguments, files, spec.rule, &spec.checker_args)))
     };
-    let alike = grouped(
-        subject
-            .suite
-            .ids()
-            .zip(&facts)
-            .filter_map(|(index, facts)| Some((index, (*facts.input.as_ref().ok()?, put(index))))),
-    );
-    for (_, twins) in alike.iter().filter(|(_, cases)| cases.len() > 1) {
-        if let Some(words) = conflict(subject, twins) {
-            let message = format!("the inputs are equal, and the answers differ: {words}");
-            audit.add_unusable(ConflictingAnswers, twins, message, "keep the one whose answer is right");
+    let key = |id: CaseId| Some((*facts[id].input.as_ref().ok()?, spec_digest(id)));
+    let alike = grouped(suite.ids().filter_map(|id| Some((id, key(id)?))));
+    for (_, duplicates) in alike.iter().filter(|(_, cases)| cases.len() > 1) {
+        if let Some(difference) = conflict(subject, duplicates) {
+            let message = format!("the inputs are equal, and the answers differ: {difference}");
+            audit.add_unusable(ConflictingAnswers, duplicates, message, "keep the one whose answer is right");
             continue;
         }
         // A package has no other way to put a case in several groups.
-        let folder = |index: CaseId| {
-            spec(index)
-                .and_then(|_| subject.suite.cases[index].name.rsplit_once('/'))
-                .map(|(folder, _)| folder)
-        };
-        for (_, twins) in grouped(twins.iter().map(|&index| (index, folder(index))))
-            .iter()
-            .filter(|(_, twins)| twins.len() > 1)
-        {
-            audit.add(
-                DuplicateInput,
-                twins,
-                "the inputs are equal".to_owned(),
-                "keep one; a case may be in several groups",
-            );
+        let folder =
+            |id: CaseId| spec(id).and(suite.cases[id].name.rsplit_once('/')).map(|(folder, _)| folder);
+        let by_folder = grouped(duplicates.iter().map(|&id| (id, folder(id))));
+        for (_, duplicates) in by_folder.iter().filter(|(_, duplicates)| duplicates.len() > 1) {
+            let fix = "keep one; a case may be in several groups";
+            audit.add(DuplicateInput, duplicates, "the inputs are equal".to_owned(), fix);
         }
     }
     let distinct: Vec<CaseId> = alike.iter().map(|(_, cases)| cases[0]).collect();
@@ -139,9 +102,8 @@ fn facts_of(subject: Subject<'_>, case: &Case) -> Facts {
         if input.len() > LARGEST_TRIMMED || subject.problem.raw_input {
             return input.digest();
         }
-        Ok(Digest::of(
-            input.bytes()?.trim_ascii_end().split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_end),
-        ))
+        let bytes = input.bytes()?;
+        Ok(Digest::of(bytes.trim_ascii_end().split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_end)))
     };
     let input = input.and_then(|input| {
         digest(input).map_err(|error: io::Error| format!("cannot read the input: {error}"))
@@ -149,7 +111,7 @@ fn facts_of(subject: Subject<'_>, case: &Case) -> Facts {
     Facts { input, answer, encodings, is_unended }
 }
 
-/// Binary data has none.
+/// Lists a text's encoding faults. Binary data has none.
 fn encoding_faults(content: &Content) -> io::Result<Vec<&'static str>> {
     let decoded = content.decoded()?;
     let text = decoded.as_ref().unwrap_or(content);
@@ -163,12 +125,12 @@ fn encoding_faults(content: &Content) -> io::Result<Vec<&'static str>> {
         (text.any_chunk(|chunk| chunk.contains(&b'\r'))?, "has CRLF or CR line ends"),
         (!text.is_utf8()?, "is not UTF-8"),
     ];
-    Ok(faults.into_iter().filter(|(is_so, _)| *is_so).map(|(_, fault)| fault).collect())
+    Ok(faults.into_iter().filter(|(applies, _)| *applies).map(|(_, fault)| fault).collect())
 }
 
-/// How one's answer fails as an output for another, if any does.
-fn conflict(subject: Subject<'_>, twins: &[CaseId]) -> Option<String> {
-    let mut open = twins.iter().filter_map(|&index| subject.engine.cases.open(index).ok());
+/// Returns the message with which one case's answer fails as an output for another, if any does.
+fn conflict(subject: Subject<'_>, duplicates: &[CaseId]) -> Option<String> {
+    let mut open = duplicates.iter().filter_map(|&id| subject.engine.cases.open(id).ok());
     let check = &subject.problem.check;
     let are_outputs = !check.is_dialogue() && check.answers_are_outputs;
     let first = open.next().filter(|_| are_outputs)?;
@@ -183,13 +145,12 @@ fn conflict(subject: Subject<'_>, twins: &[CaseId]) -> Option<String> {
     })
 }
 
-/// `distinct` has one case for each input.
+/// Reports answers that are all equal. `distinct` has one case for each input.
 fn constant_answers(subject: Subject<'_>, distinct: &[CaseId], audit: &mut Audit<'_>) {
     let check = &subject.problem.check;
-    let answer = |index: &CaseId| subject.suite.open(subject.suite.cases[*index].answer?).ok();
+    let answer = |id: &CaseId| subject.suite.open(subject.suite.cases[*id].answer?).ok();
     let constant = |cases: &[CaseId], least: usize| {
-        let mut answers =
-            cases.iter().filter(|index| distinct.binary_search(index).is_ok()).filter_map(answer);
+        let mut answers = cases.iter().filter(|id| distinct.binary_search(id).is_ok()).filter_map(answer);
         // A checker may have no use for the answer files.
         let first = answers.next().filter(|first| first.len() > 0 || !check.has_programs())?;
         let count = answers.try_fold(1, |count, other| {
@@ -200,19 +161,14 @@ fn constant_answers(subject: Subject<'_>, distinct: &[CaseId], audit: &mut Audit
     };
     let fix = "add cases with other answers";
     if let Some(shown) = constant(distinct, 2) {
-        return audit.add(
-            Code::ConstantAnswers,
-            distinct,
-            format!("every answer is `{shown}`, so printing that passes"),
-            fix,
-        );
+        let message = format!("every answer is `{shown}`, so printing that passes");
+        return audit.add(Code::ConstantAnswers, distinct, message, fix);
     }
     for group in subject.suite.groups.iter().filter(|group| group.points > 0.0) {
         if let Some(shown) = constant(&group.members, SMALLEST_CONSTANT_GROUP) {
-            let message = format!(
-                "every answer in the group {} is `{shown}`, so printing that earns its points",
-                group.name
-            );
+            let name = &group.name;
+            let message =
+                format!("every answer in the group {name} is `{shown}`, so printing that earns its points");
             audit.add(Code::ConstantAnswers, &group.members, message, fix);
         }
     }

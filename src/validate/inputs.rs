@@ -1,10 +1,10 @@
-//! The inputs against the validator, and the validator against junk.
+//! Tests the inputs with the validator, and the validator with junk.
 
 use super::{Audit, Subject, grouped};
 use crate::check::{Inspection, JuryFile, Task};
 use crate::content::Content;
-use crate::judge::{OpenCase, Validators};
-use crate::model::{CaseId, Code, Note};
+use crate::judge::Validators;
+use crate::model::{Bound, CaseId, Code, Note, RunError};
 use crate::parallel;
 
 /// No problem's input looks like these.
@@ -15,7 +15,9 @@ const JUNK: [(&str, &[u8]); 3] = [
 ];
 
 pub fn check(subject: Subject<'_>, validators: &Validators<'_>, audit: &mut Audit<'_>) {
-    let (skipped, is_package) = (&validators.skipped, subject.problem.package.is_some());
+    let Subject { problem, suite, engine, status, stop, .. } = subject;
+    let skipped = &validators.skipped;
+    let is_package = problem.package.is_some();
     if !validators.exist() {
         let checks = [Code::InvalidInput, Code::WeakValidator, Code::BoundNotReached];
         let none = if is_package {
@@ -25,62 +27,58 @@ pub fn check(subject: Subject<'_>, validators: &Validators<'_>, audit: &mut Audi
         };
         return audit.skip(&checks, &if skipped.is_empty() { none.to_owned() } else { skipped.join("; ") });
     }
-    (subject.status)("Validating the inputs".to_owned());
+    status("Validating the inputs".to_owned());
     audit.ran(&[Code::InvalidInput]);
-    let open = |index: CaseId| {
-        let case = &subject.suite.cases[index];
-        let read = || subject.suite.open(case.input).ok();
-        let mut open =
-            subject.engine.cases.with_spec(subject.suite.spec(case), case.name.clone(), read()?).ok()?;
+    let open = |id: CaseId| {
+        let case = &suite.cases[id];
+        let read = || suite.open(case.input).ok();
+        let mut open = engine.cases.with_spec(suite.spec(case), case.name.clone(), read()?).ok()?;
         // Other judges will take a package's files as they are.
         if is_package {
             open.input = read()?;
         }
         Some(open)
     };
-    let input = |index: CaseId| open(index).map(|case| case.input);
-    let inspect = |case: &OpenCase| {
-        validators
-            .inspect(case.task(), subject.stop)
-            .unwrap_or_else(|error| Inspection { objection: error.cause(), bounds: Vec::new() })
+    let input = |id: CaseId| open(id).map(|case| case.input);
+    let inspect = |id| {
+        let case = if stop() { None } else { open(id) }?;
+        let failed = |error: RunError| Inspection { objection: error.cause(), bounds: Vec::new() };
+        Some((id, validators.inspect(case.task(), stop).unwrap_or_else(failed)))
     };
-    let inspected = |index| (!(subject.stop)()).then(|| Some((index, inspect(&open(index)?))))?;
-    let all = parallel::filter_map(subject.suite.ids(), inspected);
-    let (legal, illegal): (Vec<_>, Vec<_>) =
-        all.into_iter().partition(|(_, found)| found.objection.is_none());
-    for (cause, cases) in
-        grouped(illegal.into_iter().filter_map(|(index, found)| Some((index, found.objection?))))
-    {
-        audit.add_unusable(
-            Code::InvalidInput,
-            &cases,
-            cause,
-            "fix or remove the input, or the validator if the input is right",
-        );
+    let (mut legal, mut illegal, mut bounds) = (Vec::new(), Vec::new(), Vec::new());
+    for (id, inspection) in parallel::filter_map(suite.ids(), inspect) {
+        if let Some(cause) = inspection.objection {
+            illegal.push((id, cause));
+        } else {
+            legal.push(id);
+            bounds.extend(inspection.bounds);
+        }
     }
-    if (subject.stop)() {
+    for (cause, cases) in grouped(illegal) {
+        let fix = "fix or remove the input, or the validator if the input is right";
+        audit.add_unusable(Code::InvalidInput, &cases, cause, fix);
+    }
+    if stop() {
         return;
     }
-    bounds(&legal, audit);
+    check_bounds(&bounds, audit);
 
     if !skipped.is_empty() {
-        // What the others let through, these may be there to catch.
+        // The skipped validators may be there to catch what the others let through.
         return audit.skip(&[Code::InvalidInput, Code::WeakValidator], &skipped.join("; "));
     }
     audit.ran(&[Code::WeakValidator]);
-    let Some(like) = open(legal.first().map_or(CaseId(0), |(index, _)| *index))
-        .or_else(|| subject.engine.cases.of_input("".into(), Content::default()).ok())
-    else {
+    let empty_case = || engine.cases.of_input("".into(), Content::default()).ok();
+    let Some(template) = open(legal.first().copied().unwrap_or(CaseId(0))).or_else(empty_case) else {
         return;
     };
     let accepts = |bytes: Vec<u8>| {
         let input = JuryFile { content: &Content::Bytes(bytes), path: None };
         validators
-            .inspect(Task { input, ..like.task() }, subject.stop)
+            .inspect(Task { input, ..template.task() }, stop)
             .is_ok_and(|found| found.objection.is_none())
     };
-    let has_empty_input =
-        || legal.iter().any(|(index, _)| input(*index).is_some_and(|input| input.len() == 0));
+    let has_empty_input = || legal.iter().any(|&id| input(id).is_some_and(|input| input.len() == 0));
     let accepted =
         JUNK.iter().filter(|(_, junk)| accepts(junk.to_vec()) && !(junk.is_empty() && has_empty_input()));
     let accepted: Vec<&str> = accepted.map(|(name, _)| *name).collect();
@@ -89,39 +87,26 @@ pub fn check(subject: Subject<'_>, validators: &Validators<'_>, audit: &mut Audi
         audit.notes.push(Note::info(format!("the input validators accept {}", accepted.join(", and "))));
     } else if !accepted.is_empty() {
         let fix = "have it read the whole input strictly, and fail on anything else";
-        audit.add(
-            Code::WeakValidator,
-            &[],
-            format!("the validator accepts {}", accepted.join(", and ")),
-            fix,
-        );
-    } else if let Some(sound) =
-        legal.first().and_then(|(index, _)| input(*index)?.bytes().ok().map(Vec::from))
-        && accepts([sound, JUNK[1].1.to_vec()].concat())
+        let message = format!("the validator accepts {}", accepted.join(", and "));
+        audit.add(Code::WeakValidator, &[], message, fix);
+    } else if let Some(valid) = legal.first().and_then(|&id| input(id)?.bytes().ok().map(Vec::from))
+        && accepts([valid, JUNK[1].1.to_vec()].concat())
     {
         audit.notes.push(Note::info("the validator accepts junk after the end of an input"));
     }
 }
 
-fn bounds(legal: &[(CaseId, Inspection)], audit: &mut Audit<'_>) {
-    let bounds =
-        legal.iter().flat_map(|(_, found)| &found.bounds).map(|bound| (bound.is_reached, &*bound.name));
-    let bounds = grouped(bounds);
+fn check_bounds(bounds: &[Bound], audit: &mut Audit<'_>) {
+    let bounds = grouped(bounds.iter().map(|bound| (bound.is_reached, &*bound.name)));
     if bounds.is_empty() {
-        return audit.skip(
-            &[Code::BoundNotReached],
-            "the validator reports no bounds, as testlib's do for named variables",
-        );
+        let reason = "the validator reports no bounds, as testlib's do for named variables";
+        return audit.skip(&[Code::BoundNotReached], reason);
     }
     audit.ran(&[Code::BoundNotReached]);
     let missed: Vec<&str> =
         bounds.into_iter().filter(|(_, reached)| !reached.contains(&true)).map(|(name, _)| name).collect();
     if !missed.is_empty() {
-        audit.add(
-            Code::BoundNotReached,
-            &[],
-            format!("no legal case has {}", missed.join("; ")),
-            "add cases that do",
-        );
+        let message = format!("no legal case has {}", missed.join("; "));
+        audit.add(Code::BoundNotReached, &[], message, "add cases that do");
     }
 }

@@ -1,4 +1,4 @@
-//! Says whether a suite is correct, and whether it is strong. Each file holds a family of checks.
+//! Checks that a suite is correct and strong. Each file holds a family of checks.
 
 mod checker;
 mod contest;
@@ -13,7 +13,7 @@ mod strategies;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::judge::{Engine, JudgedSuite, Observe, Setup, SuiteRun, Workspace};
+use crate::judge::{Engine, Judged, JudgedSuite, Observe, OpenCase, Setup, SuiteRun, Workspace};
 use crate::model::{
     CaseId, Code, Finding, NotRun, Note, Report, ReportKind, RunError, SharedSort, Status, Stop, StrategyId,
     Validation, Verdict, unless_stopped,
@@ -24,14 +24,13 @@ use crate::strategy::Strategy;
 use crate::suite::Suite;
 pub use contest::of_contest;
 
-/// The fix for a strategy's `JE`.
-const NOT_ITS_FAULT: &str = "this is not the strategy's fault; fix what the message names";
+const JUDGE_ERROR_FIX: &str = "this is not the strategy's fault; fix what the message names";
 
 const JURY_IS_CONFINED: &str = "For mutation, the problem's own programs are confined too: give one that imports others as a folder, or use --no-sandbox.";
 
 pub struct Plan<'a> {
     pub strategies: &'a [Strategy],
-    /// The verdict that each should get.
+    /// Each strategy should get its verdict here.
     pub expected: Vec<Verdict>,
     pub strict: bool,
     pub mutation: Option<MutationPlan<'a>>,
@@ -62,13 +61,13 @@ struct Subject<'a> {
     stop: Stop<'a>,
 }
 
-/// What they have found so far.
+/// The audit collects what the checks have found so far.
 struct Audit<'a> {
     suite: &'a Suite,
     findings: Vec<Finding>,
     notes: Vec<Note>,
     validation: Validation,
-    /// For each case, whether it is sound enough to judge by.
+    /// A case is usable if it is sound enough to judge by.
     is_usable: Vec<bool>,
     /// No case was filtered out, and docket was not interrupted.
     is_whole: bool,
@@ -135,28 +134,23 @@ pub fn validate(
     }
 
     audit.findings.retain(|finding| !may_be_provisional || finding.code != Code::TightLimit);
-    audit.account_for_the_rest(stop());
+    audit.skip_remaining(stop());
     let Audit { mut findings, notes, mut validation, is_usable, .. } = audit;
     findings.order_by_key(|finding| finding.code);
     validation.checked.extend(findings.iter().map(|finding| finding.code));
     validation.checked.order();
     validation.checked.dedup();
-    validation.unusable = suite
-        .cases
-        .iter()
-        .zip(is_usable)
-        .filter(|(_, is_usable)| !is_usable)
-        .map(|(case, _)| case.name.clone())
-        .collect();
+    let unusable = suite.ids().filter(|&id| !is_usable[id]);
+    validation.unusable = unusable.map(|id| suite.cases[id].name.clone()).collect();
     let notes = report.notes.into_iter().chain(notes).collect();
-    Ok(Report {
-        command: ReportKind::Validate,
-        complete: !stop(),
-        notes,
-        findings: Some(findings),
-        validation: Some(validation),
-        ..report
-    })
+    let (findings, validation) = (Some(findings), Some(validation));
+    Ok(Report { command: ReportKind::Validate, complete: !stop(), notes, findings, validation, ..report })
+}
+
+impl Subject<'_> {
+    fn attempt(&self, strategy: StrategyId, case: &OpenCase) -> Judged {
+        self.engine.attempt(&self.engine.runners[strategy], case, self.stop)
+    }
 }
 
 impl Audit<'_> {
@@ -168,8 +162,8 @@ impl Audit<'_> {
         self.validation.not_run.push(NotRun { checks: checks.into(), reason: reason.to_owned() });
     }
 
-    /// A check that was cut short and found nothing has shown nothing.
-    fn account_for_the_rest(&mut self, is_interrupted: bool) {
+    /// Lists the remaining checks as not run. A check that was cut short and found nothing counts as one.
+    fn skip_remaining(&mut self, is_interrupted: bool) {
         let Validation { checked, not_run, .. } = &mut self.validation;
         checked.retain(|code| !is_interrupted || self.findings.iter().any(|finding| finding.code == *code));
         let is_listed = |code: &Code| {
@@ -182,26 +176,22 @@ impl Audit<'_> {
     }
 
     fn add(&mut self, code: Code, cases: &[CaseId], message: String, fix: &str) {
-        self.add_named(
-            code,
-            cases.iter().map(|&index| self.suite.cases[index].name.clone()).collect(),
-            message,
-            fix,
-        );
+        let names = cases.iter().map(|&id| self.suite.cases[id].name.clone()).collect();
+        self.add_named(code, names, message, fix);
     }
 
     fn add_named(&mut self, code: Code, cases: Vec<Arc<str>>, message: String, fix: &str) {
         self.findings.push(Finding::new(code, cases, message, fix));
     }
 
-    /// For a fault of the cases themselves, for which no strategy is to be blamed.
+    /// Reports a fault of the cases themselves, for which no strategy is to be blamed.
     fn add_unusable(&mut self, code: Code, cases: &[CaseId], message: String, fix: &str) {
-        cases.iter().for_each(|&index| self.is_usable[index] = false);
+        cases.iter().for_each(|&id| self.is_usable[id] = false);
         self.add(code, cases, message, fix);
     }
 
     fn usable(&self) -> Vec<CaseId> {
-        self.suite.ids().filter(|&index| self.is_usable[index]).collect()
+        self.suite.ids().filter(|&id| self.is_usable[id]).collect()
     }
 }
 

@@ -1,11 +1,11 @@
-//! What only a package has: stray files, and inputs and outputs on which to try its validators.
+//! Checks what only a package has: stray files, and inputs and outputs on which to try its validators.
 
 use std::path::Path;
 
 use anyhow::Context;
 
 use super::{Audit, Subject};
-use crate::check::{JuryFile, Task};
+use crate::check::{Judgement, JuryFile, Task};
 use crate::content::Content;
 use crate::judge::Validators;
 use crate::model::{Code, Finding, Note, RunError, Verdict};
@@ -22,12 +22,9 @@ pub fn check(subject: Subject<'_>, package: &Package, validators: &Validators<'_
     }
     (subject.status)("Trying the validators on the package's own examples".to_owned());
     let try_example = |example: &Example| {
-        fault(subject, package, validators, example).unwrap_or_else(|error| {
-            let code = if example.kind == ExampleKind::InvalidInput {
-                Code::InvalidPackage
-            } else {
-                Code::WeakChecker
-            };
+        check_example(subject, package, validators, example).unwrap_or_else(|error| {
+            let is_input = example.kind == ExampleKind::InvalidInput;
+            let code = if is_input { Code::InvalidPackage } else { Code::WeakChecker };
             finding(example, code, error.cause()?)
         })
     };
@@ -37,22 +34,18 @@ pub fn check(subject: Subject<'_>, package: &Package, validators: &Validators<'_
 }
 
 fn finding(example: &Example, code: Code, message: String) -> Option<Finding> {
-    Some(Finding::new(
-        code,
-        vec![example.name.clone()],
-        message,
-        "fix the validator, or the example if the validator is right",
-    ))
+    let fix = "fix the validator, or the example if the validator is right";
+    Some(Finding::new(code, vec![example.name.clone()], message, fix))
 }
 
-fn fault(
+fn check_example(
     subject: Subject<'_>,
     package: &Package,
     validators: &Validators<'_>,
     example: &Example,
 ) -> Result<Option<Finding>, RunError> {
-    let (Example { kind, name, spec, input, answer, output }, Subject { engine, stop, .. }) =
-        (example, subject);
+    let Example { kind, name, spec, input, answer, output } = example;
+    let Subject { engine, stop, .. } = subject;
     let open = |file: &Path| {
         Content::open(&package.conventions.folder.join(file))
             .with_context(|| format!("cannot read {}", file.display()))
@@ -70,11 +63,8 @@ fn fault(
         };
         match (kind, objection) {
             (ExampleKind::InvalidInput, None) if validators.exist() && validators.skipped.is_empty() => {
-                return Ok(finding(
-                    example,
-                    Code::WeakValidator,
-                    "every input validator accepts this invalid input".to_owned(),
-                ));
+                let message = "every input validator accepts this invalid input".to_owned();
+                return Ok(finding(example, Code::WeakValidator, message));
             }
             (ExampleKind::InvalidInput, _) => return Ok(None),
             (_, Some(cause)) => return Ok(finding(example, Code::InvalidInput, cause)),
@@ -90,13 +80,12 @@ fn fault(
     if output == answer {
         tried.convert(Content::cleaned).context("cannot read the answer")?;
     }
-    let (judgement, extension) =
-        (engine.check(&case, &tried, stop)?, output.extension().unwrap_or_default().display());
-    let message = match (kind, judgement.verdict == Verdict::WrongAnswer) {
-        (ExampleKind::ValidOutput, true) => format!(
-            "the output validator rejects its .{extension} file, which should be accepted: {}",
-            judgement.message
-        ),
+    let Judgement { verdict, message, .. } = engine.check(&case, &tried, stop)?;
+    let extension = output.extension().unwrap_or_default().display();
+    let message = match (kind, verdict == Verdict::WrongAnswer) {
+        (ExampleKind::ValidOutput, true) => {
+            format!("the output validator rejects its .{extension} file, which should be accepted: {message}")
+        }
         (ExampleKind::InvalidOutput, false) => "the output validator accepts this invalid output".to_owned(),
         _ => return Ok(None),
     };

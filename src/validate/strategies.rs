@@ -1,8 +1,9 @@
-//! The strategies' results against the answers, against what was expected of them, and against a second run.
+//! Checks the strategies' results against the answers, their expected verdicts, and a second run.
 
+use std::cmp::Reverse;
 use std::time::Duration;
 
-use super::{Audit, NOT_ITS_FAULT, Subject, grouped, solutions};
+use super::{Audit, JUDGE_ERROR_FIX, Subject, grouped, solutions};
 use crate::judge::Judged;
 use crate::model::{CaseId, CaseResult, Code, Run, StrategyId, Time, Verdict, escaped, first_few};
 use crate::parallel;
@@ -31,94 +32,83 @@ pub fn check(subject: Subject<'_>, runs: &[Run], audit: &mut Audit<'_>) {
     }
     let runners = &subject.engine.runners;
     let is_sanitized = |strategy: StrategyId| runners[strategy].as_ref().is_ok_and(Runner::is_sanitized);
-    let right: Vec<StrategyId> = StrategyId::all(runs.len())
-        .filter(|&run| {
-            expected[run] == Verdict::Accepted && subject.engine.build_failure(&runners[run]).is_none()
-        })
-        .collect();
+    let is_right = |&id: &StrategyId| {
+        expected[id] == Verdict::Accepted && subject.engine.build_failure(&runners[id]).is_none()
+    };
+    let right: Vec<StrategyId> = StrategyId::all(runs.len()).filter(is_right).collect();
     if right.is_empty() {
-        audit.skip(
-            &[DisputedAnswer, UndefinedBehaviour, TightLimit],
-            "no strategy that runs is expected to pass",
-        );
+        let reason = "no strategy that runs is expected to pass";
+        audit.skip(&[DisputedAnswer, UndefinedBehaviour, TightLimit], reason);
     } else {
         audit.ran(&[DisputedAnswer, TightLimit]);
-        match right.iter().any(|&run| is_sanitized(run)) {
-            true => audit.ran(&[UndefinedBehaviour]),
-            false => {
-                audit.skip(&[UndefinedBehaviour], "it needs --sanitize, and a right strategy in C or C++")
-            }
+        if right.iter().copied().any(is_sanitized) {
+            audit.ran(&[UndefinedBehaviour]);
+        } else {
+            audit.skip(&[UndefinedBehaviour], "it needs --sanitize, and a right strategy in C or C++");
         }
     }
     let usable = audit.usable();
     disputes(subject, runs, &right, audit);
-    for (index, run) in StrategyId::all(runs.len()).zip(runs) {
+    for (id, run) in StrategyId::all(runs.len()).zip(runs) {
         // Of one program and an answer file that disagree, either may be the wrong one.
-        let is_sole_witness = right == [index] && !matches!(runners[index], Ok(Runner::BuiltIn(..)));
-        let cases = if is_sole_witness { usable.clone() } else { audit.usable() };
+        let is_only_right = right == [id] && !matches!(runners[id], Ok(Runner::BuiltIn(..)));
+        let cases = if is_only_right { usable.clone() } else { audit.usable() };
         let cases =
-            without_undefined(run, is_sanitized(index) && expected[index] == Verdict::Accepted, cases, audit);
-        let solution = subject.solutions[index];
+            without_undefined(run, is_sanitized(id) && expected[id] == Verdict::Accepted, cases, audit);
+        let solution = subject.solutions[id];
         match solution {
             Some(solution) => solutions::check(run, solution, subject.problem, &cases, audit),
-            None => expectation(run, expected[index], &cases, audit),
+            None => expectation(run, expected[id], &cases, audit),
         }
         if repeats || solution.is_none() {
             (subject.status)(format!("Running {:.40} again", crate::model::printable(&run.name)));
-            let fastest = repeat(subject, index, run, expected[index], audit);
+            let reruns = repeat(subject, id, run, audit);
             if solution.is_none() {
-                margin(run, expected[index], &fastest, audit);
+                margin(run, expected[id], &reruns, audit);
             }
         }
     }
 }
 
 fn disputes(subject: Subject<'_>, runs: &[Run], right: &[StrategyId], audit: &mut Audit<'_>) {
-    let Some((&first, others)) = right.split_first().filter(|_| !subject.problem.check.is_dialogue()) else {
-        return;
-    };
-    let dispute = |&index: &CaseId| {
-        right
-            .iter()
-            .all(|&run| match runs[run].cases[index].verdict {
-                Verdict::PartialCredit => subject.problem.package.is_none(),
-                verdict => verdict == Verdict::WrongAnswer,
-            })
-            .then_some(())?;
-        let mut case = subject.engine.cases.open(index).ok()?;
-        let Judged { result, output, .. } =
-            subject.engine.attempt(&subject.engine.runners[first], &case, subject.stop);
-        let output = output.filter(|_| result.verdict == runs[first].cases[index].verdict)?;
+    let Some(&first) = right.first().filter(|_| !subject.problem.check.is_dialogue()) else { return };
+    let dispute = |&id: &CaseId| {
+        let disagrees = |&strategy: &StrategyId| match runs[strategy].cases[id].verdict {
+            Verdict::PartialCredit => subject.problem.package.is_none(),
+            verdict => verdict == Verdict::WrongAnswer,
+        };
+        right.iter().all(disagrees).then_some(())?;
+        let mut case = subject.engine.cases.open(id).ok()?;
+        let Judged { result, output, .. } = subject.attempt(first, &case);
+        let output = output.filter(|_| result.verdict == runs[first].cases[id].verdict)?;
         let shown = escaped(output.slice(0, 40).ok()?.trim_ascii());
         subject.engine.cases.set_answer(&mut case, output).ok()?;
-        let agrees = |&run: &StrategyId| {
-            subject.engine.attempt(&subject.engine.runners[run], &case, subject.stop).result.verdict
-                == Verdict::Accepted
-        };
-        [first].iter().chain(others).all(agrees).then_some((index, shown, result.message))
+        let agrees =
+            |&strategy: &StrategyId| subject.attempt(strategy, &case).result.verdict == Verdict::Accepted;
+        right.iter().all(agrees).then_some((id, shown, result.message))
     };
-    let names = first_few(right.iter().map(|&run| &runs[run].name));
+    let names = first_few(right.iter().map(|&strategy| &runs[strategy].name));
     let (verb, fix) = match right {
         [_] => ("prints", "fix the answer if that is right; a second right strategy would tell"),
         _ => ("agree on", "work the case out, and fix the answer if they are right"),
     };
-    for (index, shown, message) in parallel::filter_map(&audit.usable(), dispute) {
-        audit.add_unusable(
-            Code::DisputedAnswer,
-            &[index],
-            format!("{names} {verb} `{shown}`, against the answer file: {message}"),
-            fix,
-        );
+    for (id, shown, message) in parallel::filter_map(&audit.usable(), dispute) {
+        let message = format!("{names} {verb} `{shown}`, against the answer file: {message}");
+        audit.add_unusable(Code::DisputedAnswer, &[id], message, fix);
     }
 }
 
-/// Reports the cases on which a sanitizer stopped it, and gives the rest.
-fn without_undefined(run: &Run, is_watched: bool, cases: Vec<CaseId>, audit: &mut Audit<'_>) -> Vec<CaseId> {
-    let (undefined, rest): (Vec<CaseId>, Vec<CaseId>) = cases.into_iter().partition(|&index| {
-        let CaseResult { verdict, message, .. } = &run.cases[index];
-        is_watched
-            && *verdict == Verdict::RuntimeError
-            && SANITIZER_SIGNS.iter().any(|sign| message.contains(sign))
+/// Reports the cases on which a sanitizer stopped the program, and returns the rest.
+fn without_undefined(
+    run: &Run,
+    is_sanitized: bool,
+    cases: Vec<CaseId>,
+    audit: &mut Audit<'_>,
+) -> Vec<CaseId> {
+    let (undefined, rest): (Vec<CaseId>, Vec<CaseId>) = cases.into_iter().partition(|&id| {
+        let CaseResult { verdict, message, .. } = &run.cases[id];
+        let has_sign = || SANITIZER_SIGNS.iter().any(|sign| message.contains(sign));
+        is_sanitized && *verdict == Verdict::RuntimeError && has_sign()
     });
     if let Some(&first) = undefined.first() {
         let message = format!("a sanitizer stopped {}: {}", run.name, run.cases[first].message);
@@ -130,116 +120,97 @@ fn without_undefined(run: &Run, is_watched: bool, cases: Vec<CaseId>, audit: &mu
 
 fn expectation(run: &Run, expected: Verdict, cases: &[CaseId], audit: &mut Audit<'_>) {
     let name = &run.name;
-    let having = |is_so: &dyn Fn(&CaseResult) -> bool| -> Vec<CaseId> {
-        cases.iter().copied().filter(|&index| is_so(&run.cases[index])).collect()
+    let having = |matches: &dyn Fn(&CaseResult) -> bool| -> Vec<CaseId> {
+        cases.iter().copied().filter(|&id| matches(&run.cases[id])).collect()
     };
     let is_met = !having(&|case| case.verdict == expected).is_empty();
     // A program that is meant to be slow must still be right, and a judge error proves nothing.
-    let is_amiss = |case: &CaseResult| match (expected, case.verdict) {
+    let is_unexpected = |case: &CaseResult| match (expected, case.verdict) {
         (_, verdict) if verdict == expected || !verdict.is_failure() => false,
         (Verdict::Accepted, _)
         | (_, Verdict::JudgeError)
         | (Verdict::TimeLimit | Verdict::MemoryLimit, Verdict::WrongAnswer) => true,
         _ => !is_met,
     };
-    let amiss = having(&is_amiss);
-    for (verdict, cases) in grouped(amiss.iter().map(|&index| (index, run.cases[index].verdict))) {
-        let first = cases
-            .iter()
-            .map(|&index| &run.cases[index])
-            .max_by_key(|case| (case.message.contains('\n'), std::cmp::Reverse(case.name.len())));
+    let unexpected = having(&is_unexpected);
+    for (verdict, cases) in grouped(unexpected.iter().map(|&id| (id, run.cases[id].verdict))) {
+        let results = cases.iter().map(|&id| &run.cases[id]);
+        let first = results.max_by_key(|case| (case.message.contains('\n'), Reverse(case.name.len())));
         let fix = match verdict {
-            Verdict::JudgeError => NOT_ITS_FAULT,
+            Verdict::JudgeError => JUDGE_ERROR_FIX,
             _ => "fix the strategy, or give it the right `expect` under [strategies] in the settings",
         };
-        let message = format!(
-            "{name} should get {expected}, and got {verdict}: {}",
-            first.map_or("", |case| &case.message)
-        );
+        let details = first.map_or("", |case| &case.message);
+        let message = format!("{name} should get {expected}, and got {verdict}: {details}");
         audit.add(Code::UnexpectedVerdict, &cases, message, fix);
     }
-    if amiss.is_empty()
-        && !is_met
-        && expected != Verdict::Accepted
-        && having(&|case| case.verdict == Verdict::Skipped).is_empty()
-    {
+    let has_skipped = !having(&|case| case.verdict == Verdict::Skipped).is_empty();
+    if unexpected.is_empty() && !is_met && expected != Verdict::Accepted && !has_skipped {
+        let message = format!("{name} should get {expected}, and passes every sound case");
         let fix = "add a case that catches it: `docket stress` can find one";
-        audit.add(
-            Code::UnexpectedVerdict,
-            &[],
-            format!("{name} should get {expected}, and passes every sound case"),
-            fix,
-        );
+        audit.add(Code::UnexpectedVerdict, &[], message, fix);
     }
 }
 
-/// Runs it again, and gives each usable case's least CPU time.
-fn repeat(
-    subject: Subject<'_>,
-    index: StrategyId,
-    run: &Run,
-    expected: Verdict,
-    audit: &mut Audit<'_>,
-) -> Vec<(CaseId, Duration)> {
-    let again = |&at: &CaseId| {
-        let first = &run.cases[at];
+struct Rerun {
+    case: CaseId,
+    fastest: Duration,
+    change: Option<String>,
+}
+
+/// Runs a strategy again on each usable case, and reports results that vary.
+fn repeat(subject: Subject<'_>, strategy: StrategyId, run: &Run, audit: &mut Audit<'_>) -> Vec<Rerun> {
+    let expected = audit.validation.expected[strategy];
+    let again = |&id: &CaseId| {
+        let first = &run.cases[id];
         let (mut fastest, mut outputs, mut change) = (first.cpu?, Vec::new(), None);
-        // What was stopped far past the limit would only be stopped again.
+        // A run that was stopped far past the limit would only be stopped again.
         let is_hopeless = first.verdict == Verdict::TimeLimit
             && (fastest >= run.limits.cutoff() || fastest < run.limits.time);
-        let case = subject.engine.cases.open(at).ok()?;
+        let case = subject.engine.cases.open(id).ok()?;
         for _ in 0..if is_hopeless { 0 } else { MORE_TRIES } {
-            let Judged { result, output, .. } =
-                subject.engine.attempt(&subject.engine.runners[index], &case, subject.stop);
+            let Judged { result, output, .. } = subject.attempt(strategy, &case);
             fastest = fastest.min(result.cpu?);
             if (result.verdict, result.score) != (first.verdict, first.score) {
                 change = Some(format!("gets {} on one run and {} on another", first.verdict, result.verdict));
             }
-            outputs.push(
-                output
-                    .filter(|_| expected == Verdict::Accepted && result.verdict == Verdict::Accepted)
-                    .and_then(|output| output.digest().ok()),
-            );
+            let output =
+                output.filter(|_| expected == Verdict::Accepted && result.verdict == Verdict::Accepted);
+            outputs.push(output.and_then(|output| output.digest().ok()));
         }
-        let varies = outputs
-            .windows(2)
-            .any(|two| two[0] != two[1])
-            .then(|| "prints different outputs on different runs".to_owned());
-        Some((at, fastest, change.or(varies)))
+        if change.is_none() && outputs.windows(2).any(|two| two[0] != two[1]) {
+            change = Some("prints different outputs on different runs".to_owned());
+        }
+        Some(Rerun { case: id, fastest, change })
     };
-    let tried: Vec<_> = parallel::filter_map(&audit.usable(), again);
-    for (change, cases) in grouped(tried.iter().filter_map(|(at, _, change)| Some((*at, change.as_ref()?)))) {
+    let reruns = parallel::filter_map(&audit.usable(), again);
+    let changes = reruns.iter().filter_map(|rerun| Some((rerun.case, rerun.change.as_ref()?)));
+    for (change, cases) in grouped(changes) {
         let fix = "look for an unseeded random number, a clock, memory that was never set, or a time near the limit";
         audit.add(Code::Flaky, &cases, format!("{} {change}", run.name), fix);
     }
-    tried.into_iter().map(|(at, fastest, _)| (at, fastest)).collect()
+    reruns
 }
 
-fn margin(run: &Run, expected: Verdict, fastest: &[(CaseId, Duration)], audit: &mut Audit<'_>) {
+fn margin(run: &Run, expected: Verdict, reruns: &[Rerun], audit: &mut Audit<'_>) {
     let (limit, name) = (run.limits.time, &run.name);
-    let having = |verdict: Verdict| fastest.iter().filter(move |(at, _)| run.cases[*at].verdict == verdict);
-    let close: Vec<&(CaseId, Duration)> = match expected {
-        Verdict::Accepted => {
-            having(Verdict::Accepted).filter(|(_, time)| *time * SPARE_FACTOR > limit).collect()
-        }
-        Verdict::TimeLimit
-            if having(expected).all(|(at, _)| {
-                run.cases[*at].cpu.is_some_and(|cpu| (limit..run.limits.cutoff()).contains(&cpu))
-            }) =>
-        {
-            having(expected).collect()
-        }
-        _ => Vec::new(),
+    let having =
+        |verdict: Verdict| reruns.iter().filter(move |rerun| run.cases[rerun.case].verdict == verdict);
+    let is_barely_over = |rerun: &Rerun| {
+        run.cases[rerun.case].cpu.is_some_and(|cpu| (limit..run.limits.cutoff()).contains(&cpu))
     };
-    let Some(worst) = close.iter().map(|(_, time)| *time).max() else { return };
-    let message = format!(
-        "{name}, which should get {expected}, takes {:.0}% of the limit of {}",
-        100.0 * worst.div_duration_f64(limit),
-        Time(limit)
-    );
+    let close: Vec<&Rerun> = match expected {
+        Verdict::Accepted => having(expected).filter(|rerun| rerun.fastest * SPARE_FACTOR > limit).collect(),
+        Verdict::TimeLimit if having(expected).all(is_barely_over) => having(expected).collect(),
+        _ => return,
+    };
+    let Some(worst) = close.iter().map(|rerun| rerun.fastest).max() else { return };
+    let share = 100.0 * worst.div_duration_f64(limit);
+    let message =
+        format!("{name}, which should get {expected}, takes {share:.0}% of the limit of {}", Time(limit));
     let fix = match expected {
         Verdict::Accepted => "raise the limit to twice its time or more, or a slower machine will fail it",
         _ => "lower the limit or add a larger case, or a faster machine will pass it",
     };
-    audit.add(Code::TightLimit, &close.iter().map(|(at, _)| *at).collect::<Vec<_>>(), message, fix);
+    audit.add(Code::TightLimit, &close.iter().map(|rerun| rerun.case).collect::<Vec<_>>(), message, fix);
 }

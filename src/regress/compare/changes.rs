@@ -1,32 +1,35 @@
-//! Sorts the cases by what became of them between two runs. Everything here is pure.
+//! Classifies the cases by how their results changed between two runs. Everything here is pure.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::model::{CaseResult, Comparison, Digest, Run, SharedSort, SuiteRecord, Verdict};
+use crate::model::{CaseId, CaseResult, Comparison, Digest, Run, SharedSort, SuiteRecord, Verdict};
 
-/// One side's run, with what is known of the cases that it was judged on.
+/// Results are one side's run, with the digests of what it was judged on.
 pub struct Results {
     pub run: Run,
     pub is_saved: bool,
     pub check_digest: Option<Digest>,
-    /// Each case's index in the run, and its digest.
-    cases: HashMap<Arc<str>, (usize, Option<Digest>)>,
+    cases: HashMap<Arc<str>, Entry>,
+}
+
+struct Entry {
+    id: CaseId,
+    digest: Option<Digest>,
 }
 
 impl Results {
     pub fn new(run: Run, record: Option<&SuiteRecord>, is_saved: bool) -> Self {
-        let digest = |index: usize| *record?.case_digests.get(index)?;
-        let cases =
-            run.cases.iter().enumerate().map(|(index, case)| (case.name.clone(), (index, digest(index))));
+        let entry =
+            |id: CaseId| Entry { id, digest: record.and_then(|record| *record.case_digests.get(id.0)?) };
+        let cases = CaseId::all(run.cases.len()).map(|id| (run.cases[id].name.clone(), entry(id)));
         Self { cases: cases.collect(), is_saved, check_digest: record.map(|record| record.check_digest), run }
     }
 
     pub fn only(mut self, is_wanted: impl Fn(&str) -> bool) -> Self {
         self.run.cases.retain(|case| is_wanted(&case.name));
-        let known =
-            |(index, case): (usize, &CaseResult)| (case.name.clone(), (index, self.cases[&case.name].1));
-        self.cases = self.run.cases.iter().enumerate().map(known).collect();
+        let names = self.run.cases.iter().map(|case| &case.name).zip(CaseId::all(self.run.cases.len()));
+        self.cases = names.map(|(name, id)| (name.clone(), Entry { id, ..self.cases[name] })).collect();
         self
     }
 
@@ -38,69 +41,67 @@ impl Results {
     }
 
     pub fn digest(&self, name: &str) -> Option<Digest> {
-        self.find(name)?.1
+        self.cases.get(name)?.digest
     }
 
-    fn find(&self, name: &str) -> Option<(&CaseResult, Option<Digest>)> {
-        self.cases.get(name).map(|&(index, digest)| (&self.run.cases[index], digest))
+    fn find(&self, name: &str) -> Option<&CaseResult> {
+        self.cases.get(name).map(|entry| &self.run.cases[entry.id])
     }
 }
 
-/// Where the new side's case at `index` is in the old run, if it is there unedited.
-pub fn same_case(old: &Results, new: &Results, index: usize) -> Option<usize> {
-    let name = &new.run.cases[index].name;
-    let (place, before) = *old.cases.get(name)?;
-    before.zip(new.cases[name].1).is_none_or(|(before, now)| before == now).then_some(place)
+/// Returns the id in the old run of the new run's case `id`, if the case is there unedited.
+pub fn same_case(old: &Results, new: &Results, id: CaseId) -> Option<CaseId> {
+    let name = &new.run.cases[id].name;
+    let before = old.cases.get(name)?;
+    before.digest.zip(new.digest(name)).is_none_or(|(before, now)| before == now).then_some(before.id)
 }
 
-/// Also gives the two runs, each with every case that either has.
-pub fn between(old: &Results, new: &Results, is_minimizing: bool) -> ([Run; 2], Comparison) {
-    let (mut found, excuses) = (Comparison::default(), !old.was_never_tried());
-    for (index, now) in new.run.cases.iter().enumerate() {
-        let before = old.find(&now.name).map(|(result, _)| result);
-        let mut add =
-            |list: fn(&mut Comparison) -> &mut Vec<Arc<str>>| list(&mut found).push(now.name.clone());
-        let baseline = before.filter(|_| same_case(old, new, index).is_some());
+pub fn classify(old: &Results, new: &Results, is_minimizing: bool) -> Comparison {
+    let mut found = Comparison::default();
+    let has_baseline = !old.was_never_tried();
+    for (id, now) in CaseId::all(new.run.cases.len()).zip(&new.run.cases) {
+        let before = old.find(&now.name);
+        let baseline = before.filter(|_| same_case(old, new, id).is_some());
+        let was_unjudged = |before: &CaseResult| old.is_saved && !before.verdict.is_conclusive();
         match (before, baseline) {
-            (None, _) => add(|found| &mut found.added),
-            (_, None) => add(|found| &mut found.edited),
-            (_, Some(before)) if old.is_saved && !before.verdict.is_conclusive() => {
-                add(|found| &mut found.unjudged_before)
-            }
+            (None, _) => found.added.push(now.name.clone()),
+            (_, None) => found.edited.push(now.name.clone()),
+            (_, Some(before)) if was_unjudged(before) => found.unjudged_before.push(now.name.clone()),
             _ => {}
         }
         let is_failure = now.verdict.is_failure();
         let lost_points = |before: &CaseResult| {
-            before
-                .points()
-                .zip(now.points())
-                .is_some_and(|(before, now)| if is_minimizing { now > before } else { now < before })
+            let points = before.points().zip(now.points());
+            points.is_some_and(|(before, now)| if is_minimizing { now > before } else { now < before })
         };
-        match baseline.filter(|before| before.verdict.is_conclusive() || !old.is_saved) {
-            _ if !now.verdict.is_conclusive() => add(|found| &mut found.undecided),
-            Some(before) if !before.verdict.is_conclusive() => add(|found| &mut found.undecided),
-            Some(before) if !is_failure && before.verdict.is_failure() => add(|found| &mut found.fixed),
-            Some(before) if lost_points(before) => add(|found| &mut found.newly_failing),
-            _ if !is_failure => {}
-            Some(before) if before.verdict == Verdict::Accepted || now.score < before.score => {
-                add(|found| &mut found.newly_failing);
-            }
-            Some(_) if excuses && now.verdict == Verdict::CompileError => {
-                add(|found| &mut found.newly_failing)
-            }
-            Some(_) if excuses => add(|found| &mut found.still_failing),
-            _ => add(|found| &mut found.failing_without_baseline),
-        }
+        let lost_score =
+            |before: &CaseResult| before.verdict == Verdict::Accepted || now.score < before.score;
+        let list = match baseline.filter(|before| !was_unjudged(before)) {
+            _ if !now.verdict.is_conclusive() => &mut found.undecided,
+            Some(before) if !before.verdict.is_conclusive() => &mut found.undecided,
+            Some(before) if !is_failure && before.verdict.is_failure() => &mut found.fixed,
+            Some(before) if lost_points(before) => &mut found.newly_failing,
+            _ if !is_failure => continue,
+            Some(before) if lost_score(before) => &mut found.newly_failing,
+            Some(_) if has_baseline && now.verdict == Verdict::CompileError => &mut found.newly_failing,
+            Some(_) if has_baseline => &mut found.still_failing,
+            _ => &mut found.failing_without_baseline,
+        };
+        list.push(now.name.clone());
     }
     let gone = old.run.cases.iter().filter(|case| new.find(&case.name).is_none());
     found.removed = gone.map(|case| case.name.clone()).collect();
+    found
+}
 
+/// Returns the two runs, each with every case that either has. Only the old one has the `removed` cases.
+pub fn aligned_runs(old: &Results, new: &Results, removed: &[Arc<str>]) -> [Run; 2] {
     let mut names: Vec<Arc<str>> =
-        new.run.cases.iter().map(|case| case.name.clone()).chain(found.removed.clone()).collect();
+        new.run.cases.iter().map(|case| &case.name).chain(removed).cloned().collect();
     names.order_by(|a, b| alphanumeric_sort::compare_str(a, b));
     let mut runs = [old, new].map(|side| {
         let result = |name: &Arc<str>| match side.find(name) {
-            Some((result, _)) => result.clone(),
+            Some(result) => result.clone(),
             None => {
                 CaseResult::unmeasured(name, Verdict::Skipped, "this side does not have the case".to_owned())
             }
@@ -108,17 +109,14 @@ pub fn between(old: &Results, new: &Results, is_minimizing: bool) -> ([Run; 2], 
         let cases: Vec<CaseResult> = names.iter().map(result).collect();
         Run { verdict: Verdict::overall(cases.iter().map(|case| case.verdict)), cases, ..side.run.clone() }
     });
-    if !runs[0].score.groups.iter().map(|group| &group.name).eq(runs[1]
-        .score
-        .groups
-        .iter()
-        .map(|group| &group.name))
-    {
+    let [old_groups, new_groups] =
+        [old, new].map(|side| side.run.score.groups.iter().map(|group| &group.name));
+    if !old_groups.eq(new_groups) {
         runs.iter_mut().for_each(|run| run.score.groups.clear());
     }
     if runs[0].name == runs[1].name {
         runs[0].name += " (old)";
         runs[1].name += " (new)";
     }
-    (runs, found)
+    runs
 }

@@ -1,4 +1,4 @@
-//! From pairs of timings to a ratio and its confidence interval. `docs/regression.md` gives the method.
+//! Estimates a ratio and its confidence interval from pairs of timings. `docs/regression.md` has the method.
 //! Everything here is pure.
 
 use statrs::distribution::{ContinuousCDF, StudentsT};
@@ -6,27 +6,27 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 /// With this many pairs, the highest and the lowest fifth can be set aside.
 const ENOUGH_TO_TRIM: usize = 5;
 
-/// The CPU seconds of the old and the new side, taken one right after the other.
+/// A pair holds the CPU seconds of the old and the new side, taken one right after the other.
 pub type Pair = [f64; 2];
 
 #[derive(Clone, Copy, Debug)]
 pub struct Estimate {
     pub old_seconds: f64,
     pub ratio: f64,
-    /// Of the ratio's logarithm.
+    /// This is the variance of the ratio's logarithm.
     variance: f64,
     freedom: f64,
 }
 
 struct Mean {
     value: f64,
-    /// The square of its standard error.
+    /// This is the square of the mean's standard error.
     variance: f64,
     freedom: f64,
 }
 
 impl Estimate {
-    /// Of the cases' total time. No case may be without a pair.
+    /// Estimates the ratio of the cases' total times. Every case must have a pair.
     pub fn of(cases: &[&[Pair]]) -> Self {
         let logs = |pairs: &[Pair], of: fn(&Pair) -> f64| {
             trimmed_mean(pairs.iter().map(|pair| of(pair).ln()).collect())
@@ -41,7 +41,7 @@ impl Estimate {
         };
 
         let (variance, freedom) = if cases.iter().all(|pairs| pairs.len() > 1) {
-            // Each case's own error, joined by the delta method and Satterthwaite's formula.
+            // The cases' own errors are joined by the delta method and Satterthwaite's formula.
             let parts = means.iter().map(|both| {
                 let ((before, after), [old, change]) = (shares(both), both);
                 (after.powi(2) * change.variance + (after - before).powi(2) * old.variance, change.freedom)
@@ -49,24 +49,24 @@ impl Estimate {
             let variance: f64 = parts.clone().map(|(part, _)| part).sum();
             (variance, variance.powi(2) / parts.map(|(part, freedom)| part.powi(2) / freedom).sum::<f64>())
         } else {
-            // Too few to know each case's noise. Taking all scatter for noise errs on the wide side.
+            // Each case's own noise is unknown. Taking all scatter for noise errs on the wide side.
             let weighted = cases.iter().zip(&means).flat_map(|(pairs, both)| {
                 let weight = shares(both).0.max(shares(both).1) / pairs.len() as f64;
                 pairs.iter().map(move |pair| (weight, (ratio_of(pair) / ratio).ln()))
             });
             let variance =
-                weighted.clone().map(|(weight, miss)| (weight * miss / (1.0 - weight)).powi(2)).sum();
+                weighted.clone().map(|(weight, residual)| (weight * residual / (1.0 - weight)).powi(2)).sum();
             let power = |exponent| weighted.clone().map(|(weight, _)| weight.powi(exponent)).sum::<f64>();
             (variance, power(2).powi(2) / power(4) - 1.0)
         };
         Self { old_seconds, ratio, variance, freedom }
     }
 
-    /// `None` if there are too few timings to say how far off the ratio may be.
+    /// Returns `None` if there are too few timings to say how far off the ratio may be.
     pub fn interval(&self, confidence: f64) -> Option<[f64; 2]> {
-        let spread =
+        let distribution =
             StudentsT::new(0.0, 1.0, self.freedom.min(1000.0)).ok().filter(|_| self.freedom >= 0.999)?;
-        let margin = (spread.inverse_cdf(0.5 + confidence / 2.0) * self.variance.sqrt()).exp();
+        let margin = (distribution.inverse_cdf(0.5 + confidence / 2.0) * self.variance.sqrt()).exp();
         (self.ratio * margin).is_finite().then_some([self.ratio / margin, self.ratio * margin])
     }
 }
@@ -75,15 +75,15 @@ fn ratio_of([old, new]: &Pair) -> f64 {
     new / old
 }
 
-/// With Yuen's standard error. A busy machine makes some runs far slower, and these must not steer the mean.
+/// Uses Yuen's standard error. A busy machine makes some runs far slower, and these must not skew the mean.
 fn trimmed_mean(mut values: Vec<f64>) -> Mean {
     values.sort_by(f64::total_cmp);
     let (count, cut) = (values.len(), values.len() / ENOUGH_TO_TRIM);
     let middle = &values[cut..count - cut];
     let kept = middle.len() as f64;
-    let pulled_in = values.iter().map(|value| value.clamp(middle[0], middle[middle.len() - 1]));
-    let centre = pulled_in.clone().sum::<f64>() / count as f64;
-    let scatter: f64 = pulled_in.map(|value| (value - centre).powi(2)).sum();
+    let winsorized = values.iter().map(|value| value.clamp(middle[0], middle[middle.len() - 1]));
+    let centre = winsorized.clone().sum::<f64>() / count as f64;
+    let scatter: f64 = winsorized.map(|value| (value - centre).powi(2)).sum();
     // Timings can be equal to the last digit, but never known exactly.
     let variance = (scatter / (kept * (kept - 1.0))).max(1e-12);
     Mean { value: middle.iter().sum::<f64>() / kept, variance, freedom: kept - 1.0 }
@@ -93,7 +93,7 @@ fn trimmed_mean(mut values: Vec<f64>) -> Mean {
 mod tests {
     use super::*;
 
-    /// How many of 1,000 intervals hold the true ratio, under noise with a long tail and a drift that both sides share.
+    /// Counts how many of 1,000 intervals hold the true ratio, under long-tailed noise and a shared drift.
     fn coverage(cases: &[(f64, f64)], pairs: usize) -> usize {
         let mut rng = fastrand::Rng::with_seed(7);
         let truth = cases.iter().map(|(old, ratio)| old * ratio).sum::<f64>()
@@ -118,11 +118,8 @@ mod tests {
     fn the_interval_holds_the_truth_as_often_as_it_says() {
         let mixed = [(1.0, 1.0), (0.5, 2.0), (0.01, 0.5), (0.2, 1.1)];
         for (cases, pairs) in [(&mixed[..1], 6), (&mixed[..1], 30), (&mixed, 6), (&mixed, 20)] {
-            assert!(
-                (930..=985).contains(&coverage(cases, pairs)),
-                "{cases:?} {pairs}: {}",
-                coverage(cases, pairs)
-            );
+            let covered = coverage(cases, pairs);
+            assert!((930..=985).contains(&covered), "{cases:?} {pairs}: {covered}");
         }
         assert!(
             coverage(&mixed, 2) >= 900 && coverage(&mixed, 3) >= 920 && coverage(&[(1.0, 1.1); 20], 1) >= 950

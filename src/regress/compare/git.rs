@@ -24,22 +24,20 @@ const EXECUTABLE: &str = "100755";
 
 pub struct Checkout {
     copy: TempDir,
-    /// The working tree.
-    root: PathBuf,
-    /// The program, in the copy.
+    work_tree: PathBuf,
+    /// This is the program's path in the copy.
     pub path: PathBuf,
 }
 
 impl Checkout {
-    /// Flags and variables can lead a program to today's files, and then both sides would be the new one.
-    pub fn ensure_apart(&self, sources: &[PathBuf]) -> anyhow::Result<()> {
+    /// Fails if flags or variables lead the program to today's files, since both sides would then be new.
+    pub fn ensure_isolated(&self, sources: &[PathBuf]) -> anyhow::Result<()> {
         let then = |today: &Path| {
-            Some(self.copy.path().join(today.canonicalize().ok()?.strip_prefix(&self.root).ok()?))
+            Some(self.copy.path().join(today.canonicalize().ok()?.strip_prefix(&self.work_tree).ok()?))
         };
         let has_changed = |today: &&PathBuf| {
-            then(today)
-                .and_then(|then| fs::read(then).ok())
-                .is_some_and(|then| fs::read(today).is_ok_and(|now| now != then))
+            let before = then(today).and_then(|then| fs::read(then).ok());
+            before.is_some_and(|before| fs::read(today).is_ok_and(|now| now != before))
         };
         if let Some(today) = sources.iter().find(has_changed) {
             bail!("its build read today's {}; make the include path relative to the source", today.display());
@@ -48,14 +46,11 @@ impl Checkout {
             !self.path.is_file() || self.path.extension().is_some_and(|extension| extension == "py");
         let paths =
             std::env::var_os("PYTHONPATH").filter(|_| is_script && sources.is_empty()).unwrap_or_default();
-        match std::env::split_paths(&paths)
-            .find(|path| path.is_absolute() && then(path).is_some_and(|then| then.exists()))
-        {
-            Some(path) => {
-                bail!("PYTHONPATH would have it import today's files from {}; unset that", path.display())
-            }
-            None => Ok(()),
+        let is_copied = |path: &PathBuf| path.is_absolute() && then(path).is_some_and(|then| then.exists());
+        if let Some(path) = std::env::split_paths(&paths).find(is_copied) {
+            bail!("PYTHONPATH would have it import today's files from {}; unset that", path.display());
         }
+        Ok(())
     }
 }
 
@@ -66,7 +61,7 @@ struct Object<'a> {
     path: &'a Path,
 }
 
-/// `path` may be relative to the current folder, or to the repository.
+/// Copies a revision. `path` may be relative to the current folder, or to the repository.
 pub fn check_out(revision: &str, path: &Path) -> anyhow::Result<Checkout> {
     let here = Path::new(".");
     let root =
@@ -79,17 +74,14 @@ pub fn check_out(revision: &str, path: &Path) -> anyhow::Result<Checkout> {
     let tree = readable(tree.trim_ascii_end());
 
     let places = [std::env::current_dir()?.join(path), root.join(path)];
-    let places: Vec<PathBuf> =
-        places.iter().filter_map(|place| Some(normal(place).strip_prefix(&root).ok()?.to_owned())).collect();
-    let copy = tempfile::Builder::new()
-        .prefix("docket-revision-")
-        .tempdir()
-        .context("cannot make a temporary folder")?;
+    let relative = |place: &PathBuf| Some(normalized(place).strip_prefix(&root).ok()?.to_owned());
+    let places: Vec<PathBuf> = places.iter().filter_map(relative).collect();
+    let copy = TempDir::with_prefix("docket-revision-").context("cannot make a temporary folder")?;
     copy_tree(&root, &tree, copy.path(), &places)?;
     let found = places.iter().map(|place| copy.path().join(place)).find(|place| place.exists());
     let found = found
         .with_context(|| format!("{revision} has no {}; give the path that it had then", path.display()))?;
-    Ok(Checkout { copy, root, path: found })
+    Ok(Checkout { copy, work_tree: root, path: found })
 }
 
 fn copy_tree(repository: &Path, tree: &str, into: &Path, wanted: &[PathBuf]) -> anyhow::Result<()> {
@@ -107,7 +99,7 @@ fn copy_tree(repository: &Path, tree: &str, into: &Path, wanted: &[PathBuf]) -> 
         Size(LARGEST_TOTAL)
     );
     for submodule in submodules {
-        // One that was never fetched is missed only by a program that needs it.
+        // A submodule that was never fetched is missed only by a program that needs it.
         if repository.join(submodule.path).join(".git").exists() {
             let _ =
                 copy_tree(&repository.join(submodule.path), submodule.id, &into.join(submodule.path), &[]);
@@ -121,9 +113,9 @@ fn copy_tree(repository: &Path, tree: &str, into: &Path, wanted: &[PathBuf]) -> 
     let mut reader =
         command(repository, &["cat-file", "--batch"]).stdin(requests).stdout(Stdio::piped()).spawn()?;
     let copied = reader.stdout.take().context("git has no output").and_then(|output| {
-        let mut contents = BufReader::new(output);
+        let mut batch = BufReader::new(output);
         files.iter().try_for_each(|file| {
-            copy(file, &mut contents, repository, into).with_context(|| file.path.display().to_string())
+            copy(file, &mut batch, repository, into).with_context(|| file.path.display().to_string())
         })
     });
     reader.wait()?;
@@ -136,27 +128,16 @@ fn object(line: &[u8]) -> Option<Object<'_>> {
     let mut fields = str::from_utf8(&line[..tab]).ok()?.split_whitespace();
     let (mode, id, size) = (fields.next()?, fields.nth(1)?, fields.next()?.parse().unwrap_or(0));
     let path = Path::new(OsStr::from_bytes(&line[tab + 1..]));
-    path.components().all(|part| matches!(part, Component::Normal(_))).then_some(Object {
-        mode,
-        id,
-        size,
-        path,
-    })
+    let stays_inside = path.components().all(|part| matches!(part, Component::Normal(_)));
+    stays_inside.then_some(Object { mode, id, size, path })
 }
 
-fn copy(
-    file: &Object<'_>,
-    contents: &mut impl BufRead,
-    repository: &Path,
-    into: &Path,
-) -> anyhow::Result<()> {
-    let mut heading = String::new();
-    contents.read_line(&mut heading)?;
-    ensure!(
-        heading.trim_end().ends_with(&format!(" blob {}", file.size)),
-        "git does not have it; fetch it first"
-    );
-    let (path, mut content) = (into.join(file.path), contents.take(file.size));
+fn copy(file: &Object<'_>, batch: &mut impl BufRead, repository: &Path, into: &Path) -> anyhow::Result<()> {
+    let mut header = String::new();
+    batch.read_line(&mut header)?;
+    let is_present = header.trim_end().ends_with(&format!(" blob {}", file.size));
+    ensure!(is_present, "git does not have it; fetch it first");
+    let (path, mut content) = (into.join(file.path), batch.take(file.size));
     fs::create_dir_all(path.parent().unwrap_or(into))?;
     if file.mode == LINK {
         let mut target = Vec::new();
@@ -167,7 +148,7 @@ fn copy(
         let mode = if file.mode == EXECUTABLE { 0o700 } else { 0o600 };
         io::copy(&mut content, &mut File::options().write(true).create_new(true).mode(mode).open(path)?)?;
     }
-    Ok(contents.read_exact(&mut [0])?)
+    Ok(batch.read_exact(&mut [0])?)
 }
 
 fn command(folder: &Path, arguments: &[&str]) -> Command {
@@ -178,20 +159,18 @@ fn command(folder: &Path, arguments: &[&str]) -> Command {
 
 fn git(folder: &Path, arguments: &[&str]) -> anyhow::Result<Vec<u8>> {
     let output = command(folder, arguments).output().context("cannot run git; install it")?;
-    if !output.status.success() {
-        bail!("{}", readable(&output.stderr).trim());
-    }
+    ensure!(output.status.success(), "{}", readable(&output.stderr).trim());
     Ok(output.stdout)
 }
 
-/// Without `.` and `..`. The path need not exist any longer.
-fn normal(path: &Path) -> PathBuf {
-    path.components().fold(PathBuf::new(), |mut normal, part| {
-        if part == Component::ParentDir {
-            normal.pop();
-        } else {
-            normal.push(part);
+/// Removes `.` and `..` from a path, which need not exist any longer.
+fn normalized(path: &Path) -> PathBuf {
+    let mut normalized = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::ParentDir => _ = normalized.pop(),
+            _ => normalized.push(part),
         }
-        normal
-    })
+    }
+    normalized
 }

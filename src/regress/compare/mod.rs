@@ -1,4 +1,4 @@
-//! Sets an old version of a solver against a new one.
+//! Compares an old version of a solver with a new one.
 
 mod changes;
 mod estimate;
@@ -15,7 +15,7 @@ use changes::Results;
 pub use side::Side;
 pub use timing::{Pace, Threshold};
 
-/// Where both sides are saved reports, `suite` is empty and nothing is run.
+/// Compares the old side with the new. If both are saved reports, the suite is empty and nothing is run.
 pub fn compare(
     sides: [Side; 2],
     setup: Setup<'_>,
@@ -27,10 +27,11 @@ pub fn compare(
     let strategies: Vec<Strategy> = sides.iter().filter_map(Side::strategy).cloned().collect();
     let workspace = Workspace::new(setup, &strategies)?;
     let suite_run = SuiteRun::build(&workspace, observe, stop)?;
-    for (run, side) in sides.iter().filter(|side| side.strategy().is_some()).enumerate() {
+    let live = sides.iter().filter(|side| side.strategy().is_some());
+    for (id, side) in StrategyId::all(strategies.len()).zip(live) {
         if let Side::Live { strategy, checkout: Some(checkout) } = side {
             checkout
-                .ensure_apart(suite_run.engine.sources_of(StrategyId(run)))
+                .ensure_isolated(suite_run.engine.sources_of(id))
                 .with_context(|| format!("cannot take {} from git", strategy.name))?;
         }
     }
@@ -52,14 +53,14 @@ pub fn compare(
     });
     anyhow::ensure!(stop() || !new.run.cases.is_empty(), "the filter selects no case of {}", new.run.name);
 
-    let mut samples =
-        timing::Samples::of_passed(&old.run, &new.run, |index| changes::same_case(&old, &new, index));
+    let mut samples = timing::Samples::of_passed(&old.run, &new.run, |id| changes::same_case(&old, &new, id));
     if strategies.len() == 2 {
         samples.repeat(&engine, [&mut old.run, &mut new.run], pace, status, stop)?;
         new.run.score = engine.score(&mut new.run.cases, stop);
     }
     report.notes.extend(notes(&old, &new, &samples));
-    let (runs, mut comparison) = changes::between(&old, &new, setup.problem.is_minimizing);
+    let mut comparison = changes::classify(&old, &new, setup.problem.is_minimizing);
+    let runs = changes::aligned_runs(&old, &new, &comparison.removed);
     // With the new side's digests, this report can be the next one's old side.
     let case_digests: Vec<_> = runs[1].cases.iter().map(|case| new.digest(&case.name)).collect();
     report.suite = record.filter(|_| !new.is_saved).map(|record| SuiteRecord {
@@ -70,13 +71,8 @@ pub fn compare(
         ..record
     });
     samples.conclude(pace.threshold, &mut comparison);
-    Ok(Report {
-        command: ReportKind::Compare,
-        complete: !stop(),
-        runs: runs.into(),
-        comparison: Some(comparison),
-        ..report
-    })
+    let (runs, comparison) = (runs.into(), Some(comparison));
+    Ok(Report { command: ReportKind::Compare, complete: !stop(), runs, comparison, ..report })
 }
 
 fn notes(old: &Results, new: &Results, samples: &timing::Samples) -> Vec<Note> {
@@ -110,8 +106,6 @@ fn notes(old: &Results, new: &Results, samples: &timing::Samples) -> Vec<Note> {
             cause.unwrap_or_default()
         ))
     });
-    untried
-        .into_iter()
-        .chain(notes.into_iter().filter(|(is_so, _)| *is_so).map(|(_, note)| Note::info(note)))
-        .collect()
+    let notes = notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| Note::info(note));
+    untried.into_iter().chain(notes).collect()
 }

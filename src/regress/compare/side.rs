@@ -1,4 +1,4 @@
-//! What OLD or NEW names: a saved report, a strategy, or a program in git.
+//! Resolves the arguments OLD and NEW to a saved report, a strategy, or a program in git.
 
 use std::path::{Path, PathBuf};
 
@@ -13,37 +13,30 @@ use crate::saved;
 use crate::strategy::{Kind, Strategy};
 
 pub enum Side {
-    Saved {
-        file: PathBuf,
-        results: Box<Results>,
-    },
-    Live {
-        strategy: Strategy,
-        /// Holds the files of a program from git.
-        checkout: Option<git::Checkout>,
-    },
+    Saved { file: PathBuf, results: Box<Results> },
+    Live { strategy: Strategy, checkout: Option<git::Checkout> },
 }
 
 impl Side {
-    /// `other` is the word for the other side. It chooses among the runs of a report that has several.
+    /// Resolves one argument. `other` is the other side's, and chooses among a report's runs if it has several.
     pub fn find(
-        word: &Path,
+        argument: &Path,
         other: &Path,
         language: Option<&str>,
         settings: &Settings,
     ) -> anyhow::Result<Self> {
-        let text = word.to_str().unwrap_or_default();
+        let text = argument.to_str().unwrap_or_default();
         let (file, run) = match text.split_once('#') {
-            Some((file, run)) if !word.exists() => (Path::new(file), Some(run)),
-            _ => (word, None),
+            Some((file, run)) if !argument.exists() => (Path::new(file), Some(run)),
+            _ => (argument, None),
         };
         if file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
             || saved::looks_like_one(file)
         {
             return Self::saved(file, run, &other.to_string_lossy());
         }
-        let find = |word: &Path| settings.strategies.find(word, language);
-        let (revision, path) = match (find(word), text.split_once(':')) {
+        let find = |argument: &Path| settings.strategies.find(argument, language);
+        let (revision, path) = match (find(argument), text.split_once(':')) {
             (Err(_), Some((revision, path))) if !revision.is_empty() => (revision, Path::new(path)),
             (Err(error), None) if text.starts_with("HEAD") || text == "main" || text == "master" => {
                 bail!("{error:#}. For a revision, give its source too, as in {text}:main.cpp")
@@ -60,17 +53,14 @@ impl Side {
         };
         let checkout =
             git::check_out(revision, &path).with_context(|| format!("cannot take {text} from git"))?;
-        let strategy = Strategy {
-            name: text.to_owned(),
-            kind: Kind::Program(Origin::Path { path: checkout.path.clone(), language }),
-        };
-        Ok(Self::Live { strategy, checkout: Some(checkout) })
+        let kind = Kind::Program(Origin::Path { path: checkout.path.clone(), language });
+        Ok(Self::Live { strategy: Strategy { name: text.to_owned(), kind }, checkout: Some(checkout) })
     }
 
     fn saved(file: &Path, chosen: Option<&str>, other: &str) -> anyhow::Result<Self> {
         let mut report = saved::read(file)?;
         let named = |name: &str| report.runs.iter().position(|run| run.name == name);
-        let index = match chosen {
+        let position = match chosen {
             Some(name) => named(name),
             None if report.comparison.is_some() => Some(1),
             None => named(other).or((report.runs.len() == 1).then_some(0)),
@@ -81,17 +71,14 @@ impl Side {
             "{shown} is a report of `stress`, and holds no suite; give one of `run`"
         );
         ensure!(!report.runs.is_empty(), "{shown} holds no runs; give a report of `run`");
-        let index = index.with_context(|| {
+        let position = position.with_context(|| {
             let names = first_few(report.runs.iter().map(|run| &run.name));
             format!("{shown} holds the runs {names}; choose one, as in '{shown}#{}'", report.runs[0].name)
         })?;
         // A comparison records only its new side's cases.
-        let record = report.suite.take().filter(|_| report.comparison.is_none() || index == 1);
-        let mut run = report.runs.swap_remove(index);
-        run.name = match chosen {
-            Some(name) => format!("{}#{name}", file.display()),
-            None => file.display().to_string(),
-        };
+        let record = report.suite.take().filter(|_| report.comparison.is_none() || position == 1);
+        let mut run = report.runs.swap_remove(position);
+        run.name = chosen.map_or_else(|| shown.to_string(), |name| format!("{shown}#{name}"));
         Ok(Self::Saved { file: file.to_owned(), results: Box::new(Results::new(run, record.as_ref(), true)) })
     }
 

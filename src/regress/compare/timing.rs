@@ -11,14 +11,14 @@ use crate::model::{
 };
 use crate::parallel;
 
-/// With fewer, a machine that switches between two speeds could give one side the slow one every time.
+/// With fewer rounds, a machine that switches between two speeds could give one side the slow one every time.
 const MIN_ROUNDS: usize = 10;
 const MAX_ROUNDS: usize = 2_000;
 const MOVED_SHOWN: usize = 5;
-const REPORTED: f64 = 0.95;
+const REPORTED_CONFIDENCE: f64 = 0.95;
 /// Each look at the data is one more chance for noise to pass for a result, so stopping early asks for more.
-const TO_STOP_EARLY: f64 = 0.999;
-const TO_TELL_A_CHANGE: f64 = 0.99;
+const STOP_CONFIDENCE: f64 = 0.999;
+const CHANGE_CONFIDENCE: f64 = 0.99;
 
 #[derive(Clone, Copy)]
 pub struct Pace {
@@ -26,7 +26,7 @@ pub struct Pace {
     pub budget: Duration,
 }
 
-/// The smallest slowdown that counts, as a share.
+/// A threshold is the smallest slowdown that counts, as a fraction.
 #[derive(Clone, Copy, Debug)]
 pub struct Threshold(f64);
 
@@ -45,7 +45,7 @@ impl FromStr for Threshold {
     }
 }
 
-/// The timings of the cases that both sides passed.
+/// Samples are the timings of the cases that both sides passed.
 pub struct Samples {
     cases: Vec<CaseSamples>,
     is_interleaved: bool,
@@ -54,50 +54,44 @@ pub struct Samples {
 
 struct CaseSamples {
     name: Arc<str>,
-    /// Its index in the suite and in the new run, and in the old run too where both were run.
-    index: usize,
-    /// From the judging itself, which warms both sides up. It counts only for want of any other.
+    /// The id holds in the suite and in the new run, and in the old run too where both were run.
+    id: CaseId,
+    /// This pair comes from the judging, which warms both sides up. It counts only if there is no other.
     first: Pair,
     pairs: Vec<Pair>,
-    /// Of each of those.
     walls: Vec<[Option<Duration>; 2]>,
     memory_kib: [Vec<u32>; 2],
-    /// The side that failed on a later try, and how.
-    failure: Option<(usize, CaseResult)>,
+    failure: Option<LateFailure>,
+}
+
+struct LateFailure {
+    is_old: bool,
+    result: CaseResult,
 }
 
 impl Samples {
-    /// `counterpart` gives a case's index in the old run from that in the new.
-    pub fn of_passed(old: &Run, new: &Run, counterpart: impl Fn(usize) -> Option<usize>) -> Self {
-        let samples = |(index, now): (usize, &CaseResult)| {
-            let both = [&old.cases[counterpart(index)?], now];
+    /// Collects the first timings. `counterpart` maps a case's id in the new run to its id in the old.
+    pub fn of_passed(old: &Run, new: &Run, counterpart: impl Fn(CaseId) -> Option<CaseId>) -> Self {
+        let samples = |id: CaseId| {
+            let now = &new.cases[id];
+            let both = [&old.cases[counterpart(id)?], now];
             let [before, after] = both.map(|result| {
                 seconds(result).filter(|_| result.score > 0.0 || result.verdict == Verdict::Accepted)
             });
             let (name, memory_kib) = (now.name.clone(), both.map(|result| Vec::from_iter(result.memory_kib)));
-            Some(CaseSamples {
-                name,
-                index,
-                first: [before?, after?],
-                pairs: Vec::new(),
-                walls: Vec::new(),
-                memory_kib,
-                failure: None,
-            })
+            let first = [before?, after?];
+            Some(CaseSamples { name, id, first, pairs: vec![], walls: vec![], memory_kib, failure: None })
         };
-        Self {
-            cases: new.cases.iter().enumerate().filter_map(samples).collect(),
-            is_interleaved: false,
-            old_was_flaky: false,
-        }
+        let cases = CaseId::all(new.cases.len()).filter_map(samples).collect();
+        Self { cases, is_interleaved: false, old_was_flaky: false }
     }
 
     pub fn is_empty(&self) -> bool {
         self.cases.is_empty()
     }
 
-    /// Each case in the runs gets the times of its middle pair. A failure of the new side on a later try
-    /// takes the place of its pass.
+    /// Times both sides again, and gives each case the times of its median pair. A later failure of the new
+    /// side replaces its pass.
     pub fn repeat(
         &mut self,
         engine: &Engine<'_>,
@@ -120,30 +114,28 @@ impl Samples {
                 parallel::map(&mut self.cases, |case| (!is_over()).then(|| case.time_both(engine, stop)))
             });
             for case in self.cases.extract_if(.., |case| case.failure.is_some()) {
-                match case.failure {
-                    Some((0, result)) if result.verdict.is_conclusive() => self.old_was_flaky = true,
-                    Some((_, result)) => {
-                        let message = format!("on a later try, after it had passed: {}", result.message);
-                        new.cases[case.index] = CaseResult { message, ..result };
-                    }
-                    None => {}
+                let Some(LateFailure { is_old, result }) = case.failure else { continue };
+                if is_old && result.verdict.is_conclusive() {
+                    self.old_was_flaky = true;
+                } else {
+                    let message = format!("on a later try, after it had passed: {}", result.message);
+                    new.cases[case.id] = CaseResult { message, ..result };
                 }
             }
             if round == next_look {
                 next_look += (round / 4).next_multiple_of(2).max(2);
-                if self
-                    .overall()
-                    .is_some_and(|overall| clear_speed(&overall, pace.threshold, TO_STOP_EARLY).is_some())
-                {
+                let speed =
+                    self.overall().and_then(|overall| clear_speed(&overall, pace.threshold, STOP_CONFIDENCE));
+                if speed.is_some() {
                     break;
                 }
             }
         }
-        for CaseSamples { index, pairs, walls, .. } in &self.cases {
+        for CaseSamples { id, pairs, walls, .. } in &self.cases {
             let mut rounds = Vec::from_iter(pairs.iter().zip(walls));
             rounds.order_by(|(a, _), (b, _)| (a[1] / a[0]).total_cmp(&(b[1] / b[0])));
             let Some((pair, walls)) = rounds.get(rounds.len() / 2) else { continue };
-            for (side, case) in [&mut old.cases[*index], &mut new.cases[*index]].into_iter().enumerate() {
+            for (side, case) in [&mut old.cases[*id], &mut new.cases[*id]].into_iter().enumerate() {
                 (case.cpu, case.wall) = (Some(Duration::from_secs_f64(pair[side])), walls[side]);
             }
         }
@@ -157,7 +149,7 @@ impl Samples {
             old_cpu_ms: Some(estimate.old_seconds * 1e3),
             new_cpu_ms: Some(estimate.old_seconds * estimate.ratio * 1e3),
             ratio: Some(estimate.ratio),
-            interval: estimate.interval(REPORTED).filter(|_| self.is_interleaved),
+            interval: estimate.interval(REPORTED_CONFIDENCE).filter(|_| self.is_interleaved),
         };
         comparison.overall = timing(&overall);
         comparison.rounds = self.cases.iter().map(|case| case.pairs().len()).min().unwrap_or(0);
@@ -171,13 +163,13 @@ impl Samples {
             name: case.name.clone(),
             timing: timing(&Estimate::of(&[case.pairs()])),
         };
-        // By the end of the interval that is nearest to no change, or else by the time gained or lost.
-        let sureness = |MovedCase { timing, .. }: &MovedCase| match timing.interval {
+        // Cases rank by the interval's end that is nearest to no change, or else by the time gained or lost.
+        let significance = |MovedCase { timing, .. }: &MovedCase| match timing.interval {
             Some([low, high]) => low.ln().max(-high.ln()),
             None => timing.old_cpu_ms.zip(timing.new_cpu_ms).map_or(0.0, |(old, new)| (new - old).abs()),
         };
         comparison.moved = parallel::map(&self.cases, moved);
-        comparison.moved.order_by(|a, b| sureness(b).total_cmp(&sureness(a)));
+        comparison.moved.order_by(|a, b| significance(b).total_cmp(&significance(a)));
         comparison.moved.truncate(MOVED_SHOWN);
     }
 
@@ -193,18 +185,18 @@ impl CaseSamples {
     }
 
     fn time_both(&mut self, engine: &Engine<'_>, stop: Stop<'_>) {
-        let case = match engine.cases.open(CaseId(self.index)) {
+        let case = match engine.cases.open(self.id) {
             Ok(case) => case,
             Err(error) => {
-                self.failure =
-                    Some((1, CaseResult::unmeasured(&self.name, Verdict::JudgeError, format!("{error:#}"))));
+                let result = CaseResult::unmeasured(&self.name, Verdict::JudgeError, format!("{error:#}"));
+                self.failure = Some(LateFailure { is_old: false, result });
                 return;
             }
         };
         // In every two rounds each side goes first once. Which one starts follows no rhythm that the machine could share.
         let round = self.pairs.len();
         let starts =
-            usize::from(fastrand::Rng::with_seed((self.index * MAX_ROUNDS + round / 2) as u64).bool());
+            usize::from(fastrand::Rng::with_seed((self.id.0 * MAX_ROUNDS + round / 2) as u64).bool());
         let (mut pair, mut walls) = (Pair::default(), [None; 2]);
         for side in [(starts + round) % 2, (starts + round + 1) % 2] {
             let result = engine.attempt(&engine.runners[side], &case, stop).result;
@@ -215,7 +207,8 @@ impl CaseSamples {
                 && 2.0 * self.first[side] > limit.as_secs_f64();
             let is_timing = result.score > 0.0 || is_near_miss;
             let Some(time) = seconds(&result).filter(|_| is_timing) else {
-                self.failure = result.verdict.is_failure().then_some((side, result));
+                self.failure =
+                    result.verdict.is_failure().then_some(LateFailure { is_old: side == 0, result });
                 return;
             };
             (pair[side], walls[side]) = (time, result.wall);
@@ -226,7 +219,7 @@ impl CaseSamples {
     }
 }
 
-/// Never zero, so that it has a logarithm.
+/// Returns the CPU time, which is never zero, so that it has a logarithm.
 fn seconds(result: &CaseResult) -> Option<f64> {
     result.cpu.map(|cpu| cpu.as_secs_f64().max(1e-7))
 }
@@ -237,26 +230,26 @@ fn median(values: &[u32]) -> Option<u32> {
     values.get(values.len() / 2).copied()
 }
 
-/// If the whole interval lies on one side of the threshold.
+/// Returns a speed only if the whole interval lies on one side of the threshold.
 fn clear_speed(estimate: &Estimate, Threshold(share): Threshold, confidence: f64) -> Option<Speed> {
-    let ([low, high], most) = (estimate.interval(confidence)?, 1.0 + share);
-    let speeds = [
-        (low >= most, Speed::Slower),
-        (high <= 1.0 / most, Speed::Faster),
-        (low > 1.0 / most && high < most, Speed::Same),
-    ];
-    speeds.into_iter().find_map(|(is_so, speed)| is_so.then_some(speed))
+    let ([low, high], max_ratio) = (estimate.interval(confidence)?, 1.0 + share);
+    if low >= max_ratio {
+        Some(Speed::Slower)
+    } else if high <= 1.0 / max_ratio {
+        Some(Speed::Faster)
+    } else {
+        (low > 1.0 / max_ratio && high < max_ratio).then_some(Speed::Same)
+    }
 }
 
 /// A change counts if it is surely there, and most likely past the threshold.
 fn speed(estimate: &Estimate, threshold: Threshold) -> Speed {
-    let most = 1.0 + threshold.0;
-    match estimate.interval(TO_TELL_A_CHANGE) {
-        Some([low, _]) if low > 1.0 && estimate.ratio >= most => Speed::Slower,
-        Some([_, high]) if high < 1.0 && estimate.ratio <= 1.0 / most => Speed::Faster,
-        _ => clear_speed(estimate, threshold, REPORTED)
-            .filter(|speed| *speed == Speed::Same)
-            .unwrap_or_default(),
+    let max_ratio = 1.0 + threshold.0;
+    match estimate.interval(CHANGE_CONFIDENCE) {
+        Some([low, _]) if low > 1.0 && estimate.ratio >= max_ratio => Speed::Slower,
+        Some([_, high]) if high < 1.0 && estimate.ratio <= 1.0 / max_ratio => Speed::Faster,
+        _ if clear_speed(estimate, threshold, REPORTED_CONFIDENCE) == Some(Speed::Same) => Speed::Same,
+        _ => Speed::default(),
     }
 }
 
@@ -273,17 +266,8 @@ mod tests {
         };
         let speeds =
             [of(1.1, 0.01), of(1.1, 0.05), of(1.03, 0.001), of(1.0, 0.01), of(1.0, 0.05), of(0.9, 0.01)];
-        assert_eq!(
-            speeds,
-            [
-                Speed::Slower,
-                Speed::Inconclusive,
-                Speed::Same,
-                Speed::Same,
-                Speed::Inconclusive,
-                Speed::Faster
-            ]
-        );
+        use Speed::*;
+        assert_eq!(speeds, [Slower, Inconclusive, Same, Same, Inconclusive, Faster]);
     }
 
     #[test]

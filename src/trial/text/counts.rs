@@ -12,24 +12,24 @@ const MAX_COUNTS: usize = 100;
 #[derive(Clone)]
 pub struct Count {
     pub place: Place,
-    /// Each loses an item when the count goes down by one.
+    /// Each list loses an item when the count goes down by one.
     pub lists: Vec<List>,
 }
 
 #[derive(Clone, PartialEq)]
 pub enum List {
-    /// The rest of the count's own line, in items of this many tokens.
+    /// The list is the rest of the count's own line, in items of this many tokens.
     Rest(usize),
-    /// The tokens of each of these lines, in items of this many.
+    /// The list is the tokens of each of these lines, in items of this many.
     Tokens(Vec<usize>, usize),
-    /// The letters of each of these lines.
+    /// The list is the letters of each of these lines.
     Letters(Vec<usize>),
     Rows(Range<usize>),
-    /// Tests of several lines each.
+    /// Each item is a test of several lines.
     Blocks(Vec<Range<usize>>),
 }
 
-/// What stays the same about a count while the input shrinks.
+/// A role is what stays the same about a count while the input shrinks.
 #[derive(PartialEq)]
 pub struct Role {
     is_on_first_line: bool,
@@ -39,22 +39,20 @@ pub struct Role {
 
 impl Count {
     pub fn role(&self) -> Role {
-        Role {
-            is_on_first_line: self.place.0 == 0,
-            token: self.place.1,
-            lists: self.lists.iter().map(discriminant).collect(),
-        }
+        let lists = self.lists.iter().map(discriminant).collect();
+        Role { is_on_first_line: self.place.line == 0, token: self.place.token, lists }
     }
 
-    /// Whether the token's value, or its length, must stay as it is.
+    /// Returns whether the token's value, or its length, must stay as it is.
     pub fn fixes(&self, place: Place) -> bool {
-        place == self.place
-            || self.lists.iter().any(|list| matches!(list, List::Letters(lines) if lines.contains(&place.0)))
+        let counts_letters =
+            |list: &List| matches!(list, List::Letters(lines) if lines.contains(&place.line));
+        place == self.place || self.lists.iter().any(counts_letters)
     }
 }
 
 impl List {
-    pub fn length(&self, text: &Text, (line, token): Place) -> usize {
+    pub fn length(&self, text: &Text, Place { line, token }: Place) -> usize {
         match self {
             Self::Rest(width) => (text.0[line].len() - token - 1) / width,
             Self::Tokens(lines, width) => text.0[lines[0]].len() / width,
@@ -73,30 +71,31 @@ impl List {
     }
 }
 
-/// Every reading, and for formats that none fits, a count of the lines that follow.
+/// Lists every reading of each count. Where none fits, a first line is taken to count the lines below it.
 pub fn possible(text: &Text) -> Vec<Count> {
     let mut counts = Vec::new();
     each_count(text, |place, lists| {
         let together = fitting(lists.clone());
         counts.extend((together.len() > 1).then_some(Count { place, lists: together }));
-        let all_below = (place.0 == 0 && lists.is_empty()).then_some(List::Rows(1..text.0.len()));
+        let all_below = (place.line == 0 && lists.is_empty()).then_some(List::Rows(1..text.0.len()));
         counts.extend(lists.into_iter().chain(all_below).map(|list| Count { place, lists: vec![list] }));
         Vec::new()
     });
     counts
 }
 
-/// One reading of each count, for an input as the generator made it.
+/// Lists one reading of each count, for an input as the generator made it.
 pub fn likely(text: &Text) -> Vec<Count> {
     let mut counts = Vec::new();
     each_count(text, |place, lists| {
         let mut lists = fitting(lists);
         // In `3 3`, the first counts the rows of a grid and the second its columns. In a graph, the second counts the rows.
-        let twin = (0..text.0[place.0].len().min(FIRST_TOKENS))
-            .find(|&other| other != place.1 && text.number((place.0, other)) == text.number(place));
+        let twin = (0..text.0[place.line].len().min(FIRST_TOKENS)).find(|&other| {
+            other != place.token && text.number(Place { token: other, ..place }) == text.number(place)
+        });
         let is_grid = lists.len() > 1;
         lists.retain(|list| {
-            twin.is_none_or(|twin| matches!(list, List::Rows(_)) == ((place.1 < twin) == is_grid))
+            twin.is_none_or(|twin| matches!(list, List::Rows(_)) == ((place.token < twin) == is_grid))
         });
         // A 1 fits nearly anything. It stays as it is, and the lines below it are read for themselves.
         counts.extend((!lists.is_empty()).then(|| Count { place, lists: lists.clone() }));
@@ -105,7 +104,7 @@ pub fn likely(text: &Text) -> Vec<Count> {
     counts
 }
 
-/// Only the readings that the first input had. In a small input, many others fit by chance.
+/// Lists only the readings that the first input had. In a small input, many others fit by chance.
 pub fn in_roles(text: &Text, roles: &[Role]) -> Vec<Count> {
     let mut counts = Vec::new();
     each_count(text, |place, lists| {
@@ -115,22 +114,16 @@ pub fn in_roles(text: &Text, roles: &[Role]) -> Vec<Count> {
             Some(Count { place, lists: kinds.collect::<Option<_>>()? }).filter(|count| count.role() == *role)
         };
         let is_one = text.number(place) == Some(1);
-        let fixed = || {
-            (is_one
-                && roles.iter().any(|role| (role.is_on_first_line, role.token) == (place.0 == 0, place.1)))
-            .then_some(Count { place, lists: Vec::new() })
-        };
-        counts.extend(roles.iter().find_map(in_role).or_else(fixed));
-        counts
-            .last()
-            .filter(|count| count.place == place && !is_one)
-            .map(|count| count.lists.clone())
-            .unwrap_or_default()
+        let is_here = |role: &Role| role.is_on_first_line == (place.line == 0) && role.token == place.token;
+        let fixed = || (is_one && roles.iter().any(is_here)).then_some(Count { place, lists: Vec::new() });
+        let Some(count) = roles.iter().find_map(in_role).or_else(fixed) else { return Vec::new() };
+        counts.push(count.clone());
+        if is_one { Vec::new() } else { count.lists }
     });
     counts
 }
 
-/// The lists that can shrink together. Tests of several lines rule the others out.
+/// Keeps the lists that can shrink together. Tests of several lines rule the others out.
 fn fitting(mut lists: Vec<List>) -> Vec<List> {
     if let Some(whole) = lists.iter().find(|list| matches!(list, List::Blocks(_))) {
         return vec![whole.clone()];
@@ -143,14 +136,14 @@ fn fitting(mut lists: Vec<List>) -> Vec<List> {
     lists
 }
 
-/// `visit` is shown what each number may count, and answers with what it does. Lines of data hold no
+/// Calls `visit` with what each number may count, and it returns what it does count. Lines of data hold no
 /// counts, unless of their own tokens.
 fn each_count(text: &Text, mut visit: impl FnMut(Place, Vec<List>) -> Vec<List>) {
     let (mut data, mut ends, mut visited) = (Vec::<List>::new(), vec![text.0.len()], 0);
     for (line, tokens) in text.0.iter().enumerate() {
         let is_data = data.iter().any(|list| list.holds_data_in(line));
         for token in 0..tokens.len().min(if is_data { 1 } else { FIRST_TOKENS }) {
-            let Some(count) = value(text, (line, token)).filter(|&count| count > 0) else { continue };
+            let Some(count) = value(text, Place { line, token }).filter(|&count| count > 0) else { continue };
             let end = ends.iter().copied().filter(|&end| end > line).min().unwrap_or(line + 1);
             let mut lists = Vec::from_iter(rest_of_line(tokens.len() - token - 1, count));
             if is_data {
@@ -165,7 +158,7 @@ fn each_count(text: &Text, mut visit: impl FnMut(Place, Vec<List>) -> Vec<List>)
             if visited > MAX_COUNTS {
                 return;
             }
-            data.extend(visit((line, token), lists));
+            data.extend(visit(Place { line, token }, lists));
         }
     }
 }
@@ -178,13 +171,13 @@ fn rest_of_line(rest: usize, count: usize) -> Option<List> {
     (1..=3).find(|width| rest == count * width && (count > 1 || *width == 1)).map(List::Rest)
 }
 
-/// What a count on this line may count in the lines from there to `end`.
+/// Lists what a count on this line may count in the lines from there to `end`.
 fn below(text: &Text, line: usize, count: usize, end: usize) -> Vec<List> {
-    let having = |is_so: &dyn Fn(&[Vec<u8>]) -> bool| {
-        Some(Vec::from_iter((line + 1..end).filter(|&at| is_so(&text.0[at]))))
+    let having = |matches: &dyn Fn(&[Vec<u8>]) -> bool| {
+        Some(Vec::from_iter((line + 1..end).filter(|&at| matches(&text.0[at]))))
             .filter(|lines| !lines.is_empty())
     };
-    let others = (0..text.0[line].len()).filter_map(|token| value(text, (line, token)));
+    let others = (0..text.0[line].len()).filter_map(|token| value(text, Place { line, token }));
     let others: Vec<usize> = others.filter(|&other| other != count).collect();
     let widths = [(count, 1), (2 * count, 2), (count - 1, 1), (count + 1, 1)];
     let widths = widths
@@ -199,14 +192,12 @@ fn below(text: &Text, line: usize, count: usize, end: usize) -> Vec<List> {
     };
     let letters =
         having(&|line| matches!(line, [word] if word.len() == count && is_word(word))).map(List::Letters);
-    tokens
-        .chain(letters)
-        .chain(rows(text, line, count, &others, end))
-        .chain(blocks(text, line + 1, count, end))
-        .collect()
+    let rows = rows(text, line, count, &others, end);
+    tokens.chain(letters).chain(rows).chain(blocks(text, line + 1, count, end)).collect()
 }
 
-/// As many lines as the count, or one fewer as in a tree. They may follow an array or two, or the rows of another count.
+/// Finds as many lines as the count, or one fewer as in a tree. They may follow an array or two, or the
+/// rows of another count.
 fn rows(text: &Text, line: usize, count: usize, others: &[usize], end: usize) -> Vec<List> {
     let width = |at: usize| text.0[at].len();
     let fits = |lines: &Range<usize>| {
@@ -214,17 +205,11 @@ fn rows(text: &Text, line: usize, count: usize, others: &[usize], end: usize) ->
         let is_followed = |length: usize| lines.end + length == end;
         let is_set_apart = |at: usize| width(at) != width(at - 1) || others.contains(&(at - line - 1));
         let starts_well = || lines.start == line + 1 || is_set_apart(lines.start);
-        let ends_well = || {
-            is_followed(0)
-                || (is_even()
-                    && (width(lines.end) != width(lines.start)
-                        || others.iter().any(|&other| is_followed(other))))
-        };
-        !lines.is_empty()
-            && lines.end <= end
-            && starts_well()
-            && ends_well()
-            && (lines.len() == count || is_even())
+        let changes_width = || width(lines.end) != width(lines.start);
+        let precedes_others = || others.iter().any(|&other| is_followed(other));
+        let ends_well = || is_followed(0) || (is_even() && (changes_width() || precedes_others()));
+        let is_in_range = !lines.is_empty() && lines.end <= end;
+        is_in_range && starts_well() && ends_well() && (lines.len() == count || is_even())
     };
     let skips = || (0..3).chain(others.iter().flat_map(|&other| [other, other + 1, other.saturating_sub(1)]));
     let of_length = |length: usize| skips().map(|skip| line + 1 + skip..line + 1 + skip + length).find(fits);
@@ -233,22 +218,23 @@ fn rows(text: &Text, line: usize, count: usize, others: &[usize], end: usize) ->
     Vec::from_iter(of_length(count).or_else(tree).map(List::Rows))
 }
 
-/// Tests that exactly fill the lines: each is a heading, a few lines more, and as many as numbers in the heading say.
+/// Finds tests that exactly fill the lines. Each has a header, a few fixed lines, and as many more as
+/// numbers in the header say.
 fn blocks(text: &Text, start: usize, count: usize, end: usize) -> Option<List> {
-    let split = |said: &[usize], more: usize| {
+    let split = |sizes: &[usize], more: usize| {
         let (mut blocks, mut at) = (Vec::new(), start);
         while at < end && blocks.len() < count {
-            let said: usize = said.iter().map(|&token| value(text, (at, token))).sum::<Option<_>>()?;
-            let has_like_heading =
-                text.0[at].len() == text.0[start].len() && text.0[at].len() <= FIRST_TOKENS;
-            blocks.push(Some(at..at + said + more).filter(|block| has_like_heading && !block.is_empty())?);
-            at += said + more;
+            let sizes =
+                sizes.iter().map(|&token| value(text, Place { line: at, token })).sum::<Option<usize>>()?;
+            let has_like_header = text.0[at].len() == text.0[start].len() && text.0[at].len() <= FIRST_TOKENS;
+            blocks.push(Some(at..at + sizes + more).filter(|block| has_like_header && !block.is_empty())?);
+            at += sizes + more;
         }
-        let is_a_table = (start..end).all(|at| text.0[at].len() == text.0[start].len()) && said.is_empty();
+        let is_a_table = (start..end).all(|at| text.0[at].len() == text.0[start].len()) && sizes.is_empty();
         (at == end && blocks.len() == count && end - start > count && !is_a_table)
             .then_some(List::Blocks(blocks))
     };
     let has_arrays = || (start..end).all(|at| text.0[at].len() == count) && count > 1;
     let sums: [&[usize]; 5] = [&[], &[0], &[1], &[2], &[0, 1]];
-    sums.into_iter().filter(|_| !has_arrays()).find_map(|said| (0..=4).find_map(|more| split(said, more)))
+    sums.into_iter().filter(|_| !has_arrays()).find_map(|sizes| (0..=4).find_map(|more| split(sizes, more)))
 }

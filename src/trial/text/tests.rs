@@ -2,7 +2,7 @@ use proptest::prelude::*;
 
 use super::TextShrinker;
 
-/// As the real loop does it, on one thread. Every input that was tried is shown to `seen`.
+/// Shrinks as the real loop does, but on one thread.
 fn shrunk(input: &str, is_validated: bool, mut fails: impl FnMut(&str) -> bool) -> String {
     let (shrinker, mut input) =
         (TextShrinker::new(input.as_bytes(), is_validated), input.as_bytes().to_vec());
@@ -10,9 +10,8 @@ fn shrunk(input: &str, is_validated: bool, mut fails: impl FnMut(&str) -> bool) 
         let (before, mut pass) = (input.clone(), 0);
         while let Some(candidates) = shrinker.smaller(&input, pass) {
             let mut all = (0..candidates.count).map(&candidates.make);
-            match all
-                .find(|new| (new.len(), new) < (input.len(), &input) && fails(&String::from_utf8_lossy(new)))
-            {
+            let is_smaller = |new: &Vec<u8>| (new.len(), new) < (input.len(), &input);
+            match all.find(|new| is_smaller(new) && fails(&String::from_utf8_lossy(new))) {
                 Some(smaller) => input = smaller,
                 None => pass += 1,
             }
@@ -23,7 +22,7 @@ fn shrunk(input: &str, is_validated: bool, mut fails: impl FnMut(&str) -> bool) 
     }
 }
 
-/// A format's reader, which gives the data if the counts are right.
+/// A reader parses one format, and returns the data if the counts are right.
 type Reader = fn(&mut Lines<'_>) -> Option<Vec<String>>;
 
 struct Lines<'a>(std::str::Lines<'a>);
@@ -42,6 +41,11 @@ impl Lines<'_> {
 
     fn rows(&mut self, count: usize, width: usize) -> Option<Vec<String>> {
         Some((0..count).map(|_| self.of(width)).collect::<Option<Vec<_>>>()?.concat())
+    }
+
+    /// Reads a count, and then that many tests.
+    fn tests(&mut self, test: Reader) -> Option<Vec<String>> {
+        Some((0..self.counts::<1>()?[0]).map(|_| test(self)).collect::<Option<Vec<_>>>()?.concat())
     }
 }
 
@@ -82,45 +86,24 @@ fn counts_go_down_with_what_they_count_with_or_without_a_validator() {
         ),
         (
             "3\n4\n11 12 13 14\n6\n21 22 977 24 25 26\n5\n31 32 33 34 35",
-            |text| {
-                Some(
-                    (0..text.counts::<1>()?[0])
-                        .map(|_| text.counts().and_then(|[n]| text.of(n)))
-                        .collect::<Option<Vec<_>>>()?
-                        .concat(),
-                )
-            },
+            |text| text.tests(|text| text.counts().and_then(|[n]| text.of(n))),
             "1/1/901",
         ),
         (
             "2\n3\n11 12\n13 14\n15 16\n4\n21 22\n23 977\n25 26\n27 28",
-            |text| {
-                Some(
-                    (0..text.counts::<1>()?[0])
-                        .map(|_| text.counts().and_then(|[n]| text.rows(n, 2)))
-                        .collect::<Option<Vec<_>>>()?
-                        .concat(),
-                )
-            },
+            |text| text.tests(|text| text.counts().and_then(|[n]| text.rows(n, 2))),
             "1/1/1 901",
         ),
     ];
     for (input, reader, smallest) in formats {
-        let numbers = |text: &str| {
-            read(reader, text)?
-                .iter()
-                .map(|word| word.parse::<i64>().ok().filter(|&x| x > 0))
-                .collect::<Option<Vec<_>>>()
+        let has_large = |text: &str| {
+            let positive = |word: &String| word.parse::<i64>().ok().filter(|&x| x > 0);
+            let numbers: Vec<_> = read(reader, text)?.iter().map(positive).collect::<Option<_>>()?;
+            Some(numbers.iter().any(|&x| x > 900))
         };
-        assert_eq!(
-            shrunk(input, true, |text| numbers(text).is_some_and(|all| all.iter().any(|&x| x > 900))),
-            smallest
-        );
+        assert_eq!(shrunk(input, true, |text| has_large(text).unwrap_or(false)), smallest);
         // Without a validator, nonsense would fail as well.
-        assert_eq!(
-            shrunk(input, false, |text| numbers(text).is_none_or(|all| all.iter().any(|&x| x > 900))),
-            smallest
-        );
+        assert_eq!(shrunk(input, false, |text| has_large(text).unwrap_or(true)), smallest);
     }
 }
 
@@ -147,11 +130,9 @@ fn a_permutation_and_a_tree_close_their_gaps() {
     let has_fork = |text: &str| {
         let all = numbers(text);
         let degree = |vertex: i64| all[1..].iter().filter(|&&other| other == vertex).count();
+        let mut edges = all[1..].chunks(2).zip(2..);
         let is_tree = all.len() as i64 == 2 * all[0] - 1
-            && all[1..]
-                .chunks(2)
-                .zip(2..)
-                .all(|(edge, child)| edge[1] == child && (1..child).contains(&edge[0]));
+            && edges.all(|(edge, child)| edge[1] == child && (1..child).contains(&edge[0]));
         is_tree && (1..=all[0]).any(|vertex| degree(vertex) > 2)
     };
     assert_eq!(shrunk("8\n1 2\n2 3\n1 4\n3 5\n3 6\n6 7\n5 8", true, has_fork).split('/').next(), Some("4"));

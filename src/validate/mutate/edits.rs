@@ -22,7 +22,7 @@ const OPERATIONS: &[&str] = &[
     "augmented_assignment", "compound_assignment_expr", "update_expression",
 ];
 #[rustfmt::skip]
-const WORDS: &[[&str; 2]] = &[
+const OPPOSITES: &[[&str; 2]] = &[
     ["min", "max"], ["min_element", "max_element"], ["lower_bound", "upper_bound"], ["bisect_left", "bisect_right"],
     ["true", "false"], ["True", "False"],
 ];
@@ -36,8 +36,8 @@ const NARROWER: &[(&str, &str)] = &[
 const TYPES: &[&str] =
     &["primitive_type", "sized_type_specifier", "integral_type", "floating_point_type", "type_identifier"];
 const INTEGERS: &[&str] = &["number_literal", "integer", "decimal_integer_literal", "integer_literal"];
-/// Nothing in these is the program's own logic.
-const LEFT_ALONE: &[&str] = &[
+/// Nothing in these nodes is the program's own logic.
+const IGNORED: &[&str] = &[
     "preproc_include",
     "attribute_item",
     "use_declaration",
@@ -53,7 +53,7 @@ pub struct Edit {
     pub text: String,
     pub line: usize,
     pub column: usize,
-    /// Such as `i < n → i <= n`.
+    /// The difference reads like `i < n → i <= n`.
     pub difference: String,
 }
 
@@ -78,7 +78,7 @@ impl Grammar {
         known.into_iter().find(|(file, _)| language.is_source(file.as_ref())).map(|(_, grammar)| grammar)
     }
 
-    /// In the order of the source.
+    /// Lists the possible edits, in the order of the source.
     pub fn edits(self, source: &[u8]) -> anyhow::Result<Vec<Edit>> {
         let grammar = match self {
             Self::C => tree_sitter_c::LANGUAGE,
@@ -91,10 +91,10 @@ impl Grammar {
         parser.set_language(&grammar.into())?;
         let tree = parser.parse(source, None).ok_or_else(|| anyhow::anyhow!("cannot parse it"))?;
         let (finder, mut edits) = (Finder { grammar: self, source }, Vec::new());
-        // Each node comes with its parent, which is dear to look up.
+        // Each node comes with its parent, which is slow to look up.
         let mut pending = vec![(tree.root_node(), tree.root_node())];
         while let Some((node, parent)) = pending.pop() {
-            if !finder.is_left_alone(node) {
+            if !finder.is_ignored(node) {
                 edits.extend(
                     finder.replacements(node, parent).into_iter().map(|text| finder.edit(node, parent, text)),
                 );
@@ -119,11 +119,11 @@ impl Finder<'_> {
         str::from_utf8(&self.source[node.byte_range()]).unwrap_or_default()
     }
 
-    fn is_left_alone(&self, node: Node<'_>) -> bool {
+    fn is_ignored(&self, node: Node<'_>) -> bool {
         let is_set_up = || {
             SET_UP.iter().any(|sign| self.text(node).lines().next().is_some_and(|line| line.contains(sign)))
         };
-        LEFT_ALONE.contains(&node.kind()) || (node.kind() == "expression_statement" && is_set_up())
+        IGNORED.contains(&node.kind()) || (node.kind() == "expression_statement" && is_set_up())
     }
 
     fn replacements(&self, node: Node<'_>, parent: Node<'_>) -> Vec<String> {
@@ -149,20 +149,17 @@ impl Finder<'_> {
         let others = OPERATORS.iter().find(|(operator, _)| {
             *operator == node.kind() && (is_in_a_macro() || OPERATIONS.contains(&parent.kind()))
         });
-        // A loop that runs backwards, or not at all, fails any case, and one that never ends takes long to.
-        let most = match (others.is_some() && steers_a_loop(parent), parent.kind()) {
+        let Some((_, others)) = others else { return Vec::new() };
+        // A loop that runs backwards, or not at all, fails any case, and an endless one is slow to fail.
+        let most = match (is_in_for_header(parent), parent.kind()) {
             (true, "update_expression" | "assignment_expression") => 0,
             (true, _) => 1,
             (false, _) => usize::MAX,
         };
-        others
-            .iter()
-            .flat_map(|(_, others)| others.iter().take(most))
-            .map(|other| other.to_string())
-            .collect()
+        others.iter().take(most).map(|other| other.to_string()).collect()
     }
 
-    /// One step too few, and one too many where no operator gives that.
+    /// Makes a loop take one step too few, and one too many where no operator edit does that.
     fn bound(&self, node: Node<'_>, parent: Node<'_>) -> Vec<String> {
         let is_last = || {
             node.is_named()
@@ -171,14 +168,9 @@ impl Finder<'_> {
                 && node.prev_sibling().is_some()
         };
         let calls_range = || parent.prev_sibling().is_some_and(|function| self.text(function) == "range");
+        let follows_less_than = || node.prev_sibling().is_some_and(|operator| operator.kind() == "<");
         let steps: &[&str] = match parent.kind() {
-            "binary_expression"
-                if is_last()
-                    && node.prev_sibling().is_some_and(|operator| operator.kind() == "<")
-                    && steers_a_loop(parent) =>
-            {
-                &["-"]
-            }
+            "binary_expression" if is_last() && follows_less_than() && is_in_for_header(parent) => &["-"],
             "range_expression" if is_last() => &["-", "+"],
             "argument_list" if is_last() && calls_range() => &["-", "+"],
             _ => &[],
@@ -198,9 +190,7 @@ impl Finder<'_> {
             return Vec::new();
         };
         let steps: &[i64] = match parent.kind() {
-            "field_expression" | "return_statement" if number == 0 || parent.kind() == "field_expression" => {
-                &[1]
-            }
+            "field_expression" => &[1],
             // A larger array changes nothing, and one change for each entry of a table is enough.
             "array_declarator" | "dimensions_expr" => &[-1],
             "initializer_list" | "array_initializer" | "list" | "tuple" | "array_expression"
@@ -219,28 +209,23 @@ impl Finder<'_> {
                 .is_some_and(|next| next.kind().contains("argument") || next.kind() == "token_tree")
                 && !parent.kind().contains("declarator")
         };
-        let pair = WORDS.iter().find(|pair| pair.contains(&self.text(node)));
+        let pair = OPPOSITES.iter().find(|pair| pair.contains(&self.text(node)));
         let pair = pair.filter(|_| {
             if is_name { is_called() } else { matches!(node.kind(), "true" | "false" | "boolean_literal") }
         });
-        pair.into_iter()
-            .flatten()
-            .filter(|word| **word != self.text(node))
-            .map(|word| word.to_string())
-            .collect()
+        let others = pair.into_iter().flatten().filter(|word| **word != self.text(node));
+        others.map(|word| word.to_string()).collect()
     }
 
     fn narrower(&self, node: Node<'_>, parent: Node<'_>) -> Vec<String> {
-        let Some(name) = TYPES
-            .contains(&node.kind())
-            .then(|| self.text(node).split_whitespace().collect::<Vec<_>>().join(" "))
-        else {
+        if !TYPES.contains(&node.kind()) {
             return Vec::new();
-        };
+        }
+        let name = self.text(node).split_whitespace().collect::<Vec<_>>().join(" ");
         // Most `int`s count loops or index arrays, and would survive as `short` for no fault of the suite's.
         let holds_a_value = parent.kind().ends_with("declaration")
             && parent.kind() != "parameter_declaration"
-            && !steers_a_loop(parent);
+            && !is_in_for_header(parent);
         let narrower = NARROWER.iter().find(|(wide, _)| *wide == name && (name != "int" || holds_a_value));
         narrower.map(|(_, narrow)| narrow.to_string()).into_iter().collect()
     }
@@ -267,42 +252,30 @@ impl Finder<'_> {
         let range = node.byte_range();
         let line_start = memchr::memrchr(b'\n', &self.source[..range.start]).map_or(0, |at| at + 1);
         let is_statement = node.kind().ends_with("statement");
-        let around = if is_statement || parent.byte_range().len() > LONGEST_SHOWN {
-            range.clone()
-        } else {
-            parent.byte_range()
-        };
-        let (before, after) = (
-            readable(&self.source[around.start..range.start]),
-            readable(&self.source[range.end..around.end]),
-        );
+        let stands_alone = is_statement || parent.byte_range().len() > LONGEST_SHOWN;
+        let around = if stands_alone { range.clone() } else { parent.byte_range() };
+        let before = readable(&self.source[around.start..range.start]);
+        let after = readable(&self.source[range.end..around.end]);
         let shown = |middle: &str| {
             let line = format!("{before}{middle}{after}").split_whitespace().collect::<Vec<_>>().join(" ");
             let end = line.floor_char_boundary(LONGEST_SHOWN + 10);
             format!("{}{}", &line[..end], if end < line.len() { "…" } else { "" })
         };
         let old = shown(&readable(&self.source[range.clone()]));
+        let new = if is_statement { "(dropped)".to_owned() } else { shown(&text) };
+        // The lines that follow keep their numbers, so that equal code is compiled to equal bytes.
+        let line_breaks = if is_statement { node.end_position().row - node.start_position().row } else { 0 };
         Edit {
             line: node.start_position().row + 1,
             column: readable(&self.source[line_start..range.start]).chars().count() + 1,
-            difference: format!(
-                "{old} → {}",
-                if is_statement { "(dropped)".to_owned() } else { shown(&text) }
-            ),
-            // The lines that follow keep their numbers, so that equal code is compiled to equal bytes.
-            text: text
-                + &"\n".repeat(if is_statement {
-                    node.end_position().row - node.start_position().row
-                } else {
-                    0
-                }),
+            difference: format!("{old} → {new}"),
+            text: text + &"\n".repeat(line_breaks),
             range,
         }
     }
 }
 
-/// Whether it stands in the brackets of a `for`.
-fn steers_a_loop(node: Node<'_>) -> bool {
+fn is_in_for_header(node: Node<'_>) -> bool {
     node.parent().is_some_and(|parent| {
         parent.kind() == "for_statement" && parent.child_by_field_name("body") != Some(node)
     })
@@ -337,11 +310,8 @@ mod tests {
             ),
         ];
         let listed = |(grammar, source): (Grammar, &str)| {
-            let edits = grammar.edits(source.as_bytes()).unwrap();
-            edits
-                .iter()
-                .map(|edit| format!("{}:{} {}\n", edit.line, edit.column, edit.difference))
-                .collect::<String>()
+            let line = |edit: &Edit| format!("{}:{} {}\n", edit.line, edit.column, edit.difference);
+            grammar.edits(source.as_bytes()).unwrap().iter().map(line).collect::<String>()
         };
         insta::assert_snapshot!(sources.map(listed).join("\n"));
     }

@@ -12,7 +12,7 @@ use anyhow::Context;
 
 use super::{Audit, MutationPlan, Subject};
 use crate::judge::{Engine, Judged, Setup, Workspace};
-use crate::model::{BuildError, CaseId, Code, Mutation, Note, RunError, Stop, Verdict};
+use crate::model::{BuildError, CaseId, CaseResult, Code, Mutation, Note, RunError, Stop, Verdict};
 use crate::parallel;
 use crate::program::{Origin, Variant, Variants};
 use crate::strategy::Built;
@@ -21,7 +21,7 @@ use edits::Grammar;
 const MAX_MUTANTS: usize = 2_000;
 
 struct Mutant<'a> {
-    /// Its place, and its difference from the source.
+    /// The name holds the mutant's position, and its difference from the source.
     name: String,
     runner: Built<'a>,
 }
@@ -40,9 +40,9 @@ pub fn check(subject: Subject<'_>, plan: &MutationPlan<'_>, audit: &mut Audit<'_
     status("Building the source to mutate".to_owned());
     let (variants, original) = Variants::new(&builder, path, language.as_deref(), problem.limits(), stop)
         .map_err(|error| match error {
-            BuildError::Compile(words) | BuildError::Missing(words) => {
-                RunError::Judge(format!("cannot mutate {name}: it does not compile{ALONE}\n{words}"))
-            }
+            BuildError::Compile(output) | BuildError::Missing(output) => RunError::Judge(format!(
+                "cannot mutate {name}: it does not compile{LONE_FILE_HINT}\n{output}"
+            )),
             BuildError::Run(error) => error.context(format_args!("cannot mutate {name}")),
         })?;
     let grammar = Grammar::of(variants.language());
@@ -52,8 +52,7 @@ pub fn check(subject: Subject<'_>, plan: &MutationPlan<'_>, audit: &mut Audit<'_
     // A source that disputes an answer may be the one that is wrong, and it would then write wrong answers.
     let disputed = audit.findings.iter().filter(|finding| finding.code == Code::DisputedAnswer);
     let disputed: HashSet<_> = disputed.flat_map(|finding| &finding.cases).collect();
-    let to_pass =
-        suite.ids().filter(|&index| audit.is_usable[index] || disputed.contains(&suite.cases[index].name));
+    let to_pass = suite.ids().filter(|&id| audit.is_usable[id] || disputed.contains(&suite.cases[id].name));
     let mut probes = Probes::new(&engine, original, to_pass.collect(), name, stop)?;
     probes.0.retain(|probe| audit.is_usable[probe.case]);
     if probes.0.is_empty() {
@@ -87,11 +86,8 @@ pub fn check(subject: Subject<'_>, plan: &MutationPlan<'_>, audit: &mut Audit<'_
         mutants.into_iter().zip(killed).filter_map(|(mutant, is_killed)| (!is_killed).then_some(mutant)),
     );
     (mutation.killed, mutation.survived) = (count - survivors.len(), survivors.len());
-    let mut fixes = vec![
-        "add a case that tells it from the source, or let --strengthen look for one"
-            .to_owned();
-        survivors.len()
-    ];
+    let fix = "add a case that tells it from the source, or let --strengthen look for one";
+    let mut fixes = vec![fix.to_owned(); survivors.len()];
     let mut outcome = Ok(());
     if let Some(strengthen) = &plan.strengthen {
         let found = strengthen.against(subject, &engine, original, &survivors, audit);
@@ -100,16 +96,15 @@ pub fn check(subject: Subject<'_>, plan: &MutationPlan<'_>, audit: &mut Audit<'_
         });
     }
     audit.ran(&[Code::SurvivingMutant]);
-    survivors
-        .into_iter()
-        .zip(fixes)
-        .for_each(|(mutant, fix)| audit.add(Code::SurvivingMutant, &[], mutant.name, &fix));
+    for (mutant, fix) in survivors.into_iter().zip(fixes) {
+        audit.add(Code::SurvivingMutant, &[], mutant.name, &fix);
+    }
     audit.validation.mutation = Some(mutation);
     outcome
 }
 
-/// Why a program that works for its author may not here.
-const ALONE: &str = " (a lone file gets only the headers beside it; for more, give a folder)";
+/// This hint says why a program that works for its author may not work here.
+const LONE_FILE_HINT: &str = " (a lone file gets only the headers beside it; for more, give a folder)";
 
 /// A candidate is one edit of the source, with its program if it compiles.
 struct Candidate {
@@ -127,12 +122,12 @@ fn build(
 ) -> Result<Vec<Candidate>, RunError> {
     let mut edits = Vec::new();
     let is_folder = source.is_dir();
-    for (index, path, text) in variants.own_files(is_folder) {
+    for (file_index, path, text) in variants.own_files(is_folder) {
         // A lone source may be built under another name.
         let file = source.file_name().filter(|_| !is_folder).unwrap_or(path.as_os_str()).display();
         let found = grammar.edits(text).with_context(|| format!("cannot mutate {file}"))?;
         edits.extend(found.into_iter().map(|edit| {
-            (index, text, format!("{file}:{}:{}: {}", edit.line, edit.column, edit.difference), edit)
+            (file_index, text, format!("{file}:{}:{}: {}", edit.line, edit.column, edit.difference), edit)
         }));
     }
     let step = edits.len().div_ceil(MAX_MUTANTS).max(1);
@@ -140,14 +135,13 @@ fn build(
         Note::info(format!("{name} has {} possible mutants, so one in {step} was tried", edits.len()))
     }));
     let (count, done) = (edits.len().div_ceil(step), AtomicUsize::new(0));
-    parallel::try_map(edits.into_iter().step_by(step), |(index, text, name, edit)| {
+    parallel::try_map(edits.into_iter().step_by(step), |(file_index, text, name, edit)| {
         status(format!("Building mutants: {} of {count}", done.fetch_add(1, Relaxed) + 1));
         let changed = [&text[..edit.range.start], edit.text.as_bytes(), &text[edit.range.end..]].concat();
-        match if stop() {
-            Err(RunError::Stopped.into())
-        } else {
-            variants.build(Some((index, changed)), stop)
-        } {
+        if stop() {
+            return Err(RunError::Stopped);
+        }
+        match variants.build(Some((file_index, changed)), stop) {
             Ok(variant) => Ok(Candidate { name, variant: Some(variant) }),
             Err(BuildError::Compile(_) | BuildError::Missing(_)) => Ok(Candidate { name, variant: None }),
             Err(BuildError::Run(error)) => Err(error),
@@ -155,7 +149,6 @@ fn build(
     })
 }
 
-/// Mutants are tried on these cases.
 struct Probes(Vec<Probe>);
 
 struct Probe {
@@ -166,7 +159,7 @@ struct Probe {
 }
 
 impl Probes {
-    /// Refuses a source that fails by itself, since every mutant of it would be killed.
+    /// Times the source on each case. It refuses a source that fails, since every mutant would be killed.
     fn new(
         engine: &Engine<'_>,
         original: &Built<'_>,
@@ -174,27 +167,21 @@ impl Probes {
         name: &str,
         stop: Stop<'_>,
     ) -> Result<Self, RunError> {
-        let timed = |index: CaseId| {
-            let judged = engine.attempt(original, &engine.cases.open(index)?, stop);
-            let result = judged.result;
-            if let Some(error) = judged.error {
-                return Err(error.context(format_args!("cannot judge {name} on {}", result.name)));
+        let timed = |id: CaseId| {
+            let Judged { result, error, .. } = engine.attempt(original, &engine.cases.open(id)?, stop);
+            let CaseResult { name: case, verdict, message, wall, .. } = result;
+            if let Some(error) = error {
+                return Err(error.context(format_args!("cannot judge {name} on {case}")));
             }
-            match result.verdict {
-                Verdict::Accepted => {
-                    Ok(Probe { case: index, cost: result.wall.unwrap_or_default(), kills: 0.into() })
+            let hint = if verdict == Verdict::RuntimeError { LONE_FILE_HINT } else { "" };
+            match verdict {
+                Verdict::Accepted => Ok(Probe { case: id, cost: wall.unwrap_or_default(), kills: 0.into() }),
+                Verdict::JudgeError => {
+                    Err(RunError::Judge(format!("cannot judge {name} on {case}: {message}")))
                 }
-                Verdict::JudgeError => Err(RunError::Judge(format!(
-                    "cannot judge {name} on {}: {}",
-                    result.name, result.message
+                _ => Err(RunError::Judge(format!(
+                    "cannot mutate {name}: it must pass the suite itself, and gets {verdict} on {case}{hint}\n{message}"
                 ))),
-                verdict => {
-                    let hint = if verdict == Verdict::RuntimeError { ALONE } else { "" };
-                    Err(RunError::Judge(format!(
-                        "cannot mutate {name}: it must pass the suite itself, and gets {verdict} on {}{hint}\n{}",
-                        result.name, result.message
-                    )))
-                }
             }
         };
         let timed: Vec<_> = engine.pool.install(|| parallel::map(cases, timed));

@@ -19,10 +19,15 @@ const SHRINK_TIME: Duration = Duration::from_secs(10);
 /// A mutant that reads memory which was never set may fail only now and then.
 const KILLS_NEEDED: usize = 3;
 
-/// A new case, and the survivors that it answers for, as indexes.
+/// A killer is a new case, with the indexes of the survivors that it kills.
 struct Killer {
     case: OpenCase,
-    victims: Vec<usize>,
+    mutants: Vec<usize>,
+}
+
+struct Found {
+    killers: Vec<Killer>,
+    inputs: u64,
 }
 
 pub struct Strengthened {
@@ -32,7 +37,7 @@ pub struct Strengthened {
 }
 
 impl Strengthen<'_> {
-    /// `original` is the source itself, which gives the answers.
+    /// Writes cases that kill the survivors. `original` is the unmutated source, whose outputs are the answers.
     pub(super) fn against(
         &self,
         subject: Subject<'_>,
@@ -42,9 +47,9 @@ impl Strengthen<'_> {
         audit: &mut Audit<'_>,
     ) -> Result<Strengthened, RunError> {
         let trials = Trials::prepare(engine, original, subject.stop)?;
-        let (killers, inputs) = engine.pool.install(|| self.search(subject, &trials, survivors))?;
+        let Found { killers, inputs } = engine.pool.install(|| self.search(subject, &trials, survivors))?;
         let killers = engine.pool.install(|| {
-            fewest(killers, |case, victim| kills(engine, case, &survivors[victim], subject.stop))
+            without_redundant(killers, |case, mutant| kills(engine, case, &survivors[mutant], subject.stop))
         });
         if (subject.stop)() {
             return Err(RunError::Stopped);
@@ -59,57 +64,45 @@ impl Strengthen<'_> {
         audit.notes.extend(layout_warning(subject.problem).filter(|_| !killers.is_empty()));
         let mut fixes = vec![None; survivors.len()];
         let mut strengthening = Strengthening { inputs, ..Strengthening::default() };
-        for Killer { case, victims } in killers {
-            let fix =
-                match subject.engine.pool.install(|| dissent(subject, &case, &audit.validation.expected)) {
-                    Some(message) => {
-                        audit.add_named(
-                            Code::DisputedAnswer,
-                            vec![case.name.clone()],
-                            message,
-                            "find which is right with `docket stress`",
-                        );
-                        "a case that kills it was found, and not written, since its answer is disputed"
-                            .to_owned()
-                    }
-                    None => {
-                        let path = Saver::new(self.folder, subject.problem)
-                            .save(&case.name.replace(' ', "-"), &case)?
-                            .display()
-                            .to_string();
-                        strengthening.killed += victims.len();
-                        strengthening.written.push(path);
-                        format!("the new cases in {} kill it", self.folder.display())
-                    }
-                };
-            victims.into_iter().for_each(|victim| fixes[victim] = Some(fix.clone()));
+        for Killer { case, mutants } in killers {
+            let dispute =
+                subject.engine.pool.install(|| disagreement(subject, &case, &audit.validation.expected));
+            let fix = if let Some(message) = dispute {
+                let fix = "find which is right with `docket stress`";
+                audit.add_named(Code::DisputedAnswer, vec![case.name.clone()], message, fix);
+                "a case that kills it was found, and not written, since its answer is disputed".to_owned()
+            } else {
+                let path =
+                    Saver::new(self.folder, subject.problem).save(&case.name.replace(' ', "-"), &case)?;
+                strengthening.killed += mutants.len();
+                strengthening.written.push(path.display().to_string());
+                format!("the new cases in {} kill it", self.folder.display())
+            };
+            mutants.into_iter().for_each(|mutant| fixes[mutant] = Some(fix.clone()));
         }
         let spared = survivors.iter().zip(&fixes).filter(|(_, fix)| fix.is_none());
         strengthening.possibly_equivalent = spared.map(|(mutant, _)| mutant.name.clone()).collect();
         let equivalent =
             format!("possibly equivalent to the source: none of {inputs} generated inputs kills it");
-        Ok(Strengthened {
-            strengthening,
-            fixes: fixes.into_iter().map(|fix| fix.unwrap_or_else(|| equivalent.clone())).collect(),
-        })
+        let fixes = fixes.into_iter().map(|fix| fix.unwrap_or_else(|| equivalent.clone())).collect();
+        Ok(Strengthened { strengthening, fixes })
     }
 
-    /// Also gives how many inputs were made.
+    /// Generates inputs until every survivor is killed or the count is reached.
     fn search(
         &self,
         subject: Subject<'_>,
         trials: &Trials<'_>,
         survivors: &[Mutant<'_>],
-    ) -> Result<(Vec<Killer>, u64), RunError> {
+    ) -> Result<Found, RunError> {
         let Subject { status, stop, .. } = subject;
         let (mut alive, mut killers, mut inputs) = (Vec::from_iter(0..survivors.len()), Vec::new(), 0);
-        let kills = |case: &OpenCase, victim: usize| kills(trials.engine, case, &survivors[victim], stop);
-        let made = |seed: u64| {
+        let kills = |case: &OpenCase, mutant: usize| kills(trials.engine, case, &survivors[mutant], stop);
+        let make_case = |seed: u64| {
             let mut case = trials.case_of(&format!("seed {seed}"), trials.generate(seed, stop)?)?;
-            trials
-                .ensure_legal(&case, stop)
-                .and_then(|()| trials.answer(&mut case, stop))
-                .and_then(|()| trials.ensure_fair(&case, stop))?;
+            trials.ensure_legal(&case, stop)?;
+            trials.answer(&mut case, stop)?;
+            trials.ensure_reference_passes(&case, stop)?;
             Ok::<_, RunError>(case)
         };
         while inputs < self.count && !alive.is_empty() {
@@ -118,25 +111,25 @@ impl Strengthen<'_> {
             };
             progress(&alive);
             let seeds = self.first_seed + inputs..self.first_seed + self.count.min(inputs + BATCH);
-            let batch = parallel::map(seeds, |seed| made(seed).map_err(|error| on_seed(seed, error)));
+            let batch = parallel::map(seeds, |seed| make_case(seed).map_err(|error| on_seed(seed, error)));
             let batch: Vec<OpenCase> = batch.into_iter().collect::<Result<_, _>>()?;
-            let mut caught = parallel::filter_map(&alive, |&victim| {
-                Some((victim, batch.iter().find(|case| kills(case, victim))?))
+            let mut caught = parallel::filter_map(&alive, |&mutant| {
+                Some((mutant, batch.iter().find(|case| kills(case, mutant))?))
             });
-            while let Some(&(victim, case)) = caught.first() {
+            while let Some(&(mutant, case)) = caught.first() {
                 let case =
-                    smallest(trials, &survivors[victim].runner, case, |case| kills(case, victim), stop)?;
-                let victims = parallel::filter_map(&alive, |&other| {
-                    (other == victim || kills(&case, other)).then_some(other)
+                    smallest(trials, &survivors[mutant].runner, case, |case| kills(case, mutant), stop)?;
+                let mutants = parallel::filter_map(&alive, |&other| {
+                    (other == mutant || kills(&case, other)).then_some(other)
                 });
-                caught.retain(|(other, _)| !victims.contains(other));
-                alive.retain(|other| !victims.contains(other));
-                killers.push(Killer { case, victims });
+                caught.retain(|(other, _)| !mutants.contains(other));
+                alive.retain(|other| !mutants.contains(other));
+                killers.push(Killer { case, mutants });
                 progress(&alive);
             }
             inputs += batch.len() as u64;
         }
-        Ok((killers, inputs))
+        Ok(Found { killers, inputs })
     }
 }
 
@@ -149,14 +142,15 @@ fn on_seed(seed: u64, error: RunError) -> RunError {
     .context("cannot strengthen the suite")
 }
 
-/// Every time. A crash can come and go, but a run past the limit is too dear to repeat.
+/// Returns whether the case kills the mutant every time. A crash can come and go, but a run past the
+/// limit is too slow to repeat.
 fn kills(engine: &Engine<'_>, case: &OpenCase, mutant: &Mutant<'_>, stop: Stop<'_>) -> bool {
     let mut verdicts = (0..KILLS_NEEDED).map(|_| engine.attempt(&mutant.runner, case, stop).result.verdict);
     let decisive = verdicts.find(|verdict| !verdict.is_failure() || *verdict == Verdict::TimeLimit);
     decisive.is_none_or(Verdict::is_failure)
 }
 
-/// Only a validator can vouch for a shrunk input.
+/// Shrinks a case, but only if there is a validator to vouch for the shrunk input.
 fn smallest(
     trials: &Trials<'_>,
     runner: &Built<'_>,
@@ -165,50 +159,48 @@ fn smallest(
     stop: Stop<'_>,
 ) -> Result<OpenCase, RunError> {
     let tried = || {
-        trials.run(
-            runner,
-            &case.name,
-            Content::Bytes(case.input.bytes().context("cannot read an input")?.into()),
-            stop,
-        )
+        let input = case.input.bytes().context("cannot read an input")?;
+        trials.run(runner, &case.name, Content::Bytes(input.into()), stop)
     };
-    let trial = tried()?;
-    if trials.validators.exist() && trial.result.verdict.is_failure() && trial.result.verdict.is_conclusive()
-    {
-        let (shrunk, _) =
-            shrink(trials, runner, trial, SHRINK_TIME, &|_| {}, stop).context("cannot read an input")?;
-        return if still_kills(&shrunk.case) { Ok(shrunk.case) } else { Ok(tried()?.case) };
+    let mut trial = tried()?;
+    let verdict = trial.result.verdict;
+    if trials.validators.exist() && verdict.is_failure() && verdict.is_conclusive() {
+        shrink(trials, runner, &mut trial, SHRINK_TIME, &|_| {}, stop).context("cannot read an input")?;
+        if !still_kills(&trial.case) {
+            trial = tried()?;
+        }
     }
     Ok(trial.case)
 }
 
-/// Drops each case whose victims all fall to the others.
-fn fewest(mut killers: Vec<Killer>, kills: impl Fn(&OpenCase, usize) -> bool + Sync) -> Vec<Killer> {
+/// Drops each case whose mutants are all killed by other cases.
+fn without_redundant(
+    mut killers: Vec<Killer>,
+    kills: impl Fn(&OpenCase, usize) -> bool + Sync,
+) -> Vec<Killer> {
     let mut index = 0;
     while index < killers.len() {
-        let heir = |&victim: &usize| {
-            (0..killers.len())
-                .rev()
-                .find(|&other| other != index && kills(&killers[other].case, victim))
-                .map(|heir| (heir, victim))
+        let other_killer = |&mutant: &usize| {
+            let mut others = (0..killers.len()).rev().filter(|&other| other != index);
+            others.find(|&other| kills(&killers[other].case, mutant)).map(|other| (other, mutant)).ok_or(())
         };
-        match parallel::try_map(&killers[index].victims, |victim| heir(victim).ok_or(())).ok() {
-            Some(heirs) => {
-                heirs.into_iter().for_each(|(heir, victim)| killers[heir].victims.push(victim));
+        match parallel::try_map(&killers[index].mutants, other_killer) {
+            Ok(moves) => {
+                moves.into_iter().for_each(|(other, mutant)| killers[other].mutants.push(mutant));
                 killers.remove(index);
             }
-            None => index += 1,
+            Err(()) => index += 1,
         }
     }
     killers
 }
 
-/// What a strategy that should pass says against the source's answer, if any does.
-fn dissent(subject: Subject<'_>, case: &OpenCase, expected: &[Verdict]) -> Option<String> {
-    let mut right = StrategyId::all(expected.len()).filter(|&run| expected[run] == Verdict::Accepted);
-    right.find_map(|run| {
-        let result = subject.engine.attempt(&subject.engine.runners[run], case, subject.stop).result;
-        let name = &subject.engine.workspace.strategies[run].name;
+/// Describes how a strategy that should pass differs from the source's answer, if any does.
+fn disagreement(subject: Subject<'_>, case: &OpenCase, expected: &[Verdict]) -> Option<String> {
+    let mut right = StrategyId::all(expected.len()).filter(|&id| expected[id] == Verdict::Accepted);
+    right.find_map(|strategy| {
+        let result = subject.attempt(strategy, case).result;
+        let name = &subject.engine.workspace.strategies[strategy].name;
         let input = escaped(&case.input.slice(0, 200).ok()?);
         matches!(result.verdict, Verdict::WrongAnswer | Verdict::PartialCredit).then(|| {
             format!("{name} differs from the mutated source on the input `{input}`: {}", result.message)
