@@ -44,7 +44,7 @@ pub fn problem_row(ContestProblem { name, report }: &ContestProblem) -> Vec<Stri
     let result = match report.outcome() {
         Outcome::Success => "Passed",
         Outcome::Failure => "Failed",
-        Outcome::Undecided => "RunError",
+        Outcome::Undecided => "Unfinished",
     };
     vec![
         name.clone(),
