@@ -45,6 +45,7 @@ impl<'a> Conditions<'a> {
 pub struct Judged {
     pub result: CaseResult,
     pub output: Option<Content>,
+    pub exit: Option<Exit>,
     pub error: Option<RunError>,
     /// Whether the result stands without a note.
     pub is_plain: bool,
@@ -70,6 +71,13 @@ struct Answered {
     retried: bool,
 }
 
+impl Judged {
+    pub fn failed(case: &Arc<str>, error: RunError) -> Self {
+        let result = CaseResult::failed(case, error.clone());
+        Self { result, output: None, exit: None, error: Some(error), is_plain: true, remark: None }
+    }
+}
+
 impl From<Judgement> for Decided {
     fn from(judgement: Judgement) -> Self {
         Self { judgement, exit: None, retried: false, output: None, note: None, remark: None }
@@ -82,8 +90,7 @@ impl CaseJudge<'_> {
         {
             Ok(decided) => decided,
             Err(error) => {
-                let result = CaseResult::failed(&case.name, error.clone());
-                return Judged { result, output: None, error: Some(error), is_plain: true, remark: None };
+                return Judged::failed(&case.name, error);
             }
         };
         let Decided { judgement, exit, retried, output, note, remark } = decided;
@@ -100,19 +107,15 @@ impl CaseJudge<'_> {
             cpu: exit.as_ref().map(|exit| exit.cpu),
             wall: exit.as_ref().map(|exit| exit.wall),
             memory_kib: exit
+                .as_ref()
                 .and_then(|exit| exit.memory)
                 .map(|bytes| (bytes / 1024).try_into().unwrap_or(u32::MAX)),
             retried,
             excerpts: excerpts.map(Box::new),
             ..CaseResult::unmeasured(&case.name, verdict, message)
         };
-        Judged {
-            result,
-            output,
-            error: None,
-            is_plain: note.is_none() && remark.is_none() && !is_partial,
-            remark,
-        }
+        let is_plain = note.is_none() && remark.is_none() && !is_partial;
+        Judged { result, output, exit, error: None, is_plain, remark }
     }
 
     fn excerpts(&self, task: Task<'_>, output: &Content) -> Option<Excerpts> {

@@ -15,11 +15,14 @@ pub struct Finding {
     pub message: String,
     #[serde(default, rename = "mend")]
     pub fix: String,
+    /// A finding about what was expected of a strategy names it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub strategy: Option<String>,
 }
 
 impl Finding {
     pub fn new(code: Code, cases: Vec<Arc<str>>, message: String, fix: &str) -> Self {
-        Self { code, severity: code.severity(), cases, message, fix: fix.to_owned() }
+        Self { code, severity: code.severity(), cases, message, fix: fix.to_owned(), strategy: None }
     }
 }
 

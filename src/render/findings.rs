@@ -36,8 +36,7 @@ pub fn problem_row(ContestProblem { name, report }: &ContestProblem) -> Vec<Stri
     };
     let is_unexpected = |run: &&Run| {
         let mut findings = report.findings().iter().filter(|finding| finding.code == Code::UnexpectedVerdict);
-        let prefix = format!("{} ", run.name);
-        findings.any(|finding| finding.message.starts_with(&prefix))
+        findings.any(|finding| finding.strategy.as_ref() == Some(&run.name))
     };
     let right = runs.iter().zip(&validation.expected).filter(|(_, expected)| **expected == Verdict::Accepted);
     let slowest = right.flat_map(|(run, _)| &run.cases).filter_map(|case| case.cpu).max();

@@ -79,7 +79,7 @@ fn validation(report: &Report, found: &Validation, out: &mut dyn Write) -> io::R
     let problems = found.problems.iter().map(findings::problem_row);
     let problems = problems.map(|cells| cells.iter().map(|cell| text(cell)).collect());
     table(out, &findings::PROBLEM_HEADINGS, 2, problems)?;
-    let findings = report.findings().iter().map(|Finding { severity, code, cases, message, fix }| {
+    let findings = report.findings().iter().map(|Finding { severity, code, cases, message, fix, .. }| {
         let cases = text(&first_few(cases.iter()));
         vec![severity.to_string(), code.to_string(), cases, short_message(message), text(fix)]
     });

@@ -34,7 +34,7 @@ pub fn results(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 fn findings(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let mut sheet = writer(out);
     sheet.write_record(["code", "severity", "cases", "message", "mend"])?;
-    for Finding { code, severity, cases, message, fix } in report.findings() {
+    for Finding { code, severity, cases, message, fix, .. } in report.findings() {
         sheet.serialize((code, severity, [&cases.join(", "), message, fix].map(|cell| paragraph(cell))))?;
     }
     sheet.flush()

@@ -8,7 +8,7 @@ use anyhow::{Context, ensure};
 use serde::Deserialize;
 
 use crate::content::Content;
-use crate::model::{Group, MIB, Report, Size, SuiteRecord, Verdict};
+use crate::model::{Code, Group, MIB, Report, Size, SuiteRecord, Verdict};
 pub use merge::merge;
 
 const LARGEST: u64 = 1024 * MIB;
@@ -31,11 +31,21 @@ pub fn read(path: &Path) -> anyhow::Result<Report> {
             Err(_) => serde_json::from_slice::<Format>(&bytes).context(NO_REPORT)?.format,
         };
         ensure!(format <= Report::FORMAT, "it is in format {format}, from a newer docket; upgrade this one");
-        let report = report.context(NO_REPORT)?;
+        let mut report = report.context(NO_REPORT)?;
+        let problems = report.validation.iter_mut().flat_map(|validation| &mut validation.problems);
+        problems.flat_map(|problem| &mut problem.report).for_each(name_strategies);
         check(&report).context("it contradicts itself, so it was changed after docket wrote it")?;
         Ok(report)
     };
     read().with_context(|| format!("cannot read the report {}", path.display()))
+}
+
+/// Version 0.1 named a finding's strategy only at the start of its message, and a contest's table needs it.
+fn name_strategies(Report { runs, findings, .. }: &mut Report) {
+    for finding in findings.iter_mut().flatten().filter(|finding| finding.code == Code::UnexpectedVerdict) {
+        let named = runs.iter().find(|run| finding.message.starts_with(&format!("{} ", run.name)));
+        finding.strategy = finding.strategy.take().or(named.map(|run| run.name.clone()));
+    }
 }
 
 pub fn looks_like_one(path: &Path) -> bool {

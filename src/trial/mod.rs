@@ -14,6 +14,7 @@ use crate::content::Content;
 use crate::judge::{Engine, Judged, OpenCase, Validators};
 use crate::model::{CaseResult, Failure, Note, RunError, Stop, Verdict};
 use crate::problem::Problem;
+use crate::process::Exit;
 use crate::strategy::Built;
 pub use save::{Saver, layout_warning, save_folder_is_usable};
 pub use search::{Hit, first};
@@ -38,6 +39,7 @@ pub struct Trial {
     /// The verdict is `JE` if anything but the strategy failed.
     pub result: CaseResult,
     pub output: Option<Content>,
+    exit: Option<Exit>,
     seconds: f64,
 }
 
@@ -132,11 +134,9 @@ impl<'a> Trials<'a> {
             }
             Ok(judged)
         };
-        let (result, output) = match judge() {
-            Ok(Judged { result, output, .. }) => (result, output),
-            Err::<_, RunError>(error) => (CaseResult::failed(&case.name, error), None),
-        };
-        Ok(Trial { case, result, output, seconds: started.elapsed().as_secs_f64() })
+        let Judged { result, output, exit, .. } =
+            judge().unwrap_or_else(|error| Judged::failed(&case.name, error));
+        Ok(Trial { case, result, output, exit, seconds: started.elapsed().as_secs_f64() })
     }
 }
 

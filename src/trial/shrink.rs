@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 use super::text::TextShrinker;
 use super::{Hit, Trial, Trials, search};
 use crate::content::Content;
-use crate::model::{CaseResult, Digest, Status, Stop, Verdict};
+use crate::model::{Digest, Status, Stop, Verdict, readable};
+use crate::process::Ending;
 use crate::strategy::Built;
 
 /// Shrinks `best` in place, and returns whether it finished. Only the budget can make the result vary.
@@ -19,7 +20,7 @@ pub fn shrink(
     status: Status<'_>,
     stop: Stop<'_>,
 ) -> std::io::Result<bool> {
-    let (started, name, kind) = (Instant::now(), best.case.name.clone(), kind_of(&best.result));
+    let (started, name, kind) = (Instant::now(), best.case.name.clone(), kind_of(best));
     let limits = trials.engine.limits(runner);
     let is_slow = kind.verdict == Verdict::TimeLimit;
     let stop = || stop() || started.elapsed() >= budget;
@@ -40,7 +41,7 @@ pub fn shrink(
         // Shrinking a slow input to the very limit would give one that passes half of the time.
         let is_near_limit = is_slow
             && trial.result.cpu.is_some_and(|cpu| (limits.time..limits.time.mul_f64(1.4)).contains(&cpu));
-        if kind_of(&trial.result) == kind && !is_near_limit {
+        if kind_of(&trial) == kind && !is_near_limit {
             return Some(trial);
         }
         passed().extend((!stop()).then_some(digest));
@@ -79,16 +80,17 @@ pub fn shrink(
 struct FailureKind {
     verdict: Verdict,
     /// A crash is known by its signal or exit code, its exception, and the line in its traceback.
-    signs: Vec<String>,
+    ending: Option<Ending>,
+    exception: Option<String>,
+    line: Option<String>,
 }
 
-fn kind_of(result: &CaseResult) -> FailureKind {
-    let crash = Some(&result.message).filter(|_| result.verdict == Verdict::RuntimeError);
-    let signs = crash.into_iter().flat_map(|message| {
-        let mut words = message.rsplit(|c: char| !c.is_ascii_alphanumeric());
-        let exception = words.find(|word| word.ends_with("Error") || word.ends_with("Exception"));
-        let place = message.rsplit_once("\", line ").and_then(|(_, rest)| rest.split([',', '\n']).next());
-        message.lines().next().into_iter().chain(exception).chain(place)
-    });
-    FailureKind { verdict: result.verdict, signs: signs.map(str::to_owned).collect() }
+fn kind_of(Trial { result, exit, .. }: &Trial) -> FailureKind {
+    let crash = exit.as_ref().filter(|_| result.verdict == Verdict::RuntimeError);
+    let stderr = crash.map(|exit| readable(&exit.stderr)).unwrap_or_default();
+    let mut words = stderr.rsplit(|c: char| !c.is_ascii_alphanumeric());
+    let exception = words.find(|word| word.ends_with("Error") || word.ends_with("Exception"));
+    let line = stderr.rsplit_once("\", line ").and_then(|(_, rest)| rest.split([',', '\n']).next());
+    let [exception, line] = [exception, line].map(|text| text.map(str::to_owned));
+    FailureKind { verdict: result.verdict, ending: crash.map(|exit| exit.ending), exception, line }
 }

@@ -55,11 +55,12 @@ pub fn check(subject: Subject<'_>, runs: &[Run], audit: &mut Audit<'_>) {
         let cases = if is_only_right { usable.clone() } else { audit.usable() };
         let cases =
             without_undefined(run, is_sanitized(id) && expected[id] == Verdict::Accepted, cases, audit);
-        let solution = subject.solutions[id];
+        let (solution, before) = (subject.solutions[id], audit.findings.len());
         match solution {
             Some(solution) => solutions::check(run, solution, subject.problem, &cases, audit),
             None => expectation(run, expected[id], &cases, audit),
         }
+        audit.findings[before..].iter_mut().for_each(|finding| finding.strategy = Some(run.name.clone()));
         if repeats || solution.is_none() {
             (subject.status)(format!("Running {:.40} again", crate::model::printable(&run.name)));
             let reruns = repeat(subject, id, run, audit);
