@@ -8,7 +8,7 @@ use super::{Jury, Task};
 use crate::content::Content;
 use crate::model::{Bound, RunError, Stop, readable};
 use crate::problem::Protocol;
-use crate::process::{Argument, Command, Ending, Job, Stdio};
+use crate::process::{Argument, Command, Ending, GivenFile, Job, Stdio};
 
 const KATTIS_VALID: i32 = 42;
 /// This option makes a testlib validator record which of its bounds an input reaches.
@@ -49,7 +49,7 @@ impl Jury<'_> {
             command: beside_files.as_ref().unwrap_or(&self.program.command),
             arguments: &arguments,
             stdio: Stdio::Captured(Some(input.content)),
-            given: &self.program.files_beside(task.named_files().collect()),
+            given: &self.program.with_working_files(task.files.iter().map(GivenFile::from).collect()),
             taken,
             ..self.job()
         };

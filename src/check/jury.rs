@@ -7,13 +7,14 @@ use std::time::Duration;
 
 use anyhow::Context;
 
-use super::protocol::{FEEDBACK_FILES, FEEDBACK_FOLDER, Reply, Slot};
+use super::protocol::{FEEDBACK_FILES, FEEDBACK_FOLDER, JUDGE_MESSAGE, Reply, Slot, TEAM_MESSAGE};
 use super::{FeedbackFolder, Judgement, Pass, Task, misuse};
-use crate::content::Content;
+use crate::content::{Content, NamedContent};
 use crate::model::{Limits, MIB, RunError, Size, Stop, Time, readable};
 use crate::problem::{CaseSpec, Protocol};
 use crate::process::{
-    Argument, Bounds, Command, Ending, FOLDER_BYTES, Finished, Job, Launchers, Resource, Stdio, signal_name,
+    Argument, Bounds, Command, Ending, FOLDER_BYTES, Finished, GivenFile, Job, Launchers, Resource, Stdio,
+    signal_name,
 };
 use crate::program::Program;
 
@@ -37,7 +38,7 @@ pub struct Jury<'a> {
     pub protocol: Protocol,
     pub arguments: Vec<OsString>,
     /// testlib writes its report over the file that its fourth argument names, so that is a copy of this.
-    pub fourth_argument: Option<(String, Content)>,
+    pub fourth_argument: Option<NamedContent>,
     /// Whether it is a validator that can say which of its bounds an input reaches.
     pub writes_overview: bool,
     pub hides_judge_messages: bool,
@@ -103,14 +104,16 @@ impl Jury<'_> {
             let path = file.and_then(|file| file.path).filter(|_| !self.launchers.is_confined());
             arguments.push(path.map_or(Argument::Private(name), |path| Argument::Text(path.as_os_str())));
             match file {
-                Some(file) => given.extend(path.is_none().then_some((name, file.content))),
+                Some(file) => {
+                    given.extend(path.is_none().then_some(GivenFile { name, content: file.content }))
+                }
                 None if slot == Slot::Output => taken.push(name),
                 None => taken.extend(FEEDBACK_FILES),
             }
         }
-        if let Some((name, content)) = &self.fourth_argument {
-            arguments.push(Argument::Private(name));
-            given.push((name, content));
+        if let Some(file) = &self.fourth_argument {
+            arguments.push(Argument::Private(&file.name));
+            given.push(file.into());
         }
         let more = spec.checker_args.of(&self.path).map(|word| word.as_ref());
         arguments.extend(self.arguments.iter().map(OsString::as_os_str).chain(more).map(Argument::Text));
@@ -121,7 +124,7 @@ impl Jury<'_> {
             command: writing.as_ref().unwrap_or(&self.program.command),
             arguments: &arguments,
             stdio,
-            given: &self.program.files_beside(given),
+            given: &self.program.with_working_files(given),
             taken: &taken,
             bounds: self.bounds(wall),
         };
@@ -185,14 +188,15 @@ impl Jury<'_> {
             }
             let mut judgement = self.protocol.read(&reply, spec.checker_score)?;
             if self.hides_judge_messages && self.protocol == Protocol::Kattis {
-                let judge_message = finished.taken[0].as_ref().filter(|_| !spec.expected_messages.is_empty());
+                let judge_message =
+                    finished.taken[JUDGE_MESSAGE].as_ref().filter(|_| !spec.expected_messages.is_empty());
                 let judge_message = judge_message.and_then(|file| file.bytes().ok()).unwrap_or_default();
                 let is_found =
                     |text: &&String| memchr::memmem::find(&judge_message, text.as_bytes()).is_some();
                 let remarks = judgement.remarks.get_or_insert_default();
                 remarks.found = spec.expected_messages.iter().filter(is_found).cloned().collect();
                 remarks.team_message =
-                    Some(reply.feedback[1].as_deref().unwrap_or_default().trim().to_owned());
+                    Some(reply.feedback[TEAM_MESSAGE].as_deref().unwrap_or_default().trim().to_owned());
             }
             let only_pass = "wrote nextpass.in, which only a package of the type multi-pass allows";
             let next = reply.wants_another_pass().then(|| feedback.clone().ok_or(only_pass)).transpose()?;

@@ -26,6 +26,13 @@ pub const FEEDBACK_FILES: [&str; 6] = [
     "feedback/nextpass.in",
 ];
 
+/// These are places in [`FEEDBACK_FILES`].
+pub const JUDGE_MESSAGE: usize = 0;
+pub const TEAM_MESSAGE: usize = 1;
+const SCORE: usize = 3;
+const SCORE_MULTIPLIER: usize = 4;
+const NEXT_INPUT: usize = 5;
+
 #[derive(Default)]
 pub struct Reply {
     pub code: i32,
@@ -37,7 +44,7 @@ pub struct Reply {
 
 impl Reply {
     pub fn wants_another_pass(&self) -> bool {
-        self.feedback[5].is_some()
+        self.feedback[NEXT_INPUT].is_some()
     }
 }
 
@@ -66,7 +73,7 @@ impl Protocol {
     }
 
     pub fn message(self, reply: &Reply) -> String {
-        let files = reply.feedback[..3].iter().flatten().map(|text| text.trim());
+        let files = reply.feedback[..SCORE].iter().flatten().map(|text| text.trim());
         let files: Vec<&str> = files.filter(|text| !text.is_empty()).collect();
         match (self, reply.stderr.trim()) {
             (Self::Kattis, _) if !files.is_empty() => files.join("\n"),
@@ -91,7 +98,8 @@ fn testlib(reply: &Reply) -> Result<f64, String> {
 }
 
 fn kattis(reply: &Reply, scoring: CheckerScore, message: String) -> Result<Judgement, String> {
-    let (points, multiplier) = (reply.feedback[3].as_deref(), reply.feedback[4].as_deref());
+    let (points, multiplier) =
+        (reply.feedback[SCORE].as_deref(), reply.feedback[SCORE_MULTIPLIER].as_deref());
     let has_score = points.or(multiplier).is_some() && scoring != CheckerScore::Ignored;
     let fault = match reply.code {
         43 if reply.wants_another_pass() => "rejected the output, and yet wrote nextpass.in",

@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use super::JuryFile;
-use crate::content::Content;
+use crate::content::{Content, NamedContent};
 use crate::problem::CaseSpec;
 
 /// A task is one input as it is given to a strategy and to the problem's own programs.
@@ -11,14 +11,8 @@ pub struct Task<'a> {
     pub answer: Option<&'a Content>,
     pub spec: &'a CaseSpec,
     /// These are the files that `spec` lists, opened.
-    pub files: &'a [(String, Content)],
+    pub files: &'a [NamedContent],
     pub pass: Pass<'a>,
-}
-
-impl<'a> Task<'a> {
-    pub fn named_files(&self) -> impl Iterator<Item = (&'a str, &'a Content)> + use<'a> {
-        self.files.iter().map(|(name, content)| (&**name, content))
-    }
 }
 
 #[derive(Clone, Copy, PartialEq)]

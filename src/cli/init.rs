@@ -31,8 +31,7 @@ impl Init {
         }
         let Started { found, lacks_cases, lacks_program, has_checker } =
             init(Path::new("."), self.problem.as_deref())?;
-        let found: String =
-            found.iter().map(|(what, names)| format!("  {what}: {}\n", printable(names))).collect();
+        let found: String = found.iter().map(|line| format!("  {}\n", printable(line))).collect();
         let next = match (lacks_cases, lacks_program) {
             (true, true) => {
                 "put pairs such as 1.in and 1.out in a folder called cases, and run `docket run -s PROGRAM`"

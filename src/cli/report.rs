@@ -32,8 +32,7 @@ impl Report {
             return print(SCHEMA).map(|()| 0);
         }
         let paths = self.paths.iter().map(PathBuf::as_path);
-        let saved = paths.clone().map(|path| Ok((path, saved::read(path)?)));
-        let report = &saved::merge(saved.collect::<anyhow::Result<_>>()?)?;
+        let report = &saved::merge(&self.paths)?;
         let is_allowed = report.command == ReportKind::Grade || self.marks.is_empty();
         ensure!(is_allowed, "--gradebook and --feedback need a report of `docket grade`");
         self.marks.ensure_whole(report.suite.as_ref().map_or(&[], |suite| &suite.groups))?;

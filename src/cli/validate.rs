@@ -20,7 +20,7 @@ use crate::render::{Progress, Summary};
 use crate::strategy::{Chosen, Strategy};
 use crate::suite::Suite;
 use crate::trial::save_folder_is_usable;
-use crate::validate::{MutationPlan, Plan, Strengthen, of_contest, validate};
+use crate::validate::{MutationPlan, Plan, ProblemOutcome, Strengthen, of_contest, validate};
 
 #[derive(Args)]
 #[command(after_help = "Examples:\n  docket validate tests -s right.cpp --validator valid.cpp --strict\n  \
@@ -85,7 +85,7 @@ impl Validate {
         let problems = settings.contest.iter().take_while(|_| !stop()).map(|package| {
             let settings = self.settings(CaseSource::Package(package.clone()));
             let validated = settings.and_then(|settings| self.suite(&settings, stop));
-            (package.name.clone(), validated.map(|validated| validated.report))
+            ProblemOutcome { name: package.name.clone(), report: validated.map(|validated| validated.report) }
         });
         Ok(Validated { report: of_contest(problems.collect(), self.strict, !stop()), reports })
     }

@@ -30,6 +30,12 @@ pub fn read_settings(path: &Path) -> io::Result<String> {
     Ok(decode(&content.bytes()?).replace("\r\n", "\n").replace('\r', "\n"))
 }
 
+/// This content goes into a working folder under a name.
+pub struct NamedContent {
+    pub name: String,
+    pub content: Content,
+}
+
 impl Default for Content {
     fn default() -> Self {
         Self::Bytes(Vec::new())

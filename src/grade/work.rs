@@ -105,7 +105,7 @@ impl<'a> Classifier<'a> {
 
     fn holds_outputs(&self, bundle: &Bundle) -> bool {
         let is_output =
-            |file: &Entry| self.suite.names().case_of(&file.name).is_some_and(|(_, fit)| fit.is_likely());
+            |file: &Entry| self.suite.names().case_of(&file.name).is_some_and(|found| found.fit.is_likely());
         self.submitted != Some(Submitted::Programs) && bundle.files.iter().any(is_output)
     }
 

@@ -20,7 +20,7 @@ use suites::FoundSuite;
 
 /// `init` reports what it found or made, and what the user still has to add.
 pub struct Started {
-    pub found: Vec<(&'static str, String)>,
+    pub found: Vec<String>,
     pub lacks_cases: bool,
     pub lacks_program: bool,
     pub has_checker: bool,
@@ -65,8 +65,8 @@ pub fn init(folder: &Path, problem: Option<&dyn BuiltInProblem>) -> anyhow::Resu
     let is_package = suite.is_some_and(|suite| suite.cases.is_none());
     let has_jury = !is_package && problem.is_none();
     let cases = suite.map(|FoundSuite { path, cases }| match cases {
-        Some(cases) => ("Cases", format!("{} in {path}", cases.len())),
-        None => ("Cases", format!("the problem package in {path}")),
+        Some(cases) => format!("Cases: {} in {path}", cases.len()),
+        None => format!("Cases: the problem package in {path}"),
     });
     let roles = [
         ("Programs", Role::Solution),
@@ -79,7 +79,7 @@ pub fn init(folder: &Path, problem: Option<&dyn BuiltInProblem>) -> anyhow::Resu
     let programs = roles.filter_map(|(title, role)| {
         let names = contents.programs(role);
         let used = if role == Role::Solution { names.len() } else { 1 };
-        (!names.is_empty()).then(|| (title, first_few(names.iter().take(used))))
+        (!names.is_empty()).then(|| format!("{title}: {}", first_few(names.iter().take(used))))
     });
     Ok(Started {
         found: cases.into_iter().chain(programs).collect(),

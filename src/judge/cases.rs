@@ -8,7 +8,7 @@ use anyhow::{Context, ensure};
 
 use super::Setup;
 use crate::check::{JuryFile, Pass, Task};
-use crate::content::Content;
+use crate::content::{Content, NamedContent};
 use crate::model::{Case, CaseFile, CaseId, Digest, Shard, SharedSort, Stop, SuiteRecord};
 use crate::parallel;
 use crate::problem::{CaseSpec, Mode, NamedFile, Problem, identity};
@@ -30,7 +30,7 @@ pub struct OpenCase {
     pub answer: Option<Content>,
     pub was_cleaned: bool,
     spec: Option<Arc<CaseSpec>>,
-    files: Vec<(String, Content)>,
+    files: Vec<NamedContent>,
     /// This says why the built-in problem's solvers could not read the input, once that has been asked.
     pub parse_error: OnceLock<Option<String>>,
 }
@@ -100,7 +100,9 @@ impl<'a> Cases<'a> {
         mut input: Content,
     ) -> io::Result<OpenCase> {
         let was_cleaned = !self.problem.raw_input && self.clean(&mut input)?;
-        let open = |file: &NamedFile| Ok((file.name.clone(), Content::open(&file.path)?));
+        let open = |file: &NamedFile| {
+            Ok(NamedContent { name: file.name.clone(), content: Content::open(&file.path)? })
+        };
         Ok(OpenCase {
             name,
             input,

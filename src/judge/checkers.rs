@@ -7,7 +7,7 @@ use anyhow::Context;
 
 use super::Setup;
 use crate::check::{Jury, OVERVIEW_OPTION};
-use crate::content::Content;
+use crate::content::{Content, NamedContent};
 use crate::model::{BuildError, Digest, RunError, Stop};
 use crate::problem::{Check, CheckerArgument, Protocol, identity};
 use crate::program::{Builder, Program};
@@ -87,7 +87,8 @@ pub fn build_jury<'a>(
         .filter(|_| check.protocol == Protocol::Testlib);
     let copy = |path: &Path| {
         let content = Content::open(path).with_context(|| format!("cannot read {}", path.display()))?;
-        anyhow::Ok((format!("argument/{}", path.file_name().unwrap_or_default().display()), content))
+        let name = format!("argument/{}", path.file_name().unwrap_or_default().display());
+        anyhow::Ok(NamedContent { name, content })
     };
     Ok(Jury {
         role,

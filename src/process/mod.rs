@@ -14,7 +14,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::content::Content;
+use crate::content::{Content, NamedContent};
 pub use linux::{
     Launchers, allow_many_files, discard_until, free_bytes, inherited_limits_note, is_ignored,
     private_folder, serve_if_launcher, signal_name, stack_bytes, thread_cpu_time, use_built_in_name_services,
@@ -49,7 +49,7 @@ pub struct Job<'a> {
     pub arguments: &'a [Argument<'a>],
     pub stdio: Stdio<'a>,
     /// These files are put in the private folder before the run, under these names.
-    pub given: &'a [(&'a str, &'a Content)],
+    pub given: &'a [GivenFile<'a>],
     /// These files are fetched after the run. Their folders are made first, and each has the output limit.
     pub taken: &'a [&'a str],
     pub bounds: Bounds,
@@ -58,6 +58,18 @@ pub struct Job<'a> {
 impl<'a> Job<'a> {
     pub fn new(command: &'a Command, bounds: Bounds) -> Self {
         Self { command, arguments: &[], stdio: Stdio::Captured(None), given: &[], taken: &[], bounds }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct GivenFile<'a> {
+    pub name: &'a str,
+    pub content: &'a Content,
+}
+
+impl<'a> From<&'a NamedContent> for GivenFile<'a> {
+    fn from(NamedContent { name, content }: &'a NamedContent) -> Self {
+        Self { name, content }
     }
 }
 

@@ -8,7 +8,7 @@ use anyhow::{Context, ensure};
 use super::contains;
 use super::data::overlap;
 use super::source::{MAX_BYTES, MAX_FILES, ReadScope, Source, SourceFile, files_in};
-use crate::content::Content;
+use crate::content::{Content, NamedContent};
 use crate::language::Languages;
 use crate::model::{BuildError, Size};
 use crate::problem::{Conventions, DeclaredProgram, MAX_WORKING_FILES, asks_for_python2};
@@ -129,16 +129,20 @@ impl Source<'_> {
         self.with_class()
     }
 
-    pub(super) fn working_files(&self) -> anyhow::Result<Vec<(String, Content)>> {
+    pub(super) fn working_files(&self) -> anyhow::Result<Vec<NamedContent>> {
         working_files(self.files.iter().filter(|file| self.working.contains(&file.path)).chain(&self.data))
     }
 }
 
 pub(super) fn working_files<'a>(
     files: impl Iterator<Item = &'a SourceFile>,
-) -> anyhow::Result<Vec<(String, Content)>> {
-    let files: Vec<_> =
-        files.map(|file| (file.path.display().to_string(), Content::Bytes(file.bytes.clone()))).collect();
+) -> anyhow::Result<Vec<NamedContent>> {
+    let files: Vec<_> = files
+        .map(|file| NamedContent {
+            name: file.path.display().to_string(),
+            content: Content::Bytes(file.bytes.clone()),
+        })
+        .collect();
     ensure!(
         files.len() <= MAX_WORKING_FILES,
         "it would have {} data files and included files in its working folder, and docket takes {MAX_WORKING_FILES}",

@@ -25,16 +25,17 @@ use std::sync::{Arc, OnceLock};
 use anyhow::{Context, bail};
 
 use crate::bundle::Bundle;
-use crate::content::Content;
+use crate::content::{Content, NamedContent};
 use crate::language::{Language, Languages};
 use crate::model::{BuildError, Digest, Limits, MIB, RunError, SharedSort, Stop};
 use crate::problem::{Conventions, DeclaredProgram};
-use crate::process::{Command, Launchers, Retries};
+use crate::process::{Command, GivenFile, Launchers, Retries};
 use build::Recipe;
 use cache::Build;
 pub use cache::Cache;
 use compile::Compile;
 pub use selection::is_test;
+pub use source::SourceFile;
 use source::{ReadScope, Source};
 pub use stamp::FileStamp;
 pub use submission::SourceNote;
@@ -42,7 +43,7 @@ use tool::Tool;
 pub use tool::Tools;
 use toolchain::command_using;
 pub use toolchain::{Toolchain, missing_toolchains};
-pub use variants::{Variant, Variants};
+pub use variants::{Prepared, Variant, Variants};
 
 /// Sanitized programs are slower and larger, which must not turn into a verdict.
 const SANITIZER_TIME_FACTOR: f64 = 3.0;
@@ -86,7 +87,7 @@ pub struct Program {
     /// The compiler reported that it read these files, apart from the system's.
     pub sources: Vec<PathBuf>,
     /// These files, the program's own and a package's, go in the working folder.
-    files: Vec<(String, Content)>,
+    files: Vec<NamedContent>,
     /// The stamps cover the user's own files that each run reads.
     stamps: Vec<FileStamp>,
     /// A temporary build stays on the disk as long as it is held here.
@@ -100,11 +101,9 @@ impl Program {
     }
 
     /// Adds the program's working files to `files`, where their names are free.
-    pub fn files_beside<'a>(&'a self, mut files: Vec<(&'a str, &'a Content)>) -> Vec<(&'a str, &'a Content)> {
-        for (name, content) in &self.files {
-            if files.iter().all(|(other, _)| other != name) {
-                files.push((name, content));
-            }
+    pub fn with_working_files<'a>(&'a self, mut files: Vec<GivenFile<'a>>) -> Vec<GivenFile<'a>> {
+        for own in &self.files {
+            files.extend(files.iter().all(|other| other.name != own.name).then(|| GivenFile::from(own)));
         }
         files
     }
@@ -129,7 +128,7 @@ impl Program {
         files.extend(self.command.readable.iter().map(PathBuf::from));
         files.order();
         let digests = files.iter().map(|file| Content::open(file).and_then(|content| content.digest()).ok());
-        let digests = digests.chain(self.files.iter().map(|(_, content)| content.digest().ok()));
+        let digests = digests.chain(self.files.iter().map(|file| file.content.digest().ok()));
         Digest::cache_key(&(&self.command, self.limits, self.source_digest, digests.collect::<Vec<_>>()))
     }
 

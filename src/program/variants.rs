@@ -39,6 +39,11 @@ pub struct Variant {
     pub code: Digest,
 }
 
+pub struct Prepared<'a> {
+    pub variants: Variants<'a>,
+    pub original: Variant,
+}
+
 impl<'a> Variants<'a> {
     /// Prepares to build variants, and also returns the unchanged source, built as they will be.
     pub fn new(
@@ -47,7 +52,7 @@ impl<'a> Variants<'a> {
         language: Option<&str>,
         limits: Limits,
         stop: Stop<'_>,
-    ) -> Result<(Self, Variant), BuildError> {
+    ) -> Result<Prepared<'a>, BuildError> {
         let path = std::path::absolute(path).context("cannot find it")?;
         let source = builder.source(&path, language, Role::Strategy)?;
         let source = source.context("it is no source in a language that docket knows")?;
@@ -56,8 +61,8 @@ impl<'a> Variants<'a> {
         // The toolchain is now known to work, so no failure needs a sample to be built.
         variants.language.sample = None;
         let includes = match variants.own_files(false).collect::<Vec<_>>()[..] {
-            [(_, _, text)] if variants.language.is_source("a.cpp".as_ref()) => {
-                readable(leading_includes(text)).replace("#include<", "#include <")
+            [file] if variants.language.is_source("a.cpp".as_ref()) => {
+                readable(leading_includes(&file.bytes)).replace("#include<", "#include <")
             }
             _ => String::new(),
         };
@@ -69,34 +74,31 @@ impl<'a> Variants<'a> {
             let precompiled = prelude.and_then(|text| variants.precompile(text, stop));
             let original = precompiled.and_then(|()| variants.build(None, stop).ok());
             match original.filter(|original| !must_be_same || original.code == plain.code) {
-                Some(original) => return Ok((variants, original)),
+                Some(original) => return Ok(Prepared { variants, original }),
                 None => (variants.language, variants.prelude) = (language.clone(), None),
             }
         }
-        Ok((variants, plain))
+        Ok(Prepared { variants, original: plain })
     }
 
     pub fn language(&self) -> &Language {
         self.source.language
     }
 
-    /// Lists the source's own files with their indexes for [`Self::build`]. Headers are optional, since
+    /// Lists the source's own files. Headers are optional, since
     /// those that merely lie beside a lone file may be anyone's.
-    pub fn own_files(&self, with_headers: bool) -> impl Iterator<Item = (usize, &Path, &[u8])> {
+    pub fn own_files(&self, with_headers: bool) -> impl Iterator<Item = &SourceFile> {
         let is_own = move |file: &SourceFile| {
             (file.is_unit || (with_headers && self.language.is_header(&file.path)))
                 && !self.source.working.contains(&file.path)
         };
-        let files = self.source.files.iter().enumerate().filter(move |(_, file)| is_own(file));
-        files.map(|(index, file)| (index, &*file.path, &*file.bytes))
+        self.source.files.iter().filter(move |file| is_own(file))
     }
 
-    /// Builds the source, with new text for the file at one index if `change` is given.
-    pub fn build(&self, change: Option<(usize, Vec<u8>)>, stop: Stop<'_>) -> Result<Variant, BuildError> {
-        let mut files = self.source.files.clone();
-        if let Some((index, text)) = change {
-            files[index].bytes = text;
-        }
+    /// Builds the source, with `change` in place of the file that has its path.
+    pub fn build(&self, change: Option<&SourceFile>, stop: Stop<'_>) -> Result<Variant, BuildError> {
+        let changed = |file: &SourceFile| change.filter(|new| new.path == file.path).unwrap_or(file).clone();
+        let mut files = Vec::from_iter(self.source.files.iter().map(changed));
         for file in files.iter_mut().filter(|file| file.is_unit && self.prelude.is_some()) {
             // `bits/stdc++.h` has no include guard, so it would be read again.
             let top = leading_includes(&file.bytes).len();

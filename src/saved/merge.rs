@@ -1,6 +1,6 @@
 //! Puts the shards of a run together again, exactly as if it had been judged whole.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 
@@ -14,15 +14,16 @@ struct Part<'a> {
     report: Report,
 }
 
-/// Returns a lone whole report as it is. Several reports must be all the shards of one run, each once.
-pub fn merge(mut reports: Vec<(&Path, Report)>) -> anyhow::Result<Report> {
+/// Reads a lone whole report as it is. Several reports must be all the shards of one run, each once.
+pub fn merge(paths: &[PathBuf]) -> anyhow::Result<Report> {
+    let mut reports = paths.iter().map(|path| super::read(path)).collect::<anyhow::Result<Vec<_>>>()?;
     let is_whole = |report: &Report| report.suite.as_ref().is_none_or(|suite| suite.shard.is_none());
-    if let [(_, only)] = &reports[..]
+    if let [only] = &reports[..]
         && is_whole(only)
     {
-        return Ok(reports.remove(0).1);
+        return Ok(reports.remove(0));
     }
-    let parts = reports.into_iter().map(|(path, report)| part(path, report));
+    let parts = paths.iter().zip(reports).map(|(path, report)| part(path, report));
     let mut parts: Vec<Part<'_>> = parts.collect::<anyhow::Result<_>>()?;
     parts.order_by_key(|part| part.shard.part);
     let first = parts.first().context("give a report")?;

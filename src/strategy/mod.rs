@@ -14,7 +14,7 @@ use crate::content::Content;
 use crate::model::{BuildError, Digest, Limits, RunError, Solver, Stop};
 use crate::problem::FileIo;
 use crate::process::{
-    Argument, Bounds, Ending, Exit, FOLDER_BYTES, Finished, Job, Launchers, Resource, Stdio,
+    Argument, Bounds, Ending, Exit, FOLDER_BYTES, Finished, GivenFile, Job, Launchers, Resource, Stdio,
 };
 use crate::program::{Origin, Program};
 pub use built_in::{Timed, malformed, within_limits};
@@ -172,11 +172,15 @@ fn run(
     let allowed = limits.wall() + grace;
     let wall = allowed.max(cpu + Duration::from_secs(1));
     let arguments: Vec<_> = task.spec.arguments.iter().map(|word| Argument::Text(word.as_ref())).collect();
-    let given = task.named_files().chain(file_io.map(|files| (&*files.input, task.input.content)));
+    let given = task
+        .files
+        .iter()
+        .map(GivenFile::from)
+        .chain(file_io.map(|files| GivenFile { name: &files.input, content: task.input.content }));
     let taken = file_io.map(|files| &*files.output);
-    let mut given = program.files_beside(given.collect());
+    let mut given = program.with_working_files(given.collect());
     // A file that came with the program is not its answer.
-    given.retain(|(name, _)| Some(*name) != taken || file_io.is_some_and(|files| files.input == *name));
+    given.retain(|file| Some(file.name) != taken || file_io.is_some_and(|files| files.input == file.name));
     let job = Job {
         command: &program.command,
         arguments: &arguments,

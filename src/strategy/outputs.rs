@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::bundle::{Bundle, BundleError, Entry};
 use crate::content::Content;
 use crate::model::{Digest, Failure, Limits, SharedSort, Verdict, first_few};
-use crate::suite::{CaseNames, Fit};
+use crate::suite::{CaseMatch, CaseNames, Fit};
 
 pub struct Outputs<'a> {
     /// Each case has the files that fit it best.
@@ -20,7 +20,7 @@ impl<'a> Outputs<'a> {
     pub fn pair(bundle: &'a Bundle, cases: &'a CaseNames, limits: Limits) -> Self {
         let (mut files, mut strays) = (HashMap::with_capacity(bundle.files.len()), Vec::new());
         for file in &bundle.files {
-            let Some((case, fit)) = cases.case_of(&file.name) else {
+            let Some(CaseMatch { case, fit }) = cases.case_of(&file.name) else {
                 strays.push(&file.name);
                 continue;
             };
@@ -42,7 +42,7 @@ impl<'a> Outputs<'a> {
     pub fn doubt(bundle: &Bundle, cases: &CaseNames) -> Option<String> {
         let mut seen = HashMap::with_capacity(bundle.files.len());
         bundle.files.iter().find_map(|file| {
-            let (case, fit) = cases.case_of(&file.name).filter(|(_, fit)| fit.is_likely())?;
+            let CaseMatch { case, fit } = cases.case_of(&file.name).filter(|found| found.fit.is_likely())?;
             let mut rivals = [(fit, &file.name), seen.insert(case, (fit, &file.name))?];
             rivals.order();
             Some(format!(

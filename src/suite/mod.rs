@@ -23,7 +23,7 @@ use crate::options::Selection;
 use crate::problem::{CaseSpec, Cases, Layout, Problem};
 pub use archive::unpack;
 pub use files::Files;
-pub use outputs::{CaseNames, Fit};
+pub use outputs::{CaseMatch, CaseNames, Fit};
 use pairing::Found;
 pub use pairing::pair;
 

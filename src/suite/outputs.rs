@@ -57,6 +57,11 @@ impl Fit {
     }
 }
 
+pub struct CaseMatch<'a> {
+    pub case: &'a Arc<str>,
+    pub fit: Fit,
+}
+
 impl CaseNames {
     pub fn new<'a>(names: impl Iterator<Item = &'a Arc<str>>, layout: Layout) -> Self {
         let mut all = Self { by_last_part: HashMap::new(), folders: HashSet::new(), layout };
@@ -73,11 +78,14 @@ impl CaseNames {
     }
 
     /// Finds the case for an output. Leading folders of either name are ignored if that is unambiguous.
-    pub fn case_of(&self, path: &str) -> Option<(&Arc<str>, Fit)> {
+    pub fn case_of(&self, path: &str) -> Option<CaseMatch<'_>> {
         let claim = |stem: &str, mark| {
             let Closest { name, closeness } = self.closest(stem)?;
             let depth = Reverse(path.matches('/').count());
-            Some((name, Fit { is_no_input: mark != Mark::Input, closeness, depth, mark }))
+            Some(CaseMatch {
+                case: name,
+                fit: Fit { is_no_input: mark != Mark::Input, closeness, depth, mark },
+            })
         };
         let usual = strip_end(path.as_bytes(), ".out").and_then(|stem| claim(&path[..stem.len()], Mark::Out));
         if usual.is_some() || is_other_work(path.as_bytes()) || archive_stem(path).is_some() {
@@ -156,7 +164,7 @@ mod tests {
             ("1.zip", ""),
             ("11.out", ""),
         ] {
-            assert_eq!(cases.case_of(path).map_or("", |(name, _)| name), case, "{path}");
+            assert_eq!(cases.case_of(path).map_or("", |found| found.case), case, "{path}");
         }
     }
 
@@ -164,7 +172,7 @@ mod tests {
     fn of_several_files_the_one_that_a_program_wrote_fits_best() {
         let cases = names("t/1");
         let fits = ["t/1.in", "1.out", "old/t/1.out", "t/1.dat", "t/1.ans", "t/1.out"]
-            .map(|path| cases.case_of(path).unwrap().1);
+            .map(|path| cases.case_of(path).unwrap().fit);
         assert!(fits.is_sorted_by(|a, b| a < b), "{fits:?}");
     }
 }

@@ -5,13 +5,18 @@ use crate::model::{
     first_few,
 };
 
+pub struct ProblemOutcome {
+    pub name: String,
+    pub report: anyhow::Result<Report>,
+}
+
 /// Merges the problems' reports. Each finding and note is put under its problem's name.
-pub fn of_contest(problems: Vec<(String, anyhow::Result<Report>)>, strict: bool, complete: bool) -> Report {
+pub fn of_contest(problems: Vec<ProblemOutcome>, strict: bool, complete: bool) -> Report {
     let mut whole = Report::new(Vec::new(), complete, Default::default(), Vec::new());
     let mut validation = Validation { strict, ..Validation::default() };
     let (mut findings, mut refused) = (Vec::new(), Vec::new());
     let mut not_run: Vec<(NotRun, Vec<String>)> = Vec::new();
-    for (name, report) in problems {
+    for ProblemOutcome { name, report } in problems {
         let report = report.map_err(|error| {
             let message = format!("{name}: {error:#}");
             let fix = "fix what the message names";

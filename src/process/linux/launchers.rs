@@ -83,12 +83,12 @@ impl Launchers {
             Stdio::Piped { input, output } => (OwnedFd::from(input).into(), OwnedFd::from(output).into()),
         };
         let given: io::Result<Vec<File>> =
-            job.given.iter().map(|(_, content)| self.input_file(content)).collect();
+            job.given.iter().map(|file| self.input_file(file.content)).collect();
         let taken: io::Result<Vec<File>> = job.taken.iter().map(|_| memory_file("output")).collect();
         let (given, taken) = (given.context(no_room)?, taken.context(no_room)?);
 
         // The files that the program is given, and those that it must write, do not count towards its file limit.
-        let exchanged = job.given.iter().map(|(_, content)| content.len()).sum::<u64>();
+        let exchanged = job.given.iter().map(|file| file.content.len()).sum::<u64>();
         let exchanged = exchanged + if job.taken.is_empty() { 0 } else { job.bounds.output };
         let bounds = Bounds { files: job.bounds.files + exchanged, ..job.bounds };
         let mut launcher = self.borrow(bounds.files.next_power_of_two(), job.command.writable.is_some())?;
@@ -100,7 +100,7 @@ impl Launchers {
             command: Cow::Borrowed(job.command),
             arguments: job.arguments.iter().map(word).collect(),
             captures_output,
-            given: job.given.iter().map(|&(name, _)| name.into()).collect(),
+            given: job.given.iter().map(|file| file.name.into()).collect(),
             taken: job.taken.iter().map(|&name| name.into()).collect(),
             bounds,
         };

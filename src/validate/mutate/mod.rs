@@ -14,7 +14,7 @@ use super::{Audit, MutationPlan, Subject};
 use crate::judge::{Engine, Judged, Setup, Workspace};
 use crate::model::{BuildError, CaseId, CaseResult, Code, Mutation, Note, RunError, Stop, Verdict};
 use crate::parallel;
-use crate::program::{Origin, Variant, Variants};
+use crate::program::{Origin, Prepared, SourceFile, Variant, Variants};
 use crate::strategy::Built;
 use edits::Grammar;
 
@@ -38,12 +38,14 @@ pub fn check(subject: Subject<'_>, plan: &MutationPlan<'_>, audit: &mut Audit<'_
         )));
     };
     status("Building the source to mutate".to_owned());
-    let (variants, original) = Variants::new(&builder, path, language.as_deref(), problem.limits(), stop)
-        .map_err(|error| match error {
-            BuildError::Compile(output) | BuildError::Missing(output) => RunError::Judge(format!(
-                "cannot mutate {name}: it does not compile{LONE_FILE_HINT}\n{output}"
-            )),
-            BuildError::Run(error) => error.context(format_args!("cannot mutate {name}")),
+    let Prepared { variants, original } =
+        Variants::new(&builder, path, language.as_deref(), problem.limits(), stop).map_err(|error| {
+            match error {
+                BuildError::Compile(output) | BuildError::Missing(output) => RunError::Judge(format!(
+                    "cannot mutate {name}: it does not compile{LONE_FILE_HINT}\n{output}"
+                )),
+                BuildError::Run(error) => error.context(format_args!("cannot mutate {name}")),
+            }
         })?;
     let grammar = Grammar::of(variants.language());
     let grammar = grammar
@@ -122,26 +124,29 @@ fn build(
 ) -> Result<Vec<Candidate>, RunError> {
     let mut edits = Vec::new();
     let is_folder = source.is_dir();
-    for (file_index, path, text) in variants.own_files(is_folder) {
+    for own @ SourceFile { path, bytes, .. } in variants.own_files(is_folder) {
         // A lone source may be built under another name.
         let file = source.file_name().filter(|_| !is_folder).unwrap_or(path.as_os_str()).display();
-        let found = grammar.edits(text).with_context(|| format!("cannot mutate {file}"))?;
-        edits.extend(found.into_iter().map(|edit| {
-            (file_index, text, format!("{file}:{}:{}: {}", edit.line, edit.column, edit.difference), edit)
-        }));
+        let found = grammar.edits(bytes).with_context(|| format!("cannot mutate {file}"))?;
+        edits.extend(
+            found.into_iter().map(|edit| {
+                (own, format!("{file}:{}:{}: {}", edit.line, edit.column, edit.difference), edit)
+            }),
+        );
     }
     let step = edits.len().div_ceil(MAX_MUTANTS).max(1);
     notes.extend((step > 1).then(|| {
         Note::info(format!("{name} has {} possible mutants, so one in {step} was tried", edits.len()))
     }));
     let (count, done) = (edits.len().div_ceil(step), AtomicUsize::new(0));
-    parallel::try_map(edits.into_iter().step_by(step), |(file_index, text, name, edit)| {
+    parallel::try_map(edits.into_iter().step_by(step), |(own, name, edit)| {
         status(format!("Building mutants: {} of {count}", done.fetch_add(1, Relaxed) + 1));
-        let changed = [&text[..edit.range.start], edit.text.as_bytes(), &text[edit.range.end..]].concat();
+        let mut changed = own.clone();
+        changed.bytes.splice(edit.range, edit.text.bytes());
         if stop() {
             return Err(RunError::Stopped);
         }
-        match variants.build(Some((file_index, changed)), stop) {
+        match variants.build(Some(&changed), stop) {
             Ok(variant) => Ok(Candidate { name, variant: Some(variant) }),
             Err(BuildError::Compile(_) | BuildError::Missing(_)) => Ok(Candidate { name, variant: None }),
             Err(BuildError::Run(error)) => Err(error),
