@@ -138,10 +138,10 @@ pub fn names(data: &[u8]) {
     let entries = names.iter().map(|name| Entry::uploaded(name.clone(), b"")).collect();
     let cases = CaseNames::new([&"1".into()].into_iter(), Layout::Known);
     let context = Context { roster: roster.as_ref(), cases: &cases, languages: &Languages::default() };
-    let parcels = by_sender(entries, context, &mut Vec::new());
+    let senders = by_sender(entries, context, &mut Vec::new());
     // Only a platform's receipts and index, and dated files that a later upload replaced, may be left out.
-    let has_replaced = parcels.iter().any(|parcel| parcel.note.is_some());
-    let placed: BTreeSet<String> = parcels.into_iter().flat_map(|parcel| parcel.entries).collect();
+    let has_replaced = senders.iter().any(|files| files.note.is_some());
+    let placed: BTreeSet<String> = senders.into_iter().flat_map(|files| files.entries).collect();
     let may_be_left_out = |name: &String| {
         let is_blackboard = name.contains("_attempt_");
         name == "index.html"

@@ -17,7 +17,7 @@ const BATCH: u64 = 64;
 /// A generator that gives nothing new for this many seeds on end is taken to have no more.
 const MAX_REPEATS: u64 = 200;
 
-pub struct Order<'a> {
+pub struct GenerateOptions<'a> {
     pub folder: &'a Path,
     pub first_seed: u64,
     pub count: u64,
@@ -36,7 +36,7 @@ pub struct Written {
 pub fn generate(
     references: &[Strategy],
     setup: Setup<'_>,
-    order: &Order<'_>,
+    request: &GenerateOptions<'_>,
     status: Status<'_>,
     stop: Stop<'_>,
 ) -> anyhow::Result<Written> {
@@ -44,10 +44,11 @@ pub fn generate(
     let engine = Engine::build(&workspace, stop)?;
     let trials = Trials::prepare(&engine, &engine.runners[0], stop).map_err(as_error)?;
     let make_case = |seed: u64| {
-        let input =
-            order.maker.map_or_else(|| trials.generate(seed, stop), |make| Ok(Content::Bytes(make(seed))))?;
+        let input = request
+            .maker
+            .map_or_else(|| trials.generate(seed, stop), |make| Ok(Content::Bytes(make(seed))))?;
         let mut case = trials.case_of(&format!("seed-{seed}"), input)?;
-        if order.maker.is_none() || !trials.validators.programs.is_empty() {
+        if request.maker.is_none() || !trials.validators.programs.is_empty() {
             trials.ensure_legal(&case, stop)?;
         }
         trials.answer(&mut case, stop).and_then(|()| trials.ensure_reference_passes(&case, stop))?;
@@ -64,21 +65,21 @@ pub fn generate(
         Ok(case)
     };
 
-    let target = Saver::new(order.folder, problem);
+    let target = Saver::new(request.folder, problem);
     // Drafts are on the same disk, so that they can be renamed into place. A suite ignores this name.
-    let nearest = order.folder.ancestors().find(|above| above.is_dir()).unwrap_or(Path::new("."));
+    let nearest = request.folder.ancestors().find(|above| above.is_dir()).unwrap_or(Path::new("."));
     let drafts = tempfile::Builder::new().prefix(".docket-").tempdir_in(nearest)?;
     let mut has_answers = problem.check.is_dialogue();
     let (mut seen, mut names) = (HashSet::new(), Vec::new());
-    let (mut next, mut last_seed) = (order.first_seed, order.first_seed);
-    while (names.len() as u64) < order.count {
-        status(format!("Generating: {} of {}", names.len(), order.count));
+    let (mut next, mut last_seed) = (request.first_seed, request.first_seed);
+    while (names.len() as u64) < request.count {
+        status(format!("Generating: {} of {}", names.len(), request.count));
         ensure!(
             next - last_seed <= MAX_REPEATS,
             "the generator gave only {} different inputs, so nothing was written; it has no more, or ignores its seed (its first argument)",
             names.len()
         );
-        let seeds = next..next + BATCH.min(order.count - names.len() as u64);
+        let seeds = next..next + BATCH.min(request.count - names.len() as u64);
         let batch = engine.pool.install(|| parallel::map(seeds.clone(), make_case));
         next = seeds.end;
         for (seed, case) in seeds.zip(batch) {
@@ -86,7 +87,7 @@ pub fn generate(
                 .map_err(as_error)
                 .with_context(|| format!("nothing was written, since seed {seed} failed"))?;
             if seen.insert(case.input.digest()?) {
-                if let Some(file) = target.existing_files(&case.name).next().filter(|_| !order.overwrite) {
+                if let Some(file) = target.existing_files(&case.name).next().filter(|_| !request.overwrite) {
                     bail!(
                         "{} is there already, so nothing was written; give another --seed or --out, or --overwrite",
                         file.display()
@@ -99,20 +100,21 @@ pub fn generate(
             }
         }
     }
-    fs::create_dir_all(order.folder).with_context(|| format!("cannot make {}", order.folder.display()))?;
+    fs::create_dir_all(request.folder)
+        .with_context(|| format!("cannot make {}", request.folder.display()))?;
     for name in &names {
         // An old `.ans` would outrank the new `.out`.
-        let moved = |file: String| fs::rename(drafts.path().join(&file), order.folder.join(file));
+        let moved = |file: String| fs::rename(drafts.path().join(&file), request.folder.join(file));
         let placed = target
             .existing_files(name)
             .try_for_each(fs::remove_file)
             .and_then(|()| ["out", "in"].into_iter().try_for_each(|end| moved(format!("{name}.{end}"))));
-        placed.with_context(|| format!("cannot write {name} in {}", order.folder.display()))?;
+        placed.with_context(|| format!("cannot write {name} in {}", request.folder.display()))?;
     }
 
-    let repeats = last_seed - order.first_seed + 1 - order.count;
+    let repeats = last_seed - request.first_seed + 1 - request.count;
     let notes = [
-        order.maker.is_none().then(|| trials.seed_warning(order.first_seed, stop)).flatten(),
+        request.maker.is_none().then(|| trials.seed_warning(request.first_seed, stop)).flatten(),
         (!trials.validators.exist())
             .then(|| Note::info("there is no --validator, so the inputs were not checked")),
         (!has_answers).then(|| {

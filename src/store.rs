@@ -44,12 +44,12 @@ pub fn prune(folder: &Path) {
 }
 
 /// Returns a line of JSON prefixed with a checksum, which also covers `name`, the file that the line is for.
-pub fn sealed(name: &Path, value: &impl Serialize) -> Option<Vec<u8>> {
+pub fn with_checksum(name: &Path, value: &impl Serialize) -> Option<Vec<u8>> {
     let json = serde_json::to_vec(value).ok()?;
     Some([checksum(name, &json).as_bytes(), &json].concat())
 }
 
-pub fn unsealed<T: DeserializeOwned>(name: &Path, line: &[u8]) -> Option<T> {
+pub fn without_checksum<T: DeserializeOwned>(name: &Path, line: &[u8]) -> Option<T> {
     let (written, json) = line.split_at(memchr::memchr(b' ', line)? + 1);
     (written == checksum(name, json).as_bytes()).then(|| serde_json::from_slice(json).ok())?
 }
@@ -63,7 +63,7 @@ fn checksum(name: &Path, json: &[u8]) -> String {
 pub struct SuiteCache(Option<PathBuf>);
 
 impl SuiteCache {
-    pub fn about(topic: &str, suite: &Path) -> Self {
+    pub fn new(topic: &str, suite: &Path) -> Self {
         let name = suite.canonicalize().ok().map(|root| Digest::of([root.as_os_str().as_encoded_bytes()]));
         Self(folder(topic).zip(name).map(|(folder, name)| folder.join(name.to_string())))
     }
@@ -72,7 +72,7 @@ impl SuiteCache {
         let read = |path: &PathBuf| {
             let bytes = fs::read(path).ok()?;
             mark_as_used(path);
-            unsealed(path, &bytes)
+            without_checksum(path, &bytes)
         };
         self.0.as_ref().and_then(read).unwrap_or_default()
     }
@@ -82,7 +82,7 @@ impl SuiteCache {
             let folder = path.parent()?;
             prune(folder);
             let mut draft = tempfile::Builder::new().prefix(UNFINISHED).tempfile_in(folder).ok()?;
-            draft.write_all(&sealed(path, value)?).ok()?;
+            draft.write_all(&with_checksum(path, value)?).ok()?;
             draft.persist(path).ok()
         };
         self.0.as_ref().and_then(write);
@@ -95,8 +95,8 @@ mod tests {
 
     #[test]
     fn no_changed_bit_and_no_other_files_line_is_read() {
-        let line = sealed("a".as_ref(), &("score", 1.0)).unwrap();
-        let read = |name: &str, line: &[u8]| unsealed::<(String, f64)>(name.as_ref(), line);
+        let line = with_checksum("a".as_ref(), &("score", 1.0)).unwrap();
+        let read = |name: &str, line: &[u8]| without_checksum::<(String, f64)>(name.as_ref(), line);
         assert_eq!((read("a", &line), read("b", &line)), (Some(("score".into(), 1.0)), None));
         for bit in 0..8 * line.len() {
             let mut damaged = line.clone();

@@ -44,6 +44,6 @@ pub fn is_litter(name: &[u8], is_folder: bool) -> bool {
 }
 
 /// Whether a file is a source or a document, which is part of a case only if it has a partner.
-pub fn is_other_work(path: &[u8]) -> bool {
+pub fn is_source_or_document(path: &[u8]) -> bool {
     ends_in(path, OTHER_WORK)
 }

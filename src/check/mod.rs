@@ -45,7 +45,7 @@ impl Judgement {
     }
 
     /// Keeps the message for the teacher, and shows the student `message` in its place.
-    pub fn telling_the_student(mut self, message: String) -> Self {
+    pub fn with_team_message(mut self, message: String) -> Self {
         if message != self.message {
             self.remarks.get_or_insert_default().team_message = Some(message);
         }

@@ -67,7 +67,7 @@ impl Protocol {
             Self::Cms => {
                 // CMS shows a contestant the first line alone. The rest may give the answer away.
                 let first = message.lines().next().unwrap_or_default().to_owned();
-                Ok(Judgement::scored(cms(reply)?, message).telling_the_student(first))
+                Ok(Judgement::scored(cms(reply)?, message).with_team_message(first))
             }
         }
     }

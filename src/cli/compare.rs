@@ -13,7 +13,7 @@ use crate::judge::Setup;
 use crate::model::{Limits, Time};
 use crate::options::{RunOptions, Selection};
 use crate::problem::NamedProblem;
-use crate::regress::{History, Pace, Side, Threshold, compare};
+use crate::regress::{History, Side, Threshold, TimingOptions, compare};
 use crate::render::{Progress, Summary};
 use crate::strategy::Strategy;
 use crate::suite::Suite;
@@ -88,10 +88,16 @@ impl Compare {
             false => with_time_limit(&settings.problem, options, &stop)?,
         };
         let progress = Progress::new(&strategies, suite.cases.len());
-        let pace = Pace { threshold: self.threshold, budget: self.duration.0 };
+        let timing_options = TimingOptions { threshold: self.threshold, budget: self.duration.0 };
         let setup = Setup { problem, options, suite: &suite };
-        let report =
-            compare(sides, setup, pace, &|event| progress.observe(event), &|text| progress.say(text), &stop)?;
+        let report = compare(
+            sides,
+            setup,
+            timing_options,
+            &|event| progress.observe(event),
+            &|text| progress.set_status(text),
+            &stop,
+        )?;
         drop(progress);
         history.update(report.runs.iter().filter(|run| Some(&run.name) == new.as_ref()));
 

@@ -7,7 +7,7 @@ use super::interrupt::Interrupt;
 use super::options::{InputOptions, JudgingOptions, inputs_count, with_time_limit};
 use super::print;
 use crate::config::Settings;
-use crate::generate::{Order, Written, generate};
+use crate::generate::{GenerateOptions, Written, generate};
 use crate::judge::Setup;
 use crate::model::{BuiltInProblem, Note, Verdict, printable};
 use crate::options::RunOptions;
@@ -16,7 +16,7 @@ use crate::render::{self, Progress};
 use crate::strategy::Strategy;
 use crate::suite::Suite;
 use crate::surveillance::{Shape, Span, Surveillance};
-use crate::trial::save_folder_is_usable;
+use crate::trial::ensure_writable;
 
 #[derive(Args)]
 #[command(
@@ -77,18 +77,23 @@ impl Generate {
         let settings = self.inputs.settings(&self.judging, &self.cases, self.problem)?;
         let references = self.references(&settings)?;
         let shape = self.board.shape(&settings.problem)?;
-        save_folder_is_usable(&self.out)?;
+        ensure_writable(&self.out)?;
 
         let options = &RunOptions { validates_inputs: true, transcript: None, ..settings.run_options() };
         let problem = &with_time_limit(&settings.problem, options, &stop)?;
         let maker = shape.map(|shape| move |seed| shape.board(seed));
         let maker = maker.as_ref().map(|maker| maker as _);
         let first_seed = self.inputs.seed;
-        let order =
-            Order { folder: &self.out, first_seed, count: self.count, overwrite: self.overwrite, maker };
+        let request = GenerateOptions {
+            folder: &self.out,
+            first_seed,
+            count: self.count,
+            overwrite: self.overwrite,
+            maker,
+        };
         let progress = Progress::without_bars();
         let setup = Setup { problem, options, suite: &Suite::default() };
-        let written = generate(&references, setup, &order, &|text| progress.say(text), &stop);
+        let written = generate(&references, setup, &request, &|text| progress.set_status(text), &stop);
         drop(progress);
         if let Some(code) = interrupt.exit_code().filter(|_| written.is_err()) {
             return print("Interrupted: nothing was written\n").map(|()| code);

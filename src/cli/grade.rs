@@ -64,7 +64,7 @@ impl Grade {
         let reports =
             self.reports.check(&self.marks, files_read(&settings, &[], &suite).chain(class_files))?;
 
-        self.marks.ensure_whole(&suite.groups)?;
+        self.marks.ensure_complete_groups(&suite.groups)?;
         let read = settings.own_files().chain(self.roster.as_deref()).chain([&*suite.root]);
         let own = OwnFiles {
             read: read.map(Path::to_owned).collect(),

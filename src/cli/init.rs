@@ -4,7 +4,7 @@ use clap::Args;
 
 use super::print;
 use crate::config::DEFAULT_FILE;
-use crate::init::{Started, init};
+use crate::init::{InitOutcome, init};
 use crate::model::printable;
 use crate::problem::NamedProblem;
 use crate::render::{BOLD, paint};
@@ -29,7 +29,7 @@ impl Init {
         if self.schema {
             return print(SCHEMA).map(|()| 0);
         }
-        let Started { found, lacks_cases, lacks_program, has_checker } =
+        let InitOutcome { found, lacks_cases, lacks_program, has_checker } =
             init(Path::new("."), self.problem.as_deref())?;
         let found: String = found.iter().map(|line| format!("  {}\n", printable(line))).collect();
         let next = match (lacks_cases, lacks_program) {

@@ -76,7 +76,7 @@ impl JudgingOptions {
 /// Derives the problem's time limit if it has none, which may run a package's solutions.
 pub fn with_time_limit(problem: &Problem, options: &RunOptions, stop: Stop<'_>) -> anyhow::Result<Problem> {
     let progress = Progress::without_bars();
-    derive_time_limit(problem, options, &|text| progress.say(text), stop)
+    derive_time_limit(problem, options, &|text| progress.set_status(text), stop)
 }
 
 #[derive(Args)]

@@ -35,7 +35,7 @@ impl Report {
         let report = &saved::merge(&self.paths)?;
         let is_allowed = report.command == ReportKind::Grade || self.marks.is_empty();
         ensure!(is_allowed, "--gradebook and --feedback need a report of `docket grade`");
-        self.marks.ensure_whole(report.suite.as_ref().map_or(&[], |suite| &suite.groups))?;
+        self.marks.ensure_complete_groups(report.suite.as_ref().map_or(&[], |suite| &suite.groups))?;
         self.reports.check(&self.marks, paths)?.write(Summary::new(report, None, self.reports.verbose))?;
         Ok(exit_code(report))
     }

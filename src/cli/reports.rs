@@ -50,8 +50,8 @@ impl MarkOptions {
         self.gradebook.is_none() && self.feedback.is_none()
     }
 
-    pub fn ensure_whole(&self, groups: &[Group]) -> anyhow::Result<()> {
-        if self.is_empty() { Ok(()) } else { grade::ensure_whole(groups) }
+    pub fn ensure_complete_groups(&self, groups: &[Group]) -> anyhow::Result<()> {
+        if self.is_empty() { Ok(()) } else { grade::ensure_complete_groups(groups) }
     }
 }
 

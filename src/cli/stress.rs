@@ -13,12 +13,12 @@ use crate::judge::{Setup, thread_pool};
 use crate::model::{BuiltInProblem, Report, Time};
 use crate::options::RunOptions;
 use crate::problem::{NamedProblem, Problem, Solution};
-use crate::regress::{Search, Stressed, stress};
+use crate::regress::{StressOptions, StressOutcome, stress};
 use crate::render::{self, Progress, Summary};
 use crate::strategy::{self, Chosen, Strategy};
 use crate::suite::Suite;
 use crate::surveillance::{self, Surveillance};
-use crate::trial::save_folder_is_usable;
+use crate::trial::ensure_writable;
 
 const DEFAULT_COUNT: u64 = 1000;
 const MAX_DRAWN_BYTES: u64 = 4096;
@@ -71,12 +71,12 @@ impl Stress {
         let Chosen { strategies, notes } = self.strategies(&settings)?;
         let suite = &Suite::default();
         let reports = self.reports.check(&Default::default(), files_read(&settings, &strategies, suite))?;
-        self.save.as_deref().map(save_folder_is_usable).transpose()?;
+        self.save.as_deref().map(ensure_writable).transpose()?;
 
         let options =
             &RunOptions { validates_inputs: true, transcript: None, notes, ..settings.run_options() };
         let problem = &with_time_limit(&settings.problem, options, &stop)?;
-        let search = Search {
+        let search = StressOptions {
             first_seed: self.inputs.seed,
             count: self.count.unwrap_or(if self.duration.is_some() { MAX_INPUTS } else { DEFAULT_COUNT }),
             duration: self.duration.map(|time| time.0),
@@ -84,10 +84,10 @@ impl Stress {
             save: self.save.as_deref(),
         };
         let progress = Progress::without_bars();
-        progress.say("Building".to_owned());
+        progress.set_status("Building".to_owned());
         let setup = Setup { problem, options, suite };
-        let Stressed { report, save_error } =
-            stress(&strategies, setup, &search, &|text| progress.say(text), &stop)?;
+        let StressOutcome { report, save_error } =
+            stress(&strategies, setup, &search, &|text| progress.set_status(text), &stop)?;
         drop(progress);
 
         let picture = picture(&report, problem);

@@ -19,8 +19,8 @@ use crate::process::{Launchers, Sandbox};
 use crate::render::{Progress, Summary};
 use crate::strategy::{Chosen, Strategy};
 use crate::suite::Suite;
-use crate::trial::save_folder_is_usable;
-use crate::validate::{MutationPlan, Plan, ProblemOutcome, Strengthen, of_contest, validate};
+use crate::trial::ensure_writable;
+use crate::validate::{MutationPlan, Plan, ProblemOutcome, Strengthen, contest_report, validate};
 
 #[derive(Args)]
 #[command(after_help = "Examples:\n  docket validate tests -s right.cpp --validator valid.cpp --strict\n  \
@@ -87,7 +87,7 @@ impl Validate {
             let validated = settings.and_then(|settings| self.suite(&settings, stop));
             ProblemOutcome { name: package.name.clone(), report: validated.map(|validated| validated.report) }
         });
-        Ok(Validated { report: of_contest(problems.collect(), self.strict, !stop()), reports })
+        Ok(Validated { report: contest_report(problems.collect(), self.strict, !stop()), reports })
     }
 
     fn suite(&self, settings: &Settings, stop: Stop<'_>) -> anyhow::Result<Validated> {
@@ -95,7 +95,7 @@ impl Validate {
         let source =
             self.mutate.as_deref().map(|word| settings.strategies.find(word, language)).transpose()?;
         if let Some(folder) = &self.strengthen {
-            ensure_generator(&settings.problem).and_then(|()| save_folder_is_usable(folder))?;
+            ensure_generator(&settings.problem).and_then(|()| ensure_writable(folder))?;
         }
         let Chosen { strategies, notes } = self.strategies(settings, source.as_ref())?;
         let digests = self.reports.needs_digests();
@@ -134,8 +134,13 @@ impl Validate {
             Plan { strategies: &strategies, expected, strict: self.strict, mutation: source.map(mutation) };
         let setup = Setup { problem, options, suite };
         let progress = Progress::new(&strategies, suite.cases.len());
-        let report =
-            validate(setup, &plan, &|event| progress.observe(event), &|text| progress.say(text), stop)?;
+        let report = validate(
+            setup,
+            &plan,
+            &|event| progress.observe(event),
+            &|text| progress.set_status(text),
+            stop,
+        )?;
         Ok(Validated { report, reports })
     }
 

@@ -31,7 +31,7 @@ impl Content {
     }
 
     /// Appends a final newline. Returns `None` if there is one already, or for empty or binary data.
-    pub fn ended(&self) -> io::Result<Option<Self>> {
+    pub fn with_final_newline(&self) -> io::Result<Option<Self>> {
         let last_byte = self.slice(self.len().saturating_sub(1), 1)?;
         if matches!(last_byte[..], [] | [b'\n']) || self.is_binary()? {
             return Ok(None);

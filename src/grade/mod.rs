@@ -133,7 +133,7 @@ impl Class {
 }
 
 /// Refuses a filter that cuts into a group: a case that is not run earns nothing, and a mark would not show why.
-pub fn ensure_whole(groups: &[Group]) -> anyhow::Result<()> {
+pub fn ensure_complete_groups(groups: &[Group]) -> anyhow::Result<()> {
     if let Some(Group { name, .. }) = groups.iter().find(|group| group.members.len() < group.size) {
         bail!(
             "the filter leaves out cases of the group {name}, so there are no whole marks; drop the filter, or change the group"

@@ -10,7 +10,7 @@ use crate::bundle::{Bundle, Entry};
 use crate::judge::Setup;
 use crate::language::Languages;
 use crate::model::{BuildError, choose, first_few};
-use crate::program::{Origin, SourceNote, notes_on};
+use crate::program::{Origin, SourceNote, source_notes};
 use crate::strategy::{Kind, Outputs};
 use crate::suite::Suite;
 
@@ -80,12 +80,12 @@ impl<'a> Classifier<'a> {
         let has_program = self.holds_program(&bundle);
         let has_outputs = self.holds_outputs(&bundle);
         let (mut notes, kind) = if has_program {
-            match notes_on(&bundle, self.languages, &self.reserved) {
+            match source_notes(&bundle, self.languages, &self.reserved) {
                 Ok(notes) => (notes, Kind::Program(Origin::Submission(bundle.into()))),
                 Err(error) => (Vec::new(), Kind::Unusable(error)),
             }
         } else if has_outputs {
-            let warning = Outputs::doubt(&bundle, self.suite.names()).map(SourceNote::from);
+            let warning = Outputs::ambiguity(&bundle, self.suite.names()).map(SourceNote::from);
             (Vec::from_iter(warning), Kind::Outputs(bundle.into()))
         } else {
             return BuildError::Missing(self.why_missing(&bundle)).into();

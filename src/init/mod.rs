@@ -19,7 +19,7 @@ use programs::{Program, Role};
 use suites::FoundSuite;
 
 /// `init` reports what it found or made, and what the user still has to add.
-pub struct Started {
+pub struct InitOutcome {
     pub found: Vec<String>,
     pub lacks_cases: bool,
     pub lacks_program: bool,
@@ -44,7 +44,7 @@ fn names_in(folder: &Path) -> Vec<String> {
 }
 
 /// Writes a settings file for the folder, and overwrites nothing.
-pub fn init(folder: &Path, problem: Option<&dyn BuiltInProblem>) -> anyhow::Result<Started> {
+pub fn init(folder: &Path, problem: Option<&dyn BuiltInProblem>) -> anyhow::Result<InitOutcome> {
     let path = folder.join(DEFAULT_FILE);
     ensure!(
         path.symlink_metadata().is_err(),
@@ -81,7 +81,7 @@ pub fn init(folder: &Path, problem: Option<&dyn BuiltInProblem>) -> anyhow::Resu
         let used = if role == Role::Solution { names.len() } else { 1 };
         (!names.is_empty()).then(|| format!("{title}: {}", first_few(names.iter().take(used))))
     });
-    Ok(Started {
+    Ok(InitOutcome {
         found: cases.into_iter().chain(programs).collect(),
         has_checker: has_jury && !contents.programs(Role::Checker).is_empty(),
         lacks_cases: suite.is_none(),

@@ -129,7 +129,7 @@ impl CaseJudge<'_> {
     fn explained(&self, mut decided: Decided) -> Result<Decided, RunError> {
         let Judgement { verdict, message, .. } = &mut decided.judgement;
         let Some(exit) = decided.exit.as_ref().filter(|_| verdict.is_failure()) else { return Ok(decided) };
-        if exit.lacked_room {
+        if exit.disk_was_low {
             let (temp, room) = (std::env::temp_dir(), Size(FOLDER_BYTES));
             return Err(anyhow!(
                 "the program got {verdict}, but the disk that holds {} is full, or has less than the {room} that a program may use; free some space or set TMPDIR",
@@ -363,7 +363,7 @@ impl CaseJudge<'_> {
         let difference = difference.context("cannot compare the output with the answer")?;
         Ok(match difference {
             Some(difference) => {
-                Judgement::scored(0.0, difference.to_string()).telling_the_student(difference.description)
+                Judgement::scored(0.0, difference.to_string()).with_team_message(difference.description)
             }
             None => Judgement::scored(1.0, String::new()),
         })

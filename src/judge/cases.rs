@@ -128,7 +128,8 @@ impl<'a> Cases<'a> {
     fn clean(&self, content: &mut Content) -> io::Result<bool> {
         // Where an output must match byte for byte, so may a last line that it repeats.
         let ends_lines = self.problem.check.has_programs() || self.problem.check.rule.mode != Mode::Exact;
-        Ok(content.convert(Content::cleaned)? | (ends_lines && content.convert(Content::ended)?))
+        Ok(content.convert(Content::cleaned)?
+            | (ends_lines && content.convert(Content::with_final_newline)?))
     }
 
     pub fn known_digest(&self, id: CaseId) -> Option<Digest> {

@@ -85,7 +85,7 @@ impl ResultFile {
             .unwrap_or_default()
             .split(|&byte| byte == b'\n')
         {
-            match store::unsealed::<Line<String, CaseResult>>(&self.path, line) {
+            match store::without_checksum::<Line<String, CaseResult>>(&self.path, line) {
                 Some(Line::CompileError(message)) => cached.compile_error = Some(message),
                 Some(Line::Judged(case, result)) => {
                     drop(cached.results.insert((result.name.clone(), case), result))
@@ -106,7 +106,7 @@ impl ResultFile {
 
     /// A result that cannot be written is only judged again.
     fn add(&self, line: &Line<&str, &CaseResult>) {
-        if let Some(line) = store::sealed(&self.path, line) {
+        if let Some(line) = store::with_checksum(&self.path, line) {
             // The break comes first, to end a torn line.
             let bytes = [b"\n", &line[..]].concat();
             let _ = File::options()

@@ -21,7 +21,7 @@ pub struct SlowCases {
 
 impl SlowCases {
     pub fn of(suite: &Suite) -> Self {
-        let cache = SuiteCache::about("slow-cases", &suite.root);
+        let cache = SuiteCache::new("slow-cases", &suite.root);
         Self { times: cache.read(), cache }
     }
 

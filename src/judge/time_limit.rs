@@ -39,7 +39,7 @@ impl From<Cached> for DerivedLimit {
 }
 
 fn cache(problem: &Problem) -> SuiteCache {
-    SuiteCache::about("time-limits", &problem.cases.path)
+    SuiteCache::new("time-limits", &problem.cases.path)
 }
 
 fn cache_key(problem: &Problem, depends_on: &[PathBuf]) -> Digest {

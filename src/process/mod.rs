@@ -138,7 +138,7 @@ pub struct Exit {
     /// Whether docket was stopped during the run, as in a suspended machine or container.
     pub was_paused: bool,
     /// Whether the program used its private folder while the disk had less room than it was promised.
-    pub lacked_room: bool,
+    pub disk_was_low: bool,
     /// The peak resident size is in bytes.
     pub memory: Option<u64>,
     /// A long standard error has its middle cut out.
@@ -155,7 +155,7 @@ impl Exit {
             wall,
             waited: Duration::ZERO,
             was_paused: false,
-            lacked_room: false,
+            disk_was_low: false,
             memory: None,
             stderr: Vec::new(),
             refused: None,

@@ -368,7 +368,7 @@ impl Builder<'_> {
 }
 
 /// Returns notes on how a bundle's source is read, or the reason why it is not one program.
-pub fn notes_on(
+pub fn source_notes(
     bundle: &Bundle,
     languages: &Languages,
     reserved: &[PathBuf],

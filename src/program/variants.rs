@@ -46,7 +46,7 @@ pub struct Prepared<'a> {
 
 impl<'a> Variants<'a> {
     /// Prepares to build variants, and also returns the unchanged source, built as they will be.
-    pub fn new(
+    pub fn prepare(
         builder: &'a Builder<'a>,
         path: &Path,
         language: Option<&str>,

@@ -25,7 +25,7 @@ struct Record {
 
 impl History {
     pub fn of(suite: &Path) -> Self {
-        let cache = SuiteCache::about("failures", suite);
+        let cache = SuiteCache::new("failures", suite);
         Self { records: cache.read(), cache }
     }
 

@@ -5,7 +5,7 @@ mod history;
 mod stress;
 mod watch;
 
-pub use compare::{Pace, Side, Threshold, compare};
+pub use compare::{Side, Threshold, TimingOptions, compare};
 pub use history::History;
-pub use stress::{Search, Stressed, stress};
+pub use stress::{StressOptions, StressOutcome, stress};
 pub use watch::Watch;

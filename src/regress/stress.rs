@@ -18,7 +18,7 @@ const REFERENCE: StrategyId = StrategyId(1);
 /// A right answer can be empty, but not this many in a row.
 const MIN_EMPTY_ANSWERS: u64 = 10;
 
-pub struct Search<'a> {
+pub struct StressOptions<'a> {
     pub first_seed: u64,
     pub count: u64,
     pub duration: Option<Duration>,
@@ -41,7 +41,7 @@ impl Outcome {
     }
 }
 
-pub struct Stressed {
+pub struct StressOutcome {
     pub report: Report,
     /// A counterexample that could not be saved is still in the report.
     pub save_error: Option<anyhow::Error>,
@@ -51,10 +51,10 @@ pub struct Stressed {
 pub fn stress(
     strategies: &[Strategy],
     setup: Setup<'_>,
-    search: &Search<'_>,
+    search: &StressOptions<'_>,
     status: Status<'_>,
     stop: Stop<'_>,
-) -> anyhow::Result<Stressed> {
+) -> anyhow::Result<StressOutcome> {
     let workspace = Workspace::new(setup, strategies)?;
     let engine = Engine::build(&workspace, stop)?;
     let trials = Trials::prepare(&engine, &engine.runners[REFERENCE], stop);
@@ -74,12 +74,12 @@ pub fn stress(
     let reference = strategies[REFERENCE].name.clone();
     report.stress = Some(Stress { reference, first_seed: search.first_seed, inputs, counterexample });
     report.command = ReportKind::Stress;
-    Ok(Stressed { report, save_error })
+    Ok(StressOutcome { report, save_error })
 }
 
 fn run_search(
     trials: &Trials<'_>,
-    search: &Search<'_>,
+    search: &StressOptions<'_>,
     status: Status<'_>,
     stop: Stop<'_>,
 ) -> anyhow::Result<Outcome> {
@@ -129,7 +129,7 @@ fn shrink_and_save(
     trials: &Trials<'_>,
     mut trial: Trial,
     index: u64,
-    search: &Search<'_>,
+    search: &StressOptions<'_>,
     status: Status<'_>,
     stop: Stop<'_>,
 ) -> anyhow::Result<Outcome> {

@@ -84,7 +84,7 @@ impl Progress {
         Self::new(&[], 0)
     }
 
-    pub fn say(&self, text: String) {
+    pub fn set_status(&self, text: String) {
         let Some(bars) = &self.bars else {
             return drop(self.is_line_due().then(|| writeln!(io::stderr(), "{text}")));
         };

@@ -48,7 +48,7 @@ fn name_strategies(Report { runs, findings, .. }: &mut Report) {
     }
 }
 
-pub fn looks_like_one(path: &Path) -> bool {
+pub fn is_report(path: &Path) -> bool {
     Content::open(path).is_ok_and(|file| file.slice(0, 10).is_ok_and(|start| *start == *b"{\"format\":"))
 }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, ensure};
 
 use crate::bundle::Entry;
-use crate::grade::{Class, Submitted, ensure_whole};
+use crate::grade::{Class, Submitted, ensure_complete_groups};
 use crate::judge::{Observe, Setup, SuiteRun, Workspace, derive_time_limit, score};
 use crate::model::{
     BuildError, CaseResult, Digest, Isolation, Note, Report, ReportKind, Run, Stop, Verdict, first_few,
@@ -54,7 +54,7 @@ impl Assignment {
         let options =
             RunOptions { sandbox: Some(true), fail_fast: false, transcript: None, digests: true, ..options };
         let suite = Suite::find(problem, &options.selection, stop)?;
-        ensure_whole(&suite.groups)?;
+        ensure_complete_groups(&suite.groups)?;
         let problem = derive_time_limit(problem, &options, &|text| tracing::debug!("{text}"), stop)?;
 
         let absent = Kind::Unusable(BuildError::Missing("nothing was handed in".to_owned()));

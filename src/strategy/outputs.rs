@@ -39,7 +39,7 @@ impl<'a> Outputs<'a> {
     }
 
     /// Names a file that is taken for a case, and one that is not, if there are such.
-    pub fn doubt(bundle: &Bundle, cases: &CaseNames) -> Option<String> {
+    pub fn ambiguity(bundle: &Bundle, cases: &CaseNames) -> Option<String> {
         let mut seen = HashMap::with_capacity(bundle.files.len());
         bundle.files.iter().find_map(|file| {
             let CaseMatch { case, fit } = cases.case_of(&file.name).filter(|found| found.fit.is_likely())?;

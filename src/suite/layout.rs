@@ -1,6 +1,6 @@
 //! The ways in which a file's path can mark it as an input or an answer.
 
-use crate::bundle::litter::{ends_in, is_other_work, strip_end};
+use crate::bundle::litter::{ends_in, is_source_or_document, strip_end};
 use crate::problem::Layout;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -159,5 +159,6 @@ pub fn hints_at_a_case(path: &[u8]) -> bool {
     let marks = FOLDERS.concat();
     let is_mark = |word: &[u8]| marks.iter().any(|mark| word.eq_ignore_ascii_case(mark.as_bytes()));
     let is_marked = name.split(|byte| !byte.is_ascii_alphabetic()).any(is_mark);
-    !is_other_work(name) && (is_marked || name.iter().any(u8::is_ascii_digit) || ends_in(name, PACKED))
+    !is_source_or_document(name)
+        && (is_marked || name.iter().any(u8::is_ascii_digit) || ends_in(name, PACKED))
 }

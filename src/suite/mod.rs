@@ -141,7 +141,7 @@ impl Suite {
     }
 
     /// Returns the names of the cases that are not to be judged.
-    pub fn passed_over(&self) -> HashSet<&str> {
+    pub fn unjudged_names(&self) -> HashSet<&str> {
         self.other_shards.iter().chain(&self.unselected).map(|case| &*case.name).collect()
     }
 

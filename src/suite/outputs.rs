@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::layout::Side;
-use crate::bundle::litter::{is_other_work, strip_end};
+use crate::bundle::litter::{is_source_or_document, strip_end};
 use crate::bundle::packing::archive_stem;
 use crate::problem::Layout;
 
@@ -88,7 +88,7 @@ impl CaseNames {
             })
         };
         let usual = strip_end(path.as_bytes(), ".out").and_then(|stem| claim(&path[..stem.len()], Mark::Out));
-        if usual.is_some() || is_other_work(path.as_bytes()) || archive_stem(path).is_some() {
+        if usual.is_some() || is_source_or_document(path.as_bytes()) || archive_stem(path).is_some() {
             return usual;
         }
         let marked =

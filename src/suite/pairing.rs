@@ -12,7 +12,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::layout::{Reading, Role, Side, hints_at_a_case};
 use super::{Files, some_files};
-use crate::bundle::litter::is_other_work;
+use crate::bundle::litter::is_source_or_document;
 use crate::bundle::names::readable_and_distinct;
 use crate::model::{Case, CaseFile, SharedSort, escaped};
 use crate::problem::Layout;
@@ -54,7 +54,7 @@ pub fn pair(files: &Files, layout: &Layout) -> anyhow::Result<Found> {
     // Names that are spelled alike pair first, so that `a.in` and `A.in` each keep their own answer.
     let unmatched = pairing.match_by(candidates.iter().collect(), |name| name.into())?;
     let mut unmatched = pairing.match_by(unmatched, folded)?;
-    unmatched.retain(|candidate| !is_other_work(&files[candidate.index()]));
+    unmatched.retain(|candidate| !is_source_or_document(&files[candidate.index()]));
     pairing.refuse_conflicts()?;
 
     let matched = pairing.matches.iter().map(|&[input, answer]| (input, Some(answer)));

@@ -16,7 +16,7 @@ use crate::model::{CaseResult, Failure, Note, RunError, Stop, Verdict};
 use crate::problem::Problem;
 use crate::process::Exit;
 use crate::strategy::Built;
-pub use save::{Saver, layout_warning, save_folder_is_usable};
+pub use save::{Saver, ensure_writable, layout_warning};
 pub use search::{Hit, first};
 pub use shrink::shrink;
 #[cfg(any(test, fuzzing))]

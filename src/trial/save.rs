@@ -14,7 +14,7 @@ use crate::problem::{Layout, Mode, Problem};
 const CASE_EXTENSIONS: [&str; 3] = ["in", "out", "ans"];
 
 /// Checks that the folder can be written. Call it before the work, which may be long.
-pub fn save_folder_is_usable(folder: &Path) -> anyhow::Result<()> {
+pub fn ensure_writable(folder: &Path) -> anyhow::Result<()> {
     let nearest = folder.ancestors().find(|above| above.symlink_metadata().is_ok()).unwrap_or(Path::new("."));
     let tried = tempfile::tempfile_in(nearest).map(drop).map_err(|error| io::Error::from(error.kind()));
     tried.with_context(|| {
@@ -54,7 +54,7 @@ impl<'a> Saver<'a> {
                 ["in", "out"].map(|extension| self.folder.join(format!("{stem}.{extension}")));
             let empty = Content::default();
             let answer = case.answer.as_ref().unwrap_or(&empty);
-            let ended = if self.ends_lines { answer.ended()? } else { None };
+            let ended = if self.ends_lines { answer.with_final_newline()? } else { None };
             write(&answer_path, ended.as_ref().unwrap_or(answer))?;
             write(&input_path, &case.input).inspect_err(|_| drop(fs::remove_file(&answer_path)))?;
             Ok(input_path)

@@ -11,7 +11,7 @@ pub struct ProblemOutcome {
 }
 
 /// Merges the problems' reports. Each finding and note is put under its problem's name.
-pub fn of_contest(problems: Vec<ProblemOutcome>, strict: bool, complete: bool) -> Report {
+pub fn contest_report(problems: Vec<ProblemOutcome>, strict: bool, complete: bool) -> Report {
     let mut whole = Report::new(Vec::new(), complete, Default::default(), Vec::new());
     let mut validation = Validation { strict, ..Validation::default() };
     let (mut findings, mut refused) = (Vec::new(), Vec::new());

@@ -95,8 +95,9 @@ fn facts_of(subject: Subject<'_>, case: &Case) -> Facts {
         None if subject.problem.check.interactor.is_some() => Ok(()),
         None => Err("there is an input, and no answer file".to_owned()),
     };
-    let is_unended = input.as_ref().is_ok_and(|input| input.ended().is_ok_and(|ended| ended.is_some()))
-        && encodings.is_empty();
+    let is_unended =
+        input.as_ref().is_ok_and(|input| input.with_final_newline().is_ok_and(|ended| ended.is_some()))
+            && encodings.is_empty();
     let digest = |input| {
         let input = subject.engine.cases.of_input(case.name.clone(), input)?.input;
         if input.len() > LARGEST_TRIMMED || subject.problem.raw_input {

@@ -22,7 +22,7 @@ use crate::options::RunOptions;
 use crate::problem::{Problem, Solution};
 use crate::strategy::Strategy;
 use crate::suite::Suite;
-pub use contest::{ProblemOutcome, of_contest};
+pub use contest::{ProblemOutcome, contest_report};
 
 const JUDGE_ERROR_FIX: &str = "this is not the strategy's fault; fix what the message names";
 

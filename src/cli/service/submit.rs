@@ -55,7 +55,7 @@ impl Submit {
         let client = Client::new(&self.server, token)?;
         let id = {
             let progress = Progress::without_bars();
-            client.submit(&self.file, self.name.as_deref(), &|text| progress.say(text))?
+            client.submit(&self.file, self.name.as_deref(), &|text| progress.set_status(text))?
         };
         print_message(format!("Submitted {} as number {id}\n", printable(&self.file.to_string_lossy())))?;
         if self.no_wait {
@@ -89,8 +89,8 @@ impl Submit {
 fn wait(client: &Client, id: i64) -> anyhow::Result<SubmissionView> {
     let progress = Progress::without_bars();
     loop {
-        let view = client.submission(id, &|text| progress.say(text))?;
-        progress.say(match (&view.progress, view.ahead) {
+        let view = client.submission(id, &|text| progress.set_status(text))?;
+        progress.set_status(match (&view.progress, view.ahead) {
             (Some(so_far), _) if so_far.cases.len() < so_far.total => {
                 let verdicts =
                     tally(so_far.cases.iter().map(|case| case.verdict), |verdict| verdict.to_string());

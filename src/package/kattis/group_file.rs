@@ -153,7 +153,7 @@ from_words!(Aggregation, |words| {
     choose(only(words)?, "a way to aggregate scores", &ways).map(Self)
 });
 
-/// The same three keys, as the 2023-07 draft had them for a time.
+/// The 2023-07 draft kept the three keys of scoring in this table for a time.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct DraftScoring {

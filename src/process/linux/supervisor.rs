@@ -152,7 +152,7 @@ impl Supervisor {
             wall,
             waited: meter.lost().min(wall),
             was_paused: !meter.paused.is_zero(),
-            lacked_room: shortage.is_some_and(|shortage| shortage.was_hit(&self.private)),
+            disk_was_low: shortage.is_some_and(|shortage| shortage.was_hit(&self.private)),
             memory: Some(tree.peak_bytes.max(meter.peak_memory)),
             cpu_is_partial: meter.loses_children,
             stderr: streams.into_stderr(),

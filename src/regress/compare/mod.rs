@@ -13,13 +13,13 @@ use crate::model::{Note, Report, ReportKind, Status, Stop, StrategyId, SuiteReco
 use crate::strategy::Strategy;
 use changes::Results;
 pub use side::Side;
-pub use timing::{Pace, Threshold};
+pub use timing::{Threshold, TimingOptions};
 
 /// Compares the old side with the new. If both are saved reports, the suite is empty and nothing is run.
 pub fn compare(
     sides: [Side; 2],
     setup: Setup<'_>,
-    pace: Pace,
+    timing_options: TimingOptions,
     observe: Observe<'_>,
     status: Status<'_>,
     stop: Stop<'_>,
@@ -37,7 +37,7 @@ pub fn compare(
     }
     let JudgedSuite { engine, mut report } = suite_run.judge(observe, stop);
 
-    let (record, passed_over) = (report.suite.take(), setup.suite.passed_over());
+    let (record, passed_over) = (report.suite.take(), setup.suite.unjudged_names());
     let (mut judged, mut checkouts) = (std::mem::take(&mut report.runs).into_iter(), Vec::new());
     let [mut old, mut new] = sides.map(|side| match side {
         Side::Saved { results: saved, .. } => {
@@ -55,7 +55,7 @@ pub fn compare(
 
     let mut samples = timing::Samples::of_passed(&old.run, &new.run, |id| changes::same_case(&old, &new, id));
     if strategies.len() == 2 {
-        samples.repeat(&engine, [&mut old.run, &mut new.run], pace, status, stop)?;
+        samples.repeat(&engine, [&mut old.run, &mut new.run], timing_options, status, stop)?;
         new.run.score = engine.score(&mut new.run.cases, stop);
     }
     report.notes.extend(notes(&old, &new, &samples));
@@ -70,7 +70,7 @@ pub fn compare(
         groups: Vec::new(),
         ..record
     });
-    samples.conclude(pace.threshold, &mut comparison);
+    samples.conclude(timing_options.threshold, &mut comparison);
     let (runs, comparison) = (runs.into(), Some(comparison));
     Ok(Report { command: ReportKind::Compare, complete: !stop(), runs, comparison, ..report })
 }

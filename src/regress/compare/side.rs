@@ -31,7 +31,7 @@ impl Side {
             _ => (argument, None),
         };
         if file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
-            || saved::looks_like_one(file)
+            || saved::is_report(file)
         {
             return Self::saved(file, run, &other.to_string_lossy());
         }

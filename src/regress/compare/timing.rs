@@ -21,7 +21,7 @@ const STOP_CONFIDENCE: f64 = 0.999;
 const CHANGE_CONFIDENCE: f64 = 0.99;
 
 #[derive(Clone, Copy)]
-pub struct Pace {
+pub struct TimingOptions {
     pub threshold: Threshold,
     pub budget: Duration,
 }
@@ -96,14 +96,14 @@ impl Samples {
         &mut self,
         engine: &Engine<'_>,
         [old, new]: [&mut Run; 2],
-        pace: Pace,
+        timing_options: TimingOptions,
         status: Status<'_>,
         stop: Stop<'_>,
     ) -> anyhow::Result<()> {
         self.is_interleaved = true;
         // Half of the cores stay idle: neighbours on one core, or one cache, slow each other.
         let (pool, started) = (thread_pool(engine.setup().options.jobs / 2)?, Instant::now());
-        let is_over = || stop() || started.elapsed() >= pace.budget;
+        let is_over = || stop() || started.elapsed() >= timing_options.budget;
         let mut next_look = MIN_ROUNDS;
         for round in 1..=MAX_ROUNDS {
             if self.cases.is_empty() || is_over() {
@@ -124,8 +124,9 @@ impl Samples {
             }
             if round == next_look {
                 next_look += (round / 4).next_multiple_of(2).max(2);
-                let speed =
-                    self.overall().and_then(|overall| clear_speed(&overall, pace.threshold, STOP_CONFIDENCE));
+                let speed = self
+                    .overall()
+                    .and_then(|overall| clear_speed(&overall, timing_options.threshold, STOP_CONFIDENCE));
                 if speed.is_some() {
                     break;
                 }

@@ -39,7 +39,7 @@ pub fn check(subject: Subject<'_>, plan: &MutationPlan<'_>, audit: &mut Audit<'_
     };
     status("Building the source to mutate".to_owned());
     let Prepared { variants, original } =
-        Variants::new(&builder, path, language.as_deref(), problem.limits(), stop).map_err(|error| {
+        Variants::prepare(&builder, path, language.as_deref(), problem.limits(), stop).map_err(|error| {
             match error {
                 BuildError::Compile(output) | BuildError::Missing(output) => RunError::Judge(format!(
                     "cannot mutate {name}: it does not compile{LONE_FILE_HINT}\n{output}"
