@@ -46,6 +46,8 @@ pub struct Judged {
     pub result: CaseResult,
     pub output: Option<Content>,
     pub exit: Option<Exit>,
+    /// The case was decided in this pass, counted from 1.
+    pub pass: usize,
     pub error: Option<RunError>,
     /// Whether the result stands without a note.
     pub is_plain: bool,
@@ -57,6 +59,7 @@ pub struct Decided {
     pub judgement: Judgement,
     pub exit: Option<Exit>,
     pub retried: bool,
+    pub pass: usize,
     output: Option<Content>,
     note: Option<notes::Topic<'static>>,
     remark: Option<String>,
@@ -74,26 +77,24 @@ struct Answered {
 impl Judged {
     pub fn failed(case: &Arc<str>, error: RunError) -> Self {
         let result = CaseResult::failed(case, error.clone());
-        Self { result, output: None, exit: None, error: Some(error), is_plain: true, remark: None }
+        Self { result, output: None, exit: None, pass: 1, error: Some(error), is_plain: true, remark: None }
     }
 }
 
 impl From<Judgement> for Decided {
     fn from(judgement: Judgement) -> Self {
-        Self { judgement, exit: None, retried: false, output: None, note: None, remark: None }
+        Self { judgement, exit: None, retried: false, pass: 1, output: None, note: None, remark: None }
     }
 }
 
 impl CaseJudge<'_> {
     pub fn judge(&self, runner: &Built<'_>, case: &OpenCase, conditions: Conditions<'_>) -> Judged {
-        let decided = match self.decide(runner, case, conditions).and_then(|decided| self.explained(decided))
-        {
+        let decided = self.decide(runner, case, conditions).and_then(|decided| self.explained(decided));
+        let decided = match decided {
             Ok(decided) => decided,
-            Err(error) => {
-                return Judged::failed(&case.name, error);
-            }
+            Err(error) => return Judged::failed(&case.name, error),
         };
-        let Decided { judgement, exit, retried, output, note, remark } = decided;
+        let Decided { judgement, exit, retried, pass, output, note, remark } = decided;
         let Judgement { verdict, score, remarks, message, .. } = judgement;
         let is_partial = exit.as_ref().is_some_and(|exit| exit.cpu_is_partial);
         for note in note.into_iter().chain(is_partial.then_some(notes::CPU_IS_PARTIAL)) {
@@ -115,7 +116,7 @@ impl CaseJudge<'_> {
             ..CaseResult::unmeasured(&case.name, verdict, message)
         };
         let is_plain = note.is_none() && remark.is_none() && !is_partial;
-        Judged { result, output, exit, error: None, is_plain, remark }
+        Judged { result, output, exit, pass, error: None, is_plain, remark }
     }
 
     fn excerpts(&self, task: Task<'_>, output: &Content) -> Option<Excerpts> {
@@ -254,7 +255,7 @@ impl CaseJudge<'_> {
             Some(Failure { verdict, message }) => Judgement::failed(verdict, message),
             None => self.check(task, &output, stop)?,
         };
-        Ok(Decided { judgement, exit: Some(exit), retried, output: Some(output), note: None, remark })
+        Ok(Decided { exit: Some(exit), retried, output: Some(output), remark, ..judgement.into() })
     }
 
     pub fn solve(&self, runner: &Runner<'_>, task: Task<'_>, stop: Stop<'_>) -> Result<Content, Failure> {
@@ -327,7 +328,7 @@ impl CaseJudge<'_> {
         } else if judgement.score > 0.0 && output.len() > 0 {
             note = Some(notes::UNCHECKED);
         }
-        Ok(Decided { judgement, exit: solver, retried, output: None, note, remark: None })
+        Ok(Decided { exit: solver, retried, note, ..judgement.into() })
     }
 
     fn rule(&self, task: Task<'_>) -> Rule {

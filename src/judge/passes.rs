@@ -32,6 +32,7 @@ pub fn in_passes(
             (exit.cpu, exit.wall) = (exit.cpu.max(before.cpu), exit.wall.max(before.wall));
             exit.memory = exit.memory.max(before.memory);
         }
+        last.pass = pass;
         last.retried |= before.retried;
         last.judgement.keep_found(&before.judgement);
         if last.judgement.verdict.is_failure() {

@@ -40,6 +40,7 @@ pub struct Trial {
     pub result: CaseResult,
     pub output: Option<Content>,
     exit: Option<Exit>,
+    pass: usize,
     seconds: f64,
 }
 
@@ -134,9 +135,9 @@ impl<'a> Trials<'a> {
             }
             Ok(judged)
         };
-        let Judged { result, output, exit, .. } =
+        let Judged { result, output, exit, pass, .. } =
             judge().unwrap_or_else(|error| Judged::failed(&case.name, error));
-        Ok(Trial { case, result, output, exit, seconds: started.elapsed().as_secs_f64() })
+        Ok(Trial { case, result, output, exit, pass, seconds: started.elapsed().as_secs_f64() })
     }
 }
 

@@ -79,18 +79,20 @@ pub fn shrink(
 #[derive(PartialEq)]
 struct FailureKind {
     verdict: Verdict,
-    /// A crash is known by its signal or exit code, its exception, and the line in its traceback.
+    /// A crash is known by its pass, its signal or exit code, its exception, and the line in its traceback.
+    pass: Option<usize>,
     ending: Option<Ending>,
     exception: Option<String>,
     line: Option<String>,
 }
 
-fn kind_of(Trial { result, exit, .. }: &Trial) -> FailureKind {
+fn kind_of(Trial { result, exit, pass, .. }: &Trial) -> FailureKind {
     let crash = exit.as_ref().filter(|_| result.verdict == Verdict::RuntimeError);
     let stderr = crash.map(|exit| readable(&exit.stderr)).unwrap_or_default();
     let mut words = stderr.rsplit(|c: char| !c.is_ascii_alphanumeric());
     let exception = words.find(|word| word.ends_with("Error") || word.ends_with("Exception"));
     let line = stderr.rsplit_once("\", line ").and_then(|(_, rest)| rest.split([',', '\n']).next());
     let [exception, line] = [exception, line].map(|text| text.map(str::to_owned));
-    FailureKind { verdict: result.verdict, ending: crash.map(|exit| exit.ending), exception, line }
+    let (pass, ending) = crash.map(|exit| (*pass, exit.ending)).unzip();
+    FailureKind { verdict: result.verdict, pass, ending, exception, line }
 }
