@@ -15,7 +15,7 @@ pub struct Finding {
     pub message: String,
     #[serde(default, rename = "mend")]
     pub fix: String,
-    /// A finding about what was expected of a strategy names it.
+    /// A finding about one strategy names it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub strategy: Option<String>,
 }

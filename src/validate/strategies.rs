@@ -53,14 +53,13 @@ pub fn check(subject: Subject<'_>, runs: &[Run], audit: &mut Audit<'_>) {
         // Of one program and an answer file that disagree, either may be the wrong one.
         let is_only_right = right == [id] && !matches!(runners[id], Ok(Runner::BuiltIn(..)));
         let cases = if is_only_right { usable.clone() } else { audit.usable() };
+        let (solution, before) = (subject.solutions[id], audit.findings.len());
         let cases =
             without_undefined(run, is_sanitized(id) && expected[id] == Verdict::Accepted, cases, audit);
-        let (solution, before) = (subject.solutions[id], audit.findings.len());
         match solution {
             Some(solution) => solutions::check(run, solution, subject.problem, &cases, audit),
             None => expectation(run, expected[id], &cases, audit),
         }
-        audit.findings[before..].iter_mut().for_each(|finding| finding.strategy = Some(run.name.clone()));
         if repeats || solution.is_none() {
             (subject.status)(format!("Running {:.40} again", crate::model::printable(&run.name)));
             let reruns = repeat(subject, id, run, audit);
@@ -68,6 +67,7 @@ pub fn check(subject: Subject<'_>, runs: &[Run], audit: &mut Audit<'_>) {
                 margin(run, expected[id], &reruns, audit);
             }
         }
+        audit.findings[before..].iter_mut().for_each(|finding| finding.strategy = Some(run.name.clone()));
     }
 }
 
