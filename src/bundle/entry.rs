@@ -39,10 +39,10 @@ enum Location {
     Refused(&'static str),
 }
 
-/// A zip `is_submitted` if it is one person's work. Damage to a whole class's zip is a judge error.
+/// Damage to one student's zip is that student's fault, and damage to a whole class's zip is a judge error.
 #[derive(Debug)]
 enum Pack {
-    Zip { archive: Archive, is_submitted: bool },
+    Zip { archive: Archive, is_one_students: bool },
     Tar(Tarball),
 }
 
@@ -122,8 +122,8 @@ impl Entry {
             Location::Uploaded(bytes) => Content::Bytes(bytes.to_vec()),
             Location::PackedFile { size, .. } if *size > most => return Err(too_large()),
             Location::PackedFile { pack, index, .. } => match &**pack {
-                Pack::Zip { archive, is_submitted } => {
-                    archive.read(*index).map_err(|error| self.unreadable(&error, *is_submitted))?
+                Pack::Zip { archive, is_one_students } => {
+                    archive.read(*index).map_err(|error| self.unreadable(&error, *is_one_students))?
                 }
                 Pack::Tar(tarball) => tarball.file(*index).map_err(|error| self.unreadable(&error, false))?,
             },
@@ -136,11 +136,11 @@ impl Entry {
     }
 
     /// Treats a system error as a judge error, unless the sender made the path too long.
-    fn unreadable(&self, error: &io::Error, is_submitted: bool) -> BundleError {
+    fn unreadable(&self, error: &io::Error, is_one_students: bool) -> BundleError {
         let message = format!("cannot read {}: {error}", self.name);
         match error.raw_os_error() {
             Some(libc::ENAMETOOLONG) => BundleError::Sender(message),
-            None if is_submitted => BundleError::Sender(message),
+            None if is_one_students => BundleError::Sender(message),
             _ => BundleError::Judge(message),
         }
     }
@@ -173,9 +173,9 @@ fn of_folder(folder: &Path) -> io::Result<Vec<Entry>> {
     Ok(found.into_iter().map(|(name, location)| Entry { name: decoded(&name), location }).collect())
 }
 
-fn of_archive(content: Content, is_submitted: bool) -> anyhow::Result<Vec<Entry>> {
+fn of_archive(content: Content, is_one_students: bool) -> anyhow::Result<Vec<Entry>> {
     let untar = |stream: &mut dyn io::Read| {
-        let most = if is_submitted { LARGEST_ARCHIVE } else { LARGEST_CLASS_TAR };
+        let most = if is_one_students { LARGEST_ARCHIVE } else { LARGEST_CLASS_TAR };
         let is_kept = |path: &[u8]| archive::parts(path).all(|part| part == b".." || is_wanted(part, true));
         Tarball::read(stream, most, &is_kept).map(|tar| (Pack::Tar(tar.tarball), tar.items))
     };
@@ -189,7 +189,7 @@ fn of_archive(content: Content, is_submitted: bool) -> anyhow::Result<Vec<Entry>
             let archive =
                 Archive::open(content, "it is neither a folder nor a zip or a tar that can be read")?;
             let items = archive.items().collect::<anyhow::Result<_>>()?;
-            (Pack::Zip { archive, is_submitted }, items)
+            (Pack::Zip { archive, is_one_students }, items)
         }
     };
     let pack = Arc::new(pack);

@@ -29,6 +29,7 @@ pub const FEEDBACK_FILES: [&str; 6] = [
 /// These are places in [`FEEDBACK_FILES`].
 pub const JUDGE_MESSAGE: usize = 0;
 pub const TEAM_MESSAGE: usize = 1;
+const MESSAGES: RangeInclusive<usize> = 0..=2;
 const SCORE: usize = 3;
 const SCORE_MULTIPLIER: usize = 4;
 const NEXT_INPUT: usize = 5;
@@ -73,7 +74,7 @@ impl Protocol {
     }
 
     pub fn message(self, reply: &Reply) -> String {
-        let files = reply.feedback[..SCORE].iter().flatten().map(|text| text.trim());
+        let files = reply.feedback[MESSAGES].iter().flatten().map(|text| text.trim());
         let files: Vec<&str> = files.filter(|text| !text.is_empty()).collect();
         match (self, reply.stderr.trim()) {
             (Self::Kattis, _) if !files.is_empty() => files.join("\n"),

@@ -24,6 +24,7 @@ pub struct Transcript {
 
 struct Log {
     file: BufWriter<File>,
+    /// This speaker's last line has no line break yet.
     open_line: Option<Speaker>,
     bytes: usize,
 }

@@ -84,11 +84,16 @@ impl Finder<'_> {
     /// A lone folder is either a class of one or a wrapper, and only what it holds can tell.
     fn is_class(&self, entries: &[Entry]) -> bool {
         let cases = self.classifier.suite.names();
-        let is_one_persons = entries.iter().any(|entry| match entry.is_folder() {
-            _ if labels::is_project_part(self.context.stem(entry)) => true,
-            true => cases.has_folder(&entry.name),
-            false => cases.case_of(&entry.name).is_some(),
-        });
+        let names_a_case = |entry: &Entry| {
+            if entry.is_folder() {
+                cases.has_folder(&entry.name)
+            } else {
+                cases.case_of(&entry.name).is_some()
+            }
+        };
+        let is_one_persons = entries
+            .iter()
+            .any(|entry| labels::is_project_part(self.context.stem(entry)) || names_a_case(entry));
         let could_be_work = |entry: &&Entry| {
             entry.is_folder() || entry.is_archive() || self.classifier.is_source(&entry.name)
         };

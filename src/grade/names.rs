@@ -38,16 +38,23 @@ pub fn identity_key(name: &str) -> String {
 }
 
 pub fn without_copy_suffix(name: &str) -> &str {
-    let name = without_number(name);
+    let name = Numbered::of(name).name;
     let split = name.rsplit_once(' ').filter(|(_, last)| COPY_WORDS.contains(&&*last.to_lowercase()));
     split.map_or(name, |(rest, _)| rest.trim_end_matches([' ', '-']))
 }
 
-/// Takes the `(1)` off the name of a second copy.
-pub fn without_number(name: &str) -> &str {
-    let split = name.strip_suffix(')').and_then(|rest| rest.rsplit_once('('));
-    let split = split.filter(|(_, number)| is_number(number) && number.len() <= 2);
-    split.map_or(name, |(rest, _)| rest.trim_end())
+/// A second copy of a file has a number after its name, as in `main (1)`.
+pub struct Numbered<'a> {
+    pub name: &'a str,
+    pub number: &'a str,
+}
+
+impl<'a> Numbered<'a> {
+    pub fn of(name: &'a str) -> Self {
+        let split = name.strip_suffix(')').and_then(|rest| rest.rsplit_once('('));
+        let split = split.filter(|(_, number)| is_number(number) && number.len() <= 2);
+        split.map_or(Self { name, number: "" }, |(rest, number)| Self { name: rest.trim_end(), number })
+    }
 }
 
 pub fn is_number(text: &str) -> bool {

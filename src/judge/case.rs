@@ -32,13 +32,13 @@ pub struct Conditions<'a> {
     /// The strategy's interactions are recorded in this folder.
     pub transcripts: Option<&'a Path>,
     /// The strategy is stopped only after this many times its time limit.
-    pub patience: f64,
+    pub time_factor: f64,
     pub stop: Stop<'a>,
 }
 
 impl<'a> Conditions<'a> {
     pub fn plain(stop: Stop<'a>) -> Self {
-        Self { transcripts: None, patience: 1.0, stop }
+        Self { transcripts: None, time_factor: 1.0, stop }
     }
 }
 
@@ -269,10 +269,10 @@ impl CaseJudge<'_> {
         runner: &Runner<'_>,
         task: Task<'_>,
         output_limit: u64,
-        Conditions { patience, stop, .. }: Conditions<'_>,
+        Conditions { time_factor, stop, .. }: Conditions<'_>,
     ) -> Result<Answered, RunError> {
         let limits = runner.limits();
-        let allowance = Allowance { output: output_limit, patience, grace: Duration::ZERO };
+        let allowance = Allowance { output: output_limit, time_factor, grace: Duration::ZERO };
         let Tried { result: attempt, retried } = self.retries.run(
             || if stop() { Err(RunError::Stopped) } else { runner.run(task, allowance, stop) },
             |attempt| attempt.as_ref().is_ok_and(|attempt| verdict::is_doubtful(&attempt.exit, &limits)),
@@ -290,7 +290,7 @@ impl CaseJudge<'_> {
         interactor: &Jury<'_>,
         task: Task<'_>,
         transcript: Option<&Path>,
-        Conditions { patience, stop, .. }: Conditions<'_>,
+        Conditions { time_factor, stop, .. }: Conditions<'_>,
     ) -> Result<Decided, RunError> {
         let limits = runner.limits();
         // A second try lets the solver wait out the time that the interactor is promised.
@@ -304,7 +304,7 @@ impl CaseJudge<'_> {
             verdict::is_doubtful_interaction(interaction, &limits)
         };
         let solver = |input, output, stop: Stop<'_>| {
-            let allowance = Allowance { output: 0, patience, grace: grace.get() };
+            let allowance = Allowance { output: 0, time_factor, grace: grace.get() };
             runner.talk(task, Stdio::Piped { input, output }, allowance, stop)
         };
         let talk = || check::interact(interactor, task, solver, transcript, stop);

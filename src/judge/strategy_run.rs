@@ -32,10 +32,10 @@ pub struct StrategyRun<'a> {
     has_shown_enough: AtomicBool,
 }
 
-/// A pace lets a strategy run for `patience` times its limit, until one result shows enough.
+/// A pace lets a strategy run for `time_factor` times its limit, until one result shows enough.
 /// The cases that the problem does not count after that result are then skipped.
 pub struct Pace<'a> {
-    pub patience: f64,
+    pub time_factor: f64,
     pub shows_enough: Box<ShowsEnough<'a>>,
 }
 
@@ -146,7 +146,7 @@ impl<'a> StrategyRun<'a> {
         let pace = self.pace.as_ref().filter(|_| !self.has_shown_enough.load(Relaxed));
         let conditions = Conditions {
             transcripts: self.transcripts.as_deref(),
-            patience: pace.map_or(1.0, |pace| pace.patience),
+            time_factor: pace.map_or(1.0, |pace| pace.time_factor),
             stop,
         };
         let runner = &engine.runners[self.id];

@@ -39,7 +39,7 @@ pub struct Source<'a> {
     pub is_packaged: bool,
     /// A package may name the file or the class to start from.
     pub entry: Option<String>,
-    /// A package wants these of `files` in the working folder.
+    /// A package puts these paths from `files` in the working folder.
     pub working: Vec<PathBuf>,
     /// The program's own data files have the paths that they get in the working folder.
     pub data: Vec<SourceFile>,

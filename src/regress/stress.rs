@@ -112,7 +112,7 @@ fn run_search(
                 format!("seeds {} to {}", search.first_seed, search.first_seed + inputs.saturating_sub(1));
             let verdict = if stop() { Verdict::Skipped } else { Verdict::Accepted };
             let mut outcome = Outcome::new(&name, verdict.because(""), inputs);
-            outcome.result.score = f64::from(verdict == Verdict::Accepted);
+            outcome.result.score = if verdict == Verdict::Accepted { 1.0 } else { 0.0 };
             outcome
         }
         Some(Hit { index, value: Err(error) }) => {

@@ -56,7 +56,7 @@ impl<'a> Watch<'a> {
         strategies: &'a [Strategy],
         reports: Vec<PathBuf>,
     ) -> Self {
-        let (found, added, changed) = Default::default();
+        let (found, added, changed) = (BTreeMap::new(), Mutex::default(), OnceLock::new());
         let mut watch = Self { settings, selection, strategies, reports, found, added, changed };
         watch.found = watch.find();
         watch

@@ -79,7 +79,7 @@ impl Progress {
         }
     }
 
-    /// Suits work that reports only through [`Self::say`].
+    /// Suits work that reports only through [`Self::set_status`].
     pub fn without_bars() -> Self {
         Self::new(&[], 0)
     }

@@ -23,6 +23,7 @@ use crate::suite::Suite;
 const MAX_THREADS: usize = 8;
 
 pub struct Upload {
+    /// This is the student's name.
     pub name: String,
     pub file_name: String,
     pub bytes: Vec<u8>,

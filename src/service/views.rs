@@ -39,6 +39,7 @@ pub struct Brief {
 pub struct SubmissionView {
     #[serde(flatten)]
     pub brief: Brief,
+    /// `ahead` is set only while the submission is queued, and `progress` only while it runs.
     pub ahead: Option<u32>,
     pub progress: Option<Progress>,
     pub run: Option<Run>,

@@ -54,7 +54,7 @@ pub type Built<'a> = Result<Runner<'a>, BuildError>;
 pub struct Allowance {
     pub output: u64,
     /// A program is stopped only after this many times its time limit.
-    pub patience: f64,
+    pub time_factor: f64,
     /// The grace is added to the wall-clock limit.
     pub grace: Duration,
 }
@@ -164,11 +164,11 @@ fn run(
     task: Task<'_>,
     stdio: Stdio<'_>,
     file_io: Option<&FileIo>,
-    Allowance { output, patience, grace }: Allowance,
+    Allowance { output, time_factor, grace }: Allowance,
     stop: Stop<'_>,
 ) -> Result<Finished, RunError> {
     let limits = program.limits;
-    let cpu = limits.cutoff().max(limits.time.mul_f64(patience));
+    let cpu = limits.cutoff().max(limits.time.mul_f64(time_factor));
     let allowed = limits.wall() + grace;
     let wall = allowed.max(cpu + Duration::from_secs(1));
     let arguments: Vec<_> = task.spec.arguments.iter().map(|word| Argument::Text(word.as_ref())).collect();

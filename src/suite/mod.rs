@@ -84,9 +84,10 @@ impl Suite {
             None if root.is_dir() => {
                 folder::list(path, &root, stop).with_context(|| format!("cannot read all of {shown}"))?
             }
-            None => archive::open(path)
-                .and_then(|opened| archive::list(archive.insert(opened)))
-                .with_context(|| shown.to_string())?,
+            None => {
+                let opened = archive.insert(archive::open(path).with_context(|| shown.to_string())?);
+                archive::list(opened).with_context(|| shown.to_string())?
+            }
         };
         let Listing { files, specs, found, mut notes, mut linked } = listing;
         linked.extend(problem.conventions().map(|conventions| conventions.folder.clone()));

@@ -30,7 +30,7 @@ const JURY_IS_CONFINED: &str = "For mutation, the problem's own programs are con
 
 pub struct Plan<'a> {
     pub strategies: &'a [Strategy],
-    /// Each strategy should get its verdict here.
+    /// Each strategy has one expected verdict, at its own index.
     pub expected: Vec<Verdict>,
     pub strict: bool,
     pub mutation: Option<MutationPlan<'a>>,

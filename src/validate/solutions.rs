@@ -21,7 +21,7 @@ pub fn pace(solution: &Solution, margins: Margins) -> Pace<'_> {
         verdict if !verdict.is_conclusive() || VerdictClass::Accepted.holds(verdict) => false,
         verdict => solution.partial.is_some() || solution.failures().iter().any(|class| class.holds(verdict)),
     };
-    Pace { patience: margin, shows_enough: Box::new(shows_enough) }
+    Pace { time_factor: margin, shows_enough: Box::new(shows_enough) }
 }
 
 /// Returns whether a run exceeded the limit by `margin`. One that the wall clock stopped might never end.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::{Batch, Context, Label};
 use crate::bundle::Entry;
-use crate::grade::names::{COPY_WORDS, without_number};
+use crate::grade::names::{COPY_WORDS, Numbered};
 
 pub struct Reader<'a> {
     context: Context<'a>,
@@ -15,7 +15,7 @@ pub struct Reader<'a> {
 impl<'a> Reader<'a> {
     pub fn new(entries: &'a [Entry], context: Context<'a>) -> Self {
         let halves =
-            entries.iter().filter_map(|entry| without_number(context.stem(entry)).rsplit_once(" - "));
+            entries.iter().filter_map(|entry| Numbered::of(context.stem(entry)).name.rsplit_once(" - "));
         let mut counts = HashMap::<&str, usize>::new();
         for (first, last) in halves.clone().filter(|(first, _)| context.could_be_a_name(first)) {
             [first, last].into_iter().for_each(|half| *counts.entry(half).or_default() += 1);
@@ -28,8 +28,7 @@ impl<'a> Reader<'a> {
 
     pub(super) fn label(&self, entry: &Entry, index: usize) -> Option<Label> {
         let stem = self.context.stem(entry);
-        let whole = without_number(stem);
-        let number = stem[whole.len()..].trim_matches(|c: char| !c.is_ascii_digit());
+        let Numbered { name: whole, number } = Numbered::of(stem);
         let (first, after_first) = whole.split_once(" - ")?;
         let (before_last, last) = whole.rsplit_once(" - ")?;
         if COPY_WORDS.contains(&&*last.to_lowercase()) {

@@ -33,13 +33,13 @@ pub struct Streams {
     stderr: Pipe,
     /// The output may grow by this much. It is `None` once the limit is exceeded.
     room: Option<u64>,
-    errors: Excerpt,
+    errors: HeadAndTail,
 }
 
 impl Streams {
     pub fn new(files: StdioFiles, captures_output: bool, limit: u64) -> io::Result<Self> {
         let (stdout, stderr) = (Pipe::new()?, Pipe::new()?);
-        let errors = Excerpt::default();
+        let errors = HeadAndTail::default();
         Ok(Self { captures_output, files: Some(files), stdout, stderr, room: Some(limit), errors })
     }
 
@@ -116,13 +116,13 @@ impl Pipe {
 }
 
 #[derive(Default)]
-struct Excerpt {
+struct HeadAndTail {
     start: Vec<u8>,
     end: Vec<u8>,
     length: usize,
 }
 
-impl Excerpt {
+impl HeadAndTail {
     fn push(&mut self, bytes: &[u8]) {
         self.length += bytes.len();
         let (first, rest) = bytes.split_at(bytes.len().min(KEPT_BYTES - self.start.len()));
@@ -146,7 +146,7 @@ mod tests {
         let bytes: Vec<u8> = (0..100_000u32).map(|index| (index % 251) as u8).collect();
         for chunk_length in [1000, 9000, 70_000] {
             let joined = |bytes: &[u8]| {
-                let mut ends = Excerpt::default();
+                let mut ends = HeadAndTail::default();
                 bytes.chunks(chunk_length).for_each(|chunk| ends.push(chunk));
                 ends.joined()
             };

@@ -60,7 +60,7 @@ impl Syntax {
     }
 }
 
-/// A start ranks how surely a program can start from a file, the surest first.
+/// The variants say how surely a file is an entry point, the surest first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Start {
     Sure,

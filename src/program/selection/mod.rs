@@ -87,12 +87,18 @@ impl<'l> Selection<'l> {
         let files: Vec<File<'_, 'l>> = (0..sources.len()).map(file).collect();
         let project = Project::of(&files);
         let start = choose_start(&project)?;
-        // Without an entry point all the likeliest sources are built, since a package may bring the `main`.
-        let mut roots = start.map_or_else(|| likeliest_sources(&files), |start| vec![start]);
-        let paths: Vec<PathBuf> = roots.iter().map(|&index| files[index].path.into()).collect();
-        let known = start.and_then(|start| files[start].language).or(only);
-        let language = known.map_or_else(|| language_of(&paths, languages, "hand in one program"), Ok)?;
-        roots.retain(|&index| start.is_some() || language.is_source(files[index].path));
+        let (language, roots) = match start.and_then(|start| Some((files[start].language?, start))) {
+            Some((language, start)) => (language, vec![start]),
+            // Without an entry point all the likeliest sources are built, since a package may bring the `main`.
+            None => {
+                let mut roots = likeliest_sources(&files);
+                let paths: Vec<PathBuf> = roots.iter().map(|&index| files[index].path.into()).collect();
+                let language =
+                    only.map_or_else(|| language_of(&paths, languages, "hand in one program"), Ok)?;
+                roots.retain(|&index| language.is_source(files[index].path));
+                (language, roots)
+            }
+        };
         let closure = project.closure(&roots);
         let literals = closure.taken.iter().flat_map(|&index| &files[index].outline.literals);
         let includes = closure.imports.iter().filter(|import| files[import.from].syntax.is_c_family());

@@ -13,8 +13,15 @@ use crate::saved;
 use crate::strategy::{Kind, Strategy};
 
 pub enum Side {
-    Saved { file: PathBuf, results: Box<Results> },
-    Live { strategy: Strategy, checkout: Option<git::Checkout> },
+    Saved {
+        file: PathBuf,
+        results: Box<Results>,
+    },
+    /// The checkout keeps a git revision's temporary files alive.
+    Live {
+        strategy: Strategy,
+        checkout: Option<git::Checkout>,
+    },
 }
 
 impl Side {

@@ -54,11 +54,12 @@ pub struct Samples {
 
 struct CaseSamples {
     name: Arc<str>,
-    /// The id holds in the suite and in the new run, and in the old run too where both were run.
+    /// The id indexes the suite and the new run, and also the old run if both were run.
     id: CaseId,
     /// This pair comes from the judging, which warms both sides up. It counts only if there is no other.
     first: Pair,
     pairs: Vec<Pair>,
+    /// Each pair has its wall times at the same index.
     walls: Vec<[Option<Duration>; 2]>,
     memory_kib: [Vec<u32>; 2],
     failure: Option<LateFailure>,

@@ -1,4 +1,4 @@
-// Pieces that several views are node of.
+// Pieces that several views are made of.
 
 /** @typedef {{main: HTMLElement, me: Me, signal: AbortSignal}} ViewContext The signal says when the view has been left. */
 

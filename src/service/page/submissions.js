@@ -21,7 +21,7 @@ async function showSubmissions({ main, me, signal }) {
   const zone = dropZone(`Drop or choose ${wanted ?? "a source file or a zip"}`, rules.join(" · "), signal, send);
   const [top, list] = [element("header", {}), element("div", { id: "list" })];
   const filter = input({ type: "search", class: "long", placeholder: "everyone" });
-  /** @type {number[]} Each visited page lists the submissions below one of these ids. */
+  /** @type {number[]} This stack holds the `before` id of each page that was visited. */
   let pages = [];
   let last = 0;
   const goToPage = (/** @type {number[]} */ to) => {

@@ -136,8 +136,8 @@ fn fitting(mut lists: Vec<List>) -> Vec<List> {
     lists
 }
 
-/// Calls `visit` with what each number may count, and it returns what it does count. Lines of data hold no
-/// counts, unless of their own tokens.
+/// Passes each number's possible lists to `visit`, which returns those that the number really counts.
+/// A line of data can count only its own tokens.
 fn each_count(text: &Text, mut visit: impl FnMut(Place, Vec<List>) -> Vec<List>) {
     let (mut data, mut ends, mut visited) = (Vec::<List>::new(), vec![text.0.len()], 0);
     for (line, tokens) in text.0.iter().enumerate() {

@@ -97,8 +97,13 @@ fn filters(processor: Processor, metadata: Metadata, has_broker: bool) -> anyhow
 }
 
 fn allowed_with_some_arguments() -> anyhow::Result<Rules> {
-    let namespaces = CLONE_NEWUSER | CLONE_NEWPID | CLONE_NEWNS | CLONE_NEWNET | CLONE_NEWIPC;
-    let namespaces = namespaces | CLONE_NEWUTS | CLONE_NEWCGROUP;
+    let namespaces = CLONE_NEWUSER
+        | CLONE_NEWPID
+        | CLONE_NEWNS
+        | CLONE_NEWNET
+        | CLONE_NEWIPC
+        | CLONE_NEWUTS
+        | CLONE_NEWCGROUP;
     // Memory is measured on the understanding that a child whose parent waits in `vfork` has none of its own.
     let clones = vec![masked(0, namespaces | CLONE_VFORK, 0)?, masked(0, namespaces | CLONE_VM, CLONE_VM)?];
     // Before Linux 6.2, Landlock lets a file that is opened for reading be truncated.

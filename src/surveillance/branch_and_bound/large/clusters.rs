@@ -23,9 +23,9 @@ pub struct Clusters<'a> {
     pub tables: Vec<Table>,
     /// Each table's links are in the order of the tables that they lead to.
     pub links: Vec<Vec<Link>>,
-    /// Each variable has the range of the tables of which it is the first.
+    /// `of_var[v]` is the range of tables whose first variable is `v`.
     pub of_var: Vec<Range<usize>>,
-    /// Each variable has the spots of which it is the first watcher and that fit in no table.
+    /// `loose[v]` holds the spots that fit in no table and whose first watcher is `v`.
     pub loose: Vec<Vec<&'a Spot>>,
     /// Every plan pays this cost, which has been taken out of the tables.
     pub floor: Cost,
