@@ -1,4 +1,5 @@
-//! `config.toml` as it is written. The options fill the same table. The comments on its fields are the descriptions in its schema.
+//! `config.toml` as it is written. The options fill the same table.
+//! The comments on its fields are the descriptions in its schema.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -167,7 +168,7 @@ impl Table {
         })
     }
 
-    /// Drops what the settings say of their own suite, which is no business of another package's.
+    /// Drops what the settings say of their own suite, which does not apply to another package.
     pub(super) fn without_its_suite(self) -> Self {
         Self {
             jobs: self.jobs,
@@ -183,7 +184,8 @@ impl Table {
     }
 }
 
-/// Text that was pasted from a page has spaces that TOML does not know. Those that are only inside strings are meant.
+/// Replaces the unusual spaces that text pasted from a page has, which TOML rejects. A file that has them
+/// only inside strings is left alone.
 fn respaced(text: String) -> String {
     const SPACES: [char; 2] = ['\u{a0}', '\u{3000}'];
     let mut words = toml_parser::Source::new(&text).lex().filter(|token| token.kind() == TokenKind::Atom);

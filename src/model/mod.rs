@@ -70,7 +70,14 @@ fn unbounded<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<f64, D
 #[cfg(test)]
 pub fn assert_published<T: schemars::JsonSchema>(file: &str) {
     let path = format!("{}/docs/{file}", env!("CARGO_MANIFEST_DIR"));
-    let schema = serde_json::to_string_pretty(&schemars::schema_for!(T)).unwrap() + "\n";
+    // An editor would offer a default of `null`, which TOML cannot say.
+    let without_null = schemars::transform::RecursiveTransform(|schema: &mut schemars::Schema| {
+        if schema.get("default").is_some_and(serde_json::Value::is_null) {
+            schema.remove("default");
+        }
+    });
+    let generator = schemars::generate::SchemaSettings::default().with_transform(without_null).into_generator();
+    let schema = serde_json::to_string_pretty(&generator.into_root_schema_for::<T>()).unwrap() + "\n";
     if std::env::var_os("UPDATE_SCHEMA").is_some() {
         std::fs::write(&path, &schema).unwrap();
     }

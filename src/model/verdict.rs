@@ -16,13 +16,13 @@ pub enum Verdict {
     /// The output was wrong.
     #[serde(rename = "WA")]
     WrongAnswer,
-    /// The solver passed the time limit.
+    /// The solver went over the time limit.
     #[serde(rename = "TLE")]
     TimeLimit,
-    /// The solver passed the memory limit.
+    /// The solver went over the memory limit.
     #[serde(rename = "MLE")]
     MemoryLimit,
-    /// The solver passed the output limit.
+    /// The solver went over the output limit.
     #[serde(rename = "OLE")]
     OutputLimit,
     /// The solver died of a signal, exited with a code other than 0, or panicked.
