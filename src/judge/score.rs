@@ -38,14 +38,14 @@ fn implied_root(groups: &[Group], cases: usize) -> Group {
     if groups.is_empty() {
         return Group { points: 100.0, members: CaseId::all(cases).collect(), size: cases, ..sum };
     }
-    Group { points: groups.iter().map(|group| group.points).sum(), grading: Some(Grading::default()), ..sum }
+    Group { points: groups.iter().map(|group| group.points).sum(), ..sum }
 }
 
 #[derive(Clone, Copy)]
 enum Part {
     Case(CaseId),
     Group(usize),
-    /// It stands for the group's cases that were not selected.
+    /// This part stands for the group's cases that were not selected.
     Unselected,
 }
 
@@ -84,6 +84,7 @@ impl Tree<'_> {
         let combined = match grading {
             _ if !unmet.is_empty() => Ok(Grade { verdict: first_failure(&counted), points: 0.0 }),
             Some(grading) => self.by_points(group, grading, &counted),
+            None if index > 0 && index == groups.len() - 1 => Ok(total(&counted)),
             None => Ok(by_shares(group, &counted)),
         };
         let Grade { verdict, points } = combined.unwrap_or_else(|error| self.give_up(group, error.into()));
@@ -190,6 +191,11 @@ fn by_shares(group: &Group, parts: &[Grade]) -> Grade {
     Grade { verdict: first_failure(parts), points }
 }
 
+/// Combines flat groups, each of which keeps its points whatever happens in the others.
+fn total(groups: &[Grade]) -> Grade {
+    Grade { verdict: first_failure(groups), points: groups.iter().map(|group| group.points).sum() }
+}
+
 fn first_failure(parts: &[Grade]) -> Verdict {
     Verdict::overall(parts.iter().map(|part| part.verdict))
 }
@@ -239,6 +245,16 @@ mod tests {
             [10.0, 10.0, 15.0, 0.0, 0.0, 4.0]
         );
         assert_eq!((score.score, score.max_score), (39.0, 115.0));
+    }
+
+    #[test]
+    fn a_flat_group_keeps_its_points_whatever_the_verdict_in_another() {
+        let groups = [group(40.0, Scoring::All, &[0], &[]), group(60.0, Scoring::All, &[1], &[])];
+        for verdict in [Verdict::CompileError, Verdict::JudgeError, Verdict::Skipped] {
+            let mut cases = cases(&[1.0, 0.0]);
+            cases[1].verdict = verdict;
+            assert_eq!(score(&mut cases, &groups, None).score, 40.0, "{verdict}");
+        }
     }
 
     #[test]
