@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{BufReader, Seek};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use flate2::Compression;
@@ -62,6 +62,7 @@ struct Contents {
 impl Contents {
     fn of(Assignment { problem: original, options, suite, .. }: &Assignment) -> Self {
         let mut problem = Problem { inputs: Inputs::default(), ..original.clone() };
+        problem.languages.folder.clear();
         let cases = Path::new(CASES);
         let package = original.conventions().map(|conventions| &conventions.folder);
         let mut files = BTreeMap::new();
@@ -80,19 +81,20 @@ impl Contents {
         }
         for (number, path) in problem.paths_mut().into_iter().enumerate() {
             let inner = package.and_then(|package| path.strip_prefix(package).ok());
-            *path = match inner.filter(|inner| inner.components().all(|part| part != Component::ParentDir)) {
+            *path = match inner.filter(|inner| travels_with_its_package(inner)) {
                 _ if *path == original.cases.path => cases.into(),
                 Some(inner) => cases.join(inner),
                 None => {
                     let outer = PathBuf::from(format!("programs/{number}"));
                     let headers = original.languages.headers_of(path);
-                    let place = |folder: &Path, file: &Path| {
-                        folder.join(file.file_name().unwrap_or("program".as_ref()))
-                    };
-                    let beside = headers.beside.into_iter().chain([path.clone()]);
-                    files.extend(beside.map(|file| (place(&outer.join("source"), &file), file)));
-                    files.extend(headers.testlib.map(|file| (place(&outer, &file), file)));
-                    place(&outer.join("source"), path)
+                    let name = |file: &Path| PathBuf::from(file.file_name().unwrap_or("program".as_ref()));
+                    let place = outer.join("source").join(name(path).display().to_string());
+                    files.extend(
+                        headers.beside.into_iter().map(|file| (place.with_file_name(name(&file)), file)),
+                    );
+                    files.extend(headers.testlib.map(|file| (outer.join(name(&file)), file)));
+                    files.insert(place.clone(), path.clone());
+                    place
                 }
             };
         }
@@ -100,6 +102,11 @@ impl Contents {
         let filter = options.selection.filter.clone();
         Self { manifest: Manifest { problem, filter, sanitize: options.sanitize, sandbox_read }, files }
     }
+}
+
+/// Hidden folders and those outside a package are not packed with it, and JSON can hold only a path that is text.
+fn travels_with_its_package(inner: &Path) -> bool {
+    inner.to_str().is_some_and(|inner| !inner.split('/').any(|part| part.starts_with('.')))
 }
 
 impl Archive {

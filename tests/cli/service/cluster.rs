@@ -1,3 +1,6 @@
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+
 use serde_json::Value;
 
 use super::harness::*;
@@ -64,6 +67,11 @@ fn a_worker_judges_as_grade_does_from_what_the_server_sends() {
     scratch
         .executable("pack/output_validators/v/run", "#!/bin/sh\nread n; [ $n = 3 ] && exit 42; exit 43\n")
         .write("class/ann.py", SUM_PY);
+    scratch
+        .write("pack/.jury/extra.txt", "6")
+        .write("odd/problem.yaml", "problem_format_version: 2025-09\nlimits:\n  time_limit: 5\n");
+    scratch.write("odd/data/secret/1.in", "1 2\n").write("odd/data/secret/1.ans", "3\n");
+    scratch.write(OsStr::from_bytes(b"odd/data/secret/1.files/caf\xe9.txt"), "");
 
     let (address, elsewhere) = (own_address(), Scratch::new());
     let (_nats, worker) = (elsewhere.nats(&address, ""), elsewhere.worker(&address, "--data own"));
@@ -74,6 +82,8 @@ fn a_worker_judges_as_grade_does_from_what_the_server_sends() {
         ("--cases suite.zip --file-io a.in:a.out", "RE"),
         ("--cases pack", "AC"),
         ("--cases suite.zip --compare kattis --checker-args 'float_tolerance 1e-6' --tolerance 2", "AC"),
+        ("--cases pack --checker jury/check.c --checker-args pack/.jury/extra.txt", "WA"),
+        ("--cases odd", "AC"),
     ];
     // All at once, since one NATS and one worker may serve many.
     let servers =
