@@ -111,7 +111,7 @@ impl Outcome {
         let Finished { exit, output, .. } = finished;
         let output = output.slice(0, if step.shows_output { 16 << 10 } else { 0 }).unwrap_or_default();
         let stderr = self.build.without_its_paths(&exit.stderr);
-        let printed = format!("{}\n{}", readable(&stderr).trim_end(), readable(&output)).trim().to_owned();
+        let printed = format!("{}\n{}", readable(&output).trim_end(), readable(&stderr)).trim().to_owned();
         let ended = |how: String| format!("the {} {how}\n{printed}", step.name).trim_end().to_owned();
         let message = match exit.ending {
             Ending::Exited(0) => match step.product {
