@@ -70,7 +70,7 @@ impl Settings {
             },
         };
 
-        let (real, own) = (base.cases.path.canonicalize().ok(), own_cases.canonicalize().ok());
+        let (real, own) = (base.cases.real_path().ok(), own_cases.canonicalize().ok());
         let is_of_another = base.package.is_some()
             && real.as_ref().zip(own.as_ref()).is_some_and(|(real, own)| !real.starts_with(own));
         let file = if is_of_another { file.without_its_suite() } else { file };

@@ -1,10 +1,10 @@
 //! Where a problem's cases are, and what each brings beside its input and its answer.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Arc;
+use std::{fmt, io};
 
 use anyhow::ensure;
 use serde::{Deserialize, Serialize};
@@ -22,6 +22,12 @@ pub struct Cases {
 }
 
 impl Cases {
+    /// Returns the canonical path. A package inside a contest's zip has that of the zip.
+    pub fn real_path(&self) -> io::Result<PathBuf> {
+        let zip = self.list.as_ref().and_then(|_| self.path.ancestors().find(|path| path.is_file()));
+        zip.unwrap_or(&self.path).canonicalize()
+    }
+
     pub fn listed(&self) -> &[ListedCase] {
         self.list.as_ref().map_or(&[], |list| &list.cases)
     }

@@ -75,8 +75,9 @@ impl Suite {
     pub fn find(problem: &Problem, selection: &Selection, stop: Stop<'_>) -> anyhow::Result<Self> {
         let Cases { path, layout, list } = &problem.cases;
         let shown = path.display();
-        let root = path
-            .canonicalize()
+        let root = problem
+            .cases
+            .real_path()
             .with_context(|| format!("cannot open {shown}; give the folder or zip that holds the cases"))?;
         let mut archive = None;
         let listing = match list {

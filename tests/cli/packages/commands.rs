@@ -59,6 +59,9 @@ fn a_contest_gets_one_table_and_one_broken_package_stops_no_other() {
         .exits(0)
         .prints("in 12 cases of 3 problems");
     scratch.docket("run contest -s sum.py").exits(2).says("give one of a, b, c.kpp");
+    scratch.shell("python3 -m zipfile -c all.zip contest").exits(0);
+    scratch.write("other.toml", "cases = 'sum'\n[check]\nchecker = 'three.py'");
+    scratch.docket("validate all.zip --config other.toml").exits(0).prints("in 12 cases of 3 problems");
 
     scratch.write("contest/b/submissions/accepted/three.py", THREE);
     let outcome = scratch.validate("contest --html page.html --markdown table.md");
