@@ -76,7 +76,8 @@ pub fn assert_published<T: schemars::JsonSchema>(file: &str) {
             schema.remove("default");
         }
     });
-    let generator = schemars::generate::SchemaSettings::default().with_transform(without_null).into_generator();
+    let generator =
+        schemars::generate::SchemaSettings::default().with_transform(without_null).into_generator();
     let schema = serde_json::to_string_pretty(&generator.into_root_schema_for::<T>()).unwrap() + "\n";
     if std::env::var_os("UPDATE_SCHEMA").is_some() {
         std::fs::write(&path, &schema).unwrap();

@@ -1,12 +1,13 @@
 //! The solutions that come with a problem, and what is expected of each.
 
-use std::collections::BTreeSet;
+use std::fmt;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::str::FromStr;
 
+use globset::{GlobBuilder, GlobMatcher};
 use serde::{Deserialize, Serialize};
 
-use crate::model::Verdict;
+use crate::model::{Verdict, serde_as_text};
 
 /// Expectations are written in these four verdicts.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -47,7 +48,7 @@ impl VerdictClass {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Expectation {
     /// Without a subset, the expectation covers every case.
-    pub cases: Option<Arc<Subset>>,
+    pub cases: Option<Subset>,
     pub permitted: Vec<VerdictClass>,
     /// One case must get one of these, unless there are none.
     pub required: Vec<VerdictClass>,
@@ -56,21 +57,45 @@ pub struct Expectation {
     pub message: Option<String>,
     /// Whether the time limit must leave the solution room.
     pub bounds_from_below: bool,
-    /// Whether the solution must pass the time limit by a margin.
+    /// Whether the solution must go over the time limit by a margin.
     pub bounds_from_above: bool,
 }
 
-/// A subset holds the names of some cases and groups, and the package's own name for them together.
-#[derive(Serialize, Deserialize)]
-pub struct Subset {
-    pub name: String,
-    pub cases: BTreeSet<Arc<str>>,
-    pub groups: BTreeSet<String>,
+/// A subset is the names that a glob matches, and all that lies inside them. Its `*` matches no `/`.
+#[derive(Clone)]
+pub struct Subset(GlobMatcher);
+
+impl Subset {
+    pub fn names(&self, path: &str) -> bool {
+        self.0.is_match(path)
+    }
+
+    pub fn contains(&self, path: &str) -> bool {
+        path.match_indices('/').map(|(end, _)| &path[..end]).chain([path]).any(|part| self.names(part))
+    }
 }
+
+impl FromStr for Subset {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let pattern = text.trim_end_matches('/').replace(' ', "");
+        let glob = GlobBuilder::new(&pattern).literal_separator(true).empty_alternates(true).build();
+        Ok(Self(glob.map_err(|error| format!("`{text}` is not a glob: {error}"))?.compile_matcher()))
+    }
+}
+
+impl fmt::Display for Subset {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.glob().fmt(f)
+    }
+}
+
+serde_as_text!(Subset);
 
 impl Expectation {
     pub fn covers(&self, case: &str) -> bool {
-        self.cases.as_ref().is_none_or(|subset| subset.cases.contains(case))
+        self.cases.as_ref().is_none_or(|subset| subset.contains(case))
     }
 }
 

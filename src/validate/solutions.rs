@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::{Audit, JUDGE_ERROR_FIX, grouped};
 use crate::judge::Pace;
 use crate::model::{CaseId, CaseResult, Code, Limits, Run, Time, Verdict};
-use crate::problem::{Expectation, Margins, PartialScore, Problem, Solution, VerdictClass};
+use crate::problem::{Check, Expectation, Margins, PartialScore, Problem, Protocol, Solution, VerdictClass};
 
 const FIX: &str = "fix the submission, or move it to the folder for what it does";
 const EPSILON: f64 = 1e-6;
@@ -39,7 +39,7 @@ pub fn check(run: &Run, solution: &Solution, problem: &Problem, cases: &[CaseId]
     let is_whole = audit.is_whole && run.verdict != Verdict::Skipped;
     let blocked = blocked(run, audit);
     for expectation in &solution.expectations {
-        let place = expectation.cases.as_ref().map_or(String::new(), |subset| format!(" on {}", subset.name));
+        let place = expectation.cases.as_ref().map_or(String::new(), |subset| format!(" on {subset}"));
         let covered = cases.iter().copied().filter(|&id| expectation.covers(&run.cases[id].name));
         let (unrun, covered): (Vec<_>, Vec<_>) = covered.partition(|id| blocked.contains(id));
         let results = || covered.iter().map(|&id| &run.cases[id]);
@@ -75,13 +75,15 @@ pub fn check(run: &Run, solution: &Solution, problem: &Problem, cases: &[CaseId]
             (!classes.is_empty() && !is_met && unexpected.is_empty())
                 .then(|| format!("get {}{place}, and does so on no sound case", VerdictClass::list(classes)))
         };
-        // The default validator's only output is the result's message.
+        // A Kattis validator's message to the judges may be longer than the result's, so it was searched as it came.
+        let Check { protocol, checkers, interactor, .. } = &problem.check;
+        let was_searched = *protocol == Protocol::Kattis && (!checkers.is_empty() || interactor.is_some());
         let is_printed = |text: &&String| {
             results().any(|result| match &result.checker {
-                _ if problem.check.checkers.is_empty() && problem.check.interactor.is_none() => {
-                    result.message.contains(*text)
+                remarks if was_searched => {
+                    remarks.as_ref().is_some_and(|remarks| remarks.found.contains(text))
                 }
-                remarks => remarks.as_ref().is_some_and(|remarks| remarks.found.contains(text)),
+                _ => result.message.contains(*text),
             })
         };
         let must_pass = expectation.permitted == [VerdictClass::Accepted] && unexpected.is_empty();
@@ -133,9 +135,9 @@ fn wrong_score(run: &Run, expectation: &Expectation) -> Option<String> {
     let Some(subset) = &expectation.cases else {
         return is_off(run.score.score).then(|| format!("score {wanted}, and scores {}", run.score.score));
     };
-    let mut groups = run.score.groups.iter().filter(|group| subset.groups.contains(&group.name)).peekable();
+    let mut groups = run.score.groups.iter().filter(|group| subset.names(&group.name)).peekable();
     if groups.peek().is_none() {
-        return Some(format!("score {wanted} on {}, which is no scored group", subset.name));
+        return Some(format!("score {wanted} on {subset}, which is no scored group"));
     }
     groups
         .find(|group| is_off(group.score))

@@ -6,7 +6,7 @@ use super::data::Data;
 use super::problem_file::{ProblemFile, Version};
 use super::programs::{NO_PROGRAM, identify, language_of_code};
 use super::reader::{Entry, Reader, plain_name};
-use super::submissions_file::{self, Section, Table, matches_within};
+use super::submissions_file::{self, Section, Table};
 use crate::content::Content;
 use crate::model::Group;
 use crate::problem::VerdictClass::{self, Accepted, Crash, Slow, Wrong};
@@ -40,7 +40,7 @@ pub fn read(
 ) -> anyhow::Result<Vec<Solution>> {
     let Some(root) = reader.folder_named("", &["submissions"])? else { return Ok(Vec::new()) };
     let (file, is_legacy) = (format!("{root}/submissions.yaml"), problem.version == Version::Legacy);
-    let rules = submissions_file::read(reader, &file, data, groups)?;
+    let rules = submissions_file::read(reader, &file, data)?;
     let (mut submissions, mut names) = (Vec::new(), Vec::new());
     for folder in reader.entries(&root)?.into_iter().filter(|entry| entry.path != file) {
         if !folder.is_folder {
@@ -50,7 +50,7 @@ pub fn read(
         let known = known_folder(&folder, reader);
         for Entry { name, path, .. } in reader.entries(&folder.path)? {
             let (name, real) = (format!("{}/{name}", folder.name), reader.real(&path));
-            let ours: Vec<&Section> = rules.iter().filter(|rule| matches_within(&rule.glob, &name)).collect();
+            let ours: Vec<&Section> = rules.iter().filter(|rule| rule.submissions.contains(&name)).collect();
             names.push(name.clone());
             let Some(declared) = declared(&real, &ours) else {
                 reader.stray(&path, NO_PROGRAM);
@@ -78,9 +78,9 @@ pub fn read(
             submissions.push(Solution { name, path: real, overall, expectations, partial });
         }
     }
-    let is_idle = |rule: &&Section| !names.iter().any(|name| matches_within(&rule.glob, name));
-    for Section { glob, .. } in rules.iter().filter(is_idle) {
-        reader.stray(&format!("{file}: {}", glob.glob()), "matches no submission");
+    let is_idle = |rule: &&Section| !names.iter().any(|name| rule.submissions.contains(name));
+    for Section { submissions, .. } in rules.iter().filter(is_idle) {
+        reader.stray(&format!("{file}: {submissions}"), "matches no submission");
     }
     Ok(submissions)
 }
@@ -115,7 +115,7 @@ fn expectations(
     rules: &[&Section],
     is_legacy: bool,
 ) -> Vec<Expectation> {
-    let is_own = |rule: &Section| known.is_some() && rule.glob.glob().glob() == folder;
+    let is_own = |rule: &Section| known.is_some() && rule.submissions.to_string() == folder;
     let own = rules.iter().find(|rule| is_own(rule)).map(|rule| rule.table.clone()).unwrap_or_default();
     let mut expectations = Vec::from_iter(known.map(|known| of_folder(known, own, is_legacy)));
     for rule in rules {

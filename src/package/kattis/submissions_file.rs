@@ -2,10 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::Arc;
 
-use anyhow::Context;
-use globset::{GlobBuilder, GlobMatcher};
+use anyhow::anyhow;
 use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
@@ -14,72 +12,39 @@ use super::group_file::Range;
 use super::programs::is_code;
 use super::reader::Reader;
 use super::yaml::{WordList, from_words, only};
-use crate::model::{Group, choose};
+use crate::model::choose;
 use crate::problem::VerdictClass::{self, Slow};
 use crate::problem::{Expectation, Subset};
 
 /// A section says what is expected of the submissions that one glob matches.
 pub struct Section {
-    pub glob: GlobMatcher,
+    pub submissions: Subset,
     pub table: Table,
     /// These expectations cover only some of the cases.
     pub parts: Vec<Expectation>,
 }
 
-pub fn read(
-    reader: &mut Reader<'_>,
-    file: &str,
-    data: &Data,
-    groups: &[Group],
-) -> anyhow::Result<Vec<Section>> {
+pub fn read(reader: &mut Reader<'_>, file: &str, data: &Data) -> anyhow::Result<Vec<Section>> {
     let tables: BTreeMap<String, Option<Table>> =
         if reader.real(file).exists() { reader.yaml(file)? } else { BTreeMap::new() };
     let (mut rules, shown) = (Vec::new(), reader.shown(file));
+    let subset = |glob: &str| glob.parse::<Subset>().map_err(|cause| anyhow!("{shown}: {cause}"));
     for (key, table) in tables {
         let (table, mut parts) = (table.unwrap_or_default(), Vec::new());
         for (cases, part) in &table.parts {
-            let glob = glob(cases).with_context(|| shown.clone())?;
-            let subset = Subset {
-                name: glob.glob().to_string(),
-                cases: data
-                    .cases
-                    .iter()
-                    .map(|case| &case.name)
-                    .filter(|name| matches_within(&glob, name))
-                    .cloned()
-                    .collect(),
-                groups: groups
-                    .iter()
-                    .map(|group| &group.name)
-                    .filter(|name| glob.is_match(name))
-                    .cloned()
-                    .collect(),
-            };
+            let subset = subset(cases)?;
             // Any submission at all would meet an expectation that covers no case.
-            if !part.parts.is_empty() || subset.cases.is_empty() {
+            if !part.parts.is_empty() || !data.cases.iter().any(|case| subset.contains(&case.name)) {
                 reader.faults.push(format!("in {file}, `{cases}` under `{key}` is neither a key of the format nor a glob of cases with such keys"));
             }
-            parts.push(part.expectation(Some(subset.into())));
+            parts.push(part.expectation(Some(subset)));
         }
         if let Some(code) = table.language.as_ref().filter(|code| !is_code(code)) {
             reader.faults.push(format!("in {file}, `{code}` under `{key}` is not the code of a language"));
         }
-        rules.push(Section { glob: glob(&key).with_context(|| shown.clone())?, table, parts });
+        rules.push(Section { submissions: subset(&key)?, table, parts });
     }
     Ok(rules)
-}
-
-/// Whether a glob matches the path, or a folder that the path is in.
-pub fn matches_within(glob: &GlobMatcher, path: &str) -> bool {
-    path.match_indices('/').map(|(end, _)| &path[..end]).chain([path]).any(|part| glob.is_match(part))
-}
-
-fn glob(text: &str) -> anyhow::Result<GlobMatcher> {
-    let glob = GlobBuilder::new(&text.trim_end_matches('/').replace(' ', ""))
-        .literal_separator(true)
-        .empty_alternates(true)
-        .build();
-    Ok(glob.with_context(|| format!("`{text}` is not a glob"))?.compile_matcher())
 }
 
 #[derive(Clone, Default)]
@@ -156,7 +121,7 @@ impl Table {
         has_verdicts || self.score.is_some() || self.message.is_some() || self.use_for_time_limit.is_some()
     }
 
-    pub fn expectation(&self, cases: Option<Arc<Subset>>) -> Expectation {
+    pub fn expectation(&self, cases: Option<Subset>) -> Expectation {
         let mut permitted = self.permitted.clone().unwrap_or(VerdictClass::ALL.into());
         let (mut required, time) = (self.required.clone().unwrap_or_default(), self.use_for_time_limit);
         match time {

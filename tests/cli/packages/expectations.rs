@@ -120,6 +120,26 @@ fn submissions_yaml_adds_demands_and_changes_a_folders_own() {
 }
 
 #[test]
+fn submissions_yaml_holds_for_the_groups_and_the_checker_of_the_settings() {
+    let scratch = package(CURRENT);
+    scratch.write("sum/submissions/wrong_answer/three.py", THREE);
+    scratch.write("sum/config.toml", "[groups.'secret/g1']\ncases = 'secret/g1/*'\npoints = 40\n[groups.rest]\ncases = ['sample/*', 'secret/g2/*']\npoints = 60");
+    let checker = "import sys\nif open(sys.argv[2]).read().split() != open(sys.argv[3]).read().split(): sys.exit('too small')";
+    scratch.write("check.py", checker);
+    for (yaml, found) in [
+        ("wrong_answer: {secret/g1: {score: 40}, message: too small}", &[][..]),
+        ("wrong_answer: {secret/g1: {score: 41}}", &["unexpected-verdict"]),
+        ("wrong_answer: {message: too large}", &["unexpected-verdict"]),
+    ] {
+        scratch.write("sum/submissions/submissions.yaml", yaml);
+        let outcome = scratch.validate("sum --config sum/config.toml --checker check.py");
+        let mut findings = crate::validation::findings(&outcome);
+        findings.retain(|finding| !finding.starts_with("stray-file"));
+        assert_eq!(findings, found, "{}", outcome.err);
+    }
+}
+
+#[test]
 fn a_language_that_is_not_installed_skips_its_submissions_with_a_note() {
     let scratch = package(LEGACY);
     scratch
