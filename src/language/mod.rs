@@ -252,6 +252,11 @@ fn named<'a>(table: &'a [Language], name: &str) -> anyhow::Result<&'a Language> 
     found.ok_or_else(|| anyhow!("`{name}` is not a language; {}", nearest()))
 }
 
+pub fn asks_for_python2(text: &[u8]) -> bool {
+    let first = text.split(|&byte| byte == b'\n').next().unwrap_or_default();
+    first.starts_with(b"#!") && memchr::memmem::find(first, b"python2").is_some()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

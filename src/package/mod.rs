@@ -78,8 +78,8 @@ pub fn is_archive(name: &Path) -> bool {
 impl Location {
     pub fn read(self) -> anyhow::Result<Problem> {
         let Found::Package(location) = self.open()? else {
-            let Format { manifest, cases_folder, .. } = FORMATS[0];
-            anyhow::bail!("it is not one package; it needs a {manifest} beside its {cases_folder} folder");
+            let needs = FORMATS.map(|it| format!("a {} beside its {} folder", it.manifest, it.cases_folder));
+            anyhow::bail!("it is not one package; it needs {}", needs.join(", or "));
         };
         (format_of(&location.folder).context("the package has been moved")?.read)(&location)
     }

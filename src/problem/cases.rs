@@ -12,6 +12,8 @@ use serde::{Deserialize, Serialize};
 use super::Rule;
 use crate::model::{Group, Note, serde_as_text};
 
+pub const CASE_EXTENSIONS: [&str; 3] = ["in", "out", "ans"];
+
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Cases {
     /// The path is that of the folder or the archive, as the user gave it.
@@ -169,3 +171,8 @@ impl fmt::Display for FileIo {
 }
 
 serde_as_text!(FileIo);
+
+/// Returns whether a file is named as part of a case, which it is even among a program's files.
+pub fn is_case_file(path: &Path) -> bool {
+    path.extension().is_some_and(|ours| CASE_EXTENSIONS.iter().any(|known| ours.eq_ignore_ascii_case(known)))
+}

@@ -21,14 +21,14 @@ use serde::{Deserialize, Serialize};
 use crate::language::Languages;
 use crate::model::{Limits, Note};
 pub use cases::{
-    Arguments, CaseList, CaseSpec, Cases, CheckerScore, FileIo, Layout, ListedCase, NamedFile, is_called,
+    Arguments, CASE_EXTENSIONS, CaseList, CaseSpec, Cases, CheckerScore, FileIo, Layout, ListedCase,
+    NamedFile, is_called, is_case_file,
 };
 pub use check::{Check, CheckerArgument, Inputs, Protocol, Validator};
 pub use groups::{GroupRule, GroupRules};
 pub use named::{BUILT_IN_PROBLEMS, NamedProblem};
 pub use package::{
     Constants, Conventions, DeclaredProgram, Example, ExampleKind, MAX_WORKING_FILES, Margins, Package,
-    asks_for_python2, is_case_file,
 };
 pub use rule::{Leniency, Mode, Rule, Spacing, Tolerance};
 pub use solution::{Expectation, PartialScore, Solution, Subset, VerdictClass};

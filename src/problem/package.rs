@@ -127,17 +127,6 @@ impl Constants {
     }
 }
 
-pub fn asks_for_python2(text: &[u8]) -> bool {
-    let first = text.split(|&byte| byte == b'\n').next().unwrap_or_default();
-    first.starts_with(b"#!") && memchr::memmem::find(first, b"python2").is_some()
-}
-
-/// A file with such a name is part of a case, even where it lies among a program's files.
-pub fn is_case_file(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|ours| ["in", "out", "ans"].iter().any(|known| ours.eq_ignore_ascii_case(known)))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

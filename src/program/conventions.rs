@@ -9,9 +9,9 @@ use super::contains;
 use super::data::overlap;
 use super::source::{MAX_BYTES, MAX_FILES, ReadScope, Source, SourceFile, files_in};
 use crate::content::{Content, NamedContent};
-use crate::language::Languages;
+use crate::language::{Languages, asks_for_python2};
 use crate::model::{BuildError, Size};
-use crate::problem::{Conventions, DeclaredProgram, MAX_WORKING_FILES, asks_for_python2};
+use crate::problem::{Conventions, DeclaredProgram, MAX_WORKING_FILES};
 
 const ELF: &[u8] = b"\x7fELF";
 

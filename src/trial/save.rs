@@ -9,9 +9,7 @@ use anyhow::Context;
 use crate::content::Content;
 use crate::judge::OpenCase;
 use crate::model::Note;
-use crate::problem::{Layout, Mode, Problem};
-
-const CASE_EXTENSIONS: [&str; 3] = ["in", "out", "ans"];
+use crate::problem::{CASE_EXTENSIONS, Layout, Mode, Problem};
 
 /// Checks that the folder can be written. Call it before the work, which may be long.
 pub fn ensure_writable(folder: &Path) -> anyhow::Result<()> {

@@ -7,7 +7,8 @@ use walkdir::WalkDir;
 
 use super::reader::{Entry, Reader};
 use crate::content::Content;
-use crate::problem::{DeclaredProgram, asks_for_python2, is_case_file};
+use crate::language::asks_for_python2;
+use crate::problem::{DeclaredProgram, is_case_file};
 
 /// Each of the format's language codes is told by these extensions.
 #[rustfmt::skip]
