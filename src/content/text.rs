@@ -81,6 +81,10 @@ impl Content {
         })
     }
 
+    pub fn is_utf16(&self) -> io::Result<bool> {
+        Ok(Encoding::for_bom(&self.slice(0, 3)?).is_some_and(|(encoding, _)| encoding != UTF_8))
+    }
+
     /// Passes each chunk, and then an empty one, through `convert`. Returns `None` if that returns false.
     fn rewritten(&self, mut convert: impl FnMut(&[u8], &mut Vec<u8>) -> bool) -> io::Result<Option<Self>> {
         let mut spill = if self.len() > CHUNK_BYTES as u64 { Some(tempfile::tempfile()?) } else { None };

@@ -230,7 +230,7 @@ impl<'a> Source<'a> {
             let is_unit = is_unit(&path);
             if is_unit || language.is_header(&path) {
                 // Tools that work in place can read past UTF-8's mark, but not UTF-16.
-                let is_utf16 = matches!(content.slice(0, 1).with_context(failed)?.first(), Some(0xFE | 0xFF));
+                let is_utf16 = content.is_utf16().with_context(failed)?;
                 source.in_place &= !(content.convert(Content::decoded).with_context(failed)? && is_utf16);
             }
             let bytes = content.bytes().with_context(failed)?.into_owned();

@@ -119,7 +119,7 @@ fn encoding_faults(content: &Content) -> io::Result<Vec<&'static str>> {
     if text.is_binary()? {
         return Ok(Vec::new());
     }
-    let is_utf16 = matches!(content.slice(0, 1)?.first(), Some(0xFE | 0xFF));
+    let is_utf16 = content.is_utf16()?;
     let faults = [
         (decoded.is_some() && is_utf16, "is UTF-16"),
         (decoded.is_some() && !is_utf16, "starts with a byte-order mark"),

@@ -7,6 +7,7 @@ use std::path::Path;
 use super::{Batch, Context, Label, Sender, blackboard, canvas};
 use crate::bundle::packing::archive_stem;
 use crate::bundle::{Bundle, Entry};
+use crate::content::decode;
 use crate::grade::work::MAX_FILES;
 use crate::model::{MIB, SharedSort, first_few};
 use crate::program::is_entry_point;
@@ -128,5 +129,5 @@ pub fn is_whole_program(file: &Entry, context: Context<'_>) -> bool {
 /// Returns a file's text, if it is source code.
 pub fn source_text(file: &Entry, context: Context<'_>) -> Option<String> {
     context.languages.code_name(&file.name)?;
-    Some(String::from_utf8_lossy(&file.open(MIB).ok()?.bytes().ok()?).into_owned())
+    Some(decode(&file.open(MIB).ok()?.bytes().ok()?).into_owned())
 }

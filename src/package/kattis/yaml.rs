@@ -11,14 +11,14 @@ use serde::{Deserialize, Deserializer};
 use serde_saphyr::MessageFormatter;
 
 use super::reader::Reader;
-use crate::content::{decode, read_settings};
+use crate::content::read_settings;
 use crate::model::{MIB, mistake_at};
 
 impl Reader<'_> {
     pub fn text(&self, path: &str) -> anyhow::Result<String> {
         let text =
             read_settings(&self.real(path)).with_context(|| format!("cannot read {}", self.shown(path)))?;
-        Ok(decode(&self.constants.fill_in(text.as_bytes())).into_owned())
+        Ok(String::from_utf8(self.constants.fill_in(text.as_bytes()))?)
     }
 
     /// An empty file gives the defaults.
