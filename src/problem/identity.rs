@@ -122,3 +122,14 @@ fn list(items: impl Iterator<Item = impl Display>) -> String {
 fn optional(value: Option<String>) -> String {
     value.map_or("None".to_owned(), |value| format!("Some({value})"))
 }
+
+#[cfg(test)]
+mod tests {
+    /// The standard library does not promise to keep its literals as they are.
+    #[test]
+    fn literals_are_written_as_in_version_1() {
+        let written = super::quoted("é예 e\u{301}\u{a0}\u{1}\0\t\n'\"\\");
+        assert_eq!(written, r#""é예 e\u{301}\u{a0}\u{1}\0\t\n'\"\\""#);
+        assert_eq!(format!("{:?}", [1.0, 1e-4, 1e-5, 1e16]), "[1.0, 0.0001, 1e-5, 1e16]");
+    }
+}
