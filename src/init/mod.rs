@@ -90,10 +90,10 @@ pub fn init(folder: &Path, problem: Option<&dyn BuiltInProblem>) -> anyhow::Resu
 }
 
 fn write_suite(folder: &Path, problem: &dyn BuiltInProblem) -> anyhow::Result<()> {
-    for (name, bytes) in problem.suite() {
-        let path = folder.join(name);
+    for file in problem.suite().dirs().flat_map(include_dir::Dir::files) {
+        let path = folder.join(file.path());
         fs::create_dir_all(path.parent().unwrap_or(folder))
-            .and_then(|()| File::create_new(&path)?.write_all(bytes))
+            .and_then(|()| File::create_new(&path)?.write_all(file.contents()))
             .with_context(|| format!("cannot write {}", path.display()))?;
     }
     Ok(())

@@ -1,7 +1,5 @@
 //! How a built-in problem reaches the engine.
 
-use std::path::Path;
-
 use super::{Bound, Candidates, Limits, Stop};
 
 /// Every thread that runs a [`Solver`] has a stack of this size.
@@ -17,8 +15,8 @@ pub trait BuiltInProblem: Sync {
     /// Returns the limits of the original contest.
     fn limits(&self) -> Limits;
 
-    /// Lists the path and the bytes of each file of a good suite.
-    fn suite(&self) -> Vec<(&'static Path, &'static [u8])>;
+    /// Returns a good suite, whose cases are in folders.
+    fn suite(&self) -> &'static include_dir::Dir<'static>;
 
     /// The first solver is the default.
     fn solvers(&self) -> &'static [Solver];

@@ -23,6 +23,11 @@ enum Node {
     Link { target: Vec<u8> },
 }
 
+struct NamedNode {
+    path: Vec<u8>,
+    node: Node,
+}
+
 pub(super) fn open(path: &Path) -> anyhow::Result<Archive> {
     let not_a_zip = "it is neither a folder nor a zip that can be read; give the one that holds the cases, and choose among them with --filter";
     ensure!(path.is_file(), not_a_zip);
@@ -32,7 +37,7 @@ pub(super) fn open(path: &Path) -> anyhow::Result<Archive> {
 pub(super) fn list(archive: &Archive) -> anyhow::Result<Listing> {
     let mut nodes = BTreeMap::new();
     for item in archive.items() {
-        if let Some((path, node)) = node(archive, &item?)? {
+        if let Some(NamedNode { path, node }) = node(archive, &item?)? {
             let name = escaped(&path);
             ensure!(nodes.insert(path, node).is_none(), "it holds {name} twice; make it again");
         }
@@ -65,7 +70,7 @@ pub fn unpack(path: &Path, folder: &Path) -> anyhow::Result<()> {
 }
 
 /// Returns `None` for a folder and for litter.
-fn node(archive: &Archive, item: &Item) -> anyhow::Result<Option<(Vec<u8>, Node)>> {
+fn node(archive: &Archive, item: &Item) -> anyhow::Result<Option<NamedNode>> {
     let name = escaped(&item.name);
     let path = resolve(b"", &item.name).filter(|_| item.is_inside()).with_context(|| {
         format!("{name} lies outside the archive's own folder, so the archive is not safe")
@@ -80,12 +85,12 @@ fn node(archive: &Archive, item: &Item) -> anyhow::Result<Option<(Vec<u8>, Node)
     }
     ensure!(!item.has_password, "{name} has a password; unpack the archive and give the folder");
     if !item.is_link {
-        return Ok(Some((path, Node::File { entry: item.index, size: item.size })));
+        return Ok(Some(NamedNode { path, node: Node::File { entry: item.index, size: item.size } }));
     }
     let folder = &path[..memchr::memrchr(b'/', &path).unwrap_or(0)];
     let target = resolve(folder, &archive.read(item.index)?.bytes()?)
         .with_context(|| format!("the link {name} leads outside the archive, so the archive is not safe"))?;
-    Ok(Some((path, Node::Link { target })))
+    Ok(Some(NamedNode { path, node: Node::Link { target } }))
 }
 
 /// Returns `None` for a path that leaves the archive.

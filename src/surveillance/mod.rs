@@ -14,7 +14,6 @@ mod shrink;
 #[cfg(test)]
 mod tests;
 
-use std::path::Path;
 use std::time::Duration;
 
 use include_dir::{Dir, include_dir};
@@ -71,9 +70,9 @@ impl BuiltInProblem for Surveillance {
         Limits { time: Duration::from_secs(1), memory: 512 * MIB, output: None }
     }
 
-    fn suite(&self) -> Vec<(&'static Path, &'static [u8])> {
+    fn suite(&self) -> &'static Dir<'static> {
         static SUITE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/cases");
-        SUITE.dirs().flat_map(Dir::files).map(|file| (file.path(), file.contents())).collect()
+        &SUITE
     }
 
     fn solvers(&self) -> &'static [Solver] {

@@ -81,7 +81,7 @@ impl<'a, 'l> Project<'a, 'l> {
     }
 
     /// Returns a sort key that is least for the file that most likely belongs with the one at `path`.
-    fn distance(&self, path: &Path, index: usize) -> (usize, Reverse<usize>, usize) {
+    fn distance(&self, path: &Path, index: usize) -> impl Ord + use<> {
         let file = &self.files[index];
         let shared = path.iter().zip(file.path).take_while(|(ours, theirs)| ours == theirs).count();
         (file.penalty, Reverse(shared), file.path.as_os_str().len())

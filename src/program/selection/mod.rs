@@ -59,7 +59,7 @@ struct Rank {
     uses_a_test_framework: bool,
     start: Start,
     penalty: usize,
-    usual_name: Option<(usize, usize)>,
+    usual_name: Option<names::UsualStart>,
     is_imported: bool,
 }
 

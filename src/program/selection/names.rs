@@ -12,10 +12,17 @@ const PENALTY_WORDS: &[&str] = &[
     "html", "htmlcov", "javadoc", "coverage",
 ];
 
-/// Returns a sort key of the file's depth and its name's rank, if entry points usually have that name.
-pub fn usual_start(path: &Path) -> Option<(usize, usize)> {
+/// Of the files that have a usual name for an entry point, the least is the likeliest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct UsualStart {
+    depth: usize,
+    name_rank: usize,
+}
+
+pub fn usual_start(path: &Path) -> Option<UsualStart> {
     let stem = path.file_stem()?;
-    Some((path.components().count(), STARTS.iter().position(|usual| stem.eq_ignore_ascii_case(usual))?))
+    let name_rank = STARTS.iter().position(|usual| stem.eq_ignore_ascii_case(usual))?;
+    Some(UsualStart { depth: path.components().count(), name_rank })
 }
 
 /// Counts the words in a path that suggest a test, a draft, a copy or a tool.

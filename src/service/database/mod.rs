@@ -23,7 +23,7 @@ use crate::service::blocking::block_in_place;
 pub use damage::{Damaged, RESTORE_HINT, is_damage};
 pub use queue::{Job, Recorded, Rejudge, Ticket};
 pub use students::{IssuedToken, Name};
-pub use submissions::{Admission, Filter, Mark, Submission};
+pub use submissions::{Admission, Filter, Mark, Submission, Waiting};
 
 const FILE: &str = "docket.db";
 const LOCK: &str = "lock";

@@ -200,7 +200,7 @@ mod tests {
     fn send(database: &Database, names: &str) {
         for name in names.split(' ') {
             let upload = Upload { name: name.into(), file_name: "a.py".into(), bytes: Vec::new() };
-            database.add(None, || Ok(upload), |_, _| Ok::<_, ()>(())).unwrap();
+            database.add(None, || Ok(upload), |_| Ok::<_, ()>(())).unwrap();
         }
     }
 

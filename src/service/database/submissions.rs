@@ -88,14 +88,20 @@ fn digest_of(file_name: &str, bytes: &[u8]) -> String {
     Digest::of([file_name.as_bytes(), bytes]).to_string()
 }
 
+/// This many submissions are queued: in all, and of one student's own.
+pub struct Waiting {
+    pub all: u32,
+    pub own: u32,
+}
+
 impl Database {
     /// Stores a submission and queues it, in one step. `read` is called only in its turn, so that waiting uploads
-    /// cost no memory. `admit` is told how many wait in all and of this student's, unless this is a repeat.
+    /// cost no memory. `admit` is asked unless this is a repeat.
     pub fn add<E>(
         &self,
         key: Option<&str>,
         read: impl FnOnce() -> anyhow::Result<Upload>,
-        admit: impl FnOnce(u32, u32) -> Result<(), E>,
+        admit: impl FnOnce(Waiting) -> Result<(), E>,
     ) -> anyhow::Result<Admission<E>> {
         let received = now_ms();
         self.write(|transaction| {
@@ -108,7 +114,8 @@ impl Database {
                 Some((_, false)) => return Ok(Admission::KeyTaken),
                 None => {}
             }
-            if let Err(refusal) = admit(queue::length(transaction)?, queue::length_for(transaction, &name)?) {
+            let (all, own) = (queue::length(transaction)?, queue::length_for(transaction, &name)?);
+            if let Err(refusal) = admit(Waiting { all, own }) {
                 return Ok(Admission::Refused(refusal));
             }
             let id = transaction

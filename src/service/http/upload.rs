@@ -15,7 +15,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::{Api, ApiError, Caller, Quotas, Reply, Shared};
 use crate::model::Size;
 use crate::service::assignment::Upload;
-use crate::service::database::Admission;
+use crate::service::database::{Admission, Waiting};
 
 const MAX_FORM_OVERHEAD: usize = 64 << 10;
 const MAX_BYTES_IN_MEMORY: usize = 256 << 10;
@@ -64,7 +64,9 @@ pub async fn submit(
         file.rewind().and_then(|()| file.read_to_end(&mut bytes))?;
         Ok(Upload { name: name.0.clone(), file_name, bytes })
     };
-    let admit = |all, own| quotas.admit_to_queue(all).and_then(|()| limiters.admit_submission(&caller, own));
+    let admit = |Waiting { all, own }| {
+        quotas.admit_to_queue(all).and_then(|()| limiters.admit_submission(&caller, own))
+    };
     let id = match service.database.add(key, read, admit)? {
         Admission::New(id) => {
             info!(id, name = ?name.0, "accepted");
