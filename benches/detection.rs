@@ -1,7 +1,7 @@
-//! How often `compare` cries wolf, and how often it misses a slowdown of 10%, at its default settings.
+//! Measures how often `compare`, at its default settings, raises a false alarm or misses a slowdown of 10%.
 //!
-//! The work is real: sorting, hashing and walking memory. It is done 20 times over in the old program
-//! and 22 times in the slower one, so the slowdown is known without reading any clock.
+//! The programs sort, hash and walk memory. The old program repeats that work 20 times
+//! and the slower one 22 times, so the slowdown is known without reading any clock.
 
 #[allow(dead_code, reason = "each benchmark uses a part of it")]
 mod support;
@@ -45,7 +45,7 @@ int main() {
 fn main() {
     let scratch = tempfile::tempdir().unwrap();
     let folder = scratch.path();
-    // The copy is a file of its own, as another build of the same source would be.
+    // The copy is a separate file, as another build of the same source would be.
     for (name, passes) in [("old", 20), ("copy", 20), ("slower", 22)] {
         fs::write(folder.join("work.cpp"), PROGRAM).unwrap();
         succeed(

@@ -1,5 +1,5 @@
-//! Grading 200 submissions on 50 cases at 2 jobs, against plain loops that do only what cannot be
-//! avoided. The two alternate, and docket starts each round with an empty cache.
+//! Times the grading of 200 submissions on 50 cases at 2 jobs, against plain loops that do only the unavoidable
+//! work. The two alternate, and docket starts each round with an empty cache.
 
 mod support;
 
@@ -53,7 +53,7 @@ fn main() {
             .env("XDG_CACHE_HOME", cache.path());
         let marks = String::from_utf8(command.output().unwrap().stdout).unwrap();
         assert_eq!(marks.matches(",AC,100").count(), STUDENTS);
-        // Its removal is not docket's time.
+        // The cache is returned so that it is deleted after the timing ends.
         cache
     };
     let outputs = alternate(21, || grade("outputs"), || cat_all(&folder.join("outputs")));

@@ -1,5 +1,5 @@
-//! The service under load, with real workers and a real `nats-server` on this machine.
-//! Words after `--` choose among `chaos`, `latency`, `scaling`, `hundred` and `ceiling`.
+//! Measures the service under load, with real workers and a real `nats-server` on this machine.
+//! Arguments after `--` choose among `chaos`, `latency`, `scaling`, `hundred` and `ceiling`.
 
 #![allow(dead_code, reason = "it borrows the tests' helpers")]
 
@@ -52,7 +52,7 @@ fn drain(api: &Api) {
     }
 }
 
-/// Seconds from the first submission to the last result.
+/// Submits a file `count` times, and returns the seconds from the first submission to the last result.
 fn judge_all(api: &Api, count: usize, file_name: &str, content: &str) -> f64 {
     seconds(|| {
         each_client(|client| {
@@ -69,6 +69,7 @@ fn assert_all_accepted(api: &Api) {
     assert!(api.all().iter().all(|submission| submission["verdict"] == "AC"));
 }
 
+/// Checks that no submission is lost, duplicated or misjudged while the server, a worker and NATS are killed.
 /// Each client retries with its idempotency key until it gets a 202. Every third program is wrong.
 fn chaos() {
     const EACH: usize = 40;
@@ -136,7 +137,7 @@ fn chaos() {
     assert_eq!((lost, doubled), (0, 0));
 }
 
-/// Kills it with SIGKILL, and starts another a second later.
+/// Kills the process `old` with SIGKILL, and starts its replacement a second later.
 fn replaced<T>(old: T, look: impl FnOnce(&T), start: impl FnOnce() -> T) -> T {
     look(&old);
     drop(old);
@@ -144,7 +145,8 @@ fn replaced<T>(old: T, look: impl FnOnce(&T), start: impl FnOnce() -> T) -> T {
     start()
 }
 
-/// Each client asks five times a second, as the page does, and submits every two seconds while it is `busy`.
+/// Measures the latency of status requests. Each client polls five times a second, as the page does, and
+/// submits every two seconds in the `busy` phase.
 fn latency() {
     let scratch = Scratch::sums();
     let server = scratch.serve("--rate-limit 1000");
@@ -196,7 +198,7 @@ fn scaling() {
     println!("Two one-job workers against one: {gain}");
 }
 
-/// The programs sleep, so that two cores can stand for a hundred.
+/// Measures the throughput of 100 workers. The programs sleep, so that two cores can simulate a hundred.
 fn hundred() {
     let (scratch, elsewhere, broker) = (Scratch::sums(), Scratch::new(), own_address());
     let (_nats, server) =
@@ -214,7 +216,7 @@ fn hundred() {
     );
 }
 
-/// Each submission is one ready output, which costs a worker next to nothing.
+/// Measures the server's peak throughput. Each submission is one output file, which costs almost nothing to judge.
 fn ceiling() {
     const COUNT: usize = 3000;
     let (scratch, elsewhere, broker) = (Scratch::sums(), Scratch::new(), own_address());

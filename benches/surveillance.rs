@@ -1,4 +1,4 @@
-//! The four built-in strategies on the hardest boards that the contest allows, from text to answer.
+//! Times the four built-in strategies, parsing included, on the hardest boards that the contest allows.
 
 // The solvers are not part of the library's interface, so their source is compiled in here.
 #[allow(unused)]
@@ -13,7 +13,7 @@ use std::hint::black_box;
 use criterion::{Criterion, criterion_group, criterion_main};
 use model::{Budget, BuiltInProblem};
 
-/// 8 by 8, with up to four walls and eight cameras of the kinds that have four turns.
+/// Returns a random 8 by 8 board with up to four walls and eight cameras, each with four distinct orientations.
 fn hard_board(random: &mut fastrand::Rng) -> String {
     let mut cells = ["0"; 64];
     cells[..8].fill_with(|| ["1", "3", "4"][random.usize(..3)]);
@@ -24,7 +24,7 @@ fn hard_board(random: &mut fastrand::Rng) -> String {
 
 fn hard_boards(criterion: &mut Criterion) {
     let mut random = fastrand::Rng::with_seed(15683);
-    // So many that the processor cannot learn their branches.
+    // There are enough boards that the branch predictor cannot learn them.
     let boards: Vec<String> = (0..5000).map(|_| hard_board(&mut random)).collect();
     let mut group = criterion.benchmark_group("hard 8x8 board");
     group.sample_size(20);

@@ -1,4 +1,4 @@
-//! Comparing an answer of 100 MB.
+//! Times the comparison of a 100 MB answer.
 
 use std::fmt::Write;
 use std::path::Path;
@@ -7,7 +7,7 @@ use std::process::Command;
 use crate::support::{alternate, docket, succeed, write};
 use crate::{peak_memory, row};
 
-/// Numbers of eight digits, with these gaps after them in turn.
+/// Returns about 100 MB of eight-digit numbers, cycling through `gaps` for the separators.
 fn numbers(gaps: &[&str]) -> String {
     let mut text = String::new();
     (10_000_000..21_111_111)

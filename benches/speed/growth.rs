@@ -1,4 +1,4 @@
-//! The engine by itself, on built-in cases: from one to a million.
+//! Measures the engine alone, on suites of one to a million built-in cases.
 
 use std::fs;
 use std::ops::Range;
@@ -8,7 +8,7 @@ use std::process::Command;
 use crate::support::{JOBS, Ratios, alternate, cat_all, docket, seconds, succeed, write};
 use crate::{peak_memory, row};
 
-/// Copies of the project's own cases, a thousand to a folder.
+/// Writes copies of the project's own cases, a thousand to a folder.
 pub fn write_boards(folder: &Path, inside: &str, numbers: Range<usize>) {
     let own =
         walkdir::WalkDir::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("cases")).into_iter().flatten();
@@ -56,7 +56,7 @@ pub fn one_case(folder: &Path) {
 }
 
 pub fn a_million_cases(folder: &Path) {
-    // Hard links, since two million files of their own would take 8 GB.
+    // The cases are hard links, since two million separate files would take 8 GB.
     write_boards(folder, "originals", 0..1000);
     for part in 0..1000 {
         let into = folder.join(format!("cases/{}/{part}", if part < 100 { "first" } else { "rest" }));

@@ -1,4 +1,4 @@
-//! Every figure in `docs/performance.md` that sets docket against something else. Each pair is run in
+//! Measures every figure in `docs/performance.md` that compares docket with a baseline. The two sides run in
 //! turn, and the median ratio is shown with its range.
 //!
 //! `cargo bench --bench speed` measures them all, and `-- NAME...` only the parts named below.
@@ -57,7 +57,7 @@ fn native(source: &Path, folder: &Path) -> PathBuf {
     program
 }
 
-/// The most memory that a command held, in bytes. It is started from a small program, since a child's peak
+/// Returns a command's peak memory in bytes. A small helper starts the command, since a child's peak
 /// starts at its parent's size.
 fn peak_memory(command: &Command) -> f64 {
     let folder = command.get_current_dir().unwrap();

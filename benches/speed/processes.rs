@@ -1,4 +1,4 @@
-//! The cost of a case: 2,000 of them, for a program that adds two numbers.
+//! Measures the overhead per case, on 2,000 cases of a program that adds two numbers.
 
 use std::fs::{self, File};
 use std::path::Path;
@@ -35,7 +35,8 @@ pub fn against_the_bare_loop(folder: &Path) {
     }
 }
 
-/// Each is given the cases in its own form, and docket builds from the source whenever the other does.
+/// Times docket against other judges. Each judge gets the cases in its own layout, and docket builds from
+/// the source whenever the other judge does.
 pub fn against_other_judges(folder: &Path) {
     write_cases(folder, "cases", "out");
     native(&baseline("sum.c"), folder);
@@ -79,7 +80,7 @@ pub fn against_other_judges(folder: &Path) {
     }
 }
 
-/// Both run on a terminal. One is told that it is too dumb for bars.
+/// Measures the cost of progress bars. Both runs use a terminal, but the baseline's is a dumb one without bars.
 pub fn progress_bars(folder: &Path) {
     write_cases(folder, "cases", "out");
     native(&baseline("sum.c"), folder);

@@ -1,4 +1,4 @@
-//! `branch-and-bound` against other solvers, by the CPU times in docket's report. The other solver
+//! Compares `branch-and-bound` with other solvers, by the CPU times in docket's report. The other solver
 //! gives the answers, so every figure is also a check.
 
 use std::fs::{self, File};
@@ -8,7 +8,7 @@ use std::process::Command;
 use crate::support::{Ratios, docket, write};
 use crate::{baseline, native, row};
 
-/// The side of each large board, and its cameras.
+/// Each pair gives a large board's side length and its number of cameras.
 const LARGE: [(usize, usize); 8] =
     [(12, 14), (16, 24), (24, 40), (32, 60), (48, 120), (64, 200), (100, 400), (256, 4000)];
 
@@ -32,7 +32,7 @@ fn output_of(command: &mut Command, input: &Path) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
-/// Of all the cases together, which must pass.
+/// Returns a strategy's total CPU time on the suite, in milliseconds. Panics unless every case passes.
 fn cpu_millis(folder: &Path, strategy: impl AsRef<Path>) -> f64 {
     let output = docket(folder)
         .args(["run", "cases", "-j", "1", "--json", "-", "-s"])
@@ -44,7 +44,7 @@ fn cpu_millis(folder: &Path, strategy: impl AsRef<Path>) -> f64 {
     report["runs"][0]["cases"].as_array().unwrap().iter().map(|case| case["cpu_ms"].as_f64().unwrap()).sum()
 }
 
-/// `BACKTRACK` may name another source to measure against.
+/// Times the solver against backtracking in C++. The variable `BACKTRACK` may name another baseline source.
 pub fn against_backtracking(folder: &Path) {
     let program =
         native(&std::env::var_os("BACKTRACK").map_or(baseline("backtrack.cpp"), PathBuf::from), folder);
@@ -62,7 +62,7 @@ pub fn against_backtracking(folder: &Path) {
     row("Hard 8 by 8 boards: times as fast as backtracking in C++", ratios);
 }
 
-/// `BOARDS` may name a folder of other `.in` files.
+/// Times the solver against CP-SAT on large boards. The variable `BOARDS` may name a folder of other `.in` files.
 pub fn against_cp_sat(folder: &Path) {
     if !Command::new("python3")
         .args(["-c", "import ortools"])

@@ -1,4 +1,4 @@
-//! What the benchmarks of whole commands share.
+//! The benchmarks of whole commands share these helpers.
 
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -10,7 +10,7 @@ pub const JOBS: usize = 2;
 
 pub fn docket(folder: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_docket"));
-    // Cargo's library path would send every program's loader through folders that a bare loop never sees.
+    // Cargo's library path would make every program's loader search folders that the baseline loop does not.
     command.current_dir(folder).env_remove("LD_LIBRARY_PATH").env("XDG_CACHE_HOME", folder.join(".cache"));
     command
 }
@@ -29,7 +29,7 @@ pub fn in_parallel(count: usize, work: impl Fn(usize) + Sync) {
     std::thread::scope(|scope| (0..JOBS).for_each(|_| drop(scope.spawn(take))));
 }
 
-/// The ratios of two things that were measured in turn, in order.
+/// Holds the sorted ratios of two alternating measurements, one for each round.
 pub struct Ratios(Vec<f64>);
 
 impl Ratios {
@@ -57,7 +57,7 @@ impl fmt::Display for Ratios {
     }
 }
 
-/// Alternates the two, and divides their wall times.
+/// Runs `first` and `second` alternately, and returns the ratios of their wall times.
 pub fn alternate<T>(rounds: usize, mut first: impl FnMut() -> T, mut second: impl FnMut()) -> Ratios {
     Ratios::of(rounds, || seconds(&mut first) / seconds(&mut second))
 }
@@ -68,13 +68,13 @@ pub fn seconds<T>(work: impl FnOnce() -> T) -> f64 {
     started.elapsed().as_secs_f64()
 }
 
-/// Makes the folders that it needs.
+/// Writes a file, creating its parent folders.
 pub fn write(folder: &Path, path: &str, text: impl AsRef<[u8]>) {
     fs::create_dir_all(folder.join(path).parent().unwrap()).unwrap();
     fs::write(folder.join(path), text).unwrap();
 }
 
-/// The least that reading a folder's files costs.
+/// Reads every file in a folder with `cat`, as a baseline for the cost of reading them.
 pub fn cat_all(folder: &Path) {
     let line = format!("find . -type f -print0 | xargs -0 -P{JOBS} -n5000 cat");
     succeed(Command::new("sh").args(["-c", &line]).current_dir(folder));

@@ -1,4 +1,4 @@
-// Shorter than solver.c and needs no memory, but is slower, and takes the square of a prime for a prime.
+// This rewrite is shorter than solver.c and needs no memory, but it is slower and counts a prime's square as prime.
 #include <stdio.h>
 
 int main(void) {

@@ -1,4 +1,4 @@
-// Called as testlib's checkers are: input, output, answer. Exit 0 accepts, 1 rejects, and 3 blames the suite.
+// The arguments are testlib's: input, output, answer. Exit code 0 accepts, 1 rejects, and 3 reports a broken case.
 #include <stdio.h>
 
 static int verdict(int code, const char *why) {

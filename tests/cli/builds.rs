@@ -1,8 +1,8 @@
-//! Compiling, and the cache.
+//! Tests compilation and the build cache.
 
 use crate::support::*;
 
-/// Puts a compiler in the settings that leaves a line in `log` each time that it is called.
+/// Configures a compiler that logs each call, and returns a function that counts the calls.
 fn counting_compiler(scratch: &Scratch, settings: &str) -> impl Fn() -> usize {
     scratch.executable(
         "counted",

@@ -1,6 +1,6 @@
 use crate::support::*;
 
-/// Each gives the output's number of words in tenths as its score, after making sure that it has the right files.
+/// Returns a checker for `protocol` that verifies its files, then scores a tenth for each word of the output.
 fn checker(protocol: &str) -> String {
     let (output, answer, reply) = match protocol {
         "testlib" => ("open(a[2])", 3, "print('points', share, 'so say I', file=sys.stderr); sys.exit(7)"),

@@ -9,7 +9,7 @@ use crate::support::*;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
-/// Each command, with the output that is shown for it.
+/// Returns each command in a code block, with the output that is shown for it.
 fn commands(block: &str) -> Vec<(String, Option<String>)> {
     let (kind, text) = block.split_once('\n').unwrap();
     if kind == "sh" {

@@ -1,4 +1,4 @@
-//! Submissions as they are packed and named, by students and by learning platforms.
+//! Tests the ways in which students and learning platforms pack and name submissions.
 
 use crate::support::*;
 

@@ -1,4 +1,4 @@
-//! `--failed` and `--watch`.
+//! Tests `--failed` and `--watch`.
 
 use serde_json::Value;
 
@@ -20,7 +20,7 @@ fn failed_runs_what_still_fails_and_then_everything() {
     };
     assert_eq!(names("print(1)", "--failed"), "1 2 3");
     scratch.judge("--cmd 'echo 3'");
-    // A case that is left out or cut short has still failed.
+    // A failed case stays on the list when it is filtered out or skipped.
     assert_eq!(names("print(1)", "--filter 1"), "1");
     assert_eq!(names("print(1)", "--failed --fail-fast"), "2 3");
     scratch.judge("-s ./a.py --filter 1");
@@ -60,7 +60,7 @@ fn watch_judges_again_after_each_kind_of_change() {
     shows("WA WA AC AC");
     scratch.write("cases/1.out", "3");
     shows("AC WA AC AC");
-    // The case that failed goes first, so the others are cut short.
+    // The case that failed runs first, so the others are skipped.
     scratch.write("config.toml", "fail_fast = ").write("config.toml", "fail_fast = true");
     shows("SKIP WA SKIP SKIP");
     scratch.shell(&format!("kill -INT {}", running.0.id()));

@@ -1,6 +1,6 @@
 use crate::support::*;
 
-/// Asks for the input's number doubled, thanks the solver, and exits as the testlib protocol says.
+/// This interactor asks for double the input's number, thanks the solver, and exits by the testlib protocol.
 const INTERACTOR: &str = r#"int n, got; fscanf(fopen(argv[1], "r"), "%d", &n); printf("%d\n", n); fflush(stdout);
     if (scanf("%d", &got) != 1) { fputs("no reply", stderr); return 8; }
     if (got != 2 * n) { fputs("not doubled", stderr); return 1; }

@@ -1,12 +1,12 @@
 use crate::grading::two_sums;
 use crate::support::*;
 
-/// A right program that adds its mark to the file `log` each time it runs.
+/// Returns a correct program that appends `mark` to the file `log` each time it runs.
 fn logging(scratch: &Scratch, mark: &str) -> String {
     format!("open({:?}, 'a').write('{mark}')\n{SUM_PY}", scratch.path("log"))
 }
 
-/// The marks of the programs that one grading runs.
+/// Grades the class, and returns the sorted marks that the programs which ran left in `log`.
 fn runs_in(scratch: &Scratch, arguments: &str) -> String {
     scratch.write("log", "").grade(&format!("class {arguments}")).exits(0);
     let mut marks: Vec<char> = scratch.read("log").chars().collect();

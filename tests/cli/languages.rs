@@ -1,4 +1,4 @@
-//! Each language, outside the sandbox and inside it.
+//! Tests each language, outside the sandbox and inside it.
 
 use crate::support::*;
 
@@ -15,7 +15,7 @@ const GO: &str =
     "package main\nimport \"fmt\"\nfunc main() { var a, b int; fmt.Scan(&a, &b); fmt.Println(a + b) }";
 const KOTLIN: &str = r#"fun main() { println(readLine()!!.trim().split(" ").sumOf { it.toInt() }) }"#;
 
-/// With an awkward name and a byte-order mark.
+/// Asserts that a source passes when it is saved with an awkward file name and a byte-order mark.
 fn passes(extension: &str, source: &str, options: &str) {
     let name = format!("-내 풀이_test.{extension}");
     let outcome = Scratch::sums()

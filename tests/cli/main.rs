@@ -1,4 +1,4 @@
-//! docket as its users meet it: the real binary, on real files, with real compilers.
+//! Tests docket end to end, with the real binary, real files and real compilers.
 
 mod builds;
 mod checkers;

@@ -1,4 +1,4 @@
-//! Limits, figures, and what is left behind.
+//! Tests limits, measurements, and the clean-up after a run.
 
 use rustix::process::{Pid, Signal, kill_process};
 
@@ -194,7 +194,7 @@ fn a_program_that_attacks_its_launcher_costs_only_its_own_case() {
     }
 }
 
-/// Signals docket while its second case is running, and gives its exit code.
+/// Signals docket while its second case is running, and returns its exit code.
 fn signalled(scratch: &Scratch, signal: Signal) -> Option<i32> {
     let sleeper = Sleeper::new();
     scratch.case("2", "x", "3").case("3", "1 2", "3");

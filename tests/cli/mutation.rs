@@ -3,7 +3,7 @@ use serde_json::Value;
 use crate::support::*;
 use crate::validation::{findings, validate};
 
-/// Each prints its number, or 100 if that is less.
+/// This program and the four below print the input number, capped at 100.
 const C: &str = "#include <stdio.h>\nint main(void) {\n  int n;\n  scanf(\"%d\", &n);\n  if (n > 100) n = 100;\n  printf(\"%d\\n\", n);\n}\n";
 const CPP: &str = "#include <algorithm>\n#include <cstdio>\nint main() {\n  int n;\n  scanf(\"%d\", &n);\n  printf(\"%d\\n\", std::min(n, 100));\n}\n";
 const PYTHON: &str = "print(min(int(input()), 100))\n";
@@ -94,7 +94,7 @@ fn new_cases_are_few_small_legal_and_right_and_kill_what_can_be_killed() {
     assert_eq!(added["possibly_equivalent"], Value::from(survivors(left.exits(0))));
     assert!(survivors(&left).contains(&"a.c:3:3: int n; → short n;".to_owned()));
 
-    // A source that another right program contradicts writes no answer.
+    // No answer is written when another correct program disagrees with the source.
     let scratch = weak_suite();
     scratch.write("a.py", PYTHON).write("gen.py", "print(500)");
     let outcome =

@@ -12,7 +12,7 @@ fn outputs_pair_by_name_in_a_folder_or_a_zip() {
         .write("mine/4.out", "b/4");
     scratch.write("mine/4.in", "").write("mine/1.out", "b/1").write("mine/.DS_Store", "");
     scratch.judge("--outputs mine").exits(1).gives("AC WA MISS MISS AC").says("named after none: 1.out");
-    // A file means the same whichever cases are selected.
+    // An output file belongs to the same case whichever cases are selected.
     scratch.judge("--outputs mine --filter 'b/*'").gives("MISS AC");
     scratch.zip("mine.zip", "add('x/y/b/1.ans', 'b/1'); add('__MACOSX/b/._4.out', '')");
     let outcome = scratch.judge("--outputs mine.zip");

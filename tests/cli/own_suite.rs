@@ -1,4 +1,4 @@
-//! The cases that ship with docket.
+//! Tests the cases that ship with docket.
 
 use crate::support::*;
 

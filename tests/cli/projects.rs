@@ -1,4 +1,4 @@
-//! Which of a submission's files are its program, and what its sender and the teacher are told.
+//! Tests which of a submission's files form its program, and what the student and the teacher are told.
 
 use crate::support::*;
 

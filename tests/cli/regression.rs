@@ -1,4 +1,4 @@
-//! `docket compare`. Where speed matters, the programs burn CPU time by the clock, which no busy machine changes.
+//! Tests `docket compare`. Where speed matters, the programs burn a fixed CPU time, which machine load cannot change.
 
 use serde_json::{Value, json};
 
@@ -10,14 +10,14 @@ fn compare(scratch: &Scratch, arguments: &str) -> Outcome {
     scratch.docket(&format!("compare --json - {arguments}"))
 }
 
-/// The lists of cases that are not empty.
+/// Returns the comparison's non-empty lists of cases.
 fn lists(outcome: &Outcome) -> Value {
     let mut all = outcome.report()["comparison"].as_object().unwrap().clone();
     all.retain(|_, list| list.get(0).is_some_and(Value::is_string));
     all.into()
 }
 
-/// Speed can then decide nothing.
+/// These options keep the timing short, and stop speed from affecting the result.
 const UNTIMED: &str = "--duration 1ms --threshold 100000%";
 
 #[test]
@@ -48,7 +48,7 @@ fn cases_are_sorted_by_what_became_of_them() {
         scratch.read("r.md")
     );
 
-    // What the filter leaves out is not removed, and what failed before is no regression.
+    // A filtered-out case does not count as removed, and a case that failed before is not a regression.
     let outcome = compare(&scratch, "base.json new.py --filter never --filter fixed");
     assert_eq!(lists(outcome.exits(0)), json!({"fixed": ["fixed"], "still_failing": ["never"]}));
 }

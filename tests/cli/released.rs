@@ -1,4 +1,4 @@
-//! What users have stored with a released docket must open whole in every later one. The files in
+//! Tests that data stored by a released docket opens without loss in every later version. The files in
 //! `fixtures/VERSION` were made by that version, and are never changed.
 
 use serde_json::Value;
@@ -11,7 +11,7 @@ fn version(number: &str) -> Scratch {
     scratch
 }
 
-/// Later versions may add fields.
+/// Asserts that `new` contains everything in `old`. Later versions may add fields.
 #[track_caller]
 fn assert_holds(new: &Value, old: &Value, place: &str) {
     match old {
@@ -51,7 +51,7 @@ fn settings_of_0_1_keep_their_meaning() {
     let limits = serde_json::json!({"cpu_ms": 3000.0, "memory_kib": 262144, "output_bytes": 1048576});
     assert_holds(&judged.report()["runs"][0]["limits"], &limits, "limits");
     scratch.judge("--config checker.toml").exits(0).marks("copy AC 100");
-    // Today's cases are those of the old report, and so are compared with it.
+    // The current cases match those of the old report, so they are compared with it.
     let compared = scratch.docket("compare run.json#near always-one --json -");
     assert_eq!(
         compared.exits(1).report()["comparison"]["newly_failing"],
@@ -59,7 +59,7 @@ fn settings_of_0_1_keep_their_meaning() {
     );
 }
 
-/// A package whose cases and programs have everything that a digest covers.
+/// Creates a package whose cases and programs use everything that a digest covers.
 fn with_a_package() -> Scratch {
     let scratch = Scratch::sums();
     for (path, text) in [
@@ -85,7 +85,7 @@ fn with_a_package() -> Scratch {
     scratch
 }
 
-/// These are the digests that 0.1 gives. If one changed, stored results would turn stale or refuse to merge.
+/// Digests must match those of 0.1. If one changed, stored results would become stale or fail to merge.
 #[test]
 fn digests_are_those_of_0_1() {
     let scratch = with_a_package();

@@ -1,6 +1,6 @@
 use crate::support::*;
 
-/// As the first release wrote it.
+/// This fixture is a JSON report in the first release's format.
 const FIRST_FORMAT: &str = include_str!("fixtures/first_format.json");
 
 #[test]

@@ -23,7 +23,7 @@ fn work_that_could_be_either_namesakes_goes_to_neither() {
     scratch
         .write("roster.csv", "name,id\nAnn B,7\nAnn B,8\nAnn B,9\nBo C,10")
         .write("class/bann_8_70_a.py", SUM_PY);
-    // The platform's number for this one is only by chance Bo's in the roster.
+    // Cy's platform ID happens to equal Bo's ID in the roster.
     scratch.write("class/Cy D_10_assignsubmission_file_/a.py", SUM_PY);
     let marks = "Ann B (7) MISS 0, Ann B (8) AC 100, Ann B (9) MISS 0, Bo C MISS 0, Cy D AC 100";
     scratch.grade("class --roster roster.csv").exits(0).marks(marks);

@@ -1,4 +1,4 @@
-//! Choosing cases, judging them, and the exit code.
+//! Tests case selection, judging and the exit code.
 
 use crate::support::*;
 
@@ -38,7 +38,7 @@ fn a_broken_case_is_a_judge_error_and_the_others_go_on() {
 #[test]
 fn fail_fast_gives_the_same_results_at_any_number_of_jobs() {
     let scratch = Scratch::new();
-    // The later failure is the quicker, and the case after it would outlast the test.
+    // The later failing case finishes first, and the last case would outlast the test if it ran to its end.
     for (name, seconds, answer) in
         [("1", "0.1", ""), ("2", "0.3", "x"), ("3", "0", "x"), ("4", "0", ""), ("5", "300", "")]
     {

@@ -1,4 +1,4 @@
-//! Each guard, with and without namespaces, and as root and as an ordinary user if the tests run as root.
+//! Tests each guard with and without namespaces. When run as root, the tests also run as an ordinary user.
 //! Every attempt is first shown to succeed outside the sandbox.
 
 use std::io::ErrorKind;
@@ -26,7 +26,7 @@ impl Machine {
             .write("class/other.c", "3")
             .write("without.c", include_str!("fixtures/without.c"));
         // An ordinary user may not be able to reach the binary where it was built.
-        // Hidden, so that it is no part of this folder as a source.
+        // The copy is hidden, so that it is ignored when this folder is judged as a source.
         scratch.shell("cc without.c -o without && (ln $DOCKET .docket || cp $DOCKET .docket)").exits(0);
         if let Some(user) = user {
             scratch.shell(&format!("find . ! -name .docket -exec chown {user} {{}} +")).exits(0);
@@ -61,7 +61,7 @@ impl Machine {
         self.command(&words(&format!("{wrapper} ./.docket {arguments}")))
     }
 
-    /// Before Linux 6.14, root cannot be confined without a listener.
+    /// Returns whether the sandbox works here. Before Linux 6.14, root cannot be confined without a seccomp listener.
     fn can_confine(&self) -> bool {
         self.lacks != Some("listener")
             || !Outcome::of(&mut self.docket("doctor")).out.contains("before Linux 6.14")
@@ -71,13 +71,13 @@ impl Machine {
         Outcome::of(&mut self.docket(&format!("run --json - {arguments}")))
     }
 
-    /// `@` in the body stands for the scratch folder.
+    /// Judges a C program with `body` as its `main`, replacing `@` with the scratch folder's path.
     fn judge_c(&self, body: &str, arguments: &str) -> Outcome {
         self.scratch.write("class/main.c", c(&body.replace('@', self.scratch.path("").to_str().unwrap())));
         self.judge(&format!("-s class/main.c {arguments}"))
     }
 
-    /// Each attempt is a C expression that is true if it worked.
+    /// Judges a program that prints the index of each attempt that works. Each is a C expression, true on success.
     fn tries(&self, setup: &str, attempts: &[&str], arguments: &str) -> Outcome {
         let tries: String = attempts
             .iter()
@@ -210,7 +210,7 @@ fn the_private_folder_is_writable_bounded_and_fresh() {
         }
         machine.scratch.case("2", "1 2", "3");
         let locked = format!(r#"if (mkdir("d", 0300) || creat("d/f", 0600) < 0) return 1; {SUM}"#);
-        // Without a disk of its own, a folder that cannot be measured counts as too large, if it is seen in time.
+        // Without a tmpfs, a folder that cannot be measured counts as too large, if a sample sees it in time.
         assert!(!machine.judge_c(&locked, "--sandbox -j 1").column(0, "verdict").contains(&"RE".to_owned()));
         let file_io = format!(r#"freopen("in", "r", stdin); freopen("out", "w", stdout); {SUM}"#);
         machine.judge_c(&file_io, "--sandbox --file-io in:out -j 1").gives("AC AC");

@@ -1,6 +1,6 @@
 use crate::support::*;
 
-/// Seven cases in two groups, with outputs that fail one of them, judged in three shards.
+/// Creates seven cases in two groups, with one wrong output, and judges them in three shards.
 fn sharded() -> Scratch {
     let scratch = Scratch::new();
     for number in 1..=7 {
@@ -42,7 +42,7 @@ fn a_set_that_is_not_one_whole_run_is_refused() {
     refused("mine --shard 3/3 --ignore-case", "how outputs were checked");
     refused("cases --shard 3/3", "the strategies");
     refused("mine --shard 3/3 --filter '[1-6]'", "the suite");
-    // This case is not even in the third shard.
+    // A changed case is detected even though it is not in the third shard.
     scratch.case("1", "", "4");
     refused("mine --shard 3/3", "the suite");
 }

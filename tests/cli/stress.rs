@@ -6,7 +6,7 @@ use crate::terminal::steady;
 const READ: &str =
     r#"int n, x, sum = 0; if (scanf("%d", &n) != 1) return 9; while (n-- && scanf("%d", &x) == 1)"#;
 
-/// A problem: add up a list of numbers from 1 to 1000.
+/// Creates a problem whose task is to add up a list of numbers from 1 to 1000.
 fn lists() -> Scratch {
     let scratch = Scratch::new();
     let generate = r#"srand(atoi(argv[1])); int n = 5 + rand() % 5; printf("%d\n", n); while (n--) printf("%d ", 1 + rand() % 1000);"#;

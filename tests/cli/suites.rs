@@ -1,4 +1,4 @@
-//! Suites as people have them: links, litter, odd names, Windows text and zips.
+//! Tests untidy suites, with links, stray files, odd names, Windows text and zips.
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;

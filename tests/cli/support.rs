@@ -8,12 +8,12 @@ use serde_json::Value;
 
 pub const DOCKET: &str = env!("CARGO_BIN_EXE_docket");
 pub const EMPTY_BOARD: &str = "2 2\n0 0\n0 0\n";
-/// C statements that solve the case which `Scratch::sums` writes.
+/// These C statements solve the case that `Scratch::sums` writes.
 pub const SUM: &str =
     r#"{ long a, b; if (scanf("%ld %ld", &a, &b) != 2) return 9; printf("%ld\n", a + b); fflush(stdout); }"#;
 pub const SUM_PY: &str = "print(sum(map(int, input().split())))\n";
 
-/// A C program with `body` as its `main`, and `burn(seconds)` and `touch(mib)` to use.
+/// Returns a C program with `body` as its `main`. The body may call `burn(seconds)` and `touch(mib)`.
 pub fn c(body: &str) -> String {
     format!(
         "{}\nint main(int argc, char **argv) {{ {body}\nreturn 0; }}\n",
@@ -21,12 +21,12 @@ pub fn c(body: &str) -> String {
     )
 }
 
-/// A C program for Surveillance with one of the common mistakes: `ORDER`, `MODULO`, `GREEDY` or `NONE`.
+/// Returns a C program for Surveillance with one of the common mistakes: `ORDER`, `MODULO`, `GREEDY` or `NONE`.
 pub fn mistaken(mistake: &str) -> String {
     format!("#define {mistake}\n{}", include_str!("fixtures/mistaken.c"))
 }
 
-/// A folder to work in, with its own cache and temporary folder.
+/// A scratch folder is one test's working folder, with its own cache and temporary folder.
 pub struct Scratch(tempfile::TempDir);
 
 impl Scratch {
@@ -36,7 +36,7 @@ impl Scratch {
         scratch
     }
 
-    /// With the one case 1 + 2 = 3.
+    /// Creates a scratch folder with the single case 1 + 2 = 3.
     pub fn sums() -> Self {
         let scratch = Self::new();
         scratch.case("1", "1 2\n", "3\n");
@@ -54,7 +54,8 @@ impl Scratch {
         self
     }
 
-    /// Another process writes it: a file that this one holds open, even briefly, may be too busy to execute.
+    /// Writes an executable file through a child process. If this process held the file open, even briefly,
+    /// executing it could fail with `ETXTBSY`.
     pub fn executable(&self, name: &str, content: &str) -> &Self {
         self.write(format!("{name}.draft"), content)
             .shell(&format!("mv {name}.draft draft && cp draft {name} && rm draft"));
@@ -74,7 +75,7 @@ impl Scratch {
         self
     }
 
-    /// What one of the repository's folders holds.
+    /// Copies the contents of one of the repository's folders into the scratch folder.
     pub fn copy_in(&self, folder: &str) {
         Outcome::of(
             self.command("cp").arg("-R").arg(format!("{}/{folder}/.", env!("CARGO_MANIFEST_DIR"))).arg("."),
@@ -118,12 +119,12 @@ impl Scratch {
         Outcome::of(self.command(DOCKET).args(words(arguments)))
     }
 
-    /// `docket run`, with the report on standard output and the summary on standard error.
+    /// Runs `docket run`, with the report on standard output and the summary on standard error.
     pub fn judge(&self, arguments: &str) -> Outcome {
         self.docket(&format!("run --json - {arguments}"))
     }
 
-    /// `docket grade` likewise, outside the sandbox, which not every machine has.
+    /// Runs `docket grade` with the report on standard output, and without the sandbox, which some machines lack.
     pub fn grade(&self, arguments: &str) -> Outcome {
         self.docket(&format!("grade --no-sandbox --json - {arguments}"))
     }
@@ -148,7 +149,7 @@ pub fn words(text: &str) -> Vec<String> {
     shlex::split(text).unwrap()
 }
 
-/// One of the loopback's many, so that no other test takes its port while its owner restarts.
+/// Returns a random loopback address, so that no other test takes the port while its server restarts.
 pub fn own_address() -> String {
     let host = format!("127.{}.{}.{}", fastrand::u8(1..), fastrand::u8(..), fastrand::u8(1..255));
     format!("{host}:{}", fastrand::u16(10_000..30_000))
@@ -182,7 +183,7 @@ impl Outcome {
         serde_json::from_str(&self.out).unwrap_or_else(|_| panic!("no report: {self:?}"))
     }
 
-    /// One field of each case of one run.
+    /// Returns one text field of every case in a run.
     pub fn column(&self, run: usize, field: &str) -> Vec<String> {
         let text = |case: &Value| case[field].as_str().unwrap().to_owned();
         self.report()["runs"][run]["cases"].as_array().unwrap().iter().map(text).collect()
@@ -196,7 +197,7 @@ impl Outcome {
         self.column(0, "message").remove(0)
     }
 
-    /// A figure of the first case.
+    /// Returns a numeric field of the first run's first case.
     pub fn figure(&self, field: &str) -> f64 {
         self.report()["runs"][0]["cases"][0][field].as_f64().unwrap()
     }
@@ -253,7 +254,7 @@ pub fn eventually<T>(mut check: impl FnMut() -> Option<T>) -> T {
     }
 }
 
-/// A time for `sleep` that tells one test's processes from all others.
+/// A sleeper is a `sleep` process whose unique duration distinguishes it from other tests' processes.
 pub struct Sleeper(pub String);
 
 impl Sleeper {
@@ -261,7 +262,7 @@ impl Sleeper {
         Self(format!("90.{:09}", fastrand::u32(..1_000_000_000)))
     }
 
-    /// C statements that leave it running, in a session of its own and without a parent.
+    /// Returns C statements that start the sleeper as an orphan in its own session.
     pub fn detach(&self) -> String {
         let sleep = format!(r#"execl("/bin/sleep", "sleep", "{}", NULL);"#, self.0);
         format!("if (!fork()) {{ setsid(); if (!fork()) {sleep} _exit(0); }} wait(0); usleep(50000);")

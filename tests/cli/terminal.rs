@@ -1,10 +1,10 @@
-//! What people see.
+//! Tests the terminal output.
 
 use std::process::Stdio;
 
 use crate::support::*;
 
-/// Without what varies between runs: times, sizes, the binary's path, and the padding that follows them.
+/// Returns the summary without the parts that vary between runs: times, sizes, the binary's path and padding.
 pub fn steady(summary: &str) -> String {
     let words = |line: &str| {
         let mut words: Vec<&str> = line.split_whitespace().collect();

@@ -6,7 +6,7 @@ pub fn validate(scratch: &Scratch, arguments: &str) -> Outcome {
     scratch.docket(&format!("validate --json - {arguments}"))
 }
 
-/// Each as its code and its cases.
+/// Returns each finding as its code followed by its cases.
 pub fn findings(outcome: &Outcome) -> Vec<String> {
     let shown = |finding: &serde_json::Value| {
         assert!(finding["message"] != "" && finding["mend"] != "", "{finding}");
@@ -100,7 +100,7 @@ fn strategies_are_held_to_what_is_expected_of_them() {
             [found]
         );
     }
-    // A wrong answer file neither blames the right programs nor catches the wrong one.
+    // A wrong answer file counts neither against the correct programs nor as catching the wrong one.
     scratch.case("2", "20 22\n", "41").write("config.toml", sound + &strategy("also", SUM_PY, "AC"));
     assert_eq!(
         findings(validate(&scratch, "").says("also, good agree on `42`")),
@@ -153,7 +153,7 @@ fn checkers_and_validators_are_tried_on_junk_in_each_protocol() {
         .exits(2)
         .says("the validator typo.c does not compile");
 
-    // Where either of two answers passes, twins do not conflict.
+    // Duplicate inputs do not conflict when the checker accepts both answers.
     scratch.case("3", "1 2\n", "three").executable("either", "#!/bin/sh\ngrep -qxE '3|42|three' \"$2\"");
     let outcome = validate(&scratch, "--checker ./either");
     assert_eq!(findings(outcome.says("accepts junk after the end")), ["duplicate-input 1 3"]);

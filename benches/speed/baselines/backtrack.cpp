@@ -1,4 +1,4 @@
-// Surveillance as most people solve it: try each camera's distinct turns, on a copy of the board.
+// Solves Surveillance in the usual way, by trying each camera's distinct turns on a copy of the board.
 #include <algorithm>
 #include <array>
 #include <iostream>

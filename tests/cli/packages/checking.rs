@@ -1,6 +1,6 @@
 use super::*;
 
-/// Accepts the answer plus its first argument, if it has one.
+/// This validator accepts the answer plus an offset, which is its optional first argument.
 const OFFSET: &str = "import sys
 wanted = int(open(sys.argv[2]).read()) + int((sys.argv[4:] or [0])[0])
 sys.exit(42 if sys.stdin.buffer.read().strip() == str(wanted).encode() else 43)
@@ -65,7 +65,8 @@ fn an_interactive_problem_talks_with_its_validator() {
     }
 }
 
-/// The first pass must give the sum, and the second is asked to double it. A note in the folder tells them apart.
+/// This validator expects the sum in the first pass and double the sum in the second. A file in the feedback
+/// folder tells it which pass is running.
 const TWO_PASSES: &str = "import os, sys
 given, answer, folder = sys.argv[1:4]
 if TALKS: print(open(given).read(), end='', flush=True)

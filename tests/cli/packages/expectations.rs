@@ -2,7 +2,7 @@ use super::*;
 
 const QUICK: &str = "limits: {time_limit: 0.3}\n";
 
-/// A C program that does each of these on the case of that number, and is right on the rest.
+/// Returns a C program that runs each given statement on the case with that index, and solves the other cases.
 fn failing(deeds: &[(usize, &str)]) -> String {
     let deed = |(case, deed): &(usize, &str)| format!("if (a == {}) {{ {deed}; }}", [1, 2, 20, 0][*case]);
     c(&format!(

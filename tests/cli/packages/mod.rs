@@ -1,4 +1,4 @@
-//! Kattis problem packages.
+//! Tests Kattis problem packages.
 
 mod checking;
 mod commands;
@@ -11,12 +11,12 @@ use crate::support::*;
 
 const LEGACY: &str = "name: Sum\n";
 const CURRENT: &str = "problem_format_version: 2025-09\nlimits:\n  time_limit: 5\n";
-/// Right on the sample, on g1, and on the second case of g2.
+/// This program passes the sample, g1, and the second case of g2.
 const THREE: &str = "print(3)\n";
 const VALIDATOR: &str =
     "import re, sys\nsys.exit(42 if re.fullmatch(rb'\\d+ \\d+\\n', sys.stdin.buffer.read()) else 43)\n";
 
-/// With the package `sum`, and `three.py` beside it.
+/// Creates a scratch folder that holds the package `sum` and the program `three.py`.
 fn package(problem: &str) -> Scratch {
     let scratch = Scratch::new();
     for (name, input, answer) in [

@@ -123,7 +123,7 @@ fn limits_come_from_the_package_unless_the_user_gives_them() {
     assert_eq!(limits("--time-limit 7 --memory-limit 400"), [7000, 400 << 10, 2 << 20]);
     scratch.write("config.toml", "[limits]\ntime = 6\n");
     assert_eq!(limits("")[0], 6000);
-    // These settings are now those of another suite.
+    // The settings now belong to another suite, so they do not override the package.
     scratch
         .case("1", "", "")
         .write("sum/problem.yaml", LEGACY)

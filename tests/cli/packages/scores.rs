@@ -2,7 +2,7 @@ use super::*;
 
 const SCORING: &str = "type: scoring\nlimits: {time_limit: 5}\n";
 
-/// Each text goes in the file of settings of `data`, `secret`, `g1` and `g2` in turn.
+/// Creates a package, and writes `texts` to the settings files of `data`, `secret`, `g1` and `g2`, in that order.
 fn grouped(problem: &str, file: &str, texts: [&str; 4]) -> Scratch {
     let scratch = package(problem);
     for (folder, text) in ["", "secret/", "secret/g1/", "secret/g2/"].iter().zip(texts) {
@@ -68,7 +68,8 @@ fn a_score_out_of_its_range_is_the_packages_fault() {
     current(["", "max_score: 60", "max_score: 70"]).judge("sum -s sum.py").exits(2).says("it scores 130");
 }
 
-/// Gives the answer as the score, in the file that its argument names.
+/// This validator writes a score to the file that its first argument names. The score is its second argument,
+/// or else the program's output.
 const SCORER: &str = "import sys\nopen(sys.argv[3] + sys.argv[4], 'w').write(sys.argv[5] if sys.argv[5:] else input())\nsys.exit(42)";
 
 #[test]

@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::harness::*;
 use crate::support::*;
 
-/// A server, its NATS, and another machine for workers.
+/// Holds a server, its NATS, and a separate scratch folder that stands in for the workers' machine.
 struct Cluster {
     server: Server,
     nats: Daemon,
@@ -85,7 +85,7 @@ fn a_worker_judges_as_grade_does_from_what_the_server_sends() {
         ("--cases pack --checker jury/check.c --checker-args pack/.jury/extra.txt", "WA"),
         ("--cases odd", "AC"),
     ];
-    // All at once, since one NATS and one worker may serve many.
+    // The servers run at the same time, since they can share one NATS and one worker.
     let servers =
         Vec::from_iter(all.iter().zip(1..).map(|((arguments, _), data)| {
             scratch.serve(&format!("--nats {address} --data {data} {arguments}"))

@@ -1,4 +1,4 @@
-//! A real server, worker or NATS in a scratch folder, and a client for the server.
+//! Starts a real server, worker or NATS in a scratch folder, and provides a client for the server.
 
 use std::fs::File;
 use std::process::{Command, Stdio};
@@ -11,7 +11,7 @@ use crate::support::*;
 
 pub const ADMIN: &str = "the-administrators-own-token";
 
-/// A process whose output is kept.
+/// A daemon is a background process whose output goes to a log file.
 pub struct Daemon {
     process: Running,
     log: tempfile::TempPath,
@@ -28,7 +28,7 @@ impl Daemon {
         std::fs::read_to_string(&self.log).unwrap()
     }
 
-    /// Gives the rest of the line.
+    /// Waits until `words` appear in the log, and returns the rest of that line.
     #[track_caller]
     pub fn wait_for(&mut self, words: &str) -> String {
         eventually(|| {
@@ -43,7 +43,7 @@ impl Daemon {
         Pid::from_child(&self.process.0)
     }
 
-    /// Gives its exit code.
+    /// Sends SIGTERM to the process, and returns its exit code.
     pub fn terminate(&mut self) -> Option<i32> {
         kill_process(self.pid(), Signal::TERM).unwrap();
         eventually(|| self.process.0.try_wait().unwrap()).code()
@@ -63,7 +63,7 @@ impl Scratch {
         Server::start(self.command(DOCKET).env("DOCKET_TOKEN", ADMIN), arguments)
     }
 
-    /// In a folder of its own, with nothing of the server's.
+    /// Starts a worker in this scratch folder, which should hold none of the server's files.
     pub fn worker(&self, nats: &str, arguments: &str) -> Daemon {
         let mut worker =
             Daemon::start(self.command(DOCKET).args(["worker", "--nats", nats]).args(words(arguments)));
@@ -84,7 +84,7 @@ impl Scratch {
 
 pub struct Server {
     pub daemon: Daemon,
-    /// With the administrator's token.
+    /// This client uses the administrator's token.
     pub api: Api,
 }
 
@@ -117,7 +117,7 @@ pub struct Api {
 
 #[derive(Debug)]
 pub struct Reply {
-    /// 0 if there was no answer.
+    /// The HTTP status is 0 if the server did not answer.
     pub status: u16,
     pub headers: ureq::http::HeaderMap,
     pub text: String,
@@ -161,7 +161,7 @@ impl Api {
         Self { token: token.map(str::to_owned), ..self.clone() }
     }
 
-    /// With a new token.
+    /// Issues a new token for the student `name`, and returns a client that uses it.
     pub fn student(&self, name: &str) -> Self {
         self.with(
             self.call("PUT", &format!("/api/tokens/{name}"), &[], b"").json()["tokens"][0]["token"].as_str(),
@@ -222,7 +222,7 @@ impl Api {
     #[track_caller]
     pub fn when(&self, id: i64, status: &str) -> Value {
         eventually(|| {
-            // Within a student's rate.
+            // The pause keeps the polling within a student's rate limit.
             std::thread::sleep(Duration::from_millis(45));
             Some(self.submission(id)).filter(|submission| submission["status"] == status)
         })
@@ -239,7 +239,7 @@ impl Api {
         self.when(self.submit(name, "main.py", source).id(), "done")
     }
 
-    /// Through every page.
+    /// Returns the submissions from every page of the listing.
     pub fn all(&self) -> Vec<Value> {
         let (mut all, mut next) = (Vec::new(), Some("/api/submissions?limit=7".to_owned()));
         while let Some(route) = next {
@@ -250,7 +250,7 @@ impl Api {
         all
     }
 
-    /// Its rows, with spaces between them.
+    /// Returns the gradebook's rows, joined with spaces.
     #[track_caller]
     pub fn gradebook(&self, query: &str) -> String {
         let sheet = self
@@ -262,7 +262,7 @@ impl Api {
     }
 }
 
-/// A right program that first sleeps.
+/// Returns a correct Python program that sleeps before it answers.
 pub fn slow(seconds: f64) -> String {
     format!("import time; time.sleep({seconds})\n{SUM_PY}")
 }

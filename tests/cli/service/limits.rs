@@ -126,7 +126,7 @@ fn slow_clients_are_cut_off_and_hold_nobody_up() {
     let mut stalled: Vec<_> =
         (0..17).map(|_| connect(&server, &upload_head(ann.token(), "content-length: 9999"))).collect();
     server.get("/healthz").is(200, "ok");
-    // A trickle buys too little time.
+    // One byte a second is below the minimum rate, so these uploads still time out.
     for _ in 0..4 {
         std::thread::sleep(Duration::from_secs(1));
         stalled.iter_mut().for_each(|stream| drop(stream.write_all(b"-")));

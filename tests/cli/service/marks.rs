@@ -103,7 +103,7 @@ fn whatever_a_mark_hangs_on_makes_it_stale() {
         server.post("/api/rejudge?only=stale", "").is(202, r#""queued":1"#);
         assert_eq!(server.when(1, "done")["stale"], false);
     }
-    // A case that is gone is noticed, and is no submission's JE.
+    // The server notices a removed case, and gives no submission `JE` for it.
     scratch.shell("mv cases/1.in cases/2.in && mv cases/1.out cases/2.out").exits(0);
     assert_eq!(server.judged("bo", SUM_PY)["verdict"], "AC");
     assert_eq!(server.submission(1)["stale"], true);
