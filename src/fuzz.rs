@@ -82,7 +82,7 @@ pub fn comparers(data: &[u8]) {
     let passes = |rule: Rule, output: &Content| rule.difference(&answer, output).unwrap().is_none();
     let lenient = match mode {
         Mode::Exact => Rule::plain(mode),
-        _ => Rule::plain(mode).forgiving(crate::problem::Leniency {
+        _ => Rule::plain(mode).with_leniency(crate::problem::Leniency {
             ignore_case: has(16),
             absolute: has(4).then_some(Tolerance(1e-3)),
             relative: has(8).then_some(Tolerance(1e-6)),

@@ -12,7 +12,7 @@ use anyhow::{Context, bail};
 use flate2::bufread::GzDecoder;
 
 use super::archive::{self, Archive, MAX_DEPTH, MAX_ENTRIES};
-use super::litter::is_litter;
+use super::ignored::is_ignored_name;
 use super::packing::{self, PACK_AGAIN, Packing};
 use super::tarball::Tarball;
 use super::{BundleError, names};
@@ -96,7 +96,7 @@ impl Entry {
         Self { name, location: self.location.clone() }
     }
 
-    /// Lists a folder or an archive, without litter.
+    /// Lists a folder or an archive, without the files that are ignored.
     pub fn children(&self) -> Result<Vec<Self>, BundleError> {
         match &self.location {
             Location::PackedFolder(children) => Ok(children.to_vec()),
@@ -147,7 +147,7 @@ impl Entry {
 }
 
 fn is_wanted(name: &[u8], is_folder: bool) -> bool {
-    !name.starts_with(b".") && !is_litter(name, is_folder)
+    !name.starts_with(b".") && !is_ignored_name(name, is_folder)
 }
 
 fn of_folder(folder: &Path) -> io::Result<Vec<Entry>> {

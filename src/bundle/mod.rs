@@ -2,7 +2,7 @@
 
 pub mod archive;
 mod entry;
-pub mod litter;
+pub mod ignored;
 pub mod names;
 pub mod packing;
 mod tarball;

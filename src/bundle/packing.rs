@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::litter::strip_end;
+use super::ignored::strip_end;
 use crate::content::Content;
 
 const SUPPORTED: [&str; 4] = [".zip", ".tar.gz", ".tgz", ".tar"];

@@ -2,7 +2,7 @@
 
 use anyhow::Context;
 
-use super::Jury;
+use super::JuryProgram;
 use crate::content::Content;
 use crate::model::{Grade, RunError, Stop, Verdict};
 use crate::process::{Argument, Job, Stdio};
@@ -16,7 +16,7 @@ const CODES: [(&str, Verdict); 6] = [
     ("OLE", Verdict::OutputLimit),
 ];
 
-impl Jury<'_> {
+impl JuryProgram<'_> {
     pub fn grade(&self, flags: &[String], parts: &[Grade], stop: Stop<'_>) -> Result<Grade, RunError> {
         // The format lets a grader see only four verdicts.
         let code = |verdict| match verdict {

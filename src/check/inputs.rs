@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use anyhow::Context;
 
-use super::{Jury, Task};
+use super::{JuryProgram, Task};
 use crate::content::Content;
 use crate::model::{Bound, RunError, Stop, readable};
 use crate::problem::Protocol;
@@ -22,7 +22,7 @@ pub struct Inspection {
     pub bounds: Vec<Bound>,
 }
 
-impl Jury<'_> {
+impl JuryProgram<'_> {
     pub fn generate(&self, seed: u64, extra_args: &[String], stop: Stop<'_>) -> Result<Content, RunError> {
         let words: Vec<OsString> = [seed.to_string()].iter().chain(extra_args).map(Into::into).collect();
         let arguments: Vec<_> = words.iter().map(|word| Argument::Text(word)).collect();

@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Context;
 
-use super::jury::Jury;
+use super::jury::JuryProgram;
 use super::transcript::{Speaker, Transcript};
 use super::{Judgement, Task};
 use crate::content::Content;
@@ -76,7 +76,7 @@ impl Channel {
 }
 
 pub fn interact(
-    interactor: &Jury<'_>,
+    interactor: &JuryProgram<'_>,
     task: Task<'_>,
     solver: impl FnOnce(PipeReader, PipeWriter, Stop<'_>) -> Result<Finished, RunError>,
     transcript: Option<&Path>,

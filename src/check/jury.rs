@@ -29,7 +29,7 @@ pub struct JuryFile<'a> {
     pub path: Option<&'a Path>,
 }
 
-pub struct Jury<'a> {
+pub struct JuryProgram<'a> {
     /// Messages call the program by its role, such as `checker`.
     pub role: &'static str,
     pub path: PathBuf,
@@ -52,7 +52,7 @@ pub struct JuryRun<'a> {
     feedback: Option<Arc<FeedbackFolder>>,
 }
 
-impl Jury<'_> {
+impl JuryProgram<'_> {
     pub fn check<'t>(
         &self,
         task: Task<'t>,

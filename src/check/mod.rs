@@ -13,7 +13,7 @@ mod transcript;
 
 pub use inputs::{Inspection, OVERVIEW_OPTION};
 pub use interaction::{Interaction, interact};
-pub use jury::{Jury, JuryFile, JuryRun};
+pub use jury::{JuryFile, JuryProgram, JuryRun};
 pub use passes::FeedbackFolder;
 #[cfg(any(test, fuzzing))]
 pub use protocol::Reply;

@@ -99,7 +99,7 @@ impl Layers<'_> {
     }
 
     fn lenient(self, rule: Rule) -> Rule {
-        rule.forgiving(self.file.check.leniency()).forgiving(self.options.check.leniency())
+        rule.with_leniency(self.file.check.leniency()).with_leniency(self.options.check.leniency())
     }
 
     fn rule(
@@ -126,7 +126,7 @@ impl Layers<'_> {
             ));
             rule = Rule::plain(mode);
         } else if mode == Mode::Kattis {
-            rule = rule.with_kattis_flags(arguments)?.forgiving(self.options.check.leniency());
+            rule = rule.with_kattis_flags(arguments)?.with_leniency(self.options.check.leniency());
         }
         if let Some(Tolerance(error)) = rule.largest_tolerance().filter(|error| error.0 >= 1.0) {
             notes.push(Note::warning(format!(

@@ -71,19 +71,19 @@ impl Settings {
         };
 
         let (real, own) = (base.cases.real_path().ok(), own_cases.canonicalize().ok());
-        let is_of_another = base.package.is_some()
+        let is_other_package = base.package.is_some()
             && real.as_ref().zip(own.as_ref()).is_some_and(|(real, own)| !real.starts_with(own));
-        let file = if is_of_another { file.without_its_suite() } else { file };
+        let file = if is_other_package { file.without_its_suite() } else { file };
         // Other cases, or another generator, may be for any other problem.
-        let is_files_problem = match source {
+        let is_configured_problem = match source {
             CaseSource::Generator => options.generator.is_none(),
             _ => base.package.is_some() || real == own,
         };
-        let built_in = options.problem.or(file.problem.filter(|_| is_files_problem));
+        let built_in = options.problem.or(file.problem.filter(|_| is_configured_problem));
         let layers =
             Layers { file: &file, file_name: path.unwrap_or(DEFAULT_FILE.as_ref()), folder, options };
         let problem = layers.problem(Problem { built_in, ..base })?;
-        let strategies = layers.in_file(Catalogue::new(&file, folder, &problem, !is_of_another))?;
+        let strategies = layers.in_file(Catalogue::new(&file, folder, &problem, !is_other_package))?;
         Ok(Self { file: path.map(Into::into), problem, strategies, contest, options: layers.run_options()? })
     }
 
@@ -99,7 +99,7 @@ impl Settings {
 }
 
 fn plain_suite(cases: &Path) -> Problem {
-    let note = package::around(cases).map(|package| {
+    let note = package::containing(cases).map(|package| {
         let package = package.display();
         Note::info(format!(
             "these cases are judged without their package's validators and limits; for those, give {package}"

@@ -4,7 +4,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::labels::Sender;
-use super::names::{is_number, rotations, squashed, without_accents, words};
+use super::names::{is_number, match_key, rotations, without_accents, words};
 use super::roster::Roster;
 use crate::model::SharedSort;
 
@@ -35,7 +35,7 @@ impl Lookalikes {
         for (person, listed) in roster.people.iter().enumerate() {
             let name = without_accents(&listed.name);
             words(&name).into_iter().for_each(|word| by_word.entry(word).or_default().push(person));
-            let ids = listed.ids.iter().map(|id| squashed(id));
+            let ids = listed.ids.iter().map(|id| match_key(id));
             for text in rotations(&name).into_iter().chain(ids).filter(|_| is_wanted(person)) {
                 sorted[1].push(Spelling { text: text.chars().rev().collect(), person });
                 sorted[0].push(Spelling { text: text.clone(), person });
@@ -54,7 +54,7 @@ impl Lookalikes {
 
     pub fn of(&self, sender: &Sender) -> BTreeSet<usize> {
         let plain = without_accents(&sender.name);
-        let name: String = squashed(&plain).chars().take(LONGEST_NAME).collect();
+        let name: String = match_key(&plain).chars().take(LONGEST_NAME).collect();
         let mut found = BTreeSet::new();
         for (spellings, is_backwards) in self.sorted.iter().zip([false, true]) {
             let oriented =

@@ -7,7 +7,7 @@ use unicode_normalization::char::is_combining_mark;
 pub const COPY_WORDS: [&str; 6] = ["copy", "kopie", "copie", "copia", "복사본", "副本"];
 
 /// Drops letter case, spaces and punctuation, but keeps `1-1` apart from `11`.
-pub fn squashed(name: &str) -> String {
+pub fn match_key(name: &str) -> String {
     joined(words(name).iter())
 }
 

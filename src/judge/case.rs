@@ -12,12 +12,12 @@ use super::checkers::Checkers;
 use super::notes::{self, Notes};
 use super::passes::in_passes;
 use super::{Setup, refusal, verdict};
-use crate::check::{self, Interaction, Judgement, Jury, Task};
+use crate::check::{self, Interaction, Judgement, JuryProgram, Task};
 use crate::content::Content;
 use crate::model::{CaseResult, Excerpts, Failure, RunError, Size, Stop, Verdict};
 use crate::problem::{Rule, is_called};
 use crate::process::{Ending, Exit, FOLDER_BYTES, Retries, Stdio, Tried};
-use crate::strategy::{Allowance, Attempt, Built, Runner, malformed};
+use crate::strategy::{Attempt, AttemptLimits, Built, Runner, malformed};
 
 pub struct CaseJudge<'a> {
     pub setup: Setup<'a>,
@@ -55,7 +55,7 @@ pub struct Judged {
     pub remark: Option<String>,
 }
 
-pub struct Decided {
+pub struct Checked {
     pub judgement: Judgement,
     pub exit: Option<Exit>,
     pub retried: bool,
@@ -65,8 +65,8 @@ pub struct Decided {
     remark: Option<String>,
 }
 
-/// An answered case has been run, and its output is still to be checked.
-struct Answered {
+/// The strategy has been run, and its output is still to be checked.
+struct Unchecked {
     output: Content,
     /// The run earned this whatever it printed.
     failure: Option<Failure>,
@@ -81,7 +81,7 @@ impl Judged {
     }
 }
 
-impl From<Judgement> for Decided {
+impl From<Judgement> for Checked {
     fn from(judgement: Judgement) -> Self {
         Self { judgement, exit: None, retried: false, pass: 1, output: None, note: None, remark: None }
     }
@@ -89,12 +89,12 @@ impl From<Judgement> for Decided {
 
 impl CaseJudge<'_> {
     pub fn judge(&self, runner: &Built<'_>, case: &OpenCase, conditions: Conditions<'_>) -> Judged {
-        let decided = self.decide(runner, case, conditions).and_then(|decided| self.explained(decided));
-        let decided = match decided {
-            Ok(decided) => decided,
+        let checked = self.decide(runner, case, conditions).and_then(|checked| self.explained(checked));
+        let checked = match checked {
+            Ok(checked) => checked,
             Err(error) => return Judged::failed(&case.name, error),
         };
-        let Decided { judgement, exit, retried, pass, output, note, remark } = decided;
+        let Checked { judgement, exit, retried, pass, output, note, remark } = checked;
         let Judgement { verdict, score, remarks, message, .. } = judgement;
         let is_partial = exit.as_ref().is_some_and(|exit| exit.cpu_is_partial);
         for note in note.into_iter().chain(is_partial.then_some(notes::CPU_IS_PARTIAL)) {
@@ -127,9 +127,9 @@ impl CaseJudge<'_> {
     }
 
     /// Adds to a failure what the machine had to do with it.
-    fn explained(&self, mut decided: Decided) -> Result<Decided, RunError> {
-        let Judgement { verdict, message, .. } = &mut decided.judgement;
-        let Some(exit) = decided.exit.as_ref().filter(|_| verdict.is_failure()) else { return Ok(decided) };
+    fn explained(&self, mut checked: Checked) -> Result<Checked, RunError> {
+        let Judgement { verdict, message, .. } = &mut checked.judgement;
+        let Some(exit) = checked.exit.as_ref().filter(|_| verdict.is_failure()) else { return Ok(checked) };
         if exit.disk_was_low {
             let (temp, room) = (std::env::temp_dir(), Size(FOLDER_BYTES));
             return Err(anyhow!(
@@ -139,12 +139,12 @@ impl CaseJudge<'_> {
             .into());
         }
         if let Some(what) =
-            self.setup.options.is_confined().then(|| refusal::behind(*verdict, exit)).flatten()
+            self.setup.options.is_confined().then(|| refusal::describe(*verdict, exit)).flatten()
         {
-            let remark = decided.remark.insert(format!("the sandbox refused {what}"));
+            let remark = checked.remark.insert(format!("the sandbox refused {what}"));
             *message = format!("{message}\n{remark}");
         }
-        Ok(decided)
+        Ok(checked)
     }
 
     /// Takes the notes that follow from a result, whether it is new or cached.
@@ -171,7 +171,7 @@ impl CaseJudge<'_> {
         runner: &Built<'_>,
         case: &OpenCase,
         conditions: Conditions<'_>,
-    ) -> Result<Decided, RunError> {
+    ) -> Result<Checked, RunError> {
         let Conditions { transcripts, stop, .. } = conditions;
         if stop() {
             return Err(RunError::Stopped);
@@ -221,7 +221,7 @@ impl CaseJudge<'_> {
         name: &Arc<str>,
         task: Task<'_>,
         conditions: Conditions<'_>,
-    ) -> Result<Decided, RunError> {
+    ) -> Result<Checked, RunError> {
         let stop = conditions.stop;
         let limits = runner.limits();
         let output_limit = limits.output_for(task.answer.map_or(0, Content::len));
@@ -229,12 +229,12 @@ impl CaseJudge<'_> {
             return Ok(match outputs.open(name, output_limit) {
                 Ok(output) => {
                     let judgement = self.check(task, &output, stop)?;
-                    Decided { output: Some(output), ..judgement.into() }
+                    Checked { output: Some(output), ..judgement.into() }
                 }
                 Err(Failure { verdict, message }) => Judgement::failed(verdict, message).into(),
             });
         }
-        let Answered { output, failure, exit, retried } =
+        let Unchecked { output, failure, exit, retried } =
             self.answer(runner, task, output_limit, conditions)?;
         let only_exit_code_is_wrong = || {
             let is_right = || {
@@ -255,11 +255,11 @@ impl CaseJudge<'_> {
             Some(Failure { verdict, message }) => Judgement::failed(verdict, message),
             None => self.check(task, &output, stop)?,
         };
-        Ok(Decided { exit: Some(exit), retried, output: Some(output), remark, ..judgement.into() })
+        Ok(Checked { exit: Some(exit), retried, output: Some(output), remark, ..judgement.into() })
     }
 
     pub fn solve(&self, runner: &Runner<'_>, task: Task<'_>, stop: Stop<'_>) -> Result<Content, Failure> {
-        let Answered { output, failure, .. } =
+        let Unchecked { output, failure, .. } =
             self.answer(runner, task, runner.limits().output_for(0), Conditions::plain(stop))?;
         failure.map_or(Ok(output), Err)
     }
@@ -270,32 +270,34 @@ impl CaseJudge<'_> {
         task: Task<'_>,
         output_limit: u64,
         Conditions { time_factor, stop, .. }: Conditions<'_>,
-    ) -> Result<Answered, RunError> {
+    ) -> Result<Unchecked, RunError> {
         let limits = runner.limits();
-        let allowance = Allowance { output: output_limit, time_factor, grace: Duration::ZERO };
+        let attempt_limits = AttemptLimits { output: output_limit, time_factor, grace: Duration::ZERO };
         let Tried { result: attempt, retried } = self.retries.run(
-            || if stop() { Err(RunError::Stopped) } else { runner.run(task, allowance, stop) },
-            |attempt| attempt.as_ref().is_ok_and(|attempt| verdict::is_doubtful(&attempt.exit, &limits)),
+            || if stop() { Err(RunError::Stopped) } else { runner.run(task, attempt_limits, stop) },
+            |attempt| {
+                attempt.as_ref().is_ok_and(|attempt| verdict::may_be_slowed_by_load(&attempt.exit, &limits))
+            },
         );
         let Attempt { exit, output } = attempt?;
         let unwritten =
             output.as_ref().err().map(|name| Verdict::WrongAnswer.because(format!("did not write {name}")));
         let failure = verdict::fault(&exit, &limits, output_limit, runner.out_of_memory()).or(unwritten);
-        Ok(Answered { output: output.unwrap_or_default(), failure, exit, retried })
+        Ok(Unchecked { output: output.unwrap_or_default(), failure, exit, retried })
     }
 
     fn interact(
         &self,
         runner: &Runner<'_>,
-        interactor: &Jury<'_>,
+        interactor: &JuryProgram<'_>,
         task: Task<'_>,
         transcript: Option<&Path>,
         Conditions { time_factor, stop, .. }: Conditions<'_>,
-    ) -> Result<Decided, RunError> {
+    ) -> Result<Checked, RunError> {
         let limits = runner.limits();
         // A second try lets the solver wait out the time that the interactor is promised.
         let grace = Cell::new(Duration::ZERO);
-        let is_doubtful = |interaction: &Interaction| {
+        let may_be_slowed_by_load = |interaction: &Interaction| {
             if self.setup.problem.check.waits_for_interactor
                 && verdict::was_kept_waiting(interaction, &limits)
             {
@@ -304,12 +306,12 @@ impl CaseJudge<'_> {
             verdict::is_doubtful_interaction(interaction, &limits)
         };
         let solver = |input, output, stop: Stop<'_>| {
-            let allowance = Allowance { output: 0, time_factor, grace: grace.get() };
-            runner.talk(task, Stdio::Piped { input, output }, allowance, stop)
+            let attempt_limits = AttemptLimits { output: 0, time_factor, grace: grace.get() };
+            runner.run_interactive(task, Stdio::Piped { input, output }, attempt_limits, stop)
         };
-        let talk = || check::interact(interactor, task, solver, transcript, stop);
+        let run_interactive = || check::interact(interactor, task, solver, transcript, stop);
         let Tried { result, retried } =
-            self.retries.run(talk, |talked| talked.as_ref().is_ok_and(is_doubtful));
+            self.retries.run(run_interactive, |talked| talked.as_ref().is_ok_and(may_be_slowed_by_load));
         let interaction = result?;
         let mut judgement = verdict::of_interaction(&interaction, &limits, runner.out_of_memory())?;
         interaction.judgement.iter().for_each(|said| judgement.keep_found(said));
@@ -328,7 +330,7 @@ impl CaseJudge<'_> {
         } else if judgement.score > 0.0 && output.len() > 0 {
             note = Some(notes::UNCHECKED);
         }
-        Ok(Decided { exit: solver, retried, note, ..judgement.into() })
+        Ok(Checked { exit: solver, retried, note, ..judgement.into() })
     }
 
     fn rule(&self, task: Task<'_>) -> Rule {
@@ -338,7 +340,7 @@ impl CaseJudge<'_> {
     /// Every checker must accept the output, and the one that gives the least decides.
     pub fn check(&self, task: Task<'_>, output: &Content, stop: Stop<'_>) -> Result<Judgement, RunError> {
         let checkers = self.checkers.as_ref().map_err(Clone::clone)?.checkers.iter();
-        let is_asked = |checker: &&Jury<'_>| {
+        let is_asked = |checker: &&JuryProgram<'_>| {
             task.spec.only_checker.as_ref().is_none_or(|name| is_called(&checker.path, name))
         };
         let mut least: Option<Judgement> = None;

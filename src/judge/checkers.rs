@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Context;
 
 use super::Setup;
-use crate::check::{Jury, OVERVIEW_OPTION};
+use crate::check::{JuryProgram, OVERVIEW_OPTION};
 use crate::content::{Content, NamedContent};
 use crate::model::{BuildError, Digest, RunError, Stop};
 use crate::problem::{Check, CheckerArgument, Protocol, identity};
@@ -14,9 +14,9 @@ use crate::program::{Builder, Program};
 
 /// These are the programs that take part in giving a verdict.
 pub struct Checkers<'a> {
-    pub checkers: Vec<Jury<'a>>,
-    pub interactor: Option<Jury<'a>>,
-    pub grader: Option<Jury<'a>>,
+    pub checkers: Vec<JuryProgram<'a>>,
+    pub interactor: Option<JuryProgram<'a>>,
+    pub grader: Option<JuryProgram<'a>>,
 }
 
 impl<'a> Checkers<'a> {
@@ -68,7 +68,7 @@ pub fn build_jury<'a>(
     check: &Check,
     builder: &Builder<'a>,
     stop: Stop<'_>,
-) -> Result<Jury<'a>, RunError> {
+) -> Result<JuryProgram<'a>, RunError> {
     let mut program = builder.jury_program(path, check.limits, stop).map_err(|error| match error {
         BuildError::Compile(output) | BuildError::Missing(output) => {
             RunError::Jury(format!("the {role} {} does not compile\n{output}", path.display()))
@@ -90,7 +90,7 @@ pub fn build_jury<'a>(
         let name = format!("argument/{}", path.file_name().unwrap_or_default().display());
         anyhow::Ok(NamedContent { name, content })
     };
-    Ok(Jury {
+    Ok(JuryProgram {
         role,
         path: path.into(),
         // Any other validator might take the option for the name of its input.

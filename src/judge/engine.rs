@@ -8,7 +8,7 @@ use super::case::{CaseJudge, Conditions, Judged};
 use super::cases::{Cases, OpenCase};
 use super::checkers::{Checkers, build_jury};
 use super::{Setup, SuiteRun, Validators, Workspace};
-use crate::check::{Judgement, Jury};
+use crate::check::{Judgement, JuryProgram};
 use crate::content::Content;
 use crate::model::{CaseResult, Failure, Limits, Note, Report, Run, RunError, Score, Stop, StrategyId};
 use crate::process::inherited_limits_note;
@@ -50,7 +50,7 @@ impl<'a> Engine<'a> {
         self.validators.as_ref().map_err(Clone::clone)
     }
 
-    pub fn build_generator(&self, path: &Path, stop: Stop<'_>) -> Result<Jury<'a>, RunError> {
+    pub fn build_generator(&self, path: &Path, stop: Stop<'_>) -> Result<JuryProgram<'a>, RunError> {
         build_jury("generator", path, &[], &self.setup().problem.check, &self.builder, stop)
     }
 

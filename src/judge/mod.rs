@@ -35,7 +35,7 @@ pub use case::Judged;
 pub use cases::OpenCase;
 pub use engine::Engine;
 pub use score::score;
-pub use strategy_run::Pace;
+pub use strategy_run::EarlyStop;
 pub use suite_run::{JudgedSuite, SuiteRun};
 pub use time_limit::derive_time_limit;
 pub use validators::Validators;

@@ -2,7 +2,7 @@
 
 use anyhow::Context;
 
-use super::case::Decided;
+use super::case::Checked;
 use crate::check::{JuryFile, Pass, Task};
 use crate::model::RunError;
 
@@ -11,8 +11,8 @@ use crate::model::RunError;
 pub fn in_passes(
     first: Task<'_>,
     most: usize,
-    once: impl Fn(Task<'_>, usize) -> Result<Decided, RunError>,
-) -> Result<Decided, RunError> {
+    once: impl Fn(Task<'_>, usize) -> Result<Checked, RunError>,
+) -> Result<Checked, RunError> {
     let mut last = once(Task { pass: Pass::First, ..first }, 1)?;
     for pass in 2.. {
         let Some(feedback) = last.judgement.next.take() else { break };

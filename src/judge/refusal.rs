@@ -11,7 +11,7 @@ const COMPLAINTS: &[&str] = &[
 ];
 
 /// Returns a phrase to follow "the sandbox refused".
-pub fn behind(verdict: Verdict, exit: &Exit) -> Option<String> {
+pub fn describe(verdict: Verdict, exit: &Exit) -> Option<String> {
     let stderr = readable(&exit.stderr);
     let complaint = stderr.lines().rev().find(|line| COMPLAINTS.iter().any(|words| line.contains(words)));
     let has_crashed_silently = verdict == Verdict::RuntimeError && stderr.trim().is_empty();
@@ -57,7 +57,7 @@ mod tests {
         ] {
             let exit = Exit::timed(Ending::Exited(1), Duration::ZERO, Duration::ZERO);
             let exit = Exit { stderr: stderr.into(), refused, ..exit };
-            assert_eq!(behind(Verdict::RuntimeError, &exit).as_deref(), expected, "{stderr}");
+            assert_eq!(describe(Verdict::RuntimeError, &exit).as_deref(), expected, "{stderr}");
         }
     }
 }

@@ -19,7 +19,7 @@ pub fn score(cases: &mut [CaseResult], groups: &[Group], grader: Option<Grader<'
     let has_root = groups.last().is_some_and(Group::is_root);
     let root = (!has_root).then(|| implied_root(groups, cases.len()));
     let groups = Vec::from_iter(groups.iter().chain(&root));
-    let results = groups.iter().map(|group| GroupResult::unearned(group, cases)).collect();
+    let results = groups.iter().map(|group| GroupResult::unscored(group, cases)).collect();
     let mut tree = Tree { cases, groups: &groups, grader, results };
     tree.grade(groups.len() - 1, &[]);
 
@@ -93,7 +93,7 @@ impl Tree<'_> {
         // A group that was not to be run has not been passed.
         let is_blocked = verdict == Verdict::Accepted && !unmet.is_empty();
         self.results[index] =
-            GroupResult { verdict, score: points, unmet, ..GroupResult::unearned(group, self.cases) };
+            GroupResult { verdict, score: points, unmet, ..GroupResult::unscored(group, self.cases) };
         Grade { verdict: if is_blocked { Verdict::WrongAnswer } else { verdict }, points }
     }
 

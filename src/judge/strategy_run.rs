@@ -28,18 +28,18 @@ pub struct StrategyRun<'a> {
     /// Only the earliest case's remark is kept, so that the number of jobs changes nothing.
     remark: Mutex<Option<(CaseId, String)>>,
     skipped: Skipped,
-    pub pace: Option<Pace<'a>>,
-    has_shown_enough: AtomicBool,
+    pub early_stop: Option<EarlyStop<'a>>,
+    has_stopped: AtomicBool,
 }
 
-/// A pace lets a strategy run for `time_factor` times its limit, until one result shows enough.
+/// An early stop lets a strategy run for `time_factor` times its limit, until a result meets `stops_after`.
 /// The cases that the problem does not count after that result are then skipped.
-pub struct Pace<'a> {
+pub struct EarlyStop<'a> {
     pub time_factor: f64,
-    pub shows_enough: Box<ShowsEnough<'a>>,
+    pub stops_after: Box<StopCondition<'a>>,
 }
 
-type ShowsEnough<'a> = dyn Fn(&CaseResult, &Limits) -> bool + Send + Sync + 'a;
+type StopCondition<'a> = dyn Fn(&CaseResult, &Limits) -> bool + Send + Sync + 'a;
 
 /// A turn is one case at its place in the order of judging.
 pub struct Turn<'a> {
@@ -82,8 +82,8 @@ impl<'a> StrategyRun<'a> {
             results: suite.ids().map(cached).collect(),
             remark: Mutex::default(),
             skipped: Skipped::among(suite.cases.len()),
-            pace: None,
-            has_shown_enough: false.into(),
+            early_stop: None,
+            has_stopped: false.into(),
         }
     }
 
@@ -123,7 +123,7 @@ impl<'a> StrategyRun<'a> {
     ) -> &CaseResult {
         let (Setup { options, suite, .. }, runner) = (engine.setup(), &engine.runners[self.id]);
         let result = self.results[id].get_or_init(|| match case {
-            Ok(case) => self.judge_anew(engine, id, case, &|| stop() || self.skipped.has(place)),
+            Ok(case) => self.judge_uncached(engine, id, case, &|| stop() || self.skipped.has(place)),
             Err(error) => CaseResult::failed(&suite.cases[id].name, error.clone()),
         });
         if let Ok(case) = case {
@@ -132,8 +132,12 @@ impl<'a> StrategyRun<'a> {
         if options.fail_fast && result.verdict.is_failure() {
             self.skipped.add_all_after(place);
         }
-        if self.pace.as_ref().is_some_and(|pace| (pace.shows_enough)(result, &engine.limits(runner))) {
-            self.has_shown_enough.store(true, Relaxed);
+        if self
+            .early_stop
+            .as_ref()
+            .is_some_and(|early_stop| (early_stop.stops_after)(result, &engine.limits(runner)))
+        {
+            self.has_stopped.store(true, Relaxed);
             let ends = suite.spec(&suite.cases[id]).and_then(|spec| spec.ends.as_deref());
             let is_ended = |case: &&Case| ends.is_some_and(|start| case.name.starts_with(start));
             self.skipped
@@ -142,11 +146,11 @@ impl<'a> StrategyRun<'a> {
         result
     }
 
-    fn judge_anew(&self, engine: &Engine<'_>, id: CaseId, case: &OpenCase, stop: Stop<'_>) -> CaseResult {
-        let pace = self.pace.as_ref().filter(|_| !self.has_shown_enough.load(Relaxed));
+    fn judge_uncached(&self, engine: &Engine<'_>, id: CaseId, case: &OpenCase, stop: Stop<'_>) -> CaseResult {
+        let early_stop = self.early_stop.as_ref().filter(|_| !self.has_stopped.load(Relaxed));
         let conditions = Conditions {
             transcripts: self.transcripts.as_deref(),
-            time_factor: pace.map_or(1.0, |pace| pace.time_factor),
+            time_factor: early_stop.map_or(1.0, |early_stop| early_stop.time_factor),
             stop,
         };
         let runner = &engine.runners[self.id];

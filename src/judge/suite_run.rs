@@ -8,7 +8,7 @@ use super::cases::Cases;
 use super::checkers::Checkers;
 use super::result_cache::ResultCache;
 use super::slow_cases::SlowCases;
-use super::strategy_run::{Pace, StrategyRun, Turn};
+use super::strategy_run::{EarlyStop, StrategyRun, Turn};
 use super::{Engine, Event, Observe, Setup, Validators, Workspace, notes, thread_pool};
 use crate::model::{CaseId, Report, Run, RunError, Stop, StrategyId, Verdict};
 use crate::options::Reuse;
@@ -91,22 +91,22 @@ impl<'a> SuiteRun<'a> {
 
     /// Judges the suite, after deriving its time limit if it has none yet.
     pub fn judge(self, observe: Observe<'_>, stop: Stop<'_>) -> JudgedSuite<'a> {
-        self.judge_paced(&|_| None, observe, stop)
+        self.judge_until(&|_| None, observe, stop)
     }
 
     /// Does as `judge`, but lets some strategies run past the limit and end early.
-    pub fn judge_paced(
+    pub fn judge_until(
         mut self,
-        pace: &dyn Fn(StrategyId) -> Option<Pace<'a>>,
+        early_stop: &dyn Fn(StrategyId) -> Option<EarlyStop<'a>>,
         observe: Observe<'_>,
         stop: Stop<'_>,
     ) -> JudgedSuite<'a> {
         let setup @ Setup { options, suite, .. } = self.engine.setup();
         let derived = self.derive_time_limit(observe, stop);
-        self.runs.iter_mut().zip(0..).for_each(|(run, id)| run.pace = pace(StrategyId(id)));
+        self.runs.iter_mut().zip(0..).for_each(|(run, id)| run.early_stop = early_stop(StrategyId(id)));
         let slow_cases = if options.keeps_times { SlowCases::of(suite) } else { SlowCases::default() };
         // Where the order decides what is judged, it must not depend on earlier runs' times.
-        let may_end_early = options.fail_fast || self.runs.iter().any(|run| run.pace.is_some());
+        let may_end_early = options.fail_fast || self.runs.iter().any(|run| run.early_stop.is_some());
         let slowest_first = options.jobs > 1 && !may_end_early;
         let mut order = Vec::from_iter(suite.ids());
         order.sort_by_key(|&case| {

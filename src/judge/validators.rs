@@ -3,7 +3,7 @@
 use anyhow::Context;
 
 use super::checkers::build_jury;
-use crate::check::{Inspection, Jury, Task};
+use crate::check::{Inspection, JuryProgram, Task};
 use crate::model::{RunError, Stop};
 use crate::parallel;
 use crate::problem::{NamedProblem, Problem, Validator};
@@ -11,7 +11,7 @@ use crate::program::{Builder, missing_toolchains};
 
 #[derive(Default)]
 pub struct Validators<'a> {
-    pub programs: Vec<Jury<'a>>,
+    pub programs: Vec<JuryProgram<'a>>,
     /// The built-in problem validates where there is no program to.
     built_in: Option<NamedProblem>,
     /// Each of these says which of a package's validators cannot run here, and why.
@@ -26,7 +26,7 @@ impl<'a> Validators<'a> {
             missing(path).map(|cause| skipped.push(format!("{name}: {cause}"))).is_none()
         };
         let build = |Validator { path, protocol }: &Validator| {
-            Ok::<_, RunError>(Jury {
+            Ok::<_, RunError>(JuryProgram {
                 protocol: *protocol,
                 ..build_jury("validator", path, &[], &problem.check, builder, stop)?
             })

@@ -45,7 +45,7 @@ pub fn fault(exit: &Exit, limits: &Limits, output_limit: u64, out_of_memory: &[S
 }
 
 /// Whether busy neighbours could be the reason that a run was too slow.
-pub fn is_doubtful(exit: &Exit, limits: &Limits) -> bool {
+pub fn may_be_slowed_by_load(exit: &Exit, limits: &Limits) -> bool {
     let is_near_miss =
         exit.cpu > limits.time && exit.cpu <= limits.cutoff() && !matches!(exit.ending, Ending::Exceeded(_));
     is_near_miss || exit.was_starved()
@@ -72,7 +72,7 @@ pub fn of_interaction(
 }
 
 pub fn is_doubtful_interaction(interaction: &Interaction, limits: &Limits) -> bool {
-    interaction.solver.as_ref().is_some_and(|exit| is_doubtful(exit, limits))
+    interaction.solver.as_ref().is_some_and(|exit| may_be_slowed_by_load(exit, limits))
         || was_kept_waiting(interaction, limits)
 }
 
@@ -143,10 +143,10 @@ mod tests {
     #[test]
     fn only_a_near_miss_or_a_starved_run_is_in_doubt() {
         let asleep = exit(Ending::Exceeded(Resource::Wall), 1, 1, "");
-        assert!(is_doubtful(&exit(Ending::Exited(0), 1100, 1, ""), &LIMITS));
-        assert!(is_doubtful(&Exit { waited: Duration::from_secs(1), ..asleep.clone() }, &LIMITS));
-        assert!(!is_doubtful(&asleep, &LIMITS));
-        assert!(!is_doubtful(&exit(Ending::Exited(0), 990, 1, ""), &LIMITS));
-        assert!(!is_doubtful(&exit(Ending::Exceeded(Resource::Cpu), 1510, 1, ""), &LIMITS));
+        assert!(may_be_slowed_by_load(&exit(Ending::Exited(0), 1100, 1, ""), &LIMITS));
+        assert!(may_be_slowed_by_load(&Exit { waited: Duration::from_secs(1), ..asleep.clone() }, &LIMITS));
+        assert!(!may_be_slowed_by_load(&asleep, &LIMITS));
+        assert!(!may_be_slowed_by_load(&exit(Ending::Exited(0), 990, 1, ""), &LIMITS));
+        assert!(!may_be_slowed_by_load(&exit(Ending::Exceeded(Resource::Cpu), 1510, 1, ""), &LIMITS));
     }
 }

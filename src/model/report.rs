@@ -207,7 +207,7 @@ pub struct GroupResult {
 
 impl GroupResult {
     /// Counts a group's verdicts, before it is scored.
-    pub fn unearned(group: &Group, cases: &[CaseResult]) -> Self {
+    pub fn unscored(group: &Group, cases: &[CaseResult]) -> Self {
         let verdicts = group.members.iter().map(|&index| cases[index].verdict);
         let unselected = (group.members.len() < group.size).then_some(Verdict::Skipped);
         Self {

@@ -10,7 +10,7 @@ use anyhow::Context;
 use tempfile::TempDir;
 
 use crate::bundle::archive::{Archive, parts};
-use crate::bundle::litter::ends_in;
+use crate::bundle::ignored::ends_in;
 use crate::content::Content;
 use crate::model::SharedSort;
 use crate::problem::Problem;
@@ -30,7 +30,7 @@ struct Format {
     cases_folder: &'static str,
     is_package: fn(&Path) -> bool,
     /// Whether a file with these parts in its path shows an archive to hold a package, even without the manifest.
-    is_telltale: fn(&[&[u8]]) -> bool,
+    is_package_entry: fn(&[&[u8]]) -> bool,
     read: fn(&Location) -> anyhow::Result<Problem>,
 }
 
@@ -58,7 +58,7 @@ pub fn find(path: &Path) -> anyhow::Result<Found> {
 }
 
 /// Returns the package among whose cases this folder lies, if any.
-pub fn around(path: &Path) -> Option<PathBuf> {
+pub fn containing(path: &Path) -> Option<PathBuf> {
     let path = path.canonicalize().ok()?;
     FORMATS.iter().find_map(|format| {
         let cases = path.ancestors().find(|folder| folder.ends_with(format.cases_folder))?;
@@ -150,9 +150,9 @@ fn holds_package(zip: &Path) -> bool {
     let archive = Content::open(zip).ok().and_then(|content| Archive::open(content, "").ok());
     let is_sign = |name: &[u8]| {
         let parts: Vec<&[u8]> = parts(name).collect();
-        FORMATS
-            .iter()
-            .any(|format| parts.last() == Some(&format.manifest.as_bytes()) || (format.is_telltale)(&parts))
+        FORMATS.iter().any(|format| {
+            parts.last() == Some(&format.manifest.as_bytes()) || (format.is_package_entry)(&parts)
+        })
     };
     is_named_as_package(zip)
         || archive.is_some_and(|archive| archive.items().flatten().any(|item| is_sign(&item.name)))

@@ -78,7 +78,7 @@ pub struct Conventions {
     pub included_otherwise: Option<PathBuf>,
     /// If this is empty, any language is allowed.
     pub languages: Vec<String>,
-    pub most_code: Option<u64>,
+    pub max_source_bytes: Option<u64>,
     pub defaults: PackageDefaults,
     /// Whether Python submissions run on PyPy, if it is installed.
     pub prefers_pypy: bool,

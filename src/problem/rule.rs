@@ -98,7 +98,7 @@ impl Rule {
     }
 
     /// Applies a leniency. If that has any tolerance, it replaces both of the rule's own.
-    pub fn forgiving(self, Leniency { ignore_case, absolute, relative }: Leniency) -> Self {
+    pub fn with_leniency(self, Leniency { ignore_case, absolute, relative }: Leniency) -> Self {
         let rule = Self { ignore_case: self.ignore_case || ignore_case, ..self };
         if absolute.or(relative).is_some() { Self { absolute, relative, ..rule } } else { rule }
     }

@@ -19,12 +19,12 @@ impl Retries {
         Self { machine: RwLock::default(), jobs: Some(Semaphore { queue, freed: Condvar::new() }) }
     }
 
-    pub fn run<T>(&self, attempt: impl Fn() -> T, is_doubtful: impl Fn(&T) -> bool) -> Tried<T> {
+    pub fn run<T>(&self, attempt: impl Fn() -> T, needs_retry: impl Fn(&T) -> bool) -> Tried<T> {
         let _permit = self.jobs.as_ref().map(Semaphore::acquire);
         let shared = self.machine.read().unwrap_or_else(PoisonError::into_inner);
         let first = attempt();
         drop(shared);
-        if !is_doubtful(&first) {
+        if !needs_retry(&first) {
             return Tried { result: first, retried: false };
         }
         drop(first);

@@ -82,7 +82,7 @@ impl Conventions {
         }
         let code = source.files.iter().filter(|file| file.is_unit || source.language.is_header(&file.path));
         let size: u64 = code.map(|file| file.bytes.len() as u64).sum();
-        if let Some(most) = self.most_code.filter(|&most| size > most) {
+        if let Some(most) = self.max_source_bytes.filter(|&most| size > most) {
             let message = format!("the source has {size} bytes, and the problem allows {}", Size(most));
             return Err(BuildError::Compile(message));
         }

@@ -342,14 +342,14 @@ fn is_usable_header(header: &Path) -> bool {
     fs::File::open(header).and_then(|file| file.metadata()).is_ok_and(|file| file.len() <= MAX_BYTES / 8)
 }
 
-/// Lists relative paths in order, without hidden files and litter. A deep walk stops just past `MAX_FILES`.
+/// Lists relative paths in order, without hidden or ignored files. A deep walk stops just past `MAX_FILES`.
 pub(super) fn files_in(folder: &Path, depth: usize, scope: ReadScope<'_>) -> anyhow::Result<Vec<PathBuf>> {
-    let is_litter = |entry: &walkdir::DirEntry| {
+    let is_ignored_name = |entry: &walkdir::DirEntry| {
         entry.is_hidden() || ["__MACOSX", "__pycache__"].iter().any(|name| entry.file_name() == *name)
     };
     let walk = WalkDir::new(folder).min_depth(1).max_depth(depth).sort_by_file_name();
     let mut paths = Vec::new();
-    for entry in walk.into_iter().filter_entry(|entry| !is_litter(entry)) {
+    for entry in walk.into_iter().filter_entry(|entry| !is_ignored_name(entry)) {
         let entry = entry?;
         if entry.file_type().is_file() || (entry.file_type().is_symlink() && scope.follows(entry.path())) {
             paths.push(entry.relative_path().to_owned());

@@ -12,7 +12,7 @@ use super::outline::Syntax;
 use super::selection::Selection;
 use super::source::{MAX_BYTES, Source, SourceFile};
 use super::{search_paths, short_path};
-use crate::bundle::litter::strip_end;
+use crate::bundle::ignored::strip_end;
 use crate::bundle::{Bundle, BundleError, Entry, common_folder};
 use crate::content::Content;
 use crate::language::Languages;

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use walkdir::WalkDir;
 
-use crate::bundle::litter::is_litter;
+use crate::bundle::ignored::is_ignored_name;
 use crate::config::{DEFAULT_FILE, Settings};
 use crate::content::Content;
 use crate::model::{MIB, Stop};
@@ -181,7 +181,7 @@ fn files_in(path: &Path, depth: usize) -> impl Iterator<Item = PathBuf> + use<> 
     let is_wanted = |entry: &walkdir::DirEntry| {
         entry.depth() == 0
             || !(entry.is_hidden()
-                || is_litter(entry.file_name().as_encoded_bytes(), entry.file_type().is_dir()))
+                || is_ignored_name(entry.file_name().as_encoded_bytes(), entry.file_type().is_dir()))
     };
     let walk = WalkDir::new(path).max_depth(depth).sort_by_file_name().into_iter().filter_entry(is_wanted);
     walk.flatten().filter(|entry| !entry.file_type().is_dir()).map(walkdir::DirEntry::into_path)

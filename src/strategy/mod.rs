@@ -49,9 +49,9 @@ pub enum Runner<'a> {
 
 pub type Built<'a> = Result<Runner<'a>, BuildError>;
 
-/// An allowance is what one attempt may use, beside the strategy's limits.
+/// These limits hold for one attempt, beside the strategy's own.
 #[derive(Clone, Copy)]
-pub struct Allowance {
+pub struct AttemptLimits {
     pub output: u64,
     /// A program is stopped only after this many times its time limit.
     pub time_factor: f64,
@@ -125,16 +125,23 @@ impl Runner<'_> {
         }
     }
 
-    pub fn run(&self, task: Task<'_>, allowance: Allowance, stop: Stop<'_>) -> Result<Attempt, RunError> {
+    pub fn run(
+        &self,
+        task: Task<'_>,
+        attempt_limits: AttemptLimits,
+        stop: Stop<'_>,
+    ) -> Result<Attempt, RunError> {
         let input = task.input.content;
         match self {
-            Self::BuiltIn(solver, limits) => built_in::run(solver, input, limits, allowance.output, stop),
-            Self::Function(function, limits) => function.0(input, limits, allowance.output, stop),
+            Self::BuiltIn(solver, limits) => {
+                built_in::run(solver, input, limits, attempt_limits.output, stop)
+            }
+            Self::Function(function, limits) => function.0(input, limits, attempt_limits.output, stop),
             Self::Outputs(_) => Err(RunError::Judge("ready outputs cannot answer a new input".to_owned())),
             Self::Program { program, launchers, file_io } => {
                 let stdio = Stdio::Captured(file_io.is_none().then_some(input));
                 let Finished { exit, output, mut taken } =
-                    run(program, launchers, task, stdio, file_io.as_ref(), allowance, stop)?;
+                    run(program, launchers, task, stdio, file_io.as_ref(), attempt_limits, stop)?;
                 let written = |files: &FileIo| taken.pop().flatten().ok_or_else(|| files.output.clone());
                 Ok(Attempt { exit, output: file_io.as_ref().map_or(Ok(output), written) })
             }
@@ -142,11 +149,11 @@ impl Runner<'_> {
     }
 
     /// Runs the strategy with an interactor at the other end of `pipes`.
-    pub fn talk(
+    pub fn run_interactive(
         &self,
         task: Task<'_>,
         pipes: Stdio<'_>,
-        allowance: Allowance,
+        attempt_limits: AttemptLimits,
         stop: Stop<'_>,
     ) -> Result<Finished, RunError> {
         let Self::Program { program, launchers, file_io: None } = self else {
@@ -154,7 +161,7 @@ impl Runner<'_> {
                 "an interactor can talk only to a program, and not with --file-io".to_owned(),
             ));
         };
-        run(program, launchers, task, pipes, None, allowance, stop)
+        run(program, launchers, task, pipes, None, attempt_limits, stop)
     }
 }
 
@@ -164,7 +171,7 @@ fn run(
     task: Task<'_>,
     stdio: Stdio<'_>,
     file_io: Option<&FileIo>,
-    Allowance { output, time_factor, grace }: Allowance,
+    AttemptLimits { output, time_factor, grace }: AttemptLimits,
     stop: Stop<'_>,
 ) -> Result<Finished, RunError> {
     let limits = program.limits;

@@ -8,7 +8,7 @@ use anyhow::{Context, bail, ensure};
 
 use super::{BROKEN_LINKS, Listing, bytes_as_path};
 use crate::bundle::archive::{Archive, Item, MAX_DEPTH, MAX_ENTRIES, UNPACK_IT, is_absolute, parts};
-use crate::bundle::litter::is_litter;
+use crate::bundle::ignored::is_ignored_name;
 use crate::content::Content;
 use crate::model::{MIB, Size, escaped};
 
@@ -69,7 +69,7 @@ pub fn unpack(path: &Path, folder: &Path) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Returns `None` for a folder and for litter.
+/// Returns `None` for a folder and for an ignored file.
 fn node(archive: &Archive, item: &Item) -> anyhow::Result<Option<NamedNode>> {
     let name = escaped(&item.name);
     let path = resolve(b"", &item.name).filter(|_| item.is_inside()).with_context(|| {
@@ -79,8 +79,9 @@ fn node(archive: &Archive, item: &Item) -> anyhow::Result<Option<NamedNode>> {
     ensure!(depth <= MAX_DEPTH, "{name:.100} is more than {MAX_DEPTH} levels deep; {UNPACK_IT}");
     let largest = if item.is_link { LONGEST_LINK } else { LARGEST_FILE };
     ensure!(item.size <= largest, "{name} unpacks to more than {}; {UNPACK_IT}", Size(largest));
-    let has_litter = path.rsplit(|&byte| byte == b'/').enumerate().any(|(up, part)| is_litter(part, up > 0));
-    if item.is_folder() || path.is_empty() || has_litter {
+    let is_ignored =
+        path.rsplit(|&byte| byte == b'/').enumerate().any(|(up, part)| is_ignored_name(part, up > 0));
+    if item.is_folder() || path.is_empty() || is_ignored {
         return Ok(None);
     }
     ensure!(!item.has_password, "{name} has a password; unpack the archive and give the folder");

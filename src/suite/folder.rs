@@ -6,7 +6,7 @@ use anyhow::bail;
 use walkdir::WalkDir;
 
 use super::{BROKEN_LINKS, Listing};
-use crate::bundle::litter::is_litter;
+use crate::bundle::ignored::is_ignored_name;
 use crate::model::{SharedSort, Stop};
 
 /// Lists the files below `folder`, whose canonical path is `root`.
@@ -19,7 +19,8 @@ pub fn list(folder: &Path, root: &Path, stop: Stop<'_>) -> anyhow::Result<Listin
         listing.files.push(inner.strip_prefix(b"/").unwrap_or(inner), None);
     };
     let is_wanted = |path: &Path, is_folder| {
-        path == folder || !path.file_name().is_some_and(|name| is_litter(name.as_encoded_bytes(), is_folder))
+        path == folder
+            || !path.file_name().is_some_and(|name| is_ignored_name(name.as_encoded_bytes(), is_folder))
     };
     let walk = WalkDir::new(folder).follow_links(true).into_iter();
     let walk = walk.filter_entry(|entry| is_wanted(entry.path(), entry.file_type().is_dir()));

@@ -1,6 +1,6 @@
 //! The ways in which a file's path can mark it as an input or an answer.
 
-use crate::bundle::litter::{ends_in, is_source_or_document, strip_end};
+use crate::bundle::ignored::{ends_in, is_source_or_document, strip_end};
 use crate::problem::Layout;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::layout::Side;
-use crate::bundle::litter::{is_source_or_document, strip_end};
+use crate::bundle::ignored::{is_source_or_document, strip_end};
 use crate::bundle::packing::archive_stem;
 use crate::problem::Layout;
 

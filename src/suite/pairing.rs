@@ -12,7 +12,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::layout::{Reading, Role, Side, hints_at_a_case};
 use super::{Files, some_files};
-use crate::bundle::litter::is_source_or_document;
+use crate::bundle::ignored::is_source_or_document;
 use crate::bundle::names::readable_and_distinct;
 use crate::model::{Case, CaseFile, SharedSort, escaped};
 use crate::problem::Layout;

@@ -9,7 +9,7 @@ use std::time::Instant;
 
 use anyhow::Context;
 
-use crate::check::Jury;
+use crate::check::JuryProgram;
 use crate::content::Content;
 use crate::judge::{Engine, Judged, OpenCase, Validators};
 use crate::model::{CaseResult, Failure, Note, RunError, Stop, Verdict};
@@ -30,7 +30,7 @@ pub struct Trials<'a> {
     /// The reference's outputs are the answers.
     reference: &'a Built<'a>,
     /// The built-in problem makes inputs where there is no generator.
-    generator: Option<Jury<'a>>,
+    generator: Option<JuryProgram<'a>>,
     pub validators: &'a Validators<'a>,
 }
 

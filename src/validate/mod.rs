@@ -85,8 +85,9 @@ pub fn validate(
     unless_stopped(suite_run.engine.ensure_checkers())?;
     let solutions = Vec::from_iter(plan.strategies.iter().map(|strategy| strategy.solution(problem)));
     let package = problem.package.as_ref();
-    let pace = |strategy: StrategyId| Some(solutions::pace(solutions[strategy]?, package?.margins));
-    let JudgedSuite { engine, report } = suite_run.judge_paced(&pace, observe, stop);
+    let early_stop =
+        |strategy: StrategyId| Some(solutions::early_stop(solutions[strategy]?, package?.margins));
+    let JudgedSuite { engine, report } = suite_run.judge_until(&early_stop, observe, stop);
     let may_be_provisional = !problem.has_time_limit() && stop();
     let validators = unless_stopped(engine.validators())?;
 

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use super::{Audit, JUDGE_ERROR_FIX, grouped};
-use crate::judge::Pace;
+use crate::judge::EarlyStop;
 use crate::model::{CaseId, CaseResult, Code, Limits, Run, Time, Verdict};
 use crate::problem::{Check, Expectation, Margins, PartialScore, Problem, Protocol, Solution, VerdictClass};
 
@@ -12,16 +12,16 @@ const FIX: &str = "fix the submission, or move it to the folder for what it does
 const EPSILON: f64 = 1e-6;
 
 /// Spares a run the cases that the package does not count, once it has failed as it should.
-pub fn pace(solution: &Solution, margins: Margins) -> Pace<'_> {
+pub fn early_stop(solution: &Solution, margins: Margins) -> EarlyStop<'_> {
     let must_be_slow = solution.expectations.iter().any(|expectation| expectation.bounds_from_above);
     let margin = if must_be_slow { margins.margin } else { 1.0 };
-    let shows_enough = move |result: &CaseResult, limits: &Limits| match result.verdict {
+    let stops_after = move |result: &CaseResult, limits: &Limits| match result.verdict {
         _ if solution.expectations.len() > 1 => false,
         Verdict::TimeLimit => is_slow_by(margin, result, limits),
         verdict if !verdict.is_conclusive() || VerdictClass::Accepted.holds(verdict) => false,
         verdict => solution.partial.is_some() || solution.failures().iter().any(|class| class.holds(verdict)),
     };
-    Pace { time_factor: margin, shows_enough: Box::new(shows_enough) }
+    EarlyStop { time_factor: margin, stops_after: Box::new(stops_after) }
 }
 
 /// Returns whether a run exceeded the limit by `margin`. One that the wall clock stopped might never end.

@@ -12,7 +12,7 @@ const TOLERANCES: [f64; 7] = [1e-12, 1e-9, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2];
 
 pub fn options_that_accept(rule: &Rule, answer: &Content, output: &Content) -> io::Result<Option<String>> {
     let accepts = |rule: Rule| rule.on_text(answer, output, |answer, output| rule.matches(answer, output));
-    let in_mode = |rule: Rule, mode| Rule::plain(mode).forgiving(rule.leniency());
+    let in_mode = |rule: Rule, mode| Rule::plain(mode).with_leniency(rule.leniency());
 
     // Start from the most lenient rule, and drop each leniency that is not needed.
     let loose = Rule { ignore_case: true, ..in_mode(*rule, Mode::Tokens) };

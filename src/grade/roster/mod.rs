@@ -8,7 +8,7 @@ use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
 
-use super::names::{rotations, spaced, squashed, without_accents};
+use super::names::{match_key, rotations, spaced, without_accents};
 use crate::content::{Content, decode};
 use crate::model::{MIB, Size};
 
@@ -58,7 +58,7 @@ impl Roster {
         let mut spellings: [HashMap<String, Vec<usize>>; 4] = Default::default();
         let mut teams = HashMap::<String, Vec<usize>>::new();
         for (index, Person { name, ids, aliases, team, line }) in people.iter().enumerate() {
-            team.iter().for_each(|team| teams.entry(squashed(team)).or_default().push(index));
+            team.iter().for_each(|team| teams.entry(match_key(team)).or_default().push(index));
             if let Some(first) = seen.insert((name.to_lowercase(), ids), line) {
                 let fix = "remove one, or tell them apart in an `id` column";
                 bail!("lines {first} and {line} both name {name}; {fix}");
@@ -66,8 +66,8 @@ impl Roster {
             let with_ids =
                 ids.iter().flat_map(|id| [id.clone(), format!("{id} {name}"), format!("{name} {id}")]);
             let mut others = rotations(name);
-            others.push(squashed(name));
-            others.extend(with_ids.chain(aliases.iter().cloned()).map(|text| squashed(&text)));
+            others.push(match_key(name));
+            others.extend(with_ids.chain(aliases.iter().cloned()).map(|text| match_key(&text)));
             let plain = others.iter().map(|text| without_accents(text)).collect();
             let by_level = [vec![name.clone()], vec![spaced(name)], others, plain];
             for (level, texts) in spellings.iter_mut().zip(by_level) {
@@ -90,13 +90,13 @@ impl Roster {
     }
 
     pub fn members_of(&self, team: &str) -> &[usize] {
-        self.teams.get(&squashed(team)).map_or(&[], Vec::as_slice)
+        self.teams.get(&match_key(team)).map_or(&[], Vec::as_slice)
     }
 
     /// Returns the indexes of the people whom this name fits best.
     pub fn people_called(&self, name: &str) -> &[usize] {
-        let (spaced, squashed) = (spaced(name), squashed(name));
-        let mut found = self.spellings.iter().zip([name, &spaced, &squashed, &squashed]);
+        let (spaced, match_key) = (spaced(name), match_key(name));
+        let mut found = self.spellings.iter().zip([name, &spaced, &match_key, &match_key]);
         found.find_map(|(level, text)| level.get(text)).map_or(&[], Vec::as_slice)
     }
 }

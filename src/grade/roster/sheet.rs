@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::Person;
 use super::list::title_lines;
-use crate::grade::names::{is_number, squashed};
+use crate::grade::names::{is_number, match_key};
 
 const DELIMITERS: [u8; 4] = *b"\t,;|";
 /// The heading may be this many rows down, below titles.
@@ -68,16 +68,16 @@ pub fn people(text: &str, notes: &mut Vec<String>) -> anyhow::Result<Vec<Person>
     let best = headings.min_by_key(|(delimiter, columns, row)| {
         (
             Reverse((columns.name.len() + columns.ids.len(), row.cells.len())),
-            squashed(&row.cells[columns.name[0]]) != NAME[0],
+            match_key(&row.cells[columns.name[0]]) != NAME[0],
             row.line,
             // A lone heading reads alike by every delimiter, but one that follows it is the sheet's.
             !line_of(row).contains(char::from(*delimiter)),
         )
     });
     let Some((delimiter, columns, heading)) = best else { return plain_list(&text, notes) };
-    let title = squashed(&heading.cells[columns.name[0]]);
+    let title = match_key(&heading.cells[columns.name[0]]);
     ensure!(
-        heading.cells.iter().filter(|cell| squashed(cell) == title).count() == 1,
+        heading.cells.iter().filter(|cell| match_key(cell) == title).count() == 1,
         "line {} has two columns headed `{title}`; rename one",
         heading.line
     );
@@ -172,7 +172,7 @@ fn normalised(cell: &str) -> String {
 }
 
 fn columns(row: &Row) -> Option<Columns> {
-    let titles: Vec<String> = row.cells.iter().map(|cell| squashed(cell)).collect();
+    let titles: Vec<String> = row.cells.iter().map(|cell| match_key(cell)).collect();
     let find = |known: &[&str]| known.iter().find_map(|known| titles.iter().position(|title| title == known));
     let ids = (0..titles.len()).filter(|&column| ID.contains(&&*titles[column])).collect();
     let all = |known: &[&str]| Vec::from_iter(known.iter().filter_map(|title| find(&[title])));

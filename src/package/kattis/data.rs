@@ -252,7 +252,7 @@ impl Walk<'_, '_> {
         let real = self.reader.real(path);
         let target = real.is_symlink().then(|| real.canonicalize().ok()).flatten();
         if let Some(target) = target.filter(|target| !target.starts_with(&self.reader.location.folder)) {
-            self.reader.oddity(path, "is taken from outside the package, which the format does not allow");
+            self.reader.misnamed(path, "is taken from outside the package, which the format does not allow");
             self.data.linked.insert(if target.is_dir() { target } else { target.with_file_name("") });
         }
     }

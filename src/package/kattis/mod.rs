@@ -34,7 +34,7 @@ pub const FORMAT: Format = Format {
     archive_endings: &[".kpp"],
     cases_folder: "data",
     is_package,
-    is_telltale: |parts| matches!(parts, [.., b"submissions", b"accepted", _]),
+    is_package_entry: |parts| matches!(parts, [.., b"submissions", b"accepted", _]),
     read,
 };
 
@@ -93,7 +93,7 @@ fn read(location: &Location) -> anyhow::Result<Problem> {
         included_otherwise: included.remove("default"),
         included,
         languages: file.languages,
-        most_code: file.most_code,
+        max_source_bytes: file.max_source_bytes,
         defaults: PackageDefaults { cpp_standard: CPP_STANDARD.to_owned(), build_time: file.build_time },
         prefers_pypy: true,
     };

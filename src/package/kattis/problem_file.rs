@@ -11,7 +11,7 @@ use serde_saphyr::Spanned;
 use super::group_file::{GroupFile, OnReject, Range};
 use super::programs::language_of_code;
 use super::reader::Reader;
-use super::yaml::{Finite, Loose, Positive, WordList, from_words, only};
+use super::yaml::{Finite, Positive, ScalarListOrMap, WordList, from_words, only};
 use crate::content::Content;
 use crate::model::{MIB, Time, choose};
 use crate::problem::{Constants, Margins};
@@ -34,7 +34,7 @@ pub struct ProblemFile {
     pub margins: Margins,
     pub memory: u64,
     pub output: Option<u64>,
-    pub most_code: Option<u64>,
+    pub max_source_bytes: Option<u64>,
     pub build_time: Duration,
     pub validation_time: Duration,
     pub validation_memory: Option<u64>,
@@ -263,7 +263,7 @@ pub fn read(reader: &mut Reader<'_>) -> anyhow::Result<ProblemFile> {
         time,
         memory: limits.memory.map_or(2048 * MIB, bytes),
         output: limits.output.map(bytes),
-        most_code: limits.code.map(|kib| bytes(kib) / 1024),
+        max_source_bytes: limits.code.map(|kib| bytes(kib) / 1024),
         build_time: Duration::from_secs_f64(value(limits.compilation_time, 60.0)),
         validation_time: Duration::from_secs_f64(value(limits.validation_time, 60.0)),
         validation_memory: limits.validation_memory.map(bytes),
@@ -273,7 +273,7 @@ pub fn read(reader: &mut Reader<'_>) -> anyhow::Result<ProblemFile> {
     })
 }
 
-type Constant = Spanned<Loose<BTreeMap<String, String>>>;
+type Constant = Spanned<ScalarListOrMap<BTreeMap<String, String>>>;
 
 fn constants(given: BTreeMap<String, Constant>, text: &str) -> Constants {
     let mut all = BTreeMap::new();
@@ -284,9 +284,11 @@ fn constants(given: BTreeMap<String, Constant>, text: &str) -> Constants {
         let spelled =
             spelled.filter(|word| word.chars().all(|c| c.is_ascii_alphanumeric() || "+-._".contains(c)));
         let variants = match value {
-            Loose::One(value) => [("value".to_owned(), spelled.map_or(value, str::to_owned))].into(),
-            Loose::List(_) => BTreeMap::new(),
-            Loose::Map(variants) => variants,
+            ScalarListOrMap::One(value) => {
+                [("value".to_owned(), spelled.map_or(value, str::to_owned))].into()
+            }
+            ScalarListOrMap::List(_) => BTreeMap::new(),
+            ScalarListOrMap::Map(variants) => variants,
         };
         all.extend(variants.get("value").map(|value| (name.clone(), value.clone())));
         all.extend(variants.into_iter().map(|(variant, value)| (format!("{name}.{variant}"), value)));

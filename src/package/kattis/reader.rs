@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Context, bail};
 
 use super::programs::is_generator;
-use crate::bundle::litter::{ends_in, is_litter};
+use crate::bundle::ignored::{ends_in, is_ignored_name};
 use crate::model::SharedSort;
 use crate::package::Location;
 use crate::problem::{Constants, DeclaredProgram};
@@ -85,7 +85,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Records a stray that is used all the same.
-    pub fn oddity(&mut self, path: &str, cause: &str) {
+    pub fn misnamed(&mut self, path: &str, cause: &str) {
         self.add(path, cause, false);
     }
 
@@ -104,7 +104,9 @@ impl<'a> Reader<'a> {
             let path = if folder.is_empty() { name.clone() } else { format!("{folder}/{name}") };
             let is_folder = entry.path().is_dir();
             let is_allowed = |c: char| c.is_ascii_alphanumeric() || "_.-+".contains(c);
-            if is_litter(name.as_bytes(), is_folder) || (name.starts_with('.') && !name.ends_with(".in")) {
+            if is_ignored_name(name.as_bytes(), is_folder)
+                || (name.starts_with('.') && !name.ends_with(".in"))
+            {
                 continue;
             } else if name.starts_with(['.', '-']) || !name.chars().all(is_allowed) {
                 self.stray(&path, "is ignored, since the format allows no such name");
@@ -125,7 +127,7 @@ impl<'a> Reader<'a> {
         let near = || folders.iter().find(|folder| names.contains(&&*plain_name(&folder.name)));
         let Some(Entry { name, path, .. }) = exact.or_else(near) else { return Ok(None) };
         if exact.is_none() {
-            self.oddity(path, &format!("is taken for {}", names[0]));
+            self.misnamed(path, &format!("is taken for {}", names[0]));
         }
         self.used.insert(name.clone());
         Ok(Some(path.clone()))

@@ -1,4 +1,4 @@
-//! A package's YAML files, and the loose kinds of value that they hold.
+//! A package's YAML files, and the values in them that have several shapes.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -40,15 +40,15 @@ impl Reader<'_> {
     }
 }
 
-/// A loose value is a scalar, a list or a map. Unlike an untagged enum, it keeps the place and the cause of a mistake.
+/// Unlike an untagged enum, this type keeps the place and the cause of a mistake.
 #[derive(Clone, Debug)]
-pub enum Loose<T> {
+pub enum ScalarListOrMap<T> {
     One(String),
     List(Vec<String>),
     Map(T),
 }
 
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for Loose<T> {
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for ScalarListOrMap<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(Visitor(PhantomData))
     }
@@ -57,67 +57,67 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Loose<T> {
 struct Visitor<T>(PhantomData<T>);
 
 impl<'de, T: Deserialize<'de>> de::Visitor<'de> for Visitor<T> {
-    type Value = Loose<T>;
+    type Value = ScalarListOrMap<T>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a value")
     }
 
     fn visit_str<E>(self, text: &str) -> Result<Self::Value, E> {
-        Ok(Loose::One(text.to_owned()))
+        Ok(ScalarListOrMap::One(text.to_owned()))
     }
 
     fn visit_unit<E>(self) -> Result<Self::Value, E> {
-        Ok(Loose::List(Vec::new()))
+        Ok(ScalarListOrMap::List(Vec::new()))
     }
 
     fn visit_bool<E>(self, value: bool) -> Result<Self::Value, E> {
-        Ok(Loose::One(value.to_string()))
+        Ok(ScalarListOrMap::One(value.to_string()))
     }
 
     fn visit_i64<E>(self, value: i64) -> Result<Self::Value, E> {
-        Ok(Loose::One(value.to_string()))
+        Ok(ScalarListOrMap::One(value.to_string()))
     }
 
     fn visit_u64<E>(self, value: u64) -> Result<Self::Value, E> {
-        Ok(Loose::One(value.to_string()))
+        Ok(ScalarListOrMap::One(value.to_string()))
     }
 
     fn visit_i128<E>(self, value: i128) -> Result<Self::Value, E> {
-        Ok(Loose::One(value.to_string()))
+        Ok(ScalarListOrMap::One(value.to_string()))
     }
 
     fn visit_u128<E>(self, value: u128) -> Result<Self::Value, E> {
-        Ok(Loose::One(value.to_string()))
+        Ok(ScalarListOrMap::One(value.to_string()))
     }
 
     fn visit_f64<E>(self, value: f64) -> Result<Self::Value, E> {
-        Ok(Loose::One(format!("{value:?}")))
+        Ok(ScalarListOrMap::One(format!("{value:?}")))
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Self::Value, A::Error> {
-        Vec::deserialize(SeqAccessDeserializer::new(list)).map(Loose::List)
+        Vec::deserialize(SeqAccessDeserializer::new(list)).map(ScalarListOrMap::List)
     }
 
     fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Self::Value, A::Error> {
-        T::deserialize(MapAccessDeserializer::new(map)).map(Loose::Map)
+        T::deserialize(MapAccessDeserializer::new(map)).map(ScalarListOrMap::Map)
     }
 }
 
 /// A word list may be written as one string with spaces between its words.
 #[derive(Clone, Debug, Default, Deserialize)]
-#[serde(try_from = "Loose<de::IgnoredAny>")]
+#[serde(try_from = "ScalarListOrMap<de::IgnoredAny>")]
 pub struct WordList(pub Vec<String>);
 
-impl TryFrom<Loose<de::IgnoredAny>> for WordList {
+impl TryFrom<ScalarListOrMap<de::IgnoredAny>> for WordList {
     type Error = &'static str;
 
-    fn try_from(value: Loose<de::IgnoredAny>) -> Result<Self, Self::Error> {
+    fn try_from(value: ScalarListOrMap<de::IgnoredAny>) -> Result<Self, Self::Error> {
         value.words().map(Self).map_err(|_| "expected a word or a list of words, and not a map")
     }
 }
 
-impl<T> Loose<T> {
+impl<T> ScalarListOrMap<T> {
     pub fn words(self) -> Result<Vec<String>, T> {
         match self {
             Self::One(text) => Ok(text.split_whitespace().map(str::to_owned).collect()),
@@ -128,7 +128,7 @@ impl<T> Loose<T> {
 }
 
 /// Flags are for all the programs of one kind, or for each by its name.
-pub type Flags = Loose<BTreeMap<String, WordList>>;
+pub type Flags = ScalarListOrMap<BTreeMap<String, WordList>>;
 
 /// Reads a type from a field's words, so that a mistake in them is shown at its line.
 macro_rules! from_words {

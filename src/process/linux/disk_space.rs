@@ -13,13 +13,13 @@ const NEARLY_FULL: u64 = 1 << 20;
 /// The times of files advance only this often on older kernels.
 const CLOCK_TICK: Duration = Duration::from_millis(10);
 
-/// A shortage means that the disk has less room than a program is promised.
-pub struct Shortage {
+/// The disk has less room than a program is promised.
+pub struct LowDiskSpace {
     is_full: bool,
     modified: Option<SystemTime>,
 }
 
-impl Shortage {
+impl LowDiskSpace {
     pub fn find(private: &Path, promised: u64) -> Option<Self> {
         let free = free_bytes(private).filter(|&free| free < promised)?;
         std::thread::sleep(CLOCK_TICK);

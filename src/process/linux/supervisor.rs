@@ -13,7 +13,7 @@ use anyhow::{Context, anyhow, bail};
 use rustix::process::Resource as Limit;
 
 use super::channel::{Channel, Outcome, Ready, Received, Reply, Request, Setup, Started};
-use super::disk_space::Shortage;
+use super::disk_space::LowDiskSpace;
 use super::keeper::report_error;
 use super::meter::Meter;
 use super::monitor::Monitor;
@@ -108,7 +108,7 @@ impl Supervisor {
         let copies: Vec<File> = copies.collect::<anyhow::Result<_>>()?;
 
         let has_own_disk = self.confinement.as_ref().is_some_and(|confinement| confinement.has_own_disk);
-        let shortage = (!has_own_disk).then(|| Shortage::find(&self.private, bounds.files)).flatten();
+        let shortage = (!has_own_disk).then(|| LowDiskSpace::find(&self.private, bounds.files)).flatten();
         let cookie = self.broker().map_or(0, |broker| broker.cookie);
         let spawned = streams.lend(|stdio| self.launch(request, stdio));
         let Spawned { started, pid, pidfd } = spawned.inspect_err(|_| Tree::new(None, cookie).end())?;

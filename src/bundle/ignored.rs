@@ -33,7 +33,7 @@ pub fn ends_in(name: &[u8], ends: &[&str]) -> bool {
 }
 
 /// Whether a file or folder of this name, which is one part of a path, is ignored.
-pub fn is_litter(name: &[u8], is_folder: bool) -> bool {
+pub fn is_ignored_name(name: &[u8], is_folder: bool) -> bool {
     let is_stray_file = || {
         is_among(name, FILES)
             || PREFIXES.iter().any(|start| name.starts_with(start.as_bytes()))
