@@ -14,25 +14,24 @@ pub struct RunOptions {
     pub jobs: usize,
     pub fail_fast: bool,
     pub sanitize: bool,
-    /// This is `None` until the user or the command decides.
+    /// Where the user has not chosen, each command has its own default.
     pub sandbox: Option<bool>,
     pub sandbox_read: Vec<PathBuf>,
     /// Confined programs must not read these paths, nor the suite and the sources.
     pub secrets: Vec<PathBuf>,
     /// Interactions are recorded in this folder.
     pub transcript: Option<PathBuf>,
-    /// Whether the input validators are built.
+    /// If set, the input validators are built.
     pub validates_inputs: bool,
-    /// Whether the report records the suite, which costs a hash of every file.
+    /// If set, the report records the suite, which costs a hash of every file.
     pub digests: bool,
-    /// Whether slow cases are remembered, so that they can start first next time.
+    /// If set, slow cases are remembered, so that they can start first next time.
     pub keeps_times: bool,
     pub reuse: Reuse,
     /// The report gives these notes on how the run was set up.
     pub notes: Vec<Note>,
 }
 
-/// A selection says which of the problem's cases to judge.
 #[derive(Clone, Default)]
 pub struct Selection {
     pub filter: Filter,

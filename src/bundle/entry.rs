@@ -48,7 +48,7 @@ enum Pack {
 
 struct PackedPath<'a> {
     parts: &'a [String],
-    /// This is `None` for a folder.
+    /// A folder has no location.
     location: Option<Location>,
 }
 
@@ -71,7 +71,7 @@ impl Entry {
         matches!(self.location, Location::Folder(_) | Location::PackedFolder(_))
     }
 
-    /// Whether the entry is named as an archive that docket opens.
+    /// Returns whether the entry is named as an archive that docket opens.
     pub fn is_archive(&self) -> bool {
         !self.is_folder() && packing::is_supported(&self.name)
     }

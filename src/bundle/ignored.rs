@@ -32,7 +32,7 @@ pub fn ends_in(name: &[u8], ends: &[&str]) -> bool {
     ends.iter().any(|end| strip_end(name, end).is_some())
 }
 
-/// Whether a file or folder of this name, which is one part of a path, is ignored.
+/// Returns whether a file or folder of this name, which is one part of a path, is ignored.
 pub fn is_ignored_name(name: &[u8], is_folder: bool) -> bool {
     let is_stray_file = || {
         is_among(name, FILES)
@@ -43,7 +43,7 @@ pub fn is_ignored_name(name: &[u8], is_folder: bool) -> bool {
     name.starts_with(b".docket-") || is_among(name, FOLDERS) || (!is_folder && is_stray_file())
 }
 
-/// Whether a file is a source or a document, which is part of a case only if it has a partner.
+/// Returns whether a file is a source or a document, which is part of a case only if it has a partner.
 pub fn is_source_or_document(path: &[u8]) -> bool {
     ends_in(path, OTHER_WORK)
 }

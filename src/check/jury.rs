@@ -39,7 +39,7 @@ pub struct JuryProgram<'a> {
     pub arguments: Vec<OsString>,
     /// testlib writes its report over the file that its fourth argument names, so that is a copy of this.
     pub fourth_argument: Option<NamedContent>,
-    /// Whether it is a validator that can say which of its bounds an input reaches.
+    /// If set, the program is a validator that can say which of its bounds an input reaches.
     pub writes_overview: bool,
     pub hides_judge_messages: bool,
 }

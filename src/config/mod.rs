@@ -33,13 +33,12 @@ pub struct Settings {
     options: RunOptions,
 }
 
-/// This says where a command's inputs come from.
 pub enum CaseSource {
     /// The command has no use for cases, so no package is looked for.
     Unused,
     Suite,
     Generator,
-    /// They are the cases of one of a contest's packages.
+    /// The cases come from one package of a contest.
     Package(Location),
 }
 

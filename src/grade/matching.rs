@@ -35,7 +35,7 @@ struct Split<'a> {
 
 pub struct Matcher<'a> {
     roster: &'a Roster,
-    /// Most of the names have these, so they are the assignment's.
+    /// Most of the file names have these words, so they name the assignment.
     shared_affixes: Vec<String>,
     /// Most of the names are a team's and then a listed person's.
     has_teams: bool,

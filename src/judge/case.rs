@@ -49,7 +49,7 @@ pub struct Judged {
     /// The case was decided in this pass, counted from 1.
     pub pass: usize,
     pub error: Option<RunError>,
-    /// Whether the result stands without a note.
+    /// If set, the result stands without a note.
     pub is_plain: bool,
     /// The teacher is told this, with the strategy's name.
     pub remark: Option<String>,

@@ -18,7 +18,7 @@ pub struct Cases<'a> {
     problem: &'a Problem,
     shard: Option<Shard>,
     suite: &'a Suite,
-    /// This is empty unless the run takes digests.
+    /// Each case has a digest, if the run takes them.
     digests: Vec<OnceLock<Digest>>,
 }
 

@@ -77,7 +77,7 @@ impl<'a> Engine<'a> {
         self.judge.check(case.task(), output, stop)
     }
 
-    /// Whether a checker that is called as testlib's prints only a score for this output, as CMS's do.
+    /// Returns whether a checker that is called as testlib's prints only a score for this output, as CMS's do.
     pub fn checker_prints_a_score(&self, case: &OpenCase, output: &Content, stop: Stop<'_>) -> bool {
         let mut checkers = self.judge.checkers.iter().flat_map(|built| &built.checkers);
         checkers.any(|checker| checker.prints_a_score(case.task(), output, stop))

@@ -1,7 +1,7 @@
 //! Caches finished results by content, so that grading again costs only what changed.
 //!
 //! There is one file for each submission under each way of judging it, and each result is added to
-//! it as one line as soon as it is known. A line that does not match its digest is passed over.
+//! it as one line as soon as it is known. A line that does not match its digest is skipped.
 
 use std::collections::HashMap;
 use std::fs::{self, File};

@@ -44,7 +44,7 @@ pub fn fault(exit: &Exit, limits: &Limits, output_limit: u64, out_of_memory: &[S
     })
 }
 
-/// Whether busy neighbours could be the reason that a run was too slow.
+/// Returns whether busy neighbours could be the reason that a run was too slow.
 pub fn may_be_slowed_by_load(exit: &Exit, limits: &Limits) -> bool {
     let is_near_miss =
         exit.cpu > limits.time && exit.cpu <= limits.cutoff() && !matches!(exit.ending, Ending::Exceeded(_));

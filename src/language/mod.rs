@@ -121,7 +121,7 @@ impl Language {
         self.compile.has(placeholder) || self.run.has(placeholder)
     }
 
-    /// Whether a program runs from its source.
+    /// Returns whether a program runs from its source.
     pub fn is_interpreted(&self) -> bool {
         self.run.has("{main}") || self.run.has("{sources}")
     }
@@ -151,7 +151,7 @@ fn same_extension(a: &str, b: &str) -> bool {
 /// A package changes these things in the languages that its programs are built in.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct PackageDefaults {
-    /// It replaces the `-std=` flag of C++.
+    /// The standard replaces the `-std=` flag of C++.
     pub cpp_standard: String,
     /// Every compiler gets at least this much time.
     pub build_time: Duration,
@@ -159,7 +159,7 @@ pub struct PackageDefaults {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Languages {
-    /// This is `None` for the built-in table, which a run of built-in strategies then never has to read.
+    /// `None` stands for the built-in table, so that a run of built-in strategies never has to read it.
     changed: Option<Vec<Language>>,
     /// A tool that is named by a relative path lies in this folder.
     pub folder: PathBuf,

@@ -20,6 +20,6 @@ pub struct Excerpt {
     /// The mark is where the answer and the output first differ. It is empty at the end of a line or of the text.
     pub marked: Option<String>,
     pub after: String,
-    /// Whether more lines follow.
+    /// If set, more lines follow.
     pub more: bool,
 }

@@ -56,7 +56,7 @@ impl From<RunError> for Failure {
     }
 }
 
-/// A stop is no error to a caller that can still report what it has.
+/// Turns an interruption into `None`, so that the caller can report partial results.
 pub fn unless_stopped<T>(result: Result<T, RunError>) -> anyhow::Result<Option<T>> {
     result.map(Some).or_else(|error| error.cause().map_or(Ok(None), |cause| anyhow::bail!(cause)))
 }

@@ -15,7 +15,7 @@ pub struct Note {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum NoteKind {
     Info,
-    /// It says how the time limit was derived.
+    /// The note says how the time limit was derived.
     TimeLimit,
     Warning,
 }

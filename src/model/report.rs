@@ -164,7 +164,7 @@ impl Run {
         Self { name, entries, notes, source_digest: None, verdict, score, limits, cases }
     }
 
-    /// Whether the score is the solver's own doing: no case was left out, or could not be judged.
+    /// Returns whether the score depends on the solver alone: every case that counts was judged.
     pub fn is_conclusive(&self) -> bool {
         self.cases.iter().all(|case| case.verdict.is_conclusive())
     }

@@ -1,6 +1,6 @@
 //! Stable sorts that share one copy of the algorithm.
 //!
-//! The standard ones compile anew for each element and each closure, which lengthens the build. Only a
+//! The standard ones compile again for each element and each closure, which lengthens the build. Only a
 //! sort on a hot path is worth that.
 
 use std::cmp::Ordering;

@@ -92,7 +92,7 @@ impl fmt::Display for Severity {
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Validation {
-    /// Whether warnings fail too.
+    /// If set, warnings fail too.
     pub strict: bool,
     pub cases: usize,
     pub checked: Vec<Code>,

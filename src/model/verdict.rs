@@ -47,7 +47,7 @@ impl Verdict {
         !matches!(self, Self::Accepted | Self::Skipped)
     }
 
-    /// Whether the verdict says something about the solver.
+    /// Returns whether the verdict says something about the solver.
     pub(crate) fn is_conclusive(self) -> bool {
         !matches!(self, Self::JudgeError | Self::Skipped)
     }

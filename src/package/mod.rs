@@ -29,7 +29,7 @@ struct Format {
     /// A package's cases lie in this folder.
     cases_folder: &'static str,
     is_package: fn(&Path) -> bool,
-    /// Whether a file with these parts in its path shows an archive to hold a package, even without the manifest.
+    /// Returns whether a file with these parts in its path shows an archive to hold a package, even without the manifest.
     is_package_entry: fn(&[&[u8]]) -> bool,
     read: fn(&Location) -> anyhow::Result<Problem>,
 }
@@ -70,7 +70,7 @@ pub fn has_manifest(folder: &Path) -> bool {
     FORMATS.iter().any(|format| folder.join(format.manifest).exists())
 }
 
-/// Whether a file's name is that of an archive which could hold a package.
+/// Returns whether a file's name is that of an archive which could hold a package.
 pub fn is_archive(name: &Path) -> bool {
     ends_in(name.as_os_str().as_encoded_bytes(), &[".zip"]) || is_named_as_package(name)
 }

@@ -16,7 +16,7 @@ pub const CASE_EXTENSIONS: [&str; 3] = ["in", "out", "ans"];
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Cases {
-    /// The path is that of the folder or the archive, as the user gave it.
+    /// The folder or the archive has this path, as the user gave it.
     pub path: PathBuf,
     pub layout: Layout,
     /// Without a list, the cases are searched for by their layout.
@@ -134,7 +134,7 @@ pub enum CheckerScore {
     Ignored,
     /// The case can only pass or fail, so a score is the checker's mistake.
     PassOrFail,
-    /// The score is points up to these, or a share of them.
+    /// The checker gives points up to this maximum, or a multiplier of it.
     UpTo(f64),
     Unbounded {
         is_required: bool,

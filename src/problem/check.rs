@@ -24,9 +24,9 @@ pub struct Check {
     pub limits: Limits,
     /// Otherwise an answer file is only data for the checker, which need not accept it as an output.
     pub answers_are_outputs: bool,
-    /// Whether students see only the checker's message to the team, and never its message to the judges.
+    /// If set, students see only the checker's message to the team, and never its message to the judges.
     pub hides_judge_messages: bool,
-    /// Whether the interactor may take all of its own time limit, however short the solver's is.
+    /// If set, the interactor may take all of its own time limit, however short the solver's is.
     pub waits_for_interactor: bool,
 }
 
@@ -64,7 +64,7 @@ impl Check {
         self.programs().next().is_some()
     }
 
-    /// Whether a strategy is told more as it goes, so that no one output is its answer.
+    /// Returns whether a strategy is told more as it goes, so that no one output is its answer.
     pub fn is_dialogue(&self) -> bool {
         self.interactor.is_some() || self.passes > 1
     }

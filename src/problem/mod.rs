@@ -38,10 +38,10 @@ pub struct Problem {
     pub cases: Cases,
     /// If there are any, these replace the groups that a list of cases brings.
     pub groups: GroupRules,
-    /// Whether fewer points are better.
+    /// If set, fewer points are better.
     pub is_minimizing: bool,
     pub limits: ProblemLimits,
-    /// Whether inputs reach programs byte for byte.
+    /// If set, inputs reach programs byte for byte.
     pub raw_input: bool,
     pub file_io: Option<FileIo>,
     pub check: Check,
@@ -65,7 +65,7 @@ pub struct ProblemLimits {
 #[derive(Clone, Serialize, Deserialize)]
 pub enum TimeLimit {
     Fixed(Duration),
-    /// It is still to be derived, by timing the package's solutions under `provisional`.
+    /// The limit is still to be derived, by timing the package's solutions under `provisional`.
     /// A derived limit holds until one of the files in `depends_on` changes.
     FromSolutions {
         provisional: Duration,

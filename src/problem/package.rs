@@ -53,7 +53,7 @@ pub struct Example {
     pub kind: ExampleKind,
     pub name: Arc<str>,
     pub spec: Arc<CaseSpec>,
-    /// These three are relative to the package's folder, and need not exist.
+    /// The three paths are relative to the package's folder, and need not exist.
     pub input: PathBuf,
     pub answer: PathBuf,
     pub output: PathBuf,
@@ -80,7 +80,7 @@ pub struct Conventions {
     pub languages: Vec<String>,
     pub max_source_bytes: Option<u64>,
     pub defaults: PackageDefaults,
-    /// Whether Python submissions run on PyPy, if it is installed.
+    /// If set, Python submissions run on PyPy, if it is installed.
     pub prefers_pypy: bool,
 }
 

@@ -50,14 +50,14 @@ pub struct Expectation {
     /// Without a subset, the expectation covers every case.
     pub cases: Option<Subset>,
     pub permitted: Vec<VerdictClass>,
-    /// One case must get one of these, unless there are none.
+    /// At least one case must get one of these verdicts. An empty list requires nothing.
     pub required: Vec<VerdictClass>,
     pub score: Option<[f64; 2]>,
     /// The checker must say this of some case.
     pub message: Option<String>,
-    /// Whether the time limit must leave the solution room.
+    /// If set, the time limit must leave the solution room.
     pub bounds_from_below: bool,
-    /// Whether the solution must go over the time limit by a margin.
+    /// If set, the solution must go over the time limit by a margin.
     pub bounds_from_above: bool,
 }
 
@@ -113,7 +113,7 @@ pub struct Solution {
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct PartialScore {
     pub best: Option<f64>,
-    /// Whether its points count only if the run is accepted as a whole.
+    /// If set, the points count only if the run is accepted as a whole.
     pub must_be_accepted: bool,
 }
 

@@ -130,14 +130,14 @@ pub enum Refusal {
 pub struct Exit {
     pub ending: Ending,
     pub cpu: Duration,
-    /// Whether the program had the kernel discard its children, and with them most of their CPU time.
+    /// If set, the program had the kernel discard its children, and with them most of their CPU time.
     pub cpu_is_partial: bool,
     pub wall: Duration,
     /// For this part of `wall`, the program was waiting for a core or all of docket was paused.
     pub waited: Duration,
-    /// Whether docket was stopped during the run, as in a suspended machine or container.
+    /// If set, docket was stopped during the run, as in a suspended machine or container.
     pub was_paused: bool,
-    /// Whether the program used its private folder while the disk had less room than it was promised.
+    /// If set, the program used its private folder while the disk had less room than it was promised.
     pub disk_was_low: bool,
     /// The peak resident size is in bytes.
     pub memory: Option<u64>,
@@ -162,7 +162,7 @@ impl Exit {
         }
     }
 
-    /// Whether the program was paused, or ran out of wall time while others kept it from the cores.
+    /// Returns whether the program was paused, or ran out of wall time while others kept it from the cores.
     pub fn was_starved(&self) -> bool {
         self.was_paused
             || self.ending == Ending::Starved

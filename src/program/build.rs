@@ -47,9 +47,9 @@ pub struct Step {
     pub name: &'static str,
     pub command: Command,
     pub time: Duration,
-    /// Whether its standard output is for people, and not a list of dependencies.
+    /// If set, the step's standard output is for people, and not a list of dependencies.
     pub shows_output: bool,
-    /// Whether what it prints is enough to explain an exit code.
+    /// If set, what the step prints is enough to explain an exit code.
     pub explains_itself: bool,
     /// The build has failed unless it leaves a file of this name.
     pub product: Option<&'static str>,

@@ -109,7 +109,7 @@ fn added_flags<'a>(source: &Source<'a>) -> impl Iterator<Item = &'a String> {
     source.language.dependencies.0.iter().chain(sanitize)
 }
 
-/// Whether a build depends on something that no list of files shows: a variable, or the absence of a header.
+/// Returns whether a build depends on something that no list of files shows: a variable, or the absence of a header.
 fn has_untracked_inputs(source: &Source<'_>, rules: &[u8], read: &[PathBuf]) -> bool {
     let probes = |file: Content| Ok(contains(&file.bytes()?, "__has_include"));
     let may_probe = |path| Content::open(&source.origin.join(path)).and_then(probes).unwrap_or(true);

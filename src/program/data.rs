@@ -122,7 +122,7 @@ fn names_for(path: &Path, start: &Path, mention: Mention) -> Vec<PathBuf> {
     names
 }
 
-/// Whether either path equals or contains the other.
+/// Returns whether either path equals or contains the other.
 pub fn overlap(a: &Path, b: &Path) -> bool {
     a.starts_with(b) || b.starts_with(a)
 }

@@ -132,7 +132,7 @@ impl Program {
         Digest::cache_key(&(&self.command, self.limits, self.source_digest, digests.collect::<Vec<_>>()))
     }
 
-    /// Whether the program's executable or script contains `text`.
+    /// Returns whether the program's executable or script contains `text`.
     pub fn mentions(&self, text: &str) -> bool {
         let files = self.command.words.iter().filter_map(|word| Content::open(word.as_ref()).ok());
         let mut small_files = files.filter(|file| file.len() <= 64 * MIB);
@@ -376,7 +376,7 @@ pub fn source_notes(
     Ok(Source::of_bundle(bundle, languages, reserved)?.notes)
 }
 
-/// Whether a program, and no test of one, could start from this file.
+/// Returns whether a program, and no test of one, could start from this file.
 pub fn is_entry_point(path: &Path, text: &str) -> bool {
     let outline = outline::Outline::of(path, text);
     outline.start == outline::Start::Sure

@@ -49,7 +49,7 @@ impl Builder<'_> {
         let script = Script { folder, files, tools, time: conventions.defaults.build_time, is_confined };
         let build = self.build(&script, stop)?;
         let mut command = script.command(&build, "run");
-        // A solver must start each case afresh, so it works among copies.
+        // A solver must start each case from scratch, so it works among copies.
         command.folder.take_if(|_| role == Role::Strategy);
         Ok(Program {
             command,
@@ -120,7 +120,7 @@ fn invocation(script: &Path) -> Vec<OsString> {
     shell.into_iter().chain([script.into()]).collect()
 }
 
-/// Whether the build holds a link or its own path, so that it cannot be moved.
+/// Returns whether the build holds a link or its own path, so that it cannot be moved.
 fn is_tied_to_its_path(build: &Build) -> bool {
     let place = build.products();
     let holds_it = |file: &Path| {

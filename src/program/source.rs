@@ -28,14 +28,14 @@ pub struct Source<'a> {
     pub origin: PathBuf,
     pub read_at: SystemTime,
     pub files: Vec<SourceFile>,
-    /// Whether the tools can be pointed at `origin`. If not, they get a copy of `files`.
+    /// If set, the tools can be pointed at `origin`. If not, they get a copy of `files`.
     pub in_place: bool,
     pub is_sanitized: bool,
     /// A JVM language runs the `main` of this class.
     pub class: Option<String>,
     /// A confined compiler may read these folders too.
     pub readable: Vec<PathBuf>,
-    /// Whether the source is one of a package's own programs.
+    /// If set, the source is one of a package's own programs.
     pub is_packaged: bool,
     /// A package may name the file or the class to start from.
     pub entry: Option<String>,
@@ -53,7 +53,7 @@ pub struct SourceFile {
     /// The path is relative to the source's folder.
     pub path: PathBuf,
     pub bytes: Vec<u8>,
-    /// Whether the file is given to the compiler, as a header or a data file is not.
+    /// If set, the file is given to the compiler, as a header or a data file is not.
     pub is_unit: bool,
     pub is_start: bool,
 }
@@ -337,7 +337,7 @@ fn can_stay_in_place(language: &Language, scope: ReadScope<'_>) -> bool {
         && (language.is_interpreted() || !language.dependencies.0.is_empty())
 }
 
-/// Whether a header is readable and small. One that merely lies beside a source must not fail its build.
+/// Returns whether a header is readable and small. One that merely lies beside a source must not fail its build.
 fn is_usable_header(header: &Path) -> bool {
     fs::File::open(header).and_then(|file| file.metadata()).is_ok_and(|file| file.len() <= MAX_BYTES / 8)
 }

@@ -176,7 +176,7 @@ fn unversioned_name(path: &Path) -> &str {
     name.trim_end_matches(|c: char| c.is_ascii_digit() || matches!(c, '.' | '-'))
 }
 
-/// Whether a tool is no shim. A shim is a script, or a link to a program of another name.
+/// Returns whether a tool is no shim. A shim is a script, or a link to a program of another name.
 fn is_real(path: &Path) -> bool {
     let mut magic = [0; 4];
     let is_native = std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok()

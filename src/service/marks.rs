@@ -58,7 +58,7 @@ deserialize_as_typed!(Policy, Deadline);
 pub struct Marking {
     pub policy: Policy,
     pub deadline: Option<Deadline>,
-    /// Whether to ignore unjudged submissions, which otherwise withhold a mark that they might change.
+    /// If set, unjudged submissions are ignored. Otherwise they withhold a mark that they might change.
     pub skips_unjudged: bool,
 }
 

@@ -13,7 +13,7 @@ use crate::process::Ending;
 /// A Rust program that panics exits like this.
 const PANICKED: Ending = Ending::Exited(101);
 
-/// It takes an input, the limits, and the most bytes that it may write.
+/// The function takes an input, the limits, and the most bytes that it may write.
 type Execute = dyn Fn(&Content, &Limits, u64, Stop<'_>) -> Result<Attempt, RunError> + Send + Sync;
 
 #[derive(Clone)]

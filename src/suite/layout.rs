@@ -46,7 +46,7 @@ pub struct Role {
     /// Files pair only within one family of patterns.
     pub family: u8,
     pub side: Side,
-    /// Whether the file surely belongs to a case even when it has no partner.
+    /// If set, the file surely belongs to a case even when it has no partner.
     pub is_sure: bool,
     folder: Option<u8>,
     pattern: Option<[u8; 3]>,
@@ -153,7 +153,7 @@ fn stars<'a>(text: &'a [u8], pattern: &str) -> Option<Vec<&'a [u8]>> {
     })
 }
 
-/// Whether a file that fits no layout could still belong to a case, or hold some.
+/// Returns whether a file that fits no layout could still belong to a case, or hold some.
 pub fn hints_at_a_case(path: &[u8]) -> bool {
     let name = path.rsplit(|&byte| byte == b'/').next().unwrap_or_default();
     let marks = FOLDERS.concat();

@@ -51,7 +51,7 @@ struct Closest<'a> {
 }
 
 impl Fit {
-    /// Whether the file is named as the case is, and not as an input.
+    /// Returns whether the file is named as the case is, and not as an input.
     pub fn is_likely(self) -> bool {
         self.is_no_input
     }

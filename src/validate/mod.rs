@@ -67,7 +67,7 @@ struct Audit<'a> {
     findings: Vec<Finding>,
     notes: Vec<Note>,
     validation: Validation,
-    /// A case is usable if it is sound enough to judge by.
+    /// A case is usable if it has no fault that keeps it from being judged.
     is_usable: Vec<bool>,
     /// No case was filtered out, and docket was not interrupted.
     is_whole: bool,

@@ -11,7 +11,7 @@ use crate::problem::{Check, Expectation, Margins, PartialScore, Problem, Protoco
 const FIX: &str = "fix the submission, or move it to the folder for what it does";
 const EPSILON: f64 = 1e-6;
 
-/// Spares a run the cases that the package does not count, once it has failed as it should.
+/// Skips the cases that the package does not count, once the solution has failed as expected.
 pub fn early_stop(solution: &Solution, margins: Margins) -> EarlyStop<'_> {
     let must_be_slow = solution.expectations.iter().any(|expectation| expectation.bounds_from_above);
     let margin = if must_be_slow { margins.margin } else { 1.0 };

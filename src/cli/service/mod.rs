@@ -69,7 +69,7 @@ struct NatsOptions {
     /// Show this client certificate to NATS
     #[arg(long, value_name = "FILE", requires_all = ["nats", "nats_key"])]
     nats_cert: Option<PathBuf>,
-    /// Its private key
+    /// Use this private key for the client certificate
     #[arg(long, value_name = "FILE", requires = "nats_cert")]
     nats_key: Option<PathBuf>,
 }

@@ -93,7 +93,7 @@ impl Context<'_> {
     }
 }
 
-/// Whether a project's own files and folders are called this, as no student is.
+/// Returns whether a project's own files and folders are called this, as no student is.
 pub fn is_project_part(stem: &str) -> bool {
     let parts = ["main", "__main__", "index", "solution", "src", "include", "makefile", "output"];
     parts.iter().any(|part| stem.eq_ignore_ascii_case(part))

@@ -51,7 +51,7 @@ struct Walk<'a, 'r> {
     reader: &'a mut Reader<'r>,
     problem: &'a ProblemFile,
     data: Data,
-    /// This is `None` while the walk is among the cases to judge.
+    /// The walk has a purpose only while it is among the examples for validators.
     purpose: Option<ExampleKind>,
 }
 

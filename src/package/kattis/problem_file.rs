@@ -27,7 +27,7 @@ pub struct ProblemFile {
     pub passes: usize,
     pub needs_validator: bool,
     pub may_have_validator: bool,
-    /// Whether the output validator may give scores.
+    /// If set, the output validator may give scores.
     pub gives_scores: bool,
     pub validator_flags: Vec<String>,
     pub time: Option<Duration>,

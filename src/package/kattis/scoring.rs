@@ -62,7 +62,7 @@ pub fn plan(data: &mut Data, problem: &ProblemFile, reader: &mut Reader<'_>) -> 
     Ok(if is_needed { groups } else { Vec::new() })
 }
 
-/// Whether one failure in a group is sure to fail it.
+/// Returns whether one failure in a group is sure to fail it.
 fn is_strict(group: &Group) -> bool {
     group.scoring != Scoring::Custom
         && !group.grading.iter().any(|grading| Grading::LENIENT_FLAGS.iter().any(|flag| grading.has(flag)))

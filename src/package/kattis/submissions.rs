@@ -12,7 +12,7 @@ use crate::model::Group;
 use crate::problem::VerdictClass::{self, Accepted, Crash, Slow, Wrong};
 use crate::problem::{DeclaredProgram, Expectation, PartialScore, Solution};
 
-/// A usual folder permits some verdicts, and requires one of some others.
+/// A standard folder of submissions sets the permitted and the required verdicts.
 #[derive(Clone, Copy)]
 struct Folder {
     name: &'static str,

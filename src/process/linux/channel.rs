@@ -26,7 +26,7 @@ pub struct Setup {
     pub folder_bytes: u64,
     pub sandbox: Option<Sandbox>,
     pub namespaces: bool,
-    /// Whether its programs write in a folder beside their own, as compilers do. The disks cannot then be read-only.
+    /// If set, the launcher's programs write in a folder beside their own, as compilers do. The disks cannot then be read-only.
     pub writes_outside: bool,
 }
 
@@ -59,7 +59,7 @@ pub struct Reply {
 #[derive(Serialize, Deserialize)]
 pub struct Outcome {
     pub exit: Exit,
-    /// Whether each of the taken files existed.
+    /// Each flag says whether one of the taken files existed.
     pub found: Vec<bool>,
 }
 

@@ -26,7 +26,7 @@ impl LowDiskSpace {
         Some(Self { is_full: free == 0, modified: modified(private) })
     }
 
-    /// Whether the run may have hit the shortage. A program may ignore a failed write and delete the file, which
+    /// Returns whether the run may have hit the shortage. A program may ignore a failed write and delete the file, which
     /// changes only the folder's time. On a full disk it could not even have made the file.
     pub fn was_hit(&self, private: &Path) -> bool {
         self.is_full || modified(private) != self.modified

@@ -105,7 +105,7 @@ pub fn any_larger(files: &[PathBuf], limit: u64) -> bool {
     files.iter().any(|path| path.symlink_metadata().is_ok_and(|file| file.is_file() && file.len() > limit))
 }
 
-/// Whether these folders, with the deleted files that the processes hold open, exceed their limits.
+/// Returns whether these folders, with the deleted files that the processes hold open, exceed their limits.
 /// A folder that has been made unreadable could hide anything, so it counts as exceeding them.
 pub fn exceeds(folders: &[PathBuf], processes: &[Process], most_bytes: u64) -> bool {
     if folders.is_empty() {

@@ -20,7 +20,7 @@ pub struct Meter {
     /// The supervisor was stopped for this long, and so most likely the tree was too.
     pub paused: Duration,
     last_wall_time: Duration,
-    /// Whether some process ignores SIGCHLD and has children.
+    /// If set, some process ignores SIGCHLD and has children.
     pub loses_children: bool,
     previous_memory: u64,
     /// The key is a process's id and start time. These ticks survive when a parent that ignores SIGCHLD discards its

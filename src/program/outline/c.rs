@@ -127,7 +127,7 @@ fn define_variables<'a>(statement: &[&'a str], syntax: Syntax, outline: &mut Out
     }
 }
 
-/// Whether a name and its brackets are followed by parameter types in the K&R style.
+/// Returns whether a name and its brackets are followed by parameter types in the K&R style.
 fn has_old_style_types(call: &[&str]) -> bool {
     let is_plain_name = |token: &&str| is_name(token) && !token.starts_with("__");
     is_plain_name(&call[0]) && past_brackets(&call[1..]).first().is_some_and(is_plain_name)

@@ -55,7 +55,7 @@ pub fn read_java<'a>(tokens: &[&'a str], outline: &mut Outline<'a>) {
     set_start(outline);
 }
 
-/// Whether a `main` takes nothing or strings. Any other `main` is an ordinary method.
+/// Returns whether a `main` takes nothing or strings. Any other `main` is an ordinary method.
 fn takes_arguments(parameters: &[&str]) -> bool {
     parameters.starts_with(&[")"])
         || parameters.iter().take(16).take_while(|&&token| token != ")").any(|&token| token == "String")

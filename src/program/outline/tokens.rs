@@ -9,7 +9,7 @@ pub fn is_name_character(c: char) -> bool {
     c.is_alphanumeric() || matches!(c, '_' | '$')
 }
 
-/// Whether a token is an identifier that is short enough to be a file's name too.
+/// Returns whether a token is an identifier that is short enough to be a file's name too.
 pub fn is_name(token: &str) -> bool {
     token.starts_with(|c: char| is_name_character(c) && !c.is_ascii_digit()) && token.len() < 240
 }

@@ -149,7 +149,7 @@ impl<'a> Walk<'a> {
         file.outline.definitions.iter().any(|definition| self.defined.contains(&*definition.identity))
     }
 
-    /// Whether a file is plainly part of the program. It may hold operators or initialisers, which are
+    /// Returns whether a file is plainly part of the program. It may hold operators or initialisers, which are
     /// needed without being named.
     fn belongs(&self, project: &Project<'_, '_>, start: &File<'_, '_>, index: usize) -> bool {
         let file = &project.files[index];

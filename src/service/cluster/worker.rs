@@ -123,7 +123,7 @@ impl Worker {
             match self.shutdown.unless_asked(handle).await {
                 Some(Ok(Duration::ZERO)) => {}
                 Some(delay) => self.shutdown.pause(delay?).await,
-                // Once the job is acknowledged, the server sends it anew, and this stop does not count as a delivery.
+                // Once the job is acknowledged, the server sends it again, and this stop does not count as a delivery.
                 None => drop(timeout(RETRY_DELAY, job.message.ack()).await),
             }
         }

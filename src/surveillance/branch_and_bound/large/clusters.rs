@@ -95,7 +95,7 @@ impl<'a> Clusters<'a> {
         Ok(clusters)
     }
 
-    /// Whether all that a variable's turn costs is in one table.
+    /// Returns whether all that a variable's turn costs is in one table.
     pub fn is_whole(&self, var: usize) -> bool {
         self.of_var[var].len() <= 1 && self.loose[var].is_empty()
     }

@@ -41,7 +41,7 @@ pub struct Choice {
 
 pub struct Puzzle {
     pub choices: Vec<Choice>,
-    /// Whether each cell of the board is empty, and not yet sure to be seen.
+    /// A cell is true if it is empty, and not yet sure to be seen.
     pub is_open: Vec<bool>,
 }
 

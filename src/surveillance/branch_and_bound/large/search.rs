@@ -54,7 +54,7 @@ struct Search<'a, 'b> {
     part: &'a Part,
     tree: &'a Tree,
     clusters: &'a Clusters<'a>,
-    /// Whether each branch's bound is exact, so that its best plan costs nothing more.
+    /// A branch is settled if its bound is exact, so that its best plan costs nothing more.
     is_settled: Vec<bool>,
     turns: Vec<u8>,
     /// The key is a variable and the turns of its context.
