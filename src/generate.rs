@@ -121,8 +121,7 @@ pub fn generate(
             Note::warning(format!("{} printed nothing, so every answer is empty", references[0].name))
         }),
         layout_warning(problem),
-        (repeats > 0)
-            .then(|| Note::info(format!("seeds that repeated an input were passed over: {repeats}"))),
+        (repeats > 0).then(|| Note::info(format!("seeds that repeated an input were skipped: {repeats}"))),
     ];
     Ok(Written { last_seed, notes: notes.into_iter().flatten().collect() })
 }

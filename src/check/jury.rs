@@ -220,7 +220,7 @@ impl JuryProgram<'_> {
             Ending::Exceeded(Resource::Output | Resource::Files) => {
                 format!("wrote more than {}", Size(output))
             }
-            Ending::Starved => "got too little of this busy machine".to_owned(),
+            Ending::Starved => "got too little CPU time, since the machine is busy".to_owned(),
         })
     }
 

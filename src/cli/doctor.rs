@@ -21,8 +21,10 @@ impl Doctor {
         let settings = self.settings.load(&Default::default())?;
         let cache = match Cache::open().folder {
             Some(folder) => printable(&folder.to_string_lossy()),
-            None => "none, so every run builds afresh; set XDG_CACHE_HOME to a folder that you can write"
-                .to_owned(),
+            None => {
+                "none, so every run builds from scratch; set XDG_CACHE_HOME to a folder that you can write"
+                    .to_owned()
+            }
         };
         let table = toolchains(&settings.problem.languages);
         print(format_args!("{table}\n{}\n{} {cache}\n", isolation(), paint(BOLD, "Build cache:"))).map(|()| 0)

@@ -148,7 +148,7 @@ impl Validate {
         let options = self.inputs.added_to(self.suite.table(&self.cases, self.strategies.problem));
         let settings = self.judging.settings_or_contest(options, source)?;
         let is_whole = self.suite.shard.is_none();
-        ensure!(is_whole, "a shard cannot say whether a suite is sound; validate the whole of it");
+        ensure!(is_whole, "a shard cannot say whether a suite is valid; validate the whole of it");
         ensure_inputs_usable(&settings.problem).map(|()| settings)
     }
 

@@ -25,7 +25,7 @@ pub enum Content {
 pub fn read_settings(path: &Path) -> io::Result<String> {
     let content = Content::open(path)?;
     if content.len() > crate::model::MIB {
-        return Err(io::Error::other("it is larger than 1MiB, so it is not a file of settings"));
+        return Err(io::Error::other("it is larger than 1MiB, so it is not a settings file"));
     }
     Ok(decode(&content.bytes()?).replace("\r\n", "\n").replace('\r', "\n"))
 }

@@ -202,7 +202,7 @@ impl<'a> Pairing<'a> {
         let halves = (0..self.files.len()).filter(is_half).collect();
         let unjudged = note("not judged, though each may be part of a case", halves);
         let doubtful = note(
-            "taken as answers for want of a .ans, though other .out files here are a program's output",
+            "taken as answers since there is no .ans, though other .out files here are a program's output",
             doubted.map(|[_, answer]| answer.index()).collect(),
         );
         unjudged.into_iter().chain(doubtful).collect()

@@ -73,7 +73,7 @@ pub fn check(run: &Run, solution: &Solution, problem: &Problem, cases: &[CaseId]
         let lacks = |classes: &[VerdictClass]| {
             let is_met = results().any(|result| classes.iter().any(|class| class.holds(result.verdict)));
             (!classes.is_empty() && !is_met && unexpected.is_empty())
-                .then(|| format!("get {}{place}, and does so on no sound case", VerdictClass::list(classes)))
+                .then(|| format!("get {}{place}, and does so on no valid case", VerdictClass::list(classes)))
         };
         // A Kattis validator's message to the judges may be longer than the result's, so it was searched as it came.
         let Check { protocol, checkers, interactor, .. } = &problem.check;

@@ -21,7 +21,7 @@ pub fn check(subject: Subject<'_>, runs: &[Run], audit: &mut Audit<'_>) {
     if runs.is_empty() {
         return audit.skip(&checks, "there is no strategy; give -s, or list some under [strategies]");
     } else if audit.usable().is_empty() {
-        return audit.skip(&checks, "no case is sound enough to judge by");
+        return audit.skip(&checks, "there is no valid case to judge by");
     }
     audit.ran(&[UnexpectedVerdict]);
     // A contest has many submissions, and some are slow.
@@ -147,7 +147,7 @@ fn expectation(run: &Run, expected: Verdict, cases: &[CaseId], audit: &mut Audit
     }
     let has_skipped = !having(&|case| case.verdict == Verdict::Skipped).is_empty();
     if unexpected.is_empty() && !is_met && expected != Verdict::Accepted && !has_skipped {
-        let message = format!("{name} should get {expected}, and passes every sound case");
+        let message = format!("{name} should get {expected}, and passes every valid case");
         let fix = "add a case that catches it: `docket stress` can find one";
         audit.add(Code::UnexpectedVerdict, &[], message, fix);
     }

@@ -188,7 +188,7 @@ fn checks_that_had_nothing_to_go_by_or_were_cut_short_are_not_run() {
         .write("b.py", SUM_PY)
         .write("typo.c", "not C")
         .executable("no", "#!/bin/sh\nexit 1");
-    validate(&scratch, "-s a.py --validator ./no").exits(1).says("flaky: no case is sound enough");
+    validate(&scratch, "-s a.py --validator ./no").exits(1).says("flaky: there is no valid case");
     let outcome = validate(scratch.case("2", "20 22\n", "41"), "-s a.py -s b.py -s typo.c");
     assert_eq!(findings(&outcome), ["disputed-answer 2", "unexpected-verdict 1"]);
 

@@ -128,8 +128,7 @@ impl Walk<'_, '_> {
         }
         let mut present = files.iter().filter(|file| self.reader.real(file).symlink_metadata().is_ok());
         let (file, other) = (present.next(), present.next());
-        other
-            .inspect(|other| self.reader.stray(other, "is ignored for the other file of settings beside it"));
+        other.inspect(|other| self.reader.stray(other, "is ignored for the other settings file beside it"));
         let own: GroupFile = file.map(|file| self.reader.yaml(file)).transpose()?.unwrap_or_default();
         let own = own.overruled_by(&self.problem.for_every_group);
         let settings = match parent {

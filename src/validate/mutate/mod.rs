@@ -58,7 +58,7 @@ pub fn check(subject: Subject<'_>, plan: &MutationPlan<'_>, audit: &mut Audit<'_
     let mut probes = Probes::new(&engine, original, to_pass.collect(), name, stop)?;
     probes.0.retain(|probe| audit.is_usable[probe.case]);
     if probes.0.is_empty() {
-        return Err(RunError::Judge(format!("cannot mutate {name}: the suite has no sound case")));
+        return Err(RunError::Judge(format!("cannot mutate {name}: the suite has no valid case")));
     }
 
     let mut mutation =
