@@ -2,7 +2,7 @@
 
 use std::fs::{self, DirBuilder, File};
 use std::io::{self, Write};
-use std::os::unix::fs::DirBuilderExt;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -62,6 +62,12 @@ fn checksum(name: &Path, json: &[u8]) -> String {
 #[derive(Default)]
 pub struct SuiteCache(Option<PathBuf>);
 
+pub struct Unchecked<T> {
+    pub value: T,
+    /// The file was last used at this Unix time.
+    pub used: i64,
+}
+
 impl SuiteCache {
     pub fn new(topic: &str, suite: &Path) -> Self {
         let name = suite.canonicalize().ok().map(|root| Digest::of([root.as_os_str().as_encoded_bytes()]));
@@ -69,12 +75,16 @@ impl SuiteCache {
     }
 
     pub fn read<T: DeserializeOwned + Default>(&self) -> T {
-        let read = |path: &PathBuf| {
-            let bytes = fs::read(path).ok()?;
-            mark_as_used(path);
-            without_checksum(path, &bytes)
-        };
+        let read =
+            |path: &PathBuf| without_checksum(path, &fs::read(path).ok()?).inspect(|_| mark_as_used(path));
         self.0.as_ref().and_then(read).unwrap_or_default()
+    }
+
+    /// Reads what version 0.1 wrote, which has no checksum.
+    pub fn read_unchecked<T: DeserializeOwned>(&self) -> Option<Unchecked<T>> {
+        let path = self.0.as_ref()?;
+        let value = serde_json::from_slice(&fs::read(path).ok()?).ok()?;
+        Some(Unchecked { value, used: path.metadata().ok()?.mtime() })
     }
 
     pub fn write(&self, value: &impl Serialize) {

@@ -2,10 +2,12 @@
 //!
 //! The limit is cached until the package changes, so that results stay comparable and a later run costs nothing more.
 
+use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
@@ -16,7 +18,7 @@ use crate::model::{
 use crate::options::{Reuse, RunOptions, Selection};
 use crate::problem::{Problem, TimeLimit};
 use crate::program::FileStamp;
-use crate::store::SuiteCache;
+use crate::store::{SuiteCache, Unchecked};
 use crate::strategy::Chosen;
 use crate::suite::Suite;
 
@@ -28,13 +30,18 @@ pub struct DerivedLimit {
 #[derive(Serialize, Deserialize)]
 struct Cached {
     key: Digest,
+    limit: Measured,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Measured {
     time: Duration,
-    reason: String,
+    note: String,
 }
 
 impl From<Cached> for DerivedLimit {
-    fn from(Cached { time, reason, .. }: Cached) -> Self {
-        Self { time, note: Note { kind: NoteKind::TimeLimit, text: reason } }
+    fn from(Cached { limit: Measured { time, note }, .. }: Cached) -> Self {
+        Self { time, note: Note { kind: NoteKind::TimeLimit, text: note } }
     }
 }
 
@@ -42,18 +49,32 @@ fn cache(problem: &Problem) -> SuiteCache {
     SuiteCache::new("time-limits", &problem.cases.path)
 }
 
+fn files(depends_on: &[PathBuf]) -> impl Iterator<Item = PathBuf> {
+    let walks = depends_on.iter().flat_map(|path| WalkDir::new(path).follow_links(true).sort_by_file_name());
+    walks.flatten().map(walkdir::DirEntry::into_path)
+}
+
+/// The key holds nothing of docket's own version, since another limit would make the service's results stale.
 fn cache_key(problem: &Problem, depends_on: &[PathBuf]) -> Digest {
-    let files = depends_on.iter().flat_map(|path| WalkDir::new(path).follow_links(true).sort_by_file_name());
-    Digest::cache_key(&(
-        Vec::from_iter(files.flatten().map(|file| FileStamp::of(file.into_path()))),
-        Vec::from_iter(
-            Chosen::solutions(problem, |_| true).strategies.into_iter().map(|strategy| strategy.name),
-        ),
-        problem.conventions().is_some_and(|conventions| conventions.prefers_pypy)
-            && which::which("pypy3").is_ok(),
-        Vec::from_iter(problem.languages.iter()),
+    let solutions = Chosen::solutions(problem, |_| true).strategies;
+    let prefers_pypy = problem.conventions().is_some_and(|conventions| conventions.prefers_pypy);
+    Digest::of(postcard::to_stdvec(&(
+        Vec::from_iter(files(depends_on).map(FileStamp::of)),
+        Vec::from_iter(solutions.iter().map(|strategy| &strategy.name)),
+        prefers_pypy && which::which("pypy3").is_ok(),
+        &problem.language_settings,
         problem.limits.memory,
-    ))
+    )))
+}
+
+/// Version 0.1's key cannot be made again, so its limit holds if no file has changed since it was last used.
+fn migrate(problem: &Problem, depends_on: &[PathBuf]) -> Option<Cached> {
+    let Unchecked { value: (IgnoredAny, limit), used } = cache(problem).read_unchecked()?;
+    let is_older = |file: PathBuf| file.metadata().is_ok_and(|file| file.ctime() < used);
+    files(depends_on).all(is_older).then_some(())?;
+    let cached = Cached { key: cache_key(problem, depends_on), limit };
+    cache(problem).write(&cached);
+    Some(cached)
 }
 
 /// Returns the problem with a fixed time limit, which it may have had already.
@@ -69,7 +90,7 @@ pub fn derive_time_limit(
     let cases = problem.cases.listed();
     let timed =
         Chosen::solutions(problem, |solution| cases.iter().any(|case| solution.must_be_in_time(&case.name)));
-    let cached = cache(problem).read::<Option<Cached>>();
+    let cached = cache(problem).read::<Option<Cached>>().or_else(|| migrate(problem, depends_on));
     let limit = match cached
         .filter(|cached| options.reuse != Reuse::Fresh && cached.key == cache_key(problem, depends_on))
     {
@@ -144,9 +165,9 @@ impl SuiteRun<'_> {
             Some(((slowest, name, case), package)) => {
                 let time = package.margins.limit_for(slowest);
                 let taken = Duration::from_millis(slowest.as_micros().div_ceil(1000) as u64);
-                let reason =
+                let note =
                     format!("the time limit is {}, since {name} takes {taken:?} on {case}", Time(time));
-                let cached = Cached { key: cache_key(problem, depends_on), time, reason };
+                let cached = Cached { key: cache_key(problem, depends_on), limit: Measured { time, note } };
                 cache(problem).write(&cached);
                 cached.into()
             }

@@ -87,6 +87,27 @@ fn with_a_package() -> Scratch {
 
 /// Digests must match those of 0.1. If one changed, stored results would become stale or fail to merge.
 #[test]
+fn a_time_limit_that_0_1_derived_holds_until_the_package_changes() {
+    let scratch = Scratch::new();
+    scratch.write("p/problem.yaml", "name: Sum\n").write("p/submissions/accepted/sum.c", c(SUM));
+    scratch.write("p/data/secret/1.in", "1 2\n").write("p/data/secret/1.ans", "3\n").write("sum.py", SUM_PY);
+    let is_kept = || scratch.judge("p -s sum.py").report()["runs"][0]["limits"]["cpu_ms"] == 77_000.0;
+    let cache_as_0_1 = |last_used: &str| {
+        let old = r#"["0f", {"time": {"secs": 77, "nanos": 0}, "note": "the time limit is 77s"}]"#;
+        let copy =
+            format!("cp old cache/docket/time-limits/* && touch -d {last_used} cache/docket/time-limits/*");
+        scratch.write("old", old).shell(&copy).exits(0);
+    };
+    assert!(!is_kept());
+    cache_as_0_1("yesterday");
+    assert!(!is_kept());
+    cache_as_0_1("tomorrow");
+    assert!(is_kept() && is_kept());
+    scratch.write("p/data/secret/1.in", "2  1\n");
+    assert!(!is_kept());
+}
+
+#[test]
 fn digests_are_those_of_0_1() {
     let scratch = with_a_package();
     let digests = |arguments: &str| {
