@@ -78,7 +78,7 @@ pub fn pairing(data: &[u8]) {
 pub fn comparers(data: &[u8]) {
     let Some((&choice, data)) = data.split_first() else { return };
     let [answer, output] = parts(data).map(|bytes| Content::Bytes(bytes.into()));
-    let (mode, has) = (Mode::ALL[usize::from(choice % 4)], |bit: u8| choice & bit != 0);
+    let (mode, has) = (Mode::ALL[usize::from(choice) % Mode::ALL.len()], |bit: u8| choice & bit != 0);
     let passes = |rule: Rule, output: &Content| rule.difference(&answer, output).unwrap().is_none();
     let lenient = match mode {
         Mode::Exact => Rule::plain(mode),

@@ -292,7 +292,7 @@ impl RunningOptions {
 #[derive(Args)]
 #[command(next_help_heading = "How to check the output")]
 pub struct CheckOptions {
-    /// tokens, lines, exact or kattis [default: tokens]
+    /// tokens, lines, trailing, exact, numbers or kattis [default: tokens]
     #[arg(long, value_name = "MODE")]
     compare: Option<Mode>,
     /// Pass a number whose absolute or relative error is at most this

@@ -85,6 +85,25 @@ impl Content {
         Ok(Encoding::for_bom(&self.slice(0, 3)?).is_some_and(|(encoding, _)| encoding != UTF_8))
     }
 
+    /// Passes each line, with its line break, through `edit`, which appends what is to stand for it.
+    pub fn edit_lines(&self, mut edit: impl FnMut(&[u8], &mut Vec<u8>)) -> io::Result<Self> {
+        let mut line = Vec::new();
+        let edited = self.rewritten(|chunk, out| {
+            for piece in chunk.split_inclusive(|&byte| byte == b'\n') {
+                line.extend(piece);
+                if line.ends_with(b"\n") {
+                    edit(&line, out);
+                    line.clear();
+                }
+            }
+            if chunk.is_empty() && !line.is_empty() {
+                edit(&line, out);
+            }
+            true
+        });
+        Ok(edited?.unwrap_or_default())
+    }
+
     /// Passes each chunk, and then an empty one, through `convert`. Returns `None` if that returns false.
     fn rewritten(&self, mut convert: impl FnMut(&[u8], &mut Vec<u8>) -> bool) -> io::Result<Option<Self>> {
         let mut spill = if self.len() > CHUNK_BYTES as u64 { Some(tempfile::tempfile()?) } else { None };

@@ -86,6 +86,8 @@ fn rule(rule: &Rule) -> String {
         Mode::Lines => "Lines",
         Mode::Exact => "Exact",
         Mode::Kattis => "Kattis",
+        Mode::Trailing => "Trailing",
+        Mode::Numbers => "Numbers",
     };
     let spacing = match rule.spacing {
         Spacing::None => "None",

@@ -22,10 +22,13 @@ pub enum Mode {
     Lines,
     Exact,
     Kattis,
+    Trailing,
+    Numbers,
 }
 
 impl Mode {
-    pub const ALL: [Self; 4] = [Self::Tokens, Self::Lines, Self::Exact, Self::Kattis];
+    pub const ALL: [Self; 6] =
+        [Self::Tokens, Self::Lines, Self::Trailing, Self::Exact, Self::Numbers, Self::Kattis];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -33,6 +36,8 @@ impl Mode {
             Self::Lines => "lines",
             Self::Exact => "exact",
             Self::Kattis => "kattis",
+            Self::Trailing => "trailing",
+            Self::Numbers => "numbers",
         }
     }
 }
@@ -90,9 +95,9 @@ pub struct Leniency {
 impl Rule {
     pub fn plain(mode: Mode) -> Self {
         let spacing = match mode {
-            Mode::Tokens | Mode::Kattis => Spacing::None,
+            Mode::Tokens | Mode::Kattis | Mode::Numbers => Spacing::None,
             Mode::Lines => Spacing::LineBreaks,
-            Mode::Exact => Spacing::All,
+            Mode::Exact | Mode::Trailing => Spacing::All,
         };
         Self { mode, spacing, ignore_case: mode == Mode::Kattis, absolute: None, relative: None }
     }
@@ -111,8 +116,9 @@ impl Rule {
         self.absolute.into_iter().chain(self.relative).max_by(|a, b| a.0.total_cmp(&b.0))
     }
 
-    pub fn has_tolerance(&self) -> bool {
-        self.absolute.is_some() || self.relative.is_some()
+    /// Returns whether numbers are compared by value, and not as they are spelled.
+    pub fn reads_numbers(&self) -> bool {
+        self.absolute.is_some() || self.relative.is_some() || self.mode == Mode::Numbers
     }
 
     pub fn with_kattis_flags(mut self, flags: &[String]) -> anyhow::Result<Self> {

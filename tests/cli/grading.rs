@@ -294,9 +294,9 @@ fn feedback_has_no_options_no_cache_paths_and_each_traceback_once() {
     scratch
         .write("class/crash/main.py", "import util\nutil.read()")
         .write("class/crash/util.py", "def read(): int(input())");
-    scratch.write("class/spaces.py", "print('', sum(map(int, input().split())))");
+    scratch.write("class/spaces.py", "print(sum(map(int, input().split())), '')");
     let outcome = scratch.grade("class --compare exact --feedback pages");
-    assert!(outcome.column(1, "message")[0].contains("--compare lines would accept it"));
+    assert!(outcome.column(1, "message")[0].contains("--compare trailing would accept it"));
     assert!(!scratch.read("pages/spaces.html").contains("--compare"));
     let page = scratch.read("pages/crash.html").replace("&#34;", "\"").replace("&#39;", "'");
     assert_eq!(

@@ -12,10 +12,15 @@ const TOLERANCES: [f64; 7] = [1e-12, 1e-9, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2];
 
 pub fn options_that_accept(rule: &Rule, answer: &Content, output: &Content) -> io::Result<Option<String>> {
     let accepts = |rule: Rule| rule.on_text(answer, output, |answer, output| rule.matches(answer, output));
-    let in_mode = |rule: Rule, mode| Rule::plain(mode).with_leniency(rule.leniency());
+    // Where blanks count, a looser mode would also pass a picture that is wrongly indented.
+    let loosest = match (rule.mode, rule.spacing) {
+        (Mode::Exact, _) => Rule::plain(Mode::Trailing),
+        (Mode::Numbers, _) | (_, Spacing::All) => *rule,
+        _ => Rule::plain(Mode::Tokens).with_leniency(rule.leniency()),
+    };
 
     // Start from the most lenient rule, and drop each leniency that is not needed.
-    let loose = Rule { ignore_case: true, ..in_mode(*rule, Mode::Tokens) };
+    let loose = Rule { ignore_case: true, ..loosest };
     let within =
         |error: f64| Rule { absolute: Some(Tolerance(error)), relative: Some(Tolerance(error)), ..loose };
     let mut lenient = loose;
@@ -28,22 +33,13 @@ pub fn options_that_accept(rule: &Rule, answer: &Content, output: &Content) -> i
     lenient =
         first_accepting([Rule { ignore_case: rule.ignore_case, ..lenient }], &accepts)?.unwrap_or(lenient);
     let own_mode = Rule { mode: rule.mode, spacing: rule.spacing, ..lenient };
-    let looser = if rule.mode == Mode::Kattis {
-        Rule { spacing: Spacing::None, ..own_mode }
-    } else {
-        in_mode(lenient, Mode::Lines)
-    };
     // `exact` takes no options.
-    let modes = [own_mode, looser].into_iter().filter(|rule| rule.mode != Mode::Exact);
-    lenient = first_accepting(modes, &accepts)?.unwrap_or(lenient);
+    lenient = first_accepting((rule.mode != Mode::Exact).then_some(own_mode), &accepts)?.unwrap_or(lenient);
 
     let is_kattis = lenient.mode == Mode::Kattis;
-    let mut options = Vec::<String>::new();
+    let mut options = Vec::new();
     if lenient.mode != rule.mode {
-        options.push(if lenient.mode == Mode::Lines { "--compare lines" } else { "--compare tokens" }.into());
-    }
-    if is_kattis && lenient.spacing != rule.spacing {
-        options.push("leaving out space_change_sensitive".into());
+        options.push(format!("--compare {}", lenient.mode.name()));
     }
     if lenient.ignore_case != rule.ignore_case {
         options.push(if is_kattis { "leaving out case_sensitive" } else { "--ignore-case" }.into());

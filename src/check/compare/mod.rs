@@ -1,9 +1,10 @@
-//! The built-in comparisons. Each streams both sides in constant memory.
+//! The built-in comparisons. Each streams both sides, and holds at most a line of them in memory.
 
 mod describe;
 mod excerpt;
 mod fast_path;
 mod hint;
+mod normalize;
 mod number;
 mod stream;
 #[cfg(test)]
@@ -36,7 +37,7 @@ impl Rule {
         })?;
         let Some(description) = description else { return Ok(None) };
         // Cleaning the answer alone must not fail an output that repeats it as it was.
-        if matches!(self.mode, Mode::Lines | Mode::Kattis)
+        if matches!(self.mode, Mode::Lines | Mode::Trailing | Mode::Kattis)
             && Self::plain(Mode::Exact).matches(answer, output)?
         {
             return Ok(None);
@@ -68,8 +69,8 @@ impl Rule {
     ) -> io::Result<T> {
         let (clean_answer, clean_output) = match self.mode {
             // A carriage return is white space already.
-            Mode::Tokens => (answer.decoded()?, output.decoded()?),
-            Mode::Lines => (
+            Mode::Tokens | Mode::Numbers => (answer.decoded()?, output.decoded()?),
+            Mode::Lines | Mode::Trailing => (
                 answer.cleaned()?.map_or_else(|| answer.decoded(), |clean| Ok(Some(clean)))?,
                 output.decoded()?,
             ),
@@ -77,7 +78,14 @@ impl Rule {
             Mode::Kattis => (answer.cleaned()?, None),
             Mode::Exact => (None, None),
         };
-        work(clean_answer.as_ref().unwrap_or(answer), clean_output.as_ref().unwrap_or(output))
+        let (answer, output) =
+            (clean_answer.as_ref().unwrap_or(answer), clean_output.as_ref().unwrap_or(output));
+        let normalized = match self.mode {
+            Mode::Trailing => normalize::without_trailing_blanks,
+            Mode::Numbers => normalize::only_numbers,
+            _ => return work(answer, output),
+        };
+        work(&normalized(answer)?, &normalized(output)?)
     }
 }
 

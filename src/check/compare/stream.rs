@@ -28,7 +28,7 @@ pub enum MismatchKind {
 pub fn mismatch(rule: &Rule, answer: impl BufRead, output: impl BufRead) -> io::Result<Option<Mismatch>> {
     let mut pair =
         Pair { answer: Side { reader: answer, offset: 0 }, output: Side { reader: output, offset: 0 } };
-    let mut numbers = rule.has_tolerance().then(|| [Number::default(), Number::default()]);
+    let mut numbers = rule.reads_numbers().then(|| [Number::default(), Number::default()]);
     // Each round starts where a token has just ended on both sides.
     loop {
         pair.skip_equal_tokens(rule.spacing)?;

@@ -47,7 +47,7 @@ fn naive(rule: &Rule, answer: &str, output: &str) -> bool {
     };
     let double = |token: &str| token.parse::<f64>().ok().filter(|_| !token.contains(['n', 'N']));
     let is_integer = |token: &str| !token.contains(['.', 'e', 'E']);
-    let doubles = |a: &str, b: &str| double(a).zip(double(b)).filter(|_| rule.has_tolerance());
+    let doubles = |a: &str, b: &str| double(a).zip(double(b)).filter(|_| rule.reads_numbers());
     let passes = |(expected, got): (&String, &String)| match doubles(expected, got) {
         _ if expected == got || (rule.ignore_case && expected.eq_ignore_ascii_case(got)) => true,
         None => false,
@@ -199,14 +199,18 @@ fn a_failure_gives_its_place_both_sides_and_the_option_that_would_accept_it() {
             exact,
             "7\n",
             "7",
-            "line 1, token 2: expected a line break, got the end of the output (--compare lines would accept it)",
+            "line 1, token 2: expected a line break, got the end of the output (--compare trailing would accept it)",
         ),
         (
             exact,
             "a\r\n",
             "A\n",
-            "line 1, token 1: expected a, got A (--compare lines --ignore-case would accept it)",
+            "line 1, token 1: expected a, got A (--compare trailing --ignore-case would accept it)",
         ),
+        (exact, " #\n##\n", "#\n##\n", "line 1, token 1: expected a space, got #"),
+        (rule(Mode::Trailing), " #\n##\n", "#\n##\n", "line 1, token 1: expected a space, got #"),
+        (kattis("space_change_sensitive"), " #\n", "#\n", "line 1, token 1: expected a space, got #"),
+        (rule(Mode::Numbers), "3\n-4.5", "Sum: 3\nMean: 4.5", "line 2, token 1: expected -4.5, got 4.5"),
         (
             kattis("case_sensitive"),
             "a",
@@ -222,6 +226,42 @@ fn a_failure_gives_its_place_both_sides_and_the_option_that_would_accept_it() {
     ] {
         assert_eq!(difference(rule, answer, output).unwrap(), message);
     }
+}
+
+#[test]
+fn trailing_forgives_only_what_cannot_be_seen() {
+    let passes = |output: &str| difference(rule(Mode::Trailing), " #\n\n# #\n", output).is_none();
+    for output in [" #\n\n# #", " # \t\r\n \r\n# #\r\n\r\n \n", "\u{feff} #\n\n# #\n"] {
+        assert!(passes(output), "{output:?}");
+    }
+    for output in ["#\n\n# #\n", " #\n# #\n", "\n #\n\n# #\n", " #\n\n#  #\n", "\t#\n\n# #\n", ""] {
+        assert!(!passes(output), "{output:?}");
+    }
+    let long = "7 \n".repeat(100_000);
+    assert_eq!(difference(rule(Mode::Trailing), long.replace(' ', ""), long), None);
+}
+
+#[test]
+fn numbers_are_compared_in_order_and_by_value() {
+    let passes = |answer, output| difference(rule(Mode::Numbers), answer, output).is_none();
+    for (answer, output) in [
+        ("3 -4.5", "Sum: 3, and the mean is -4.50."),
+        ("-5 1000 0.5", "owes -$5.00\n(1e3, .5)"),
+        ("-2 7 0", "x=−2;y=+007 -0.0"),
+        ("5 1 9", "wait...5 of 1..9"),
+    ] {
+        assert!(passes(answer, output), "{output}");
+    }
+    for (answer, output) in
+        [("3 -4.5", "3, 4.5"), ("1 2", "2 1"), ("1", "1 1"), ("12", "1 2"), ("3+4i", "3-4i")]
+    {
+        assert!(!passes(answer, output), "{output}");
+    }
+    let near = Rule { absolute: Some(Tolerance(0.01)), ..rule(Mode::Numbers) };
+    assert_eq!(
+        ["is 0.33.", "is 0.3."].map(|output| difference(near, "0.333", output).is_none()),
+        [true, false]
+    );
 }
 
 #[test]
