@@ -11,6 +11,7 @@ mod protocol;
 mod task;
 mod transcript;
 
+pub use compare::without_matches;
 pub use inputs::{Inspection, OVERVIEW_OPTION};
 pub use interaction::{Interaction, interact};
 pub use jury::{JuryFile, JuryProgram, JuryRun};

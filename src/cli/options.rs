@@ -307,6 +307,9 @@ pub struct CheckOptions {
     /// Take capital and small ASCII letters as the same
     #[arg(long)]
     ignore_case: bool,
+    /// Cut what matches, such as a prompt, from each line of the answer and the output; may be repeated
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
+    ignore: Vec<String>,
     /// A program that judges each output: a source file, a source folder or an executable
     #[arg(long, value_name = "PROGRAM")]
     checker: Option<PathBuf>,
@@ -335,6 +338,7 @@ impl CheckOptions {
             abs_tolerance: self.abs_tolerance,
             rel_tolerance: self.rel_tolerance,
             ignore_case: self.ignore_case,
+            ignore: List(self.ignore.clone()),
             checker: self.checker.clone(),
             interactor: self.interactor.clone(),
             protocol: self.protocol,

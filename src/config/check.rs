@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, Error, bail, ensure};
 use serde::Deserialize;
 
-use super::Layers;
+use super::{Layers, List};
 use crate::model::{Limits, Note, Time, Words};
 use crate::problem::{
-    Arguments, CaseSpec, Check, CheckerArgument, CheckerScore, Leniency, Mode, Problem, Protocol, Rule,
-    Tolerance,
+    Arguments, CaseSpec, Check, CheckerArgument, CheckerScore, Leniency, Mode, Pattern, Problem, Protocol,
+    Rule, Tolerance,
 };
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -27,6 +27,8 @@ pub struct CheckTable {
     pub rel_tolerance: Option<Tolerance>,
     /// Take capital and small ASCII letters as the same.
     pub ignore_case: bool,
+    /// Cut what these regular expressions match from each line of the answer and the output.
+    pub ignore: List,
     /// The checker is a program that judges each output.
     pub checker: Option<PathBuf>,
     /// The interactor is a program that talks with the strategy and judges it.
@@ -88,7 +90,14 @@ impl Layers<'_> {
         let time =
             options.checker_time_limit.or(file.checker_time_limit).map_or(check.limits.time, |time| time.0);
         let arguments = words.into_iter().map(|word| argument(word, folder)).collect();
-        problem.check = Check { rule, arguments, limits: Limits { time, ..check.limits }, ..check };
+        let patterns =
+            |List(texts): &List| texts.iter().map(|text| text.parse().map_err(Error::msg)).collect();
+        let ignore: Vec<Pattern> = if options.ignore.0.is_empty() {
+            self.in_file(patterns(&file.ignore))?
+        } else {
+            patterns(&options.ignore)?
+        };
+        problem.check = Check { rule, ignore, arguments, limits: Limits { time, ..check.limits }, ..check };
         if problem.package.is_some() && !is_own {
             problem.notes.push(Note::info(
                 "outputs are checked as the options or config.toml say, and not in the package's own way",

@@ -43,7 +43,7 @@ impl FromStr for Points {
 }
 
 /// A list may be written as one string.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct List(pub Vec<String>);
 
 impl<'de> Deserialize<'de> for List {

@@ -1,11 +1,11 @@
 //! One strategy on one case.
 
 use std::cell::Cell;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, anyhow};
+use anyhow::anyhow;
 
 use super::cases::OpenCase;
 use super::checkers::Checkers;
@@ -14,8 +14,7 @@ use super::passes::in_passes;
 use super::{Setup, refusal, verdict};
 use crate::check::{self, Interaction, Judgement, JuryProgram, Task};
 use crate::content::Content;
-use crate::model::{CaseResult, Excerpts, Failure, RunError, Size, Stop, Verdict};
-use crate::problem::{Rule, is_called};
+use crate::model::{CaseResult, Failure, RunError, Size, Stop, Verdict};
 use crate::process::{Ending, Exit, FOLDER_BYTES, Retries, Stdio, Tried};
 use crate::strategy::{Attempt, AttemptLimits, Built, Runner, malformed};
 
@@ -119,13 +118,6 @@ impl CaseJudge<'_> {
         Judged { result, output, exit, pass, error: None, is_plain, remark }
     }
 
-    fn excerpts(&self, task: Task<'_>, output: &Content) -> Option<Excerpts> {
-        let open = |path: &Option<PathBuf>| path.as_deref().map(Content::open).transpose().ok();
-        let (input, answer) = (open(&task.spec.shown_input)?, open(&task.spec.shown_answer)?);
-        let input = input.as_ref().unwrap_or(task.input.content);
-        self.rule(task).excerpts(input, answer.as_ref().or(task.answer)?, output).ok()
-    }
-
     /// Adds to a failure what the machine had to do with it.
     fn explained(&self, mut checked: Checked) -> Result<Checked, RunError> {
         let Judgement { verdict, message, .. } = &mut checked.judgement;
@@ -155,7 +147,9 @@ impl CaseJudge<'_> {
         let answer_bytes = case.answer.as_ref().map_or(0, Content::len);
         let is_too_long = self.setup.problem.limits.output.is_some_and(|most| answer_bytes > most)
             && !self.setup.problem.check.is_dialogue();
+        let is_passed_for_nothing = result.verdict == Verdict::Accepted && self.forgives_all_of(case.task());
         for (is_so, note) in [
+            (is_passed_for_nothing, notes::NOTHING_COMPARED),
             (is_too_long, notes::LONG_ANSWER),
             (case.was_cleaned && result.cpu.is_some(), notes::CLEANED),
             (is_against_nothing, notes::EMPTY_ANSWER),
@@ -331,44 +325,5 @@ impl CaseJudge<'_> {
             note = Some(notes::UNCHECKED);
         }
         Ok(Checked { exit: solver, retried, note, ..judgement.into() })
-    }
-
-    fn rule(&self, task: Task<'_>) -> Rule {
-        task.spec.rule.unwrap_or(self.setup.problem.check.rule)
-    }
-
-    /// Every checker must accept the output, and the one that gives the least decides.
-    pub fn check(&self, task: Task<'_>, output: &Content, stop: Stop<'_>) -> Result<Judgement, RunError> {
-        let checkers = self.checkers.as_ref().map_err(Clone::clone)?.checkers.iter();
-        let is_asked = |checker: &&JuryProgram<'_>| {
-            task.spec.only_checker.as_ref().is_none_or(|name| is_called(&checker.path, name))
-        };
-        let mut least: Option<Judgement> = None;
-        for checker in checkers.filter(is_asked) {
-            let was_starved = |jury_run: &Result<check::JuryRun<'_>, _>| {
-                jury_run.as_ref().is_ok_and(|jury_run| jury_run.finished.exit.was_starved())
-            };
-            let Tried { result: jury_run, .. } =
-                self.retries.run(|| checker.check(task, output, stop), was_starved);
-            let judgement = checker.judgement(&jury_run?, false)?;
-            if judgement.verdict == Verdict::WrongAnswer {
-                return Ok(judgement);
-            }
-            least = least
-                .filter(|least| least.score < judgement.score || least.points().is_some())
-                .or(Some(judgement));
-        }
-        if let Some(judgement) = least {
-            return Ok(judgement);
-        }
-        let answer = task.answer.context("there is no answer to compare with")?;
-        let difference = self.rule(task).difference(answer, output);
-        let difference = difference.context("cannot compare the output with the answer")?;
-        Ok(match difference {
-            Some(difference) => {
-                Judgement::scored(0.0, difference.to_string()).with_team_message(difference.description)
-            }
-            None => Judgement::scored(1.0, String::new()),
-        })
     }
 }

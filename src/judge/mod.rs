@@ -9,6 +9,7 @@
 mod case;
 mod cases;
 mod checkers;
+mod checking;
 mod engine;
 mod notes;
 mod passes;

@@ -25,6 +25,10 @@ pub const LONG_ANSWER: Topic = Topic(
     Warning,
     "the answer is larger than the output limit, so a right output may be OLE (--output-limit raises it)",
 );
+pub const NOTHING_COMPARED: Topic = Topic(
+    Warning,
+    "--ignore or --compare numbers leaves nothing of the answer, so even an empty output passes",
+);
 pub const NOT_SANITIZED: Topic =
     Topic(Info, "--sanitize has no effect on what docket does not build from C or C++");
 pub const UNCHECKED: Topic = Topic(

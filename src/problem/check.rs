@@ -6,13 +6,15 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Mode, Rule};
+use super::{Mode, Pattern, Rule};
 use crate::model::{Limits, MIB, choose, deserialize_as_typed};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Check {
     /// The rule decides where there is no checker.
     pub rule: Rule,
+    /// What these match is cut from each line of the answer and the output, before either is looked at.
+    pub ignore: Vec<Pattern>,
     pub checkers: Vec<PathBuf>,
     pub interactor: Option<PathBuf>,
     pub grader: Option<PathBuf>,
@@ -41,6 +43,7 @@ impl Default for Check {
     fn default() -> Self {
         Self {
             rule: Rule::plain(Mode::default()),
+            ignore: Vec::new(),
             checkers: Vec::new(),
             interactor: None,
             grader: None,

@@ -37,11 +37,16 @@ pub fn of_check(
         list(sources.iter().map(|source| optional(source.map(digest)))),
         optional(file_io),
     )]);
-    if check.passes == 1 {
-        one_pass
-    } else {
-        Digest::of([format!("({}, {})", digest(one_pass), check.passes)])
-    }
+    let ignored = Vec::from_iter(check.ignore.iter().map(ToString::to_string));
+    let later_facts = [
+        (check.passes != 1).then(|| check.passes.to_string()),
+        (!ignored.is_empty()).then(|| format!("ignore {}", words(&ignored))),
+    ];
+    later_facts.into_iter().flatten().fold(one_pass, with_fact)
+}
+
+fn with_fact(earlier: Digest, fact: String) -> Digest {
+    Digest::of([format!("({}, {fact})", digest(earlier))])
 }
 
 /// Identifies what a case has beside its input and its answer. `files` are the digests of its files.

@@ -8,6 +8,7 @@ mod groups;
 pub mod identity;
 mod named;
 mod package;
+mod pattern;
 mod rule;
 mod solution;
 
@@ -30,6 +31,7 @@ pub use named::{BUILT_IN_PROBLEMS, NamedProblem};
 pub use package::{
     Constants, Conventions, DeclaredProgram, Example, ExampleKind, MAX_WORKING_FILES, Margins, Package,
 };
+pub use pattern::Pattern;
 pub use rule::{Leniency, Mode, Rule, Spacing, Tolerance};
 pub use solution::{Expectation, PartialScore, Solution, Subset, VerdictClass};
 

@@ -6,6 +6,7 @@ mod comparing;
 mod docs;
 mod downloads;
 mod edit_loop;
+mod forgiving;
 mod generation;
 mod grading;
 mod groups;

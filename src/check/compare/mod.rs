@@ -15,6 +15,7 @@ use std::{fmt, io};
 use crate::content::Content;
 use crate::model::Excerpts;
 use crate::problem::{Mode, Rule};
+pub use normalize::without_matches;
 
 pub struct Difference {
     pub description: String,
