@@ -31,6 +31,8 @@ pub struct Judgement {
     pub score: f64,
     pub remarks: Option<Box<CheckerFeedback>>,
     pub message: String,
+    /// The teacher is told this, with the strategy's name.
+    pub remark: Option<String>,
     /// A checker that asks for another pass has left this folder for it.
     pub next: Option<Arc<FeedbackFolder>>,
 }
@@ -65,6 +67,6 @@ impl Judgement {
     }
 
     pub fn failed(verdict: Verdict, message: String) -> Self {
-        Self { verdict, score: 0.0, remarks: None, message, next: None }
+        Self { verdict, score: 0.0, remarks: None, message, remark: None, next: None }
     }
 }

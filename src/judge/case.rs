@@ -61,7 +61,6 @@ pub struct Checked {
     pub pass: usize,
     output: Option<Content>,
     note: Option<notes::Topic<'static>>,
-    remark: Option<String>,
 }
 
 /// The strategy has been run, and its output is still to be checked.
@@ -82,7 +81,7 @@ impl Judged {
 
 impl From<Judgement> for Checked {
     fn from(judgement: Judgement) -> Self {
-        Self { judgement, exit: None, retried: false, pass: 1, output: None, note: None, remark: None }
+        Self { judgement, exit: None, retried: false, pass: 1, output: None, note: None }
     }
 }
 
@@ -93,8 +92,8 @@ impl CaseJudge<'_> {
             Ok(checked) => checked,
             Err(error) => return Judged::failed(&case.name, error),
         };
-        let Checked { judgement, exit, retried, pass, output, note, remark } = checked;
-        let Judgement { verdict, score, remarks, message, .. } = judgement;
+        let Checked { judgement, exit, retried, pass, output, note } = checked;
+        let Judgement { verdict, score, remarks, message, remark, .. } = judgement;
         let is_partial = exit.as_ref().is_some_and(|exit| exit.cpu_is_partial);
         for note in note.into_iter().chain(is_partial.then_some(notes::CPU_IS_PARTIAL)) {
             self.notes.add(note, &case.name);
@@ -120,7 +119,7 @@ impl CaseJudge<'_> {
 
     /// Adds to a failure what the machine had to do with it.
     fn explained(&self, mut checked: Checked) -> Result<Checked, RunError> {
-        let Judgement { verdict, message, .. } = &mut checked.judgement;
+        let Judgement { verdict, message, remark, .. } = &mut checked.judgement;
         let Some(exit) = checked.exit.as_ref().filter(|_| verdict.is_failure()) else { return Ok(checked) };
         if exit.disk_was_low {
             let (temp, room) = (std::env::temp_dir(), Size(FOLDER_BYTES));
@@ -133,7 +132,7 @@ impl CaseJudge<'_> {
         if let Some(what) =
             self.setup.options.is_confined().then(|| refusal::describe(*verdict, exit)).flatten()
         {
-            let remark = checked.remark.insert(format!("the sandbox refused {what}"));
+            let remark = remark.insert(format!("the sandbox refused {what}"));
             *message = format!("{message}\n{remark}");
         }
         Ok(checked)
@@ -237,19 +236,18 @@ impl CaseJudge<'_> {
             };
             matches!(exit.ending, Ending::Exited(1..)) && output.len() > 0 && is_right()
         };
-        let mut remark = None;
         let judgement = match failure {
             Some(Failure { verdict: verdict @ Verdict::RuntimeError, message })
                 if only_exit_code_is_wrong() =>
             {
-                remark = Some("printed a right output, but got RE for its exit code".to_owned());
+                let remark = Some("printed a right output, but got RE for its exit code".to_owned());
                 let message = format!("{message}\nthe output is right, but a program must exit with 0");
-                Judgement::failed(verdict, message)
+                Judgement { remark, ..Judgement::failed(verdict, message) }
             }
             Some(Failure { verdict, message }) => Judgement::failed(verdict, message),
             None => self.check(task, &output, stop)?,
         };
-        Ok(Checked { exit: Some(exit), retried, output: Some(output), remark, ..judgement.into() })
+        Ok(Checked { exit: Some(exit), retried, output: Some(output), ..judgement.into() })
     }
 
     pub fn solve(&self, runner: &Runner<'_>, task: Task<'_>, stop: Stop<'_>) -> Result<Content, Failure> {

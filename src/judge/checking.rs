@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::Context;
 
 use super::case::CaseJudge;
+use super::notes;
 use crate::check::{self, Judgement, JuryProgram, Task, without_matches};
 use crate::content::Content;
 use crate::model::{Excerpts, RunError, Stop, Verdict};
@@ -91,9 +92,10 @@ impl CaseJudge<'_> {
 
 fn compare(rule: Rule, answer: &Content, output: &Content) -> Result<Judgement, RunError> {
     Ok(match rule.difference(answer, output).context(UNREADABLE)? {
-        Some(difference) => {
-            Judgement::scored(0.0, difference.to_string()).with_team_message(difference.description)
-        }
+        Some(difference) => Judgement {
+            remark: difference.is_prompt.then(|| notes::ONLY_PROMPTS.to_owned()),
+            ..Judgement::scored(0.0, difference.to_string()).with_team_message(difference.description)
+        },
         None => Judgement::scored(1.0, String::new()),
     })
 }

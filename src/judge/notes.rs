@@ -31,6 +31,8 @@ pub const NOTHING_COMPARED: Topic = Topic(
 );
 pub const NOT_SANITIZED: Topic =
     Topic(Info, "--sanitize has no effect on what docket does not build from C or C++");
+pub const ONLY_PROMPTS: &str =
+    "these lose a case only by a prompt or a label, and its message gives the --ignore that would accept it";
 pub const UNCHECKED: Topic = Topic(
     Info,
     "nothing checked the interactor's output file, so give --checker or answers if it holds results",

@@ -50,3 +50,26 @@ fn a_comparison_that_leaves_nothing_of_an_answer_is_warned_of() {
         scratch.judge(&format!("--cmd true {options}")).prints("so even an empty output passes: words\"");
     }
 }
+
+#[test]
+fn the_teacher_is_told_who_fails_only_by_a_prompt() {
+    let scratch = sums();
+    scratch.write("class/lines.py", "print('Enter two numbers')\nprint('Sum:', int(input()) + int(input()))");
+    scratch.write("class/wrong.py", "print('Sum:', 7)");
+    scratch.docket("grade class").says("only by a prompt or a label").says("would accept it: asks, lines");
+    let hinted = r"--ignore 'First number \(a\)\? ' --ignore 'Second: '";
+    scratch.docket("run -s class/asks.py").says(&format!("({hinted} would accept it)"));
+    scratch.judge(&format!("-s class/asks.py {hinted}")).gives("AC AC");
+}
+
+#[test]
+fn no_hint_would_pass_a_wrongly_indented_picture() {
+    let scratch = Scratch::new();
+    scratch.case("1", "", " #\n##\n");
+    let is_hinted = |printed: &str| {
+        let run = scratch.judge(&format!("--cmd \"printf '{printed}'\" --compare trailing"));
+        run.gives("WA").message(0).contains("would accept it")
+    };
+    assert!(is_hinted(r"Height:  #\n##\n"));
+    assert!(!is_hinted(r"Height: #\n##\n") && !is_hinted(r"#\n##\n"));
+}

@@ -6,6 +6,7 @@ mod fast_path;
 mod hint;
 mod normalize;
 mod number;
+mod prompt;
 mod stream;
 #[cfg(test)]
 mod tests;
@@ -21,6 +22,8 @@ pub struct Difference {
     pub description: String,
     /// These options would accept the whole output.
     options: Option<String>,
+    /// If set, the output is right but for prompts or labels.
+    pub is_prompt: bool,
 }
 
 impl fmt::Display for Difference {
@@ -43,7 +46,10 @@ impl Rule {
         {
             return Ok(None);
         }
-        Ok(Some(Difference { description, options: hint::options_that_accept(self, answer, output)? }))
+        let looser = hint::options_that_accept(self, answer, output)?;
+        let may_be_prompt = looser.is_none() && self.mode != Mode::Kattis;
+        let ignoring = if may_be_prompt { prompt::options_that_accept(self, answer, output)? } else { None };
+        Ok(Some(Difference { description, is_prompt: ignoring.is_some(), options: looser.or(ignoring) }))
     }
 
     /// Returns the start of the input, and the answer and the output where they first differ.
