@@ -108,7 +108,10 @@ impl JuryProgram<'_> {
                     given.extend(path.is_none().then_some(GivenFile { name, content: file.content }))
                 }
                 None if slot == Slot::Output => taken.push(name),
-                None => taken.extend(FEEDBACK_FILES),
+                None => {
+                    given.push(GivenFile { name, content: &empty });
+                    taken.extend(FEEDBACK_FILES);
+                }
             }
         }
         if let Some(file) = &self.fourth_argument {
@@ -127,6 +130,7 @@ impl JuryProgram<'_> {
             given: &self.program.with_working_files(given),
             taken: &taken,
             bounds: self.bounds(wall),
+            ..self.job()
         };
         let mut finished = self.launchers.run(job, stop)?;
         if let Some(folder) = &feedback {

@@ -123,6 +123,11 @@ impl Content {
         Ok(crate::model::readable(&self.slice(0, most)?).into_owned())
     }
 
+    /// Returns whether these are the bytes of a script or a program. Archives often lose the mode that says so.
+    pub fn is_executable(&self) -> io::Result<bool> {
+        Ok(matches!(self.slice(0, 4)?[..], [b'#', b'!', ..] | [0x7f, b'E', b'L', b'F']))
+    }
+
     pub fn digest(&self) -> io::Result<Digest> {
         match self {
             Self::Bytes(bytes) => Ok(blake3::hash(bytes).into()),

@@ -10,6 +10,7 @@ mod retries;
 
 use std::ffi::{OsStr, OsString};
 use std::io::{PipeReader, PipeWriter};
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -27,6 +28,9 @@ pub const FOLDER_BYTES: u64 = 128 << 20;
 /// The sandbox moves the real `/tmp` and `/dev/shm` here, which shows in the paths of a program's files.
 /// Every Linux has this folder, and no program needs what it holds.
 pub const MOVED_FOLDERS: &str = "/proc/fs";
+
+/// Names in the private folder that start with this are docket's own, and are not copied out of it.
+pub const OWN_PREFIX: &str = ".docket-";
 
 /// A command's paths are absolute, and are kept as `OsString` because they need not be UTF-8.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -47,20 +51,42 @@ pub struct Job<'a> {
     pub command: &'a Command,
     /// These arguments follow the command's own.
     pub arguments: &'a [Argument<'a>],
+    /// These variables are set beside the command's own.
+    pub variables: &'a [Variable<'a>],
     pub stdio: Stdio<'a>,
-    /// These files are put in the private folder before the run, under these names.
+    /// If set, standard error is kept whole, and has the output limit.
+    pub keeps_stderr: bool,
+    /// The private folder starts with a copy of these folders' files. A later one wins.
+    pub copied_from: &'a [PathBuf],
+    /// These files and links are then put in it.
     pub given: &'a [GivenFile<'a>],
-    /// These files are fetched after the run. Their folders are made first, and each has the output limit.
+    pub links: &'a [Link],
+    /// These files are fetched after the run. Each has the output limit.
     pub taken: &'a [&'a str],
+    /// After a run that exits with 0, the private folder is copied to this empty one.
+    pub copied_to: Option<&'a Path>,
     pub bounds: Bounds,
 }
 
 impl<'a> Job<'a> {
     pub fn new(command: &'a Command, bounds: Bounds) -> Self {
-        Self { command, arguments: &[], stdio: Stdio::Captured(None), given: &[], taken: &[], bounds }
+        Self {
+            command,
+            arguments: &[],
+            variables: &[],
+            stdio: Stdio::Captured(None),
+            keeps_stderr: false,
+            copied_from: &[],
+            given: &[],
+            links: &[],
+            taken: &[],
+            copied_to: None,
+            bounds,
+        }
     }
 }
 
+/// A name that ends in `/` makes a folder. A script or a program is made executable.
 #[derive(Clone, Copy)]
 pub struct GivenFile<'a> {
     pub name: &'a str,
@@ -77,6 +103,18 @@ pub enum Argument<'a> {
     Text(&'a OsStr),
     /// The argument is the full path of this name in the private folder.
     Private(&'a str),
+}
+
+pub struct Variable<'a> {
+    pub name: &'a str,
+    pub value: Argument<'a>,
+}
+
+/// A link is left out where something else has its name.
+#[derive(Clone, Debug)]
+pub struct Link {
+    pub name: PathBuf,
+    pub target: PathBuf,
 }
 
 pub enum Stdio<'a> {
@@ -173,7 +211,9 @@ impl Exit {
 pub struct Finished {
     pub exit: Exit,
     pub output: Content,
-    /// Each of [`Job::taken`] is present if the program exited and left it as a regular file.
+    /// All of standard error is here if [`Job::keeps_stderr`] is set.
+    pub stderr: Option<Content>,
+    /// Each of [`Job::taken`] is present if the program left it as a regular file.
     pub taken: Vec<Option<Content>>,
 }
 

@@ -160,7 +160,7 @@ fn a_starved_build_is_never_the_sources_fault() {
             product: None,
         };
         let exit = crate::process::Exit::timed(ending, Duration::ZERO, Duration::ZERO);
-        let finished = Finished { exit, output: Default::default(), taken: Vec::new() };
+        let finished = Finished { exit, output: Default::default(), stderr: None, taken: Vec::new() };
         Outcome { build: Build::Cached("none".into()), ran: Some(StepRun { step, finished }) }.failure().ok()
     };
     assert_eq!(failure("build script", Ending::Starved), None);

@@ -140,7 +140,7 @@ impl Runner<'_> {
             Self::Outputs(_) => Err(RunError::Judge("ready outputs cannot answer a new input".to_owned())),
             Self::Program { program, launchers, file_io } => {
                 let stdio = Stdio::Captured(file_io.is_none().then_some(input));
-                let Finished { exit, output, mut taken } =
+                let Finished { exit, output, mut taken, .. } =
                     run(program, launchers, task, stdio, file_io.as_ref(), attempt_limits, stop)?;
                 let written = |files: &FileIo| taken.pop().flatten().ok_or_else(|| files.output.clone());
                 Ok(Attempt { exit, output: file_io.as_ref().map_or(Ok(output), written) })
@@ -189,12 +189,11 @@ fn run(
     // A file that came with the program is not its answer.
     given.retain(|file| Some(file.name) != taken || file_io.is_some_and(|files| files.input == file.name));
     let job = Job {
-        command: &program.command,
         arguments: &arguments,
         stdio,
         given: &given,
         taken: taken.as_slice(),
-        bounds: Bounds { cpu, wall, memory: limits.memory, output, files: FOLDER_BYTES },
+        ..Job::new(&program.command, Bounds { cpu, wall, memory: limits.memory, output, files: FOLDER_BYTES })
     };
     let mut finished = launchers.run(job, stop)?;
     program.ensure_unchanged()?;

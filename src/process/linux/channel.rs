@@ -38,15 +38,26 @@ pub struct Started {
     pub lacks_listener: bool,
 }
 
-/// A request comes with descriptors for standard input, standard output, each given file and each taken file.
+/// A request comes with descriptors for standard input and output, then for each of the fields from
+/// `keeps_stderr` to `copies_back` that asks for some, in that order.
 #[derive(Serialize, Deserialize)]
 pub struct Request<'a> {
     pub command: Cow<'a, Command>,
     pub arguments: Vec<OsString>,
+    pub variables: Vec<(OsString, OsString)>,
     pub captures_output: bool,
-    pub given: Vec<String>,
+    pub keeps_stderr: bool,
+    pub has_archive: bool,
+    pub given: Vec<Given>,
     pub taken: Vec<String>,
+    pub copies_back: bool,
     pub bounds: Bounds,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Given {
+    pub name: String,
+    pub is_executable: bool,
 }
 
 #[derive(Serialize, Deserialize)]

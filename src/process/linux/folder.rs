@@ -77,16 +77,21 @@ pub fn empty(folder: &Path, locks: Locks, spared: Option<&Path>) -> io::Result<(
     }
 }
 
-/// Makes the folder for `path`, and the file itself if there is content for it.
-pub fn put(path: &Path, content: Option<File>) -> anyhow::Result<()> {
-    fs::create_dir_all(path.parent().unwrap_or(path))
-        .and_then(|()| content.map_or(Ok(0), |mut content| io::copy(&mut content, &mut File::create(path)?)))
-        .with_context(|| format!("cannot write {}; set TMPDIR to a folder with room", path.display()))?;
-    Ok(())
+/// Writes a file, and makes its folder.
+pub fn put(path: &Path, is_executable: bool, mut content: impl Read) -> io::Result<()> {
+    let mode = if is_executable { 0o777 } else { 0o666 };
+    let create = || File::options().write(true).create(true).truncate(true).mode(mode).open(path);
+    let mut file =
+        create().or_else(|_| fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| create()))?;
+    io::copy(&mut content, &mut file).map(drop)
 }
 
-/// Copies a file that the program wrote, and returns whether it existed.
-pub fn take(path: &Path, mut copy: File, limit: u64) -> anyhow::Result<bool> {
+/// Copies a file that the program wrote in `root`, and returns whether it existed.
+pub fn take(root: &Path, path: &Path, mut copy: File, limit: u64) -> anyhow::Result<bool> {
+    let mut folders = path.ancestors().skip(1).take_while(|folder| *folder != root);
+    if !folders.all(|folder| folder.symlink_metadata().is_ok_and(|status| status.is_dir())) {
+        return Ok(false);
+    }
     // A link could lead to the answer, and a named pipe would block.
     let opened = File::options().read(true).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK).open(path);
     let no_output_file = [libc::ENOENT, libc::ELOOP, libc::EACCES, libc::ENXIO].map(Some);

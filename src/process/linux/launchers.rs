@@ -6,7 +6,7 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Seek};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::process::CommandExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{self, Child};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -16,13 +16,26 @@ use rustix::fs::{MemfdFlags, SealFlags};
 use rustix::net::{AddressFamily, Shutdown, SocketFlags, SocketType, sockopt};
 use serde::de::DeserializeOwned;
 
-use super::channel::{Channel, Outcome, Ready, Reply, Request, Setup, Started};
+use super::channel::{Channel, Given, Outcome, Ready, Reply, Request, Setup, Started};
 use super::keeper::LAUNCHER_NAME;
+use super::packed::{self, Packer, PendingLinks};
 use crate::content::Content;
 use crate::model::{Isolation, RunError, Stop};
-use crate::process::{Argument, Bounds, FOLDER_BYTES, Finished, Job, Sandbox, Stdio};
+use crate::process::{
+    Argument, Bounds, Ending, FOLDER_BYTES, Finished, GivenFile, Job, Link, Sandbox, Stdio,
+};
 
 const STOP_POLL_INTERVAL: Duration = Duration::from_millis(25);
+/// One message carries only so many descriptors, and the taken files need theirs.
+const MAX_LOOSE_FILES: usize = 100;
+
+/// A transfer is what goes into a private folder.
+#[derive(Default)]
+struct Transfer {
+    archive: Option<File>,
+    files: Vec<(Given, File)>,
+    bytes: u64,
+}
 
 pub struct Launchers {
     setup: Setup,
@@ -82,33 +95,43 @@ impl Launchers {
             }
             Stdio::Piped { input, output } => (OwnedFd::from(input).into(), OwnedFd::from(output).into()),
         };
-        let given: io::Result<Vec<File>> =
-            job.given.iter().map(|file| self.input_file(file.content)).collect();
-        let taken: io::Result<Vec<File>> = job.taken.iter().map(|_| memory_file("output")).collect();
-        let (given, taken) = (given.context(no_room)?, taken.context(no_room)?);
+        let Transfer { archive, files, bytes } =
+            self.transfer(job.copied_from, job.given, job.links).context(no_room)?;
+        let outputs = |count| (0..count).map(|_| memory_file("output")).collect::<io::Result<Vec<_>>>();
+        let taken = outputs(job.taken.len()).context(no_room)?;
+        let stderr = outputs(job.keeps_stderr.into()).context(no_room)?.pop();
+        let copy_of_folder = outputs(job.copied_to.iter().len()).context(no_room)?.pop();
 
         // The files that the program is given, and those that it must write, do not count towards its file limit.
-        let exchanged = job.given.iter().map(|file| file.content.len()).sum::<u64>();
-        let exchanged = exchanged + if job.taken.is_empty() { 0 } else { job.bounds.output };
+        let exchanged = bytes + if job.taken.is_empty() { 0 } else { job.bounds.output };
         let bounds = Bounds { files: job.bounds.files + exchanged, ..job.bounds };
         let mut launcher = self.borrow(bounds.files.next_power_of_two(), job.command.writable.is_some())?;
         let word = |argument: &Argument<'_>| match argument {
             Argument::Text(text) => OsString::from(text),
             Argument::Private(name) => Path::new(&launcher.started.private).join(name).into(),
         };
+        let (given, files): (_, Vec<File>) = files.into_iter().unzip();
         let request = Request {
             command: Cow::Borrowed(job.command),
             arguments: job.arguments.iter().map(word).collect(),
+            variables: job
+                .variables
+                .iter()
+                .map(|variable| (variable.name.into(), word(&variable.value)))
+                .collect(),
             captures_output,
-            given: job.given.iter().map(|file| file.name.into()).collect(),
+            keeps_stderr: job.keeps_stderr,
+            has_archive: archive.is_some(),
+            given,
             taken: job.taken.iter().map(|&name| name.into()).collect(),
+            copies_back: copy_of_folder.is_some(),
             bounds,
         };
-        let descriptors: Vec<_> =
-            [&stdin, &stdout].into_iter().chain(&given).chain(&taken).map(File::as_fd).collect();
+        let descriptors = [&stdin, &stdout].into_iter().chain(&stderr).chain(&archive).chain(&files);
+        let descriptors = Vec::from_iter(descriptors.chain(&taken).chain(&copy_of_folder).map(File::as_fd));
         launcher.channel.send(&request, &descriptors).context("cannot reach the launcher")?;
         // A copy of a pipe's end kept here would keep it from closing.
-        drop((stdin, given));
+        drop((stdin, archive, files));
         let stdout = Some(stdout).filter(|_| captures_output);
 
         let reply: Reply = launcher.reply(stop)?.ok_or(RunError::Stopped)?;
@@ -116,11 +139,38 @@ impl Launchers {
             self.idle().push(launcher);
         }
         let Outcome { exit, found } = reply.outcome.map_err(RunError::Judge)?;
+        if let Some((archive, folder)) =
+            copy_of_folder.zip(job.copied_to).filter(|_| exit.ending == Ending::Exited(0))
+        {
+            let copied = packed::unpack(archive, folder).and_then(PendingLinks::make);
+            copied.with_context(|| format!("cannot write in {}", folder.display()))?;
+        }
         let read =
             |file: Option<File>| file.map(Content::of_file).transpose().context("cannot read the output");
         let taken = taken.into_iter().zip(found).map(|(file, is_found)| read(is_found.then_some(file)));
         let output = read(stdout)?.unwrap_or(nothing);
-        Ok(Finished { exit, output, taken: taken.collect::<Result<_, _>>()? })
+        Ok(Finished { exit, output, stderr: read(stderr)?, taken: taken.collect::<Result<_, _>>()? })
+    }
+
+    /// Sends a few plain files by their descriptors, which is quickest, and everything else in an archive.
+    fn transfer(&self, folders: &[PathBuf], given: &[GivenFile<'_>], links: &[Link]) -> io::Result<Transfer> {
+        let is_few = given.len() <= MAX_LOOSE_FILES;
+        let (loose, packed): (Vec<GivenFile<'_>>, _) =
+            given.iter().partition(|file| is_few && !file.name.ends_with('/'));
+        let mut transfer = Transfer::default();
+        if !(folders.is_empty() && packed.is_empty() && links.is_empty()) {
+            let mut packer = Packer::new(memory_file("input")?);
+            folders.iter().try_for_each(|folder| packer.add_folder(folder, u64::MAX))?;
+            packed.into_iter().try_for_each(|file| packer.add_file(file))?;
+            links.iter().try_for_each(|link| packer.add_link(link))?;
+            (transfer.bytes, transfer.archive) = (packer.bytes, Some(packer.finish()?));
+        }
+        for GivenFile { name, content } in loose {
+            let given = Given { name: name.into(), is_executable: content.is_executable()? };
+            transfer.files.push((given, self.input_file(content)?));
+            transfer.bytes += content.len();
+        }
+        Ok(transfer)
     }
 
     /// Returns a sealed copy of the input, which can be reopened as `/dev/stdin` in the sandbox and reveals no path.

@@ -23,6 +23,7 @@ mod keeper;
 mod launchers;
 mod meter;
 mod monitor;
+mod packed;
 #[allow(unsafe_code)]
 mod raw;
 mod sandbox;

@@ -24,6 +24,7 @@ pub enum Volume {
 pub struct StdioFiles {
     pub input: File,
     pub output: File,
+    pub stderr: Option<File>,
 }
 
 pub struct Streams {
@@ -34,13 +35,26 @@ pub struct Streams {
     /// The output may grow by this much. It is `None` once the limit is exceeded.
     room: Option<u64>,
     errors: HeadAndTail,
+    /// Standard error is kept whole in this file, which has a limit of its own.
+    kept_errors: Option<File>,
+    room_for_errors: Option<u64>,
 }
 
 impl Streams {
-    pub fn new(files: StdioFiles, captures_output: bool, limit: u64) -> io::Result<Self> {
+    pub fn new(mut files: StdioFiles, captures_output: bool, limit: u64) -> io::Result<Self> {
         let (stdout, stderr) = (Pipe::new()?, Pipe::new()?);
         let errors = HeadAndTail::default();
-        Ok(Self { captures_output, files: Some(files), stdout, stderr, room: Some(limit), errors })
+        let (room, kept_errors) = (Some(limit), files.stderr.take());
+        Ok(Self {
+            captures_output,
+            files: Some(files),
+            stdout,
+            stderr,
+            room,
+            errors,
+            kept_errors,
+            room_for_errors: room,
+        })
     }
 
     pub fn read_ends(&self) -> [BorrowedFd<'_>; 2] {
@@ -64,13 +78,15 @@ impl Streams {
         });
         let err = self.stderr.drain(buf, |bytes| {
             self.errors.push(bytes);
-            Ok(())
+            let Some(file) = &mut self.kept_errors else { return Ok(()) };
+            self.room_for_errors = self.room_for_errors.and_then(|room| room.checked_sub(bytes.len() as u64));
+            self.room_for_errors.map_or(Ok(()), |_| file.write_all(bytes))
         });
         Ok(out.context("cannot store the program's output")?.max(err?))
     }
 
     pub fn overflowed(&self) -> bool {
-        self.room.is_none()
+        self.room.and(self.room_for_errors).is_none()
     }
 
     pub fn into_stderr(self) -> Vec<u8> {

@@ -12,11 +12,12 @@ use std::time::Duration;
 use anyhow::{Context, anyhow, bail};
 use rustix::process::Resource as Limit;
 
-use super::channel::{Channel, Outcome, Ready, Received, Reply, Request, Setup, Started};
+use super::channel::{Channel, Given, Outcome, Ready, Received, Reply, Request, Setup, Started};
 use super::disk_space::LowDiskSpace;
 use super::keeper::report_error;
 use super::meter::Meter;
 use super::monitor::Monitor;
+use super::packed::{self, Packer};
 use super::raw::{Launch, Spawned};
 use super::sandbox::{Broker, Confinement};
 use super::streams::{StdioFiles, Streams};
@@ -97,15 +98,17 @@ impl Supervisor {
         let mut descriptors = received.descriptors.into_iter().map(File::from);
         let mut next =
             || descriptors.next().context("no file descriptors are left; raise `ulimit -n` or lower --jobs");
-        let files = StdioFiles { input: next()?, output: next()? };
+        let files = StdioFiles {
+            input: next()?,
+            output: next()?,
+            stderr: request.keeps_stderr.then(&mut next).transpose()?,
+        };
         let mut streams =
             Streams::new(files, request.captures_output, bounds.output).context("cannot make pipes")?;
-        for name in &request.given {
-            folder::put(&self.private.join(name), Some(next()?))?;
-        }
+        self.fill_folder(request, &mut next)?;
         let output_files: Vec<PathBuf> = request.taken.iter().map(|name| self.private.join(name)).collect();
-        let copies = output_files.iter().map(|path| folder::put(path, None).and_then(|()| next()));
-        let copies: Vec<File> = copies.collect::<anyhow::Result<_>>()?;
+        let copies: Vec<File> = output_files.iter().map(|_| next()).collect::<anyhow::Result<_>>()?;
+        let copy_of_folder = request.copies_back.then(next).transpose()?;
 
         let has_own_disk = self.confinement.as_ref().is_some_and(|confinement| confinement.has_own_disk);
         let shortage = (!has_own_disk).then(|| LowDiskSpace::find(&self.private, bounds.files)).flatten();
@@ -135,16 +138,22 @@ impl Supervisor {
         let forced_ending = forced_ending?;
 
         streams.drain(&mut self.buffer)?;
-        let ending = match forced_ending {
+        let mut ending = match forced_ending {
             Some(ending) => ending,
             None if streams.overflowed() || folder::any_larger(&output_files, bounds.output) => {
                 Ending::Exceeded(Resource::Output)
             }
             None => self.ending_of(&tree)?,
         };
-        let take = |(path, copy): (&PathBuf, File)| {
-            Ok(matches!(ending, Ending::Exited(_)) && folder::take(path, copy, bounds.output)?)
-        };
+        if let Some(file) = copy_of_folder.filter(|_| ending == Ending::Exited(0)) {
+            let mut packer = Packer::new(file);
+            packer.add_folder(&self.private, bounds.files).context("cannot copy the working folder")?;
+            if packer.bytes > bounds.files {
+                ending = Ending::Exceeded(Resource::Files);
+            }
+            packer.finish().context("cannot copy the working folder")?;
+        }
+        let take = |(path, copy): (&PathBuf, File)| folder::take(&self.private, path, copy, bounds.output);
         let found = output_files.iter().zip(copies).map(take).collect::<anyhow::Result<_>>()?;
         let exit = Exit {
             ending,
@@ -167,13 +176,32 @@ impl Supervisor {
         Ok(Outcome { exit, found })
     }
 
+    /// `next` returns the request's next descriptor.
+    fn fill_folder(
+        &self,
+        request: &Request<'_>,
+        mut next: impl FnMut() -> anyhow::Result<File>,
+    ) -> anyhow::Result<()> {
+        let failed =
+            |path: &Path| format!("cannot write {}; set TMPDIR to a folder with room", path.display());
+        let archive = request.has_archive.then(&mut next).transpose()?;
+        let links = archive.map(|archive| packed::unpack(archive, &self.private)).transpose();
+        let links = links.with_context(|| failed(&self.private))?.unwrap_or_default();
+        for Given { name, is_executable } in &request.given {
+            let path = self.private.join(name);
+            folder::put(&path, *is_executable, next()?).with_context(|| failed(&path))?;
+        }
+        links.make().with_context(|| failed(&self.private))
+    }
+
     fn launch(&mut self, request: &Request<'_>, stdio: [BorrowedFd<'_>; 3]) -> anyhow::Result<Spawned> {
         let cookie = self.broker().map_or(0, |broker| broker.cookie);
-        let Request { command, arguments, bounds, .. } = request;
+        let Request { command, arguments, variables, bounds, .. } = request;
         let program = Path::new(command.words.first().context("the command is empty")?);
         let words = command.words.iter().chain(arguments).map(|word| c_string(word));
         let words = &words.collect::<io::Result<Vec<_>>>()?;
-        let added = entries(&command.env)?;
+        let is_set = |name: &OsString| variables.iter().any(|(other, _)| other == name);
+        let added = entries(command.env.iter().filter(|(name, _)| !is_set(name)).chain(variables))?;
         let is_replaced = |old: &CStr| added.iter().any(|new| variable_name(new) == variable_name(old));
         let kept = self.env.iter().filter(|entry| !is_replaced(entry));
         let env = &added.iter().chain(kept).map(CString::as_c_str).collect::<Vec<_>>();
@@ -227,9 +255,9 @@ fn c_string(text: &OsStr) -> io::Result<CString> {
     Ok(CString::new(text.as_bytes())?)
 }
 
-fn entries(env: &[(OsString, OsString)]) -> io::Result<Vec<CString>> {
+fn entries<'e>(env: impl IntoIterator<Item = &'e (OsString, OsString)>) -> io::Result<Vec<CString>> {
     let entry = |name: &OsStr, value: &OsStr| [name, value].join(OsStr::new("="));
-    env.iter().map(|(name, value)| c_string(&entry(name, value))).collect()
+    env.into_iter().map(|(name, value)| c_string(&entry(name, value))).collect()
 }
 
 fn variable_name(entry: &CStr) -> Option<&[u8]> {
