@@ -56,9 +56,12 @@ fn the_teacher_is_told_who_fails_only_by_a_prompt() {
     let scratch = sums();
     scratch.write("class/lines.py", "print('Enter two numbers')\nprint('Sum:', int(input()) + int(input()))");
     scratch.write("class/wrong.py", "print('Sum:', 7)");
-    scratch.docket("grade class").says("only by a prompt or a label").says("would accept it: asks, lines");
+    scratch
+        .docket("grade class")
+        .prints("only by a prompt or a label")
+        .prints("would accept it: asks, lines");
     let hinted = r"--ignore 'First number \(a\)\? ' --ignore 'Second: '";
-    scratch.docket("run -s class/asks.py").says(&format!("({hinted} would accept it)"));
+    scratch.docket("run -s class/asks.py").prints(&format!("({hinted} would accept it)"));
     scratch.judge(&format!("-s class/asks.py {hinted}")).gives("AC AC");
 }
 
@@ -68,7 +71,7 @@ fn no_hint_would_pass_a_wrongly_indented_picture() {
     scratch.case("1", "", " #\n##\n");
     let is_hinted = |printed: &str| {
         let run = scratch.judge(&format!("--cmd \"printf '{printed}'\" --compare trailing"));
-        run.gives("WA").message(0).contains("would accept it")
+        run.gives("WA").message().contains("would accept it")
     };
     assert!(is_hinted(r"Height:  #\n##\n"));
     assert!(!is_hinted(r"Height: #\n##\n") && !is_hinted(r"#\n##\n"));
