@@ -64,7 +64,7 @@ pub fn pairing(data: &[u8]) {
     for case in &found.cases {
         assert!(names.insert(&case.name), "two cases have one name");
         assert!(
-            case.answer.into_iter().chain([case.input]).all(|file| used.insert(file.0)),
+            case.answer.into_iter().chain(case.input).all(|file| used.insert(file.0)),
             "a file is in two places"
         );
     }

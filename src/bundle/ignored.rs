@@ -43,6 +43,13 @@ pub fn is_ignored_name(name: &[u8], is_folder: bool) -> bool {
     name.starts_with(b".docket-") || is_among(name, FOLDERS) || (!is_folder && is_stray_file())
 }
 
+/// Returns whether an ignored name is one that nobody gave to a file or a folder on purpose.
+pub fn is_system_litter(name: &[u8]) -> bool {
+    is_among(name, &["__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep", ".keep", "__pycache__"])
+        || [".docket-", "._", ".#"].iter().any(|start| name.starts_with(start.as_bytes()))
+        || ends_in(name, &["~", ".swp", ":Zone.Identifier"])
+}
+
 /// Returns whether a file is a source or a document, which is part of a case only if it has a partner.
 pub fn is_source_or_document(path: &[u8]) -> bool {
     ends_in(path, OTHER_WORK)

@@ -49,7 +49,7 @@ impl JuryProgram<'_> {
             command: beside_files.as_ref().unwrap_or(&self.program.command),
             arguments: &arguments,
             stdio: Stdio::Captured(Some(input.content)),
-            given: &self.program.with_working_files(task.files.iter().map(GivenFile::from).collect()),
+            given: &self.program.with_working_files(task.files.iter().map(GivenFile::from).collect(), &[]),
             taken,
             ..self.job()
         };

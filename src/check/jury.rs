@@ -127,7 +127,7 @@ impl JuryProgram<'_> {
             command: writing.as_ref().unwrap_or(&self.program.command),
             arguments: &arguments,
             stdio,
-            given: &self.program.with_working_files(given),
+            given: &self.program.with_working_files(given, &[]),
             taken: &taken,
             bounds: self.bounds(wall),
             ..self.job()

@@ -18,7 +18,7 @@ pub use jury::{JuryFile, JuryProgram, JuryRun};
 pub use passes::FeedbackFolder;
 #[cfg(any(test, fuzzing))]
 pub use protocol::Reply;
-pub use task::{Pass, Task};
+pub use task::{Expected, Pass, Task};
 
 use std::sync::Arc;
 
@@ -53,6 +53,22 @@ impl Judgement {
             self.remarks.get_or_insert_default().team_message = Some(message);
         }
         self
+    }
+
+    /// Returns the message that the student is shown.
+    pub fn team_message(&self) -> &str {
+        self.remarks.as_ref().and_then(|remarks| remarks.team_message.as_deref()).unwrap_or(&self.message)
+    }
+
+    /// Changes both the teacher's message and the student's.
+    pub fn reworded(mut self, change: impl Fn(&str) -> String) -> Self {
+        let team_message = self.remarks.as_mut().and_then(|remarks| remarks.team_message.as_mut());
+        team_message.into_iter().chain([&mut self.message]).for_each(|message| *message = change(message));
+        self
+    }
+
+    pub fn with_last_line(self, line: &str) -> Self {
+        if line.is_empty() { self } else { self.reworded(|message| format!("{message}\n{line}")) }
     }
 
     pub fn points(&self) -> Option<f64> {

@@ -1,3 +1,4 @@
+use std::io;
 use std::path::Path;
 
 use super::JuryFile;
@@ -10,9 +11,44 @@ pub struct Task<'a> {
     pub input: JuryFile<'a>,
     pub answer: Option<&'a Content>,
     pub spec: &'a CaseSpec,
-    /// These are the files that `spec` lists, opened.
+    /// The working folder starts with these files.
     pub files: &'a [NamedContent],
+    pub expected: &'a Expected,
     pub pass: Pass<'a>,
+}
+
+/// A case expects these beside its standard output and its exit code.
+#[derive(Default)]
+pub struct Expected {
+    pub errors: Option<Content>,
+    pub files: Vec<NamedContent>,
+}
+
+impl Task<'_> {
+    /// Returns whether anything but the standard output is judged.
+    pub fn expects_more(&self) -> bool {
+        self.spec.exit_code.is_some() || self.expected.errors.is_some() || !self.expected.files.is_empty()
+    }
+
+    pub fn has_binary_answer(&self) -> bool {
+        let is_binary = |answer: &Content| Ok(!answer.is_utf16()? && answer.is_binary()?);
+        self.spec.may_be_binary
+            && self.answer.map(is_binary).is_some_and(|found: io::Result<_>| found.unwrap_or(false))
+    }
+
+    /// Returns the size of the longest text that is expected.
+    pub fn longest_answer(&self) -> u64 {
+        let files = self.expected.files.iter().map(|file| &file.content);
+        self.answer.into_iter().chain(&self.expected.errors).chain(files).map(Content::len).max().unwrap_or(0)
+    }
+
+    /// Returns whether the case is an input and an answer, and nothing else.
+    pub fn is_plain(&self) -> bool {
+        !self.expects_more()
+            && self.spec.line.is_none()
+            && self.spec.arguments.is_empty()
+            && self.files.is_empty()
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -10,13 +10,14 @@ use anyhow::anyhow;
 use super::cases::OpenCase;
 use super::checkers::Checkers;
 use super::notes::{self, Notes};
+use super::parts::{Compared, Produced, invocation};
 use super::passes::in_passes;
 use super::{Setup, refusal, verdict};
 use crate::check::{self, Interaction, Judgement, JuryProgram, Task};
 use crate::content::Content;
-use crate::model::{CaseResult, Failure, RunError, Size, Stop, Verdict};
+use crate::model::{CaseResult, Excerpts, Failure, RunError, Size, Stop, Verdict};
 use crate::process::{Ending, Exit, FOLDER_BYTES, Retries, Stdio, Tried};
-use crate::strategy::{Attempt, AttemptLimits, Built, Runner, malformed};
+use crate::strategy::{Attempt, AttemptLimits, Built, Effects, Runner, malformed};
 
 pub struct CaseJudge<'a> {
     pub setup: Setup<'a>,
@@ -60,12 +61,14 @@ pub struct Checked {
     pub retried: bool,
     pub pass: usize,
     output: Option<Content>,
+    excerpts: Option<Excerpts>,
     note: Option<notes::Topic<'static>>,
 }
 
 /// The strategy has been run, and its output is still to be checked.
 struct Unchecked {
     output: Content,
+    effects: Effects,
     /// The run earned this whatever it printed.
     failure: Option<Failure>,
     exit: Exit,
@@ -81,7 +84,7 @@ impl Judged {
 
 impl From<Judgement> for Checked {
     fn from(judgement: Judgement) -> Self {
-        Self { judgement, exit: None, retried: false, pass: 1, output: None, note: None }
+        Self { judgement, exit: None, retried: false, pass: 1, output: None, excerpts: None, note: None }
     }
 }
 
@@ -92,14 +95,18 @@ impl CaseJudge<'_> {
             Ok(checked) => checked,
             Err(error) => return Judged::failed(&case.name, error),
         };
-        let Checked { judgement, exit, retried, pass, output, note } = checked;
+        let Checked { judgement, exit, retried, pass, output, excerpts, note } = checked;
+        let has_failed_a_run = judgement.verdict.is_failure() && exit.is_some();
+        let judgement = if has_failed_a_run {
+            judgement.with_last_line(&invocation(case.task().spec))
+        } else {
+            judgement
+        };
         let Judgement { verdict, score, remarks, message, remark, .. } = judgement;
         let is_partial = exit.as_ref().is_some_and(|exit| exit.cpu_is_partial);
         for note in note.into_iter().chain(is_partial.then_some(notes::CPU_IS_PARTIAL)) {
             self.notes.add(note, &case.name);
         }
-        let failed_output = output.as_ref().filter(|_| verdict.is_failure());
-        let excerpts = failed_output.and_then(|output| self.excerpts(case.task(), output));
         let result = CaseResult {
             score,
             checker: remarks,
@@ -186,6 +193,17 @@ impl CaseJudge<'_> {
             }
         };
         let interactor = self.checkers.as_ref().ok().and_then(|built| built.interactor.as_ref());
+        let task = case.task();
+        if task.expects_more() && (interactor.is_some() || self.setup.problem.check.passes > 1) {
+            return Err(anyhow!(
+                "an interactor or several passes cannot judge an .rc, .err or .after/; remove those"
+            )
+            .into());
+        } else if (task.expects_more() || task.spec.line.is_some()) && runner.program().is_none() {
+            return Err(
+                anyhow!("only a program can answer a case that has a .run, .rc, .err or .after/").into()
+            );
+        }
         let once = |task: Task<'_>, pass: usize| {
             let Some(interactor) = interactor else { return self.run(runner, &case.name, task, conditions) };
             let pass = if pass > 1 { format!(".pass{pass}") } else { String::new() };
@@ -194,11 +212,11 @@ impl CaseJudge<'_> {
             self.interact(runner, interactor, task, transcripts.map(file).as_deref(), conditions)
         };
         match (self.setup.problem.check.passes, runner) {
-            (1, _) => once(case.task(), 1),
+            (1, _) => once(task, 1),
             (_, Runner::Outputs(_)) => {
                 Err(anyhow!("ready outputs cannot answer a multi-pass problem").into())
             }
-            (most, _) => in_passes(case.task(), most, once),
+            (most, _) => in_passes(task, most, once),
         }
     }
 
@@ -217,37 +235,59 @@ impl CaseJudge<'_> {
     ) -> Result<Checked, RunError> {
         let stop = conditions.stop;
         let limits = runner.limits();
-        let output_limit = limits.output_for(task.answer.map_or(0, Content::len));
+        let output_limit = limits.output_for(task.longest_answer());
         if let Runner::Outputs(outputs) = runner {
             return Ok(match outputs.open(name, output_limit) {
                 Ok(output) => {
                     let judgement = self.check(task, &output, stop)?;
-                    Checked { output: Some(output), ..judgement.into() }
+                    let excerpts = self.excerpts_of_failure(task, &judgement, &output);
+                    Checked { output: Some(output), excerpts, ..judgement.into() }
                 }
                 Err(Failure { verdict, message }) => Judgement::failed(verdict, message).into(),
             });
         }
-        let Unchecked { output, failure, exit, retried } =
+        let Unchecked { output, effects, failure, exit, retried } =
             self.answer(runner, task, output_limit, conditions)?;
+        let compared = || {
+            if !task.is_plain() {
+                return self.check_parts(
+                    task,
+                    Produced { exit: &exit, output: &output, effects: &effects },
+                    stop,
+                );
+            }
+            let judgement = self.check(task, &output, stop)?;
+            Ok(Compared { excerpts: self.excerpts_of_failure(task, &judgement, &output), judgement })
+        };
+        let failed = |judgement| Compared { excerpts: self.excerpts(task, &output), judgement };
         let only_exit_code_is_wrong = || {
             let is_right = || {
-                self.check(task, &output, stop)
-                    .is_ok_and(|it| it.verdict == Verdict::Accepted && it.next.is_none())
+                compared()
+                    .is_ok_and(|it| it.judgement.verdict == Verdict::Accepted && it.judgement.next.is_none())
             };
             matches!(exit.ending, Ending::Exited(1..)) && output.len() > 0 && is_right()
         };
-        let judgement = match failure {
+        let Compared { judgement, excerpts } = match failure {
             Some(Failure { verdict: verdict @ Verdict::RuntimeError, message })
                 if only_exit_code_is_wrong() =>
             {
                 let remark = Some("printed a right output, but got RE for its exit code".to_owned());
                 let message = format!("{message}\nthe output is right, but a program must exit with 0");
-                Judgement { remark, ..Judgement::failed(verdict, message) }
+                failed(Judgement { remark, ..Judgement::failed(verdict, message) })
             }
-            Some(Failure { verdict, message }) => Judgement::failed(verdict, message),
-            None => self.check(task, &output, stop)?,
+            Some(Failure { verdict, message }) => failed(Judgement::failed(verdict, message)),
+            None => compared()?,
         };
-        Ok(Checked { exit: Some(exit), retried, output: Some(output), ..judgement.into() })
+        Ok(Checked { exit: Some(exit), retried, output: Some(output), excerpts, ..judgement.into() })
+    }
+
+    fn excerpts_of_failure(
+        &self,
+        task: Task<'_>,
+        judgement: &Judgement,
+        output: &Content,
+    ) -> Option<Excerpts> {
+        judgement.verdict.is_failure().then(|| self.excerpts(task, output))?
     }
 
     pub fn solve(&self, runner: &Runner<'_>, task: Task<'_>, stop: Stop<'_>) -> Result<Content, Failure> {
@@ -271,11 +311,20 @@ impl CaseJudge<'_> {
                 attempt.as_ref().is_ok_and(|attempt| verdict::may_be_slowed_by_load(&attempt.exit, &limits))
             },
         );
-        let Attempt { exit, output } = attempt?;
+        let Attempt { exit, output, effects } = attempt?;
         let unwritten =
             output.as_ref().err().map(|name| Verdict::WrongAnswer.because(format!("did not write {name}")));
-        let failure = verdict::fault(&exit, &limits, output_limit, runner.out_of_memory()).or(unwritten);
-        Ok(Unchecked { output: output.unwrap_or_default(), failure, exit, retried })
+        // An exit code that the case gives is one more part to compare.
+        let is_compared = task.spec.exit_code.is_some() && matches!(exit.ending, Ending::Exited(_));
+        let clean_exit = is_compared.then(|| Exit { ending: Ending::Exited(0), ..exit.clone() });
+        let fault = verdict::fault(
+            clean_exit.as_ref().unwrap_or(&exit),
+            &limits,
+            output_limit,
+            runner.out_of_memory(),
+        );
+        let failure = fault.or(unwritten);
+        Ok(Unchecked { output: output.unwrap_or_default(), effects, failure, exit, retried })
     }
 
     fn interact(

@@ -4,15 +4,16 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 
 use super::Setup;
-use crate::check::{JuryFile, Pass, Task};
+use crate::check::{Expected, JuryFile, Pass, Task};
 use crate::content::{Content, NamedContent};
 use crate::model::{Case, CaseFile, CaseId, Digest, Shard, SharedSort, Stop, SuiteRecord};
 use crate::parallel;
-use crate::problem::{CaseSpec, Mode, NamedFile, Problem, identity};
-use crate::suite::Suite;
+use crate::problem::identity::{self, CasePart};
+use crate::problem::{CaseSpec, Mode, NamedFile, Problem};
+use crate::suite::{Parts, PlacedFile, Suite};
 
 pub struct Cases<'a> {
     problem: &'a Problem,
@@ -31,6 +32,7 @@ pub struct OpenCase {
     pub was_cleaned: bool,
     spec: Option<Arc<CaseSpec>>,
     files: Vec<NamedContent>,
+    expected: Expected,
     /// This says why the built-in problem's solvers could not read the input, once that has been asked.
     pub parse_error: OnceLock<Option<String>>,
 }
@@ -38,6 +40,8 @@ pub struct OpenCase {
 struct Files {
     input: Content,
     answer: Option<Content>,
+    given: Vec<NamedContent>,
+    expected: Expected,
 }
 
 impl OpenCase {
@@ -48,6 +52,7 @@ impl OpenCase {
             answer: self.answer.as_ref(),
             spec: self.spec.as_deref().unwrap_or_else(|| &NO_SPEC),
             files: &self.files,
+            expected: &self.expected,
             pass: Pass::Only,
         }
     }
@@ -61,11 +66,15 @@ impl<'a> Cases<'a> {
 
     pub fn open(&self, id: CaseId) -> anyhow::Result<OpenCase> {
         let (case, check) = (&self.suite.cases[id], &self.problem.check);
-        let Files { input, answer } = self.read(case)?;
-        let path = || self.suite.path_of(case.input);
+        let parts = self.suite.parts(case);
+        if let Some(mistake) = parts.and_then(|parts| parts.mistake.as_ref()) {
+            bail!("{mistake}");
+        }
+        let files = self.read(case)?;
+        let path = || self.suite.path_of_case(case);
+        let unreadable = || format!("cannot read {}", path().display());
         if let Some(known) = self.digests.get(id.0) {
-            let digest =
-                self.digest_of(case, &input, answer.as_ref()).with_context(|| self.unreadable(case.input))?;
+            let digest = self.digest_of(case, &files).with_context(unreadable)?;
             ensure!(
                 *known.get_or_init(|| digest) == digest,
                 "{} or its answer changed while it was being judged; judge it again",
@@ -73,19 +82,44 @@ impl<'a> Cases<'a> {
             );
         }
         ensure!(
-            answer.is_some() || check.interactor.is_some(),
+            files.answer.is_some() || check.interactor.is_some() || parts.is_some_and(Parts::expects_more),
             "{} has no answer file; add one, or remove the input",
             path().display()
         );
-        let mut open = self
-            .with_spec(self.suite.spec(case), case.name.clone(), input)
-            .with_context(|| self.unreadable(case.input))?;
-        if let Some((answer, file)) = answer.zip(case.answer) {
-            self.set_answer(&mut open, answer).with_context(|| self.unreadable(file))?;
-        }
-        let is_on_disk = self.problem.check.has_programs() && !open.was_cleaned && !self.suite.is_archive();
+        let mut open = self.prepared(case, files).with_context(unreadable)?;
+        let is_on_disk = self.problem.check.has_programs()
+            && case.input.is_some()
+            && !open.was_cleaned
+            && !self.suite.is_archive();
         open.input_path = is_on_disk.then(|| std::path::absolute(path()).ok()).flatten();
         Ok(open)
+    }
+
+    fn prepared(
+        &self,
+        case: &Case,
+        Files { input, answer, mut given, expected }: Files,
+    ) -> io::Result<OpenCase> {
+        let mut open = Self::unchanged(self.suite.spec(case), case.name.clone(), input)?;
+        let has_line = open.task().spec.line.is_some();
+        // A program that packs or encodes its input makes other bytes of a cleaned one.
+        let keeps_bytes = Task { answer: answer.as_ref(), ..open.task() }.has_binary_answer();
+        if !self.problem.raw_input && !keeps_bytes {
+            // A line's program reads files, where a missing last line break may be the point of the case.
+            let clean = |input: &mut Content| {
+                if has_line { input.convert(Content::cleaned) } else { self.clean(input) }
+            };
+            open.was_cleaned = clean(&mut open.input)?;
+            let placed = self.suite.parts(case).into_iter().flat_map(Parts::given);
+            for (file, _) in given.iter_mut().zip(placed).filter(|(_, placed)| placed.is_input) {
+                open.was_cleaned |= clean(&mut file.content)?;
+            }
+        }
+        if let Some(answer) = answer {
+            self.set_answer(&mut open, answer)?;
+        }
+        open.files.extend(given);
+        Ok(OpenCase { expected, ..open })
     }
 
     /// Opens an input that is in no suite. It gets the last listed case's spec, which is the likeliest to allow the most.
@@ -100,6 +134,10 @@ impl<'a> Cases<'a> {
         mut input: Content,
     ) -> io::Result<OpenCase> {
         let was_cleaned = !self.problem.raw_input && self.clean(&mut input)?;
+        Ok(OpenCase { was_cleaned, ..Self::unchanged(spec, name, input)? })
+    }
+
+    fn unchanged(spec: Option<&Arc<CaseSpec>>, name: Arc<str>, input: Content) -> io::Result<OpenCase> {
         let open = |file: &NamedFile| {
             Ok(NamedContent { name: file.name.clone(), content: Content::open(&file.path)? })
         };
@@ -108,9 +146,10 @@ impl<'a> Cases<'a> {
             input,
             input_path: None,
             answer: None,
-            was_cleaned,
+            was_cleaned: false,
             spec: spec.cloned(),
             files: spec.iter().flat_map(|spec| &spec.files).map(open).collect::<io::Result<_>>()?,
+            expected: Expected::default(),
             parse_error: OnceLock::new(),
         })
     }
@@ -178,19 +217,36 @@ impl<'a> Cases<'a> {
     }
 
     fn digest(&self, case: &Case, stop: Stop<'_>) -> Option<Digest> {
-        let Files { input, answer } = (!stop()).then(|| self.read(case).ok())??;
-        self.digest_of(case, &input, answer.as_ref()).ok()
+        self.digest_of(case, &(!stop()).then(|| self.read(case).ok())??).ok()
     }
 
-    fn digest_of(&self, case: &Case, input: &Content, answer: Option<&Content>) -> io::Result<Digest> {
-        let (input, answer) = (input.digest()?, answer.map(Content::digest).transpose()?);
-        let spec = self.suite.spec(case).map(|spec| digest_of_spec(spec)).transpose()?;
+    fn digest_of(&self, case: &Case, files: &Files) -> io::Result<Digest> {
+        let (input, answer) =
+            (files.input.digest()?, files.answer.as_ref().map(Content::digest).transpose()?);
+        let spec = self.suite.spec(case).map(|spec| digest_of_parts(spec, files)).transpose()?;
         Ok(Digest::of([input].into_iter().chain(answer).chain(spec).map(Digest::bytes)))
     }
 
     fn read(&self, case: &Case) -> anyhow::Result<Files> {
-        let open = |file| self.suite.open(file).with_context(|| self.unreadable(file));
-        Ok(Files { input: open(case.input)?, answer: case.answer.map(open).transpose()? })
+        let open = |file: Option<CaseFile>| {
+            file.map(|file| self.suite.open(file).with_context(|| self.unreadable(file))).transpose()
+        };
+        let named = |placed: &PlacedFile| {
+            anyhow::Ok(NamedContent {
+                name: placed.name.clone(),
+                content: open(placed.file)?.unwrap_or_default(),
+            })
+        };
+        let parts = self.suite.parts(case).into_iter();
+        Ok(Files {
+            input: open(case.input)?.unwrap_or_default(),
+            answer: open(case.answer)?,
+            given: parts.clone().flat_map(Parts::given).map(named).collect::<Result<_, _>>()?,
+            expected: Expected {
+                errors: open(parts.clone().find_map(|parts| parts.errors))?,
+                files: parts.flat_map(|parts| &parts.written).map(named).collect::<Result<_, _>>()?,
+            },
+        })
     }
 
     fn unreadable(&self, file: CaseFile) -> String {
@@ -198,7 +254,13 @@ impl<'a> Cases<'a> {
     }
 }
 
-fn digest_of_spec(spec: &CaseSpec) -> io::Result<Digest> {
-    let files = spec.files.iter().map(|file| Content::open(&file.path)?.digest());
-    Ok(identity::of_case_spec(spec, &files.collect::<io::Result<Vec<_>>>()?))
+fn digest_of_parts(spec: &CaseSpec, Files { given, expected, .. }: &Files) -> io::Result<Digest> {
+    let listed = spec.files.iter().map(|file| Content::open(&file.path)?.digest());
+    let of_spec = identity::of_case_spec(spec, &listed.collect::<io::Result<Vec<_>>>()?);
+    let given = given.iter().map(|file| (CasePart::Given(&file.name), &file.content));
+    let errors = expected.errors.iter().map(|content| (CasePart::Errors, content));
+    let written = expected.files.iter().map(|file| (CasePart::Written(&file.name), &file.content));
+    given.chain(errors).chain(written).try_fold(of_spec, |earlier, (part, content)| {
+        Ok(identity::with_case_part(earlier, part, content.digest()?))
+    })
 }

@@ -15,18 +15,39 @@ use crate::process::Tried;
 const UNREADABLE: &str = "cannot compare the output with the answer";
 
 impl CaseJudge<'_> {
-    /// Judges a standard output.
+    /// Judges an output by the checkers, or by the comparison if there are none.
     pub fn check(&self, task: Task<'_>, output: &Content, stop: Stop<'_>) -> Result<Judgement, RunError> {
+        self.after_cutting(task, output, |task, output| match self.ask_checkers(task, output, stop)? {
+            Some(judgement) => Ok(judgement),
+            None => self.compare_whole(task, output),
+        })
+    }
+
+    /// Judges an output by the comparison alone.
+    pub fn compare(&self, task: Task<'_>, output: &Content) -> Result<Judgement, RunError> {
+        self.after_cutting(task, output, |task, output| self.compare_whole(task, output))
+    }
+
+    fn after_cutting(
+        &self,
+        task: Task<'_>,
+        output: &Content,
+        judge: impl FnOnce(Task<'_>, &Content) -> Result<Judgement, RunError>,
+    ) -> Result<Judgement, RunError> {
         let (answer, cut) =
             (task.answer.map(|answer| self.cut(answer)).transpose()?.flatten(), self.cut(output)?);
-        let (task, output) =
-            (Task { answer: answer.as_ref().or(task.answer), ..task }, cut.as_ref().unwrap_or(output));
-        match self.ask_checkers(task, output, stop)? {
-            Some(judgement) => Ok(judgement),
-            None => {
-                compare(self.rule(task), task.answer.context("there is no answer to compare with")?, output)
-            }
-        }
+        judge(Task { answer: answer.as_ref().or(task.answer), ..task }, cut.as_ref().unwrap_or(output))
+    }
+
+    fn compare_whole(&self, task: Task<'_>, output: &Content) -> Result<Judgement, RunError> {
+        let answer = task.answer.context("there is no answer to compare with")?;
+        Ok(match self.rule(task).difference(answer, output).context(UNREADABLE)? {
+            Some(difference) => Judgement {
+                remark: difference.is_prompt.then(|| notes::ONLY_PROMPTS.to_owned()),
+                ..Judgement::scored(0.0, difference.to_string()).with_team_message(difference.description)
+            },
+            None => Judgement::scored(1.0, String::new()),
+        })
     }
 
     /// Every checker must accept the output, and the one that gives the least decides.
@@ -81,21 +102,16 @@ impl CaseJudge<'_> {
     }
 
     fn rule(&self, task: Task<'_>) -> Rule {
-        task.spec.rule.unwrap_or(self.setup.problem.check.rule)
+        // In binary data, a byte that looks like a blank counts as much as any other.
+        task.spec.rule.unwrap_or(if task.has_binary_answer() {
+            Rule::plain(Mode::Exact)
+        } else {
+            self.setup.problem.check.rule
+        })
     }
 
     /// Returns `None` if the problem ignores nothing.
     fn cut(&self, text: &Content) -> anyhow::Result<Option<Content>> {
         without_matches(text, &self.setup.problem.check.ignore).context(UNREADABLE)
     }
-}
-
-fn compare(rule: Rule, answer: &Content, output: &Content) -> Result<Judgement, RunError> {
-    Ok(match rule.difference(answer, output).context(UNREADABLE)? {
-        Some(difference) => Judgement {
-            remark: difference.is_prompt.then(|| notes::ONLY_PROMPTS.to_owned()),
-            ..Judgement::scored(0.0, difference.to_string()).with_team_message(difference.description)
-        },
-        None => Judgement::scored(1.0, String::new()),
-    })
 }

@@ -12,6 +12,7 @@ mod checkers;
 mod checking;
 mod engine;
 mod notes;
+mod parts;
 mod passes;
 mod refusal;
 mod result_cache;

@@ -177,7 +177,10 @@ impl<'a> StrategyRun<'a> {
             self.results[case].take();
         }
         let settled = |(result, case): (OnceLock<CaseResult>, &Case)| {
-            result.into_inner().unwrap_or_else(|| CaseResult::failed(&case.name, RunError::Stopped))
+            let result =
+                result.into_inner().unwrap_or_else(|| CaseResult::failed(&case.name, RunError::Stopped));
+            let description = engine.setup().suite.parts(case).and_then(|parts| parts.description.clone());
+            CaseResult { description, ..result }
         };
         let mut results =
             Vec::from_iter(self.results.into_iter().zip(&engine.setup().suite.cases).map(settled));

@@ -29,7 +29,11 @@ fn judged(inputs: &str, options: RunOptions) -> Report {
             _ => (Ending::Exited(0), 1),
         };
         let (cpu, output) = (Duration::from_millis(cpu), if word == "wrong" { "no" } else { "ok" });
-        Ok(Attempt { exit: Exit::timed(ending, cpu, cpu), output: Ok(Content::Bytes(output.into())) })
+        Ok(Attempt {
+            effects: Default::default(),
+            exit: Exit::timed(ending, cpu, cpu),
+            output: Ok(Content::Bytes(output.into())),
+        })
     }));
     let (problem, strategy) = (
         &Problem::of_suite(folder.path().into()),

@@ -89,7 +89,7 @@ pub fn brief(words: &str) -> String {
     error_line(words).or(words.lines().next()).unwrap_or_default().chars().take(300).collect()
 }
 
-fn last_lines(stderr: &str) -> String {
+pub fn last_lines(stderr: &str) -> String {
     // AddressSanitizer follows its one-line summary with a page of memory dump.
     let stderr = stderr.split("Shadow bytes around the buggy address").next().unwrap_or_default();
     let end_of = |line: &str| match line.char_indices().nth_back(STDERR_LINE_CHARACTERS) {

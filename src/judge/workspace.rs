@@ -11,7 +11,8 @@ use super::result_cache::ResultCache;
 use crate::model::{SOLVER_STACK_BYTES, Stop};
 use crate::process::{Launchers, Retries, Sandbox};
 use crate::program::{Builder, Cache, Identity, Origin, Program, Tools};
-use crate::strategy::{Built, Kind, Outputs, Runner, Strategy};
+use crate::strategy::{Built, Kind, Outputs, ProgramRunner, Runner, Strategy};
+use crate::suite::Parts;
 
 pub struct Workspace<'a> {
     pub setup: Setup<'a>,
@@ -49,9 +50,9 @@ impl<'a> Workspace<'a> {
     }
 
     pub fn builder(&self) -> Builder<'_> {
-        let Setup { problem, options, .. } = self.setup;
+        let Setup { problem, options, suite } = self.setup;
         let own_files = problem.file_io.as_ref().map(|files| [files.input.as_str(), &files.output]);
-        let has_files = problem.cases.listed().iter().any(|case| !case.spec.files.is_empty());
+        let has_files = suite.any_parts(Parts::uses_files);
         Builder {
             languages: &problem.languages,
             launchers: &self.launchers,
@@ -83,11 +84,8 @@ impl<'a> Workspace<'a> {
     }
 
     pub fn runner_of(&self, program: Program) -> Runner<'_> {
-        Runner::Program {
-            program: program.into(),
-            launchers: &self.launchers,
-            file_io: self.setup.problem.file_io.clone(),
-        }
+        let file_io = self.setup.problem.file_io.clone();
+        Runner::Program(ProgramRunner { program, launchers: &self.launchers, file_io }.into())
     }
 
     /// Returns `None` for a strategy whose results are not to be cached.

@@ -5,6 +5,10 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Excerpts {
+    /// The answer and the output are of this part of the case, such as `standard error` or `file out.txt`. By
+    /// default they are of standard output.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub part: Option<String>,
     pub input: Excerpt,
     pub answer: Excerpt,
     pub output: Excerpt,

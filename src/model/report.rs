@@ -229,6 +229,9 @@ impl GroupResult {
 #[cfg_attr(test, schemars(extend("required" = ["name", "verdict", "cpu_ms", "wall_ms", "memory_kib", "message"])))]
 pub struct CaseResult {
     pub name: Arc<str>,
+    /// The description says what the case is for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub description: Option<Arc<str>>,
     pub verdict: Verdict,
     /// The score is from 0 to 1.
     #[serde(default)]
@@ -281,6 +284,7 @@ impl CaseResult {
     pub fn unmeasured(name: &Arc<str>, verdict: Verdict, message: String) -> Self {
         Self {
             name: name.clone(),
+            description: None,
             verdict,
             score: 0.0,
             checker: None,

@@ -18,6 +18,8 @@ pub const CASE_EXTENSIONS: [&str; 3] = ["in", "out", "ans"];
 pub struct Cases {
     /// The folder or the archive has this path, as the user gave it.
     pub path: PathBuf,
+    /// A copy of the suite keeps here the name that the folder had.
+    pub original_name: Option<String>,
     pub layout: Layout,
     /// Without a list, the cases are searched for by their layout.
     pub list: Option<CaseList>,
@@ -28,6 +30,16 @@ impl Cases {
     pub fn real_path(&self) -> io::Result<PathBuf> {
         let zip = self.list.as_ref().and_then(|_| self.path.ancestors().find(|path| path.is_file()));
         zip.unwrap_or(&self.path).canonicalize()
+    }
+
+    /// Returns the name by which a case's line knows the suite's folder.
+    pub fn folder_name(&self) -> String {
+        let path = if self.path.file_name().is_some() { Ok(self.path.clone()) } else { self.real_path() };
+        let own = path.ok().and_then(|path| {
+            let name = if path.is_file() { path.file_stem() } else { path.file_name() };
+            Some(name?.to_string_lossy().into_owned())
+        });
+        self.original_name.clone().or(own).unwrap_or_else(|| "tests".to_owned())
     }
 
     pub fn listed(&self) -> &[ListedCase] {
@@ -82,6 +94,12 @@ pub struct CaseSpec {
     /// The strategy gets these arguments, and finds these files in its working folder.
     pub arguments: Vec<String>,
     pub files: Vec<NamedFile>,
+    /// This line is run in place of the program, and starts it.
+    pub line: Option<ShellLine>,
+    /// With this given, another exit code is a wrong answer and not a crash.
+    pub exit_code: Option<i32>,
+    /// If set, an answer that is not text is compared byte for byte, and its input is not cleaned.
+    pub may_be_binary: bool,
     /// This rule replaces the problem's own.
     pub rule: Option<Rule>,
     pub checker_args: Arguments,
@@ -98,6 +116,17 @@ pub struct CaseSpec {
     pub shown_answer: Option<PathBuf>,
     /// After a failure here, the later cases whose names start with this do not count.
     pub ends: Option<String>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct ShellLine {
+    pub text: String,
+    /// This script runs first, and what it prints does not count.
+    pub setup: String,
+    /// If set, the case's input is on standard input. A line that names the input's file gets it only as that file.
+    pub reads_input: bool,
+    /// The line has `./NAME` for each of these, though the case gives no such file. One of them means the program.
+    pub program_names: Vec<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

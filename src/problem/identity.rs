@@ -63,7 +63,10 @@ pub fn of_case_spec(spec: &CaseSpec, files: &[Digest]) -> Digest {
         CheckerScore::UpTo(points) => format!("UpTo({points:?})"),
         CheckerScore::Unbounded { is_required } => format!("Open {{ is_required: {is_required} }}"),
     };
-    Digest::of([format!(
+    let line =
+        spec.line.as_ref().map(|line| format!("line {} after {}", quoted(&line.text), quoted(&line.setup)));
+    let later_facts = [line, spec.exit_code.map(|code| format!("exit code {code}"))];
+    let first = Digest::of([format!(
         "({}, {}, {}, Arguments {{ for_all: {}, by_name: {{{}}} }}, {}, {score})",
         words(&spec.arguments),
         list(spec.files.iter().zip(files).map(file)),
@@ -71,7 +74,26 @@ pub fn of_case_spec(spec: &CaseSpec, files: &[Digest]) -> Digest {
         words(&spec.checker_args.for_all),
         Vec::from_iter(by_name).join(", "),
         optional(spec.only_checker.as_deref().map(quoted)),
-    )])
+    )]);
+    later_facts.into_iter().flatten().fold(first, with_fact)
+}
+
+/// A file that comes from a suite is one of these to its case.
+#[derive(Clone, Copy)]
+pub enum CasePart<'a> {
+    Given(&'a str),
+    Errors,
+    Written(&'a str),
+}
+
+/// Adds one of a case's further files to the digest of its spec.
+pub fn with_case_part(earlier: Digest, part: CasePart<'_>, content: Digest) -> Digest {
+    let part = match part {
+        CasePart::Given(name) => format!("given {}", quoted(name)),
+        CasePart::Errors => "errors".to_owned(),
+        CasePart::Written(name) => format!("written {}", quoted(name)),
+    };
+    with_fact(earlier, format!("{part} {}", digest(content)))
 }
 
 /// Identifies a program that has its own build script, from the path and the bytes of each of its files.

@@ -23,7 +23,7 @@ use crate::language::Languages;
 use crate::model::{Limits, Note};
 pub use cases::{
     Arguments, CASE_EXTENSIONS, CaseList, CaseSpec, Cases, CheckerScore, FileIo, Layout, ListedCase,
-    NamedFile, is_called, is_case_file,
+    NamedFile, ShellLine, is_called, is_case_file,
 };
 pub use check::{Check, CheckerArgument, Inputs, Protocol, Validator};
 pub use groups::{GroupRule, GroupRules};

@@ -5,6 +5,7 @@
 #[cfg(not(target_os = "linux"))]
 compile_error!("docket runs on Linux, WSL 2 and containers included");
 
+mod given;
 mod linux;
 mod retries;
 
@@ -15,7 +16,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::content::{Content, NamedContent};
+use crate::content::Content;
+pub use given::{GivenFile, add_where_free};
 pub use linux::{
     Launchers, allow_many_files, discard_until, free_bytes, inherited_limits_note, is_ignored,
     private_folder, serve_if_launcher, signal_name, stack_bytes, thread_cpu_time, use_built_in_name_services,
@@ -83,19 +85,6 @@ impl<'a> Job<'a> {
             copied_to: None,
             bounds,
         }
-    }
-}
-
-/// A name that ends in `/` makes a folder. A script or a program is made executable.
-#[derive(Clone, Copy)]
-pub struct GivenFile<'a> {
-    pub name: &'a str,
-    pub content: &'a Content,
-}
-
-impl<'a> From<&'a NamedContent> for GivenFile<'a> {
-    fn from(NamedContent { name, content }: &'a NamedContent) -> Self {
-        Self { name, content }
     }
 }
 

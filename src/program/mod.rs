@@ -29,7 +29,7 @@ use crate::content::{Content, NamedContent};
 use crate::language::{Language, Languages};
 use crate::model::{BuildError, Digest, Limits, MIB, RunError, SharedSort, Stop};
 use crate::problem::{Conventions, DeclaredProgram};
-use crate::process::{Command, GivenFile, Launchers, Retries};
+use crate::process::{Command, GivenFile, Launchers, Retries, add_where_free};
 use build::Recipe;
 use cache::Build;
 pub use cache::Cache;
@@ -78,6 +78,8 @@ impl Origin {
 #[derive(Default)]
 pub struct Program {
     pub command: Command,
+    /// A case's line may start the program as `./NAME`.
+    pub name: Option<String>,
     /// The limits include the allowances for the language and for sanitizers.
     pub limits: Limits,
     /// The runtime prints one of these messages when it is refused memory.
@@ -97,14 +99,17 @@ pub struct Program {
 impl Program {
     fn plain(command: Command, limits: Limits) -> Self {
         let stamps = command.words.iter().take(1).map(|program| FileStamp::of(program.into())).collect();
-        Self { command, limits, stamps, ..Self::default() }
+        let name = if let [executable] = &command.words[..] { stem(executable.as_ref()) } else { None };
+        Self { command, name, limits, stamps, ..Self::default() }
     }
 
-    /// Adds the program's working files to `files`, where their names are free.
-    pub fn with_working_files<'a>(&'a self, mut files: Vec<GivenFile<'a>>) -> Vec<GivenFile<'a>> {
-        for own in &self.files {
-            files.extend(files.iter().all(|other| other.name != own.name).then(|| GivenFile::from(own)));
-        }
+    /// Adds the program's working files to `files`, where their names are free and not `reserved`.
+    pub fn with_working_files<'a>(
+        &'a self,
+        mut files: Vec<GivenFile<'a>>,
+        reserved: &[&'a str],
+    ) -> Vec<GivenFile<'a>> {
+        add_where_free(&mut files, self.files.iter().map(GivenFile::from), reserved);
         files
     }
 
@@ -314,6 +319,7 @@ impl Builder<'_> {
         let own_sources = build.files_read().filter(|path| !path.starts_with("/usr"));
         Ok(Program {
             command,
+            name: source.original_name.as_deref().or(source.main().ok()).and_then(stem),
             limits,
             out_of_memory: language.out_of_memory.clone(),
             is_sanitized,
@@ -382,6 +388,10 @@ pub fn is_entry_point(path: &Path, text: &str) -> bool {
     outline.start == outline::Start::Sure
         && !outline.uses_a_test_framework()
         && outline::Syntax::of(path) != outline::Syntax::Other
+}
+
+fn stem(path: &Path) -> Option<String> {
+    Some(path.file_stem()?.to_str()?.to_owned())
 }
 
 fn contains(bytes: &[u8], text: &str) -> bool {

@@ -2,6 +2,8 @@
 
 mod built_in;
 mod function;
+mod launch;
+mod line;
 mod outputs;
 mod solutions;
 
@@ -12,13 +14,11 @@ use crate::bundle::Bundle;
 use crate::check::Task;
 use crate::content::Content;
 use crate::model::{BuildError, Digest, Limits, RunError, Solver, Stop};
-use crate::problem::FileIo;
-use crate::process::{
-    Argument, Bounds, Ending, Exit, FOLDER_BYTES, Finished, GivenFile, Job, Launchers, Resource, Stdio,
-};
+use crate::process::{Ending, Exit, Finished, Resource, Stdio};
 use crate::program::{Origin, Program};
 pub use built_in::{Timed, malformed, within_limits};
 pub use function::Function;
+pub use launch::ProgramRunner;
 pub use outputs::Outputs;
 pub use solutions::Chosen;
 
@@ -43,7 +43,7 @@ pub enum Kind {
 pub enum Runner<'a> {
     BuiltIn(Solver, Limits),
     Function(&'a Function, Limits),
-    Program { program: Box<Program>, launchers: &'a Launchers, file_io: Option<FileIo> },
+    Program(Box<ProgramRunner<'a>>),
     Outputs(Outputs<'a>),
 }
 
@@ -64,6 +64,15 @@ pub struct Attempt {
     pub exit: Exit,
     /// The error is the name of the file that the strategy should have written.
     pub output: Result<Content, String>,
+    pub effects: Effects,
+}
+
+/// These are what a program left beside its output. Only those that the task expects are kept.
+#[derive(Default)]
+pub struct Effects {
+    pub errors: Option<Content>,
+    /// Each of the task's expected files is here, if it was written.
+    pub files: Vec<Option<Content>>,
 }
 
 impl Attempt {
@@ -73,7 +82,7 @@ impl Attempt {
         if output.len() as u64 > output_limit {
             exit.ending = Ending::Exceeded(Resource::Output);
         }
-        Self { exit, output: Ok(Content::Bytes(output)) }
+        Self { exit, output: Ok(Content::Bytes(output)), effects: Effects::default() }
     }
 }
 
@@ -94,13 +103,13 @@ impl Runner<'_> {
     pub fn limits(&self) -> Limits {
         match self {
             Self::BuiltIn(_, limits) | Self::Function(_, limits) => *limits,
-            Self::Program { program, .. } => program.limits,
+            Self::Program(runner) => runner.program.limits,
             Self::Outputs(outputs) => outputs.limits,
         }
     }
 
     pub fn program(&self) -> Option<&Program> {
-        if let Self::Program { program, .. } = self { Some(program) } else { None }
+        if let Self::Program(runner) = self { Some(&runner.program) } else { None }
     }
 
     pub fn source_digest(&self) -> Option<Digest> {
@@ -120,7 +129,7 @@ impl Runner<'_> {
     pub fn limits_mut(&mut self) -> &mut Limits {
         match self {
             Self::BuiltIn(_, limits) | Self::Function(_, limits) => limits,
-            Self::Program { program, .. } => &mut program.limits,
+            Self::Program(runner) => &mut runner.program.limits,
             Self::Outputs(outputs) => &mut outputs.limits,
         }
     }
@@ -138,12 +147,20 @@ impl Runner<'_> {
             }
             Self::Function(function, limits) => function.0(input, limits, attempt_limits.output, stop),
             Self::Outputs(_) => Err(RunError::Judge("ready outputs cannot answer a new input".to_owned())),
-            Self::Program { program, launchers, file_io } => {
-                let stdio = Stdio::Captured(file_io.is_none().then_some(input));
-                let Finished { exit, output, mut taken, .. } =
-                    run(program, launchers, task, stdio, file_io.as_ref(), attempt_limits, stop)?;
-                let written = |files: &FileIo| taken.pop().flatten().ok_or_else(|| files.output.clone());
-                Ok(Attempt { exit, output: file_io.as_ref().map_or(Ok(output), written) })
+            Self::Program(runner) => {
+                let reads_input =
+                    runner.file_io.is_none() && task.spec.line.as_ref().is_none_or(|line| line.reads_input);
+                let Finished { exit, output, stderr, mut taken } = runner.launch(
+                    task,
+                    Stdio::Captured(reads_input.then_some(input)),
+                    attempt_limits,
+                    stop,
+                )?;
+                let output = match &runner.file_io {
+                    Some(files) => taken.pop().flatten().ok_or_else(|| files.output.clone()),
+                    None => Ok(output),
+                };
+                Ok(Attempt { exit, output, effects: Effects { errors: stderr, files: taken } })
             }
         }
     }
@@ -156,52 +173,13 @@ impl Runner<'_> {
         attempt_limits: AttemptLimits,
         stop: Stop<'_>,
     ) -> Result<Finished, RunError> {
-        let Self::Program { program, launchers, file_io: None } = self else {
-            return Err(RunError::Judge(
+        match self {
+            Self::Program(runner) if runner.file_io.is_none() => {
+                runner.launch(task, pipes, attempt_limits, stop)
+            }
+            _ => Err(RunError::Judge(
                 "an interactor can talk only to a program, and not with --file-io".to_owned(),
-            ));
-        };
-        run(program, launchers, task, pipes, None, attempt_limits, stop)
+            )),
+        }
     }
-}
-
-fn run(
-    program: &Program,
-    launchers: &Launchers,
-    task: Task<'_>,
-    stdio: Stdio<'_>,
-    file_io: Option<&FileIo>,
-    AttemptLimits { output, time_factor, grace }: AttemptLimits,
-    stop: Stop<'_>,
-) -> Result<Finished, RunError> {
-    let limits = program.limits;
-    let cpu = limits.cutoff().max(limits.time.mul_f64(time_factor));
-    let allowed = limits.wall() + grace;
-    let wall = allowed.max(cpu + Duration::from_secs(1));
-    let arguments: Vec<_> = task.spec.arguments.iter().map(|word| Argument::Text(word.as_ref())).collect();
-    let given = task
-        .files
-        .iter()
-        .map(GivenFile::from)
-        .chain(file_io.map(|files| GivenFile { name: &files.input, content: task.input.content }));
-    let taken = file_io.map(|files| &*files.output);
-    let mut given = program.with_working_files(given.collect());
-    // A file that came with the program is not its answer.
-    given.retain(|file| Some(file.name) != taken || file_io.is_some_and(|files| files.input == file.name));
-    let job = Job {
-        arguments: &arguments,
-        stdio,
-        given: &given,
-        taken: taken.as_slice(),
-        ..Job::new(&program.command, Bounds { cpu, wall, memory: limits.memory, output, files: FOLDER_BYTES })
-    };
-    let mut finished = launchers.run(job, stop)?;
-    program.ensure_unchanged()?;
-    let exit = &mut finished.exit;
-    exit.stderr = program.without_build_paths(std::mem::take(&mut exit.stderr));
-    // A later cutoff must not let through a program that slept past the wall-clock limit.
-    if wall > allowed && exit.cpu <= limits.time && exit.wall.saturating_sub(exit.waited) > allowed {
-        exit.ending = Ending::Exceeded(Resource::Wall);
-    }
-    Ok(finished)
 }

@@ -6,9 +6,9 @@ use std::{fs, io};
 
 use anyhow::{Context, bail, ensure};
 
+use super::parts::{folder_entry, is_ignored};
 use super::{BROKEN_LINKS, Listing, bytes_as_path};
 use crate::bundle::archive::{Archive, Item, MAX_DEPTH, MAX_ENTRIES, UNPACK_IT, is_absolute, parts};
-use crate::bundle::ignored::is_ignored_name;
 use crate::content::Content;
 use crate::model::{MIB, Size, escaped};
 
@@ -59,6 +59,10 @@ pub fn unpack(path: &Path, folder: &Path) -> anyhow::Result<()> {
         };
         let copy = folder.join(bytes_as_path(name));
         let failed = || format!("cannot unpack {}", escaped(name));
+        if name.ends_with(b"/") {
+            fs::create_dir_all(&copy).with_context(failed)?;
+            continue;
+        }
         let content = archive.read(entry).with_context(failed)?;
         total += content.len();
         ensure!(total <= LARGEST_TOTAL, "it unpacks to more than {}; {UNPACK_IT}", Size(LARGEST_TOTAL));
@@ -69,7 +73,7 @@ pub fn unpack(path: &Path, folder: &Path) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Returns `None` for a folder and for an ignored file.
+/// Returns `None` for an ignored file, and for a folder that is not a case's own.
 fn node(archive: &Archive, item: &Item) -> anyhow::Result<Option<NamedNode>> {
     let name = escaped(&item.name);
     let path = resolve(b"", &item.name).filter(|_| item.is_inside()).with_context(|| {
@@ -79,10 +83,13 @@ fn node(archive: &Archive, item: &Item) -> anyhow::Result<Option<NamedNode>> {
     ensure!(depth <= MAX_DEPTH, "{name:.100} is more than {MAX_DEPTH} levels deep; {UNPACK_IT}");
     let largest = if item.is_link { LONGEST_LINK } else { LARGEST_FILE };
     ensure!(item.size <= largest, "{name} unpacks to more than {}; {UNPACK_IT}", Size(largest));
-    let is_ignored =
-        path.rsplit(|&byte| byte == b'/').enumerate().any(|(up, part)| is_ignored_name(part, up > 0));
-    if item.is_folder() || path.is_empty() || is_ignored {
+    let mut folders = memchr::memchr_iter(b'/', &path).map(|slash| &path[..slash]);
+    if path.is_empty() || is_ignored(&path, item.is_folder()) || folders.any(|it| is_ignored(it, true)) {
         return Ok(None);
+    }
+    if item.is_folder() {
+        return Ok(folder_entry(&path)
+            .map(|path| NamedNode { path, node: Node::File { entry: item.index, size: 0 } }));
     }
     ensure!(!item.has_password, "{name} has a password; unpack the archive and give the folder");
     if !item.is_link {

@@ -70,7 +70,7 @@ impl Layout {
     /// Lists what a file could be, the likeliest first.
     pub fn readings(&self, path: &[u8]) -> Vec<Reading> {
         match self {
-            Self::Known if ends_in(path, PACKED) => Vec::new(),
+            Self::Known if is_packed(path) => Vec::new(),
             Self::Known => [in_two_folders(path), side_by_side(path)].into_iter().flatten().collect(),
             Self::Given(patterns) => {
                 // Where both patterns match, as `*.a` and `*` do, the longer one wins.
@@ -159,6 +159,9 @@ pub fn hints_at_a_case(path: &[u8]) -> bool {
     let marks = FOLDERS.concat();
     let is_mark = |word: &[u8]| marks.iter().any(|mark| word.eq_ignore_ascii_case(mark.as_bytes()));
     let is_marked = name.split(|byte| !byte.is_ascii_alphabetic()).any(is_mark);
-    !is_source_or_document(name)
-        && (is_marked || name.iter().any(u8::is_ascii_digit) || ends_in(name, PACKED))
+    !is_source_or_document(name) && (is_marked || name.iter().any(u8::is_ascii_digit) || is_packed(name))
+}
+
+pub fn is_packed(path: &[u8]) -> bool {
+    ends_in(path, PACKED)
 }

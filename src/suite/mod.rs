@@ -7,15 +7,16 @@ mod layout;
 mod list;
 mod outputs;
 mod pairing;
+mod parts;
+mod store;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, ensure};
 
-use crate::bundle::archive::Archive;
 use crate::bundle::names;
 use crate::content::Content;
 use crate::model::{Case, CaseFile, CaseId, Group, Note, Shard, SharedSort, Stop, first_few};
@@ -25,7 +26,10 @@ pub use archive::unpack;
 pub use files::Files;
 pub use outputs::{CaseMatch, CaseNames, Fit};
 use pairing::Found;
+#[cfg(any(test, fuzzing))]
 pub use pairing::pair;
+pub use parts::{Parts, PlacedFile};
+use store::Store;
 
 #[derive(Default)]
 pub struct Suite {
@@ -42,12 +46,8 @@ pub struct Suite {
     /// These cases were selected, but belong to other shards.
     pub other_shards: Vec<Case>,
     unselected: Vec<Case>,
-    /// Messages show this path, which is spelled as the user gave it.
-    path: PathBuf,
-    files: Files,
-    /// Listed cases have a spec for each of their files.
-    specs: Vec<Arc<CaseSpec>>,
-    archive: Option<Archive>,
+    store: Store,
+    parts: HashMap<Arc<str>, Parts>,
     layout: Layout,
     names: OnceLock<CaseNames>,
 }
@@ -55,7 +55,6 @@ pub struct Suite {
 #[derive(Default)]
 struct Listing {
     files: Files,
-    specs: Vec<Arc<CaseSpec>>,
     found: Found,
     notes: Vec<Note>,
     linked: Vec<PathBuf>,
@@ -73,7 +72,7 @@ impl Listing {
 
 impl Suite {
     pub fn find(problem: &Problem, selection: &Selection, stop: Stop<'_>) -> anyhow::Result<Self> {
-        let Cases { path, layout, list } = &problem.cases;
+        let Cases { path, layout, list, .. } = &problem.cases;
         let shown = path.display();
         let root = problem
             .cases
@@ -90,12 +89,13 @@ impl Suite {
                 archive::list(opened).with_context(|| shown.to_string())?
             }
         };
-        let Listing { files, specs, found, mut notes, mut linked } = listing;
+        let Listing { files, found, mut notes, mut linked } = listing;
+        let store = Store { path: list.as_ref().map_or(path, |list| &list.folder).clone(), files, archive };
         linked.extend(problem.conventions().map(|conventions| conventions.folder.clone()));
-        let Found { mut cases, mut lone_answers, notes: pairing_notes } = match list {
+        let Found { mut cases, mut lone_answers, notes: pairing_notes, parts } = match list {
             Some(_) => found,
             None if stop() => return Ok(Self { root, notes, linked, ..Self::default() }),
-            None => search(&files, &problem.cases)?,
+            None => search(&store, &problem.cases)?,
         };
         notes.extend(pairing_notes.into_iter().map(Note::info));
 
@@ -124,10 +124,8 @@ impl Suite {
             linked,
             other_shards,
             unselected,
-            path: list.as_ref().map_or(path, |list| &list.folder).clone(),
-            files,
-            specs,
-            archive,
+            store,
+            parts,
             layout: layout.clone(),
             names: OnceLock::new(),
         })
@@ -156,52 +154,65 @@ impl Suite {
         self.cases.iter().chain(&self.other_shards).chain(&self.unselected)
     }
 
-    /// Lists the files of all cases, selected or not, relative to the suite.
+    /// Lists the files of all cases, selected or not, relative to the suite. A folder's path ends in `/`.
     pub fn case_files(&self) -> impl Iterator<Item = &Path> {
-        self.all_cases().flat_map(files_of).map(|file| bytes_as_path(&self.files[file.0 as usize]))
-    }
-
-    /// Returns a file's path, which leads through an archive as if it were a folder.
-    pub fn path_of(&self, file: CaseFile) -> PathBuf {
-        let inner = bytes_as_path(&self.files[file.0 as usize]);
-        // `join` would allocate twice, for each file of each case.
-        let mut path = PathBuf::with_capacity(self.path.as_os_str().len() + 1 + inner.as_os_str().len());
-        path.extend([&*self.path, inner]);
-        path
+        let files = self.files_of(self.all_cases());
+        files.into_iter().map(|file| bytes_as_path(self.store.inner(file)))
     }
 
     /// Lists the paths of the selected cases' files.
     pub fn paths(&self) -> impl Iterator<Item = PathBuf> + Clone {
-        self.cases.iter().flat_map(files_of).map(|file| self.path_of(file))
+        self.files_of(self.cases.iter()).into_iter().map(|file| self.path_of(file))
+    }
+
+    fn files_of<'a>(&self, cases: impl Iterator<Item = &'a Case>) -> Vec<CaseFile> {
+        let mut is_listed = vec![false; self.store.files.len()];
+        let files = cases.flat_map(|case| {
+            let further = self.parts(case).into_iter().flat_map(Parts::files);
+            case.answer.into_iter().chain(case.input).chain(further)
+        });
+        files.filter(|file| !std::mem::replace(&mut is_listed[file.0 as usize], true)).collect()
+    }
+
+    pub fn path_of(&self, file: CaseFile) -> PathBuf {
+        self.store.path_of(file)
+    }
+
+    /// Returns the path by which messages name a case: its input's, or else another of its files'.
+    pub fn path_of_case(&self, case: &Case) -> PathBuf {
+        let file = case.input.or_else(|| self.parts(case)?.files().find(|&file| Some(file) != case.answer));
+        file.map_or_else(|| PathBuf::from(&*case.name), |file| self.path_of(file))
+    }
+
+    /// Returns `None` for a plain pair of files.
+    pub fn parts(&self, case: &Case) -> Option<&Parts> {
+        self.parts.get(&case.name)
+    }
+
+    /// Returns whether any case, selected or not, has such parts.
+    pub fn any_parts(&self, test: impl Fn(&Parts) -> bool) -> bool {
+        self.parts.values().any(test)
     }
 
     pub fn spec(&self, case: &Case) -> Option<&Arc<CaseSpec>> {
-        self.specs.get(case.input.0 as usize)
+        self.parts(case)?.spec.as_ref()
     }
 
     pub fn is_archive(&self) -> bool {
-        self.archive.is_some()
+        self.store.archive.is_some()
     }
 
     pub fn open(&self, file: CaseFile) -> io::Result<Content> {
-        match (&self.archive, self.files.entry(file.0 as usize)) {
-            (Some(archive), Some(entry)) => archive.read(entry),
-            (Some(_), None) => Err(io::Error::other("it is a link to nothing in the archive")),
-            (None, _) => Content::open(&self.path_of(file)),
-        }
+        self.store.open(file)
     }
 }
 
-fn files_of(case: &Case) -> impl Iterator<Item = CaseFile> + Clone {
-    case.answer.into_iter().chain([case.input])
-}
-
-fn search(files: &Files, Cases { path, layout, .. }: &Cases) -> anyhow::Result<Found> {
-    let shown = path.display();
-    let mut found = pair(files, layout).with_context(|| shown.to_string())?;
+fn search(store: &Store, cases: &Cases) -> anyhow::Result<Found> {
+    let (shown, files) = (cases.path.display(), &store.files);
+    let mut found = parts::search(store, cases).with_context(|| shown.to_string())?;
     ensure!(
         !found.cases.is_empty(),
-        "{shown} holds no cases{}; a case is a pair of files such as 1.in and 1.out. For another layout, give \
+        "{shown} holds no cases{}; a case is a pair of files such as 1.in and 1.out, or 1.args and 1.out. For another layout, give \
          --input-pattern and --answer-pattern",
         if files.len() == 0 { String::new() } else { format!(", only {}", some_files(files.iter())) },
     );

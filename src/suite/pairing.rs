@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
@@ -11,7 +11,7 @@ use bumpalo::Bump;
 use unicode_normalization::UnicodeNormalization;
 
 use super::layout::{Reading, Role, Side, hints_at_a_case};
-use super::{Files, some_files};
+use super::{Files, Parts, some_files};
 use crate::bundle::ignored::is_source_or_document;
 use crate::bundle::names::readable_and_distinct;
 use crate::model::{Case, CaseFile, SharedSort, escaped};
@@ -19,11 +19,12 @@ use crate::problem::Layout;
 
 #[derive(Default)]
 pub struct Found {
-    /// The cases are sorted by name.
     pub cases: Vec<Case>,
     /// These cases have an answer and no input.
     pub lone_answers: Vec<Arc<str>>,
     pub notes: Vec<String>,
+    /// Only a case with more than an input and an answer is here, by its name.
+    pub parts: HashMap<Arc<str>, Parts>,
 }
 
 /// A candidate is one reading of a file.
@@ -72,9 +73,9 @@ pub fn pair(files: &Files, layout: &Layout) -> anyhow::Result<Found> {
     let names = readable_and_distinct(pairs.iter().map(|(input, _)| input.name));
     let mut cases = Vec::with_capacity(pairs.len());
     for ((input, answer), name) in pairs.into_iter().zip(names) {
-        cases.push(Case { name, input: input.file, answer: answer.map(|answer| answer.file) });
+        cases.push(Case { name, input: Some(input.file), answer: answer.map(|answer| answer.file) });
     }
-    Ok(Found { cases, lone_answers, notes })
+    Ok(Found { cases, lone_answers, notes, parts: HashMap::new() })
 }
 
 struct Pairing<'a> {
@@ -221,7 +222,7 @@ fn is_out(answer: &Candidate) -> bool {
 }
 
 /// Folds a name's letter case and Unicode form.
-fn folded(name: &[u8]) -> Cow<'_, [u8]> {
+pub fn folded(name: &[u8]) -> Cow<'_, [u8]> {
     match str::from_utf8(name) {
         Ok(text) => text.to_lowercase().nfc().collect::<String>().into_bytes().into(),
         Err(_) => name.to_ascii_lowercase().into(),
@@ -257,7 +258,12 @@ mod tests {
         let Found { cases, notes, .. } = pair(&files, layout)?;
         let path = |file: CaseFile| escaped(&files[file.0 as usize]);
         let case = |case: &Case| {
-            format!("{}={}+{}", case.name, path(case.input), case.answer.map(path).unwrap_or_default())
+            format!(
+                "{}={}+{}",
+                case.name,
+                path(case.input.unwrap()),
+                case.answer.map(path).unwrap_or_default()
+            )
         };
         let note = |note: &String| format!("({})", note.rsplit(": ").next().unwrap());
         Ok(cases.iter().map(case).chain(notes.iter().map(note)).collect::<Vec<_>>().join(" "))

@@ -3,9 +3,11 @@
 use std::io;
 
 use super::{Audit, Subject, grouped};
-use crate::content::Content;
+use crate::check::Task;
+use crate::content::{Content, NamedContent};
 use crate::model::{Case, CaseFile, CaseId, Code, Digest, MIB, Note, Verdict, escaped, first_few};
 use crate::parallel;
+use crate::suite::{Parts, PlacedFile};
 
 /// Larger inputs are equal only if their blanks are too.
 const LARGEST_TRIMMED: u64 = MIB;
@@ -53,10 +55,12 @@ pub fn check(subject: Subject<'_>, audit: &mut Audit<'_>) {
 
     // Two inputs are the same only if their specs are too.
     let spec = |id: CaseId| suite.spec(&suite.cases[id]);
-    let spec_digest = |id| {
-        let spec = spec(id)?;
-        let files = Vec::from_iter(spec.files.iter().map(|file| (&file.name, file.path.as_os_str())));
-        Some(Digest::cache_key(&(&spec.arguments, files, spec.rule, &spec.checker_args)))
+    let spec_digest = |id: CaseId| {
+        let (spec, parts) = (spec(id)?, suite.parts(&suite.cases[id])?);
+        let listed = Vec::from_iter(spec.files.iter().map(|file| (&file.name, file.path.as_os_str())));
+        let content = |given: &PlacedFile| suite.open(given.file?).and_then(|content| content.digest()).ok();
+        let given = Vec::from_iter(parts.given().map(|given| (&given.name, content(given))));
+        Some(Digest::cache_key(&(&spec.arguments, &spec.line, listed, given, spec.rule, &spec.checker_args)))
     };
     let key = |id: CaseId| Some((*facts[id].input.as_ref().ok()?, spec_digest(id)));
     let alike = grouped(suite.ids().filter_map(|id| Some((id, key(id)?))));
@@ -67,8 +71,15 @@ pub fn check(subject: Subject<'_>, audit: &mut Audit<'_>) {
             continue;
         }
         // A package has no other way to put a case in several groups.
-        let folder =
-            |id: CaseId| spec(id).and(suite.cases[id].name.rsplit_once('/')).map(|(folder, _)| folder);
+        let folder = |id: CaseId| {
+            subject
+                .problem
+                .cases
+                .list
+                .as_ref()
+                .and(suite.cases[id].name.rsplit_once('/'))
+                .map(|(folder, _)| folder)
+        };
         let by_folder = grouped(duplicates.iter().map(|&id| (id, folder(id))));
         for (_, duplicates) in by_folder.iter().filter(|(_, duplicates)| duplicates.len() > 1) {
             let fix = "keep one; a case may be in several groups";
@@ -89,10 +100,15 @@ fn facts_of(subject: Subject<'_>, case: &Case) -> Facts {
         });
         opened.map_err(|error| format!("cannot read {}: {error}", subject.suite.path_of(file).display()))
     };
-    let input = read("input", case.input);
+    let parts = subject.suite.parts(case);
+    let input = match parts.and_then(|parts| parts.mistake.clone()) {
+        Some(mistake) => Err(mistake),
+        None => case.input.map_or(Ok(Content::default()), |file| read("input", file)),
+    };
     let answer = match case.answer {
         Some(file) => read("answer", file).map(drop),
-        None if subject.problem.check.interactor.is_some() => Ok(()),
+        None if subject.problem.check.interactor.is_some() || input.is_err() => Ok(()),
+        None if parts.is_some_and(Parts::expects_more) => Ok(()),
         None => Err("there is an input, and no answer file".to_owned()),
     };
     let is_unended =
@@ -136,6 +152,9 @@ fn conflict(subject: Subject<'_>, duplicates: &[CaseId]) -> Option<String> {
     let are_outputs = !check.is_dialogue() && check.answers_are_outputs;
     let first = open.next().filter(|_| are_outputs)?;
     open.find_map(|other| {
+        if let Some(part) = differing_part(subject, first.task(), other.task()) {
+            return Some(format!("they expect another {part}"));
+        }
         let (ours, theirs) = first.answer.as_ref().zip(other.answer.as_ref())?;
         // A checker that rejects even an equal answer is a finding of its own.
         subject.problem.check.rule.difference(ours, theirs).ok()??;
@@ -146,11 +165,42 @@ fn conflict(subject: Subject<'_>, duplicates: &[CaseId]) -> Option<String> {
     })
 }
 
+fn differing_part(subject: Subject<'_>, one: Task<'_>, other: Task<'_>) -> Option<String> {
+    let differ = |ours: &Content, theirs: &Content| {
+        subject.problem.check.rule.difference(ours, theirs).is_ok_and(|found| found.is_some())
+    };
+    let (ours, theirs) = (one.expected, other.expected);
+    if one.spec.exit_code.unwrap_or(0) != other.spec.exit_code.unwrap_or(0) {
+        return Some("exit code".to_owned());
+    } else if ours
+        .errors
+        .as_ref()
+        .zip(theirs.errors.as_ref())
+        .is_some_and(|(ours, theirs)| differ(ours, theirs))
+    {
+        return Some("standard error".to_owned());
+    }
+    let is_contradicted = |file: &&NamedContent| {
+        theirs.files.iter().any(|other| other.name == file.name && differ(&file.content, &other.content))
+    };
+    let file = ours.files.iter().find(is_contradicted).filter(|_| !subject.problem.check.has_programs())?;
+    Some(escaped(file.name.as_bytes()))
+}
+
 /// Reports answers that are all equal. `distinct` has one case for each input.
 fn constant_answers(subject: Subject<'_>, distinct: &[CaseId], audit: &mut Audit<'_>) {
     let check = &subject.problem.check;
     let answer = |id: &CaseId| subject.suite.open(subject.suite.cases[*id].answer?).ok();
     let constant = |cases: &[CaseId], least: usize| {
+        // Printing the answer does not pass a case that also wants a file, a message or a failure.
+        let wants_more = |parts: &Parts| {
+            let is_said = |file| subject.suite.open(file).is_ok_and(|errors| errors.len() > 0);
+            let exit_code = parts.spec.as_ref().and_then(|spec| spec.exit_code);
+            exit_code.unwrap_or(0) != 0 || parts.errors.is_some_and(is_said) || !parts.written.is_empty()
+        };
+        if cases.iter().any(|&id| subject.suite.parts(&subject.suite.cases[id]).is_some_and(wants_more)) {
+            return None;
+        }
         let mut answers = cases.iter().filter(|id| distinct.binary_search(id).is_ok()).filter_map(answer);
         // A checker may have no use for the answer files.
         let first = answers.next().filter(|first| first.len() > 0 || !check.has_programs())?;

@@ -31,7 +31,7 @@ pub fn check(subject: Subject<'_>, validators: &Validators<'_>, audit: &mut Audi
     audit.ran(&[Code::InvalidInput]);
     let open = |id: CaseId| {
         let case = &suite.cases[id];
-        let read = || suite.open(case.input).ok();
+        let read = || suite.open(case.input?).ok();
         let mut open = engine.cases.with_spec(suite.spec(case), case.name.clone(), read()?).ok()?;
         // Other judges will take a package's files as they are.
         if is_package {

@@ -59,7 +59,7 @@ impl Rule {
                 Some(at) => (excerpt::around(answer, at.answer_at)?, excerpt::around(output, at.output_at)?),
                 None => (excerpt::start_of(answer)?, excerpt::start_of(output)?),
             };
-            Ok(Excerpts { input: excerpt::start_of(input)?, answer, output })
+            Ok(Excerpts { part: None, input: excerpt::start_of(input)?, answer, output })
         })
     }
 

@@ -63,6 +63,7 @@ impl Contents {
     fn of(Assignment { problem: original, options, suite, .. }: &Assignment) -> Self {
         let mut problem = Problem { inputs: Inputs::default(), ..original.clone() };
         problem.languages.folder.clear();
+        problem.cases.original_name = Some(original.cases.folder_name());
         let cases = Path::new(CASES);
         let package = original.conventions().map(|conventions| &conventions.folder);
         let mut files = BTreeMap::new();
@@ -128,6 +129,9 @@ impl Archive {
             };
             // Unreadable entries, such as broken links, are skipped, since the server cannot use them either.
             let walk = WalkDir::new(&path).follow_links(true).sort_by_file_name();
+            // A suite lists the files in its cases' folders one by one.
+            let walk =
+                if place.as_os_str().as_encoded_bytes().ends_with(b"/") { walk.max_depth(0) } else { walk };
             let entries = walk.into_iter().filter_entry(is_wanted).flatten();
             for entry in entries.filter(|entry| entry.file_type().is_file() || entry.file_type().is_dir()) {
                 ensure!(!stop(), "interrupted");

@@ -1,0 +1,188 @@
+//! Finds the cases that have more than an input and an answer: arguments, files, a line, an exit code and so on.
+
+mod drafts;
+mod line;
+mod names;
+mod read;
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use anyhow::Context;
+
+use super::layout::Side;
+use super::pairing::{Found, folded, pair};
+use super::store::Store;
+use super::{Files, some_files};
+use crate::bundle::names::readable_and_distinct;
+use crate::model::{Case, CaseFile};
+use crate::problem::{CaseSpec, Cases, Layout};
+use drafts::Draft;
+use line::Lines;
+use names::Part;
+pub use names::{folder_entry, is_ignored};
+use read::Reader;
+
+/// These are all of a case's parts but its input and its answer.
+#[derive(Default)]
+pub struct Parts {
+    pub spec: Option<Arc<CaseSpec>>,
+    pub description: Option<Arc<str>>,
+    /// The case cannot be judged, for this reason.
+    pub mistake: Option<String>,
+    /// Standard error must match this file.
+    pub errors: Option<CaseFile>,
+    /// The working folder must hold these files at the end.
+    pub written: Vec<PlacedFile>,
+    given: Vec<PlacedFile>,
+    /// These files are given too, and many cases have the same ones.
+    shared: Arc<[PlacedFile]>,
+    /// The suite's files of the case's name are all here.
+    sources: Vec<CaseFile>,
+}
+
+/// One of the suite's files has this name in a working folder.
+pub struct PlacedFile {
+    pub name: String,
+    /// A folder or an empty file has none.
+    pub file: Option<CaseFile>,
+    /// If set, the file is cleaned as standard input is.
+    pub is_input: bool,
+}
+
+impl PlacedFile {
+    fn new(name: String, file: Option<CaseFile>) -> Self {
+        Self { name, file, is_input: false }
+    }
+}
+
+impl Parts {
+    pub fn of_spec(spec: Arc<CaseSpec>) -> Self {
+        Self { spec: Some(spec), ..Self::default() }
+    }
+
+    /// Lists the files that the working folder starts with.
+    pub fn given(&self) -> impl Iterator<Item = &PlacedFile> + Clone {
+        let is_own = |name: &String| self.given.binary_search_by(|own| own.name.cmp(name)).is_ok();
+        self.given.iter().chain(self.shared.iter().filter(move |file| !is_own(&file.name)))
+    }
+
+    /// Returns whether the case expects anything but a standard output.
+    pub fn expects_more(&self) -> bool {
+        let has_exit_code = self.spec.as_ref().is_some_and(|spec| spec.exit_code.is_some());
+        has_exit_code || self.errors.is_some() || !self.written.is_empty()
+    }
+
+    /// Returns whether the program must run in a folder of its own.
+    pub fn uses_files(&self) -> bool {
+        let has_files = self.spec.as_ref().is_some_and(|spec| !spec.files.is_empty());
+        has_files || !self.given.is_empty() || !self.written.is_empty()
+    }
+
+    pub(super) fn files(&self) -> impl Iterator<Item = CaseFile> + Clone {
+        self.sources.iter().copied().chain(self.given().filter_map(|given| given.file))
+    }
+}
+
+/// Finds all the cases. Those with no further parts are left to pairing.
+pub fn search(store: &Store, cases: &Cases) -> anyhow::Result<Found> {
+    let Cases { layout, .. } = cases;
+    let drafts = drafts::gather(store, layout);
+    if drafts.is_empty() && !store.files.iter().any(|path| path.ends_with(b"/")) {
+        return pair(&store.files, layout);
+    }
+    let suite_name = cases.folder_name();
+    let has_lines = drafts.values().any(|draft| draft.has_any(&[Part::Line]));
+    let mut lines = has_lines.then(|| Lines::new(store, layout, &drafts, &suite_name));
+    let (whole, orphans): (Vec<&Draft>, Vec<&Draft>) = drafts.values().partition(|draft| draft.is_case());
+    let names = readable_and_distinct(whole.iter().map(|draft| &draft.name[..]));
+    let (mut cases, mut parts) = (Vec::new(), HashMap::new());
+    for (draft, name) in whole.iter().zip(names) {
+        cases.push(Case {
+            name: name.clone(),
+            input: draft.first(Part::Input),
+            answer: draft.first(Part::Answer),
+        });
+        parts.insert(name, read(Reader { store, draft }, lines.as_mut()));
+    }
+
+    let mut taken: HashSet<CaseFile> = parts.values().flat_map(|parts| &parts.sources).copied().collect();
+    let orphans = orphans
+        .iter()
+        .flat_map(|draft| draft.every_file().filter(|&file| Some(file) != draft.first(Part::Answer)));
+    let orphans = Vec::from_iter(orphans);
+    taken.extend(&orphans);
+    if let Some(lines) = &lines {
+        taken.extend(only_for_lines(store, layout, lines, &parts));
+    }
+    let mut found = pair_the_rest(store, layout, &taken)?;
+    found.cases.extend(cases);
+    if !orphans.is_empty() {
+        let files = some_files(orphans.iter().map(|&file| store.inner(file)));
+        found.notes.push(format!("not judged, since a case needs an .in, .args, .files/ or .run: {files}"));
+    }
+    if let Some(paths) = lines.map(|lines| lines.naming_answers).filter(|paths| !paths.is_empty()) {
+        let files = some_files(paths.iter().map(String::as_bytes));
+        found.notes.push(format!("names an answer, which no working folder holds: {files}"));
+    }
+    Ok(Found { parts, ..found })
+}
+
+fn read(reader: Reader<'_>, lines: Option<&mut Lines<'_>>) -> Parts {
+    let Reader { store, draft } = reader;
+    let with_line = |mut parts: Parts| {
+        let mut spec = parts.spec.take();
+        if let Some((lines, file)) = lines.zip(draft.first(Part::Line))
+            && let Some(line) = spec.as_mut().and_then(|spec| Arc::make_mut(spec).line.as_mut())
+        {
+            let path = String::from_utf8_lossy(store.inner(file));
+            lines.complete(&path, draft, line, &mut parts, store).with_context(|| reader.shown(file))?;
+        }
+        Ok(Parts { spec, ..parts })
+    };
+    let mistaken = |error: anyhow::Error| Parts { mistake: Some(format!("{error:#}")), ..Parts::default() };
+    let parts = reader.parts().and_then(with_line).unwrap_or_else(mistaken);
+    Parts { description: reader.description(), sources: draft.every_file().collect(), ..parts }
+}
+
+/// Lists the files that lines use, and that are not cases of their own with an answer beside them.
+fn only_for_lines(
+    store: &Store,
+    layout: &Layout,
+    lines: &Lines<'_>,
+    parts: &HashMap<Arc<str>, Parts>,
+) -> Vec<CaseFile> {
+    let names_on = |side, file| {
+        let readings = layout.readings(store.inner(file)).into_iter();
+        readings.filter(move |it| it.role.side == side).map(|it| folded(&it.name).into_owned())
+    };
+    let answered: HashSet<_> = store.all().flat_map(|file| names_on(Side::Answer, file)).collect();
+    let is_paired = |file| {
+        names_on(Side::Answer, file).next().is_some()
+            || names_on(Side::Input, file).any(|name| answered.contains(&name))
+    };
+    let is_sure = |file| layout.readings(store.inner(file)).iter().any(|it| it.role.is_sure);
+    // A file such as `4.stdin` beside `4.run` is a leftover of that case, and no half of another.
+    let is_leftover = |file| {
+        let path = store.inner(file);
+        let stem = memchr::memrchr(b'.', path).and_then(|dot| str::from_utf8(&path[..dot]).ok());
+        stem.and_then(|stem| parts.get(stem)?.spec.as_ref()).is_some_and(|spec| spec.line.is_some())
+            && !is_sure(file)
+    };
+    store
+        .all()
+        .filter(|&file| (lines.named.contains(&file) || is_leftover(file)) && !is_paired(file))
+        .collect()
+}
+
+fn pair_the_rest(store: &Store, layout: &Layout, taken: &HashSet<CaseFile>) -> anyhow::Result<Found> {
+    let is_left = |file: &CaseFile| !taken.contains(file) && !store.inner(*file).ends_with(b"/");
+    let rest = Vec::from_iter(store.all().filter(is_left));
+    let mut files = Files::default();
+    rest.iter().for_each(|&file| files.push(store.inner(file), None));
+    let mut found = pair(&files, layout)?;
+    for file in found.cases.iter_mut().flat_map(|case| case.input.iter_mut().chain(&mut case.answer)) {
+        *file = rest[file.0 as usize];
+    }
+    Ok(found)
+}
