@@ -31,7 +31,8 @@ impl fmt::Display for Feedback<'_> {
             let failures: Vec<_> = distinct_failures(run).collect();
             let shown = &failures[..failures.len().min(style::limit(FAILURES_SHOWN, self.verbose))];
             for (case, message) in shown.iter().zip(repeats::messages(shown)) {
-                writeln!(f, "{} {}", style::verdict(case.verdict), paint(BOLD, printable(&case.name)))?;
+                let name = paint(BOLD, printable(&case.name));
+                writeln!(f, "{} {name}{}", style::verdict(case.verdict), style::description(case))?;
                 f.write_str(&style::indented(&message, case.cpu.is_some(), most_lines))?;
             }
             f.write_str(&more(failures.len() - shown.len(), "more failure"))?;

@@ -109,7 +109,9 @@ fn case(xml: &mut Xml<'_>, class: &str, result: &CaseResult) -> io::Result<()> {
     // GitLab shows only the text, and Jenkins leads with the message.
     let verdict = result.verdict.to_string();
     let heading = format!("{verdict} ({})", result.verdict.meaning());
-    let text = format!("{heading}\n{}", style::paragraph(&result.message));
+    let description =
+        result.description.iter().map(|text| format!("{}\n", printable(text))).collect::<String>();
+    let text = format!("{heading}\n{description}{}", style::paragraph(&result.message));
     let message = style::lines(&result.message).next().map_or(heading, |first| format!("{verdict}: {first}"));
     let outcome = element.write_inner_content(|xml| {
         let element = xml.create_element(tag).with_attributes([("type", &*verdict), ("message", &message)]);

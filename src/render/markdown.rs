@@ -129,7 +129,13 @@ fn failures(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     }
     failures.order_by_key(|&(place, ..)| place);
     let rows = failures.iter().take(MAX_FAILURES).map(|(_, run, case)| {
-        vec![case.verdict.to_string(), text(&case.name), text(&run.name), short_message(&case.message)]
+        let name = [&case.name].into_iter().chain(&case.description).map(|words| text(words));
+        vec![
+            case.verdict.to_string(),
+            Vec::from_iter(name).join("<br>"),
+            text(&run.name),
+            short_message(&case.message),
+        ]
     });
     table(out, &["Verdict", "Case", "Of", "What went wrong"], usize::MAX, rows)?;
     more(out, failures.len().saturating_sub(MAX_FAILURES), "more failure")

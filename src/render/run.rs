@@ -83,7 +83,8 @@ impl RunSummary<'_> {
             if has_several {
                 write!(f, " with {}", style::name(&runs[index].name, 60))?;
             }
-            write!(f, "\n{}", style::indented(&case.message, case.cpu.is_some(), most_lines))?;
+            writeln!(f, "{}", style::description(case))?;
+            write!(f, "{}", style::indented(&case.message, case.cpu.is_some(), most_lines))?;
             if let Some(again) = self.again {
                 writeln!(f, "    {} {}", paint(DIM, "again:"), printable(&again(index, &case.name)))?;
             }

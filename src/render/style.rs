@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 
-use crate::model::{Outcome, Verdict, printable};
+use crate::model::{CaseResult, Outcome, Verdict, printable};
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -15,6 +15,11 @@ pub const WARNING: Style = AnsiColor::Yellow.on_default().bold();
 
 pub fn paint(style: Style, text: impl Display) -> String {
     format!("{style}{text}{style:#}")
+}
+
+/// Returns what follows a case's name: what it is for, if that is known.
+pub fn description(case: &CaseResult) -> String {
+    case.description.iter().map(|text| paint(DIM, format_args!("  {}", printable(text)))).collect()
 }
 
 pub fn verdict(verdict: Verdict) -> String {

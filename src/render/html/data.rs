@@ -45,6 +45,9 @@ struct RunColumns {
 #[derive(Serialize)]
 struct Detail {
     message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    description: Option<String>,
+    titles: Vec<String>,
     /// Each pane is on this line of [`Embedded::details`].
     panes: Vec<usize>,
 }
@@ -61,7 +64,9 @@ impl Details {
     fn of_case(&mut self, case: &CaseResult) -> io::Result<usize> {
         let panes = case.excerpts.iter().flat_map(|excerpts| pane::panes(excerpts));
         let panes = panes.map(|pane| self.line_of(&pane)).collect::<io::Result<_>>()?;
-        self.line_of(&Detail { message: paragraph(&case.message), panes })
+        let titles = case.excerpts.iter().flat_map(|excerpts| pane::titles(excerpts)).collect();
+        let description = case.description.as_deref().map(printable);
+        self.line_of(&Detail { message: paragraph(&case.message), description, titles, panes })
     }
 }
 

@@ -2,8 +2,6 @@
 
 /** @typedef {{number: number | null, before: string, marked?: string, after?: string, differs?: boolean}} Line */
 
-const PANE_TITLES = ["Input", "Answer", "Output"];
-
 /**
  * @param {Results} results
  * @param {string[]} details Each line is one JSON value.
@@ -14,8 +12,8 @@ function showDetail(results, details, cell) {
   if (!cell) return card.replaceChildren(element("p", { class: "muted" }, "Nothing matches."));
   const run = results.runs[cell.run];
   const [verdict, cpu, memory] = [run.verdicts[cell.case], run.cpuMs[cell.case], run.memoryKib[cell.case]];
-  /** @type {{message: string, panes: number[]}} */
-  const { message, panes } = JSON.parse(details[run.details[cell.case]]);
+  /** @type {{message: string, description?: string, titles: string[], panes: number[]}} */
+  const { message, description, titles, panes } = JSON.parse(details[run.details[cell.case]]);
   const facts = [
     results.meanings[verdict],
     verdict === "PC" && `${Math.floor(run.scores[cell.case] * 1000) / 10}% of the credit`,
@@ -26,9 +24,10 @@ function showDetail(results, details, cell) {
     element("h2", {}, badge(verdict), ` ${results.cases[cell.case]} `, element("span", { class: "muted" }, run.name)),
     element("p", { class: "muted" }, facts.filter(Boolean).join(" · ")),
   );
+  if (description) card.append(element("p", {}, description));
   if (message) card.append(element("pre", { class: "message", tabindex: 0 }, message));
   if (panes.length) {
-    const figures = panes.map((line, index) => pane(PANE_TITLES[index], JSON.parse(details[line])));
+    const figures = panes.map((line, index) => pane(titles[index], JSON.parse(details[line])));
     card.append(element("div", { class: "panes" }, ...figures));
     for (const mark of card.querySelectorAll("mark")) {
       const box = mark.closest("div");

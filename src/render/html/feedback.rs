@@ -6,7 +6,7 @@ use std::io::{self, Write};
 
 use askama::Template;
 
-use super::pane::{self, TITLES};
+use super::pane;
 use super::{STYLE, paragraph, tally};
 use crate::model::{CaseResult, Disclosure, Report, Run, Score, Verdict, printable};
 use crate::render::{repeats, stats, style};

@@ -4,8 +4,6 @@ use serde::Serialize;
 
 use crate::model::{Excerpt, Excerpts, printable};
 
-pub const TITLES: [&str; 3] = ["Input", "Answer", "Output"];
-
 #[derive(Default, Serialize)]
 pub struct Line {
     /// A line has no number if it only keeps the sides aligned, or says that more follows.
@@ -19,7 +17,14 @@ pub struct Line {
     pub differs: bool,
 }
 
-/// Returns a pane for each of [`TITLES`]. The marked lines are aligned, and later ones are compared as text.
+pub fn titles(excerpts: &Excerpts) -> [String; 3] {
+    match excerpts.part.as_deref().map(printable) {
+        Some(part) => ["Input".to_owned(), format!("Expected {part}"), format!("Actual {part}")],
+        None => ["Input", "Answer", "Output"].map(str::to_owned),
+    }
+}
+
+/// Returns a pane for each of the [`titles`]. The marked lines are aligned, and later ones are compared as text.
 pub fn panes(excerpts: &Excerpts) -> [Vec<Line>; 3] {
     let [input, mut answer, mut output] = [&excerpts.input, &excerpts.answer, &excerpts.output].map(lines);
     let marked = |lines: &[Line]| lines.iter().position(|line| line.marked.is_some());
