@@ -15,6 +15,7 @@ mod interaction;
 mod kept_results;
 mod languages;
 mod library;
+mod lines;
 mod manuals;
 mod measurement;
 #[cfg(feature = "mutation")]
@@ -23,6 +24,7 @@ mod outputs;
 mod own_suite;
 mod packages;
 mod pages;
+mod parts;
 mod projects;
 mod regression;
 mod released;

@@ -54,6 +54,10 @@ impl Scratch {
         self
     }
 
+    pub fn files(&self, files: &[(&str, &str)]) -> &Self {
+        files.iter().fold(self, |scratch, (name, content)| scratch.write(name, content))
+    }
+
     /// Writes an executable file through a child process. If this process held the file open, even briefly,
     /// executing it could fail with `ETXTBSY`.
     pub fn executable(&self, name: &str, content: &str) -> &Self {
