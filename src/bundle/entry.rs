@@ -63,6 +63,11 @@ impl Entry {
         entries.with_context(|| format!("cannot open {}", path.display()))
     }
 
+    /// Makes an entry of a file of the user's own, whose path is canonical.
+    pub fn on_disk(name: String, path: PathBuf) -> Self {
+        Self { name, location: Location::File(path) }
+    }
+
     pub fn uploaded(name: String, bytes: &[u8]) -> Self {
         Self { name, location: Location::Uploaded(bytes.into()) }
     }

@@ -2,6 +2,7 @@
 
 pub mod archive;
 mod entry;
+mod folder;
 pub mod ignored;
 pub mod names;
 pub mod packing;
@@ -12,6 +13,7 @@ use std::path::Path;
 use crate::model::SharedSort;
 use archive::MAX_DEPTH;
 pub use entry::Entry;
+pub use folder::is_build_settings;
 use packing::PACK_AGAIN;
 
 const MAX_ARCHIVE_LEVELS: usize = 3;
@@ -38,7 +40,7 @@ impl std::fmt::Display for BundleError {
 }
 
 /// A bundle holds all the files that one person submitted, each named by its whole path.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Bundle {
     pub files: Vec<Entry>,
 }
@@ -89,6 +91,10 @@ pub fn common_folder<'a>(mut paths: impl Iterator<Item = &'a Path> + Clone) -> &
     common.next().unwrap_or(Path::new(""))
 }
 
+fn is_tool_folder(name: &str) -> bool {
+    TOOL_FOLDERS.iter().any(|prefix| name.starts_with(prefix))
+}
+
 /// Lists a folder's or an archive's entries under their whole paths, without tools' folders.
 fn expand(parent: &Entry) -> Result<Vec<Entry>, BundleError> {
     let name = &parent.name;
@@ -99,7 +105,6 @@ fn expand(parent: &Entry) -> Result<Vec<Entry>, BundleError> {
     if name.contains('/') && children.iter().any(|child| TOOL_FILES.contains(&&*child.name)) {
         return Ok(Vec::new());
     }
-    let is_tool_folder = |name: &str| TOOL_FOLDERS.iter().any(|prefix| name.starts_with(prefix));
     children.retain(|child| !(child.is_folder() && is_tool_folder(&child.name)));
     children.iter_mut().for_each(|child| child.name = [name, "/", &child.name].concat());
     Ok(children)

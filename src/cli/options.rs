@@ -6,8 +6,8 @@ use anyhow::ensure;
 use clap::Args;
 
 use crate::config::{
-    CaseSource, Catalogue, CheckTable, DEFAULT_FILE, Jobs, LayoutTable, LimitsTable, List, Settings, Table,
-    ensure_exist,
+    CaseSource, Catalogue, CheckTable, DEFAULT_FILE, Jobs, LayoutTable, LimitsTable, List, ProgramTable,
+    Settings, Table, ensure_exist,
 };
 use crate::judge::derive_time_limit;
 use crate::model::{Shard, Size, Stop, Time, Words, first_few};
@@ -272,6 +272,52 @@ pub struct RunningOptions {
     /// Do not confine them, whatever the settings say
     #[arg(long)]
     no_sandbox: bool,
+    #[command(flatten)]
+    program: ProgramOptions,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "How to build it")]
+struct ProgramOptions {
+    /// A folder of drivers, headers, libraries and data, which are laid over each program and win
+    #[arg(long, value_name = "DIR")]
+    support: Option<PathBuf>,
+    /// Likewise, but the program's own file wins
+    #[arg(long, value_name = "DIR")]
+    defaults: Option<PathBuf>,
+    /// Take only programs in these languages, such as c,cpp
+    #[arg(long, value_name = "NAMES")]
+    languages: Vec<String>,
+    /// The file or class to start from
+    #[arg(long, value_name = "FILE")]
+    main: Option<String>,
+    /// The name by which a case's .run line starts the program, as ./NAME [default: its main source's]
+    #[arg(long, value_name = "NAME")]
+    program_name: Option<String>,
+    /// A line for sh, run in a copy of the program's folder in place of the language's compiler
+    #[arg(long, value_name = "LINE")]
+    build: Option<String>,
+    /// Time for that line [default: 120s]
+    #[arg(long, value_name = "TIME")]
+    build_time: Option<Time>,
+    /// What to run afterwards [default: the one executable that the build made]
+    #[arg(long, value_name = "WORDS")]
+    start: Option<Words>,
+}
+
+impl ProgramOptions {
+    fn table(&self) -> ProgramTable {
+        ProgramTable {
+            support: self.support.clone(),
+            defaults: self.defaults.clone(),
+            languages: List(self.languages.clone()),
+            main: self.main.clone(),
+            name: self.program_name.clone(),
+            build: self.build.clone(),
+            build_time: self.build_time,
+            start: self.start.clone(),
+        }
+    }
 }
 
 impl RunningOptions {
@@ -283,6 +329,7 @@ impl RunningOptions {
             file_io: self.file_io.clone(),
             raw_input: self.raw_input,
             sanitize: self.sanitize,
+            program: self.program.table(),
             sandbox: (self.sandbox || self.no_sandbox).then_some(!self.no_sandbox),
             ..options
         }

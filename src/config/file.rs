@@ -9,8 +9,8 @@ use serde::Deserialize;
 use serde::de::IntoDeserializer;
 use toml_parser::lexer::TokenKind;
 
-use super::CheckTable;
 use super::values::{Jobs, List, Points};
+use super::{CheckTable, ProgramTable};
 use crate::content::read_settings;
 use crate::language::LanguageEntry;
 use crate::model::{Filter, Scoring, Size, Time, Verdict, Words, mistake_at};
@@ -52,6 +52,8 @@ pub struct Table {
     pub limits: LimitsTable,
     /// Describe the files of a layout that docket does not know.
     pub layout: Option<LayoutTable>,
+    /// Add files to each program, and say how it is built and started.
+    pub program: ProgramTable,
     /// Say how outputs are checked.
     pub check: CheckTable,
     /// Name the groups of cases that earn points together.

@@ -3,6 +3,7 @@
 mod check;
 mod file;
 mod problem;
+mod program;
 #[cfg(test)]
 mod schema;
 mod strategies;
@@ -18,6 +19,7 @@ use crate::package::{self, Found, Location};
 use crate::problem::Problem;
 pub use check::{CheckTable, ensure_exist};
 pub use file::{LayoutTable, LimitsTable, Table};
+pub use program::ProgramTable;
 pub use strategies::Catalogue;
 pub use values::{Jobs, List};
 
@@ -91,9 +93,9 @@ impl Settings {
         self.options.clone()
     }
 
-    /// Lists the settings file and the problem's programs.
+    /// Lists the settings file, the problem's programs, and the folders of files that it adds to each program.
     pub fn own_files(&self) -> impl Iterator<Item = &Path> + Clone {
-        self.file.as_deref().into_iter().chain(self.problem.programs())
+        self.file.as_deref().into_iter().chain(self.problem.programs()).chain(self.problem.program.folders())
     }
 }
 

@@ -25,6 +25,7 @@ impl Layers<'_> {
             limits: self.limits(base.limits),
             raw_input: options.raw_input || file.raw_input || base.raw_input,
             file_io: options.file_io.clone().or(file.file_io.clone()).or(base.file_io),
+            program: self.program_rules(&base.languages)?,
             inputs: self.inputs(base.inputs),
             language_settings: file.language_settings.clone(),
             ..base

@@ -1,6 +1,5 @@
 //! Classifies a submission as a program, ready outputs, or nothing that can be judged.
 
-use std::path::PathBuf;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
@@ -10,9 +9,9 @@ use crate::bundle::{Bundle, Entry};
 use crate::judge::Setup;
 use crate::language::Languages;
 use crate::model::{BuildError, choose, first_few};
-use crate::program::{Origin, SourceNote, source_notes};
+use crate::program::{Origin, SourceNote, SourceReader};
 use crate::strategy::{Kind, Outputs};
-use crate::suite::Suite;
+use crate::suite::{Parts, Suite};
 
 /// A submission may hold this many files, besides an input, an answer and an output for each case.
 pub const MAX_FILES: usize = 10_000;
@@ -56,13 +55,21 @@ pub struct Classifier<'a> {
     pub languages: &'a Languages,
     pub suite: &'a Suite,
     pub submitted: Option<Submitted>,
-    reserved: Vec<PathBuf>,
+    reader: SourceReader<'a>,
 }
 
 impl<'a> Classifier<'a> {
     pub fn new(Setup { problem, suite, .. }: Setup<'a>, submitted: Option<Submitted>) -> Self {
-        let submitted = submitted.or(problem.check.is_dialogue().then_some(Submitted::Programs));
-        Self { languages: &problem.languages, suite, submitted, reserved: problem.reserved_names() }
+        let reader = SourceReader::new(problem);
+        let must_run = |parts: &Parts| {
+            parts.expects_more() || parts.spec.as_ref().is_some_and(|spec| spec.line.is_some())
+        };
+        let needs_programs = problem.check.is_dialogue()
+            || reader.shapes_programs()
+            || !problem.program.languages.is_empty()
+            || suite.any_parts(must_run);
+        let submitted = submitted.or(needs_programs.then_some(Submitted::Programs));
+        Self { languages: &problem.languages, suite, submitted, reader }
     }
 
     /// A program comes before the outputs beside it, which may be no more than the published answers.
@@ -80,7 +87,7 @@ impl<'a> Classifier<'a> {
         let has_program = self.holds_program(&bundle);
         let has_outputs = self.holds_outputs(&bundle);
         let (mut notes, kind) = if has_program {
-            match source_notes(&bundle, self.languages, &self.reserved) {
+            match self.reader.notes(&bundle) {
                 Ok(notes) => (notes, Kind::Program(Origin::Submission(bundle.into()))),
                 Err(error) => (Vec::new(), Kind::Unusable(error)),
             }
@@ -100,7 +107,7 @@ impl<'a> Classifier<'a> {
 
     fn holds_program(&self, bundle: &Bundle) -> bool {
         self.submitted != Some(Submitted::Outputs)
-            && bundle.files.iter().any(|file| self.is_source(&file.name))
+            && bundle.files.iter().any(|file| self.reader.could_be_work(&file.name))
     }
 
     fn holds_outputs(&self, bundle: &Bundle) -> bool {

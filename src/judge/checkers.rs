@@ -17,6 +17,8 @@ pub struct Checkers<'a> {
     pub checkers: Vec<JuryProgram<'a>>,
     pub interactor: Option<JuryProgram<'a>>,
     pub grader: Option<JuryProgram<'a>>,
+    /// The drivers and the data that each program gets take part too.
+    supplied: Option<Digest>,
 }
 
 impl<'a> Checkers<'a> {
@@ -30,7 +32,8 @@ impl<'a> Checkers<'a> {
             || check.interactor.as_deref().map(|path| build("interactor", path, interactor_arguments));
         let (checkers, interactor): (Result<_, _>, _) = rayon::join(checkers, interactor);
         let grader = check.grader.as_deref().map(|path| build("grader", path, &[])).transpose()?;
-        Ok(Self { checkers: checkers?, interactor: interactor.transpose()?, grader })
+        let supplied = builder.reader.supplied_digest()?;
+        Ok(Self { checkers: checkers?, interactor: interactor.transpose()?, grader, supplied })
     }
 
     pub fn programs(&self) -> impl Iterator<Item = &Program> {
@@ -51,6 +54,7 @@ impl<'a> Checkers<'a> {
             options.sanitize,
             &Vec::from_iter(problem.check.arguments.iter().map(meaning)),
             &sources,
+            built.and_then(|built| built.supplied),
         )
     }
 

@@ -196,6 +196,9 @@ impl<'a> StrategyRun<'a> {
         if let Ok(Some((_, remark))) = self.remark.get_mut() {
             engine.judge.notes.add(Topic(NoteKind::Info, remark), &name.as_str().into());
         }
+        for note in runner.iter().filter_map(Runner::program).flat_map(|program| &program.notes) {
+            engine.judge.notes.add(Topic(NoteKind::Info, &note.text), &name.as_str().into());
+        }
         let built_digest = || runner.as_ref().ok().and_then(Runner::source_digest);
         let limits = self.identity.map_or(engine.limits(runner), |identity| identity.limits);
         Run {

@@ -4,13 +4,13 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use anyhow::{Context, anyhow};
+use anyhow::{Context, anyhow, bail};
 
 use super::Setup;
 use super::result_cache::ResultCache;
 use crate::model::{SOLVER_STACK_BYTES, Stop};
 use crate::process::{Launchers, Retries, Sandbox};
-use crate::program::{Builder, Cache, Identity, Origin, Program, Tools};
+use crate::program::{Builder, Cache, Identity, Origin, Program, SourceReader, Tools};
 use crate::strategy::{Built, Kind, Outputs, ProgramRunner, Runner, Strategy};
 use crate::suite::Parts;
 
@@ -30,6 +30,7 @@ impl<'a> Workspace<'a> {
         let suite_folders = Vec::from_iter(
             suite.linked.iter().chain([&suite.root]).filter(|path| path.is_absolute()).cloned(),
         );
+        ensure_apart(setup)?;
         let origins: Vec<&Origin> = strategies.iter().filter_map(Strategy::origin).collect();
         let has_programs = !origins.is_empty()
             || problem.check.has_programs()
@@ -52,7 +53,7 @@ impl<'a> Workspace<'a> {
     pub fn builder(&self) -> Builder<'_> {
         let Setup { problem, options, suite } = self.setup;
         let own_files = problem.file_io.as_ref().map(|files| [files.input.as_str(), &files.output]);
-        let has_files = suite.any_parts(Parts::uses_files);
+        let has_files = suite.any_parts(Parts::uses_files) || problem.program.folders().next().is_some();
         Builder {
             languages: &problem.languages,
             launchers: &self.launchers,
@@ -60,7 +61,7 @@ impl<'a> Workspace<'a> {
             suite: &self.suite_folders,
             sanitize: options.sanitize,
             own_files: own_files.or(has_files.then_some([""; 2])),
-            reserved: problem.reserved_names(),
+            reader: SourceReader::new(problem),
             conventions: problem.conventions(),
             tools: Tools::new(),
             cache: OnceLock::new(),
@@ -110,6 +111,24 @@ impl<'a> Workspace<'a> {
             _ => None,
         }
     }
+}
+
+/// Fails if the files that every program gets would include the answers, the model or the class's work.
+fn ensure_apart(Setup { problem, options, .. }: Setup<'_>) -> anyhow::Result<()> {
+    for folder in problem.program.folders() {
+        let is_inside = |secret: &&PathBuf| {
+            secret
+                .canonicalize()
+                .is_ok_and(|secret| folder.canonicalize().is_ok_and(|folder| secret.starts_with(folder)))
+        };
+        if let Some(secret) = options.secrets.iter().chain([&problem.cases.path]).find(is_inside) {
+            let (folder, secret) = (folder.display(), secret.display());
+            bail!(
+                "every program would get {secret} with the files in {folder}; keep those in a folder of their own"
+            );
+        }
+    }
+    Ok(())
 }
 
 /// Folders are hidden by name because they may lie inside a folder that programs can read.

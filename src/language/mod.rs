@@ -237,6 +237,19 @@ impl Languages {
         named(self.all(), name)
     }
 
+    /// Finds a language as people write it: `Python`, `python3`, `py` or `C++`.
+    pub fn called(&self, word: &str) -> anyhow::Result<&Language> {
+        let lower = word.to_lowercase();
+        let by_extension = || self.of_file(format!("a.{}", lower.trim_start_matches('.')).as_ref());
+        let by_other_name = || {
+            self.named(&lower)
+                .ok()
+                .or_else(by_extension)
+                .or(self.named("python").ok().filter(|_| lower == "python3"))
+        };
+        self.named(word).or_else(|error| by_other_name().ok_or(error))
+    }
+
     pub fn of_file(&self, path: &Path) -> Option<&Language> {
         self.iter().find(|language| language.is_source(path))
     }

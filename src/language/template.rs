@@ -6,13 +6,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::{Words, did_you_mean};
 
-const PLACEHOLDERS: [&str; 9] = [
+const PLACEHOLDERS: [&str; 10] = [
     "{tool}",
     "{main}",
     "{folder}",
     "{sources}",
     "{build}",
     "{class}",
+    "{jars}",
     "{flags}",
     "{heap_mib}",
     "{stack_kib}",

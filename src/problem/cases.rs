@@ -16,7 +16,7 @@ pub const CASE_EXTENSIONS: [&str; 3] = ["in", "out", "ans"];
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Cases {
-    /// The folder or the archive has this path, as the user gave it.
+    /// The folder or the archive has this path, as the user gave it. Under unit tests, it is the model solution's.
     pub path: PathBuf,
     /// A copy of the suite keeps here the name that the folder had.
     pub original_name: Option<String>,

@@ -18,6 +18,8 @@ pub struct Check {
     pub checkers: Vec<PathBuf>,
     pub interactor: Option<PathBuf>,
     pub grader: Option<PathBuf>,
+    /// This line for `sh` runs tests in a copy of each program. Each test is a case.
+    pub unit_tests: Option<String>,
     /// A strategy is run at most this many times on one case.
     pub passes: usize,
     pub protocol: Protocol,
@@ -47,6 +49,7 @@ impl Default for Check {
             checkers: Vec::new(),
             interactor: None,
             grader: None,
+            unit_tests: None,
             passes: 1,
             protocol: Protocol::default(),
             arguments: Vec::new(),

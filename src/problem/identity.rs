@@ -9,15 +9,19 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::{CaseSpec, CheckerScore, Mode, NamedFile, Problem, Protocol, Rule, Spacing, Tolerance};
+use super::{
+    CaseSpec, CheckerScore, Mode, NamedFile, Problem, ProgramRules, Protocol, Rule, Spacing, Tolerance,
+};
 use crate::model::{Digest, SuiteRecord};
 
-/// Identifies how cases are run and checked. `arguments` are the checker's, and `sources` are the digests of the problem's programs.
+/// Identifies how cases are run and checked. `arguments` are the checker's, `sources` are the digests of the
+/// problem's programs, and `supplied` is that of the files that it adds to each program.
 pub fn of_check(
     problem: &Problem,
     sanitize: bool,
     arguments: &[String],
     sources: &[Option<Digest>],
+    supplied: Option<Digest>,
 ) -> Digest {
     let Problem { check, raw_input, file_io, .. } = problem;
     let protocol = match check.protocol {
@@ -41,6 +45,8 @@ pub fn of_check(
     let later_facts = [
         (check.passes != 1).then(|| check.passes.to_string()),
         (!ignored.is_empty()).then(|| format!("ignore {}", words(&ignored))),
+        supplied.map(|files| format!("supplied {}", digest(files))),
+        check.unit_tests.as_ref().map(|line| format!("unit tests {}", quoted(line))),
     ];
     later_facts.into_iter().flatten().fold(one_pass, with_fact)
 }
@@ -104,7 +110,21 @@ pub fn of_scripted_source<'a>(files: impl Iterator<Item = (&'a Path, &'a [u8])>)
 /// Identifies all that a mark depends on, apart from the machine. The groups and the limits are written as in report format 1.
 pub fn of_assignment(problem: &Problem, suite: Option<&SuiteRecord>, submitted: impl Serialize) -> Digest {
     let suite = suite.map(|SuiteRecord { digest, check_digest, groups, .. }| (digest, check_digest, groups));
-    Digest::of(serde_json::to_vec(&(suite, problem.limits(), &problem.language_settings, submitted)))
+    let first =
+        Digest::of(serde_json::to_vec(&(suite, problem.limits(), &problem.language_settings, submitted)));
+    let ProgramRules { languages, main, name, build, build_time, start, .. } = &problem.program;
+    let text =
+        |what: &str, text: &Option<String>| text.as_ref().map(|text| format!("{what} {}", quoted(text)));
+    let list = |what: &str, list: &[String]| (!list.is_empty()).then(|| format!("{what} {}", words(list)));
+    let later_facts = [
+        list("languages", languages),
+        text("main", main),
+        text("name", name),
+        text("build", build),
+        build_time.map(|time| format!("build time {}", time.as_millis())),
+        list("start", start),
+    ];
+    later_facts.into_iter().flatten().fold(first, with_fact)
 }
 
 fn rule(rule: &Rule) -> String {

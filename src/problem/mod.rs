@@ -9,6 +9,7 @@ pub mod identity;
 mod named;
 mod package;
 mod pattern;
+mod program;
 mod rule;
 mod solution;
 
@@ -32,6 +33,7 @@ pub use package::{
     Constants, Conventions, DeclaredProgram, Example, ExampleKind, MAX_WORKING_FILES, Margins, Package,
 };
 pub use pattern::Pattern;
+pub use program::ProgramRules;
 pub use rule::{Leniency, Mode, Rule, Spacing, Tolerance};
 pub use solution::{Expectation, PartialScore, Solution, Subset, VerdictClass};
 
@@ -46,6 +48,7 @@ pub struct Problem {
     /// If set, inputs reach programs byte for byte.
     pub raw_input: bool,
     pub file_io: Option<FileIo>,
+    pub program: ProgramRules,
     pub check: Check,
     pub inputs: Inputs,
     /// The cases are known to be of this built-in problem.
@@ -108,6 +111,11 @@ impl Problem {
         self.check.programs().chain(self.inputs.generator.as_deref()).chain(validators)
     }
 
+    /// Returns the solution whose unit tests are the cases, if the problem has unit tests.
+    pub fn model(&self) -> Option<&Path> {
+        self.check.unit_tests.as_ref().map(|_| &*self.cases.path)
+    }
+
     pub fn solutions(&self) -> &[Solution] {
         self.package.as_ref().map_or(&[], |package| &package.solutions)
     }
@@ -129,6 +137,7 @@ impl Problem {
         let Check { checkers, interactor, grader, arguments, .. } = &mut self.check;
         let mut paths = Vec::from_iter(checkers.iter_mut().chain(interactor).chain(grader));
         paths.extend(arguments.iter_mut().flat_map(|argument| &mut argument.file));
+        paths.extend(self.program.support.iter_mut().chain(&mut self.program.defaults));
         paths.push(&mut self.cases.path);
         if let Some(list) = &mut self.cases.list {
             paths.push(&mut list.folder);

@@ -46,7 +46,7 @@ impl Recipe for Compile<'_> {
         let files = Vec::from_iter(source.files.iter().map(SourceFile::digest));
         let units = Vec::from_iter(source.units().map(Path::as_os_str));
         let main = source.main().ok().map(Path::as_os_str);
-        Digest::cache_key(&(command, tools, environment, files, units, main))
+        Digest::cache_key(&(command, tools, environment, files, units, main, &source.libraries))
     }
 
     fn origin(&self) -> &Path {
@@ -130,10 +130,15 @@ pub fn values(source: &Source<'_>, build: &Build, folder: &Path, memory: u64) ->
     let stack_kib = (stack_bytes(memory) / 1024 * 9 / 10).clamp(256, 1 << 20);
     // A runtime must collect its garbage before the heap and its own size together pass the limit.
     let heap_mib = (memory / MIB * 49 / 50).saturating_sub(RUNTIME_MIB).max(16);
+    let is_jar = |path: &&PathBuf| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("jar"));
+    let jars = source.libraries.iter().filter(is_jar).flat_map(|jar| [":".into(), word(jar)]);
+    let links_objects = source.language.is_header("a.h".as_ref());
+    let objects = source.libraries.iter().filter(|path| links_objects && !is_jar(path)).map(PathBuf::as_path);
     Ok(vec![
         ("{main}", main),
+        ("{jars}", vec![jars.collect()]),
         ("{folder}", vec![folder.join(".").join(start_folder).into()]),
-        ("{sources}", source.units().map(word).collect()),
+        ("{sources}", source.units().chain(objects).map(word).collect()),
         ("{build}", vec![build.products().into()]),
         ("{class}", source.class.iter().map(Into::into).collect()),
         ("{heap_mib}", vec![heap_mib.to_string().into()]),

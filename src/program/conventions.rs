@@ -1,13 +1,16 @@
 //! Applies a package's rules to programs: it fills in constants, adds the package's files to each submission,
 //! and may refuse a language or a long source.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, ensure};
 
-use super::contains;
 use super::data::overlap;
+use super::overlay::is_driver;
 use super::source::{MAX_BYTES, MAX_FILES, ReadScope, Source, SourceFile, files_in};
+use super::{contains, is_entry_point};
 use crate::content::{Content, NamedContent};
 use crate::language::{Languages, asks_for_python2};
 use crate::model::{BuildError, Size};
@@ -63,6 +66,30 @@ impl Conventions {
         folder.map_or(Ok(Vec::new()), |folder| self.read(folder, scope))
     }
 
+    /// Fails if the package has drivers, and none in this language. A program without one would escape their tests.
+    fn ensure_driven(
+        &self,
+        language: &str,
+        languages: &Languages,
+        scope: ReadScope<'_>,
+    ) -> Result<(), BuildError> {
+        let mut driven = BTreeSet::new();
+        for folder in self.included.values().chain(&self.included_otherwise) {
+            for SourceFile { path, bytes, .. } in self.read(folder, scope)? {
+                let text = String::from_utf8_lossy(&bytes);
+                let its_language = languages
+                    .of_file(&path)
+                    .filter(|_| is_driver(&path, &text) || is_entry_point(&path, &text));
+                driven.extend(its_language.map(|language| &*language.name));
+            }
+        }
+        if driven.is_empty() || driven.contains(language) {
+            return Ok(());
+        }
+        let driven = Vec::from_iter(driven).join(", ");
+        Err(BuildError::Compile(format!("there is no driver for {language}, only for {driven}")))
+    }
+
     /// Turns a solution's source into what the package would judge.
     pub(super) fn submit<'a>(
         &self,
@@ -86,6 +113,9 @@ impl Conventions {
             let message = format!("the source has {size} bytes, and the problem allows {}", Size(most));
             return Err(BuildError::Compile(message));
         }
+        if !source.is_packaged && !self.included.contains_key(name) {
+            self.ensure_driven(name, languages, scope)?;
+        }
         let included = self.included(Some(name), scope)?;
         // Contests' time limits are set for PyPy, which has no NumPy.
         let uses_pypy = name == "python" && self.prefers_pypy && !wants_numpy && has_pypy();
@@ -105,18 +135,18 @@ impl Source<'_> {
         if let Some((name, unit)) = self.original_name.take().zip(unit) {
             unit.path = name;
         }
-        let is_driver = |file: &&SourceFile| {
+        let is_main = |file: &&SourceFile| {
             let stem = file.path.with_extension("").into_os_string();
             file.is_unit && ["main", "__main__"].iter().any(|name| stem.eq_ignore_ascii_case(name))
         };
         if self.entry.is_none() && self.language.uses("{main}") {
-            let start = match included.iter().find(is_driver) {
+            let start = match included.iter().find(is_main) {
                 Some(driver) => Some(&*driver.path),
                 None => self.start()?,
             };
             self.entry = start.map(|path| path.display().to_string());
         }
-        if included.iter().any(|file| is_driver(&file)) {
+        if included.iter().any(|file| is_main(&file)) {
             self.files.iter_mut().for_each(|file| file.is_start = false);
         }
         let clashes = |ours: &Path| included.iter().any(|file| overlap(&file.path, ours));
@@ -129,19 +159,24 @@ impl Source<'_> {
         self.with_class()
     }
 
-    pub(super) fn working_files(&self) -> anyhow::Result<Vec<NamedContent>> {
-        working_files(self.files.iter().filter(|file| self.working.contains(&file.path)).chain(&self.data))
+    /// Of two files that have one name, the first is used.
+    pub(super) fn working_files(&self) -> anyhow::Result<Vec<Arc<NamedContent>>> {
+        let own = working_files(
+            self.files.iter().filter(|file| self.working.contains(&file.path)).chain(&self.data),
+        )?;
+        Ok([&self.supplied_data.support[..], &own, &self.supplied_data.defaults].concat())
     }
 }
 
 pub(super) fn working_files<'a>(
     files: impl Iterator<Item = &'a SourceFile>,
-) -> anyhow::Result<Vec<NamedContent>> {
+) -> anyhow::Result<Vec<Arc<NamedContent>>> {
     let files: Vec<_> = files
         .map(|file| NamedContent {
             name: file.path.display().to_string(),
             content: Content::Bytes(file.bytes.clone()),
         })
+        .map(Arc::new)
         .collect();
     ensure!(
         files.len() <= MAX_WORKING_FILES,

@@ -6,7 +6,10 @@ mod compile;
 mod conventions;
 mod data;
 mod depfile;
+mod kinds;
 mod outline;
+mod overlay;
+mod reader;
 mod scripted;
 mod search_paths;
 mod selection;
@@ -14,6 +17,7 @@ mod source;
 mod stamp;
 mod start;
 mod submission;
+mod supplied;
 mod tool;
 mod toolchain;
 mod variants;
@@ -34,6 +38,9 @@ use build::Recipe;
 use cache::Build;
 pub use cache::Cache;
 use compile::Compile;
+pub use kinds::usual_build_line;
+use overlay::{Overlay, SuppliedData};
+pub use reader::SourceReader;
 pub use selection::is_test;
 pub use source::SourceFile;
 use source::{ReadScope, Source};
@@ -88,8 +95,10 @@ pub struct Program {
     pub source_digest: Option<Digest>,
     /// The compiler reported that it read these files, apart from the system's.
     pub sources: Vec<PathBuf>,
-    /// These files, the program's own and a package's, go in the working folder.
-    files: Vec<NamedContent>,
+    /// The teacher is told these things about how a program of their own was put together.
+    pub notes: Vec<SourceNote>,
+    /// These files, the program's own and the problem's, go in the working folder.
+    files: Vec<Arc<NamedContent>>,
     /// The stamps cover the user's own files that each run reads.
     stamps: Vec<FileStamp>,
     /// A temporary build stays on the disk as long as it is held here.
@@ -109,7 +118,7 @@ impl Program {
         mut files: Vec<GivenFile<'a>>,
         reserved: &[&'a str],
     ) -> Vec<GivenFile<'a>> {
-        add_where_free(&mut files, self.files.iter().map(GivenFile::from), reserved);
+        add_where_free(&mut files, self.files.iter().map(|file| GivenFile::from(&**file)), reserved);
         files
     }
 
@@ -176,41 +185,82 @@ pub struct Builder<'a> {
     pub sanitize: bool,
     /// Programs use these files in place of standard input and output. Commands then work in a private folder too.
     pub own_files: Option<[&'a str; 2]>,
-    /// Cases give or judge files of these names, so no program's own may have one.
-    pub reserved: Vec<PathBuf>,
+    pub reader: SourceReader<'a>,
     pub conventions: Option<&'a Conventions>,
     pub tools: Tools,
     pub cache: OnceLock<Cache>,
 }
 
-impl Builder<'_> {
+impl<'a> Builder<'a> {
     pub fn program(&self, origin: &Origin, limits: Limits, stop: Stop<'_>) -> Result<Program, BuildError> {
-        match origin {
-            Origin::Command { words, folder } => {
-                Ok(Program::plain(self.command_line(words, folder, stop)?, limits))
-            }
-            Origin::Path { path, language } => {
-                self.at_path(path, language.as_deref(), Role::Strategy, limits, stop)
-            }
-            Origin::Submission(bundle) => self.build_from(&self.submission(bundle)?, limits, stop),
+        let program = match origin {
+            Origin::Command { words, folder } => self
+                .with_supplied_data(Program::plain(self.command_line(words, folder, stop)?, limits), stop)?,
+            Origin::Path { path, language } => match self.overlay_at(path, language.as_deref())? {
+                Some(overlay) => {
+                    Program { notes: overlay.notes.clone(), ..self.overlaid(&overlay, limits, stop)? }
+                }
+                None => {
+                    let program = self.at_path(path, language.as_deref(), Role::Strategy, limits, stop);
+                    self.with_supplied_data(program.map_err(|error| with_build_hint(error, path))?, stop)?
+                }
+            },
+            Origin::Submission(bundle) => self.overlaid(&self.reader.submission(bundle)?, limits, stop)?,
+        };
+        Ok(Program { name: self.reader.rules.name.clone().or(program.name), ..program })
+    }
+
+    /// Returns `None` for a program that is built as it is: an executable, a package's own, or any if the problem has no say.
+    fn overlay_at(&self, path: &Path, language: Option<&str>) -> Result<Option<Overlay<'a>>, BuildError> {
+        let is_source = path.is_dir()
+            || language.is_some()
+            || self.languages.of_file(path).is_some()
+            || self.reader.rules.has_own_commands();
+        let is_declared = || std::path::absolute(path).is_ok_and(|path| self.declared(&path).is_some());
+        if !self.reader.shapes_programs() || !is_source || is_declared() {
+            return Ok(None);
         }
+        self.reader.at_path(path, language, self.scope()).map(Some).map_err(|error| match error {
+            BuildError::Run(error) => error.context(path.display()).into(),
+            error => error,
+        })
+    }
+
+    fn overlaid(&self, overlay: &Overlay<'a>, limits: Limits, stop: Stop<'_>) -> Result<Program, BuildError> {
+        self.build_from(&self.source_of(overlay)?, limits, stop)
+    }
+
+    fn source_of(&self, overlay: &Overlay<'a>) -> Result<Source<'a>, BuildError> {
+        self.for_role(Source::of_overlay(overlay, &self.reader)?, Role::Strategy)
+    }
+
+    /// Gives the teacher's data to a program that was built without the teacher's code.
+    fn with_supplied_data(&self, mut program: Program, _: Stop<'_>) -> Result<Program, BuildError> {
+        if self.reader.shapes_programs() {
+            let SuppliedData { support, defaults } = self.reader.without_source()?.data;
+            program.files = [support, program.files, defaults].concat();
+        }
+        Ok(program)
     }
 
     pub fn identify(&self, bundle: &Bundle, limits: Limits, stop: Stop<'_>) -> Result<Identity, BuildError> {
-        let source = self.submission(bundle)?;
+        let source = self.source_of(&self.reader.submission(bundle)?)?;
         let toolchain = self.toolchain(source.language, stop)?;
         let key = Compile { source: &source, toolchain: &toolchain, is_confined: self.is_confined() }.key();
         let start = source.start()?.map(Path::as_os_str);
         let data: Vec<_> = source.data.iter().map(source::SourceFile::digest).collect();
         Ok(Identity {
-            fingerprint: Digest::cache_key(&(key, source.language, &source.class, start, data)),
+            fingerprint: Digest::cache_key(&(
+                key,
+                source.language,
+                &source.class,
+                start,
+                data,
+                &self.reader.rules.name,
+            )),
             source_digest: Some(source.digest()),
             limits: with_allowances(limits, &source),
         })
-    }
-
-    fn submission(&self, bundle: &Bundle) -> Result<Source<'_>, BuildError> {
-        self.for_role(Source::of_bundle(bundle, self.languages, &self.reserved)?, Role::Strategy)
     }
 
     /// Builds a checker or an interactor.
@@ -257,7 +307,7 @@ impl Builder<'_> {
     }
 
     fn scope(&self) -> ReadScope<'_> {
-        let Self { suite, reserved, .. } = self;
+        let (suite, reserved) = (self.suite, &self.reader.reserved);
         ReadScope { confined: self.is_confined(), suite, reserved, package: None, entry: None }
     }
 
@@ -267,7 +317,7 @@ impl Builder<'_> {
         path: &Path,
         language: Option<&str>,
         role: Role,
-    ) -> Result<Option<Source<'_>>, BuildError> {
+    ) -> Result<Option<Source<'a>>, BuildError> {
         let declared = self.conventions.zip(self.declared(path));
         let scope = declared.map_or(self.scope(), |(conventions, own)| conventions.scope(self.scope(), own));
         let language = language.or(declared.and_then(|(_, own)| own.language.as_deref()));
@@ -285,11 +335,14 @@ impl Builder<'_> {
         Ok(Some(source))
     }
 
-    fn for_role<'s>(&'s self, mut source: Source<'s>, role: Role) -> Result<Source<'s>, BuildError> {
+    fn for_role(&self, mut source: Source<'a>, role: Role) -> Result<Source<'a>, BuildError> {
         if role == Role::Jury {
             source.data.clear();
             source.find_testlib();
             return Ok(source);
+        }
+        if !source.is_packaged {
+            self.reader.ensure_allowed(&source.language.name)?;
         }
         source.is_sanitized = self.sanitize && !source.language.sanitize.0.is_empty();
         let Some(conventions) = self.conventions else { return Ok(source) };
@@ -302,7 +355,7 @@ impl Builder<'_> {
         let toolchain = self.toolchain(language, stop)?;
         let build =
             self.build(&Compile { source, toolchain: &toolchain, is_confined: self.is_confined() }, stop)?;
-        if language.uses("{class}") && source.class.is_none() {
+        if language.uses("{class}") && source.class.is_none() && !self.reader.makes_projects() {
             return Err(BuildError::Compile("no class has a `main` method".to_owned()));
         }
 
@@ -311,6 +364,11 @@ impl Builder<'_> {
         let values = compile::values(source, &build, &folder, limits.memory)?;
         let mut command = toolchain.command(&language.run, values, self.is_confined());
         command.readable.extend([build.sources().into(), build.products().into()]);
+        let library_folders =
+            source.libraries.iter().filter(|path| path.extension().is_some_and(|end| end == "so"));
+        let library_folders = library_folders.map(|path| build.sources().join(path).with_file_name(""));
+        let search_path = std::env::join_paths(library_folders).ok().filter(|paths| !paths.is_empty());
+        command.env.extend(search_path.map(|paths| ("LD_LIBRARY_PATH".into(), paths)));
         if is_sanitized {
             command.env.extend(SANITIZER_OPTIONS.map(|(name, value)| (name.into(), value.into())));
         }
@@ -328,6 +386,7 @@ impl Builder<'_> {
             files: source.working_files()?,
             stamps,
             build: Some(build),
+            ..Program::default()
         })
     }
 
@@ -373,13 +432,20 @@ impl Builder<'_> {
     }
 }
 
-/// Returns notes on how a bundle's source is read, or the reason why it is not one program.
-pub fn source_notes(
-    bundle: &Bundle,
-    languages: &Languages,
-    reserved: &[PathBuf],
-) -> Result<Vec<SourceNote>, BuildError> {
-    Ok(Source::of_bundle(bundle, languages, reserved)?.notes)
+/// Adds to a folder's failure that its build file was not used.
+fn with_build_hint(error: BuildError, folder: &Path) -> BuildError {
+    let names = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
+    let hints = names.filter_map(|name| {
+        let line = usual_build_line(name.to_str()?)?;
+        Some(format!("its {} was not used; to build with it, give --build '{line}'", name.display()))
+    });
+    match (error, hints.min()) {
+        (BuildError::Compile(message), Some(hint)) => BuildError::Compile(format!("{hint}\n{message}")),
+        (BuildError::Run(RunError::Judge(message)), Some(hint)) => {
+            RunError::Judge(format!("{message}\n{hint}")).into()
+        }
+        (error, _) => error,
+    }
 }
 
 /// Returns whether a program, and no test of one, could start from this file.

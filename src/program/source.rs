@@ -11,7 +11,8 @@ use anyhow::{Context, bail, ensure};
 use walkdir::WalkDir;
 
 use super::data::{self, Mentions};
-use super::selection::Selection;
+use super::overlay::SuppliedData;
+use super::selection::{Hints, Selection};
 use super::submission::{SourceNote, can_be_copied};
 use super::{contains, search_paths};
 use crate::content::Content;
@@ -43,6 +44,9 @@ pub struct Source<'a> {
     pub working: Vec<PathBuf>,
     /// The program's own data files have the paths that they get in the working folder.
     pub data: Vec<SourceFile>,
+    pub supplied_data: SuppliedData,
+    /// These paths from `files` are the teacher's jars and compiled libraries.
+    pub libraries: Vec<PathBuf>,
     /// A lone unit had this name before it was given the one that its language requires.
     pub original_name: Option<PathBuf>,
     pub notes: Vec<SourceNote>,
@@ -120,7 +124,8 @@ impl<'a> Source<'a> {
         let language = self.language;
         let (mut code, others): (Vec<_>, Vec<_>) =
             self.files.drain(..).partition(|file| file.is_unit || language.is_header(&file.path));
-        let selection = Selection::among(&code, languages, Some(language), &|_| false);
+        let selection =
+            Selection::among(&code, languages, &Hints { language: Some(language), ..Hints::default() });
         match selection.ok().and_then(|selection| Some((selection.start?, selection))) {
             // The package format builds all of a program's sources.
             Some((start, _)) if scope.package.is_some() => code[start].is_start = true,
@@ -205,6 +210,8 @@ impl<'a> Source<'a> {
             entry: None,
             working: Vec::new(),
             data: Vec::new(),
+            supplied_data: SuppliedData::default(),
+            libraries: Vec::new(),
             original_name: None,
             notes: Vec::new(),
         }

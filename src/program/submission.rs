@@ -2,21 +2,24 @@
 //! fault in it is the sender's.
 
 use std::collections::HashSet;
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 
 use super::data::{self, Mentions};
+use super::kinds::{FileKind, usual_build_line};
 use super::outline::Syntax;
-use super::selection::Selection;
+use super::overlay::{Overlay, OwnedFile, Selected};
+use super::reader::SourceReader;
+use super::selection::{Hints, Selection};
 use super::source::{MAX_BYTES, Source, SourceFile};
+use super::supplied::Owner;
 use super::{search_paths, short_path};
 use crate::bundle::ignored::strip_end;
-use crate::bundle::{Bundle, BundleError, Entry, common_folder};
+use crate::bundle::{BundleError, Entry, common_folder};
 use crate::content::Content;
 use crate::language::Languages;
-use crate::model::{BuildError, RunError, Size, Verdict, first_few};
+use crate::model::{BuildError, MIB, RunError, Size, Verdict, first_few};
 use crate::problem::is_case_file;
 
 /// Linux takes no longer name than this. The limit on a path is well within Linux's own.
@@ -25,15 +28,8 @@ const LONGEST_PATH: usize = 1024;
 
 /// Tools read these from the folders around a source.
 const MANIFESTS: [(Syntax, &str); 2] = [(Syntax::Go, "go.mod"), (Syntax::JavaScript, "package.json")];
-const BUILD_FILES: [&str; 7] = [
-    "Makefile",
-    "GNUmakefile",
-    "CMakeLists.txt",
-    "Cargo.toml",
-    "pom.xml",
-    "build.gradle",
-    "build.gradle.kts",
-];
+/// The teacher's larger data is only in the working folder, so that the builds do not each keep a copy.
+const LARGEST_SUPPLIED: u64 = MIB;
 
 /// A note tells a submission's author and the teacher how the submission was read.
 #[derive(Clone)]
@@ -67,10 +63,12 @@ impl Languages {
     }
 }
 
-/// These are a bundle's files, with paths relative to their common folder.
+/// These are an overlay's files, with paths relative to their common folder.
 #[derive(Default)]
 struct Files<'a> {
     code: Vec<SourceFile>,
+    /// Each file of `code` has its owner here.
+    owners: Vec<Owner>,
     /// The files at these indexes into `code` lost a `.txt` from their names.
     renamed: Vec<usize>,
     unreadable: Vec<BundleError>,
@@ -80,28 +78,37 @@ struct Files<'a> {
 struct DataFile<'a> {
     path: &'a Path,
     entry: &'a Entry,
+    owner: Owner,
+    is_library: bool,
 }
 
 impl<'a> Files<'a> {
-    fn of(bundle: &'a Bundle, languages: &Languages) -> Result<Self, BuildError> {
-        let names: HashSet<&Path> = bundle.files.iter().map(|file| Path::new(&file.name)).collect();
+    fn of(overlay: &'a Overlay<'_>, languages: &Languages) -> Result<Self, BuildError> {
+        let names: HashSet<&Path> = overlay.files.keys().map(Path::new).collect();
         // The innermost wrapper stays, since it may be the Python package that the files import each other from.
-        let top = bundle.top();
+        let top = common_folder(overlay.files.keys().map(Path::new));
         let top = top.parent().filter(|_| names.contains(&*top.join("__init__.py"))).unwrap_or(top);
         let (mut files, mut room) = (Self::default(), MAX_BYTES);
-        for file in &bundle.files {
+        for &OwnedFile { entry: ref file, owner } in overlay.files.values() {
             let own_name = Path::new(&file.name);
             let code_name =
                 languages.code_name(&file.name).filter(|name| *name == own_name || !names.contains(name));
             let path = code_name.unwrap_or(own_name).strip_prefix(top).unwrap_or(own_name);
             if code_name.is_none() {
-                files.data.extend(can_be_copied(path).then_some(DataFile { path, entry: file }));
+                let is_library = owner != Owner::Author && FileKind::of(&file.name, languages).is_library();
+                files.data.extend(can_be_copied(path).then_some(DataFile {
+                    path,
+                    entry: file,
+                    owner,
+                    is_library,
+                }));
                 continue;
             }
             match bytes_of(file, room, Content::decoded) {
                 Ok(bytes) => {
                     room = room.saturating_sub(bytes.len() as u64);
                     files.renamed.extend((code_name != Some(own_name)).then_some(files.code.len()));
+                    files.owners.push(owner);
                     files.code.push(SourceFile::new(path.into(), bytes));
                 }
                 Err(BundleError::TooLarge(_)) => {
@@ -134,8 +141,14 @@ impl<'a> Files<'a> {
             add(None, format!("left out a file: {error}"));
         }
         let data_names = || self.data.iter().filter_map(|file| file.path.file_name());
-        let is_build_file = |name: &&OsStr| BUILD_FILES.iter().any(|known| name.eq_ignore_ascii_case(known));
-        if let Some(name) = data_names().find(is_build_file) {
+        let own_names = self
+            .data
+            .iter()
+            .filter(|file| file.owner == Owner::Author)
+            .filter_map(|file| file.path.file_name());
+        if let Some(name) =
+            own_names.into_iter().find(|name| usual_build_line(&name.to_string_lossy()).is_some())
+        {
             add(None, format!("{} was not used, since docket builds the sources itself", name.display()));
         }
         if start.extension().is_some_and(|end| end == "C") {
@@ -167,21 +180,17 @@ impl<'a> Files<'a> {
 }
 
 impl<'a> Source<'a> {
-    /// Reads the program in a bundle. `reserved` holds the names of the files that cases give or judge.
-    pub fn of_bundle(
-        bundle: &Bundle,
-        languages: &'a Languages,
-        reserved: &[PathBuf],
-    ) -> Result<Self, BuildError> {
+    pub fn of_overlay(overlay: &Overlay<'a>, reader: &SourceReader<'a>) -> Result<Self, BuildError> {
         let rejected = |cause: anyhow::Error| BuildError::Compile(format!("{cause:#}"));
-        let files = Files::of(bundle, languages)?;
-        let is_renamed = |index| files.renamed.binary_search(&index).is_ok();
-        let selection = Selection::among(&files.code, languages, None, &is_renamed);
-        let has_start = selection.as_ref().is_ok_and(|found| found.start.is_some());
+        let files = Files::of(overlay, reader.languages)?;
+        let hints = Hints { renamed: files.renamed.clone(), ..Hints::default() };
+        let selected = overlay.select(&files.code, &files.owners, hints, reader);
+        let is_own_start = |start: usize| files.owners[start] == Owner::Author;
+        let has_start = selected.as_ref().is_ok_and(|found| found.selection.start.is_some_and(is_own_start));
         if let Some(error) = files.unreadable.first().filter(|_| !has_start) {
             return Err(error.clone().into());
         }
-        let selection = selection.map_err(rejected)?;
+        let Selected { selection, class, notes } = selected?;
         let mentions = Mentions::in_literals(&selection.literals);
         let start = selection.start.or(selection.taken.first().copied());
         let start = start.map_or(Path::new(""), |index| &files.code[index].path);
@@ -198,14 +207,20 @@ impl<'a> Source<'a> {
         let search_paths: Vec<PathBuf> =
             search_paths::python_roots(&selection, &files.code).iter().map(|root| root.join("_")).collect();
         let taken = selection.taken.iter().map(|&index| &files.code[index].path).chain(&search_paths);
-        let root = common_folder(taken.map(PathBuf::as_path).chain(data_paths.clone().filter(is_reached)));
+        let libraries = files.data.iter().filter(|file| file.is_library).map(|file| file.path);
+        let reached = data_paths.clone().filter(is_reached).chain(libraries.clone());
+        let root = common_folder(taken.map(PathBuf::as_path).chain(reached));
 
         let mut source = Self::selected(&selection, &files.code, root);
         let mut room =
             MAX_BYTES.saturating_sub(source.files.iter().map(|file| file.bytes.len() as u64).sum());
         for (index, path) in data_paths.clone().enumerate().filter(|(_, path)| !is_case_file(path)) {
             let Ok(inner) = path.strip_prefix(root) else { continue };
-            if let Some(bytes) = files.read_data(index, room)? {
+            let DataFile { owner, is_library, .. } = files.data[index];
+            let is_large_data = owner != Owner::Author && !is_library && !mentions.names(path);
+            if let Some(bytes) =
+                files.read_data(index, if is_large_data { LARGEST_SUPPLIED.min(room) } else { room })?
+            {
                 room -= bytes.len() as u64;
                 source.files.push(SourceFile::new(inner.into(), bytes));
             }
@@ -214,15 +229,22 @@ impl<'a> Source<'a> {
         let unused = (0..files.code.len()).filter(|index| selection.taken.binary_search(index).is_err());
         let mut named: Vec<&SourceFile> = unused.map(|index| &files.code[index]).collect();
         named.retain(|file| mentions.names(&file.path));
-        let paths = data_paths.chain(named.iter().map(|file| &*file.path));
-        let read = |index: usize, most: u64| match index.checked_sub(files.data.len()) {
+        let own_data =
+            Vec::from_iter((0..files.data.len()).filter(|&index| files.data[index].owner == Owner::Author));
+        let paths =
+            own_data.iter().map(|&index| files.data[index].path).chain(named.iter().map(|file| &*file.path));
+        let read = |index: usize, most: u64| match index.checked_sub(own_data.len()) {
             Some(index) => Ok(Some(named[index].bytes.clone()).filter(|bytes| bytes.len() as u64 <= most)),
-            None => files.read_data(index, most),
+            None => files.read_data(own_data[index], most),
         };
-        let data = data::gather(&Vec::from_iter(paths), start, &mentions, reserved, read)?;
-        source.notes = files.notes(&selection, start);
+        let data = data::gather(&Vec::from_iter(paths), start, &mentions, &reader.reserved, read)?;
+        source.notes = [overlay.notes.clone(), notes, files.notes(&selection, start)].concat();
         source.notes.extend(data.notes.into_iter().map(SourceNote::from));
         source.data = data.files;
+        source.supplied_data = overlay.data.clone();
+        source.libraries =
+            libraries.filter_map(|path| Some(path.strip_prefix(root).ok()?.to_owned())).collect();
+        source.entry = class;
         source.add_if_free(search_paths::additions(&selection, &files.code, root));
         if source.units().count() == 1 {
             source.use_required_file_name();

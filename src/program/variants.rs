@@ -10,8 +10,10 @@ use anyhow::Context;
 
 use super::cache::{self, Build};
 use super::compile::Compile;
+use super::overlay::{Overlay, text_of};
 use super::source::{Source, SourceFile};
 use super::{Builder, Program, Role};
+use crate::bundle::Entry;
 use crate::language::Language;
 use crate::model::{BuildError, Digest, Limits, SharedSort, Stop, readable};
 
@@ -31,6 +33,8 @@ pub struct Variants<'a> {
     language: Language,
     limits: Limits,
     prelude: Option<Build>,
+    /// A program that has the teacher's files is built from this, and `source` has only its author's.
+    overlay: Option<Overlay<'a>>,
 }
 
 pub struct Variant {
@@ -54,14 +58,19 @@ impl<'a> Variants<'a> {
         stop: Stop<'_>,
     ) -> Result<Prepared<'a>, BuildError> {
         let path = std::path::absolute(path).context("cannot find it")?;
-        let source = builder.source(&path, language, Role::Strategy)?;
+        let overlay = builder.overlay_at(&path, language)?;
+        let source = match &overlay {
+            Some(overlay) => own_source(overlay, builder),
+            None => builder.source(&path, language, Role::Strategy)?,
+        };
         let source = source.context("it is no source in a language that docket knows")?;
-        let mut variants = Self { builder, language: source.language.clone(), source, limits, prelude: None };
+        let mut variants =
+            Self { builder, language: source.language.clone(), source, limits, prelude: None, overlay };
         let plain = variants.build(None, stop)?;
         // The toolchain is now known to work, so no failure needs a sample to be built.
         variants.language.sample = None;
         let includes = match variants.own_files(false).collect::<Vec<_>>()[..] {
-            [file] if variants.language.is_source("a.cpp".as_ref()) => {
+            [file] if variants.overlay.is_none() && variants.language.is_source("a.cpp".as_ref()) => {
                 readable(leading_includes(&file.bytes)).replace("#include<", "#include <")
             }
             _ => String::new(),
@@ -117,7 +126,16 @@ impl<'a> Variants<'a> {
             data: self.source.data.clone(),
             ..Source::in_memory(&self.language, files)
         };
-        let program = self.builder.build_from(&source, self.limits, stop)?;
+        let program = match self.overlay.clone() {
+            Some(mut overlay) => {
+                let name = change.map(|change| change.path.display().to_string()).unwrap_or_default();
+                if let Some((file, change)) = overlay.files.get_mut(&name).zip(change) {
+                    file.entry = Entry::uploaded(name.clone(), &change.bytes);
+                }
+                self.builder.overlaid(&overlay, self.limits, stop)?
+            }
+            None => self.builder.build_from(&source, self.limits, stop)?,
+        };
         let products = program.build.as_ref().map(Build::products).unwrap_or_default();
         let mut made = cache::files_in(&products).unwrap_or_default();
         made.order();
@@ -141,6 +159,15 @@ impl<'a> Variants<'a> {
         self.prelude = Some(built);
         Some(())
     }
+}
+
+fn own_source<'a>(overlay: &Overlay<'a>, builder: &Builder<'a>) -> Option<Source<'a>> {
+    let language = overlay.language?;
+    let file = |name: &str| SourceFile {
+        is_unit: language.is_source(name.as_ref()),
+        ..SourceFile::new(name.into(), text_of(&overlay.files[name].entry).into())
+    };
+    Some(Source::in_memory(language, overlay.own_code(&builder.reader).map(file).collect()))
 }
 
 /// Returns the text up to the last system header that comes before any code.

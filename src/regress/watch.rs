@@ -130,7 +130,11 @@ impl<'a> Watch<'a> {
         let programs = self.strategies.iter().filter_map(|strategy| strategy.origin()?.path());
         let scripts: Vec<PathBuf> =
             self.files_of_commands().filter(|file| problem.languages.of_file(file).is_some()).collect();
-        for program in programs.chain(problem.check.programs()).chain(scripts.iter().map(PathBuf::as_path)) {
+        for program in programs
+            .chain(problem.check.programs())
+            .chain(problem.program.folders())
+            .chain(scripts.iter().map(PathBuf::as_path))
+        {
             files.push(program.to_owned());
             files.extend(self.possible_sources(program));
         }

@@ -148,6 +148,7 @@ fn check(reader: &mut Reader<'_>, file: &ProblemFile, groups: &[Group]) -> anyho
     };
     let usual = Check::default();
     Ok(Check {
+        unit_tests: None,
         rule: if checkers.is_empty() { Rule::plain(Mode::Kattis) } else { usual.rule },
         ignore: Vec::new(),
         answers_are_outputs: checkers.is_empty(),

@@ -84,7 +84,7 @@ impl<'a, 'l> Project<'a, 'l> {
     fn distance(&self, path: &Path, index: usize) -> impl Ord + use<> {
         let file = &self.files[index];
         let shared = path.iter().zip(file.path).take_while(|(ours, theirs)| ours == theirs).count();
-        (file.penalty, Reverse(shared), file.path.as_os_str().len())
+        (file.penalty, file.is_supplied, Reverse(shared), file.path.as_os_str().len())
     }
 
     pub fn closure(&self, roots: &[usize]) -> Closure {

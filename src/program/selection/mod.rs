@@ -11,7 +11,7 @@ use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use anyhow::bail;
+use anyhow::{Context, bail};
 
 use super::outline::{Outline, Start, Syntax};
 use super::short_path;
@@ -20,7 +20,7 @@ use crate::language::{Language, Languages};
 use crate::model::first_few;
 use closure::Project;
 pub use closure::{Import, normalized};
-pub use names::{is_test, usual_start};
+pub use names::{is_test, penalty, usual_start};
 
 /// At most this many tied entry points are compared to see whether they are copies.
 const MAX_COPIES: usize = 8;
@@ -40,6 +40,21 @@ pub struct Selection<'a> {
     pub notes: Vec<String>,
 }
 
+/// These hints are what is known of some sources before they are read. The numbers are sorted indexes.
+#[derive(Clone, Default)]
+pub struct Hints<'l> {
+    pub language: Option<&'l Language>,
+    /// The names of these files have been corrected.
+    pub renamed: Vec<usize>,
+    /// These files are the teacher's, and yield to the author's unless they are required.
+    pub supplied: Vec<usize>,
+    pub start: Option<usize>,
+    /// These files are built whether or not the start is seen to need them.
+    pub required: Vec<usize>,
+    /// If set, a test framework brings the entry point unless `start` is given.
+    pub needs_no_start: bool,
+}
+
 struct File<'a, 'l> {
     path: &'a Path,
     bytes: &'a [u8],
@@ -49,6 +64,7 @@ struct File<'a, 'l> {
     outline: Outline<'a>,
     /// The penalty counts the signs that the file is a test, a draft, a tool or an IDE's template.
     penalty: usize,
+    is_supplied: bool,
 }
 
 /// The file with the least rank is the likeliest entry point.
@@ -64,31 +80,36 @@ struct Rank {
 }
 
 impl<'l> Selection<'l> {
-    /// Selects the program among `sources`. `only` is the language, if it is known, and `is_renamed`
-    /// marks the files whose names have been corrected.
+    /// Selects the program among `sources`.
     pub fn among(
         sources: &[SourceFile],
         languages: &'l Languages,
-        only: Option<&'l Language>,
-        is_renamed: &dyn Fn(usize) -> bool,
+        hints: &Hints<'l>,
     ) -> anyhow::Result<Self> {
+        let only = hints.language;
         let texts: Vec<Cow<'_, str>> =
             sources.iter().map(|file| String::from_utf8_lossy(&file.bytes)).collect();
         let file = |index: usize| {
             let (SourceFile { path, bytes, .. }, text) = (&sources[index], &texts[index]);
             let outline = Outline::of(path, text);
+            let syntax = Syntax::of(path);
+            let is_c_beside_cpp = |only: &Language| syntax == Syntax::C && only.is_source("a.cpp".as_ref());
             let language = match only {
-                Some(only) => only.is_source(path).then_some(only),
-                None => languages.of_file(path),
+                Some(only) if !is_c_beside_cpp(only) => only.is_source(path).then_some(only),
+                _ => languages.of_file(path),
             };
-            let penalty = names::penalty(path) + usize::from(is_renamed(index) || outline.is_hello_world());
-            File { path, bytes, syntax: Syntax::of(path), language, outline, penalty }
+            let is_among = |indexes: &[usize]| indexes.binary_search(&index).is_ok();
+            let penalty =
+                names::penalty(path) + usize::from(is_among(&hints.renamed) || outline.is_hello_world());
+            File { path, bytes, syntax, language, outline, penalty, is_supplied: is_among(&hints.supplied) }
         };
         let files: Vec<File<'_, 'l>> = (0..sources.len()).map(file).collect();
         let project = Project::of(&files);
-        let start = choose_start(&project)?;
-        let (language, roots) = match start.and_then(|start| Some((files[start].language?, start))) {
+        let start =
+            if hints.start.is_some() || hints.needs_no_start { hints.start } else { choose_start(&project)? };
+        let (language, mut roots) = match start.and_then(|start| Some((files[start].language?, start))) {
             Some((language, start)) => (language, vec![start]),
+            None if hints.needs_no_start => (only.context("it has no language")?, Vec::new()),
             // Without an entry point all the likeliest sources are built, since a package may bring the `main`.
             None => {
                 let mut roots = likeliest_sources(&files);
@@ -99,6 +120,7 @@ impl<'l> Selection<'l> {
                 (language, roots)
             }
         };
+        roots.extend(&hints.required);
         let closure = project.closure(&roots);
         let literals = closure.taken.iter().flat_map(|&index| &files[index].outline.literals);
         let includes = closure.imports.iter().filter(|import| files[import.from].syntax.is_c_family());
@@ -127,6 +149,12 @@ fn choose_start(project: &Project<'_, '_>) -> anyhow::Result<Option<usize>> {
         .flat_map(|index| project.imports_of(index))
         .map(|import| import.to)
         .collect();
+    let is_own_program = |&index: &usize| {
+        !files[index].is_supplied && files[index].outline.start == Start::Sure && !imported.contains(&index)
+    };
+    if candidates.iter().any(is_own_program) {
+        candidates.retain(|&index| !files[index].is_supplied);
+    }
     let least_penalty = candidates.iter().map(|&index| files[index].penalty).min();
     let rank = |&index: &usize| {
         let File { path, outline, penalty, .. } = &files[index];
@@ -168,7 +196,8 @@ fn choose_start(project: &Project<'_, '_>) -> anyhow::Result<Option<usize>> {
 }
 
 fn likeliest_sources(files: &[File<'_, '_>]) -> Vec<usize> {
-    let sources = (0..files.len()).filter(|&index| files[index].language.is_some());
+    let sources =
+        (0..files.len()).filter(|&index| files[index].language.is_some() && !files[index].is_supplied);
     let least_penalty = sources.clone().map(|index| files[index].penalty).min();
     sources.filter(|&index| Some(files[index].penalty) == least_penalty).collect()
 }
@@ -181,7 +210,7 @@ fn notes(files: &[File<'_, '_>], start: Option<usize>, taken: &[usize], language
     let is_left_out = |&index: &usize| {
         let path = files[index].path;
         let is_named = [path.file_name(), path.file_stem()].into_iter().flatten().any(is_quoted);
-        files[index].language.is_some()
+        (files[index].language.is_some() && !files[index].is_supplied)
             && taken.binary_search(&index).is_err()
             && !path.ends_with("__init__.py")
             && !(language.uses("{main}") && language.is_source(path) && is_named)

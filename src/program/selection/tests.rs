@@ -7,7 +7,7 @@ fn selected(files: &[(&str, &str)]) -> String {
         files.iter().map(|(path, text)| SourceFile::new(path.into(), text.replace("MAIN", java).into())),
     );
     let languages = Languages::new(&Default::default(), Some(&Default::default()), "".as_ref()).unwrap();
-    let selection = match Selection::among(&files, &languages, None, &|_| false) {
+    let selection = match Selection::among(&files, &languages, &Hints::default()) {
         Ok(selection) => selection,
         Err(error) => return error.to_string(),
     };

@@ -12,6 +12,7 @@ use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
+use crate::bundle::is_build_settings;
 use crate::model::{Digest, Filter, Stop};
 use crate::options::{RunOptions, Selection};
 use crate::problem::{Inputs, Package, Problem};
@@ -125,7 +126,9 @@ impl Archive {
         for (place, path) in files {
             let is_wanted = |entry: &walkdir::DirEntry| {
                 entry.depth() == 0
-                    || !(entry.file_type().is_dir() && (entry.is_hidden() || entry.path() == data))
+                    || !(entry.file_type().is_dir()
+                        && ((entry.is_hidden() && !is_build_settings(entry.file_name()))
+                            || entry.path() == data))
             };
             // Unreadable entries, such as broken links, are skipped, since the server cannot use them either.
             let walk = WalkDir::new(&path).follow_links(true).sort_by_file_name();

@@ -1,0 +1,164 @@
+//! Reads a program as its problem has it: with the teacher's files, and in a language that is taken.
+
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use anyhow::Context;
+
+use super::kinds::FileKind;
+use super::overlay::{Overlay, text_of};
+use super::selection::{Hints, Selection};
+use super::source::{ReadScope, Source, SourceFile, files_in};
+use super::submission::SourceNote;
+use super::supplied::Supplied;
+use crate::bundle::ignored::is_source_or_document;
+use crate::bundle::packing::archive_stem;
+use crate::bundle::{Bundle, Entry};
+use crate::language::{Language, Languages};
+use crate::model::{BuildError, Digest, RunError};
+use crate::problem::{Problem, ProgramRules};
+
+pub struct SourceReader<'a> {
+    problem: &'a Problem,
+    pub languages: &'a Languages,
+    pub(super) rules: &'a ProgramRules,
+    pub(super) has_unit_tests: bool,
+    /// Cases give or judge files of these names, so no program's own may have one.
+    pub(super) reserved: Vec<PathBuf>,
+    supplied: OnceLock<Result<Supplied, RunError>>,
+}
+
+impl<'a> SourceReader<'a> {
+    pub fn new(problem: &'a Problem) -> Self {
+        Self {
+            problem,
+            languages: &problem.languages,
+            rules: &problem.program,
+            has_unit_tests: problem.check.unit_tests.is_some(),
+            reserved: problem.reserved_names(),
+            supplied: OnceLock::new(),
+        }
+    }
+
+    fn supplied(&self) -> Result<&Supplied, RunError> {
+        self.supplied.get_or_init(|| Ok(Supplied::read(self.problem)?)).as_ref().map_err(Clone::clone)
+    }
+
+    /// Returns `None` if the problem adds no files to a program.
+    pub fn supplied_digest(&self) -> Result<Option<Digest>, RunError> {
+        Ok(self.supplied()?.digest()?)
+    }
+
+    /// Returns whether a program stays a whole folder, in which the teacher's own commands run.
+    pub(super) fn makes_projects(&self) -> bool {
+        self.rules.has_own_commands() || self.has_unit_tests
+    }
+
+    /// Returns whether the problem has a say in which files a program is made of.
+    pub fn shapes_programs(&self) -> bool {
+        self.makes_projects() || self.rules.folders().next().is_some() || self.rules.main.is_some()
+    }
+
+    pub(super) fn ensure_allowed(&self, language: &str) -> Result<(), BuildError> {
+        if self.rules.allows(language) {
+            return Ok(());
+        }
+        let allowed = self.rules.languages.join(", ");
+        Err(BuildError::Compile(format!("the problem does not allow {language}, only {allowed}")))
+    }
+
+    /// Returns whether a file could be the work that a student was asked for.
+    pub fn could_be_work(&self, name: &str) -> bool {
+        match self.languages.code_name(name) {
+            Some(code) => self.shapes_programs() || self.languages.of_file(code).is_some(),
+            None => {
+                let is_paper = is_source_or_document(name.as_bytes()) && !name.ends_with(".sh");
+                self.rules.has_own_commands() && !is_paper && archive_stem(name).is_none()
+            }
+        }
+    }
+
+    /// Returns notes on how a submission is read, or the reason why it is not one program.
+    pub fn notes(&self, bundle: &Bundle) -> Result<Vec<SourceNote>, BuildError> {
+        let overlay = self.submission(bundle)?;
+        Ok(if self.makes_projects() { overlay.notes } else { Source::of_overlay(&overlay, self)?.notes })
+    }
+
+    pub(super) fn submission(&self, bundle: &Bundle) -> Result<Overlay<'a>, BuildError> {
+        let overlay = Overlay::plain(bundle);
+        if !self.shapes_programs() && self.rules.languages.is_empty() {
+            return Ok(overlay);
+        }
+        overlay.with_supplied(None, self.supplied()?, self)
+    }
+
+    /// Reads a source file or a folder that the user named.
+    pub(super) fn at_path(
+        &self,
+        path: &Path,
+        language: Option<&str>,
+        scope: ReadScope<'_>,
+    ) -> Result<Overlay<'a>, BuildError> {
+        let language = language.map(|name| self.languages.named(name)).transpose()?;
+        let path = path.canonicalize().context("cannot open it")?;
+        let (bundle, named) = match path.file_name().filter(|_| !path.is_dir()) {
+            None => (self.folder(&path, scope)?, None),
+            Some(name) => (self.file(&path, language, scope)?, Some(name.to_string_lossy().into_owned())),
+        };
+        let root = (named.is_some() || self.rules.has_own_commands()).then_some(Path::new(""));
+        Overlay { language, named, ..Overlay::plain(&bundle) }.with_supplied(root, self.supplied()?, self)
+    }
+
+    /// Makes an overlay of the teacher's files alone, for a program that has no source.
+    pub(super) fn without_source(&self) -> Result<Overlay<'a>, BuildError> {
+        Overlay::default().with_supplied(Some(Path::new("")), self.supplied()?, self)
+    }
+
+    fn folder(&self, folder: &Path, scope: ReadScope<'_>) -> anyhow::Result<Bundle> {
+        let teachers =
+            self.rules.folders().flat_map(Path::canonicalize).filter(|theirs| !folder.starts_with(theirs));
+        let teachers = Vec::from_iter(teachers);
+        let is_wanted = |path: &Path| {
+            let is_for_building = matches!(
+                FileKind::of(&path.to_string_lossy(), self.languages),
+                FileKind::Code | FileKind::BuildFile
+            );
+            let is_in = |folders: &[PathBuf]| folders.iter().any(|folder| path.starts_with(folder));
+            !is_in(&teachers) && (is_for_building || self.has_unit_tests || !is_in(scope.suite))
+        };
+        Bundle::of_folder(folder, !scope.confined, &is_wanted)
+    }
+
+    /// A lone file brings the headers and the modules beside it that it uses, and no other program.
+    fn file(
+        &self,
+        path: &Path,
+        language: Option<&'a Language>,
+        scope: ReadScope<'_>,
+    ) -> anyhow::Result<Bundle> {
+        let folder = path.parent().unwrap_or(path);
+        let entry = |name: &Path| Entry::on_disk(name.display().to_string(), folder.join(name));
+        let own = Path::new(path.file_name().unwrap_or_default());
+        let mut entries = vec![entry(own)];
+        let Some(language) = language.or_else(|| self.languages.of_file(path)) else {
+            return Ok(Bundle { files: entries });
+        };
+        let is_importable = |name: &&PathBuf| {
+            *name != own
+                && (language.is_header(name) || (language.uses("{main}") && language.is_source(name)))
+        };
+        entries.extend(
+            files_in(folder, 1, scope)
+                .unwrap_or_default()
+                .iter()
+                .filter(is_importable)
+                .map(|name| entry(name)),
+        );
+        let files = Vec::from_iter(
+            entries.iter().map(|entry| SourceFile::new((&entry.name).into(), text_of(entry).into())),
+        );
+        let hints = Hints { language: Some(language), start: Some(0), ..Hints::default() };
+        let taken = Selection::among(&files, self.languages, &hints)?.taken;
+        Ok(Bundle { files: taken.into_iter().map(|index| entries[index].clone()).collect() })
+    }
+}
