@@ -62,6 +62,7 @@ impl<'a> Workspace<'a> {
             sanitize: options.sanitize,
             own_files: own_files.or(has_files.then_some([""; 2])),
             reader: SourceReader::new(problem),
+            program_names: problem.program.name.iter().cloned().chain(suite.program_names()).collect(),
             conventions: problem.conventions(),
             tools: Tools::new(),
             cache: OnceLock::new(),

@@ -17,7 +17,7 @@ const FILES: u64 = 512 * MIB;
 const OUTPUT: u64 = 16 * MIB;
 pub const NO_ROOM: &str = "cannot make a build folder; free some space or set XDG_CACHE_HOME";
 
-/// A recipe is one way to build a program: with its language's compiler, or with its own script.
+/// A recipe is one way to build a program: with its language's compiler, its own script, or the teacher's line.
 pub trait Recipe {
     /// Returns a key that covers everything that goes into the build and is known before it starts.
     fn key(&self) -> Digest;
@@ -53,6 +53,8 @@ pub struct Step {
     pub explains_itself: bool,
     /// The build has failed unless it leaves a file of this name.
     pub product: Option<&'static str>,
+    /// If set, the step works in a private copy of the sources, and all that it leaves there is what it made.
+    pub is_on_a_copy: bool,
 }
 
 pub struct Outcome {
@@ -90,10 +92,17 @@ impl Builder<'_> {
         let attempt = || {
             let build = self.cache().start().context(NO_ROOM)?;
             let Some(mut step) = recipe.prepare(&build)? else { return Ok(Outcome { build, ran: None }) };
-            step.command.writable = Some(build.products().into());
+            let (sources, products) = ([build.sources()], build.products());
+            step.command.writable = (!step.is_on_a_copy).then(|| products.clone().into());
             let bounds =
                 Bounds { cpu: step.time, wall: step.time, memory: MEMORY, output: OUTPUT, files: FILES };
-            let finished = self.launchers.run(Job::new(&step.command, bounds), stop)?;
+            let job = Job::new(&step.command, bounds);
+            let job = if step.is_on_a_copy {
+                Job { copied_from: &sources, copied_to: Some(&products), ..job }
+            } else {
+                job
+            };
+            let finished = self.launchers.run(job, stop)?;
             Ok(Outcome { build, ran: Some(StepRun { step, finished }) })
         };
         let timed_out = |outcome: &Result<Outcome, RunError>| {
@@ -158,6 +167,7 @@ fn a_starved_build_is_never_the_sources_fault() {
             shows_output: true,
             explains_itself: false,
             product: None,
+            is_on_a_copy: false,
         };
         let exit = crate::process::Exit::timed(ending, Duration::ZERO, Duration::ZERO);
         let finished = Finished { exit, output: Default::default(), stderr: None, taken: Vec::new() };

@@ -20,7 +20,7 @@ use crate::process::{Finished, stack_bytes};
 const RUNTIME_MIB: u64 = 46;
 
 /// These variables change what a compiler makes, and it inherits them outside the sandbox.
-const SEARCH_VARIABLES: [&str; 7] = [
+pub const SEARCH_VARIABLES: [&str; 7] = [
     "CPATH",
     "C_INCLUDE_PATH",
     "CPLUS_INCLUDE_PATH",
@@ -78,6 +78,7 @@ impl Recipe for Compile<'_> {
             shows_output: language.dependencies.0.is_empty(),
             explains_itself: true,
             product: None,
+            is_on_a_copy: false,
         }))
     }
 

@@ -127,7 +127,7 @@ pub fn overlap(a: &Path, b: &Path) -> bool {
     a.starts_with(b) || b.starts_with(a)
 }
 
-fn looks_like_a_case(path: &Path) -> bool {
+pub fn looks_like_a_case(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     is_case_file(path) || name.split(|c: char| !c.is_alphabetic()).any(|word| CASE_WORDS.contains(&word))
 }

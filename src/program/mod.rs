@@ -9,6 +9,7 @@ mod depfile;
 mod kinds;
 mod outline;
 mod overlay;
+mod project;
 mod reader;
 mod scripted;
 mod search_paths;
@@ -33,7 +34,7 @@ use crate::content::{Content, NamedContent};
 use crate::language::{Language, Languages};
 use crate::model::{BuildError, Digest, Limits, MIB, RunError, SharedSort, Stop};
 use crate::problem::{Conventions, DeclaredProgram};
-use crate::process::{Command, GivenFile, Launchers, Retries, add_where_free};
+use crate::process::{Command, GivenFile, Launchers, Link, Retries, add_where_free};
 use build::Recipe;
 use cache::Build;
 pub use cache::Cache;
@@ -99,10 +100,16 @@ pub struct Program {
     pub notes: Vec<SourceNote>,
     /// These files, the program's own and the problem's, go in the working folder.
     files: Vec<Arc<NamedContent>>,
+    /// These links in the working folder lead to a project's files.
+    pub links: Vec<Link>,
+    /// Unit tests work in a copy of these folders.
+    pub folders: Vec<PathBuf>,
     /// The stamps cover the user's own files that each run reads.
     stamps: Vec<FileStamp>,
     /// A temporary build stays on the disk as long as it is held here.
     build: Option<Build>,
+    /// A project's files are in this build, beside any that the language's compiler made.
+    copy: Option<Build>,
 }
 
 impl Program {
@@ -124,7 +131,7 @@ impl Program {
 
     /// Shortens the build's paths in the program's output to the names that its author knows.
     pub fn without_build_paths(&self, text: Vec<u8>) -> Vec<u8> {
-        match &self.build {
+        match self.build.as_ref().or(self.copy.as_ref()) {
             Some(build) if !text.is_empty() => build.without_its_paths(&text),
             _ => text,
         }
@@ -186,6 +193,8 @@ pub struct Builder<'a> {
     /// Programs use these files in place of standard input and output. Commands then work in a private folder too.
     pub own_files: Option<[&'a str; 2]>,
     pub reader: SourceReader<'a>,
+    /// The settings and the cases' lines know the program by these names, the likeliest first.
+    pub program_names: Vec<String>,
     pub conventions: Option<&'a Conventions>,
     pub tools: Tools,
     pub cache: OnceLock<Cache>,
@@ -227,6 +236,9 @@ impl<'a> Builder<'a> {
     }
 
     fn overlaid(&self, overlay: &Overlay<'a>, limits: Limits, stop: Stop<'_>) -> Result<Program, BuildError> {
+        if self.reader.makes_projects() {
+            return self.project(overlay, limits, stop);
+        }
         self.build_from(&self.source_of(overlay)?, limits, stop)
     }
 
@@ -235,8 +247,10 @@ impl<'a> Builder<'a> {
     }
 
     /// Gives the teacher's data to a program that was built without the teacher's code.
-    fn with_supplied_data(&self, mut program: Program, _: Stop<'_>) -> Result<Program, BuildError> {
-        if self.reader.shapes_programs() {
+    fn with_supplied_data(&self, mut program: Program, stop: Stop<'_>) -> Result<Program, BuildError> {
+        if self.reader.unit_tests.is_some() {
+            return self.with_tests(program, stop);
+        } else if self.reader.shapes_programs() {
             let SuppliedData { support, defaults } = self.reader.without_source()?.data;
             program.files = [support, program.files, defaults].concat();
         }
@@ -244,7 +258,11 @@ impl<'a> Builder<'a> {
     }
 
     pub fn identify(&self, bundle: &Bundle, limits: Limits, stop: Stop<'_>) -> Result<Identity, BuildError> {
-        let source = self.source_of(&self.reader.submission(bundle)?)?;
+        let overlay = self.reader.submission(bundle)?;
+        if self.reader.makes_projects() {
+            return self.identify_project(&overlay, limits, stop);
+        }
+        let source = self.source_of(&overlay)?;
         let toolchain = self.toolchain(source.language, stop)?;
         let key = Compile { source: &source, toolchain: &toolchain, is_confined: self.is_confined() }.key();
         let start = source.start()?.map(Path::as_os_str);

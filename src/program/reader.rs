@@ -22,7 +22,7 @@ pub struct SourceReader<'a> {
     problem: &'a Problem,
     pub languages: &'a Languages,
     pub(super) rules: &'a ProgramRules,
-    pub(super) has_unit_tests: bool,
+    pub(super) unit_tests: Option<&'a str>,
     /// Cases give or judge files of these names, so no program's own may have one.
     pub(super) reserved: Vec<PathBuf>,
     supplied: OnceLock<Result<Supplied, RunError>>,
@@ -34,7 +34,7 @@ impl<'a> SourceReader<'a> {
             problem,
             languages: &problem.languages,
             rules: &problem.program,
-            has_unit_tests: problem.check.unit_tests.is_some(),
+            unit_tests: problem.check.unit_tests.as_deref(),
             reserved: problem.reserved_names(),
             supplied: OnceLock::new(),
         }
@@ -51,7 +51,7 @@ impl<'a> SourceReader<'a> {
 
     /// Returns whether a program stays a whole folder, in which the teacher's own commands run.
     pub(super) fn makes_projects(&self) -> bool {
-        self.rules.has_own_commands() || self.has_unit_tests
+        self.rules.has_own_commands() || self.unit_tests.is_some()
     }
 
     /// Returns whether the problem has a say in which files a program is made of.
@@ -124,7 +124,7 @@ impl<'a> SourceReader<'a> {
                 FileKind::Code | FileKind::BuildFile
             );
             let is_in = |folders: &[PathBuf]| folders.iter().any(|folder| path.starts_with(folder));
-            !is_in(&teachers) && (is_for_building || self.has_unit_tests || !is_in(scope.suite))
+            !is_in(&teachers) && (is_for_building || self.unit_tests.is_some() || !is_in(scope.suite))
         };
         Bundle::of_folder(folder, !scope.confined, &is_wanted)
     }

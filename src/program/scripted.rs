@@ -10,11 +10,11 @@ use anyhow::Context;
 use super::build::{NO_ROOM, Recipe, Step, make_executable};
 use super::cache::{self, Build};
 use super::conventions::working_files;
+use super::project::needs_a_shell;
 use super::source::SourceFile;
 use super::tool::Tool;
 use super::toolchain::command_using;
 use super::{Builder, Program, Role};
-use crate::content::Content;
 use crate::model::{BuildError, Digest, Limits, Stop};
 use crate::problem::{Conventions, identity};
 use crate::process::{Command, Finished};
@@ -101,6 +101,7 @@ impl Recipe for Script<'_> {
             shows_output: true,
             explains_itself: false,
             product: Some("run"),
+            is_on_a_copy: false,
         };
         Ok(build.products().join("build").is_file().then_some(step))
     }
@@ -111,12 +112,8 @@ impl Recipe for Script<'_> {
     }
 }
 
-/// A script that names no interpreter is for the shell.
 fn invocation(script: &Path) -> Vec<OsString> {
-    let starts_with = |magic: &[u8]| {
-        Content::open(script).is_ok_and(|file| file.slice(0, magic.len()).is_ok_and(|start| *start == *magic))
-    };
-    let shell = (!starts_with(b"#!") && !starts_with(b"\x7fELF")).then(|| "/bin/sh".into());
+    let shell = needs_a_shell(script).then(|| "/bin/sh".into());
     shell.into_iter().chain([script.into()]).collect()
 }
 

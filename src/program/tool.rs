@@ -49,6 +49,7 @@ const FAMILIES: &[Family] = &[
     Family { names: &["java"], query: &["-XshowSettings:properties", "-version"], reply: Reply::Folder("java.home = "), parts: JAVA_PARTS },
     Family { names: &["javac"], query: &["-J-XshowSettings:properties", "-version"], reply: Reply::Folder("java.home = "), parts: JAVA_PARTS },
     Family { names: &["kotlinc"], query: &[], reply: Reply::Program, parts: &["build.txt"] },
+    Family { names: &["cmake", "ctest", "make", "ninja"], query: &[], reply: Reply::Program, parts: &["share"] },
     Family { names: &["gcc", "g++", "cc", "c++", "clang", "clang++"], query: &[], reply: Reply::Program, parts: &[] },
 ];
 

@@ -136,7 +136,12 @@ impl<'a> Variants<'a> {
             }
             None => self.builder.build_from(&source, self.limits, stop)?,
         };
-        let products = program.build.as_ref().map(Build::products).unwrap_or_default();
+        let products = program
+            .build
+            .as_ref()
+            .filter(|_| program.copy.is_none())
+            .map(Build::products)
+            .unwrap_or_default();
         let mut made = cache::files_in(&products).unwrap_or_default();
         made.order();
         let made: Result<Vec<_>, _> = made.iter().map(|file| std::fs::read(products.join(file))).collect();

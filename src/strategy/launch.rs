@@ -1,5 +1,6 @@
 //! Runs a program on one task, in a working folder with the task's files.
 
+use std::path::Path;
 use std::time::Duration;
 
 use super::AttemptLimits;
@@ -8,7 +9,7 @@ use crate::check::Task;
 use crate::model::{RunError, Stop};
 use crate::problem::FileIo;
 use crate::process::{
-    Argument, Bounds, Ending, FOLDER_BYTES, Finished, GivenFile, Job, Launchers, Resource, Stdio,
+    Argument, Bounds, Ending, FOLDER_BYTES, Finished, GivenFile, Job, Launchers, Link, Resource, Stdio,
     add_where_free,
 };
 use crate::program::Program;
@@ -46,6 +47,9 @@ impl ProgramRunner<'_> {
         // A file that came with the program is not its answer, nor the program itself.
         let reserved = taken.iter().copied().chain(links.iter().filter_map(|link| link.name.to_str()));
         let given = program.with_working_files(given, &Vec::from_iter(reserved));
+        // Nothing is written through a link, and what a project came with is not what it wrote.
+        let is_free = |link: &&Link| taken.iter().all(|name| !Path::new(name).starts_with(&link.name));
+        let links = &Vec::from_iter(links.iter().chain(program.links.iter().filter(is_free)).cloned());
         let variable = shell.as_ref().map(Shell::variable);
         let job = Job {
             arguments: &arguments,

@@ -10,7 +10,7 @@ mod pairing;
 mod parts;
 mod store;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -192,6 +192,12 @@ impl Suite {
     /// Returns whether any case, selected or not, has such parts.
     pub fn any_parts(&self, test: impl Fn(&Parts) -> bool) -> bool {
         self.parts.values().any(test)
+    }
+
+    /// Lists the names by which the cases' lines start the program.
+    pub fn program_names(&self) -> BTreeSet<String> {
+        let lines = self.parts.values().filter_map(|parts| parts.spec.as_ref()?.line.as_ref());
+        lines.filter_map(|line| line.program_names.first().cloned()).collect()
     }
 
     pub fn spec(&self, case: &Case) -> Option<&Arc<CaseSpec>> {

@@ -67,7 +67,7 @@ impl<'a> Overlay<'a> {
         );
         let supports = sources.iter().filter(|file| file.owner == Owner::Support);
         let are_tests =
-            reader.has_unit_tests && !language.is_interpreted() && supports.clone().next().is_some();
+            reader.unit_tests.is_some() && !language.is_interpreted() && supports.clone().next().is_some();
         let is_library = |file: &&Candidate| match Syntax::of(&code[file.index].path).is_c_family() {
             true => file.start == Start::Never,
             false => are_tests,
@@ -87,7 +87,7 @@ impl<'a> Overlay<'a> {
             let named = named_start(main, &sources, code)?;
             class = named.main_classes.iter().find(|class| is_class(class, main)).cloned();
             hints.start = Some(named.index);
-        } else if !(reader.has_unit_tests && language.is_interpreted()) {
+        } else if !(reader.unit_tests.is_some() && language.is_interpreted()) {
             let reaches_own_code = |file: &&Candidate| {
                 file.start == Start::Sure
                     && among(&Hints { start: Some(file.index), ..hints.clone() })
@@ -97,7 +97,8 @@ impl<'a> Overlay<'a> {
             if drivers.is_empty() {
                 drivers.extend(supports.filter(reaches_own_code));
             }
-            hints.start = only_driver(drivers, code, reader.has_unit_tests && language.uses("{class}"))?;
+            hints.start =
+                only_driver(drivers, code, reader.unit_tests.is_some() && language.uses("{class}"))?;
         }
         let is_driven = are_tests || hints.start.is_some_and(|start| owners[start] != Owner::Author);
         let own = sources.iter().filter(|file| file.owner == Owner::Author);

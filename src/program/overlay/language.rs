@@ -63,7 +63,7 @@ pub fn choose<'a>(
 
 /// Lists the languages that the teacher has a driver or tests for. A program in any other would escape them.
 fn driven_languages<'a>(supplied: &Supplied, reader: &SourceReader<'a>) -> Vec<&'a str> {
-    let SourceReader { languages, rules, has_unit_tests, .. } = *reader;
+    let (languages, rules, has_unit_tests) = (reader.languages, reader.rules, reader.unit_tests.is_some());
     if rules.build.is_some() || (has_unit_tests && !rules.languages.is_empty()) {
         return Vec::new();
     }
@@ -93,6 +93,6 @@ fn refusal(language: &str, driven: &[&str], reader: &SourceReader<'_>) -> BuildE
     if let Err(refusal) = reader.ensure_allowed(language) {
         return refusal;
     }
-    let what = if reader.has_unit_tests { "are no tests" } else { "is no driver" };
+    let what = if reader.unit_tests.is_some() { "are no tests" } else { "is no driver" };
     BuildError::Compile(format!("there {what} for {language}, only for {}", driven.join(", ")))
 }

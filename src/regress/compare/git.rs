@@ -87,7 +87,11 @@ pub fn check_out(revision: &str, path: &Path) -> anyhow::Result<Checkout> {
 fn copy_tree(repository: &Path, tree: &str, into: &Path, wanted: &[PathBuf]) -> anyhow::Result<()> {
     let listing = git(repository, &["ls-tree", "-r", "-l", "-z", "--full-tree", tree])?;
     let is_needed = |object: &Object<'_>| {
-        !is_case_file(object.path)
+        // Build tools fill in templates such as `config.h.in`.
+        let stem = Path::new(object.path.file_stem().unwrap_or_default());
+        let is_template = stem == "Makefile"
+            || stem.extension().is_some_and(|end| end.as_bytes().iter().all(u8::is_ascii_alphabetic));
+        (is_template || !is_case_file(object.path))
             && (object.size <= LARGEST_NEIGHBOUR || wanted.iter().any(|path| object.path.starts_with(path)))
     };
     let objects = listing.split(|&byte| byte == 0).filter_map(object).filter(is_needed);
