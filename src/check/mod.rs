@@ -9,6 +9,7 @@ mod misuse;
 mod passes;
 mod protocol;
 mod task;
+mod test_report;
 mod transcript;
 
 pub use compare::without_matches;
@@ -19,6 +20,7 @@ pub use passes::FeedbackFolder;
 #[cfg(any(test, fuzzing))]
 pub use protocol::Reply;
 pub use task::{Expected, Pass, Task};
+pub use test_report::{TestReport, TestResult, TestStatus};
 
 use std::sync::Arc;
 

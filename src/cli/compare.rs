@@ -9,7 +9,7 @@ use super::interrupt::Interrupt;
 use super::options::{JudgingOptions, SuiteOptions, files_read, with_time_limit};
 use super::reports::ReportOptions;
 use crate::config::CaseSource;
-use crate::judge::Setup;
+use crate::judge::{Setup, find_suite};
 use crate::model::{Limits, Time};
 use crate::options::{RunOptions, Selection};
 use crate::problem::NamedProblem;
@@ -73,11 +73,7 @@ impl Compare {
         let is_saved = strategies.is_empty();
         let is_narrowed = self.failed || self.suite.shard.is_some();
         ensure!(!is_saved || !is_narrowed, "--failed and --shard need a side that is run");
-        let suite = if is_saved {
-            Suite::default()
-        } else {
-            Suite::find(&settings.problem, &options.selection, &stop)?
-        };
+        let suite = if is_saved { Suite::default() } else { find_suite(&settings.problem, options, &stop)? };
         let saved: Vec<PathBuf> = sides.iter().filter_map(Side::file).collect();
         let read = files_read(&settings, &strategies, &suite).chain(saved.iter().cloned());
         let reports = self.reports.check(&Default::default(), read)?;

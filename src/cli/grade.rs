@@ -10,12 +10,11 @@ use super::options::{JudgingOptions, SuiteOptions, files_read, with_time_limit};
 use super::reports::{MarkOptions, ReportOptions};
 use crate::config::{CaseSource, Settings};
 use crate::grade::{Class, OwnFiles, Roster, Submitted};
-use crate::judge::{Setup, judge};
+use crate::judge::{Setup, find_suite, judge};
 use crate::options::{Reuse, RunOptions};
 use crate::problem::NamedProblem;
 use crate::process::allow_many_files;
 use crate::render::{Progress, Summary};
-use crate::suite::Suite;
 
 #[derive(Args)]
 #[command(
@@ -59,7 +58,7 @@ impl Grade {
             self.judging.settings(self.suite.table(&self.cases, self.problem), CaseSource::Suite)?;
         let options = &self.run_options(&settings)?;
         let roster = self.roster.as_deref().map(Roster::read).transpose()?;
-        let suite = Suite::find(&settings.problem, &options.selection, &stop)?;
+        let suite = find_suite(&settings.problem, options, &stop)?;
         let class_files = self.roster.iter().chain([&self.submissions]).cloned();
         let reports =
             self.reports.check(&self.marks, files_read(&settings, &[], &suite).chain(class_files))?;

@@ -158,6 +158,10 @@ impl InputOptions {
     ) -> anyhow::Result<Settings> {
         let options = self.added_to(Table { cases: cases.clone(), problem, ..Table::default() });
         let settings = judging.settings(options, CaseSource::Generator)?;
+        ensure!(
+            settings.problem.model().is_none(),
+            "a program under --unit-tests takes no input, so none can be generated"
+        );
         ensure_inputs_usable(&settings.problem).and_then(|()| ensure_generator(&settings.problem))?;
         Ok(settings)
     }
@@ -372,6 +376,12 @@ pub struct CheckOptions {
     /// Time for the checker or the interactor on one case [default: 10s]
     #[arg(long, value_name = "TIME")]
     checker_time_limit: Option<Time>,
+    /// A line for sh that runs unit tests in a copy of each program, and writes JUnit XML to $REPORT or prints TAP
+    #[arg(long, value_name = "LINE")]
+    unit_tests: Option<String>,
+    /// The solution whose unit tests are the cases [default: the settings' strategy]
+    #[arg(long, value_name = "PROGRAM")]
+    model: Option<PathBuf>,
     /// Keep what the strategy and the interactor said, in a file for each case
     #[arg(long, value_name = "DIR")]
     transcript: Option<PathBuf>,
@@ -391,6 +401,8 @@ impl CheckOptions {
             protocol: self.protocol,
             checker_args: self.checker_args.clone(),
             checker_time_limit: self.checker_time_limit,
+            unit_tests: self.unit_tests.clone(),
+            model: self.model.clone(),
             transcript: self.transcript.clone(),
         }
     }

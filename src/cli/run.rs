@@ -8,15 +8,14 @@ use super::options::{JudgingOptions, StrategyOptions, SuiteOptions, files_read, 
 use super::reports::ReportOptions;
 use super::rerun::RerunCommand;
 use super::{exit_code, print_error, print_stderr};
-use crate::config::{CaseSource, Settings};
-use crate::judge::{Event, Setup, SuiteRun, Workspace};
+use crate::config::{CaseSource, List, Settings, Table};
+use crate::judge::{Event, Setup, SuiteRun, Workspace, find_suite};
 use crate::model::{Stop, printable};
 use crate::options::{RunOptions, Selection};
 use crate::problem::Problem;
 use crate::regress::{History, Watch};
 use crate::render::{DIM, Progress, Summary, paint};
 use crate::strategy::{Chosen, Strategy};
-use crate::suite::Suite;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  docket run tests -s solution.cpp --time-limit 1s --html report.html")]
@@ -66,7 +65,11 @@ impl Run {
     }
 
     fn plan(&self, stop: Stop<'_>) -> anyhow::Result<Plan> {
-        let table = self.suite.table(&self.cases, self.strategies.problem);
+        let given = self.strategies.strategy.iter().map(|word| word.display().to_string());
+        let table = Table {
+            strategy: List(given.collect()),
+            ..self.suite.table(&self.cases, self.strategies.problem)
+        };
         let settings = self.judging.settings(table, CaseSource::Suite)?;
         let options = self.suite.run_options(&settings)?;
         let Chosen { strategies, notes } = self.strategies.resolve(&settings)?;
@@ -96,7 +99,7 @@ impl Run {
         let is_stale = || watch.is_some_and(|watch| watch.changed().is_some());
         let started = Instant::now();
         let stop = || stop() || is_stale();
-        let suite = Suite::find(problem, &options.selection, &stop)?;
+        let suite = find_suite(problem, options, &stop)?;
         let reports = self.reports.check(&Default::default(), files_read(settings, strategies, &suite))?;
         let progress = Progress::new(strategies, suite.cases.len());
         let observe = |event: Event<'_>| progress.observe(event);

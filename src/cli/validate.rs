@@ -12,13 +12,13 @@ use super::options::{
 };
 use super::reports::{ReportOptions, Reports};
 use crate::config::{CaseSource, Settings};
-use crate::judge::Setup;
+use crate::judge::{Setup, find_suite};
 use crate::model::{Report, Stop};
 use crate::options::RunOptions;
 use crate::process::{Launchers, Sandbox};
 use crate::render::{Progress, Summary};
 use crate::strategy::{Chosen, Strategy};
-use crate::suite::Suite;
+
 use crate::trial::ensure_writable;
 use crate::validate::{MutationPlan, Plan, ProblemOutcome, Strengthen, contest_report, validate};
 
@@ -101,7 +101,7 @@ impl Validate {
         let digests = self.reports.needs_digests();
         let defaults = settings.run_options();
         let options = &RunOptions { validates_inputs: true, fail_fast: false, digests, notes, ..defaults };
-        let suite = &Suite::find(&settings.problem, &options.selection, stop)?;
+        let suite = &find_suite(&settings.problem, &options, stop)?;
         let read = files_read(settings, &strategies, suite).chain(self.mutate.clone());
         let reports = self.reports.check(&Default::default(), read)?;
 

@@ -39,6 +39,10 @@ pub struct CheckTable {
     pub checker_args: Option<Words>,
     /// The checker or the interactor may take this long on one case.
     pub checker_time_limit: Option<Time>,
+    /// This line for `sh` runs unit tests in a copy of each program. It writes JUnit XML to `$REPORT`, or prints TAP.
+    pub unit_tests: Option<String>,
+    /// The unit tests that this solution passes are the cases. The default is the first `strategy`.
+    pub model: Option<PathBuf>,
     /// This folder gets a record of what the strategy and the interactor said.
     pub transcript: Option<PathBuf>,
 }

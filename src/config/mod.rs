@@ -7,6 +7,7 @@ mod program;
 #[cfg(test)]
 mod schema;
 mod strategies;
+mod unit_tests;
 mod values;
 
 use std::path::{Path, PathBuf};
@@ -61,10 +62,18 @@ impl Settings {
         let own_cases = folder
             .join(file.cases.as_deref().unwrap_or(if is_in_package { "." } else { DEFAULT_CASES }.as_ref()));
         let cases = options.cases.as_ref().unwrap_or(&own_cases);
-        let (base, contest) = match &source {
-            CaseSource::Unused => (Problem::of_suite(cases.clone()), Vec::new()),
-            CaseSource::Package(location) => (location.clone().read()?, Vec::new()),
-            CaseSource::Suite | CaseSource::Generator => match package::find(cases)? {
+        let file_name = path.unwrap_or(DEFAULT_FILE.as_ref());
+        let tested = match source {
+            CaseSource::Suite | CaseSource::Generator => {
+                Layers { file: &file, file_name, folder, options }.unit_test_problem()?
+            }
+            CaseSource::Unused | CaseSource::Package(_) => None,
+        };
+        let (base, contest) = match (tested, &source) {
+            (Some(problem), _) => (problem, Vec::new()),
+            (_, CaseSource::Unused) => (Problem::of_suite(cases.clone()), Vec::new()),
+            (_, CaseSource::Package(location)) => (location.clone().read()?, Vec::new()),
+            (_, CaseSource::Suite | CaseSource::Generator) => match package::find(cases)? {
                 Found::Package(location) => (location.read()?, Vec::new()),
                 Found::Contest(packages) => (Problem::of_suite(cases.clone()), packages),
                 Found::Suite => (plain_suite(cases), Vec::new()),
@@ -81,8 +90,7 @@ impl Settings {
             _ => base.package.is_some() || real == own,
         };
         let built_in = options.problem.or(file.problem.filter(|_| is_configured_problem));
-        let layers =
-            Layers { file: &file, file_name: path.unwrap_or(DEFAULT_FILE.as_ref()), folder, options };
+        let layers = Layers { file: &file, file_name, folder, options };
         let problem = layers.problem(Problem { built_in, ..base })?;
         let strategies = layers.in_file(Catalogue::new(&file, folder, &problem, !is_other_package))?;
         Ok(Self { file: path.map(Into::into), problem, strategies, contest, options: layers.run_options()? })
@@ -95,7 +103,12 @@ impl Settings {
 
     /// Lists the settings file, the problem's programs, and the folders of files that it adds to each program.
     pub fn own_files(&self) -> impl Iterator<Item = &Path> + Clone {
-        self.file.as_deref().into_iter().chain(self.problem.programs()).chain(self.problem.program.folders())
+        self.file
+            .as_deref()
+            .into_iter()
+            .chain(self.problem.programs())
+            .chain(self.problem.program.folders())
+            .chain(self.problem.model())
     }
 }
 

@@ -192,6 +192,9 @@ impl CaseJudge<'_> {
                 return Ok(Judgement::failed(verdict, verdict::brief(&message)).into());
             }
         };
+        if let Runner::Tested(tested) = runner {
+            return Ok(tested.judgement(&case.name).into());
+        }
         let interactor = self.checkers.as_ref().ok().and_then(|built| built.interactor.as_ref());
         let task = case.task();
         if task.expects_more() && (interactor.is_some() || self.setup.problem.check.passes > 1) {

@@ -82,7 +82,7 @@ impl<'a> Cases<'a> {
             );
         }
         ensure!(
-            files.answer.is_some() || check.interactor.is_some() || parts.is_some_and(Parts::expects_more),
+            files.answer.is_some() || !check.needs_answers() || parts.is_some_and(Parts::expects_more),
             "{} has no answer file; add one, or remove the input",
             path().display()
         );

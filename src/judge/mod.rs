@@ -24,6 +24,7 @@ mod suite_run;
 #[cfg(test)]
 mod tests;
 mod time_limit;
+mod unit_tests;
 mod validators;
 mod verdict;
 mod workspace;
@@ -40,6 +41,7 @@ pub use score::score;
 pub use strategy_run::EarlyStop;
 pub use suite_run::{JudgedSuite, SuiteRun};
 pub use time_limit::derive_time_limit;
+pub use unit_tests::find_suite;
 pub use validators::Validators;
 pub use verdict::fault;
 pub use workspace::{Workspace, thread_pool};

@@ -8,7 +8,7 @@ use anyhow::{Context, anyhow, bail};
 
 use super::Setup;
 use super::result_cache::ResultCache;
-use crate::model::{SOLVER_STACK_BYTES, Stop};
+use crate::model::{RunError, SOLVER_STACK_BYTES, Stop};
 use crate::process::{Launchers, Retries, Sandbox};
 use crate::program::{Builder, Cache, Identity, Origin, Program, SourceReader, Tools};
 use crate::strategy::{Built, Kind, Outputs, ProgramRunner, Runner, Strategy};
@@ -77,17 +77,30 @@ impl<'a> Workspace<'a> {
     ) -> Built<'r> {
         let limits = self.setup.problem.limits();
         Ok(match &strategy.kind {
+            Kind::BuiltIn(_) | Kind::Function(_) | Kind::Outputs(_)
+                if self.setup.problem.model().is_some() =>
+            {
+                return Err(anyhow!("unit tests need a program; give its source").into());
+            }
             Kind::BuiltIn(solver) => Runner::BuiltIn(*solver, limits),
             Kind::Function(function) => Runner::Function(function, limits),
-            Kind::Program(origin) => self.runner_of(builder.program(origin, limits, stop)?),
+            Kind::Program(origin) => self.runner_of(builder.program(origin, limits, stop)?, stop)?,
             Kind::Outputs(bundle) => Runner::Outputs(Outputs::pair(bundle, self.setup.suite.names(), limits)),
             Kind::Unusable(error) => return Err(error.clone()),
         })
     }
 
-    pub fn runner_of(&self, program: Program) -> Runner<'_> {
-        let file_io = self.setup.problem.file_io.clone();
-        Runner::Program(ProgramRunner { program, launchers: &self.launchers, file_io }.into())
+    /// Unit tests all run here, so that programs are tested side by side as they are built.
+    pub fn runner_of(&self, program: Program, stop: Stop<'_>) -> Result<Runner<'_>, RunError> {
+        let runner = self.program_runner(program);
+        Ok(match &self.setup.problem.check.unit_tests {
+            Some(line) => Runner::Tested(self.test(runner, line, stop)?.into()),
+            None => Runner::Program(runner.into()),
+        })
+    }
+
+    pub(super) fn program_runner(&self, program: Program) -> ProgramRunner<'_> {
+        ProgramRunner { program, launchers: &self.launchers, file_io: self.setup.problem.file_io.clone() }
     }
 
     /// Returns `None` for a strategy whose results are not to be cached.
@@ -138,7 +151,8 @@ fn sandbox(
     suite: &[PathBuf],
     origins: &[&Origin],
 ) -> anyhow::Result<Sandbox> {
-    let sources = origins.iter().filter_map(|origin| origin.path()).chain(problem.programs());
+    let sources =
+        origins.iter().filter_map(|origin| origin.path()).chain(problem.programs()).chain(problem.model());
     let sources = sources.filter(|path| path.is_dir() || problem.languages.of_file(path).is_some());
     let source_folders = sources.filter_map(|path| Some(path.canonicalize().ok()?.parent()?.to_owned()));
     let own = [Cache::open().folder, ResultCache::folder(), std::env::temp_dir().canonicalize().ok()];

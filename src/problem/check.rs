@@ -70,6 +70,11 @@ impl Check {
         self.programs().next().is_some()
     }
 
+    /// Returns whether a case that expects only an output needs a file that says which.
+    pub fn needs_answers(&self) -> bool {
+        self.interactor.is_none() && self.unit_tests.is_none()
+    }
+
     /// Returns whether a strategy is told more as it goes, so that no one output is its answer.
     pub fn is_dialogue(&self) -> bool {
         self.interactor.is_some() || self.passes > 1

@@ -373,7 +373,7 @@ impl<'a> Builder<'a> {
         let toolchain = self.toolchain(language, stop)?;
         let build =
             self.build(&Compile { source, toolchain: &toolchain, is_confined: self.is_confined() }, stop)?;
-        if language.uses("{class}") && source.class.is_none() && !self.reader.makes_projects() {
+        if language.uses("{class}") && source.class.is_none() && !source.needs_no_start {
             return Err(BuildError::Compile("no class has a `main` method".to_owned()));
         }
 

@@ -38,6 +38,8 @@ pub struct Source<'a> {
     pub readable: Vec<PathBuf>,
     /// If set, the source is one of a package's own programs.
     pub is_packaged: bool,
+    /// If set, the teacher's own words start the program, so it needs no one entry point.
+    pub needs_no_start: bool,
     /// A package may name the file or the class to start from.
     pub entry: Option<String>,
     /// A package puts these paths from `files` in the working folder.
@@ -207,6 +209,7 @@ impl<'a> Source<'a> {
             class: None,
             readable: Vec::new(),
             is_packaged: false,
+            needs_no_start: false,
             entry: None,
             working: Vec::new(),
             data: Vec::new(),

@@ -62,6 +62,7 @@ impl Source<'_> {
         self.class = match (preferred, &classes[..]) {
             (Some(class), _) | (None, [class]) => Some(class.clone()),
             (None, []) => None,
+            (None, _) if self.needs_no_start => None,
             (None, _) => bail!("{} each have a `main`; call the one to run Main", classes.join(" and ")),
         };
         self.in_place = false;

@@ -245,6 +245,7 @@ impl<'a> Source<'a> {
         source.libraries =
             libraries.filter_map(|path| Some(path.strip_prefix(root).ok()?.to_owned())).collect();
         source.entry = class;
+        source.needs_no_start = reader.makes_projects();
         source.add_if_free(search_paths::additions(&selection, &files.code, root));
         if source.units().count() == 1 {
             source.use_required_file_name();

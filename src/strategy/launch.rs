@@ -50,7 +50,7 @@ impl ProgramRunner<'_> {
         // Nothing is written through a link, and what a project came with is not what it wrote.
         let is_free = |link: &&Link| taken.iter().all(|name| !Path::new(name).starts_with(&link.name));
         let links = &Vec::from_iter(links.iter().chain(program.links.iter().filter(is_free)).cloned());
-        let variable = shell.as_ref().map(Shell::variable);
+        let variable = shell.as_ref().and_then(Shell::variable);
         let job = Job {
             arguments: &arguments,
             variables: variable.as_slice(),

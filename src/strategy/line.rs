@@ -31,7 +31,7 @@ impl<'a> Shell<'a> {
         let (mut scripts, mut links) = (Vec::new(), Vec::new());
         if let [executable] = &program.command.words[..] {
             links.extend(names.map(|name| Link { name: name.into(), target: executable.into() }));
-        } else {
+        } else if !program.command.words.is_empty() {
             let names = [format!("{OWN_PREFIX}program")].into_iter().chain(names.cloned());
             scripts
                 .extend(names.map(|name| NamedContent { name, content: starting_script(&program.command) }));
@@ -40,12 +40,13 @@ impl<'a> Shell<'a> {
         Self { command: Command { words, folder: None, ..program.command.clone() }, scripts, links, program }
     }
 
-    pub fn variable(&self) -> Variable<'_> {
+    /// Returns `None` for a library, which only its tests can run.
+    pub fn variable(&self) -> Option<Variable<'_>> {
         let value = match self.scripts.first() {
             Some(script) => Argument::Private(&script.name),
-            None => Argument::Text(&self.program.command.words[0]),
+            None => Argument::Text(self.program.command.words.first()?),
         };
-        Variable { name: "PROGRAM", value }
+        Some(Variable { name: "PROGRAM", value })
     }
 }
 

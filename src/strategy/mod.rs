@@ -6,6 +6,7 @@ mod launch;
 mod line;
 mod outputs;
 mod solutions;
+mod unit_tests;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -21,6 +22,7 @@ pub use function::Function;
 pub use launch::ProgramRunner;
 pub use outputs::Outputs;
 pub use solutions::Chosen;
+pub use unit_tests::Tested;
 
 #[derive(Clone)]
 pub struct Strategy {
@@ -45,6 +47,7 @@ pub enum Runner<'a> {
     Function(&'a Function, Limits),
     Program(Box<ProgramRunner<'a>>),
     Outputs(Outputs<'a>),
+    Tested(Box<Tested>),
 }
 
 pub type Built<'a> = Result<Runner<'a>, BuildError>;
@@ -105,11 +108,16 @@ impl Runner<'_> {
             Self::BuiltIn(_, limits) | Self::Function(_, limits) => *limits,
             Self::Program(runner) => runner.program.limits,
             Self::Outputs(outputs) => outputs.limits,
+            Self::Tested(tested) => tested.program.limits,
         }
     }
 
     pub fn program(&self) -> Option<&Program> {
-        if let Self::Program(runner) = self { Some(&runner.program) } else { None }
+        match self {
+            Self::Program(runner) => Some(&runner.program),
+            Self::Tested(tested) => Some(&tested.program),
+            _ => None,
+        }
     }
 
     pub fn source_digest(&self) -> Option<Digest> {
@@ -131,6 +139,7 @@ impl Runner<'_> {
             Self::BuiltIn(_, limits) | Self::Function(_, limits) => limits,
             Self::Program(runner) => &mut runner.program.limits,
             Self::Outputs(outputs) => &mut outputs.limits,
+            Self::Tested(tested) => &mut tested.program.limits,
         }
     }
 
@@ -146,6 +155,7 @@ impl Runner<'_> {
                 built_in::run(solver, input, limits, attempt_limits.output, stop)
             }
             Self::Function(function, limits) => function.0(input, limits, attempt_limits.output, stop),
+            Self::Tested(_) => Err(RunError::Judge("a program under --unit-tests takes no input".to_owned())),
             Self::Outputs(_) => Err(RunError::Judge("ready outputs cannot answer a new input".to_owned())),
             Self::Program(runner) => {
                 let reads_input =

@@ -45,6 +45,8 @@ pub struct Suite {
     pub linked: Vec<PathBuf>,
     /// These cases were selected, but belong to other shards.
     pub other_shards: Vec<Case>,
+    /// The cases are unit tests that write their report to a file, and do not print it.
+    pub tests_write_report: bool,
     unselected: Vec<Case>,
     store: Store,
     parts: HashMap<Arc<str>, Parts>,
@@ -72,8 +74,12 @@ impl Listing {
 
 impl Suite {
     pub fn find(problem: &Problem, selection: &Selection, stop: Stop<'_>) -> anyhow::Result<Self> {
-        let Cases { path, layout, list, .. } = &problem.cases;
+        let Cases { path, list, .. } = &problem.cases;
         let shown = path.display();
+        ensure!(
+            problem.model().is_none(),
+            "unit tests have no files of cases, so this cannot be done with them"
+        );
         let root = problem
             .cases
             .real_path()
@@ -89,14 +95,33 @@ impl Suite {
                 archive::list(opened).with_context(|| shown.to_string())?
             }
         };
-        let Listing { files, found, mut notes, mut linked } = listing;
+        let Listing { files, found, notes, mut linked } = listing;
         let store = Store { path: list.as_ref().map_or(path, |list| &list.folder).clone(), files, archive };
         linked.extend(problem.conventions().map(|conventions| conventions.folder.clone()));
-        let Found { mut cases, mut lone_answers, notes: pairing_notes, parts } = match list {
+        let found = match list {
             Some(_) => found,
             None if stop() => return Ok(Self { root, notes, linked, ..Self::default() }),
             None => search(&store, &problem.cases)?,
         };
+        Self { root, notes, linked, store, ..Self::default() }.with_cases(found, problem, selection)
+    }
+
+    /// Makes a suite of unit tests, which have no files.
+    pub fn of_tests(
+        problem: &Problem,
+        selection: &Selection,
+        names: Vec<Arc<str>>,
+        write_report: bool,
+    ) -> anyhow::Result<Self> {
+        let cases = names.into_iter().map(|name| Case { name, input: None, answer: None }).collect();
+        let suite = Self { tests_write_report: write_report, ..Self::default() };
+        suite.with_cases(Found { cases, ..Found::default() }, problem, selection)
+    }
+
+    /// Selects among the cases that were found, and puts them in their groups.
+    fn with_cases(mut self, found: Found, problem: &Problem, selection: &Selection) -> anyhow::Result<Self> {
+        let Found { mut cases, mut lone_answers, notes: pairing_notes, parts } = found;
+        let (Cases { layout, list, .. }, notes) = (&problem.cases, &mut self.notes);
         notes.extend(pairing_notes.into_iter().map(Note::info));
 
         let mut selected = selection.filter.select(&cases)?;
@@ -116,18 +141,14 @@ impl Suite {
         let other_shards = cases.extract_if(.., |_| is_ours.next().is_some_and(|both| !both.0)).collect();
         lone_answers.retain(|name| selection.filter.matches(name));
         Ok(Self {
-            root,
             cases,
             groups,
             lone_answers,
-            notes,
-            linked,
             other_shards,
             unselected,
-            store,
             parts,
             layout: layout.clone(),
-            names: OnceLock::new(),
+            ..self
         })
     }
 

@@ -23,6 +23,9 @@ struct Facts {
 
 pub fn check(subject: Subject<'_>, audit: &mut Audit<'_>) {
     let suite = subject.suite;
+    if subject.problem.model().is_some() {
+        return;
+    }
     (subject.status)("Reading the files".to_owned());
     use Code::*;
     audit.ran(&[MissingAnswer, MissingInput, ConflictingAnswers, DuplicateInput, Encoding, ConstantAnswers]);
@@ -107,7 +110,7 @@ fn facts_of(subject: Subject<'_>, case: &Case) -> Facts {
     };
     let answer = match case.answer {
         Some(file) => read("answer", file).map(drop),
-        None if subject.problem.check.interactor.is_some() || input.is_err() => Ok(()),
+        None if !subject.problem.check.needs_answers() || input.is_err() => Ok(()),
         None if parts.is_some_and(Parts::expects_more) => Ok(()),
         None => Err("there is an input, and no answer file".to_owned()),
     };

@@ -76,7 +76,7 @@ impl<'a> Overlay<'a> {
             language: Some(language),
             supplied: (0..code.len()).filter(|&index| owners[index] != Owner::Author).collect(),
             required: supports.clone().filter(is_library).map(|file| file.index).collect(),
-            needs_no_start: are_tests,
+            needs_no_start: are_tests || (!reader.rules.start.is_empty() && language.uses("{class}")),
             ..hints
         };
         let uses_own_code =

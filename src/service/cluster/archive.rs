@@ -84,7 +84,7 @@ impl Contents {
         for (number, path) in problem.paths_mut().into_iter().enumerate() {
             let inner = package.and_then(|package| path.strip_prefix(package).ok());
             *path = match inner.filter(|inner| travels_with_its_package(inner)) {
-                _ if *path == original.cases.path => cases.into(),
+                _ if *path == original.cases.path && original.model().is_none() => cases.into(),
                 Some(inner) => cases.join(inner),
                 None => {
                     let outer = PathBuf::from(format!("programs/{number}"));

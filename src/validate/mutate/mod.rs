@@ -50,7 +50,7 @@ pub fn check(subject: Subject<'_>, plan: &MutationPlan<'_>, audit: &mut Audit<'_
     let grammar = Grammar::of(variants.language());
     let grammar = grammar
         .with_context(|| format!("cannot mutate {name}: only C, C++, Python, Java and Rust can be"))?;
-    let (original_code, original) = (original.code, &Ok(workspace.runner_of(original.program)));
+    let (original_code, original) = (original.code, &Ok(workspace.runner_of(original.program, stop)?));
     // A source that disputes an answer may be the one that is wrong, and it would then write wrong answers.
     let disputed = audit.findings.iter().filter(|finding| finding.code == Code::DisputedAnswer);
     let disputed: HashSet<_> = disputed.flat_map(|finding| &finding.cases).collect();
@@ -68,7 +68,7 @@ pub fn check(subject: Subject<'_>, plan: &MutationPlan<'_>, audit: &mut Audit<'_
     for Candidate { name, variant } in built {
         match variant {
             Some(Variant { code, program }) if codes.insert(code) => {
-                mutants.push(Mutant { name, runner: Ok(workspace.runner_of(program)) })
+                mutants.push(Mutant { name, runner: Ok(workspace.runner_of(program, stop)?) })
             }
             Some(_) => mutation.same_code += 1,
             None => mutation.not_compiled += 1,
