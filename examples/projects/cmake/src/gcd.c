@@ -1,0 +1,3 @@
+#include "gcd.h"
+
+long gcd(long a, long b) { return b == 0 ? a : gcd(b, a % b); }

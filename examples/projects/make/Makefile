@@ -1,0 +1,3 @@
+gcd: main.o gcd.o
+
+main.o gcd.o: gcd.h

@@ -1,0 +1,3 @@
+#include <numeric>
+
+long gcd(long a, long b) { return std::gcd(a, b); }
