@@ -29,9 +29,10 @@ impl Init {
         if self.schema {
             return print(SCHEMA).map(|()| 0);
         }
-        let InitOutcome { found, lacks_cases, lacks_program, has_checker } =
+        let InitOutcome { found, lacks_cases, lacks_program, has_checker, class } =
             init(Path::new("."), self.problem.as_deref())?;
         let found: String = found.iter().map(|line| format!("  {}\n", printable(line))).collect();
+        let grade = class.map(|class| format!("docket grade {}", printable(&class)));
         let next = match (lacks_cases, lacks_program) {
             (true, true) => {
                 "put pairs such as 1.in and 1.out in a folder called cases, and run `docket run -s PROGRAM`"
@@ -40,6 +41,7 @@ impl Init {
                 "put pairs such as 1.in and 1.out in a folder called cases, and run `docket run`"
             }
             _ if has_checker => "docket validate, which shows whether the checker works, and then docket run",
+            _ if grade.is_some() => grade.as_deref().unwrap_or_default(),
             (false, true) => "docket run -s PROGRAM",
             (false, false) => "docket run",
         };

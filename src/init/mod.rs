@@ -1,5 +1,6 @@
 //! `docket init`: settings for what a folder holds.
 
+mod assignment;
 mod programs;
 mod suites;
 
@@ -15,6 +16,7 @@ use crate::bundle::Entry;
 use crate::config::{DEFAULT_CASES, DEFAULT_FILE};
 use crate::language::Languages;
 use crate::model::{BuiltInProblem, Limits, Size, Time, first_few, glob_for};
+use assignment::Assignment;
 use programs::{Program, Role};
 use suites::FoundSuite;
 
@@ -24,14 +26,38 @@ pub struct InitOutcome {
     pub lacks_cases: bool,
     pub lacks_program: bool,
     pub has_checker: bool,
+    /// The class's work is in this folder.
+    pub class: Option<String>,
 }
 
 struct Contents {
     suites: Vec<FoundSuite>,
     programs: Vec<Program>,
+    assignment: Assignment,
 }
 
 impl Contents {
+    fn of(folder: &Path, is_built_in: bool, languages: &Languages) -> Self {
+        let (mut suites, mut programs) = (suites::find(folder, languages), programs::find(folder, languages));
+        let is_package = suites.first().is_some_and(|suite| suite.cases.is_none());
+        let assignment = if is_package {
+            Assignment::default()
+        } else {
+            Assignment::find(folder, is_built_in || !suites.is_empty(), languages)
+        };
+        // Students' folders often hold copies of the cases.
+        if suites.len() > 1 {
+            suites.retain(|suite| assignment.folders().all(|other| *other != suite.path));
+        }
+        if let Some(model) = &assignment.model {
+            programs.retain(|program| {
+                program.role != Role::Solution || (model != "." && assignment.support.is_none())
+            });
+            programs.insert(0, Program { role: Role::Solution, path: model.clone() });
+        }
+        Self { suites, programs, assignment }
+    }
+
     fn programs(&self, role: Role) -> Vec<&str> {
         self.programs.iter().filter(|program| program.role == role).map(|program| &*program.path).collect()
     }
@@ -51,8 +77,7 @@ pub fn init(folder: &Path, problem: Option<&dyn BuiltInProblem>) -> anyhow::Resu
         "{DEFAULT_FILE} is already here, and docket overwrites nothing; edit it, or move it away first"
     );
     let languages = Languages::default();
-    let mut contents =
-        Contents { suites: suites::find(folder, &languages), programs: programs::find(folder, &languages) };
+    let mut contents = Contents::of(folder, problem.is_some(), &languages);
     if let Some(problem) = problem.filter(|_| contents.suites.is_empty()) {
         write_suite(&folder.join(DEFAULT_CASES), problem)?;
         contents.suites = suites::find(folder, &languages);
@@ -81,10 +106,18 @@ pub fn init(folder: &Path, problem: Option<&dyn BuiltInProblem>) -> anyhow::Resu
         let used = if role == Role::Solution { names.len() } else { 1 };
         (!names.is_empty()).then(|| format!("{title}: {}", first_few(names.iter().take(used))))
     });
+    let Assignment { support, defaults, class, build, tests, .. } = &contents.assignment;
+    let of_assignment = [
+        tests.as_ref().map(|tests| tests.add_reporter(folder)).transpose()?,
+        support.as_ref().map(|folder| format!("Laid over each program: {folder}")),
+        defaults.as_ref().map(|folder| format!("Added where a program lacks them: {folder}")),
+        build.map(|line| format!("Built with: {line}")),
+    ];
     Ok(InitOutcome {
-        found: cases.into_iter().chain(programs).collect(),
+        found: cases.into_iter().chain(programs).chain(of_assignment.into_iter().flatten()).collect(),
+        class: class.clone(),
         has_checker: has_jury && !contents.programs(Role::Checker).is_empty(),
-        lacks_cases: suite.is_none(),
+        lacks_cases: suite.is_none() && tests.is_none(),
         lacks_program: problem.is_none() && !is_package && contents.programs(Role::Solution).is_empty(),
     })
 }
@@ -110,7 +143,8 @@ fn settings(contents: &Contents, problem: Option<&dyn BuiltInProblem>) -> String
         vec!["# Settings for docket. Options override them, and `docket run --help` lists those.".to_owned()];
     lines.extend(problem.map(|problem| set("problem", Some(&problem.name()), "")));
     let paths: Vec<&str> = contents.suites.iter().map(|suite| &*suite.path).collect();
-    lines.push(set("cases", paths.first(), DEFAULT_CASES));
+    let Assignment { support, defaults, build, tests, .. } = &contents.assignment;
+    lines.extend(tests.is_none().then(|| set("cases", paths.first(), DEFAULT_CASES)));
     lines.extend(paths.iter().skip(1).take(3).map(|other| format!("# {}", set("cases", Some(other), ""))));
     lines.push(match &contents.programs(Role::Solution)[..] {
         several @ [_, _, ..] => format!("strategy = {}", Value::from(several.to_vec())),
@@ -123,11 +157,29 @@ fn settings(contents: &Contents, problem: Option<&dyn BuiltInProblem>) -> String
         lines.push("\n# The package brings its own limits, validators and submissions.".to_owned());
         return lines.join("\n") + "\n";
     }
+    let rules = [("support", support.as_deref()), ("defaults", defaults.as_deref()), ("build", *build)];
+    let mut rules =
+        Vec::from_iter(rules.iter().filter_map(|(key, value)| Some(set(key, Some(value.as_ref()?), ""))));
+    if !rules.is_empty() {
+        rules.insert(0, "\n[program]".to_owned());
+    }
+    if let Some(tests) = tests {
+        lines.extend(rules);
+        lines.push(format!(
+            "\n# Each test that the strategy passes is a case.\n[check]\n{}",
+            set("unit_tests", Some(&&*tests.line), "")
+        ));
+        lines.extend(
+            tests.cpp_flags().map(|flags| format!("\n[languages.cpp]\n{}", set("flags", Some(&flags), ""))),
+        );
+        return lines.join("\n") + "\n";
+    }
     if problem.is_none() {
         lines.push("\n# For `docket stress`, `docket validate` and `docket gen`.".to_owned());
         lines.push(program("generator", Role::Generator, "gen.py"));
         lines.push(program("validator", Role::Validator, "valid.py"));
     }
+    lines.extend(rules);
     let Limits { time, memory, .. } = problem.map_or_else(Limits::default, BuiltInProblem::limits);
     lines.push(format!("\n[limits]\ntime = \"{}\"  # of CPU, for each case", Time(time)));
     lines.push(format!("memory = \"{}\"", Size(memory)));

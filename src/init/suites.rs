@@ -10,7 +10,7 @@ use crate::model::SharedSort;
 use crate::options::Selection;
 use crate::package::{self, Found};
 use crate::problem::Problem;
-use crate::suite::Suite;
+use crate::suite::{Parts, Suite};
 
 /// Of several suites, these are preferred to a larger one.
 const USUAL_SUITES: [&str; 4] = ["cases", "tests", "testcases", "data"];
@@ -37,7 +37,8 @@ pub fn find(folder: &Path, languages: &Languages) -> Vec<FoundSuite> {
         }
         let is_late = || folder_started.elapsed() > FOLDER_TIMEOUT || started.elapsed() > TOTAL_TIMEOUT;
         let suite = Suite::find(&Problem::of_suite(path), &Selection::default(), &is_late).ok()?;
-        let has_pairs = suite.cases.iter().any(|case| case.answer.is_some());
+        let has_pairs =
+            suite.cases.iter().any(|case| case.answer.is_some()) || suite.any_parts(Parts::expects_more);
         let cases = suite.cases.iter().map(|case| case.name.to_string()).collect();
         (has_pairs || (USUAL_SUITES.contains(&name) && !suite.cases.is_empty()))
             .then(|| FoundSuite { path: name.to_owned(), cases: Some(cases) })

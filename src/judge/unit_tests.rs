@@ -1,10 +1,12 @@
 //! Judges programs by unit tests. The tests that the model solution passes are the cases.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use anyhow::{Context, anyhow, bail, ensure};
+use regex::Regex;
 
 use super::verdict::{self, last_lines};
 use super::{Setup, Workspace};
@@ -128,8 +130,9 @@ impl Workspace<'_> {
         let is_doubtful = |run: &Result<Finished, _>| {
             run.as_ref().is_ok_and(|run| verdict::may_be_slowed_by_load(&run.exit, &limits))
         };
-        let Finished { exit, output, mut taken, .. } =
+        let Finished { mut exit, output, mut taken, .. } =
             self.retries.run(|| runner.run_tests(line, stop), is_doubtful).result?;
+        exit.stderr = without_folder(&readable(&exit.stderr)).into_owned().into();
         let written = taken.pop().flatten().filter(|report| report.len() > 0);
         let unreadable = "cannot read the tests' report";
         let report = match (&written, self.setup.suite.tests_write_report) {
@@ -137,7 +140,9 @@ impl Workspace<'_> {
                 results: Vec::new(),
                 damage: Some(format!("is larger than {}", Size(LARGEST_REPORT))),
             },
-            (Some(report), _) => TestReport::read(&decode(&report.bytes().context(unreadable)?)),
+            (Some(report), _) => {
+                TestReport::read(&without_folder(&decode(&report.bytes().context(unreadable)?)))
+            }
             // Where the model's tests wrote a file, what looks like a report on standard output is the program's own.
             (None, true) => TestReport::default(),
             (None, false) => TestReport::read_printed(&readable(
@@ -160,6 +165,13 @@ impl Workspace<'_> {
             output_end: readable(&end).into_owned(),
         })
     }
+}
+
+/// Shortens the paths into the working folder, whose name differs from run to run.
+fn without_folder(text: &str) -> Cow<'_, str> {
+    static FOLDER: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new("(/[0-9A-Za-z_.-]+)*/docket-[0-9A-Za-z]{6}/").expect("it is valid"));
+    FOLDER.replace_all(text, "")
 }
 
 fn judgement(TestResult { status, message, .. }: &TestResult) -> Judgement {

@@ -16,7 +16,7 @@ def write(line: str, details: str) -> None:
 
 def summary(failure: pytest.TestReport | pytest.CollectReport) -> str:
     lines = failure.longreprtext.splitlines()
-    return "\n".join([line[4:] for line in lines if line.startswith("E   ")] or lines)
+    return "\n".join([line[1:].strip() for line in lines if line.startswith("E ")] or lines)
 
 
 def pytest_collectreport(report: pytest.CollectReport) -> None:
