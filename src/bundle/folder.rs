@@ -1,19 +1,19 @@
 //! Makes a bundle of a folder that the user named, which unlike a submission may have links.
 
-use std::ffi::OsStr;
 use std::path::Path;
 
 use anyhow::{Context, ensure};
 use walkdir::{DirEntry, WalkDir};
 
-use super::ignored::{is_ignored_name, is_system_litter};
+use super::ignored::is_system_litter;
 use super::{Bundle, Entry, TOOL_FILES, is_tool_folder};
 
 const MAX_FILES: usize = 10_000;
 
-/// Returns whether a build reads this hidden folder. Any other may hold a solution, or an editor's files.
-pub fn is_build_settings(name: &OsStr) -> bool {
-    name == ".cargo" || name == ".mvn"
+/// Returns whether a relative path is a build tool's settings or a vendored package, which is checked file by file.
+/// Any other hidden file may be a solution, or an editor's.
+pub fn is_for_build_tools(path: &Path) -> bool {
+    path.iter().any(|name| name == ".cargo" || name == ".mvn" || name == "vendor")
 }
 
 impl Bundle {
@@ -24,17 +24,9 @@ impl Bundle {
         is_wanted: &dyn Fn(&Path) -> bool,
     ) -> anyhow::Result<Self> {
         let is_kept = |entry: &DirEntry| {
-            let name = entry.file_name();
-            let is_generated = || {
-                is_tool_folder(&name.to_string_lossy())
-                    || is_ignored_name(name.as_encoded_bytes(), true) && name != "node_modules"
-                    || TOOL_FILES.iter().chain(&["CMakeCache.txt"]).any(|file| {
-                        entry.path().join(file).exists() && !entry.path().join("CMakeLists.txt").exists()
-                    })
-            };
-            (!entry.is_hidden() || is_build_settings(name))
-                && !is_system_litter(name.as_encoded_bytes())
-                && !(entry.file_type().is_dir() && is_generated())
+            let is_litter = entry.is_hidden() || is_system_litter(entry.file_name().as_encoded_bytes());
+            is_for_build_tools(entry.relative_path())
+                || !(is_litter || (entry.file_type().is_dir() && is_generated(entry)))
         };
         let walk = WalkDir::new(folder).min_depth(1).follow_links(follows_links).sort_by_file_name();
         let mut files = Vec::new();
@@ -54,4 +46,12 @@ impl Bundle {
         }
         Ok(Self { files })
     }
+}
+
+/// CMake may have been run in the folder of sources itself.
+fn is_generated(folder: &DirEntry) -> bool {
+    let holds = |name: &&str| folder.path().join(name).exists();
+    is_tool_folder(&folder.file_name().to_string_lossy())
+        || TOOL_FILES.iter().any(holds)
+        || (holds(&"CMakeCache.txt") && !holds(&"CMakeLists.txt"))
 }

@@ -13,7 +13,7 @@ use std::path::Path;
 use crate::model::SharedSort;
 use archive::MAX_DEPTH;
 pub use entry::Entry;
-pub use folder::is_build_settings;
+pub use folder::is_for_build_tools;
 use packing::PACK_AGAIN;
 
 const MAX_ARCHIVE_LEVELS: usize = 3;

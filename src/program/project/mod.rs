@@ -1,5 +1,6 @@
 //! Builds a program that stays a whole folder, in which the teacher's own commands build, start or test it.
 
+mod cargo;
 mod recipe;
 mod start;
 mod tools;
@@ -7,8 +8,10 @@ mod working;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use super::build::Recipe;
+use super::cache::Build;
 use super::compile::Compile;
 use super::overlay::Overlay;
 use super::source::Source;
@@ -17,6 +20,7 @@ use super::{Builder, Identity, Program, stem};
 use crate::language::Language;
 use crate::model::{BuildError, Digest, Limits, Stop};
 use crate::process::Command;
+use cargo::Dependencies;
 use recipe::Project;
 pub use start::needs_a_shell;
 
@@ -38,7 +42,7 @@ impl<'a> Builder<'a> {
             }
             compiled => compiled.transpose()?,
         };
-        let copy = self.build(&project, stop)?;
+        let copy = self.build_project(&project, stop)?;
         let compiled_folder = compiled.as_ref().and_then(|program| Some(program.build.as_ref()?.products()));
         let folders = Vec::from_iter([copy.products()].into_iter().chain(compiled_folder));
 
@@ -80,6 +84,14 @@ impl<'a> Builder<'a> {
             copy: Some(copy),
             ..program
         })
+    }
+
+    fn build_project(&self, project: &Project<'_>, stop: Stop<'_>) -> Result<Build, BuildError> {
+        let Some(dependencies) = Dependencies::of(project) else { return self.build(project, stop) };
+        // Of two revisions, the second waits for what the first is compiling.
+        static TURN: Mutex<()> = Mutex::new(());
+        let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+        self.build(project, stop).inspect(|build| dependencies.remember(&build.products()))
     }
 
     /// Gives the teacher's tests to a program that has no source, which they can then only start.

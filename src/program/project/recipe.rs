@@ -7,9 +7,10 @@ use std::time::Duration;
 
 use anyhow::Context;
 
+use super::cargo::Dependencies;
 use super::tools;
 use crate::bundle::ignored::ends_in;
-use crate::bundle::{BundleError, Entry};
+use crate::bundle::{BundleError, Entry, is_for_build_tools};
 use crate::content::Content;
 use crate::language::Language;
 use crate::model::{BuildError, Digest, Size, Stop};
@@ -61,7 +62,9 @@ impl<'a> Project<'a> {
                 || STALE_STARTS.iter().any(|start| bytes.starts_with(start));
             let is_source = kind == FileKind::Code
                 || (entry.name.ends_with(".d") && !bytes.windows(3).any(|it| it == b".o:"));
-            if can_be_copied(path) && (*owner != Owner::Author || is_source || !is_stale) {
+            if can_be_copied(path)
+                && (*owner != Owner::Author || is_source || !is_stale || is_for_build_tools(path))
+            {
                 room = room.saturating_sub(bytes.len() as u64);
                 jars.extend((kind == FileKind::Jar && *owner != Owner::Author).then(|| path.to_owned()));
                 folders.extend(path.ancestors().skip(1));
@@ -84,6 +87,13 @@ impl<'a> Project<'a> {
     /// Returns a digest of the files that is the same on every machine.
     pub fn source_digest(&self) -> Digest {
         Digest::of(self.files.iter().map(|file| file.digest().bytes()))
+    }
+
+    pub fn key_without_files(&self) -> Digest {
+        let tools = Vec::from_iter(self.tools.iter().map(Tool::identity));
+        let inherited = Vec::from_iter(SEARCH_VARIABLES.iter().chain(&BUILD_VARIABLES).map(std::env::var_os));
+        let environment = (self.is_confined, inherited, self.variables(&[]), &self.jars);
+        Digest::cache_key(&(self.line, self.time, tools, environment))
     }
 
     /// Lists the variables for a command whose project lies in `folders`, of which the first has the jars.
@@ -129,6 +139,7 @@ fn bytes_of(entry: &Entry, kind: FileKind, room: u64) -> Result<Option<Vec<u8>>,
     let mut read = || {
         let is_script = content.slice(0, 2)?.starts_with(b"#!") || entry.name.ends_with(".sh");
         match kind {
+            _ if is_for_build_tools(entry.name.as_ref()) => false,
             _ if is_script || kind == FileKind::BuildFile => content.convert(Content::cleaned)?,
             FileKind::Code => content.convert(Content::decoded)?,
             _ => false,
@@ -140,10 +151,7 @@ fn bytes_of(entry: &Entry, kind: FileKind, room: u64) -> Result<Option<Vec<u8>>,
 
 impl Recipe for Project<'_> {
     fn key(&self) -> Digest {
-        let tools = Vec::from_iter(self.tools.iter().map(Tool::identity));
-        let inherited = Vec::from_iter(SEARCH_VARIABLES.iter().chain(&BUILD_VARIABLES).map(std::env::var_os));
-        let environment = (self.is_confined, inherited, self.variables(&[]), &self.jars);
-        Digest::cache_key(&(self.source_digest(), self.line, self.time, tools, environment))
+        Digest::cache_key(&(self.source_digest(), self.key_without_files()))
     }
 
     fn origin(&self) -> &Path {
@@ -154,6 +162,7 @@ impl Recipe for Project<'_> {
         let folder = if self.line.is_some() { build.sources() } else { build.products() };
         self.files.iter().try_for_each(|file| file.copy_to(&folder)).context(NO_ROOM)?;
         let Some(line) = self.line else { return Ok(None) };
+        Dependencies::of(self).and_then(|earlier| earlier.copy_to(&folder));
         // An archive seldom says which of its files are scripts.
         make_executable(&folder)?;
         let command = self.command(["/bin/sh", "-c", line].map(Into::into).into(), &[folder]);

@@ -12,7 +12,7 @@ use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
-use crate::bundle::is_build_settings;
+use crate::bundle::is_for_build_tools;
 use crate::model::{Digest, Filter, Stop};
 use crate::options::{RunOptions, Selection};
 use crate::problem::{Inputs, Package, Problem};
@@ -127,7 +127,7 @@ impl Archive {
             let is_wanted = |entry: &walkdir::DirEntry| {
                 entry.depth() == 0
                     || !(entry.file_type().is_dir()
-                        && ((entry.is_hidden() && !is_build_settings(entry.file_name()))
+                        && ((entry.is_hidden() && !is_for_build_tools(entry.relative_path()))
                             || entry.path() == data))
             };
             // Unreadable entries, such as broken links, are skipped, since the server cannot use them either.
