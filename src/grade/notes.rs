@@ -24,10 +24,9 @@ pub fn on_work(rows: &[Row]) -> Vec<Note> {
             &|row| row.work.has_unused_outputs,
         ),
     ];
-    let never_compiled =
-        named("look at these, which make no one program and so were never compiled", &|row| {
-            matches!(row.work.kind, Kind::Unusable(BuildError::Compile(_)))
-        });
+    let never_compiled = named("look at these, which were refused and never compiled", &|row| {
+        matches!(row.work.kind, Kind::Unusable(BuildError::Compile(_)))
+    });
     let unusable = rows.iter().filter(|row| !row.sent_nothing()).filter_map(|row| match &row.work.kind {
         Kind::Unusable(BuildError::Missing(why) | BuildError::Compile(why)) => {
             Some(format!("{} gets 0: {why}", row.name))
