@@ -18,8 +18,9 @@ use support::succeed;
 
 type Part = fn(&Path);
 
-const PARTS: [(&str, Part); 9] = [
+const PARTS: [(&str, Part); 10] = [
     ("processes", processes::against_the_bare_loop),
+    ("parts", processes::with_arguments),
     ("peers", processes::against_other_judges),
     ("bars", processes::progress_bars),
     ("built-in", growth::against_cat),

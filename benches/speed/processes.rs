@@ -107,3 +107,21 @@ pub fn progress_bars(folder: &Path) {
         row(&format!("{work} with progress bars: times without"), format_args!("{:.3}", ratios.median()));
     }
 }
+
+/// Compares cases that have an argument and a file with plain pairs, on one program that reads either.
+pub fn with_arguments(folder: &Path) {
+    write_cases(folder, "cases", "out");
+    for case in 0..CASES {
+        write(folder, &format!("parts/{case:04}.args"), "numbers.txt\n");
+        write(folder, &format!("parts/{case:04}.files/numbers.txt"), format!("{case} 1\n"));
+        write(folder, &format!("parts/{case:04}.out"), format!("{}\n", case + 1));
+    }
+    native(&baseline("sum.c"), folder);
+    for (work, isolation) in [("An argument and a file", "--no-sandbox"), ("The same, confined", "--sandbox")]
+    {
+        let run = |suite| {
+            succeed(docket(folder).args(["run", suite, "-j", &JOBS.to_string(), "-s", "sum", isolation]))
+        };
+        row(&format!("{work}: times a plain pair"), alternate(11, || run("parts"), || run("cases")));
+    }
+}
