@@ -30,6 +30,11 @@ fn without_measures(text: &str) -> String {
 }
 
 fn follow(page: &str) {
+    follow_with(page, "$DOCKET");
+}
+
+/// The folder of `tool` comes first on the `PATH`.
+fn follow_with(page: &str, tool: &str) {
     let text = std::fs::read_to_string(Path::new(ROOT).join(page)).unwrap();
     let (mut folders, mut count) = (HashMap::new(), 0);
     let mut servers: Vec<(Running, String)> = Vec::new();
@@ -52,7 +57,7 @@ fn follow(page: &str) {
             }
             let server = servers.last().map_or("", |(_, address)| address);
             let outcome = scratch.shell(&format!(
-                "PATH=$(dirname $DOCKET):$PATH; export DOCKET_SERVER=http://{server}; {line}"
+                "PATH=$(dirname {tool}):$(dirname $DOCKET):$PATH; export DOCKET_SERVER=http://{server}; {line}"
             ));
             let code = line.split_once("# exits with ").map_or(0, |(_, code)| code[..1].parse().unwrap());
             let is_a_failure =
@@ -104,8 +109,22 @@ fn a_solvers_author() {
 #[test]
 fn a_teacher() {
     follow("docs/grading.md");
+    follow("docs/assignments.md");
     #[cfg(feature = "service")]
     follow("docs/service.md");
+}
+
+#[test]
+#[ignore = "needs Make, CMake and Cargo"]
+fn a_teacher_of_projects() {
+    follow("docs/projects.md");
+}
+
+#[test]
+#[ignore = "needs pytest, a JDK, JUnit 5 and GoogleTest"]
+fn a_teacher_with_unit_tests() {
+    // The Python beside pytest is one that has it.
+    follow_with("docs/unit-tests.md", "$(command -v pytest)");
 }
 
 #[test]

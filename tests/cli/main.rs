@@ -1,5 +1,6 @@
 //! Tests docket end to end, with the real binary, real files and real compilers.
 
+mod build_lines;
 mod builds;
 mod checkers;
 mod comparing;
@@ -39,6 +40,8 @@ mod shards;
 mod solve;
 mod stress;
 mod suites;
+mod supplied;
 mod support;
 mod terminal;
+mod unit_tests;
 mod validation;

@@ -111,6 +111,30 @@ fn a_worker_judges_as_grade_does_from_what_the_server_sends() {
 
 #[test]
 #[ignore = "needs nats-server"]
+fn a_worker_gets_every_part_of_a_case_and_the_teachers_files_and_tests() {
+    let scratch = crate::unit_tests::gcd_tests();
+    scratch.files(&[
+        ("parts.toml", "cases = 'tests'\n[program]\nsupport = 'data'"),
+        ("data/one.txt", "1"),
+        ("tests/1.run", "ls -d empty && $PROGRAM one.txt two.txt tests/three.txt tests/1.in"),
+        ("tests/1.files/two.txt", "2"),
+        ("tests/three.txt", "3"),
+        ("tests/1.in", "4"),
+        ("tests/1.out", "empty"),
+        ("tests/1.after/all.txt", "1234"),
+    ]);
+    scratch.shell("mkdir tests/1.files/empty");
+    let joins = "import sys\nopen('all.txt', 'w').write(''.join(open(name).read() for name in sys.argv[1:]))";
+    let cluster = Cluster::new(&scratch, "--config parts.toml");
+    let tested = scratch.serve(&format!("--nats {} --data tested", cluster.address));
+    let _worker = cluster.worker();
+    assert_eq!(cluster.server.judged("ann", joins)["verdict"], "AC");
+    let run = &tested.judged("ann", &scratch.read("submissions/s02.py"))["run"];
+    assert!(outline(run).starts_with("66.6") && outline(run).contains("test_negative"), "{run}");
+}
+
+#[test]
+#[ignore = "needs nats-server"]
 fn cases_submissions_and_results_may_be_larger_than_a_message() {
     let (scratch, mut random) = (Scratch::new(), fastrand::Rng::with_seed(1));
     let noise: String = (0..3 << 20).map(|_| random.alphanumeric()).collect();
