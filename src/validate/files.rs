@@ -23,12 +23,13 @@ struct Facts {
 
 pub fn check(subject: Subject<'_>, audit: &mut Audit<'_>) {
     let suite = subject.suite;
+    use Code::*;
+    let checks = [MissingAnswer, MissingInput, ConflictingAnswers, DuplicateInput, Encoding, ConstantAnswers];
     if subject.problem.model().is_some() {
-        return;
+        return audit.skip(&checks, "unit tests have no inputs or answers");
     }
     (subject.status)("Reading the files".to_owned());
-    use Code::*;
-    audit.ran(&[MissingAnswer, MissingInput, ConflictingAnswers, DuplicateInput, Encoding, ConstantAnswers]);
+    audit.ran(&checks);
     let facts: Vec<Facts> = parallel::map(&suite.cases, |case| facts_of(subject, case));
     let failures = |part: fn(&Facts) -> Option<&String>| {
         grouped(suite.ids().filter_map(|id| Some((id, part(&facts[id])?.clone()))))

@@ -86,28 +86,21 @@ fn two_revisions_of_a_cargo_project_share_only_their_pinned_dependencies() {
         "use std::io::Write; fn main() {{ println!(\"cargo:rerun-if-changed=build.rs\"); writeln!(std::fs::File::options().append(true).create(true).open({:?}).unwrap()).unwrap(); }}",
         scratch.path("tmp/log")
     );
+    let dependency = format!("[dependencies]\none.git = 'file://{}'\n", scratch.path("one").display());
     scratch.files(&[
-        ("Cargo.toml", &(manifest("sum") + "[dependencies]\none = '1'\n")),
-        (
-            ".cargo/config.toml",
-            "[source.crates-io]\nreplace-with = 'own'\n[source.own]\ndirectory = 'vendor'\n",
-        ),
-        ("vendor/one/Cargo.toml", &manifest("one")),
-        ("vendor/one/.cargo-checksum.json", r#"{"files": {}}"#),
-        ("vendor/one/build.rs", &counts_builds),
-        ("vendor/one/src/lib.rs", "pub const ONE: u8 = 1;"),
-        ("src/main.rs", "fn main() { println!(\"{}\", one::ONE + 2); }"),
-        ("cache/CACHEDIR.TAG", ""),
-        ("tmp/CACHEDIR.TAG", ""),
+        ("one/Cargo.toml", &manifest("one")),
+        ("one/build.rs", &counts_builds),
+        ("one/src/lib.rs", "pub const ONE: u8 = 1;"),
+        ("sum/Cargo.toml", &(manifest("sum") + &dependency)),
+        ("sum/src/main.rs", "fn main() { println!(\"{}\", one::ONE + 2); }"),
     ]);
-    let git = "git -c user.name=t -c user.email=t@example.com -c commit.gpgsign=false";
-    scratch
-        .shell(&format!(
-            "cargo generate-lockfile --offline && git init -q && git add . && {git} commit -qm first"
-        ))
-        .exits(0);
-    scratch.write("src/main.rs", "fn main() { println!(\"{}\", one::ONE + 1); }");
-    let compared = scratch.docket("compare HEAD:. . --build 'cargo build --offline' --json -");
+    let commit = "git init -q && git add . && git -c user.name=t -c user.email=t@example.com -c commit.gpgsign=false commit -qm first";
+    let in_sum = |line: &str| scratch.shell(&format!("export CARGO_HOME=$PWD/cache/cargo; cd sum && {line}"));
+    scratch.shell(&format!("cd one && {commit}")).exits(0);
+    in_sum(&format!("cargo generate-lockfile && {commit}")).exits(0);
+    scratch.write("sum/src/main.rs", "fn main() { println!(\"{}\", one::ONE + 1); }");
+    let compared =
+        in_sum("$DOCKET compare HEAD:. . --cases ../cases --build 'cargo build --offline' --json -");
     compared.exits(1).marks("HEAD:. AC 100, . WA 0");
     assert_eq!(scratch.read("tmp/log"), "\n");
 }

@@ -66,7 +66,7 @@ fn a_solution_left_among_the_teachers_files_passes_nobody_in_silence() {
     scratch.write("class/bo.c", "int unrelated;").write("class/cy.c", ADD_C);
     let graded = scratch.grade("class --support support");
     assert_eq!(graded.column(0, "verdict"), ["CE"]);
-    graded.says("bo: none of its code is used");
+    graded.says("bo: no call from the teacher's code into it was found");
 }
 
 #[test]

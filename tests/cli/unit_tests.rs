@@ -113,7 +113,7 @@ fn the_other_commands_take_tests_as_cases() {
     scratch.docket("compare model submissions/s01.py --duration 1s").exits(0);
     scratch.judge("--shard 2/2").gives("AC");
     #[cfg(feature = "mutation")]
-    scratch.docket("validate --mutate model --no-sandbox").exits(0).prints("killed");
+    scratch.docket("validate --mutate model --no-sandbox").exits(0).prints("kills 3 of 3 mutants");
 }
 
 #[test]
@@ -132,7 +132,7 @@ fn tests_may_start_a_compiled_program() {
 #[test]
 fn init_writes_settings_that_grade_each_kind_of_assignment() {
     for (example, marks) in [
-        ("unit-tests/unittest", "s01 AC 100, s02 WA 66.66666666666666"),
+        ("unit-tests/unittest", "s01 AC 100, s02 WA 66.66666666666667"),
         ("driver", "s01 AC 100, s02 WA 50, s03 CE 0"),
     ] {
         let scratch = Scratch::new();

@@ -123,18 +123,17 @@ impl<'a> Overlay<'a> {
             );
             notes.push(SourceNote { text, verdict: Some(Verdict::CompileError) });
         }
-        if !uses_own_code(&selection) && own.clone().next().is_some() && !language.is_interpreted() {
+        if (is_driven || hints.needs_no_start) && !uses_own_code(&selection) {
+            let text = "no call from the teacher's code into it was found, so check that its own code is what passed";
+            notes.extend(
+                is_driven.then(|| SourceNote { text: text.to_owned(), verdict: Some(Verdict::Accepted) }),
+            );
             // The teacher's code may find a class by its name. If it has the solution too, the linker says so.
             let least = own.clone().map(|file| penalty(&code[file.index].path)).min();
             let likeliest =
                 own.filter(|file| Some(penalty(&code[file.index].path)) == least && !has_second_main(file));
             hints.required.extend(likeliest.map(|file| file.index));
             selection = among(&hints)?;
-            let text =
-                "none of its code is used, so the mark is that of the teacher's files alone".to_owned();
-            notes.extend(
-                (!uses_own_code(&selection)).then_some(SourceNote { text, verdict: Some(Verdict::Accepted) }),
-            );
         }
         Ok(Selected { selection, class, notes })
     }

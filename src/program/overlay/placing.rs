@@ -1,6 +1,6 @@
 //! Puts an author's files where the teacher's expect them, however they were wrapped or named.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::{Overlay, text_of};
@@ -125,18 +125,18 @@ impl Expected<'_, '_> {
                 |file: &&SuppliedFile| file.owner == Owner::Support && Path::new(&file.entry.name) == wanted;
             wanted.extension() == own.extension() && !self.supplied.iter().any(is_supported)
         };
-        let mut wanted = Vec::from_iter(self.model.iter().map(PathBuf::from).filter(|name| is_open(name)));
-        if wanted.is_empty() {
-            let code = self.supplied.iter().filter(|file| file.kind == FileKind::Code);
-            wanted =
-                code.flat_map(|file| imports_meant_for(text, file)).filter(|name| is_open(name)).collect();
-            // Only Python's imports are matched with what the file defines. Any other may be meant for a default file.
-            wanted
-                .retain(|name| Syntax::of(name) == Syntax::Python || self.names().all(|known| known != name));
-            wanted.sort_unstable();
-            wanted.dedup();
-        }
-        <[PathBuf; 1]>::try_from(wanted).ok().map(|[only]| only)
+        let only = |names: BTreeSet<PathBuf>| names.first().filter(|_| names.len() == 1).cloned();
+        let code = self.supplied.iter().filter(|file| file.kind == FileKind::Code);
+        // Only Python's imports are matched with what the file defines. Any other may be meant for a default file.
+        let is_missing = |name: &PathBuf| {
+            Syntax::of(name) == Syntax::Python
+                || self.supplied.iter().all(|file| Path::new(&file.entry.name) != name)
+        };
+        let imported = code
+            .flat_map(|file| imports_meant_for(text, file))
+            .filter(|name| is_open(name) && is_missing(name));
+        only(imported.collect())
+            .or_else(|| only(self.model.iter().map(PathBuf::from).filter(|name| is_open(name)).collect()))
     }
 }
 
