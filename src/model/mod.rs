@@ -19,6 +19,7 @@ mod note;
 mod printable;
 mod report;
 mod shard;
+pub mod shell;
 mod sorting;
 mod stress;
 mod validation;

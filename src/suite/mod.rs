@@ -28,7 +28,7 @@ pub use outputs::{CaseMatch, CaseNames, Fit};
 use pairing::Found;
 #[cfg(any(test, fuzzing))]
 pub use pairing::pair;
-pub use parts::{Parts, PlacedFile};
+pub use parts::{Parts, PlacedFile, is_in_a_cases_folder};
 use store::Store;
 
 #[derive(Default)]

@@ -111,3 +111,39 @@ fn a_crash_behind_the_shell_is_re_and_a_line_must_start_the_program() {
     assert!(run.message().starts_with("killed by SIGABRT"), "{}", run.message());
     assert!(run.message().ends_with("command: $PROGRAM && echo never"));
 }
+
+#[test]
+fn only_a_command_stands_for_the_program_and_a_system_tool_never_does() {
+    let scratch = Scratch::new();
+    scratch.files(&[
+        ("cases/1.run", "echo hi > ./o.txt; timeout 9 ./cat o.txt"),
+        ("cases/1.out", "hi"),
+        ("cases/2.run", "cat data.txt"),
+        ("cases/2.files/data.txt", "hi"),
+        ("cases/2.out", "hi"),
+        ("cases/3.run", "sh try.sh"),
+        ("cases/3.files/try.sh", "$PROGRAM try.sh | wc -w"),
+        ("cases/3.out", "5"),
+        ("main.py", CAT_PY),
+    ]);
+    scratch.judge("-s main.py").gives("AC JE AC");
+}
+
+#[test]
+fn a_file_that_a_line_names_goes_to_no_other_case() {
+    let scratch = Scratch::new();
+    scratch.files(&[
+        ("cases/1.run", "mkdir d; cd d; touch a; cd ..; $PROGRAM * cases/data/one.txt"),
+        ("cases/1.out", "cases/data/one.txt"),
+        ("cases/2.run", "$PROGRAM cases/data/two.txt"),
+        ("cases/2.in", ""),
+        ("cases/2.out", "cases/2.in cases/data/two.txt"),
+        ("cases/data/one.txt", ""),
+        ("cases/data/two.txt", ""),
+        ("cases/golden/1.txt", ""),
+    ]);
+    scratch
+        .executable("list.sh", "#!/bin/sh\nfind cases -type f | LC_ALL=C sort")
+        .judge("-s list.sh")
+        .gives("AC AC");
+}

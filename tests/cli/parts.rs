@@ -78,7 +78,8 @@ fn a_malformed_part_is_a_judge_error_for_its_case_alone() {
         ("cases/5.rc", "1"),
     ]);
     let run = scratch.judge("-s right.c");
-    run.gives("JE JE JE JE AC AC").says("a case needs an .in, .args, .files/ or .run: 5.rc");
+    run.gives("JE JE JE JE AC AC")
+        .says("a case needs an .in, .args, .files/ or .run, and something to expect: 5.rc");
     let causes = [
         "1.args: a quote is not closed",
         "2.rc: `two` is not an exit code",
@@ -172,4 +173,15 @@ fn validate_compare_and_shards_know_a_case_by_all_its_parts() {
     scratch.docket("report 1.json 2.json --json -").gives("AC AC AC");
     scratch.files(&[("cases/again.args", "absent"), ("cases/again.rc", "3")]);
     scratch.docket("validate").exits(1).prints("they expect another exit code");
+}
+
+#[test]
+fn a_saved_web_page_or_a_helper_beside_plain_pairs_is_no_case() {
+    let scratch = Scratch::sums();
+    scratch.files(&[
+        ("cases/statement.htm", ""),
+        ("cases/statement.files/image.png", ""),
+        ("cases/all.run", "make"),
+    ]);
+    scratch.judge_c("puts(\"3\");", "").gives("AC").says("not judged");
 }

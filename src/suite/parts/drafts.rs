@@ -10,6 +10,9 @@ use crate::suite::layout::{Reading, Side};
 use crate::suite::pairing::folded;
 use crate::suite::store::Store;
 
+/// The keys are the cases' names, folded.
+pub type Drafts = BTreeMap<Vec<u8>, Draft>;
+
 /// A draft is the files that have one case's name, before any of them is read.
 #[derive(Default)]
 pub struct Draft {
@@ -30,8 +33,8 @@ impl Draft {
         parts.iter().any(|part| self.files.contains_key(part))
     }
 
-    pub fn is_case(&self) -> bool {
-        self.has_any(&[Part::Input, Part::Arguments, Part::Given, Part::Line])
+    pub fn expects_anything(&self) -> bool {
+        self.has_any(&[Part::Answer, Part::ExitCode, Part::Errors, Part::Written, Part::Other])
     }
 
     pub fn every_file(&self) -> impl Iterator<Item = CaseFile> {
@@ -82,9 +85,9 @@ impl Draft {
     }
 }
 
-/// Returns the drafts by their folded names. A suite of plain pairs has none.
-pub fn gather(store: &Store, layout: &Layout) -> BTreeMap<Vec<u8>, Draft> {
-    let mut drafts: BTreeMap<Vec<u8>, Draft> = BTreeMap::new();
+/// A suite of plain pairs has none.
+pub fn gather(store: &Store, layout: &Layout) -> Drafts {
+    let mut drafts = Drafts::new();
     // The user's own patterns may take any file for an input or an answer.
     let part_of = |path| {
         part_name(path).filter(|name: &PartName<'_>| {

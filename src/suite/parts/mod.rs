@@ -2,13 +2,13 @@
 
 mod drafts;
 mod line;
+mod mentions;
 mod names;
 mod read;
+mod visibility;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
-
-use anyhow::Context;
 
 use super::layout::Side;
 use super::pairing::{Found, folded, pair};
@@ -17,10 +17,10 @@ use super::{Files, some_files};
 use crate::bundle::names::readable_and_distinct;
 use crate::model::{Case, CaseFile};
 use crate::problem::{CaseSpec, Cases, Layout};
-use drafts::Draft;
+use drafts::{Draft, Drafts};
 use line::Lines;
 use names::Part;
-pub use names::{folder_entry, is_ignored};
+pub use names::{folder_entry, is_ignored, is_in_a_cases_folder};
 use read::Reader;
 
 /// These are all of a case's parts but its input and its answer.
@@ -94,16 +94,18 @@ pub fn search(store: &Store, cases: &Cases) -> anyhow::Result<Found> {
     let suite_name = cases.folder_name();
     let has_lines = drafts.values().any(|draft| draft.has_any(&[Part::Line]));
     let mut lines = has_lines.then(|| Lines::new(store, layout, &drafts, &suite_name));
-    let (whole, orphans): (Vec<&Draft>, Vec<&Draft>) = drafts.values().partition(|draft| draft.is_case());
-    let names = readable_and_distinct(whole.iter().map(|draft| &draft.name[..]));
+    let (whole, orphans) = whole_and_orphans(&drafts);
+    let mut read = Vec::from_iter(whole.into_iter().map(|draft| (draft, read(Reader { store, draft }))));
+    lines.iter_mut().for_each(|lines| lines.complete(&mut read));
+    let names = readable_and_distinct(read.iter().map(|(draft, _)| &draft.name[..]));
     let (mut cases, mut parts) = (Vec::new(), HashMap::new());
-    for (draft, name) in whole.iter().zip(names) {
+    for ((draft, own), name) in read.into_iter().zip(names) {
         cases.push(Case {
             name: name.clone(),
             input: draft.first(Part::Input),
             answer: draft.first(Part::Answer),
         });
-        parts.insert(name, read(Reader { store, draft }, lines.as_mut()));
+        parts.insert(name, own);
     }
 
     let mut taken: HashSet<CaseFile> = parts.values().flat_map(|parts| &parts.sources).copied().collect();
@@ -119,30 +121,31 @@ pub fn search(store: &Store, cases: &Cases) -> anyhow::Result<Found> {
     found.cases.extend(cases);
     if !orphans.is_empty() {
         let files = some_files(orphans.iter().map(|&file| store.inner(file)));
-        found.notes.push(format!("not judged, since a case needs an .in, .args, .files/ or .run: {files}"));
+        found.notes.push(format!(
+            "not judged, since a case needs an .in, .args, .files/ or .run, and something to expect: {files}"
+        ));
     }
     if let Some(paths) = lines.map(|lines| lines.naming_answers).filter(|paths| !paths.is_empty()) {
-        let files = some_files(paths.iter().map(String::as_bytes));
+        let files = some_files(paths.iter().map(|&file| store.inner(file)));
         found.notes.push(format!("names an answer, which no working folder holds: {files}"));
     }
     Ok(Found { parts, ..found })
 }
 
-fn read(reader: Reader<'_>, lines: Option<&mut Lines<'_>>) -> Parts {
-    let Reader { store, draft } = reader;
-    let with_line = |mut parts: Parts| {
-        let mut spec = parts.spec.take();
-        if let Some((lines, file)) = lines.zip(draft.first(Part::Line))
-            && let Some(line) = spec.as_mut().and_then(|spec| Arc::make_mut(spec).line.as_mut())
-        {
-            let path = String::from_utf8_lossy(store.inner(file));
-            lines.complete(&path, draft, line, &mut parts, store).with_context(|| reader.shown(file))?;
-        }
-        Ok(Parts { spec, ..parts })
-    };
+/// A lone `page.files/` or `all.run` is a case that lacks its answer only where others like it have one.
+fn whole_and_orphans(drafts: &Drafts) -> (Vec<&Draft>, Vec<&Draft>) {
+    let is_usual =
+        |&part: &Part| drafts.values().any(|draft| draft.has_any(&[part]) && draft.expects_anything());
+    let sure = Vec::from_iter(
+        [Part::Given, Part::Line].into_iter().filter(is_usual).chain([Part::Input, Part::Arguments]),
+    );
+    drafts.values().partition(|draft| draft.has_any(&sure))
+}
+
+fn read(reader: Reader<'_>) -> Parts {
     let mistaken = |error: anyhow::Error| Parts { mistake: Some(format!("{error:#}")), ..Parts::default() };
-    let parts = reader.parts().and_then(with_line).unwrap_or_else(mistaken);
-    Parts { description: reader.description(), sources: draft.every_file().collect(), ..parts }
+    let parts = reader.parts().unwrap_or_else(mistaken);
+    Parts { description: reader.description(), sources: reader.draft.every_file().collect(), ..parts }
 }
 
 /// Lists the files that lines use, and that are not cases of their own with an answer beside them.

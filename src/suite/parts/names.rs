@@ -58,6 +58,10 @@ fn with_ending<'a>(name: &'a [u8], endings: &[(&str, Part)], inside: &'a [u8]) -
     })
 }
 
+pub fn is_in_a_cases_folder(path: &[u8]) -> bool {
+    in_part_folder(path).is_some()
+}
+
 /// Returns whether a suite leaves out this file or folder. In a case's own folder, even a `README` is data.
 pub fn is_ignored(path: &[u8], is_folder: bool) -> bool {
     let name = path.rsplit(|&byte| byte == b'/').next().unwrap_or_default();

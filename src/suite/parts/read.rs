@@ -119,6 +119,7 @@ fn arguments(text: &str) -> anyhow::Result<Vec<String>> {
 }
 
 fn exit_code(text: &str) -> anyhow::Result<i32> {
+    ensure!(!text.trim().is_empty(), "it is empty; write the exit code, or remove the file");
     let shown = || escaped(text.trim().as_bytes());
     let code = text.trim().parse::<u8>().ok();
     code.map(i32::from)
