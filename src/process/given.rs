@@ -34,6 +34,7 @@ pub fn add_where_free<'a>(
     let used = HashSet::<&Path>::from_iter(names.flat_map(|name| Path::new(name).ancestors()));
     given.extend(more.filter(|file| {
         let path = Path::new(file.name);
-        !used.contains(path) && path.ancestors().all(|folder| !files.contains(folder)) && files.insert(path)
+        let is_free = path.ancestors().all(|folder| !files.contains(folder));
+        is_free && (file.name.ends_with('/') || (!used.contains(path) && files.insert(path)))
     }));
 }

@@ -18,7 +18,7 @@ use serde::de::DeserializeOwned;
 
 use super::channel::{Channel, Given, Outcome, Ready, Reply, Request, Setup, Started};
 use super::keeper::LAUNCHER_NAME;
-use super::packed::{self, Packer, PendingLinks};
+use super::packed::{self, Packer};
 use crate::content::Content;
 use crate::model::{Isolation, RunError, Stop};
 use crate::process::{
@@ -142,7 +142,7 @@ impl Launchers {
         if let Some((archive, folder)) =
             copy_of_folder.zip(job.copied_to).filter(|_| exit.ending == Ending::Exited(0))
         {
-            let copied = packed::unpack(archive, folder).and_then(PendingLinks::make);
+            let copied = packed::unpack_in_order(archive, folder);
             copied.with_context(|| format!("cannot write in {}", folder.display()))?;
         }
         let read =

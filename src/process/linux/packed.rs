@@ -1,11 +1,12 @@
 //! Carries many files into or out of a private folder, as one tar archive in memory.
 //!
-//! Unpacking sets no mode or time afterwards, since a supervisor under the broker would wait for itself.
+//! A supervisor sets no mode or time as it unpacks, since under the broker it would wait for itself.
 
 use std::fs::{self, File};
 use std::io::{self, BufReader, BufWriter, Read, Seek};
 use std::os::unix::fs::{MetadataExt, symlink};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use tar::{EntryType, Header};
 use walkdir::WalkDir;
@@ -95,7 +96,25 @@ fn header(kind: EntryType, size: u64, is_executable: bool) -> Header {
 #[must_use]
 pub struct PendingLinks(Vec<Link>);
 
+/// Unpacks on docket's own side. Files that are written in one tick of the clock would lose their order, so each gets a time.
+pub fn unpack_in_order(archive: File, root: &Path) -> io::Result<()> {
+    let mut time = SystemTime::now() - Duration::from_secs(1);
+    let set_time = |path: &Path| {
+        time += Duration::from_micros(1);
+        File::open(path)?.set_modified(time)
+    };
+    unpack_with(archive, root, set_time)?.make()
+}
+
 pub fn unpack(archive: File, root: &Path) -> io::Result<PendingLinks> {
+    unpack_with(archive, root, |_| Ok(()))
+}
+
+fn unpack_with(
+    archive: File,
+    root: &Path,
+    mut finish: impl FnMut(&Path) -> io::Result<()>,
+) -> io::Result<PendingLinks> {
     let mut links = Vec::new();
     for entry in tar::Archive::new(BufReader::new(archive)).entries()? {
         let entry = entry?;
@@ -109,7 +128,9 @@ pub fn unpack(archive: File, root: &Path) -> io::Result<PendingLinks> {
                     target: entry.link_name()?.map(PathBuf::from).unwrap_or_default(),
                 });
             }
-            _ => folder::put(&path, entry.header().mode()? & 0o100 != 0, entry)?,
+            _ => {
+                folder::put(&path, entry.header().mode()? & 0o100 != 0, entry).and_then(|()| finish(&path))?
+            }
         }
     }
     Ok(PendingLinks(links))
