@@ -29,10 +29,12 @@ impl Bundle {
                 || !(is_litter || (entry.file_type().is_dir() && is_generated(entry)))
         };
         let walk = WalkDir::new(folder).min_depth(1).follow_links(follows_links).sort_by_file_name();
-        let mut files = Vec::new();
+        let (mut files, mut folders) = (Vec::new(), Vec::new());
         for entry in walk.into_iter().filter_entry(is_kept) {
             let entry = entry?;
-            if entry.file_type().is_file() && is_wanted(entry.path()) {
+            if entry.file_type().is_dir() && is_wanted(entry.path()) {
+                folders.extend(entry.relative_path().to_str().map(str::to_owned));
+            } else if entry.file_type().is_file() && is_wanted(entry.path()) {
                 let name = entry.relative_path().to_str().map(str::to_owned);
                 let name = name.with_context(|| {
                     format!("the name of {} is not UTF-8; rename it", entry.path().display())
@@ -44,12 +46,12 @@ impl Bundle {
                 );
             }
         }
-        Ok(Self { files })
+        Ok(Self { files, folders })
     }
 }
 
 /// CMake may have been run in the folder of sources itself.
-fn is_generated(folder: &DirEntry) -> bool {
+pub fn is_generated(folder: &DirEntry) -> bool {
     let holds = |name: &&str| folder.path().join(name).exists();
     is_tool_folder(&folder.file_name().to_string_lossy())
         || TOOL_FILES.iter().any(holds)

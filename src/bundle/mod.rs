@@ -13,7 +13,7 @@ use std::path::Path;
 use crate::model::SharedSort;
 use archive::MAX_DEPTH;
 pub use entry::Entry;
-pub use folder::is_for_build_tools;
+pub use folder::{is_for_build_tools, is_generated};
 use packing::PACK_AGAIN;
 
 const MAX_ARCHIVE_LEVELS: usize = 3;
@@ -43,6 +43,8 @@ impl std::fmt::Display for BundleError {
 #[derive(Clone, Debug, Default)]
 pub struct Bundle {
     pub files: Vec<Entry>,
+    /// A build may need even those of these folders that hold no file.
+    pub folders: Vec<String>,
 }
 
 impl Bundle {
@@ -60,7 +62,12 @@ impl Bundle {
                 let too_many =
                     || BundleError::TooLarge(format!("it holds more than {most_files} files and folders"));
                 room = room.checked_sub(1).ok_or_else(too_many)?;
-                if entry.is_folder() { pending.extend(expand(&entry)?) } else { bundle.files.push(entry) }
+                if entry.is_folder() {
+                    pending.extend(expand(&entry)?);
+                    bundle.folders.push(entry.name);
+                } else {
+                    bundle.files.push(entry);
+                }
             }
             if level == MAX_ARCHIVE_LEVELS || is_enough(&bundle) {
                 break;

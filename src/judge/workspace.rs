@@ -52,15 +52,16 @@ impl<'a> Workspace<'a> {
 
     pub fn builder(&self) -> Builder<'_> {
         let Setup { problem, options, suite } = self.setup;
-        let own_files = problem.file_io.as_ref().map(|files| [files.input.as_str(), &files.output]);
-        let has_files = suite.any_parts(Parts::uses_files) || problem.program.folders().next().is_some();
+        let uses_files = problem.file_io.is_some()
+            || suite.any_parts(Parts::uses_files)
+            || problem.program.folders().next().is_some();
         Builder {
             languages: &problem.languages,
             launchers: &self.launchers,
             retries: &self.retries,
             suite: &self.suite_folders,
             sanitize: options.sanitize,
-            own_files: own_files.or(has_files.then_some([""; 2])),
+            uses_files,
             reader: SourceReader::new(problem),
             program_names: problem.program.name.iter().cloned().chain(suite.program_names()).collect(),
             conventions: problem.conventions(),

@@ -7,16 +7,17 @@ use anyhow::Context;
 
 use super::kinds::FileKind;
 use super::overlay::{Overlay, text_of};
-use super::selection::{Hints, Selection};
+use super::selection::{Hints, Selection, is_test};
 use super::source::{ReadScope, Source, SourceFile, files_in};
 use super::submission::SourceNote;
-use super::supplied::Supplied;
+use super::supplied::{Owner, Supplied};
 use crate::bundle::ignored::is_source_or_document;
 use crate::bundle::packing::archive_stem;
 use crate::bundle::{Bundle, Entry};
 use crate::language::{Language, Languages};
 use crate::model::{BuildError, Digest, RunError};
 use crate::problem::{Problem, ProgramRules};
+use crate::suite::is_in_a_cases_folder;
 
 pub struct SourceReader<'a> {
     problem: &'a Problem,
@@ -49,6 +50,16 @@ impl<'a> SourceReader<'a> {
         Ok(self.supplied()?.digest()?)
     }
 
+    /// Lists the tests that the model or the defaults have, though there is a folder for those that must not be changed.
+    pub fn tests_not_supplied(&self) -> Option<Vec<String>> {
+        let Supplied { files, model_names, .. } =
+            self.supplied().ok().filter(|_| self.rules.support.is_some())?;
+        let is_supplied =
+            |name: &String| files.iter().any(|file| file.owner == Owner::Support && file.entry.name == *name);
+        let names = model_names.iter().chain(files.iter().map(|file| &file.entry.name));
+        Some(names.filter(|name| is_test(name.as_ref()) && !is_supplied(name)).cloned().collect())
+    }
+
     /// Returns whether a program stays a whole folder, in which the teacher's own commands run.
     pub(super) fn makes_projects(&self) -> bool {
         self.rules.has_own_commands() || self.unit_tests.is_some()
@@ -57,6 +68,10 @@ impl<'a> SourceReader<'a> {
     /// Returns whether the problem has a say in which files a program is made of.
     pub fn shapes_programs(&self) -> bool {
         self.makes_projects() || self.rules.folders().next().is_some() || self.rules.main.is_some()
+    }
+
+    pub(super) fn is_file_io(&self, name: &str) -> bool {
+        self.problem.file_io.as_ref().is_some_and(|files| files.input == name || files.output == name)
     }
 
     pub(super) fn ensure_allowed(&self, language: &str) -> Result<(), BuildError> {
@@ -119,12 +134,8 @@ impl<'a> SourceReader<'a> {
             self.rules.folders().flat_map(Path::canonicalize).filter(|theirs| !folder.starts_with(theirs));
         let teachers = Vec::from_iter(teachers);
         let is_wanted = |path: &Path| {
-            let is_for_building = matches!(
-                FileKind::of(&path.to_string_lossy(), self.languages),
-                FileKind::Code | FileKind::BuildFile
-            );
             let is_in = |folders: &[PathBuf]| folders.iter().any(|folder| path.starts_with(folder));
-            !is_in(&teachers) && (is_for_building || self.unit_tests.is_some() || !is_in(scope.suite))
+            !is_in(&teachers) && (!is_in(scope.suite) || is_for_building(path, self.languages))
         };
         Bundle::of_folder(folder, !scope.confined, &is_wanted)
     }
@@ -141,7 +152,7 @@ impl<'a> SourceReader<'a> {
         let own = Path::new(path.file_name().unwrap_or_default());
         let mut entries = vec![entry(own)];
         let Some(language) = language.or_else(|| self.languages.of_file(path)) else {
-            return Ok(Bundle { files: entries });
+            return Ok(Bundle { files: entries, folders: Vec::new() });
         };
         let is_importable = |name: &&PathBuf| {
             *name != own
@@ -159,6 +170,15 @@ impl<'a> SourceReader<'a> {
         );
         let hints = Hints { language: Some(language), start: Some(0), ..Hints::default() };
         let taken = Selection::among(&files, self.languages, &hints)?.taken;
-        Ok(Bundle { files: taken.into_iter().map(|index| entries[index].clone()).collect() })
+        Ok(Bundle {
+            files: taken.into_iter().map(|index| entries[index].clone()).collect(),
+            folders: Vec::new(),
+        })
     }
+}
+
+/// Returns whether a file that lies in the suite's folder is a project's own all the same, as its tests' sources are.
+pub fn is_for_building(path: &Path, languages: &Languages) -> bool {
+    matches!(FileKind::of(&path.to_string_lossy(), languages), FileKind::Code | FileKind::BuildFile)
+        && !is_in_a_cases_folder(path.as_os_str().as_encoded_bytes())
 }

@@ -1,6 +1,5 @@
 //! Reads the files that a problem adds to each program: drivers, headers, libraries and data.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, ensure};
@@ -35,6 +34,8 @@ pub struct SuppliedFile {
 #[derive(Default)]
 pub struct Supplied {
     pub files: Vec<SuppliedFile>,
+    /// These are the folders for every language, of which some may be empty.
+    pub folders: Vec<String>,
     /// The model solution has sources and headers of these names, which its tests may know it by.
     pub model_names: Vec<String>,
 }
@@ -44,11 +45,14 @@ impl Supplied {
         let Problem { program, languages, .. } = problem;
         let mut supplied = Self::default();
         for (folder, owner) in [(&program.defaults, Owner::Defaults), (&program.support, Owner::Support)] {
-            if let Some(folder) = folder {
-                supplied
-                    .files
-                    .extend(read(folder, owner, languages).with_context(|| folder.display().to_string())?);
-            }
+            let Some(folder) = folder else { continue };
+            let shown = || folder.display().to_string();
+            let Bundle { files, folders } =
+                Bundle::of_folder(&folder.canonicalize()?, true, &|_| true).with_context(shown)?;
+            supplied.files.extend(read(files, owner, languages).with_context(shown)?);
+            let is_common =
+                |name: &String| name.split('/').next().is_some_and(|first| languages.called(first).is_err());
+            supplied.folders.extend(folders.into_iter().filter(is_common));
         }
         if let Some(model) = problem.model() {
             let names = match model.is_dir() {
@@ -82,9 +86,9 @@ impl Supplied {
     }
 }
 
-fn read(folder: &Path, owner: Owner, languages: &Languages) -> anyhow::Result<Vec<SuppliedFile>> {
+fn read(entries: Vec<Entry>, owner: Owner, languages: &Languages) -> anyhow::Result<Vec<SuppliedFile>> {
     let (mut files, mut total) = (Vec::new(), 0);
-    for entry in Bundle::of_folder(&folder.canonicalize()?, true, &|_| true)?.files {
+    for entry in entries {
         let in_own_folder =
             entry.name.split_once('/').and_then(|(first, rest)| Some((languages.called(first).ok()?, rest)));
         let name = in_own_folder.map_or(&*entry.name, |(_, rest)| rest).to_owned();

@@ -104,3 +104,48 @@ fn two_revisions_of_a_cargo_project_share_only_their_pinned_dependencies() {
     compared.exits(1).marks("HEAD:. AC 100, . WA 0");
     assert_eq!(scratch.read("tmp/log"), "\n");
 }
+
+#[test]
+fn empty_folders_reach_the_build_and_each_case_may_write_in_its_own() {
+    let scratch = Scratch::new();
+    for case in ["1", "2"] {
+        scratch
+            .write(format!("cases/{case}.args"), "")
+            .write(format!("cases/{case}.after/out/sum.txt"), "built ran");
+    }
+    scratch.files(&[
+        ("class/ann/obj/.gitkeep", ""),
+        ("class/ann/run.sh", "echo ran >> obj/log; cp obj/log out/sum.txt"),
+    ]);
+    let options = "--build 'echo built > obj/log; mkdir out' --start 'sh run.sh' -j 1";
+    scratch.grade(&format!("class {options}")).gives("AC AC");
+    scratch.judge(&format!("-s class/ann {options}")).gives("AC AC");
+}
+
+#[test]
+fn a_build_is_made_again_when_the_script_that_its_line_names_changes() {
+    let scratch = Scratch::sums();
+    scratch.write("work/main.c", c("printf(\"%d\", K);"));
+    for (value, verdict) in [(3, "AC"), (4, "WA")] {
+        scratch.write("build.sh", format!("cc -DK={value} main.c"));
+        scratch.judge(&format!("-s work --build 'sh {}'", scratch.path("build.sh").display())).gives(verdict);
+    }
+}
+
+#[test]
+#[ignore = "needs git"]
+fn no_revision_of_a_project_holds_the_suites_files() {
+    let scratch = Scratch::new();
+    scratch.files(&[
+        ("own/tests/input1.txt", ""),
+        ("own/tests/output1.txt", "nothing"),
+        ("own/tests/1.after/made.c", ""),
+        (
+            "own/run.sh",
+            "touch made.c; find -L . -name '*put1.txt' -o -path '*after/made.c' | grep . || echo nothing",
+        ),
+    ]);
+    let commit = "git init -q && git add . && git -c user.name=t -c user.email=t@example.com -c commit.gpgsign=false commit -qm first";
+    let compare = "$DOCKET compare HEAD:. . --cases tests --start 'sh run.sh' --duration 1ms --json -";
+    scratch.shell(&format!("cd own && {commit} && {compare}")).marks("HEAD:. AC 100, . AC 100");
+}

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::anyhow;
 
 use super::Overlay;
+use crate::language::Language;
 use crate::model::{BuildError, Verdict};
 use crate::program::outline::{Outline, Start, Syntax};
 use crate::program::reader::SourceReader;
@@ -41,6 +42,15 @@ struct Candidate {
     main_classes: Vec<String>,
 }
 
+/// A chooser holds one language's sources, the author's and the teacher's.
+struct Chooser<'c, 'a> {
+    code: &'c [SourceFile],
+    owners: &'c [Owner],
+    sources: Vec<Candidate>,
+    language: &'a Language,
+    reader: &'c SourceReader<'a>,
+}
+
 impl<'a> Overlay<'a> {
     /// `owners` and `hints` describe `code`.
     pub fn select(
@@ -50,93 +60,121 @@ impl<'a> Overlay<'a> {
         hints: Hints<'a>,
         reader: &SourceReader<'a>,
     ) -> Result<Selected<'a>, BuildError> {
-        let among = |hints: &Hints<'a>| {
-            Selection::among(code, reader.languages, hints)
-                .map_err(|cause| BuildError::Compile(format!("{cause:#}")))
-        };
         let Some(language) = self.language else {
-            return Ok(Selected { selection: among(&hints)?, class: None, notes: Vec::new() });
+            return Ok(Selected { selection: among(code, &hints, reader)?, class: None, notes: Vec::new() });
         };
         let candidate = |index: usize| {
             let (path, text) = (&code[index].path, String::from_utf8_lossy(&code[index].bytes));
             let Outline { start, main_classes, .. } = Outline::of(path, &text);
             Candidate { index, owner: owners[index], start, is_driver: is_driver(path, &text), main_classes }
         };
-        let sources = Vec::from_iter(
-            (0..code.len()).filter(|&index| language.is_source(&code[index].path)).map(candidate),
-        );
-        let supports = sources.iter().filter(|file| file.owner == Owner::Support);
-        let are_tests =
-            reader.unit_tests.is_some() && !language.is_interpreted() && supports.clone().next().is_some();
-        let is_library = |file: &&Candidate| match Syntax::of(&code[file.index].path).is_c_family() {
-            true => file.start == Start::Never,
-            false => are_tests,
-        };
-        let mut hints = Hints {
-            language: Some(language),
-            supplied: (0..code.len()).filter(|&index| owners[index] != Owner::Author).collect(),
-            required: supports.clone().filter(is_library).map(|file| file.index).collect(),
-            needs_no_start: are_tests || (!reader.rules.start.is_empty() && language.uses("{class}")),
-            ..hints
-        };
-        let uses_own_code =
-            |selection: &Selection<'_>| selection.taken.iter().any(|&index| owners[index] == Owner::Author);
+        let sources =
+            (0..code.len()).filter(|&index| language.is_source(&code[index].path)).map(candidate).collect();
+        let chooser = Chooser { code, owners, sources, language, reader };
+        let hints = chooser.hints(hints);
+        let start = chooser.start(&hints, self.named.as_deref())?;
+        let mut classes = start.iter().flat_map(|file| &file.main_classes);
+        let class =
+            reader.rules.main.as_ref().and_then(|main| classes.find(|class| is_class(class, main))).cloned();
+        let is_driven = chooser.has_tests() || start.is_some_and(|file| file.owner != Owner::Author);
+        let selected = chooser.select(Hints { start: start.map(|file| file.index), ..hints }, is_driven)?;
+        Ok(Selected { class, ..selected })
+    }
+}
 
-        let mut class = None;
-        if let Some(main) = &reader.rules.main {
-            let named = named_start(main, &sources, code)?;
-            class = named.main_classes.iter().find(|class| is_class(class, main)).cloned();
-            hints.start = Some(named.index);
-        } else if !(reader.unit_tests.is_some() && language.is_interpreted()) {
-            let reaches_own_code = |file: &&Candidate| {
-                file.start == Start::Sure
-                    && among(&Hints { start: Some(file.index), ..hints.clone() })
-                        .is_ok_and(|it| uses_own_code(&it))
-            };
-            let mut drivers = Vec::from_iter(supports.clone().filter(|file| file.is_driver));
-            if drivers.is_empty() {
-                drivers.extend(supports.filter(reaches_own_code));
-            }
-            hints.start =
-                only_driver(drivers, code, reader.unit_tests.is_some() && language.uses("{class}"))?;
+impl<'a> Chooser<'_, 'a> {
+    fn of(&self, owner: Owner) -> impl Iterator<Item = &Candidate> + Clone {
+        self.sources.iter().filter(move |file| file.owner == owner)
+    }
+
+    fn is_c_family(&self, file: &Candidate) -> bool {
+        Syntax::of(&self.code[file.index].path).is_c_family()
+    }
+
+    /// Returns whether the teacher's sources are unit tests, to be compiled with the author's.
+    fn has_tests(&self) -> bool {
+        self.reader.unit_tests.is_some()
+            && !self.language.is_interpreted()
+            && self.of(Owner::Support).next().is_some()
+    }
+
+    fn uses_own_code(&self, selection: &Selection<'_>) -> bool {
+        selection.taken.iter().any(|&index| self.owners[index] == Owner::Author)
+    }
+
+    fn hints(&self, known: Hints<'a>) -> Hints<'a> {
+        let is_library = |file: &&Candidate| {
+            if self.is_c_family(file) { file.start == Start::Never } else { self.has_tests() }
+        };
+        Hints {
+            language: Some(self.language),
+            supplied: (0..self.code.len()).filter(|&index| self.owners[index] != Owner::Author).collect(),
+            required: self.of(Owner::Support).filter(is_library).map(|file| file.index).collect(),
+            needs_no_start: self.has_tests()
+                || (!self.reader.rules.start.is_empty() && self.language.uses("{class}")),
+            ..known
         }
-        let is_driven = are_tests || hints.start.is_some_and(|start| owners[start] != Owner::Author);
-        let own = sources.iter().filter(|file| file.owner == Owner::Author);
-        let is_named = |file: &&Candidate| {
-            self.named.as_ref().is_some_and(|named| Path::new(named).ends_with(&code[file.index].path))
-        };
-        hints.start = hints.start.or(own
-            .clone()
-            .find(is_named)
-            .filter(|file| !are_tests && file.start == Start::Sure)
-            .map(|file| file.index));
+    }
 
-        let mut selection = among(&hints)?;
-        let mut notes = Vec::new();
-        let has_second_main = |file: &&Candidate| {
-            is_driven && file.start == Start::Sure && Syntax::of(&code[file.index].path).is_c_family()
+    /// Tries `--main`, the teacher's drivers, and then the file that the user `named`.
+    fn start(&self, hints: &Hints<'a>, named: Option<&str>) -> Result<Option<&Candidate>, BuildError> {
+        if let Some(main) = &self.reader.rules.main {
+            return named_start(main, &self.sources, self.code).map(Some);
+        }
+        let is_tested = self.reader.unit_tests.is_some();
+        let supports = self.of(Owner::Support).filter(|_| !(is_tested && self.language.is_interpreted()));
+        let reaches_own_code = |file: &&Candidate| {
+            let from_it =
+                || among(self.code, &Hints { start: Some(file.index), ..hints.clone() }, self.reader);
+            file.start == Start::Sure && from_it().is_ok_and(|selection| self.uses_own_code(&selection))
         };
+        let mut drivers = Vec::from_iter(supports.clone().filter(|file| file.is_driver));
+        if drivers.is_empty() {
+            drivers.extend(supports.filter(reaches_own_code));
+        }
+        let is_named = |file: &&Candidate| {
+            named.is_some_and(|named| Path::new(named).ends_with(&self.code[file.index].path))
+        };
+        let own = self
+            .of(Owner::Author)
+            .find(is_named)
+            .filter(|file| !self.has_tests() && file.start == Start::Sure);
+        Ok(only_driver(drivers, self.code, is_tested && self.language.uses("{class}"))?.or(own))
+    }
+
+    fn select(&self, mut hints: Hints<'a>, is_driven: bool) -> Result<Selected<'a>, BuildError> {
+        let (mut selection, mut notes) = (among(self.code, &hints, self.reader)?, Vec::new());
+        let (own, path) = (self.of(Owner::Author), |file: &Candidate| &self.code[file.index].path);
+        let has_second_main =
+            |file: &&Candidate| is_driven && file.start == Start::Sure && self.is_c_family(file);
         if let Some(file) = own.clone().find(has_second_main) {
             let text = format!(
                 "{} has a `main` of its own, so it was not linked with the teacher's; remove that",
-                short_path(&code[file.index].path)
+                short_path(path(file))
             );
             notes.push(SourceNote { text, verdict: Some(Verdict::CompileError) });
         }
-        if (is_driven || hints.needs_no_start) && !uses_own_code(&selection) {
+        if (is_driven || hints.needs_no_start) && !self.uses_own_code(&selection) {
             let text = "no call from the teacher's code into it was found, so check that its own code is what passed";
             notes.extend(
                 is_driven.then(|| SourceNote { text: text.to_owned(), verdict: Some(Verdict::Accepted) }),
             );
             // The teacher's code may find a class by its name. If it has the solution too, the linker says so.
-            let least = own.clone().map(|file| penalty(&code[file.index].path)).min();
-            let likeliest =
-                own.filter(|file| Some(penalty(&code[file.index].path)) == least && !has_second_main(file));
+            let least = own.clone().map(|file| penalty(path(file))).min();
+            let likeliest = own.filter(|file| Some(penalty(path(file))) == least && !has_second_main(file));
             hints.required.extend(likeliest.map(|file| file.index));
-            selection = among(&hints)?;
+            selection = among(self.code, &hints, self.reader)?;
         }
-        Ok(Selected { selection, class, notes })
+        Ok(Selected { selection, class: None, notes })
     }
+}
+
+fn among<'a>(
+    code: &[SourceFile],
+    hints: &Hints<'a>,
+    reader: &SourceReader<'a>,
+) -> Result<Selection<'a>, BuildError> {
+    Selection::among(code, reader.languages, hints).map_err(|cause| BuildError::Compile(format!("{cause:#}")))
 }
 
 fn is_class(class: &str, main: &str) -> bool {
@@ -164,11 +202,11 @@ fn named_start<'c>(
 }
 
 /// Of several drivers the one with a usual name starts. Java's tests can be built without choosing.
-fn only_driver(
-    mut drivers: Vec<&Candidate>,
+fn only_driver<'c>(
+    mut drivers: Vec<&'c Candidate>,
     code: &[SourceFile],
     may_tie: bool,
-) -> Result<Option<usize>, BuildError> {
+) -> Result<Option<&'c Candidate>, BuildError> {
     let rank = |file: &&Candidate| {
         let usual = usual_start(&code[file.index].path);
         (usual.is_none(), usual, file.start, penalty(&code[file.index].path))
@@ -181,6 +219,6 @@ fn only_driver(
             Err(anyhow!("the teacher's {one} and {other} could each be the start; choose one with --main")
                 .into())
         }
-        _ => Ok(drivers.first().map(|file| file.index)),
+        _ => Ok(drivers.first().copied()),
     }
 }

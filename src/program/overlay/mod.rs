@@ -29,6 +29,8 @@ pub struct OwnedFile {
 pub struct Overlay<'a> {
     /// The keys are the entries' names.
     pub files: BTreeMap<String, OwnedFile>,
+    /// Some of these folders may be empty.
+    pub folders: Vec<PathBuf>,
     /// The teacher's files lie in this folder, where the author would have built the program.
     pub root: PathBuf,
     /// Where the teacher has no say, the language is left to be found from the files.
@@ -50,7 +52,11 @@ impl<'a> Overlay<'a> {
     pub fn plain(bundle: &Bundle) -> Self {
         let own =
             |entry: &Entry| (entry.name.clone(), OwnedFile { entry: entry.clone(), owner: Owner::Author });
-        Self { files: bundle.files.iter().map(own).collect(), ..Self::default() }
+        Self {
+            files: bundle.files.iter().map(own).collect(),
+            folders: bundle.folders.iter().map(PathBuf::from).collect(),
+            ..Self::default()
+        }
     }
 
     /// Adds the teacher's files. Unless it is `known`, the root is found from the files that the author has.
@@ -65,9 +71,10 @@ impl<'a> Overlay<'a> {
         let expected = placing::Expected { supplied: &supplied_files, model: &supplied.model_names, reader };
         self.root = known_root.map_or_else(|| expected.root_of(&self), Path::to_owned);
         expected.rename_strays(&mut self);
+        self.folders.extend(supplied.folders.iter().map(|folder| self.root.join(folder)));
         let (had_code, mut replaced) = (self.own_code(reader).next().is_some(), Vec::new());
         for file in supplied_files {
-            replaced.extend(self.lay(file).map(|()| &file.entry.name));
+            replaced.extend(self.lay(file).then_some(&file.entry.name));
         }
         if !replaced.is_empty() {
             let names = first_few(replaced.iter());
@@ -81,8 +88,8 @@ impl<'a> Overlay<'a> {
         Ok(self)
     }
 
-    /// Returns `Some` if the file replaced one of the author's that differs from it.
-    fn lay(&mut self, file: &SuppliedFile) -> Option<()> {
+    /// Returns whether the file replaced one of the author's that differs from it.
+    fn lay(&mut self, file: &SuppliedFile) -> bool {
         if matches!(file.kind, FileKind::Data | FileKind::SharedLibrary) || file.entry.name.ends_with(".sh") {
             let data =
                 if file.owner == Owner::Support { &mut self.data.support } else { &mut self.data.defaults };
@@ -90,7 +97,7 @@ impl<'a> Overlay<'a> {
         }
         let name = self.root.join(&file.entry.name).display().to_string();
         if self.files.get(&name).is_some_and(|other| other.owner > file.owner) {
-            return None;
+            return false;
         }
         // A file of the author's cannot keep the name of a folder that the teacher's lies in, nor the reverse.
         let folder = format!("{name}/");
@@ -104,8 +111,9 @@ impl<'a> Overlay<'a> {
             self.files.remove(&in_the_way);
         }
         let laid = OwnedFile { entry: file.entry.renamed(name.clone()), owner: file.owner };
-        let before = self.files.insert(name, laid).filter(|before| before.owner == Owner::Author)?;
-        (!is_same_text(&before.entry, &file.entry)).then_some(())
+        let before = self.files.insert(name, laid);
+        before
+            .is_some_and(|before| before.owner == Owner::Author && !is_same_text(&before.entry, &file.entry))
     }
 
     /// Lists the names of the author's sources and headers.

@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use super::build::Recipe;
+use super::builder::with_allowances;
 use super::cache::Build;
 use super::compile::Compile;
 use super::overlay::Overlay;
@@ -74,7 +75,7 @@ impl<'a> Builder<'a> {
         };
         let working::Contents { files, links } = match is_tested {
             true => working::Contents::default(),
-            false => working::Contents::of(&folders, &project.files, overlay, &self.reader)?,
+            false => working::Contents::of(&folders, overlay, self.languages)?,
         };
         Ok(Program {
             source_digest: Some(project.source_digest()),
@@ -128,9 +129,8 @@ impl<'a> Builder<'a> {
                 &self.program_names,
             )),
             source_digest: Some(project.source_digest()),
-            limits: source.map_or(with_multiplier(limits, overlay.language), |source| {
-                super::with_allowances(limits, &source)
-            }),
+            limits: source
+                .map_or(with_multiplier(limits, overlay.language), |source| with_allowances(limits, &source)),
         })
     }
 

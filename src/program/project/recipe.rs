@@ -13,9 +13,8 @@ use crate::bundle::ignored::ends_in;
 use crate::bundle::{BundleError, Entry, is_for_build_tools};
 use crate::content::Content;
 use crate::language::Language;
-use crate::model::{BuildError, Digest, Size, Stop};
+use crate::model::{BuildError, Digest, Size, Stop, shell};
 use crate::process::Finished;
-use crate::program::Builder;
 use crate::program::build::{NO_ROOM, Recipe, Step, make_executable};
 use crate::program::cache::{self, Build};
 use crate::program::compile::SEARCH_VARIABLES;
@@ -25,18 +24,20 @@ use crate::program::source::SourceFile;
 use crate::program::submission::can_be_copied;
 use crate::program::supplied::{MAX_BYTES, Owner};
 use crate::program::tool::Tool;
+use crate::program::{Builder, contains};
 
 const BUILD_TIME: Duration = Duration::from_secs(120);
-/// An earlier build left files with these endings. A build tool would take them as up to date.
-const STALE_ENDINGS: [&str; 8] = [".o", ".a", ".d", ".gch", ".class", ".pyc", ".exe", "CMakeCache.txt"];
+const LEFTOVER_ENDINGS: [&str; 8] = [".o", ".a", ".gch", ".class", ".pyc", ".exe", ".tap", "CMakeCache.txt"];
 /// Executables for Linux and macOS start with these bytes.
-const STALE_STARTS: [&[u8]; 3] = [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"];
+const LEFTOVER_STARTS: [&[u8]; 3] = [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"];
 /// Outside the sandbox, a build inherits these beside the compilers' own.
 const BUILD_VARIABLES: [&str; 8] =
     ["CC", "CXX", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "MAKEFLAGS", "RUSTFLAGS"];
 
 pub struct Project<'a> {
     pub files: Vec<SourceFile>,
+    /// A build may write in these folders without making them.
+    pub folders: BTreeSet<PathBuf>,
     pub line: Option<&'a str>,
     pub time: Duration,
     pub language: Option<&'a Language>,
@@ -58,13 +59,7 @@ impl<'a> Project<'a> {
                 .filter(|name| !overlay.files.contains_key(&*name.to_string_lossy()));
             let Ok(path) = name.unwrap_or(entry.name.as_ref()).strip_prefix(&overlay.root) else { continue };
             let Some(bytes) = bytes_of(entry, kind, room)? else { continue };
-            let is_stale = ends_in(entry.name.as_bytes(), &STALE_ENDINGS)
-                || STALE_STARTS.iter().any(|start| bytes.starts_with(start));
-            let is_source = kind == FileKind::Code
-                || (entry.name.ends_with(".d") && !bytes.windows(3).any(|it| it == b".o:"));
-            if can_be_copied(path)
-                && (*owner != Owner::Author || is_source || !is_stale || is_for_build_tools(path))
-            {
+            if can_be_copied(path) && (*owner != Owner::Author || !is_left_over(path, kind, &bytes)) {
                 room = room.saturating_sub(bytes.len() as u64);
                 jars.extend((kind == FileKind::Jar && *owner != Owner::Author).then(|| path.to_owned()));
                 folders.extend(path.ancestors().skip(1));
@@ -73,7 +68,12 @@ impl<'a> Project<'a> {
         }
         // A zip can hold a file and a folder of one name, which no disk can.
         files.retain(|file| !folders.contains(&*file.path));
+        let paths: BTreeSet<&Path> = files.iter().map(|file| &*file.path).collect();
+        let is_free =
+            |folder: &&Path| can_be_copied(folder) && folder.ancestors().all(|path| !paths.contains(path));
+        let inner = overlay.folders.iter().filter_map(|folder| folder.strip_prefix(&overlay.root).ok());
         Ok(Self {
+            folders: inner.filter(is_free).map(Path::to_owned).collect(),
             files,
             line: rules.build.as_deref(),
             time: rules.build_time.unwrap_or(BUILD_TIME),
@@ -93,7 +93,12 @@ impl<'a> Project<'a> {
         let tools = Vec::from_iter(self.tools.iter().map(Tool::identity));
         let inherited = Vec::from_iter(SEARCH_VARIABLES.iter().chain(&BUILD_VARIABLES).map(std::env::var_os));
         let environment = (self.is_confined, inherited, self.variables(&[]), &self.jars);
-        Digest::cache_key(&(self.line, self.time, tools, environment))
+        let line = self.line.unwrap_or_default();
+        let mut words = shell::words(line);
+        words.retain(|word| word.starts_with('/') && shell::redirected(line).all(|target| target != word));
+        let scripts =
+            words.iter().map(|path| Content::open(path.as_ref()).and_then(|file| file.digest()).ok());
+        Digest::cache_key(&(self.line, Vec::from_iter(scripts), self.time, tools, environment))
     }
 
     /// Lists the variables for a command whose project lies in `folders`, of which the first has the jars.
@@ -126,6 +131,16 @@ impl<'a> Project<'a> {
     }
 }
 
+/// Returns whether the author's own build or tests made this file. It would be taken for what this run made.
+fn is_left_over(path: &Path, kind: FileKind, bytes: &[u8]) -> bool {
+    let is_named = |endings: &[&str]| ends_in(path.as_os_str().as_encoded_bytes(), endings);
+    let is_product = is_named(&LEFTOVER_ENDINGS)
+        || LEFTOVER_STARTS.iter().any(|start| bytes.starts_with(start))
+        || (is_named(&[".d"]) && contains(bytes, ".o:"))
+        || (is_named(&[".xml"]) && contains(bytes, "<testsuite"));
+    is_product && kind != FileKind::Code && !is_for_build_tools(path)
+}
+
 /// Reads a file as a Linux tool needs it. Returns `None` for one, such as a link, that a submission may not have.
 fn bytes_of(entry: &Entry, kind: FileKind, room: u64) -> Result<Option<Vec<u8>>, BuildError> {
     let mut content = match entry.open(room) {
@@ -151,7 +166,7 @@ fn bytes_of(entry: &Entry, kind: FileKind, room: u64) -> Result<Option<Vec<u8>>,
 
 impl Recipe for Project<'_> {
     fn key(&self) -> Digest {
-        Digest::cache_key(&(self.source_digest(), self.key_without_files()))
+        Digest::cache_key(&(self.source_digest(), &self.folders, self.key_without_files()))
     }
 
     fn origin(&self) -> &Path {
@@ -161,6 +176,10 @@ impl Recipe for Project<'_> {
     fn prepare(&self, build: &Build) -> anyhow::Result<Option<Step>> {
         let folder = if self.line.is_some() { build.sources() } else { build.products() };
         self.files.iter().try_for_each(|file| file.copy_to(&folder)).context(NO_ROOM)?;
+        self.folders
+            .iter()
+            .try_for_each(|inner| std::fs::create_dir_all(folder.join(inner)))
+            .context(NO_ROOM)?;
         let Some(line) = self.line else { return Ok(None) };
         Dependencies::of(self).and_then(|earlier| earlier.copy_to(&folder));
         // An archive seldom says which of its files are scripts.

@@ -3,6 +3,7 @@
 use anyhow::anyhow;
 
 use crate::language::Language;
+use crate::model::shell::commands;
 use crate::model::{RunError, Stop};
 use crate::program::Builder;
 use crate::program::tool::Tool;
@@ -13,14 +14,6 @@ const COMPILERS: &[&str] = &[
     "mvn", "gradle",
 ];
 const RUNTIMES: [&str; 6] = ["python", "python3", "pytest", "java", "node", "ctest"];
-
-/// Lists the words of a line that stand where a command would.
-fn commands(line: &str) -> impl Iterator<Item = &str> + Clone {
-    let is_prefix =
-        |word: &&str| word.contains('=') || ["env", "exec", "time", "then", "do", "else", "{"].contains(word);
-    line.split([';', '|', '&', '(', '\n'])
-        .filter_map(move |part| part.split_whitespace().find(|word| !is_prefix(word)))
-}
 
 pub fn has_a_compiler(line: &str) -> bool {
     commands(line).any(|command| COMPILERS.contains(&command))

@@ -13,7 +13,8 @@ use anyhow::{Context, bail, ensure};
 use tempfile::TempDir;
 
 use crate::model::{MIB, SharedSort, Size, readable};
-use crate::problem::is_case_file;
+use crate::problem::{Problem, is_case_file};
+use crate::program::is_for_building;
 
 /// Outside the program's own path, a larger file is data that no program includes.
 const LARGEST_NEIGHBOUR: u64 = 8 * MIB;
@@ -62,7 +63,7 @@ struct Object<'a> {
 }
 
 /// Copies a revision. `path` may be relative to the current folder, or to the repository.
-pub fn check_out(revision: &str, path: &Path) -> anyhow::Result<Checkout> {
+pub fn check_out(revision: &str, path: &Path, problem: &Problem) -> anyhow::Result<Checkout> {
     let here = Path::new(".");
     let root =
         PathBuf::from(OsStr::from_bytes(git(here, &["rev-parse", "--show-toplevel"])?.trim_ascii_end()));
@@ -77,14 +78,32 @@ pub fn check_out(revision: &str, path: &Path) -> anyhow::Result<Checkout> {
     let relative = |place: &PathBuf| Some(normalized(place).strip_prefix(&root).ok()?.to_owned());
     let places: Vec<PathBuf> = places.iter().filter_map(relative).collect();
     let copy = TempDir::with_prefix("docket-revision-").context("cannot make a temporary folder")?;
-    copy_tree(&root, &tree, copy.path(), &places)?;
+    // Today's program is built without the suite's files, so the revision's must be too.
+    let suite = problem
+        .cases
+        .real_path()
+        .ok()
+        .filter(|_| problem.model().is_none())
+        .and_then(|suite| relative(&suite));
+    let suite = suite.filter(|suite| places.iter().all(|place| !place.starts_with(suite)));
+    let is_of_suite = |path: &Path| {
+        suite.as_ref().is_some_and(|suite| path.starts_with(suite))
+            && !is_for_building(path, &problem.languages)
+    };
+    copy_tree(&root, &tree, copy.path(), &places, &is_of_suite)?;
     let found = places.iter().map(|place| copy.path().join(place)).find(|place| place.exists());
     let found = found
         .with_context(|| format!("{revision} has no {}; give the path that it had then", path.display()))?;
     Ok(Checkout { copy, work_tree: root, path: found })
 }
 
-fn copy_tree(repository: &Path, tree: &str, into: &Path, wanted: &[PathBuf]) -> anyhow::Result<()> {
+fn copy_tree(
+    repository: &Path,
+    tree: &str,
+    into: &Path,
+    wanted: &[PathBuf],
+    is_of_suite: &dyn Fn(&Path) -> bool,
+) -> anyhow::Result<()> {
     let listing = git(repository, &["ls-tree", "-r", "-l", "-z", "--full-tree", tree])?;
     let is_needed = |object: &Object<'_>| {
         // Build tools fill in templates such as `config.h.in`.
@@ -92,6 +111,7 @@ fn copy_tree(repository: &Path, tree: &str, into: &Path, wanted: &[PathBuf]) -> 
         let is_template = stem == "Makefile"
             || stem.extension().is_some_and(|end| end.as_bytes().iter().all(u8::is_ascii_alphabetic));
         (is_template || !is_case_file(object.path))
+            && !is_of_suite(object.path)
             && (object.size <= LARGEST_NEIGHBOUR || wanted.iter().any(|path| object.path.starts_with(path)))
     };
     let objects = listing.split(|&byte| byte == 0).filter_map(object).filter(is_needed);
@@ -105,8 +125,13 @@ fn copy_tree(repository: &Path, tree: &str, into: &Path, wanted: &[PathBuf]) -> 
     for submodule in submodules {
         // A submodule that was never fetched is missed only by a program that needs it.
         if repository.join(submodule.path).join(".git").exists() {
-            let _ =
-                copy_tree(&repository.join(submodule.path), submodule.id, &into.join(submodule.path), &[]);
+            let _ = copy_tree(
+                &repository.join(submodule.path),
+                submodule.id,
+                &into.join(submodule.path),
+                &[],
+                &|_| false,
+            );
         }
     }
     // Links come last, so that no file is written through one.

@@ -58,8 +58,8 @@ impl Side {
             }
             _ => (path.to_owned(), language.map(str::to_owned)),
         };
-        let checkout =
-            git::check_out(revision, &path).with_context(|| format!("cannot take {text} from git"))?;
+        let checkout = git::check_out(revision, &path, &settings.problem)
+            .with_context(|| format!("cannot take {text} from git"))?;
         let kind = Kind::Program(Origin::Path { path: checkout.path.clone(), language });
         Ok(Self::Live { strategy: Strategy { name: text.to_owned(), kind }, checkout: Some(checkout) })
     }
