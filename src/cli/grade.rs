@@ -9,7 +9,7 @@ use super::interrupt::Interrupt;
 use super::options::{JudgingOptions, SuiteOptions, files_read, with_time_limit};
 use super::reports::{MarkOptions, ReportOptions};
 use crate::config::{CaseSource, Settings};
-use crate::grade::{Class, OwnFiles, Roster, Submitted};
+use crate::grade::{Class, OwnFiles, Roster, Submitted, ensure_teachers_tests};
 use crate::judge::{Setup, find_suite, judge};
 use crate::options::{Reuse, RunOptions};
 use crate::problem::NamedProblem;
@@ -58,6 +58,7 @@ impl Grade {
             self.judging.settings(self.suite.table(&self.cases, self.problem), CaseSource::Suite)?;
         let options = &self.run_options(&settings)?;
         let roster = self.roster.as_deref().map(Roster::read).transpose()?;
+        ensure_teachers_tests(&settings.problem)?;
         let suite = find_suite(&settings.problem, options, &stop)?;
         let class_files = self.roster.iter().chain([&self.submissions]).cloned();
         let reports =

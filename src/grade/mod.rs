@@ -20,8 +20,9 @@ use anyhow::{bail, ensure};
 
 use crate::bundle::Entry;
 use crate::judge::{Setup, thread_pool};
-use crate::model::{BuildError, Group, Note, Report, ReportKind, RunError};
+use crate::model::{BuildError, Group, Note, Report, ReportKind, RunError, shell};
 use crate::parallel;
+use crate::problem::Problem;
 use crate::program::SourceNote;
 use crate::strategy::Strategy;
 use crate::suite::Suite;
@@ -130,6 +131,23 @@ impl Class {
             report.notes.push(Note::info(text));
         }
     }
+}
+
+/// Refuses unit tests that can only be the submission's own, with which a student would set their own mark.
+pub fn ensure_teachers_tests(problem: &Problem) -> anyhow::Result<()> {
+    let line = problem.check.unit_tests.as_deref().filter(|_| problem.program.support.is_none());
+    let is_outside = |line: &str| {
+        line.contains("PROGRAM")
+            || shell::words(line)
+                .iter()
+                .any(|word| word.starts_with('/') && !word.starts_with("/dev/") && !word.contains("/bin/"))
+    };
+    if line.is_some_and(|line| !is_outside(line)) {
+        bail!(
+            "each submission would be graded by its own tests; put yours in a folder, and give that as --support"
+        )
+    }
+    Ok(())
 }
 
 /// Refuses a filter that cuts into a group: a case that is not run earns nothing, and a mark would not show why.

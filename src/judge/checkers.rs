@@ -61,7 +61,12 @@ impl<'a> Checkers<'a> {
     /// Adds to the digest everything on this machine that the programs are made of.
     pub fn cache_key(&self, setup: Setup<'_>) -> Digest {
         let programs = Vec::from_iter(self.programs().map(Program::fingerprint));
-        Digest::cache_key(&(Self::digest(Some(self), setup), programs, setup.problem.built_in))
+        // What a unit test's result says depends on which others there are, and on whether any is hidden.
+        let Setup { problem, suite, .. } = setup;
+        let tests = problem
+            .model()
+            .map(|_| (suite.size(), suite.tests_write_report, suite.groups.iter().any(|group| group.hidden)));
+        Digest::cache_key(&(Self::digest(Some(self), setup), programs, problem.built_in, tests))
     }
 }
 

@@ -12,17 +12,19 @@ use super::verdict::{self, last_lines};
 use super::{Setup, Workspace};
 use crate::check::{Judgement, TestReport, TestResult, TestStatus};
 use crate::content::decode;
-use crate::model::{Failure, MIB, Note, RunError, Size, Stop, Verdict, error_line, first_few, readable};
+use crate::model::{Failure, MIB, Note, RunError, Size, Stop, Verdict, first_few, readable};
 use crate::options::RunOptions;
 use crate::problem::Problem;
 use crate::process::{Ending, Exit, Finished};
-use crate::program::Origin;
+use crate::program::{Origin, SourceReader};
 use crate::strategy::{Kind, ProgramRunner, Strategy, Tested};
 use crate::suite::Suite;
 
 const LARGEST_REPORT: u64 = 16 * MIB;
 /// This much of the end of the standard output is kept, to explain a run that reported nothing.
 const OUTPUT_END: usize = 4096;
+const LOAD_ERRORS: [&str; 5] =
+    ["SyntaxError", "IndentationError", "TabError", "ImportError", "ModuleNotFoundError"];
 
 struct TestRun {
     report: TestReport,
@@ -54,6 +56,13 @@ pub fn find_suite(problem: &Problem, options: &RunOptions, stop: Stop<'_>) -> an
         model.display()
     );
     let mut suite = Suite::of_tests(problem, &options.selection, names, run.is_written)?;
+    let own_tests = SourceReader::new(problem).tests_not_supplied().unwrap_or_default();
+    if !own_tests.is_empty() {
+        let names = first_few(own_tests.iter());
+        suite.notes.push(Note::warning(format!(
+            "not in --support, so each program is tested with its own copy: {names}"
+        )));
+    }
     if !skipped.is_empty() {
         let names = first_few(skipped.iter().map(|(name, _)| name));
         suite.notes.push(Note::warning(format!("skipped for the model solution, so not graded: {names}")));
@@ -214,9 +223,11 @@ impl TestRun {
         if !has_hidden {
             return judgement;
         }
-        // What the run printed may be about a hidden test, unless no test ran at all.
-        let ended_early = has_none && self.fault.is_none();
-        let error = details.lines().last().and_then(error_line).filter(|_| ended_early);
+        // What the run printed may be about a hidden test, unless the program could not even be loaded.
+        let error = details
+            .lines()
+            .last()
+            .filter(|line| has_none && LOAD_ERRORS.iter().any(|name| line.trim_start().starts_with(name)));
         judgement.with_team_message([&*message].into_iter().chain(error).collect::<Vec<_>>().join("\n"))
     }
 }

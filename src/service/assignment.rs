@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, ensure};
 
 use crate::bundle::Entry;
-use crate::grade::{Class, Submitted, ensure_complete_groups};
+use crate::grade::{Class, Submitted, ensure_complete_groups, ensure_teachers_tests};
 use crate::judge::{Observe, Setup, SuiteRun, Workspace, derive_time_limit, find_suite, score};
 use crate::model::{
     BuildError, CaseResult, Digest, Isolation, Note, Report, ReportKind, Run, Stop, Verdict, first_few,
@@ -54,6 +54,7 @@ impl Assignment {
         let isolation = ensure_sandbox()?;
         let options =
             RunOptions { sandbox: Some(true), fail_fast: false, transcript: None, digests: true, ..options };
+        ensure_teachers_tests(problem)?;
         let suite = find_suite(problem, &options, stop)?;
         ensure_complete_groups(&suite.groups)?;
         let problem = derive_time_limit(problem, &options, &|text| tracing::debug!("{text}"), stop)?;

@@ -93,8 +93,9 @@ fn the_model_must_pass_every_test_and_skipped_ones_are_named() {
 fn tests_form_groups_and_a_hidden_one_shows_in_no_feedback() {
     let scratch = gcd_tests();
     let groups = "[groups.open]\ncases = ['*common*', '*zero']\npoints = 3\n[groups.secret]\ncases = '*negative'\npoints = 7\nhidden = true\n";
-    scratch.write("config.toml", scratch.read("config.toml") + groups);
     scratch.write("submissions/s03.py", on_negative("os.write(2, b'asked for %d' % b); os.abort()"));
+    scratch.grade("submissions").exits(0);
+    scratch.write("config.toml", scratch.read("config.toml") + groups);
     scratch
         .grade("submissions --feedback pages")
         .marks("s01 AC 10, s02 WA 3, s03 RE 0")
@@ -154,4 +155,25 @@ fn init_writes_settings_that_grade_each_kind_of_assignment() {
         scratch.copy_in(&format!("examples/{example}"));
         scratch.shell("rm -f config.toml; $DOCKET init && cat config.toml").prints(setting);
     }
+}
+
+#[test]
+fn no_mark_comes_from_a_submissions_own_tests_or_from_a_report_that_it_holds() {
+    let scratch = gcd_tests();
+    scratch.files(&[
+        ("class/ann/gcd.py", "def"),
+        ("class/ann/old.xml", "<testsuite><testcase name='a'/></testsuite>"),
+    ]);
+    scratch.write(
+        "support/xml.sh",
+        "python3 gcd.py && echo '<testcase name=\"a\"/>' > new.xml; cat *.xml > $REPORT",
+    );
+    scratch.grade("class --unit-tests 'sh xml.sh'").gives("RE");
+    scratch.shell("mv support/test_gcd.py model").exits(0);
+    scratch.grade("class").says("each program is tested with its own copy: test_gcd.py");
+    scratch.shell("mv support/* model; rm config.toml").exits(0);
+    scratch
+        .grade("class --model model --unit-tests 'python3 run_tests.py test_gcd'")
+        .exits(2)
+        .says("by its own tests");
 }

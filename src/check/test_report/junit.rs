@@ -3,11 +3,14 @@
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
-use super::{TestReport, TestResult, TestStatus};
+use super::{MAX_TESTS, TestReport, TestResult, TestStatus};
 
 pub fn read(text: &str) -> TestReport {
     let mut parser = Parser::default();
-    let damage = parser.read(text).err().map(|error| format!("is not whole XML: {:.200}", error.to_string()));
+    let damage = parser
+        .read(text)
+        .err()
+        .map(|error| format!("is not XML that can be read: {:.200}", error.to_string()));
     TestReport { results: parser.results, damage }
 }
 
@@ -27,6 +30,7 @@ impl Parser {
         reader.config_mut().expand_empty_elements = true;
         loop {
             match reader.read_event()? {
+                _ if self.results.len() > MAX_TESTS => anyhow::bail!("it has more than {MAX_TESTS} tests"),
                 Event::Start(element) => self.start(&element)?,
                 Event::End(element) => self.end(element.local_name().as_ref()),
                 Event::Text(text) => self.add_text(&text.xml10_content()),

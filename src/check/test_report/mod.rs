@@ -9,6 +9,7 @@ use std::collections::HashMap;
 
 use crate::model::escaped;
 
+const MAX_TESTS: usize = 100_000;
 const LONGEST_NAME: usize = 300;
 const LONGEST_MESSAGE: usize = 2000;
 const MESSAGE_LINES: usize = 30;

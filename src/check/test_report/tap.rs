@@ -1,16 +1,18 @@
 //! Reads the Test Anything Protocol. Lines that are no part of it are passed over.
 
-use super::{TestReport, TestResult, TestStatus};
+use super::{MAX_TESTS, TestReport, TestResult, TestStatus};
 
 pub fn read(text: &str) -> TestReport {
     let (mut report, mut is_in_yaml, mut planned) = (TestReport::default(), false, 0_usize);
     let mut outermost = 0;
     for line in text.lines() {
-        let bare = line.trim();
+        let (bare, count) = (line.trim(), report.results.len());
         let is_outermost = !line.starts_with(char::is_whitespace);
         is_in_yaml = !is_outermost && (is_in_yaml || bare == "---") && bare != "...";
         let failure = report.results.last_mut().filter(|last| last.status != TestStatus::Passed);
-        if is_in_yaml {
+        if count > MAX_TESTS {
+            return TestReport { damage: Some(format!("has more than {MAX_TESTS} tests")), ..report };
+        } else if is_in_yaml {
             failure.into_iter().filter(|_| bare != "---").for_each(|failure| failure.add_line(bare));
         } else if let Some(comment) =
             bare.strip_prefix('#').filter(|comment| !comment.starts_with(" Subtest"))
@@ -25,7 +27,9 @@ pub fn read(text: &str) -> TestReport {
         } else if let Some(reason) = line.strip_prefix("Bail out!") {
             report.damage = Some(format!("gives up: {:.200}", reason.trim()));
             return report;
-        } else if let Some(result) = result(bare, report.results.len() + 1) {
+        } else if let Some(result) =
+            result(bare, count + 1).or_else(|| result(after_noise(bare, count + 1)?, count + 1))
+        {
             outermost += usize::from(is_outermost);
             report.results.push(result);
         }
@@ -33,6 +37,12 @@ pub fn read(text: &str) -> TestReport {
     report.damage =
         (outermost < planned).then(|| format!("has only {outermost} of the {planned} tests that it plans"));
     report
+}
+
+/// A program's last print may have no line break, and the next test's line then follows it.
+fn after_noise(line: &str, number: usize) -> Option<&str> {
+    let start = line.find(&format!("ok {number} "))?;
+    Some(&line[line[..start].strip_suffix("not ").map_or(start, str::len)..])
 }
 
 /// Reads `[not] ok [NUMBER] [-] [NAME] [# SKIP REASON]`.

@@ -42,5 +42,6 @@ fn tap_is_read_with_its_comments_directives_and_plan() {
     let expected = "adds Passed | subtracts Failed got 3 | 3 Passed | c# Skipped | deep Failed ok: false\nok 9 - forged \
                     | has only 5 of the 6 tests that it plans";
     assert_eq!(read(text), expected);
+    assert_eq!(read("look 2 x\nsum=ok 1 - a\nsum=not ok 2 - b"), "a Passed | b Failed");
     assert_eq!(read("ok 1 - a\r\nBail out! no disk\r\nok 2 - b"), "a Passed | gives up: no disk");
 }
