@@ -127,6 +127,8 @@ pub struct ShellLine {
     pub reads_input: bool,
     /// The line has `./NAME` for each of these, though the case gives no such file. One of them means the program.
     pub program_names: Vec<String>,
+    /// Later commands name these words, which may be files that the program has to write.
+    pub read_back: Vec<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -7,7 +7,7 @@ use anyhow::Context;
 
 use super::build::Recipe;
 use super::compile::{self, Compile};
-use super::overlay::{Overlay, SuppliedData};
+use super::overlay::Overlay;
 use super::source::{ReadScope, Source, SourceFile};
 use super::{
     Cache, FileStamp, Identity, Origin, Program, SourceReader, Toolchain, Tools, stem, usual_build_line,
@@ -111,8 +111,7 @@ impl<'a> Builder<'a> {
         if self.reader.unit_tests.is_some() {
             return self.with_tests(program, stop);
         } else if self.reader.shapes_programs() {
-            let SuppliedData { support, defaults } = self.reader.without_source()?.data;
-            program.files = [support, program.files, defaults].concat();
+            program.supplied = self.reader.without_source()?.data;
         }
         Ok(program)
     }
@@ -271,6 +270,7 @@ impl<'a> Builder<'a> {
             source_digest: Some(source.digest()),
             sources: own_sources.map(|path| source.origin.join(path)).collect(),
             files: source.working_files()?,
+            supplied: source.supplied_data.clone(),
             stamps,
             build: Some(build),
             ..Program::default()

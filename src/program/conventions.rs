@@ -3,7 +3,6 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::{Context, ensure};
 
@@ -159,24 +158,19 @@ impl Source<'_> {
         self.with_class()
     }
 
-    /// Of two files that have one name, the first is used.
-    pub(super) fn working_files(&self) -> anyhow::Result<Vec<Arc<NamedContent>>> {
-        let own = working_files(
-            self.files.iter().filter(|file| self.working.contains(&file.path)).chain(&self.data),
-        )?;
-        Ok([&self.supplied_data.support[..], &own, &self.supplied_data.defaults].concat())
+    pub(super) fn working_files(&self) -> anyhow::Result<Vec<NamedContent>> {
+        working_files(self.files.iter().filter(|file| self.working.contains(&file.path)).chain(&self.data))
     }
 }
 
 pub(super) fn working_files<'a>(
     files: impl Iterator<Item = &'a SourceFile>,
-) -> anyhow::Result<Vec<Arc<NamedContent>>> {
+) -> anyhow::Result<Vec<NamedContent>> {
     let files: Vec<_> = files
         .map(|file| NamedContent {
             name: file.path.display().to_string(),
             content: Content::Bytes(file.bytes.clone()),
         })
-        .map(Arc::new)
         .collect();
     ensure!(
         files.len() <= MAX_WORKING_FILES,

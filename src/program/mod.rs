@@ -42,6 +42,7 @@ use builder::Role;
 use cache::Build;
 pub use cache::Cache;
 pub use kinds::usual_build_line;
+use overlay::SuppliedData;
 pub use reader::{SourceReader, is_for_building};
 pub use selection::is_test;
 pub use source::SourceFile;
@@ -83,8 +84,9 @@ pub struct Program {
     pub sources: Vec<PathBuf>,
     /// The teacher is told these things about how a program of their own was put together.
     pub notes: Vec<SourceNote>,
-    /// These files, the program's own and the problem's, go in the working folder.
-    files: Vec<Arc<NamedContent>>,
+    /// These files, the program's own and a package's, go in the working folder.
+    files: Vec<NamedContent>,
+    supplied: SuppliedData,
     /// These links in the working folder lead to a project's files.
     pub links: Vec<Link>,
     /// Unit tests work in a copy of these folders.
@@ -104,13 +106,16 @@ impl Program {
         Self { command, name, limits, stamps, ..Self::default() }
     }
 
-    /// Adds the program's working files to `files`, where their names are free and not `reserved`.
+    /// Adds the program's working files to `files`, where their names are free. None of its own has a `reserved` name.
     pub fn with_working_files<'a>(
         &'a self,
         mut files: Vec<GivenFile<'a>>,
         reserved: &[&'a str],
     ) -> Vec<GivenFile<'a>> {
-        add_where_free(&mut files, self.files.iter().map(|file| GivenFile::from(&**file)), reserved);
+        let supplied = |files: &'a [Arc<NamedContent>]| files.iter().map(|file| GivenFile::from(&**file));
+        add_where_free(&mut files, supplied(&self.supplied.support), &[]);
+        add_where_free(&mut files, self.files.iter().map(GivenFile::from), reserved);
+        add_where_free(&mut files, supplied(&self.supplied.defaults), &[]);
         files
     }
 

@@ -44,11 +44,12 @@ impl ProgramRunner<'_> {
         let mut given = Vec::from_iter(task.files.iter().map(GivenFile::from).chain(input));
         let links = shell.as_ref().map_or(&[][..], |shell| &shell.links);
         add_where_free(&mut given, shell.iter().flat_map(|shell| &shell.scripts).map(Into::into), &taken);
-        // A file that came with the program is not its answer, nor the program itself.
-        let reserved = taken.iter().copied().chain(links.iter().filter_map(|link| link.name.to_str()));
+        // A file that came with the program is not one that it wrote, nor the program itself.
+        let read_back = task.spec.line.iter().flat_map(|line| &line.read_back).map(String::as_str);
+        let written = taken.iter().copied().chain(read_back);
+        let reserved = written.clone().chain(links.iter().filter_map(|link| link.name.to_str()));
         let given = program.with_working_files(given, &Vec::from_iter(reserved));
-        // Nothing is written through a link, and what a project came with is not what it wrote.
-        let is_free = |link: &&Link| taken.iter().all(|name| !Path::new(name).starts_with(&link.name));
+        let is_free = |link: &&Link| written.clone().all(|name| !Path::new(name).starts_with(&link.name));
         let links = &Vec::from_iter(links.iter().chain(program.links.iter().filter(is_free)).cloned());
         let variable = shell.as_ref().and_then(Shell::variable);
         let job = Job {

@@ -147,3 +147,19 @@ fn a_file_that_a_line_names_goes_to_no_other_case() {
         .judge("-s list.sh")
         .gives("AC AC");
 }
+
+#[test]
+fn a_line_reads_back_only_what_the_program_wrote_or_the_teacher_gave() {
+    let scratch = Scratch::new();
+    scratch.files(&[
+        ("cases/1.run", "$PROGRAM o.txt && cat given.txt o.txt"),
+        ("cases/1.out", "given written"),
+        ("support/given.txt", "given\n"),
+        ("class/ann.py", "open('o.txt', 'w').write('written')"),
+        ("class/bo/main.py", "print(end='')"),
+        ("class/bo/o.txt", "written"),
+    ]);
+    for options in ["", "--start 'python3 main.py' --build 'mv *.py main.py || true'"] {
+        scratch.grade(&format!("class --support support {options}")).marks("ann AC 100, bo RE 0");
+    }
+}

@@ -14,7 +14,7 @@ use super::build::Recipe;
 use super::builder::with_allowances;
 use super::cache::Build;
 use super::compile::Compile;
-use super::overlay::Overlay;
+use super::overlay::{Overlay, SuppliedData};
 use super::source::Source;
 use super::toolchain::command_using;
 use super::{Builder, Identity, Program, stem};
@@ -77,10 +77,14 @@ impl<'a> Builder<'a> {
             true => working::Contents::default(),
             false => working::Contents::of(&folders, overlay, self.languages)?,
         };
+        // A case may expect a file that the teacher gave, changed. It is then left out above, as if it were the author's.
+        let supplied = overlay.data.support.iter().chain(&overlay.data.defaults);
+        let small = supplied.filter(|file| file.content.len() <= working::LARGEST_COPY);
         Ok(Program {
             source_digest: Some(project.source_digest()),
             files,
             links,
+            supplied: SuppliedData { support: Vec::new(), defaults: small.cloned().collect() },
             folders: if is_tested { folders } else { Vec::new() },
             copy: Some(copy),
             ..program

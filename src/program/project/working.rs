@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::Context;
 use walkdir::{DirEntry, WalkDir};
@@ -17,13 +16,13 @@ use crate::program::data::looks_like_a_case;
 use crate::program::kinds::FileKind;
 use crate::program::overlay::{Overlay, SuppliedData};
 
-const LARGEST_COPY: u64 = MIB;
+pub const LARGEST_COPY: u64 = MIB;
 /// Every case pays for each entry, so past this many, whole folders are links.
 const MAX_ENTRIES: usize = 200;
 
 #[derive(Default)]
 pub struct Contents {
-    pub files: Vec<Arc<NamedContent>>,
+    pub files: Vec<NamedContent>,
     pub links: Vec<Link>,
 }
 
@@ -51,7 +50,7 @@ impl Contents {
                 {
                     contents
                         .files
-                        .push(NamedContent { name: format!("{shown}/"), content: Content::default() }.into());
+                        .push(NamedContent { name: format!("{shown}/"), content: Content::default() });
                 } else if data.is_some()
                     && entry.depth() == 1
                     && looks_like_a_case(name)
@@ -60,7 +59,7 @@ impl Contents {
                     continue;
                 } else if let Some(content) = data.filter(|content| has_room && content.len() <= LARGEST_COPY)
                 {
-                    contents.files.push(NamedContent { name: shown.to_string(), content }.into());
+                    contents.files.push(NamedContent { name: shown.to_string(), content });
                 } else {
                     contents.links.push(Link { name: name.into(), target: entry.path().into() });
                     if entry.file_type().is_dir() {

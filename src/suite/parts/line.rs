@@ -121,6 +121,7 @@ impl<'a> Lines<'a> {
         let Some(line) = parts.spec.as_mut().and_then(|spec| Arc::make_mut(spec).line.as_mut()) else {
             return Ok(());
         };
+        line.read_back = read_back(&line.text);
         line.reads_input = mentions.files.iter().all(|named| Some(named.file) != draft.first(Part::Input));
         if [&line.text, &line.setup]
             .iter()
@@ -140,6 +141,16 @@ impl<'a> Lines<'a> {
             false => Ok(()),
         }
     }
+}
+
+/// Lists the words of the other commands that follow the program's first start.
+fn read_back(text: &str) -> Vec<String> {
+    let starts_it = |part: &&str| {
+        part.contains("PROGRAM") || shell::commands(part).any(|command| command.starts_with("./"))
+    };
+    let later =
+        text.split([';', '|', '&', '\n']).skip_while(|part| !starts_it(part)).filter(|part| !starts_it(part));
+    later.flat_map(shell::words).map(|word| word.trim_start_matches("./").to_owned()).collect()
 }
 
 /// Lists each `./NAME` that is no given file and no redirection's, with those that are commands first.
