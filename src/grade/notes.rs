@@ -24,7 +24,7 @@ pub fn on_work(rows: &[Row]) -> Vec<Note> {
             &|row| row.work.has_unused_outputs,
         ),
     ];
-    let never_compiled = named("look at these, which were refused and never compiled", &|row| {
+    let never_compiled = named("look at these, which were refused and so were never compiled", &|row| {
         matches!(row.work.kind, Kind::Unusable(BuildError::Compile(_)))
     });
     let unusable = rows.iter().filter(|row| !row.sent_nothing()).filter_map(|row| match &row.work.kind {

@@ -96,7 +96,16 @@ impl<'a> SourceReader<'a> {
     /// Returns notes on how a submission is read, or the reason why it is not one program.
     pub fn notes(&self, bundle: &Bundle) -> Result<Vec<SourceNote>, BuildError> {
         let overlay = self.submission(bundle)?;
-        Ok(if self.makes_projects() { overlay.notes } else { Source::of_overlay(&overlay, self)?.notes })
+        if !self.makes_projects() {
+            return Ok(Source::of_overlay(&overlay, self)?.notes);
+        }
+        // The teacher's commands see all of a project, so only the notes that explain a verdict hold.
+        let is_compiled =
+            self.rules.build.is_none() && overlay.language.is_some_and(|language| !language.is_interpreted());
+        let source = is_compiled.then(|| Source::of_overlay(&overlay, self).ok()).flatten();
+        let explanations =
+            source.into_iter().flat_map(|source| source.notes).filter(|note| note.verdict.is_some());
+        Ok(overlay.notes.iter().cloned().chain(explanations).collect())
     }
 
     pub(super) fn submission(&self, bundle: &Bundle) -> Result<Overlay<'a>, BuildError> {

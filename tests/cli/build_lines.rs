@@ -149,3 +149,15 @@ fn no_revision_of_a_project_holds_the_suites_files() {
     let compare = "$DOCKET compare HEAD:. . --cases tests --start 'sh run.sh' --duration 1ms --json -";
     scratch.shell(&format!("cd own && {commit} && {compare}")).marks("HEAD:. AC 100, . AC 100");
 }
+
+#[test]
+fn a_draft_with_a_build_file_is_never_graded_in_silence() {
+    let scratch = Scratch::sums();
+    for (folder, body) in [("ann/old", SUM), ("bo/backup", ""), ("bo/final", SUM)] {
+        scratch
+            .write(format!("class/{folder}/main.c"), c(body))
+            .write(format!("class/{folder}/Makefile.txt"), "cc main.c");
+    }
+    let graded = scratch.write("class/ann/main.c", c("")).grade("class --build 'sh Makefile'");
+    graded.marks("ann CE 0, bo AC 100").says("bo: took the folder final, and not backup/main.c");
+}

@@ -32,6 +32,7 @@ fn each_language_gets_its_own_driver_however_the_work_is_named_or_wrapped() {
         ("class/cy/report.txt", ""),
         ("class/cy/hw1/src/sum.c", ADD_C),
         ("class/cy/hw1/try.c", &c("")),
+        ("class/cy/hw1/numbers.py", "print(1, 2)"),
         ("class/di/main.py", ADD_PY),
         ("class/ed.cpp", "#include <cstdio>\nint main() { std::puts(\"3\"); }"),
     ]);

@@ -102,6 +102,26 @@ impl<'a> Chooser<'_, 'a> {
         selection.taken.iter().any(|&index| self.owners[index] == Owner::Author)
     }
 
+    /// An editor puts a Java class in a package without being asked.
+    fn unexpected_package(&self) -> Option<String> {
+        let text = |file: &Candidate| String::from_utf8_lossy(&self.code[file.index].bytes);
+        let package = |file| {
+            Some(
+                text(file)
+                    .lines()
+                    .find_map(|line| line.trim().strip_prefix("package "))?
+                    .split(';')
+                    .next()?
+                    .trim()
+                    .to_owned(),
+            )
+        };
+        let package = self.of(Owner::Author).filter(|_| self.language.uses("{class}")).find_map(package)?;
+        let is_known =
+            |file| ["package", "import"].iter().any(|word| text(file).contains(&format!("{word} {package}")));
+        (!self.of(Owner::Support).any(is_known)).then_some(package)
+    }
+
     fn hints(&self, known: Hints<'a>) -> Hints<'a> {
         let is_library = |file: &&Candidate| {
             if self.is_c_family(file) { file.start == Start::Never } else { self.has_tests() }
@@ -151,6 +171,12 @@ impl<'a> Chooser<'_, 'a> {
             let text = format!(
                 "{} has a `main` of its own, so it was not linked with the teacher's; remove that",
                 short_path(path(file))
+            );
+            notes.push(SourceNote { text, verdict: Some(Verdict::CompileError) });
+        }
+        if let Some(package) = self.unexpected_package().filter(|_| is_driven) {
+            let text = format!(
+                "its classes are in the package {package:.100}, where the teacher's code does not look; remove the `package` lines"
             );
             notes.push(SourceNote { text, verdict: Some(Verdict::CompileError) });
         }

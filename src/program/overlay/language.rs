@@ -8,7 +8,7 @@ use crate::language::Language;
 use crate::model::BuildError;
 use crate::program::is_entry_point;
 use crate::program::reader::SourceReader;
-use crate::program::selection::{Hints, Selection};
+use crate::program::selection::{Hints, Selection, penalty};
 use crate::program::source::{SourceFile, language_of};
 use crate::program::supplied::{Owner, Supplied, SuppliedFile};
 
@@ -47,6 +47,14 @@ pub fn choose<'a>(
     };
     if present.iter().all(|language| language.name == first.name || !is_taken(language)) {
         return Ok(Some(first));
+    }
+    if !driven.is_empty() {
+        // A driver wants a library, so a script with a start of its own is likelier to be a helper.
+        let rank = |name: &&&str| {
+            (penalty(name.as_ref()), is_entry_point(name.as_ref(), &text_of(&overlay.files[**name].entry)))
+        };
+        let sources = names.iter().filter(|name| language_of_name(name).is_some_and(is_taken));
+        return Ok(sources.min_by_key(rank).and_then(|name| language_of_name(name)));
     }
     let is_candidate = |name: &&&str| language_of_name(name).is_none_or(is_taken);
     let file = |name: &&str| {

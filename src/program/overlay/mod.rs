@@ -8,11 +8,12 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::kinds::FileKind;
+use super::kinds::{FileKind, usual_build_line};
 use super::reader::SourceReader;
+use super::short_path;
 use super::submission::SourceNote;
 use super::supplied::{self, Owner, Supplied, SuppliedFile};
-use crate::bundle::{Bundle, Entry};
+use crate::bundle::{Bundle, Entry, common_folder};
 use crate::content::{NamedContent, decode};
 use crate::language::Language;
 use crate::model::{BuildError, first_few};
@@ -67,11 +68,15 @@ impl<'a> Overlay<'a> {
         reader: &SourceReader<'a>,
     ) -> Result<Self, BuildError> {
         self.language = language::choose(&self, supplied, reader)?;
+        if reader.rules.build.is_some() {
+            self.drop_txt_from_build_files();
+        }
         let supplied_files = Vec::from_iter(supplied.of(self.language));
         let expected = placing::Expected { supplied: &supplied_files, model: &supplied.model_names, reader };
         self.root = known_root.map_or_else(|| expected.root_of(&self), Path::to_owned);
         expected.rename_strays(&mut self);
         self.folders.extend(supplied.folders.iter().map(|folder| self.root.join(folder)));
+        self.note_what_is_left_out(reader);
         let (had_code, mut replaced) = (self.own_code(reader).next().is_some(), Vec::new());
         for file in supplied_files {
             replaced.extend(self.lay(file).then_some(&file.entry.name));
@@ -86,6 +91,29 @@ impl<'a> Overlay<'a> {
             return Err(BuildError::Compile(message.to_owned()));
         }
         Ok(self)
+    }
+
+    /// Notepad adds this ending to a name that has none.
+    fn drop_txt_from_build_files(&mut self) {
+        let is_free = |name: &&str| usual_build_line(name).is_some() && !self.files.contains_key(*name);
+        for name in Vec::from_iter(
+            self.files.keys().filter_map(|name| name.strip_suffix(".txt")).filter(is_free).map(str::to_owned),
+        ) {
+            self.rename(&format!("{name}.txt"), name);
+        }
+    }
+
+    /// A project is only what lies in its root.
+    fn note_what_is_left_out(&mut self, reader: &SourceReader<'_>) {
+        let top = common_folder(self.files.keys().map(Path::new));
+        let shown = |path: &Path| short_path(path.strip_prefix(top).unwrap_or(path));
+        let outside = self.own_code(reader).map(Path::new).filter(|path| !path.starts_with(&self.root));
+        let outside = Vec::from_iter(outside.filter(|_| reader.makes_projects()).map(shown));
+        if !outside.is_empty() {
+            let note =
+                format!("took the folder {}, and not {}", shown(&self.root), first_few(outside.iter()));
+            self.notes.push(note.into());
+        }
     }
 
     /// Returns whether the file replaced one of the author's that differs from it.

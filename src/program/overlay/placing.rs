@@ -72,10 +72,11 @@ impl Expected<'_, '_> {
             }
         }
         let build_files = all.filter(|path| usual_build_line(&path.to_string_lossy()).is_some());
-        if let Some(root) = build_files
-            .filter_map(Path::parent)
-            .min_by_key(|root| (root.iter().count(), penalty(&root.join("_"))))
-        {
+        let rank = |root: &&Path| (penalty(&root.join("_")), root.iter().count());
+        // A draft with a build file must not stand in for the work beside it.
+        let least = code.map(|path| penalty(&path.with_file_name("_"))).min();
+        let is_current = |root: &&Path| least.is_none_or(|least| rank(root).0 <= least);
+        if let Some(root) = build_files.filter_map(Path::parent).filter(is_current).min_by_key(rank) {
             roots.entry(root).or_default().is_outermost_with_a_build_file =
                 self.reader.rules.has_own_commands();
         } else if let Some(root) =

@@ -219,7 +219,17 @@ fn notes(files: &[File<'_, '_>], start: Option<usize>, taken: &[usize], language
     let mut notes = Vec::new();
     let left_out: Vec<String> = (0..files.len()).filter(is_left_out).map(shown).collect();
     if !left_out.is_empty() {
-        let ran = start.map_or_else(|| format!("its {} sources", language.name), shown);
+        let own = taken
+            .iter()
+            .copied()
+            .filter(|&index| !files[index].is_supplied && files[index].language.is_some());
+        let ran = match start {
+            Some(start) if files[start].is_supplied && own.clone().next().is_some() => {
+                first_few(Vec::from_iter(own.map(shown)).iter())
+            }
+            Some(start) => shown(start),
+            None => format!("its {} sources", language.name),
+        };
         notes.push(format!("ran {ran}, and not {}", first_few(left_out.iter())));
     }
     if let Some(classes @ [_, _, ..]) = start.map(|start| &files[start].outline.main_classes[..]) {
