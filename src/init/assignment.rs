@@ -47,7 +47,7 @@ const FRAMEWORKS: [Framework; 4] = [
         signs: &["\ndef test_", "\nclass Test"],
         reporter: "tap_report.py",
         reporter_text: include_str!("../../examples/unit-tests/pytest/support/tap_report.py"),
-        line: "python3 -m pytest -p tap_report",
+        line: "python3 -m pytest -o addopts= -p tap_report",
         argument: |path, _| Some(path.to_owned()),
     },
     Framework {

@@ -12,7 +12,7 @@ use super::verdict::{self, last_lines};
 use super::{Setup, Workspace};
 use crate::check::{Judgement, TestReport, TestResult, TestStatus};
 use crate::content::decode;
-use crate::model::{Failure, MIB, Note, RunError, Size, Stop, Verdict, first_few, readable};
+use crate::model::{BuildError, Failure, MIB, Note, RunError, Size, Stop, Verdict, first_few, readable};
 use crate::options::RunOptions;
 use crate::problem::Problem;
 use crate::process::{Ending, Exit, Finished};
@@ -107,6 +107,24 @@ fn run_model(setup: Setup<'_>, line: &str, model: &Path, stop: Stop<'_>) -> anyh
 }
 
 impl Workspace<'_> {
+    /// A compiler quotes the lines that it refuses, and those may be a hidden test's.
+    pub(super) fn without_hidden_tests(&self, error: BuildError) -> BuildError {
+        let Setup { problem, suite, .. } = self.setup;
+        let BuildError::Compile(output) = &error else { return error };
+        if problem.model().is_none() || !suite.has_hidden_groups() || output.lines().count() == 1 {
+            return error;
+        }
+        let is_a_finding = |line: &&str| {
+            let is_quoted = line.starts_with(char::is_whitespace);
+            line.trim_start().starts_with("symbol:")
+                || (!is_quoted
+                    && [": error", "error[", "undefined reference"].iter().any(|sign| line.contains(sign)))
+        };
+        let findings =
+            output.lines().filter(is_a_finding).chain(["The rest is left out, since some tests are hidden."]);
+        BuildError::Compile(Vec::from_iter(findings).join("\n"))
+    }
+
     pub(super) fn test(
         &self,
         runner: ProgramRunner<'_>,
@@ -129,8 +147,7 @@ impl Workspace<'_> {
                 stray_failure.get_or_insert(result);
             }
         }
-        let has_hidden = suite.groups.iter().any(|group| group.hidden);
-        let unreported = run.unreported(stray_failure, judgements.is_empty(), has_hidden);
+        let unreported = run.unreported(stray_failure, judgements.is_empty(), suite.has_hidden_groups());
         Ok(Tested { program: runner.program, judgements, unreported })
     }
 

@@ -85,7 +85,12 @@ impl<'a> Workspace<'a> {
             }
             Kind::BuiltIn(solver) => Runner::BuiltIn(*solver, limits),
             Kind::Function(function) => Runner::Function(function, limits),
-            Kind::Program(origin) => self.runner_of(builder.program(origin, limits, stop)?, stop)?,
+            Kind::Program(origin) => {
+                let program = builder
+                    .program(origin, limits, stop)
+                    .map_err(|error| self.without_hidden_tests(error))?;
+                self.runner_of(program, stop)?
+            }
             Kind::Outputs(bundle) => Runner::Outputs(Outputs::pair(bundle, self.setup.suite.names(), limits)),
             Kind::Unusable(error) => return Err(error.clone()),
         })

@@ -225,6 +225,10 @@ impl Suite {
         self.parts(case)?.spec.as_ref()
     }
 
+    pub fn has_hidden_groups(&self) -> bool {
+        self.groups.iter().any(|group| group.hidden)
+    }
+
     pub fn is_archive(&self) -> bool {
         self.store.archive.is_some()
     }

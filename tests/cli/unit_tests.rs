@@ -144,7 +144,7 @@ fn init_writes_settings_that_grade_each_kind_of_assignment() {
         scratch.grade("submissions").marks(marks);
     }
     for (example, setting) in [
-        ("unit-tests/pytest", "python3 -m pytest -p tap_report test_gcd.py"),
+        ("unit-tests/pytest", "python3 -m pytest -o addopts= -p tap_report test_gcd.py"),
         ("unit-tests/junit", "java RunTests NumbersTest"),
         ("unit-tests/googletest", "-lgtest"),
         ("projects/make", "build = \"make\""),
@@ -176,4 +176,17 @@ fn no_mark_comes_from_a_submissions_own_tests_or_from_a_report_that_it_holds() {
         .grade("class --model model --unit-tests 'python3 run_tests.py test_gcd'")
         .exits(2)
         .says("by its own tests");
+}
+
+#[test]
+fn a_compiler_quotes_no_hidden_test() {
+    let scratch = Scratch::new();
+    scratch.files(&[
+        ("config.toml", "strategy = 'model'\nprogram.support = 'support'\ncheck.unit_tests = './main'\n[groups.all]\ncases = '*'\npoints = 1\nhidden = true"),
+        ("support/test.c", &format!("#include \"one.h\"\n{}", c("puts(ONE == 424242 ? \"ok\" : \"not ok\");"))),
+        ("class/ann/one.h", "#define TWO 2"),
+    ]);
+    scratch.write("model/one.h", "#define ONE 424242").grade("class --feedback pages").gives("CE");
+    let page = scratch.read("pages/ann.html");
+    assert!(page.contains("undeclared") && !page.contains("424242"), "{page}");
 }

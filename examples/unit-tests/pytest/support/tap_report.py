@@ -19,6 +19,10 @@ def summary(failure: pytest.TestReport | pytest.CollectReport) -> str:
     return "\n".join([line[1:].strip() for line in lines if line.startswith("E ")] or lines)
 
 
+def pytest_configure(config: pytest.Config) -> None:
+    config.option.continue_on_collection_errors = True
+
+
 def pytest_collectreport(report: pytest.CollectReport) -> None:
     if report.failed:
         write(f"not ok - {report.nodeid}", summary(report))
