@@ -101,7 +101,7 @@ impl Validate {
         let digests = self.reports.needs_digests();
         let defaults = settings.run_options();
         let options = &RunOptions { validates_inputs: true, fail_fast: false, digests, notes, ..defaults };
-        let suite = &find_suite(&settings.problem, &options, stop)?;
+        let suite = &find_suite(&settings.problem, options, stop)?;
         let read = files_read(settings, &strategies, suite).chain(self.mutate.clone());
         let reports = self.reports.check(&Default::default(), read)?;
 
