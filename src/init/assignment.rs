@@ -10,7 +10,7 @@ use super::names_in;
 use crate::content::Content;
 use crate::language::Languages;
 use crate::model::MIB;
-use crate::program::{is_entry_point, usual_build_line};
+use crate::program::{is_entry_point, java_package, usual_build_line};
 
 const SUPPORT: [&str; 4] = ["support", "driver", "drivers", "provided"];
 const DEFAULTS: [&str; 4] = ["defaults", "starter", "skeleton", "template"];
@@ -58,10 +58,8 @@ const FRAMEWORKS: [Framework; 4] = [
         reporter_text: include_str!("../../examples/unit-tests/junit/support/RunTests.java"),
         line: "java RunTests",
         argument: |path, text| {
-            let package =
-                text.lines().find_map(|line| line.trim().strip_prefix("package ")?.split(';').next());
             let class = Path::new(path).file_stem()?.to_str()?;
-            Some(package.map_or(class.to_owned(), |package| format!("{}.{class}", package.trim())))
+            Some(java_package(text).map_or(class.to_owned(), |package| format!("{package}.{class}")))
         },
     },
     Framework {

@@ -175,6 +175,11 @@ pub fn is_entry_point(path: &Path, text: &str) -> bool {
         && outline::Syntax::of(path) != outline::Syntax::Other
 }
 
+/// Returns the package that a Java source declares.
+pub fn java_package(text: &str) -> Option<&str> {
+    Some(text.lines().find_map(|line| line.trim().strip_prefix("package "))?.split(';').next()?.trim())
+}
+
 fn stem(path: &Path) -> Option<String> {
     Some(path.file_stem()?.to_str()?.to_owned())
 }

@@ -10,10 +10,10 @@ use crate::model::{BuildError, Verdict};
 use crate::program::outline::{Outline, Start, Syntax};
 use crate::program::reader::SourceReader;
 use crate::program::selection::{Hints, Selection, penalty, usual_start};
-use crate::program::short_path;
 use crate::program::source::SourceFile;
 use crate::program::submission::SourceNote;
 use crate::program::supplied::Owner;
+use crate::program::{java_package, short_path};
 
 const DRIVER_WORDS: [&str; 6] = ["main", "driver", "grader", "harness", "runner", "stub"];
 
@@ -105,17 +105,7 @@ impl<'a> Chooser<'_, 'a> {
     /// An editor puts a Java class in a package without being asked.
     fn unexpected_package(&self) -> Option<String> {
         let text = |file: &Candidate| String::from_utf8_lossy(&self.code[file.index].bytes);
-        let package = |file| {
-            Some(
-                text(file)
-                    .lines()
-                    .find_map(|line| line.trim().strip_prefix("package "))?
-                    .split(';')
-                    .next()?
-                    .trim()
-                    .to_owned(),
-            )
-        };
+        let package = |file| java_package(&text(file)).map(str::to_owned);
         let package = self.of(Owner::Author).filter(|_| self.language.uses("{class}")).find_map(package)?;
         let is_known =
             |file| ["package", "import"].iter().any(|word| text(file).contains(&format!("{word} {package}")));
