@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::{Layers, List};
 use crate::language::Languages;
-use crate::model::{Time, Words};
+use crate::model::{Time, Words, shell};
 use crate::problem::ProgramRules;
 
 #[derive(Clone, Default, Deserialize)]
@@ -72,7 +72,7 @@ fn ensure_usable(rules: &ProgramRules) -> anyhow::Result<()> {
         let is_plain = Path::new(name).file_name().is_some_and(|own| own == name.as_str());
         ensure!(is_plain, "`{name}` cannot be a program's name; give one without a folder, such as wcat");
     }
-    if let Some(sign) = rules.start.iter().find(|word| ["|", "&&", "||", "<", ">"].contains(&word.as_str())) {
+    if let Some(sign) = rules.start.iter().find(|word| shell::OPERATORS.contains(&word.as_str())) {
         anyhow::bail!(
             "`{sign}` means nothing in --start, which is run without a shell; use --start \"sh -c '...'\""
         );

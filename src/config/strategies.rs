@@ -10,7 +10,7 @@ use crate::bundle::archive::MAX_ENTRIES;
 use crate::bundle::packing::archive_stem;
 use crate::bundle::{Bundle, Entry};
 use crate::language::Languages;
-use crate::model::{Solver, Verdict, Words, did_you_mean, readable};
+use crate::model::{Solver, Verdict, Words, did_you_mean, readable, shell};
 use crate::problem::{BUILT_IN_PROBLEMS, NamedProblem, Problem};
 use crate::program::Origin;
 use crate::strategy::{Chosen, Kind, Strategy};
@@ -137,7 +137,7 @@ impl Catalogue {
         let is_bare = |sign: &&str| {
             text.split(' ').any(|word| word == *sign) && words.0.iter().any(|word| word == sign)
         };
-        if let Some(sign) = ["|", "&&", "||", "<", ">"].into_iter().find(is_bare) {
+        if let Some(sign) = shell::OPERATORS.into_iter().find(is_bare) {
             bail!("`{sign}` means nothing without a shell; use --cmd \"sh -c '...'\", or put it in quotes");
         }
         Ok(Strategy { name: text.to_owned(), kind: command(words, Path::new(""))? })

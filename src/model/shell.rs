@@ -1,5 +1,8 @@
 //! Reads just enough of a line for `sh` to know what it names. It is no parser.
 
+/// These signs mean nothing in a command that is run without a shell.
+pub const OPERATORS: [&str; 5] = ["|", "&&", "||", "<", ">"];
+
 /// Lists the words that stand where a command would.
 pub fn commands(line: &str) -> impl Iterator<Item = &str> + Clone {
     let is_prefix = |word: &&str| {
