@@ -27,7 +27,7 @@ pub fn read_settings(path: &Path) -> io::Result<String> {
     if content.len() > crate::model::MIB {
         return Err(io::Error::other("it is larger than 1MiB, so it is not a settings file"));
     }
-    Ok(decode(&content.bytes()?).replace("\r\n", "\n").replace('\r', "\n"))
+    content.text()
 }
 
 /// This content goes into a working folder under a name.
@@ -133,6 +133,11 @@ impl Content {
             Self::Bytes(bytes) => Ok(blake3::hash(bytes).into()),
             Self::File { .. } => Digest::of_stream(Cursor::new(self)),
         }
+    }
+
+    /// Decodes a short text that someone typed, and converts its line ends to LF.
+    pub fn text(&self) -> io::Result<String> {
+        Ok(decode(&self.bytes()?).replace("\r\n", "\n").replace('\r', "\n"))
     }
 
     pub fn bytes(&self) -> io::Result<Cow<'_, [u8]>> {

@@ -88,7 +88,7 @@ impl Reader<'_> {
         let read = || {
             let content = self.store.open(file).context("cannot read it")?;
             ensure!(content.len() <= LARGEST_TEXT, "it is larger than {}; shorten it", Size(LARGEST_TEXT));
-            let text = decode(&content.bytes()?).replace("\r\n", "\n").replace('\r', "\n");
+            let text = content.text()?;
             ensure!(!text.contains('\0'), "it is not text; save it as UTF-8");
             parse(&text)
         };
