@@ -294,8 +294,12 @@ fn with_build_hint(error: BuildError, folder: &Path) -> BuildError {
     }
 }
 
-pub(super) fn with_allowances(mut limits: Limits, source: &Source<'_>) -> Limits {
-    limits.time = limits.time.mul_f64(source.language.time_multiplier);
+pub(super) fn with_multiplier(limits: Limits, language: Option<&Language>) -> Limits {
+    Limits { time: limits.time.mul_f64(language.map_or(1.0, |language| language.time_multiplier)), ..limits }
+}
+
+pub(super) fn with_allowances(limits: Limits, source: &Source<'_>) -> Limits {
+    let mut limits = with_multiplier(limits, Some(source.language));
     if source.is_sanitized {
         limits.time = limits.time.mul_f64(SANITIZER_TIME_FACTOR);
         limits.memory = limits.memory * SANITIZER_MEMORY_FACTOR + SANITIZER_MEMORY_EXTRA;

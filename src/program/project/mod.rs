@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use super::build::Recipe;
-use super::builder::with_allowances;
+use super::builder::{with_allowances, with_multiplier};
 use super::cache::Build;
 use super::compile::Compile;
 use super::overlay::{Overlay, SuppliedData};
@@ -184,8 +184,4 @@ impl Project<'_> {
         command.env.extend(self.variables(folders));
         command
     }
-}
-
-fn with_multiplier(limits: Limits, language: Option<&Language>) -> Limits {
-    Limits { time: limits.time.mul_f64(language.map_or(1.0, |language| language.time_multiplier)), ..limits }
 }

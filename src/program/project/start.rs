@@ -21,12 +21,10 @@ pub fn is_shared_library(path: &Path) -> bool {
     name.ends_with(".so") || name.contains(".so.")
 }
 
-fn first_bytes(path: &Path) -> Vec<u8> {
-    Content::open(path).and_then(|file| Ok(file.slice(0, ELF_TYPE + 1)?.into_owned())).unwrap_or_default()
-}
-
 fn is_program(path: &Path) -> bool {
-    let start = first_bytes(path);
+    let start = Content::open(path)
+        .and_then(|file| Ok(file.slice(0, ELF_TYPE + 1)?.into_owned()))
+        .unwrap_or_default();
     let is_native =
         start.starts_with(b"\x7fELF") && start.get(ELF_TYPE).is_some_and(|kind| PROGRAM_TYPES.contains(kind));
     (is_native && !is_shared_library(path)) || start.starts_with(b"#!")
@@ -34,8 +32,7 @@ fn is_program(path: &Path) -> bool {
 
 /// A script that names no interpreter is for the shell.
 pub fn needs_a_shell(path: &Path) -> bool {
-    let start = first_bytes(path);
-    !start.starts_with(b"#!") && !start.starts_with(b"\x7fELF")
+    !Content::open(path).and_then(|file| file.is_executable()).unwrap_or(false)
 }
 
 /// Of several, it takes one that has one of `names`, or else the one that is no test or tool.
