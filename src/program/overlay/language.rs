@@ -78,15 +78,14 @@ fn driven_languages<'a>(supplied: &Supplied, reader: &SourceReader<'a>) -> Vec<&
     let drives = |file: &&SuppliedFile| {
         let (path, text) = (Path::new(&file.entry.name), text_of(&file.entry));
         // A library may have a `main` to try it with, so a teacher who lists the languages is believed.
-        has_unit_tests
-            || is_driver(path, &text)
-            || (rules.languages.is_empty() && is_entry_point(path, &text))
+        is_driver(path, &text) || (rules.languages.is_empty() && is_entry_point(path, &text))
     };
     let sources = supplied
         .files
         .iter()
         .filter(|file| file.owner == Owner::Support && languages.of_file(file.entry.name.as_ref()).is_some());
-    let mut names = Vec::from_iter(sources.filter(drives).map(|file| &file.entry.name));
+    let mut names =
+        Vec::from_iter(sources.filter(|file| has_unit_tests || drives(file)).map(|file| &file.entry.name));
     if !names.is_empty() {
         names.extend(&supplied.model_names);
     }
