@@ -1,6 +1,7 @@
 //! The bytes of an input, an answer or an output: in memory when they are few, in a file otherwise.
 
 mod decode;
+mod replace;
 mod text;
 
 use std::borrow::Cow;
@@ -12,6 +13,7 @@ use std::path::Path;
 
 use crate::model::Digest;
 pub use decode::{decode, encoding_of};
+pub use replace::{replace, temp_file_beside};
 
 const CHUNK_BYTES: usize = 64 << 10;
 

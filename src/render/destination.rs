@@ -1,12 +1,12 @@
 //! A report's destination. It is checked before the run, and a file is replaced atomically.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use tempfile::NamedTempFile;
+
+use crate::content::{replace, temp_file_beside};
 
 #[derive(PartialEq)]
 pub enum Destination {
@@ -73,20 +73,4 @@ impl Destination {
         };
         written.with_context(|| format!("cannot write the report to {}", path.display()))
     }
-}
-
-fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    let mut temp_file = temp_file_beside(path)?;
-    if let Ok(old) = path.metadata() {
-        temp_file.as_file().set_permissions(old.permissions())?;
-    }
-    write(temp_file.as_file_mut())?;
-    temp_file.as_file().sync_data()?;
-    temp_file.persist(path)?;
-    Ok(())
-}
-
-fn temp_file_beside(path: &Path) -> io::Result<NamedTempFile> {
-    let folder = path.parent().unwrap_or(path);
-    tempfile::Builder::new().prefix(".docket-").permissions(Permissions::from_mode(0o666)).tempfile_in(folder)
 }
