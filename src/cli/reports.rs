@@ -8,7 +8,7 @@ use clap::Args;
 
 use super::{print, print_error, print_labelled, print_stderr};
 use crate::grade;
-use crate::model::{Group, Report, SharedSort, first_few};
+use crate::model::{Group, Report, SharedSort, file_names, first_few};
 use crate::render::{self, Destination, Summary};
 
 #[derive(Args)]
@@ -145,7 +145,7 @@ impl Reports {
 }
 
 fn write_feedback(report: &Report, folder: &Path) -> anyhow::Result<()> {
-    let files = render::feedback_files(report.runs.iter().map(|run| run.name.as_str()));
+    let files = file_names(report.runs.iter().map(|run| run.name.as_str()), ".html");
     std::fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
     let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
     let present = entries.map(|entry| entry.file_name().to_string_lossy().into_owned());

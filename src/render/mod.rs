@@ -29,7 +29,7 @@ use crate::model::Report;
 pub use board::board;
 pub use destination::Destination;
 pub use feedback::Feedback;
-pub use html::{SCRIPTS, STYLE, feedback, feedback_files, html};
+pub use html::{SCRIPTS, STYLE, feedback, html};
 pub use junit::junit;
 pub use markdown::markdown;
 pub use progress::Progress;

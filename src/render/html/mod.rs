@@ -14,7 +14,7 @@ use super::stats::{self, Distribution, HardCase, TOTALS};
 use super::style::paragraph;
 use super::{changes, counterexample, findings};
 use crate::model::{Outcome, Report, ReportKind, Verdict, printable};
-pub use feedback::{feedback, feedback_files};
+pub use feedback::feedback;
 
 const CHANGES_SHOWN: &usize = &10;
 pub const STYLE: &str = include_str!("style.css");
