@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use crate::config::{CheckTable, LimitsTable, List, ProgramTable, Table};
+use crate::config::{CheckTable, ExitCodes, LimitsTable, List, ProgramTable, Table};
 use crate::model::{Size, Time, Words};
 use crate::problem::{FileIo, Mode, Protocol, Tolerance};
 
@@ -66,6 +66,9 @@ struct ProgramOptions {
     /// What to run afterwards [default: the one executable that the build made]
     #[arg(long, value_name = "WORDS")]
     start: Option<Words>,
+    /// Exit codes, besides 0, that are not RE, such as 10,20
+    #[arg(long, value_name = "CODES")]
+    ok_exit: Option<ExitCodes>,
 }
 
 impl ProgramOptions {
@@ -79,6 +82,7 @@ impl ProgramOptions {
             build: self.build.clone(),
             build_time: self.build_time,
             start: self.start.clone(),
+            ok_exit: self.ok_exit.clone(),
         }
     }
 }

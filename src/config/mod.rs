@@ -22,7 +22,7 @@ pub use check::{CheckTable, ensure_exist};
 pub use file::{LayoutTable, LimitsTable, Table};
 pub use program::ProgramTable;
 pub use strategies::Catalogue;
-pub use values::{Jobs, List};
+pub use values::{ExitCodes, Jobs, List};
 
 pub const DEFAULT_FILE: &str = "config.toml";
 pub const DEFAULT_CASES: &str = "cases";

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 use serde::Deserialize;
 
-use super::{Layers, List};
+use super::{ExitCodes, Layers, List};
 use crate::language::Languages;
 use crate::model::{Time, Words, shell};
 use crate::problem::ProgramRules;
@@ -30,6 +30,8 @@ pub struct ProgramTable {
     pub build_time: Option<Time>,
     /// These words start the program. The default is the one executable that the build made.
     pub start: Option<Words>,
+    /// These exit codes, besides 0, are not `RE`.
+    pub ok_exit: Option<ExitCodes>,
 }
 
 impl Layers<'_> {
@@ -55,6 +57,7 @@ impl Layers<'_> {
             build: text(|table| &table.build),
             build_time: options.build_time.or(file.build_time).map(|time| time.0),
             start: options.start.clone().or(file.start.clone()).unwrap_or_default().0,
+            ok_exit: options.ok_exit.clone().or(file.ok_exit.clone()).unwrap_or_default().0,
         };
         ensure_usable(&rules).map(|()| rules)
     }

@@ -3,7 +3,7 @@
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 
 use super::file::Table;
-use super::values::{Jobs, List, Points};
+use super::values::{ExitCodes, Jobs, List, Points};
 use crate::model::{Size, Time, Words, assert_published};
 use crate::problem::{FileIo, Mode, NamedProblem, Protocol, Tolerance};
 
@@ -32,6 +32,7 @@ shapes! {
     Points => {"type": ["number", "string"], "minimum": 0, "maximum": 1e6},
     Tolerance => {"type": ["number", "string"], "minimum": 0},
     List => {"type": ["string", "array"], "items": {"type": "string"}},
+    ExitCodes => {"type": ["string", "integer", "array"], "items": {"type": "integer"}, "examples": [[10, 20]]},
     Words => {"type": ["string", "number"]},
     FileIo => {"type": "string", "pattern": "^[^/:]+:[^/:]+$"},
     NamedProblem => {"type": "string", "enum": crate::problem::BUILT_IN_PROBLEMS.map(|problem| problem.name())},

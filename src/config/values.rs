@@ -42,6 +42,27 @@ impl FromStr for Points {
     }
 }
 
+/// Exit codes may be written as `10,20`, as one number, or as a list of numbers.
+#[derive(Clone, Debug, Default)]
+pub struct ExitCodes(pub Vec<u8>);
+
+impl FromStr for ExitCodes {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let codes = text.split([',', ';', ' ']).filter(|code| !code.is_empty()).map(str::parse);
+        let codes = codes.collect::<Result<_, _>>().map(Self);
+        codes.map_err(|_| format!("`{text}` is not a list of exit codes from 0 to 255, such as 10,20"))
+    }
+}
+
+impl<'de> Deserialize<'de> for ExitCodes {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = toml::Value::deserialize(deserializer)?.to_string();
+        text.replace(['[', ']', '"'], "").parse().map_err(de::Error::custom)
+    }
+}
+
 /// A list may be written as one string.
 #[derive(Clone, Debug, Default)]
 pub struct List(pub Vec<String>);

@@ -274,7 +274,9 @@ impl CaseJudge<'_> {
             Some(Failure { verdict: verdict @ Verdict::RuntimeError, message })
                 if only_exit_code_is_wrong() =>
             {
-                let remark = Some("printed a right output, but got RE for its exit code".to_owned());
+                let remark = Some(
+                    "printed a right output, but got RE for its exit code (--ok-exit allows one)".to_owned(),
+                );
                 let message = format!("{message}\nthe output is right, but a program must exit with 0");
                 failed(Judgement { remark, ..Judgement::failed(verdict, message) })
             }

@@ -106,7 +106,13 @@ impl<'a> Workspace<'a> {
     }
 
     pub(super) fn program_runner(&self, program: Program) -> ProgramRunner<'_> {
-        ProgramRunner { program, launchers: &self.launchers, file_io: self.setup.problem.file_io.clone() }
+        let (problem, launchers) = (self.setup.problem, &self.launchers);
+        ProgramRunner {
+            program,
+            launchers,
+            file_io: problem.file_io.clone(),
+            ok_exit: &problem.program.ok_exit,
+        }
     }
 
     /// Returns `None` for a strategy whose results are not to be cached.

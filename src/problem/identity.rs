@@ -23,7 +23,7 @@ pub fn of_check(
     sources: &[Option<Digest>],
     supplied: Option<Digest>,
 ) -> Digest {
-    let Problem { check, raw_input, file_io, .. } = problem;
+    let Problem { check, raw_input, file_io, program, .. } = problem;
     let protocol = match check.protocol {
         Protocol::Testlib => "Testlib",
         Protocol::Kattis => "Kattis",
@@ -47,6 +47,7 @@ pub fn of_check(
         (!ignored.is_empty()).then(|| format!("ignore {}", words(&ignored))),
         supplied.map(|files| format!("supplied {}", digest(files))),
         check.unit_tests.as_ref().map(|line| format!("unit tests {}", quoted(line))),
+        (!program.ok_exit.is_empty()).then(|| format!("ok exit {}", list(program.ok_exit.iter()))),
     ];
     later_facts.into_iter().flatten().fold(one_pass, with_fact)
 }

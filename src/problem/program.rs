@@ -22,6 +22,8 @@ pub struct ProgramRules {
     pub build_time: Option<Duration>,
     /// If there are any, these words start the program.
     pub start: Vec<String>,
+    /// These exit codes count as 0, in a case that expects no code of its own.
+    pub ok_exit: Vec<u8>,
 }
 
 impl ProgramRules {

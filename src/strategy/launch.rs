@@ -18,6 +18,7 @@ pub struct ProgramRunner<'a> {
     pub program: Program,
     pub launchers: &'a Launchers,
     pub file_io: Option<FileIo>,
+    pub ok_exit: &'a [u8],
 }
 
 impl ProgramRunner<'_> {
@@ -29,7 +30,7 @@ impl ProgramRunner<'_> {
         AttemptLimits { output, time_factor, grace }: AttemptLimits,
         stop: Stop<'_>,
     ) -> Result<Finished, RunError> {
-        let Self { program, launchers, file_io } = self;
+        let Self { program, launchers, file_io, ok_exit } = self;
         let limits = program.limits;
         let cpu = limits.cutoff().max(limits.time.mul_f64(time_factor));
         let allowed = limits.wall() + grace;
@@ -67,7 +68,11 @@ impl ProgramRunner<'_> {
         program.ensure_unchanged()?;
         let exit = &mut finished.exit;
         exit.stderr = program.without_build_paths(std::mem::take(&mut exit.stderr));
-        if shell.is_some() {
+        if task.spec.exit_code.is_none()
+            && ok_exit.iter().any(|&code| exit.ending == Ending::Exited(code.into()))
+        {
+            exit.ending = Ending::Exited(0);
+        } else if shell.is_some() {
             exit.ending = ending_behind(exit.ending, task.spec.exit_code);
         }
         // A later cutoff must not let through a program that slept past the wall-clock limit.
