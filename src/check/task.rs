@@ -9,6 +9,8 @@ use crate::problem::CaseSpec;
 #[derive(Clone, Copy)]
 pub struct Task<'a> {
     pub input: JuryFile<'a>,
+    /// The name of the input's file ends like this, as in `.cnf.xz`.
+    pub input_extensions: &'a str,
     pub answer: Option<&'a Content>,
     pub spec: &'a CaseSpec,
     /// The working folder starts with these files.

@@ -199,7 +199,8 @@ pub struct StrategyOptions {
     /// source file, a source folder or an executable; may be repeated
     #[arg(short, long, value_name = "STRATEGY")]
     pub strategy: Vec<PathBuf>,
-    /// A command line, split as a shell would and run without one; may be repeated
+    /// A command line, split as a shell would and run without one; {input} is the path of the input, and
+    /// {output} a file that is judged in place of standard output; may be repeated
     #[arg(long, value_name = "WORDS")]
     pub cmd: Vec<String>,
     /// A folder or a zip of ready outputs, named after the cases; may be repeated

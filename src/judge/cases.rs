@@ -28,6 +28,7 @@ pub struct OpenCase {
     pub input: Content,
     /// The path is known only if the file on the disk holds these very bytes.
     input_path: Option<PathBuf>,
+    input_extensions: String,
     pub answer: Option<Content>,
     pub was_cleaned: bool,
     spec: Option<Arc<CaseSpec>>,
@@ -49,6 +50,7 @@ impl OpenCase {
         static NO_SPEC: LazyLock<CaseSpec> = LazyLock::new(CaseSpec::default);
         Task {
             input: JuryFile { content: &self.input, path: self.input_path.as_deref() },
+            input_extensions: &self.input_extensions,
             answer: self.answer.as_ref(),
             spec: self.spec.as_deref().unwrap_or_else(|| &NO_SPEC),
             files: &self.files,
@@ -92,6 +94,7 @@ impl<'a> Cases<'a> {
             && !open.was_cleaned
             && !self.suite.is_archive();
         open.input_path = is_on_disk.then(|| std::path::absolute(path()).ok()).flatten();
+        open.input_extensions = case.input.map_or("", |file| self.suite.extensions_of(file)).to_owned();
         Ok(open)
     }
 
@@ -145,6 +148,7 @@ impl<'a> Cases<'a> {
             name,
             input,
             input_path: None,
+            input_extensions: String::new(),
             answer: None,
             was_cleaned: false,
             spec: spec.cloned(),

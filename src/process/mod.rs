@@ -92,6 +92,18 @@ pub enum Argument<'a> {
     Text(&'a OsStr),
     /// The argument is the full path of this name in the private folder.
     Private(&'a str),
+    /// These pieces make one argument.
+    Joined(Vec<Argument<'a>>),
+}
+
+impl Argument<'_> {
+    fn resolved(&self, private: &Path) -> OsString {
+        match self {
+            Self::Text(text) => text.into(),
+            Self::Private(name) => private.join(name).into(),
+            Self::Joined(pieces) => pieces.iter().map(|piece| piece.resolved(private)).collect(),
+        }
+    }
 }
 
 pub struct Variable<'a> {

@@ -3,14 +3,17 @@
 use std::path::Path;
 use std::time::Duration;
 
-use super::AttemptLimits;
+use anyhow::anyhow;
+
 use super::line::{Shell, ending_behind};
+use super::placeholders::{OUTPUT, Placeholders};
+use super::{Attempt, AttemptLimits, Effects};
 use crate::check::Task;
 use crate::model::{RunError, Stop};
 use crate::problem::FileIo;
 use crate::process::{
-    Argument, Bounds, Ending, FOLDER_BYTES, Finished, GivenFile, Job, Launchers, Link, Resource, Stdio,
-    add_where_free,
+    Argument, Bounds, Command, Ending, FOLDER_BYTES, Finished, GivenFile, Job, Launchers, Link, Resource,
+    Stdio, add_where_free,
 };
 use crate::program::Program;
 
@@ -22,11 +25,52 @@ pub struct ProgramRunner<'a> {
 }
 
 impl ProgramRunner<'_> {
+    pub(super) fn run(
+        &self,
+        task: Task<'_>,
+        limits: AttemptLimits,
+        stop: Stop<'_>,
+    ) -> Result<Attempt, RunError> {
+        let placeholders = Placeholders::of(&self.program.command, task);
+        if placeholders.is_some() && (self.file_io.is_some() || task.spec.line.is_some()) {
+            return Err(anyhow!(
+                "{{input}} and {{output}} do not go with --file-io or a .run line; drop one"
+            )
+            .into());
+        }
+        let reads_input =
+            self.file_io.is_none() && task.spec.line.as_ref().is_none_or(|line| line.reads_input);
+        let stdio = Stdio::Captured(reads_input.then_some(task.input.content));
+        let Finished { exit, output, stderr, mut taken } =
+            self.launch(task, stdio, placeholders.as_ref(), limits, stop)?;
+        let placeholder = placeholders.and_then(|placeholders| placeholders.output).map(|_| OUTPUT);
+        let output = match self.file_io.as_ref().map(|files| &*files.output).or(placeholder) {
+            Some(name) => taken.pop().flatten().ok_or_else(|| name.to_owned()),
+            None => Ok(output),
+        };
+        Ok(Attempt { exit, output, effects: Effects { errors: stderr, files: taken } })
+    }
+
+    pub(super) fn run_interactive(
+        &self,
+        task: Task<'_>,
+        pipes: Stdio<'_>,
+        limits: AttemptLimits,
+        stop: Stop<'_>,
+    ) -> Result<Finished, RunError> {
+        if self.file_io.is_some() || Placeholders::of(&self.program.command, task).is_some() {
+            let cause = "an interactor talks on standard input and output, and not with --file-io, {input} or {output}";
+            return Err(RunError::Judge(cause.to_owned()));
+        }
+        self.launch(task, pipes, None, limits, stop)
+    }
+
     /// The files that are taken are the task's, and then the one that stands in for standard output.
-    pub(super) fn launch(
+    fn launch(
         &self,
         task: Task<'_>,
         stdio: Stdio<'_>,
+        placeholders: Option<&Placeholders>,
         AttemptLimits { output, time_factor, grace }: AttemptLimits,
         stop: Stop<'_>,
     ) -> Result<Finished, RunError> {
@@ -38,10 +82,21 @@ impl ProgramRunner<'_> {
         let bounds = Bounds { cpu, wall, memory: limits.memory, output, files: FOLDER_BYTES };
 
         let shell = task.spec.line.as_ref().map(|line| Shell::new(line, program));
-        let arguments = Vec::from_iter(task.spec.arguments.iter().map(|word| Argument::Text(word.as_ref())));
+        let command = shell.as_ref().map_or(&program.command, |shell| &shell.command);
+        // Only the launcher knows the private folder, so words with placeholders travel as arguments.
+        let bare = placeholders.map(|_| Command { words: command.words[..1].into(), ..command.clone() });
+        let filled =
+            placeholders.iter().flat_map(|files| command.words[1..].iter().map(|word| files.fill(word)));
+        let arguments = task.spec.arguments.iter().map(|word| Argument::Text(word.as_ref()));
+        let arguments = Vec::from_iter(filled.chain(arguments));
+        let (input_file, output_file) = match (file_io, placeholders) {
+            (Some(FileIo { input, output }), _) => (Some(&**input), Some(&**output)),
+            (_, Some(Placeholders { input, output })) => (input.as_deref(), output.as_deref()),
+            _ => (None, None),
+        };
         let expected = task.expected.files.iter().map(|file| &*file.name);
-        let taken = Vec::from_iter(expected.chain(file_io.iter().map(|files| &*files.output)));
-        let input = file_io.iter().map(|files| GivenFile { name: &files.input, content: task.input.content });
+        let taken = Vec::from_iter(expected.chain(output_file));
+        let input = input_file.map(|name| GivenFile { name, content: task.input.content });
         let mut given = Vec::from_iter(task.files.iter().map(GivenFile::from).chain(input));
         let links = shell.as_ref().map_or(&[][..], |shell| &shell.links);
         add_where_free(&mut given, shell.iter().flat_map(|shell| &shell.scripts).map(Into::into), &taken);
@@ -61,7 +116,7 @@ impl ProgramRunner<'_> {
             given: &given,
             links,
             taken: &taken,
-            ..Job::new(shell.as_ref().map_or(&program.command, |shell| &shell.command), bounds)
+            ..Job::new(bare.as_ref().unwrap_or(command), bounds)
         };
 
         let mut finished = launchers.run(job, stop)?;

@@ -5,6 +5,7 @@ mod function;
 mod launch;
 mod line;
 mod outputs;
+mod placeholders;
 mod solutions;
 mod unit_tests;
 
@@ -157,21 +158,7 @@ impl Runner<'_> {
             Self::Function(function, limits) => function.0(input, limits, attempt_limits.output, stop),
             Self::Tested(_) => Err(RunError::Judge("a program under --unit-tests takes no input".to_owned())),
             Self::Outputs(_) => Err(RunError::Judge("ready outputs cannot answer a new input".to_owned())),
-            Self::Program(runner) => {
-                let reads_input =
-                    runner.file_io.is_none() && task.spec.line.as_ref().is_none_or(|line| line.reads_input);
-                let Finished { exit, output, stderr, mut taken } = runner.launch(
-                    task,
-                    Stdio::Captured(reads_input.then_some(input)),
-                    attempt_limits,
-                    stop,
-                )?;
-                let output = match &runner.file_io {
-                    Some(files) => taken.pop().flatten().ok_or_else(|| files.output.clone()),
-                    None => Ok(output),
-                };
-                Ok(Attempt { exit, output, effects: Effects { errors: stderr, files: taken } })
-            }
+            Self::Program(runner) => runner.run(task, attempt_limits, stop),
         }
     }
 
@@ -184,12 +171,8 @@ impl Runner<'_> {
         stop: Stop<'_>,
     ) -> Result<Finished, RunError> {
         match self {
-            Self::Program(runner) if runner.file_io.is_none() => {
-                runner.launch(task, pipes, attempt_limits, stop)
-            }
-            _ => Err(RunError::Judge(
-                "an interactor can talk only to a program, and not with --file-io".to_owned(),
-            )),
+            Self::Program(runner) => runner.run_interactive(task, pipes, attempt_limits, stop),
+            _ => Err(RunError::Judge("an interactor can talk only to a program".to_owned())),
         }
     }
 }

@@ -199,6 +199,15 @@ impl Suite {
         self.store.path_of(file)
     }
 
+    /// Returns the last two extensions of a file's name, or as many as it has.
+    pub fn extensions_of(&self, file: CaseFile) -> &str {
+        const LONGEST: usize = 16;
+        let name = self.store.inner(file).rsplit(|&byte| byte == b'/').next().unwrap_or_default();
+        let end = &name[name.len().saturating_sub(LONGEST)..];
+        let start = memchr::memrchr_iter(b'.', end).take(2).last().unwrap_or(end.len());
+        str::from_utf8(&end[start..]).unwrap_or_default()
+    }
+
     /// Returns the path by which messages name a case: its input's, or else another of its files'.
     pub fn path_of_case(&self, case: &Case) -> PathBuf {
         let file = case.input.or_else(|| self.parts(case)?.files().find(|&file| Some(file) != case.answer));

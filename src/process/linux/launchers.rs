@@ -1,12 +1,11 @@
 //! A pool of launchers, each of which serves one run at a time.
 
 use std::borrow::Cow;
-use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, ErrorKind, Seek};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{self, Child};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -106,10 +105,7 @@ impl Launchers {
         let exchanged = bytes + if job.taken.is_empty() { 0 } else { job.bounds.output };
         let bounds = Bounds { files: job.bounds.files + exchanged, ..job.bounds };
         let mut launcher = self.borrow(bounds.files.next_power_of_two(), job.command.writable.is_some())?;
-        let word = |argument: &Argument<'_>| match argument {
-            Argument::Text(text) => OsString::from(text),
-            Argument::Private(name) => Path::new(&launcher.started.private).join(name).into(),
-        };
+        let word = |argument: &Argument<'_>| argument.resolved(launcher.started.private.as_ref());
         let (given, files): (_, Vec<File>) = files.into_iter().unzip();
         let request = Request {
             command: Cow::Borrowed(job.command),
