@@ -21,6 +21,8 @@ pub struct RunOptions {
     pub secrets: Vec<PathBuf>,
     /// Interactions are recorded in this folder.
     pub transcript: Option<PathBuf>,
+    /// Outputs are kept in this folder.
+    pub saved_outputs: Option<PathBuf>,
     /// If set, the input validators are built.
     pub validates_inputs: bool,
     /// If set, the report records the suite, which costs a hash of every file.

@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::exit_code;
 use super::interrupt::Interrupt;
-use super::options::{JudgingOptions, SuiteOptions, files_read, with_time_limit};
+use super::options::{JudgingOptions, OutputOptions, SuiteOptions, files_read, with_time_limit};
 use super::reports::ReportOptions;
 use crate::config::CaseSource;
 use crate::judge::{Setup, find_suite};
@@ -50,6 +50,8 @@ pub struct Compare {
     #[command(flatten)]
     judging: JudgingOptions,
     #[command(flatten)]
+    kept: OutputOptions,
+    #[command(flatten)]
     reports: ReportOptions,
 }
 
@@ -69,7 +71,8 @@ impl Compare {
         let failed = self.failed.then(|| history.failed(new.as_deref().into_iter()));
         let digests = strategies.len() == 1 || self.reports.needs_digests();
         let selection = Selection { failed, ..options.selection };
-        let options = &RunOptions { selection, fail_fast: false, digests, ..options };
+        let saved_outputs = self.kept.folder(&settings);
+        let options = &RunOptions { selection, fail_fast: false, digests, saved_outputs, ..options };
         let is_saved = strategies.is_empty();
         let is_narrowed = self.failed || self.suite.shard.is_some();
         ensure!(!is_saved || !is_narrowed, "--failed and --shard need a side that is run");

@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::exit_code;
 use super::interrupt::Interrupt;
-use super::options::{JudgingOptions, SuiteOptions, files_read, with_time_limit};
+use super::options::{JudgingOptions, OutputOptions, SuiteOptions, files_read, with_time_limit};
 use super::reports::{MarkOptions, ReportOptions};
 use crate::config::{CaseSource, Settings};
 use crate::grade::{Class, OwnFiles, Roster, Submitted, ensure_teachers_tests};
@@ -45,6 +45,8 @@ pub struct Grade {
     #[command(flatten)]
     judging: JudgingOptions,
     #[command(flatten)]
+    kept: OutputOptions,
+    #[command(flatten)]
     reports: ReportOptions,
 }
 
@@ -68,7 +70,7 @@ impl Grade {
         let read = settings.own_files().chain(self.roster.as_deref()).chain([&*suite.root]);
         let own = OwnFiles {
             read: read.map(Path::to_owned).collect(),
-            written: reports.paths().map(Path::to_owned).collect(),
+            written: reports.paths().chain(options.saved_outputs.as_deref()).map(Path::to_owned).collect(),
         };
         let setup = Setup { problem: &settings.problem, options, suite: &suite };
         let class = Class::find(&self.submissions, roster.as_ref(), self.submitted, &own, setup, &stop)?;
@@ -95,6 +97,7 @@ impl Grade {
             // A case that is not run earns nothing.
             fail_fast: false,
             digests: true,
+            saved_outputs: self.kept.folder(settings),
             reuse: if self.fresh { Reuse::Fresh } else { Reuse::Always },
             ..options
         })

@@ -115,6 +115,20 @@ impl SuiteOptions {
     }
 }
 
+#[derive(Args)]
+#[command(next_help_heading = "Outputs")]
+pub struct OutputOptions {
+    /// Keep each output as DIR/CASE.out, in a folder for each strategy if there are several
+    #[arg(long, value_name = "DIR")]
+    save_outputs: Option<PathBuf>,
+}
+
+impl OutputOptions {
+    pub fn folder(&self, settings: &Settings) -> Option<PathBuf> {
+        self.save_outputs.clone().or(settings.saved_outputs.clone())
+    }
+}
+
 /// This limit keeps every seed within a signed 64-bit integer.
 pub const MAX_INPUTS: u64 = 1 << 62;
 

@@ -4,7 +4,9 @@ use std::time::Instant;
 use clap::{ArgMatches, Args};
 
 use super::interrupt::Interrupt;
-use super::options::{JudgingOptions, StrategyOptions, SuiteOptions, files_read, with_time_limit};
+use super::options::{
+    JudgingOptions, OutputOptions, StrategyOptions, SuiteOptions, files_read, with_time_limit,
+};
 use super::reports::ReportOptions;
 use super::rerun::RerunCommand;
 use super::{exit_code, print_error, print_stderr};
@@ -37,6 +39,8 @@ pub struct Run {
     suite: SuiteOptions,
     #[command(flatten)]
     judging: JudgingOptions,
+    #[command(flatten)]
+    kept: OutputOptions,
     #[command(flatten)]
     reports: ReportOptions,
 }
@@ -80,6 +84,7 @@ impl Run {
             first_cases: if self.watch { failed() } else { Default::default() },
             fail_fast: options.fail_fast || self.fail_fast,
             digests: options.digests || self.reports.needs_digests(),
+            saved_outputs: self.kept.folder(&settings),
             notes,
             ..options
         };

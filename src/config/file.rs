@@ -42,6 +42,8 @@ pub struct Table {
     pub sandbox: Option<bool>,
     /// Confined programs may read these paths too.
     pub sandbox_read: List,
+    /// `run`, `grade` and `compare` keep each output in this folder.
+    pub save_outputs: Option<PathBuf>,
     /// The generator is a program that is called with a seed, and prints one input.
     pub generator: Option<PathBuf>,
     /// The generator gets these arguments after the seed.

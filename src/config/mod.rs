@@ -33,6 +33,8 @@ pub struct Settings {
     pub strategies: Catalogue,
     /// If the cases are a folder of packages, these are the packages.
     pub contest: Vec<Location>,
+    /// Only some commands keep outputs, so this is not among the options of every run.
+    pub saved_outputs: Option<PathBuf>,
     options: RunOptions,
 }
 
@@ -93,7 +95,8 @@ impl Settings {
         let layers = Layers { file: &file, file_name, folder, options };
         let problem = layers.problem(Problem { built_in, ..base })?;
         let strategies = layers.in_file(Catalogue::new(&file, folder, &problem, !is_other_package))?;
-        Ok(Self { file: path.map(Into::into), problem, strategies, contest, options: layers.run_options()? })
+        let (saved_outputs, options) = (layers.path(|table| &table.save_outputs), layers.run_options()?);
+        Ok(Self { file: path.map(Into::into), problem, strategies, contest, saved_outputs, options })
     }
 
     /// Returns what the file and the options ask for. A command builds its own run's options on these.

@@ -7,6 +7,7 @@ use rayon::ThreadPool;
 use super::case::{CaseJudge, Conditions, Judged};
 use super::cases::{Cases, OpenCase};
 use super::checkers::{Checkers, build_jury};
+use super::saved_outputs::SavedOutputs;
 use super::{Setup, SuiteRun, Validators, Workspace};
 use crate::check::{Judgement, JuryProgram};
 use crate::content::Content;
@@ -24,6 +25,8 @@ pub struct Engine<'a> {
     pub(super) validators: Result<Validators<'a>, RunError>,
     pub(super) judge: CaseJudge<'a>,
     pub runners: Vec<Built<'a>>,
+    /// Each strategy has one of these, if outputs are kept.
+    pub(super) saved_outputs: Vec<SavedOutputs>,
     /// These limits are reported for a strategy that did not build.
     pub(super) limits: Limits,
 }

@@ -16,6 +16,7 @@ mod parts;
 mod passes;
 mod refusal;
 mod result_cache;
+mod saved_outputs;
 mod score;
 mod skipped;
 mod slow_cases;

@@ -58,11 +58,13 @@ impl ResultCache {
         // Another build of docket may judge otherwise.
         let docket = std::env::current_exe().ok().map(FileStamp::of);
         let conditions = Digest::cache_key(&(docket, check, problem.limits(), options.is_confined(), shared));
-        // A transcript is written only by a run.
+        // Transcripts and outputs are written only by a run.
         Some(Self {
             folder,
             conditions,
-            is_fresh: options.reuse == Reuse::Fresh || options.transcript.is_some(),
+            is_fresh: options.reuse == Reuse::Fresh
+                || options.transcript.is_some()
+                || options.saved_outputs.is_some(),
         })
     }
 

@@ -154,7 +154,13 @@ impl<'a> StrategyRun<'a> {
             stop,
         };
         let runner = &engine.runners[self.id];
-        let Judged { mut result, is_plain, remark, .. } = engine.judge.judge(runner, case, conditions);
+        let Judged { mut result, output, is_plain, remark, .. } =
+            engine.judge.judge(runner, case, conditions);
+        if let Some(folder) = engine.saved_outputs.get(self.id.0).filter(|_| result.verdict.is_conclusive())
+            && let Err(error) = folder.save(&case.name, output.as_ref())
+        {
+            return CaseResult::failed(&case.name, RunError::from(error));
+        }
         if let Some(remark) = remark {
             let mut kept = self.remark.lock().unwrap_or_else(PoisonError::into_inner);
             *kept = kept.take().into_iter().chain([(id, remark)]).min();

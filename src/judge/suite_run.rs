@@ -7,6 +7,7 @@ use super::case::CaseJudge;
 use super::cases::Cases;
 use super::checkers::Checkers;
 use super::result_cache::ResultCache;
+use super::saved_outputs::SavedOutputs;
 use super::slow_cases::SlowCases;
 use super::strategy_run::{EarlyStop, StrategyRun, Turn};
 use super::{Engine, Event, Observe, Setup, Validators, Workspace, notes, thread_pool};
@@ -39,6 +40,7 @@ impl<'a> SuiteRun<'a> {
     ) -> anyhow::Result<Self> {
         let setup @ Setup { problem, options, suite } = workspace.setup;
         let (builder, cases) = (workspace.builder(), Cases::new(setup));
+        let saved_outputs = SavedOutputs::prepare(workspace)?;
         // Two more threads build the problem's own programs beside the strategies.
         let count = suite.cases.len() * strategies.len();
         let pool = thread_pool(if count == 0 { options.jobs } else { options.jobs.min(count + 2) })?;
@@ -83,6 +85,7 @@ impl<'a> SuiteRun<'a> {
                 validators,
                 judge,
                 runners,
+                saved_outputs,
                 limits: problem.limits(),
             },
             runs,

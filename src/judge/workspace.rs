@@ -18,7 +18,7 @@ pub struct Workspace<'a> {
     pub setup: Setup<'a>,
     pub strategies: &'a [Strategy],
     /// The suite's files lie in these folders, whose paths are canonical.
-    suite_folders: Vec<PathBuf>,
+    pub(super) suite_folders: Vec<PathBuf>,
     pub(super) launchers: Launchers,
     pub(super) retries: Arc<Retries>,
 }
@@ -173,6 +173,7 @@ fn sandbox(
             .secrets
             .iter()
             .chain(problem.conventions().map(|conventions| &conventions.folder))
+            .chain(&options.saved_outputs)
             .filter_map(|path| path.canonicalize().ok()),
     );
     let readable = |path: &PathBuf| {
