@@ -11,7 +11,7 @@ use super::protocol::{FEEDBACK_FILES, FEEDBACK_FOLDER, JUDGE_MESSAGE, Reply, Slo
 use super::{FeedbackFolder, Judgement, Pass, Task, misuse};
 use crate::content::{Content, NamedContent};
 use crate::model::{Limits, MIB, RunError, Size, Stop, Time, readable};
-use crate::problem::{CaseSpec, Protocol};
+use crate::problem::{CaseSpec, CheckerScore, Protocol};
 use crate::process::{
     Argument, Bounds, Command, Ending, FOLDER_BYTES, Finished, GivenFile, Job, Launchers, Resource, Stdio,
     signal_name,
@@ -42,6 +42,8 @@ pub struct JuryProgram<'a> {
     /// If set, the program is a validator that can say which of its bounds an input reaches.
     pub writes_overview: bool,
     pub hides_judge_messages: bool,
+    /// If set, any score that the program gives is the output's value.
+    pub gives_values: bool,
 }
 
 pub struct JuryRun<'a> {
@@ -162,7 +164,7 @@ impl JuryProgram<'_> {
         self.error(cause, &readable(&finished.exit.stderr))
     }
 
-    fn error(&self, cause: &str, details: &str) -> RunError {
+    pub(super) fn error(&self, cause: &str, details: &str) -> RunError {
         RunError::Jury(format!("the {} {cause}\n{details}", self.role).trim_end().to_owned())
     }
 
@@ -190,7 +192,8 @@ impl JuryProgram<'_> {
             {
                 return Err(cause.to_owned());
             }
-            let mut judgement = self.protocol.read(&reply, spec.checker_score)?;
+            let scoring = if self.gives_values { CheckerScore::Value } else { spec.checker_score };
+            let mut judgement = self.protocol.read(&reply, scoring)?;
             if self.hides_judge_messages && self.protocol == Protocol::Kattis {
                 let judge_message =
                     finished.taken[JUDGE_MESSAGE].as_ref().filter(|_| !spec.expected_messages.is_empty());

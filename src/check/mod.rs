@@ -7,7 +7,9 @@ mod interaction;
 mod jury;
 mod misuse;
 mod passes;
+mod printed;
 mod protocol;
+mod scorer;
 mod task;
 mod test_report;
 mod transcript;
@@ -17,6 +19,7 @@ pub use inputs::{Inspection, OVERVIEW_OPTION};
 pub use interaction::{Interaction, interact};
 pub use jury::{JuryFile, JuryProgram, JuryRun};
 pub use passes::FeedbackFolder;
+pub use printed::{data_in, value_in, without_figures};
 #[cfg(any(test, fuzzing))]
 pub use protocol::Reply;
 pub use task::{Expected, Pass, Task};
@@ -24,13 +27,15 @@ pub use test_report::{TestReport, TestResult, TestStatus};
 
 use std::sync::Arc;
 
-use crate::model::{CheckerFeedback, Verdict};
+use crate::model::{CheckerFeedback, Data, Verdict};
 
 #[derive(Clone, Debug)]
 pub struct Judgement {
     pub verdict: Verdict,
     /// The score is a share of the case's credit, from 0 to 1.
     pub score: f64,
+    pub value: Option<f64>,
+    pub data: Data,
     pub remarks: Option<Box<CheckerFeedback>>,
     pub message: String,
     /// The teacher is told this, with the strategy's name.
@@ -85,6 +90,15 @@ impl Judgement {
     }
 
     pub fn failed(verdict: Verdict, message: String) -> Self {
-        Self { verdict, score: 0.0, remarks: None, message, remark: None, next: None }
+        Self {
+            verdict,
+            score: 0.0,
+            value: None,
+            data: Data::new(),
+            remarks: None,
+            message,
+            remark: None,
+            next: None,
+        }
     }
 }

@@ -34,6 +34,9 @@ const SCORE: usize = 3;
 const SCORE_MULTIPLIER: usize = 4;
 const NEXT_INPUT: usize = 5;
 
+/// testlib's `quitp` exits with this code.
+const TESTLIB_POINTS: i32 = 7;
+
 #[derive(Default)]
 pub struct Reply {
     pub code: i32,
@@ -62,7 +65,12 @@ impl Protocol {
     /// Reads a reply as a verdict, or returns what the program did wrong.
     pub fn read(self, reply: &Reply, scoring: CheckerScore) -> Result<Judgement, String> {
         let message = self.message(reply);
+        let gives_values = scoring == CheckerScore::Value;
         match self {
+            Self::Testlib if gives_values && reply.code == TESTLIB_POINTS => {
+                valued(testlib_points(reply), message)
+            }
+            Self::Cms if gives_values && reply.code == 0 => valued(&reply.stdout, message),
             Self::Testlib => Ok(Judgement::scored(testlib(reply)?, message)),
             Self::Kattis => kattis(reply, scoring, message),
             Self::Cms => {
@@ -89,13 +97,23 @@ fn testlib(reply: &Reply) -> Result<f64, String> {
     match reply.code {
         0 => Ok(1.0),
         1 | 2 | 8 => Ok(0.0),
-        7 => {
-            let points = reply.stderr.lines().find_map(|line| line.trim_start().strip_prefix("points "));
-            share(points.unwrap_or_default())
-        }
+        TESTLIB_POINTS => share(testlib_points(reply)).map_err(with_objective_hint),
         3 => Err("reported a failure of its own".to_owned()),
         code => Err(unexpected(code, "testlib", "0, 1, 2, 7 or 8")),
     }
+}
+
+fn testlib_points(reply: &Reply) -> &str {
+    reply.stderr.lines().find_map(|line| line.trim_start().strip_prefix("points ")).unwrap_or_default()
+}
+
+fn with_objective_hint(cause: String) -> String {
+    format!("{cause}; if its scores are values, give --objective min or max")
+}
+
+fn valued(text: &str, message: String) -> Result<Judgement, String> {
+    let value = Some(number(text, f64::MIN..=f64::MAX, "a finite number")?);
+    Ok(Judgement { value, ..Judgement::scored(1.0, message) })
 }
 
 fn kattis(reply: &Reply, scoring: CheckerScore, message: String) -> Result<Judgement, String> {
@@ -104,7 +122,9 @@ fn kattis(reply: &Reply, scoring: CheckerScore, message: String) -> Result<Judge
     let has_score = points.or(multiplier).is_some() && scoring != CheckerScore::Ignored;
     let fault = match reply.code {
         43 if reply.wants_another_pass() => "rejected the output, and yet wrote nextpass.in",
-        43 if has_score && scoring != CheckerScore::Share => "rejected the output, and yet gave it a score",
+        43 if has_score && !matches!(scoring, CheckerScore::Share | CheckerScore::Value) => {
+            "rejected the output, and yet gave it a score"
+        }
         43 => return Ok(Judgement::scored(0.0, message)),
         42 if reply.wants_another_pass() => return Ok(Judgement::scored(1.0, message)),
         42 => match (scoring, points, multiplier) {
@@ -114,8 +134,10 @@ fn kattis(reply: &Reply, scoring: CheckerScore, message: String) -> Result<Judge
             _ if !has_score => return Ok(Judgement::scored(1.0, message)),
             (_, Some(_), Some(_)) => "wrote both score.txt and score_multiplier.txt",
             (CheckerScore::Share, ..) => {
-                return Ok(Judgement::scored(share(points.or(multiplier).unwrap_or_default())?, message));
+                let share = share(points.or(multiplier).unwrap_or_default()).map_err(with_objective_hint)?;
+                return Ok(Judgement::scored(share, message));
             }
+            (CheckerScore::Value, ..) => return valued(points.or(multiplier).unwrap_or_default(), message),
             (CheckerScore::UpTo(_), _, Some(multiplier)) => {
                 return Ok(partial_credit(share(multiplier)?, message));
             }
@@ -131,7 +153,7 @@ fn kattis(reply: &Reply, scoring: CheckerScore, message: String) -> Result<Judge
                 let message = format!("scores {points}\n{message}").trim_end().to_owned();
                 let remarks =
                     Some(CheckerFeedback { points: Some(points), ..CheckerFeedback::default() }.into());
-                return Ok(Judgement { remarks, ..Judgement::scored(1.0, message) });
+                return Ok(Judgement { remarks, value: Some(points), ..Judgement::scored(1.0, message) });
             }
             (CheckerScore::Unbounded { .. }, ..) => {
                 "wrote score_multiplier.txt for a case that has no maximum score"

@@ -44,12 +44,11 @@ impl Task<'_> {
         self.answer.into_iter().chain(&self.expected.errors).chain(files).map(Content::len).max().unwrap_or(0)
     }
 
-    /// Returns whether the case is an input and an answer, and nothing else.
-    pub fn is_plain(&self) -> bool {
-        !self.expects_more()
-            && self.spec.line.is_none()
-            && self.spec.arguments.is_empty()
-            && self.files.is_empty()
+    /// Returns whether a message about the case must say which of its parts differed.
+    pub fn has_parts_to_compare(&self) -> bool {
+        let is_given_more =
+            self.spec.line.is_some() || !self.spec.arguments.is_empty() || !self.files.is_empty();
+        self.expects_more() || (is_given_more && self.answer.is_some())
     }
 }
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::ensure;
 use clap::Args;
 
+use super::setting_options::ScoreOptions;
 pub use super::setting_options::{CheckOptions, RunningOptions};
 use crate::config::{
     CaseSource, Catalogue, DEFAULT_FILE, Jobs, LayoutTable, List, Settings, Table, ensure_exist,
@@ -48,6 +49,8 @@ pub struct JudgingOptions {
     jobs: Option<Jobs>,
     #[command(flatten)]
     check: CheckOptions,
+    #[command(flatten)]
+    score: ScoreOptions,
 }
 
 impl JudgingOptions {
@@ -68,7 +71,8 @@ impl JudgingOptions {
     }
 
     pub fn settings_or_contest(&self, options: Table, source: CaseSource) -> anyhow::Result<Settings> {
-        let options = Table { jobs: self.jobs, check: self.check.table(), ..self.running.added_to(options) };
+        let (check, score) = (self.check.table(), self.score.table());
+        let options = Table { jobs: self.jobs, check, score, ..self.running.added_to(options) };
         Settings::load(self.settings.path(), &options, source)
     }
 }
@@ -89,17 +93,19 @@ pub struct SuiteOptions {
     #[arg(long, value_name = "K/N")]
     pub shard: Option<Shard>,
     /// What inputs are called, such as 'q*.txt' [default: any layout that docket knows]
-    #[arg(long, value_name = "PATTERN", requires = "answer_pattern")]
+    #[arg(long, value_name = "PATTERN")]
     input_pattern: Option<String>,
-    /// What their answers are called, such as 'a*.txt'
+    /// What their answers are called, such as 'a*.txt' [default: '*.out', and a checker then needs none]
     #[arg(long, value_name = "PATTERN", requires = "input_pattern")]
     answer_pattern: Option<String>,
 }
 
 impl SuiteOptions {
     pub fn table(&self, cases: &Option<PathBuf>, problem: Option<NamedProblem>) -> Table {
-        let patterns = self.input_pattern.clone().zip(self.answer_pattern.clone());
-        let layout = patterns.map(|(input, answer)| LayoutTable { input, answer });
+        let layout = self
+            .input_pattern
+            .clone()
+            .map(|input| LayoutTable { input, answer: self.answer_pattern.clone() });
         Table { cases: cases.clone(), problem, layout, filter: List(self.filter.clone()), ..Table::default() }
     }
 

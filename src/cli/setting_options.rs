@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use crate::config::{CheckTable, ExitCodes, LimitsTable, List, ProgramTable, Table};
-use crate::model::{Size, Time, Words};
+use crate::config::{CheckTable, ExitCodes, LimitsTable, List, ProgramTable, ScoreTable, Table};
+use crate::model::{Objective, Size, Time, Words};
 use crate::problem::{FileIo, Mode, Protocol, Tolerance};
 
 #[derive(Args)]
@@ -167,6 +167,39 @@ impl CheckOptions {
             unit_tests: self.unit_tests.clone(),
             model: self.model.clone(),
             transcript: self.transcript.clone(),
+        }
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "How good the output is")]
+pub struct ScoreOptions {
+    /// Each output has a value, and lower (min) or higher (max) is better; cases need no answers
+    #[arg(long, value_name = "min|max")]
+    objective: Option<Objective>,
+    /// A program that is called with the input and the output, and prints `Score = N`, as AtCoder's vis does
+    /// [default: the strategy prints that on standard error]
+    #[arg(long, value_name = "PROGRAM")]
+    scorer: Option<PathBuf>,
+    /// A program that is called with the strategy's command and talks with it, as AtCoder's tester does
+    #[arg(long, value_name = "PROGRAM")]
+    tester: Option<PathBuf>,
+    /// Take a value of 0 as legal; scorers print it for illegal outputs
+    #[arg(long)]
+    allow_zero: bool,
+    /// A CSV of the best known value of each case; `run` adds to it
+    #[arg(long, value_name = "FILE")]
+    best: Option<PathBuf>,
+}
+
+impl ScoreOptions {
+    pub fn table(&self) -> ScoreTable {
+        ScoreTable {
+            objective: self.objective,
+            scorer: self.scorer.clone(),
+            tester: self.tester.clone(),
+            allow_zero: self.allow_zero,
+            best: self.best.clone(),
         }
     }
 }

@@ -83,6 +83,7 @@ impl Layers<'_> {
             checkers: Vec::from_iter(checker),
             interactor: self.path(|table| &table.check.interactor),
             protocol: options.protocol.or(file.protocol).unwrap_or_default(),
+            values: None,
             passes: 1,
             answers_are_outputs: true,
             ..own.clone()

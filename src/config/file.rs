@@ -10,7 +10,7 @@ use serde::de::IntoDeserializer;
 use toml_parser::lexer::TokenKind;
 
 use super::values::{Jobs, List, Points};
-use super::{CheckTable, ProgramTable};
+use super::{CheckTable, ProgramTable, ScoreTable};
 use crate::content::read_settings;
 use crate::language::LanguageEntry;
 use crate::model::{Filter, Scoring, Size, Time, Verdict, Words, mistake_at};
@@ -58,6 +58,8 @@ pub struct Table {
     pub program: ProgramTable,
     /// Say how outputs are checked.
     pub check: CheckTable,
+    /// Say how outputs get values, if they are better or worse and not only right or wrong.
+    pub score: ScoreTable,
     /// Name the groups of cases that earn points together.
     pub groups: BTreeMap<String, GroupTable>,
     /// Give strategies names.
@@ -102,8 +104,8 @@ pub struct StrategyTable {
 pub struct LayoutTable {
     /// Inputs match this pattern, such as `q*.txt`.
     pub input: String,
-    /// Answers match this pattern, such as `a*.txt`.
-    pub answer: String,
+    /// Answers match this pattern, such as `a*.txt`. The default is `*.out`, and a checker then needs none.
+    pub answer: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -128,7 +130,7 @@ pub struct GroupTable {
 
 impl LayoutTable {
     pub fn layout(&self) -> anyhow::Result<Layout> {
-        Layout::given(self.input.clone(), self.answer.clone())
+        Layout::given(self.input.clone(), self.answer.clone().unwrap_or("*.out".to_owned()))
     }
 }
 

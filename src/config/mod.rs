@@ -6,6 +6,7 @@ mod problem;
 mod program;
 #[cfg(test)]
 mod schema;
+mod score;
 mod strategies;
 mod unit_tests;
 mod values;
@@ -21,6 +22,7 @@ use crate::problem::Problem;
 pub use check::{CheckTable, ensure_exist};
 pub use file::{LayoutTable, LimitsTable, Table};
 pub use program::ProgramTable;
+pub use score::ScoreTable;
 pub use strategies::Catalogue;
 pub use values::{ExitCodes, Jobs, List};
 

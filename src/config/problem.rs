@@ -8,7 +8,7 @@ use crate::problem::{Cases, GroupRules, Inputs, Problem, ProblemLimits, TimeLimi
 impl Layers<'_> {
     pub fn problem(self, base: Problem) -> anyhow::Result<Problem> {
         let Self { file, options, folder, .. } = self;
-        let mut base = self.with_check(base)?;
+        let mut base = self.with_values(self.with_check(base)?)?;
         if !file.languages.is_empty() {
             let defaults = base.conventions().map(|conventions| &conventions.defaults);
             base.languages = self.in_file(Languages::new(&file.languages, defaults, folder))?;
@@ -19,8 +19,10 @@ impl Layers<'_> {
         let own_layout = self.in_file(file.layout.as_ref().map(LayoutTable::layout).transpose())?;
         let layout = options.layout.as_ref().map(LayoutTable::layout).transpose()?.or(own_layout);
         let groups = file.groups.iter().map(|(name, table)| table.rule(name)).collect::<Result<_, _>>();
+        let may_lack_answers =
+            options.layout.as_ref().or(file.layout.as_ref()).is_some_and(|it| it.answer.is_none());
         Ok(Problem {
-            cases: Cases { layout: layout.unwrap_or(base.cases.layout), ..base.cases },
+            cases: Cases { layout: layout.unwrap_or(base.cases.layout), may_lack_answers, ..base.cases },
             groups: self.in_file(groups.and_then(GroupRules::new))?,
             limits: self.limits(base.limits),
             raw_input: options.raw_input || file.raw_input || base.raw_input,

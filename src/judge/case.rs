@@ -13,9 +13,9 @@ use super::notes::{self, Notes};
 use super::parts::{Compared, Produced, invocation};
 use super::passes::in_passes;
 use super::{Setup, refusal, verdict};
-use crate::check::{self, Interaction, Judgement, JuryProgram, Task};
+use crate::check::{self, Interaction, Judgement, JuryProgram, Task, data_in};
 use crate::content::Content;
-use crate::model::{CaseResult, Excerpts, Failure, RunError, Size, Stop, Verdict};
+use crate::model::{CaseResult, Data, Excerpts, Failure, RunError, Size, Stop, Verdict};
 use crate::process::{Ending, Exit, FOLDER_BYTES, Retries, Stdio, Tried};
 use crate::strategy::{Attempt, AttemptLimits, Built, Effects, Runner, malformed};
 
@@ -63,6 +63,8 @@ pub struct Checked {
     output: Option<Content>,
     excerpts: Option<Excerpts>,
     note: Option<notes::Topic<'static>>,
+    /// These figures are from all of standard error, if that was kept.
+    data: Option<Data>,
 }
 
 /// The strategy has been run, and its output is still to be checked.
@@ -84,7 +86,16 @@ impl Judged {
 
 impl From<Judgement> for Checked {
     fn from(judgement: Judgement) -> Self {
-        Self { judgement, exit: None, retried: false, pass: 1, output: None, excerpts: None, note: None }
+        Self {
+            judgement,
+            exit: None,
+            retried: false,
+            pass: 1,
+            output: None,
+            excerpts: None,
+            note: None,
+            data: None,
+        }
     }
 }
 
@@ -95,20 +106,26 @@ impl CaseJudge<'_> {
             Ok(checked) => checked,
             Err(error) => return Judged::failed(&case.name, error),
         };
-        let Checked { judgement, exit, retried, pass, output, excerpts, note } = checked;
+        let Checked { judgement, exit, retried, pass, output, excerpts, note, data } = checked;
         let has_failed_a_run = judgement.verdict.is_failure() && exit.is_some();
         let judgement = if has_failed_a_run {
             judgement.with_last_line(&invocation(case.task().spec))
         } else {
             judgement
         };
-        let Judgement { verdict, score, remarks, message, remark, .. } = judgement;
+        let Judgement { verdict, score, value, remarks, message, remark, data: of_scorer, .. } = judgement;
+        let mut data =
+            data.unwrap_or_else(|| exit.as_ref().map(|exit| data_in(&exit.stderr)).unwrap_or_default());
+        data.extend(of_scorer);
         let is_partial = exit.as_ref().is_some_and(|exit| exit.cpu_is_partial);
         for note in note.into_iter().chain(is_partial.then_some(notes::CPU_IS_PARTIAL)) {
             self.notes.add(note, &case.name);
         }
         let result = CaseResult {
             score,
+            value: value
+                .filter(|_| verdict == Verdict::Accepted && self.setup.problem.check.values.is_some()),
+            data,
             checker: remarks,
             cpu: exit.as_ref().map(|exit| exit.cpu),
             wall: exit.as_ref().map(|exit| exit.wall),
@@ -242,7 +259,8 @@ impl CaseJudge<'_> {
         if let Runner::Outputs(outputs) = runner {
             return Ok(match outputs.open(name, output_limit) {
                 Ok(output) => {
-                    let judgement = self.check(task, &output, stop)?;
+                    let judgement =
+                        self.with_value(self.check(task, &output, stop)?, task, &output, None, stop)?;
                     let excerpts = self.excerpts_of_failure(task, &judgement, &output);
                     Checked { output: Some(output), excerpts, ..judgement.into() }
                 }
@@ -252,15 +270,17 @@ impl CaseJudge<'_> {
         let Unchecked { output, effects, failure, exit, retried } =
             self.answer(runner, task, output_limit, conditions)?;
         let compared = || {
-            if !task.is_plain() {
-                return self.check_parts(
-                    task,
-                    Produced { exit: &exit, output: &output, effects: &effects },
-                    stop,
-                );
-            }
-            let judgement = self.check(task, &output, stop)?;
-            Ok(Compared { excerpts: self.excerpts_of_failure(task, &judgement, &output), judgement })
+            let Compared { judgement, excerpts } = if task.has_parts_to_compare() {
+                self.check_parts(task, Produced { exit: &exit, output: &output, effects: &effects }, stop)?
+            } else {
+                Compared { judgement: self.check(task, &output, stop)?, excerpts: None }
+            };
+            let judgement = self.with_value(judgement, task, &output, effects.errors.as_ref(), stop)?;
+            let excerpts = match task.has_parts_to_compare() {
+                true => excerpts,
+                false => self.excerpts_of_failure(task, &judgement, &output),
+            };
+            Ok::<_, RunError>(Compared { judgement, excerpts })
         };
         let failed = |judgement| Compared { excerpts: self.excerpts(task, &output), judgement };
         let only_exit_code_is_wrong = || {
@@ -283,7 +303,8 @@ impl CaseJudge<'_> {
             Some(Failure { verdict, message }) => failed(Judgement::failed(verdict, message)),
             None => compared()?,
         };
-        Ok(Checked { exit: Some(exit), retried, output: Some(output), excerpts, ..judgement.into() })
+        let data = effects.errors.as_ref().and_then(|errors| Some(data_in(&errors.bytes().ok()?)));
+        Ok(Checked { exit: Some(exit), retried, output: Some(output), excerpts, data, ..judgement.into() })
     }
 
     fn excerpts_of_failure(
@@ -372,10 +393,14 @@ impl CaseJudge<'_> {
             if checked.score < judgement.score {
                 let message = format!("in the interactor's output file: {}", checked.message);
                 judgement = Judgement { message, ..checked };
+            } else if self.setup.problem.check.relative().is_some() {
+                judgement.value = checked.value.or(judgement.value);
             }
-        } else if judgement.score > 0.0 && output.len() > 0 {
+        } else if judgement.score > 0.0 && output.len() > 0 && self.setup.problem.check.relative().is_none() {
             note = Some(notes::UNCHECKED);
         }
+        let stderr = solver.as_ref().map(|exit| Content::Bytes(exit.stderr.clone()));
+        let judgement = self.with_value(judgement, task, &output, stderr.as_ref(), stop)?;
         Ok(Checked { exit: solver, retried, note, ..judgement.into() })
     }
 }

@@ -67,7 +67,7 @@ impl<'a> Cases<'a> {
     }
 
     pub fn open(&self, id: CaseId) -> anyhow::Result<OpenCase> {
-        let (case, check) = (&self.suite.cases[id], &self.problem.check);
+        let case = &self.suite.cases[id];
         let parts = self.suite.parts(case);
         if let Some(mistake) = parts.and_then(|parts| parts.mistake.as_ref()) {
             bail!("{mistake}");
@@ -84,8 +84,8 @@ impl<'a> Cases<'a> {
             );
         }
         ensure!(
-            files.answer.is_some() || !check.needs_answers() || parts.is_some_and(Parts::expects_more),
-            "{} has no answer file; add one, or remove the input",
+            files.answer.is_some() || !self.problem.needs_answers() || parts.is_some_and(Parts::expects_more),
+            "{} has no answer file; add one, or remove the input. If outputs are better or worse, give --objective",
             path().display()
         );
         let mut open = self.prepared(case, files).with_context(unreadable)?;

@@ -17,6 +17,8 @@ pub struct Checkers<'a> {
     pub checkers: Vec<JuryProgram<'a>>,
     pub interactor: Option<JuryProgram<'a>>,
     pub grader: Option<JuryProgram<'a>>,
+    pub scorer: Option<JuryProgram<'a>>,
+    pub tester: Option<JuryProgram<'a>>,
     /// The drivers and the data that each program gets take part too.
     supplied: Option<Digest>,
 }
@@ -31,13 +33,24 @@ impl<'a> Checkers<'a> {
         let interactor =
             || check.interactor.as_deref().map(|path| build("interactor", path, interactor_arguments));
         let (checkers, interactor): (Result<_, _>, _) = rayon::join(checkers, interactor);
-        let grader = check.grader.as_deref().map(|path| build("grader", path, &[])).transpose()?;
+        let plain = |role, path: Option<&Path>| path.map(|path| build(role, path, &[])).transpose();
+        let grader = plain("grader", check.grader.as_deref())?;
+        let scorer = plain("scorer", check.relative().and_then(|values| values.scorer.as_deref()))?;
+        let tester = plain("tester", check.relative().and_then(|values| values.tester.as_deref()))?;
         let supplied = builder.reader.supplied_digest()?;
-        Ok(Self { checkers: checkers?, interactor: interactor.transpose()?, grader, supplied })
+        Ok(Self {
+            checkers: checkers?,
+            interactor: interactor.transpose()?,
+            grader,
+            scorer,
+            tester,
+            supplied,
+        })
     }
 
     pub fn programs(&self) -> impl Iterator<Item = &Program> {
-        self.checkers.iter().chain(&self.interactor).chain(&self.grader).map(|jury| &jury.program)
+        let others = [&self.interactor, &self.grader, &self.scorer, &self.tester].into_iter().flatten();
+        self.checkers.iter().chain(others).map(|jury| &jury.program)
     }
 
     /// Identifies the way in which cases are run and checked. The digest is the same on every machine.
@@ -109,5 +122,6 @@ pub fn build_jury<'a>(
         arguments: arguments.iter().skip(overwritten.iter().len()).map(in_full).collect(),
         fourth_argument: overwritten.map(copy).transpose()?,
         hides_judge_messages: check.hides_judge_messages,
+        gives_values: check.relative().is_some(),
     })
 }

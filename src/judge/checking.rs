@@ -15,10 +15,13 @@ use crate::process::Tried;
 const UNREADABLE: &str = "cannot compare the output with the answer";
 
 impl CaseJudge<'_> {
-    /// Judges an output by the checkers, or by the comparison if there are none.
+    /// Judges an output by the checkers, or by the comparison if there are none. One that will get a value is not compared.
     pub fn check(&self, task: Task<'_>, output: &Content, stop: Stop<'_>) -> Result<Judgement, RunError> {
         self.after_cutting(task, output, |task, output| match self.ask_checkers(task, output, stop)? {
             Some(judgement) => Ok(judgement),
+            None if self.setup.problem.check.relative().is_some() => {
+                Ok(Judgement::scored(1.0, String::new()))
+            }
             None => self.compare_whole(task, output),
         })
     }
@@ -73,7 +76,7 @@ impl CaseJudge<'_> {
                 return Ok(Some(judgement));
             }
             least = least
-                .filter(|least| least.score < judgement.score || least.points().is_some())
+                .filter(|least| least.score < judgement.score || least.value.is_some())
                 .or(Some(judgement));
         }
         Ok(least)

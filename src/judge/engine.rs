@@ -11,7 +11,7 @@ use super::saved_outputs::SavedOutputs;
 use super::{Setup, SuiteRun, Validators, Workspace};
 use crate::check::{Judgement, JuryProgram};
 use crate::content::Content;
-use crate::model::{CaseResult, Failure, Limits, Note, Report, Run, RunError, Score, Stop, StrategyId};
+use crate::model::{Best, CaseResult, Failure, Limits, Note, Report, Run, RunError, Score, Stop, StrategyId};
 use crate::process::inherited_limits_note;
 use crate::program::Builder;
 use crate::strategy::{Built, Runner};
@@ -27,6 +27,8 @@ pub struct Engine<'a> {
     pub runners: Vec<Built<'a>>,
     /// Each strategy has one of these, if outputs are kept.
     pub(super) saved_outputs: Vec<SavedOutputs>,
+    /// These values were the best before this judging, if outputs have values.
+    pub known_best: Option<Best>,
     /// These limits are reported for a strategy that did not build.
     pub(super) limits: Limits,
 }
@@ -75,9 +77,13 @@ impl<'a> Engine<'a> {
         self.judge.solve(self.judge.ready(runner)?, case.task(), stop)
     }
 
-    /// Judges an output, by the checker or the comparison.
+    /// Judges an output, by the checker, the scorer or the comparison.
     pub fn check(&self, case: &OpenCase, output: &Content, stop: Stop<'_>) -> Result<Judgement, RunError> {
-        self.judge.check(case.task(), output, stop)
+        let judgement = self.judge.check(case.task(), output, stop)?;
+        match self.setup().problem.check.relative().and_then(|values| values.scorer.as_ref()) {
+            Some(_) => self.judge.with_value(judgement, case.task(), output, None, stop),
+            None => Ok(judgement),
+        }
     }
 
     /// Returns whether a checker that is called as testlib's prints only a score for this output, as CMS's do.
@@ -96,6 +102,18 @@ impl<'a> Engine<'a> {
         }
     }
 
+    /// Scores runs again, against the best values that are known or that they have.
+    pub fn relate(&self, runs: &mut [&mut Run], stop: Stop<'_>) {
+        let Some(mut best) = self.known_best.clone() else { return };
+        best.add_results(runs.iter().flat_map(|run| &run.cases));
+        for run in runs {
+            best.relate(&mut run.cases);
+            if self.setup().problem.check.relative().is_some() {
+                run.score = self.score(&mut run.cases, stop);
+            }
+        }
+    }
+
     pub fn report(&self, runs: Vec<Run>, stop: Stop<'_>) -> Report {
         let Workspace { setup: Setup { problem, options, suite }, strategies, launchers, .. } =
             self.workspace;
@@ -104,7 +122,11 @@ impl<'a> Engine<'a> {
         let of_run = options.notes.iter().filter(|note| !problem.notes.contains(note));
         let notes =
             suite.notes.iter().chain(&problem.notes).chain(of_run).cloned().chain(self.judge.notes.lines());
-        Report::new(runs, !stop(), launchers.isolation(), notes.chain(inherited.map(Note::info)).collect())
+        let notes = notes.chain(inherited.map(Note::info)).collect();
+        Report {
+            objective: problem.check.objective(),
+            ..Report::new(runs, !stop(), launchers.isolation(), notes)
+        }
     }
 
     /// Lists the users' files that went into any of the builds, as far as the compilers have said.

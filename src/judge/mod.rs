@@ -27,6 +27,7 @@ mod tests;
 mod time_limit;
 mod unit_tests;
 mod validators;
+mod values;
 mod verdict;
 mod workspace;
 

@@ -11,7 +11,7 @@ use super::saved_outputs::SavedOutputs;
 use super::slow_cases::SlowCases;
 use super::strategy_run::{EarlyStop, StrategyRun, Turn};
 use super::{Engine, Event, Observe, Setup, Validators, Workspace, notes, thread_pool};
-use crate::model::{CaseId, Report, Run, RunError, Stop, StrategyId, Verdict};
+use crate::model::{Best, CaseId, Report, Run, RunError, Stop, StrategyId, Verdict};
 use crate::options::Reuse;
 use crate::parallel;
 use crate::strategy::Strategy;
@@ -69,7 +69,10 @@ impl<'a> SuiteRun<'a> {
             (checkers, build_all(cache.as_ref()))
         };
         let (validators, (checkers, built)) = pool.join(validators, programs);
-        let (runs, runners): (_, Vec<_>) = built.into_iter().unzip();
+        let (runs, mut runners): (_, Vec<_>) = built.into_iter().unzip();
+        if let Ok(Checkers { tester: Some(tester), .. }) = &checkers {
+            runners.iter_mut().flatten().for_each(|runner| runner.start_through(&tester.program.command));
+        }
         let judge = CaseJudge { setup, retries: &workspace.retries, checkers, notes: Default::default() };
         for (runner, strategy) in runners.iter().zip(strategies) {
             if options.sanitize && runner.as_ref().is_ok_and(|runner| !runner.is_sanitized()) {
@@ -86,6 +89,7 @@ impl<'a> SuiteRun<'a> {
                 judge,
                 runners,
                 saved_outputs,
+                known_best: problem.check.objective().map(Best::new),
                 limits: problem.limits(),
             },
             runs,
@@ -121,7 +125,8 @@ impl<'a> SuiteRun<'a> {
         let Self { engine, runs } = self;
         let check_digest = Checkers::digest(engine.judge.checkers.as_ref().ok(), setup);
         let record = options.digests.then(|| engine.pool.install(|| engine.cases.record(check_digest, stop)));
-        let runs = Vec::from_iter(runs.into_iter().map(|run| run.finish(&engine, &order, stop)));
+        let mut runs = Vec::from_iter(runs.into_iter().map(|run| run.finish(&engine, &order, stop)));
+        engine.relate(&mut Vec::from_iter(&mut runs), stop);
         slow_cases.update(&runs);
         try_checker_if_nothing_passed(&engine, &runs, stop);
         let mut report = Report { suite: record, ..engine.report(runs, stop) };

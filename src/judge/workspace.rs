@@ -112,6 +112,7 @@ impl<'a> Workspace<'a> {
             launchers,
             file_io: problem.file_io.clone(),
             ok_exit: &problem.program.ok_exit,
+            keeps_stderr: problem.check.relative().is_some(),
         }
     }
 

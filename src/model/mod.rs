@@ -24,6 +24,7 @@ pub mod shell;
 mod sorting;
 mod stress;
 mod validation;
+mod value;
 mod verdict;
 mod words;
 
@@ -54,6 +55,7 @@ pub use stress::{Counterexample, Stress};
 pub use validation::{
     Bound, Code, ContestProblem, Finding, Mutation, NotRun, Severity, Strengthening, Validation,
 };
+pub use value::{Best, Data, Objective};
 pub use verdict::Verdict;
 pub use words::{Words, as_typed, choose, did_you_mean, first_few};
 pub(crate) use words::{deserialize_as_typed, serde_as_text};

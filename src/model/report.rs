@@ -7,8 +7,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Comparison, Digest, Excerpts, Failure, Finding, Group, Limits, Note, Scoring, Severity, Shard, Stress,
-    Validation, Verdict, millis, unbounded,
+    Comparison, Data, Digest, Excerpts, Failure, Finding, Group, Limits, Note, Objective, Scoring, Severity,
+    Shard, Stress, Validation, Verdict, millis, unbounded,
 };
 
 /// A report holds what one docket command found.
@@ -29,6 +29,9 @@ pub struct Report {
     pub notes: Vec<Note>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub suite: Option<SuiteRecord>,
+    /// If outputs have values, the objective says whether lower or higher ones are better.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub objective: Option<Objective>,
     /// Each run has the same cases, in the same order.
     pub runs: Vec<Run>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -233,9 +236,18 @@ pub struct CaseResult {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub description: Option<Arc<str>>,
     pub verdict: Verdict,
-    /// The score is from 0 to 1.
+    /// The score is from 0 to 1. For an output with a value, it is relative to the best.
     #[serde(default)]
     pub score: f64,
+    /// The value says how good the output is. Only a legal output has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub value: Option<f64>,
+    /// This is the case's best value, in the file of the best known and in the runs at hand.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub best: Option<f64>,
+    /// The strategy or the scorer printed these, each as `[DATA] name = number`.
+    #[serde(default, skip_serializing_if = "Data::is_empty")]
+    pub data: Data,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub checker: Option<Box<CheckerFeedback>>,
     #[serde(rename = "cpu_ms", with = "millis")]
@@ -287,6 +299,9 @@ impl CaseResult {
             description: None,
             verdict,
             score: 0.0,
+            value: None,
+            best: None,
+            data: Data::new(),
             checker: None,
             cpu: None,
             wall: None,

@@ -21,6 +21,8 @@ pub struct Cases {
     /// A copy of the suite keeps here the name that the folder had.
     pub original_name: Option<String>,
     pub layout: Layout,
+    /// If set, the user has said what inputs are called and nothing of answers, so a checker may do without them.
+    pub may_lack_answers: bool,
     /// Without a list, the cases are searched for by their layout.
     pub list: Option<CaseList>,
 }
@@ -170,6 +172,8 @@ pub enum CheckerScore {
     Unbounded {
         is_required: bool,
     },
+    /// The score is the output's value, which may be any finite number.
+    Value,
 }
 
 /// These files in a program's working folder stand in for standard input and output.

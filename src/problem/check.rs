@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Mode, Pattern, Rule};
-use crate::model::{Limits, MIB, choose, deserialize_as_typed};
+use super::{Mode, Pattern, Rule, Values};
+use crate::model::{Limits, MIB, Objective, choose, deserialize_as_typed};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Check {
@@ -18,6 +18,7 @@ pub struct Check {
     pub checkers: Vec<PathBuf>,
     pub interactor: Option<PathBuf>,
     pub grader: Option<PathBuf>,
+    pub values: Option<Values>,
     /// This line for `sh` runs tests in a copy of each program. Each test is a case.
     pub unit_tests: Option<String>,
     /// A strategy is run at most this many times on one case.
@@ -49,6 +50,7 @@ impl Default for Check {
             checkers: Vec::new(),
             interactor: None,
             grader: None,
+            values: None,
             unit_tests: None,
             passes: 1,
             protocol: Protocol::default(),
@@ -63,16 +65,26 @@ impl Default for Check {
 
 impl Check {
     pub fn programs(&self) -> impl Iterator<Item = &Path> + Clone {
-        self.checkers.iter().chain(&self.interactor).chain(&self.grader).map(PathBuf::as_path)
+        let of_values = self.values.iter().flat_map(|values| values.scorer.iter().chain(&values.tester));
+        self.checkers
+            .iter()
+            .chain(&self.interactor)
+            .chain(&self.grader)
+            .chain(of_values)
+            .map(PathBuf::as_path)
     }
 
     pub fn has_programs(&self) -> bool {
         self.programs().next().is_some()
     }
 
-    /// Returns whether a case that expects only an output needs a file that says which.
-    pub fn needs_answers(&self) -> bool {
-        self.interactor.is_none() && self.unit_tests.is_none()
+    /// Returns how outputs get their values, if each earns its relative score.
+    pub fn relative(&self) -> Option<&Values> {
+        self.values.as_ref().filter(|values| values.is_relative)
+    }
+
+    pub fn objective(&self) -> Option<Objective> {
+        self.values.as_ref().map(|values| values.objective)
     }
 
     /// Returns whether a strategy is told more as it goes, so that no one output is its answer.

@@ -11,6 +11,7 @@ use serde::Serialize;
 
 use super::{
     CaseSpec, CheckerScore, Mode, NamedFile, Problem, ProgramRules, Protocol, Rule, Spacing, Tolerance,
+    Values,
 };
 use crate::model::{Digest, SuiteRecord};
 
@@ -48,6 +49,9 @@ pub fn of_check(
         supplied.map(|files| format!("supplied {}", digest(files))),
         check.unit_tests.as_ref().map(|line| format!("unit tests {}", quoted(line))),
         (!program.ok_exit.is_empty()).then(|| format!("ok exit {}", list(program.ok_exit.iter()))),
+        check.relative().map(|Values { objective, scorer, tester, allows_zero, .. }| {
+            format!("values {} {} {} {allows_zero}", objective.name(), scorer.is_some(), tester.is_some())
+        }),
     ];
     later_facts.into_iter().flatten().fold(one_pass, with_fact)
 }
@@ -66,6 +70,7 @@ pub fn of_case_spec(spec: &CaseSpec, files: &[Digest]) -> Digest {
     let score = match spec.checker_score {
         CheckerScore::Share => "Share".to_owned(),
         CheckerScore::Ignored => "Ignored".to_owned(),
+        CheckerScore::Value => "Value".to_owned(),
         CheckerScore::PassOrFail => "PassOrFail".to_owned(),
         CheckerScore::UpTo(points) => format!("UpTo({points:?})"),
         CheckerScore::Unbounded { is_required } => format!("Open {{ is_required: {is_required} }}"),

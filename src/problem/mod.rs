@@ -12,6 +12,7 @@ mod pattern;
 mod program;
 mod rule;
 mod solution;
+mod values;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -36,6 +37,7 @@ pub use pattern::Pattern;
 pub use program::ProgramRules;
 pub use rule::{Leniency, Mode, Rule, Spacing, Tolerance};
 pub use solution::{Expectation, PartialScore, Solution, Subset, VerdictClass};
+pub use values::Values;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Problem {
@@ -105,10 +107,20 @@ impl Problem {
         Limits { time, memory: self.limits.memory, output: self.limits.output }
     }
 
-    /// Lists the checkers, interactor, grader, generator and validators.
+    /// Lists the programs that check outputs, the generator and the validators.
     pub fn programs(&self) -> impl Iterator<Item = &Path> + Clone {
         let validators = self.inputs.validators.iter().map(|validator| &*validator.path);
         self.check.programs().chain(self.inputs.generator.as_deref()).chain(validators)
+    }
+
+    /// Returns whether a case that expects only an output needs a file that says which.
+    pub fn needs_answers(&self) -> bool {
+        let Check { checkers, interactor, unit_tests, .. } = &self.check;
+        let is_left_to_checkers = self.cases.may_lack_answers && !checkers.is_empty();
+        interactor.is_none()
+            && unit_tests.is_none()
+            && self.check.relative().is_none()
+            && !is_left_to_checkers
     }
 
     /// Returns the solution whose unit tests are the cases, if the problem has unit tests.
@@ -134,8 +146,9 @@ impl Problem {
 
     /// Lists every path that judging a submission reads, so that a copy can be moved to another machine.
     pub fn paths_mut(&mut self) -> Vec<&mut PathBuf> {
-        let Check { checkers, interactor, grader, arguments, .. } = &mut self.check;
+        let Check { checkers, interactor, grader, values, arguments, .. } = &mut self.check;
         let mut paths = Vec::from_iter(checkers.iter_mut().chain(interactor).chain(grader));
+        paths.extend(values.iter_mut().flat_map(|values| values.scorer.iter_mut().chain(&mut values.tester)));
         paths.extend(arguments.iter_mut().flat_map(|argument| &mut argument.file));
         paths.extend(self.program.support.iter_mut().chain(&mut self.program.defaults));
         paths.push(&mut self.cases.path);

@@ -56,8 +56,7 @@ pub struct Job<'a> {
     /// These variables are set beside the command's own.
     pub variables: &'a [Variable<'a>],
     pub stdio: Stdio<'a>,
-    /// If set, standard error is kept whole, and has the output limit.
-    pub keeps_stderr: bool,
+    pub stderr: Stderr,
     /// The private folder starts with a copy of these folders' files. A later one wins.
     pub copied_from: &'a [PathBuf],
     /// These files and links are then put in it.
@@ -77,7 +76,7 @@ impl<'a> Job<'a> {
             arguments: &[],
             variables: &[],
             stdio: Stdio::Captured(None),
-            keeps_stderr: false,
+            stderr: Stderr::Ends,
             copied_from: &[],
             given: &[],
             links: &[],
@@ -123,6 +122,17 @@ pub enum Stdio<'a> {
     Captured(Option<&'a Content>),
     /// The program talks to another program through these pipes.
     Piped { input: PipeReader, output: PipeWriter },
+}
+
+/// This says what is kept of standard error.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Stderr {
+    /// Its start and its end are in [`Exit::stderr`].
+    Ends,
+    /// It is also kept whole, and has the output limit.
+    Whole,
+    /// It is mixed into standard output, in the order of writing.
+    InOutput,
 }
 
 /// A process tree is killed when it exceeds one of these limits. Sizes are in bytes.
@@ -212,7 +222,7 @@ impl Exit {
 pub struct Finished {
     pub exit: Exit,
     pub output: Content,
-    /// All of standard error is here if [`Job::keeps_stderr`] is set.
+    /// All of standard error is here under [`Stderr::Whole`].
     pub stderr: Option<Content>,
     /// Each of [`Job::taken`] is present if the program left it as a regular file.
     pub taken: Vec<Option<Content>>,

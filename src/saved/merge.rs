@@ -108,7 +108,8 @@ fn joined(mut parts: Vec<Part<'_>>) -> Report {
     }
     let isolations = parts.iter().map(|part| &part.report.isolation);
     let weakest = isolations.min_by_key(|isolation| isolation.mechanisms.len()).cloned().unwrap_or_default();
-    Report { command: parts[0].report.command, suite: Some(suite), ..Report::new(runs, true, weakest, notes) }
+    let Report { command, objective, .. } = parts[0].report;
+    Report { command, objective, suite: Some(suite), ..Report::new(runs, true, weakest, notes) }
 }
 
 /// Takes one item from each list in turn, which undoes the round-robin split into shards.

@@ -13,7 +13,7 @@ use crate::model::{RunError, Stop};
 use crate::problem::FileIo;
 use crate::process::{
     Argument, Bounds, Command, Ending, FOLDER_BYTES, Finished, GivenFile, Job, Launchers, Link, Resource,
-    Stdio, add_where_free,
+    Stderr, Stdio, add_where_free,
 };
 use crate::program::Program;
 
@@ -22,6 +22,8 @@ pub struct ProgramRunner<'a> {
     pub launchers: &'a Launchers,
     pub file_io: Option<FileIo>,
     pub ok_exit: &'a [u8],
+    /// If set, all of standard error is kept, whether or not the case expects any.
+    pub keeps_stderr: bool,
 }
 
 impl ProgramRunner<'_> {
@@ -74,7 +76,7 @@ impl ProgramRunner<'_> {
         AttemptLimits { output, time_factor, grace }: AttemptLimits,
         stop: Stop<'_>,
     ) -> Result<Finished, RunError> {
-        let Self { program, launchers, file_io, ok_exit } = self;
+        let Self { program, launchers, file_io, ok_exit, keeps_stderr } = self;
         let limits = program.limits;
         let cpu = limits.cutoff().max(limits.time.mul_f64(time_factor));
         let allowed = limits.wall() + grace;
@@ -112,7 +114,11 @@ impl ProgramRunner<'_> {
             arguments: &arguments,
             variables: variable.as_slice(),
             stdio,
-            keeps_stderr: task.expected.errors.is_some(),
+            stderr: if *keeps_stderr || task.expected.errors.is_some() {
+                Stderr::Whole
+            } else {
+                Stderr::Ends
+            },
             given: &given,
             links,
             taken: &taken,

@@ -16,7 +16,7 @@ use crate::bundle::Bundle;
 use crate::check::Task;
 use crate::content::Content;
 use crate::model::{BuildError, Digest, Limits, RunError, Solver, Stop};
-use crate::process::{Ending, Exit, Finished, Resource, Stdio};
+use crate::process::{Command, Ending, Exit, Finished, Resource, Stdio};
 use crate::program::{Origin, Program};
 pub use built_in::{Timed, malformed, within_limits};
 pub use function::Function;
@@ -71,7 +71,7 @@ pub struct Attempt {
     pub effects: Effects,
 }
 
-/// These are what a program left beside its output. Only those that the task expects are kept.
+/// These are what a program left beside its output. Only those that are to be read are kept.
 #[derive(Default)]
 pub struct Effects {
     pub errors: Option<Content>,
@@ -118,6 +118,16 @@ impl Runner<'_> {
             Self::Program(runner) => Some(&runner.program),
             Self::Tested(tested) => Some(&tested.program),
             _ => None,
+        }
+    }
+
+    /// Has another program start this one, with this one's command as its arguments.
+    pub fn start_through(&mut self, outer: &Command) {
+        if let Self::Program(runner) = self {
+            let command = &mut runner.program.command;
+            command.readable.extend(command.words.first().into_iter().chain(&outer.readable).cloned());
+            command.words.splice(..0, outer.words.iter().cloned());
+            command.env.splice(..0, outer.env.iter().cloned());
         }
     }
 

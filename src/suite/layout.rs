@@ -61,6 +61,10 @@ impl Role {
         folder.unwrap_or_default() + pattern.unwrap_or_default()
     }
 
+    pub fn is_in_a_folder(&self) -> bool {
+        self.family == TWO_FOLDERS
+    }
+
     pub fn has_no_mark(&self) -> bool {
         self.family == POLYGON && self.side == Side::Input
     }

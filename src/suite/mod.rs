@@ -3,6 +3,7 @@
 mod archive;
 mod files;
 mod folder;
+mod inputs;
 mod layout;
 mod list;
 mod outputs;
@@ -101,7 +102,7 @@ impl Suite {
         let found = match list {
             Some(_) => found,
             None if stop() => return Ok(Self { root, notes, linked, ..Self::default() }),
-            None => search(&store, &problem.cases)?,
+            None => search(&store, problem)?,
         };
         Self { root, notes, linked, store, ..Self::default() }.with_cases(found, problem, selection)
     }
@@ -247,13 +248,18 @@ impl Suite {
     }
 }
 
-fn search(store: &Store, cases: &Cases) -> anyhow::Result<Found> {
+fn search(store: &Store, problem: &Problem) -> anyhow::Result<Found> {
+    let cases = &problem.cases;
     let (shown, files) = (cases.path.display(), &store.files);
     let mut found = parts::search(store, cases).with_context(|| shown.to_string())?;
+    let has_pairs = !found.parts.is_empty() || found.cases.iter().any(|case| case.answer.is_some());
+    if !has_pairs && problem.check.relative().is_some() && matches!(cases.layout, Layout::Known) {
+        found = inputs::all_files(store, problem);
+    }
     ensure!(
         !found.cases.is_empty(),
         "{shown} holds no cases{}; a case is a pair of files such as 1.in and 1.out, or 1.args and 1.out. For another layout, give \
-         --input-pattern and --answer-pattern",
+         --input-pattern and --answer-pattern. Inputs without answers need --objective, or --input-pattern and --checker",
         if files.len() == 0 { String::new() } else { format!(", only {}", some_files(files.iter())) },
     );
     found.cases.sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));

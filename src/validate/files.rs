@@ -111,7 +111,7 @@ fn facts_of(subject: Subject<'_>, case: &Case) -> Facts {
     };
     let answer = match case.answer {
         Some(file) => read("answer", file).map(drop),
-        None if !subject.problem.check.needs_answers() || input.is_err() => Ok(()),
+        None if !subject.problem.needs_answers() || input.is_err() => Ok(()),
         None if parts.is_some_and(Parts::expects_more) => Ok(()),
         None => Err("there is an input, and no answer file".to_owned()),
     };

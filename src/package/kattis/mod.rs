@@ -20,10 +20,10 @@ use anyhow::{bail, ensure};
 
 use super::{Format, Location};
 use crate::language::{Languages, PackageDefaults};
-use crate::model::{Code, Finding, Group, Limits, MIB, Note, Scoring, first_few};
+use crate::model::{Code, Finding, Group, Limits, MIB, Note, Objective, Scoring, first_few};
 use crate::problem::{
     CaseList, Cases, Check, Conventions, Inputs, Mode, Package, Problem, ProblemLimits, Protocol, Rule,
-    Solution, TimeLimit, Validator,
+    Solution, TimeLimit, Validator, Values,
 };
 use data::Data;
 use problem_file::ProblemFile;
@@ -85,6 +85,7 @@ fn read(location: &Location) -> anyhow::Result<Problem> {
 
     let (limits, findings, notes) =
         (limits(location, &file, &data), findings(&reader, &data, &solutions), notes(&reader, &file, &data));
+    let is_minimizing = file.is_minimizing();
     let mut included = programs::included(&mut Reader::new(location))?;
     let conventions = Conventions {
         folder: location.folder.clone(),
@@ -102,7 +103,7 @@ fn read(location: &Location) -> anyhow::Result<Problem> {
     let list = CaseList { folder, cases, lone_answers, groups, notes, linked: linked.into_iter().collect() };
     Ok(Problem {
         cases: Cases { path: location.shown.clone(), list: Some(list), ..Cases::default() },
-        is_minimizing: file.is_minimizing,
+        is_minimizing,
         limits,
         check,
         inputs: Inputs {
@@ -146,8 +147,12 @@ fn check(reader: &mut Reader<'_>, file: &ProblemFile, groups: &[Group]) -> anyho
         [only] => Some(only.clone()),
         _ => bail!(reader.refusal("`grading: custom` needs just one program in graders/")),
     };
+    // With a best score and no objective, a validator's points are partial credit and not values.
+    let is_open = file.objective.is_some() || groups.last().is_some_and(|root| root.points.is_infinite());
+    let has_values = is_open && file.is_scoring && file.gives_scores && !checkers.is_empty();
     let usual = Check::default();
     Ok(Check {
+        values: has_values.then(|| Values::of_points(file.objective.unwrap_or(Objective::Max))),
         unit_tests: None,
         rule: if checkers.is_empty() { Rule::plain(Mode::Kattis) } else { usual.rule },
         ignore: Vec::new(),
@@ -219,7 +224,7 @@ fn notes(reader: &Reader<'_>, file: &ProblemFile, data: &Data) -> Vec<Note> {
         (!data.lone_answers.is_empty()).then(|| {
             Note::info(format!("answers without an input: {}", first_few(data.lone_answers.iter())))
         }),
-        file.is_minimizing.then(|| {
+        file.is_minimizing().then(|| {
             Note::info("lower scores are better in this problem, and a rejected run's means nothing")
         }),
     ];

@@ -13,7 +13,7 @@ use super::programs::language_of_code;
 use super::reader::Reader;
 use super::yaml::{Finite, Positive, ScalarListOrMap, WordList, from_words, only};
 use crate::content::Content;
-use crate::model::{MIB, Time, choose};
+use crate::model::{MIB, Objective, Time, choose};
 use crate::problem::{Constants, Margins};
 
 const COMPILER_MIB: f64 = 2048.0;
@@ -22,7 +22,7 @@ const MAX_PASSES: f64 = 1000.0;
 pub struct ProblemFile {
     pub version: Version,
     pub is_scoring: bool,
-    pub is_minimizing: bool,
+    pub objective: Option<Objective>,
     pub is_interactive: bool,
     pub passes: usize,
     pub needs_validator: bool,
@@ -175,7 +175,7 @@ struct Multipliers {
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct GradingTable {
-    objective: Objective,
+    objective: Option<Objective>,
     show_test_data_groups: IgnoredAny,
     on_reject: Option<RejectPolicy>,
     accept_score: Option<Finite>,
@@ -204,12 +204,10 @@ impl GradingTable {
     }
 }
 
-#[derive(Default, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Objective {
-    #[default]
-    Max,
-    Min,
+impl ProblemFile {
+    pub fn is_minimizing(&self) -> bool {
+        self.objective == Some(Objective::Min)
+    }
 }
 
 pub fn read(reader: &mut Reader<'_>) -> anyhow::Result<ProblemFile> {
@@ -252,7 +250,7 @@ pub fn read(reader: &mut Reader<'_>) -> anyhow::Result<ProblemFile> {
         margins,
         version: file.problem_format_version,
         is_scoring: is(Trait::Scoring),
-        is_minimizing: grading.objective == Objective::Min,
+        objective: grading.objective,
         for_every_group: grading.for_every_group(),
         is_interactive: is(Trait::Interactive),
         passes: passes as usize,

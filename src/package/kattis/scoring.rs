@@ -169,7 +169,7 @@ impl<'a> Tree<'a> {
     /// Returns what passing every case of a group earns, or the top of its range if that is less or unknown.
     fn best_of(&self, index: usize) -> f64 {
         let (group, cases) = (&self.groups[index], self.own_cases(index).len());
-        let Some(grading) = group.grading.as_ref().filter(|_| !self.problem.is_minimizing) else {
+        let Some(grading) = group.grading.as_ref().filter(|_| !self.problem.is_minimizing()) else {
             return f64::INFINITY;
         };
         let is_open = self.problem.gives_scores && self.problem.needs_validator;

@@ -142,7 +142,7 @@ fn of_folder(Folder { name, permitted, required, .. }: Folder, own: Table, is_le
 
 fn best_score(problem: &ProblemFile, groups: &[Group]) -> Option<f64> {
     match groups.last() {
-        Some(Group { grading: Some(grading), .. }) if problem.is_minimizing => grading.range[0],
+        Some(Group { grading: Some(grading), .. }) if problem.is_minimizing() => grading.range[0],
         root => Some(root.map_or(100.0, |root| root.points)).filter(|best| best.is_finite()),
     }
 }

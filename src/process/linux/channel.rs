@@ -13,7 +13,7 @@ use rustix::net::{
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::process::{Bounds, Command, Exit, Sandbox};
+use crate::process::{Bounds, Command, Exit, Sandbox, Stderr};
 
 const LONGEST_MESSAGE: usize = 256 << 10;
 /// Linux passes at most this many descriptors in one message.
@@ -39,14 +39,14 @@ pub struct Started {
 }
 
 /// A request comes with descriptors for standard input and output, then for each of the fields from
-/// `keeps_stderr` to `copies_back` that asks for some, in that order.
+/// `stderr` to `copies_back` that asks for some, in that order.
 #[derive(Serialize, Deserialize)]
 pub struct Request<'a> {
     pub command: Cow<'a, Command>,
     pub arguments: Vec<OsString>,
     pub variables: Vec<(OsString, OsString)>,
     pub captures_output: bool,
-    pub keeps_stderr: bool,
+    pub stderr: Stderr,
     pub has_archive: bool,
     pub given: Vec<Given>,
     pub taken: Vec<String>,

@@ -21,7 +21,7 @@ use super::packed::{self, Packer};
 use crate::content::Content;
 use crate::model::{Isolation, RunError, Stop};
 use crate::process::{
-    Argument, Bounds, Ending, FOLDER_BYTES, Finished, GivenFile, Job, Link, Sandbox, Stdio,
+    Argument, Bounds, Ending, FOLDER_BYTES, Finished, GivenFile, Job, Link, Sandbox, Stderr, Stdio,
 };
 
 const STOP_POLL_INTERVAL: Duration = Duration::from_millis(25);
@@ -98,7 +98,7 @@ impl Launchers {
             self.transfer(job.copied_from, job.given, job.links).context(no_room)?;
         let outputs = |count| (0..count).map(|_| memory_file("output")).collect::<io::Result<Vec<_>>>();
         let taken = outputs(job.taken.len()).context(no_room)?;
-        let stderr = outputs(job.keeps_stderr.into()).context(no_room)?.pop();
+        let stderr = outputs((job.stderr == Stderr::Whole).into()).context(no_room)?.pop();
         let copy_of_folder = outputs(job.copied_to.iter().len()).context(no_room)?.pop();
 
         // The files that the program is given, and those that it must write, do not count towards its file limit.
@@ -116,7 +116,7 @@ impl Launchers {
                 .map(|variable| (variable.name.into(), word(&variable.value)))
                 .collect(),
             captures_output,
-            keeps_stderr: job.keeps_stderr,
+            stderr: job.stderr,
             has_archive: archive.is_some(),
             given,
             taken: job.taken.iter().map(|&name| name.into()).collect(),

@@ -10,6 +10,8 @@ use rustix::fs::OFlags;
 use rustix::io::Errno;
 use rustix::pipe::{PipeFlags, fcntl_setpipe_size, pipe_with};
 
+use crate::process::Stderr;
+
 /// This much is kept of each end of standard error: compilers say most at the start, and crashes at the end.
 const KEPT_BYTES: usize = 8 << 10;
 const WIDE_PIPE_BYTES: usize = 1 << 20;
@@ -29,6 +31,7 @@ pub struct StdioFiles {
 
 pub struct Streams {
     captures_output: bool,
+    is_mixed: bool,
     files: Option<StdioFiles>,
     stdout: Pipe,
     stderr: Pipe,
@@ -41,12 +44,14 @@ pub struct Streams {
 }
 
 impl Streams {
-    pub fn new(mut files: StdioFiles, captures_output: bool, limit: u64) -> io::Result<Self> {
+    pub fn new(mut files: StdioFiles, captures_output: bool, stderr: Stderr, limit: u64) -> io::Result<Self> {
+        let is_mixed = stderr == Stderr::InOutput;
         let (stdout, stderr) = (Pipe::new()?, Pipe::new()?);
         let errors = HeadAndTail::default();
         let (room, kept_errors) = (Some(limit), files.stderr.take());
         Ok(Self {
             captures_output,
+            is_mixed,
             files: Some(files),
             stdout,
             stderr,
@@ -65,7 +70,8 @@ impl Streams {
     pub fn lend<T>(&mut self, start: impl FnOnce([BorrowedFd<'_>; 3]) -> Result<T>) -> Result<T> {
         let files = self.files.take().context("the streams are in use")?;
         let stdout = if self.captures_output { self.stdout.write.as_fd() } else { files.output.as_fd() };
-        let started = start([files.input.as_fd(), stdout, self.stderr.write.as_fd()]);
+        let stderr = if self.is_mixed { stdout } else { self.stderr.write.as_fd() };
+        let started = start([files.input.as_fd(), stdout, stderr]);
         // A copy of a pipe's end kept here would keep it from closing.
         self.files = self.captures_output.then_some(files);
         started
@@ -148,8 +154,12 @@ impl HeadAndTail {
     }
 
     fn joined(self) -> Vec<u8> {
-        let gap: &[u8] = if self.length > 2 * KEPT_BYTES { b"\n[...]\n" } else { b"" };
-        [&self.start, gap, &self.end].concat()
+        if self.length <= 2 * KEPT_BYTES {
+            return [self.start, self.end].concat();
+        }
+        // Half a line could pass for a whole one, with another number at its end.
+        let whole_lines = memchr::memrchr(b'\n', &self.start).unwrap_or(self.start.len());
+        [&self.start[..whole_lines], b"\n[...]\n", &self.end].concat()
     }
 }
 

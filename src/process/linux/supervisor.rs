@@ -23,7 +23,7 @@ use super::sandbox::{Broker, Confinement};
 use super::streams::{StdioFiles, Streams};
 use super::tree::Tree;
 use super::{disk_space, folder, raw, ulimits};
-use crate::process::{Ending, Exit, Resource};
+use crate::process::{Ending, Exit, Resource, Stderr};
 
 /// Monitoring a longer run than this touches far more code, and evicting that code costs little beside the run.
 const LONG_RUN: Duration = Duration::from_millis(20);
@@ -101,10 +101,10 @@ impl Supervisor {
         let files = StdioFiles {
             input: next()?,
             output: next()?,
-            stderr: request.keeps_stderr.then(&mut next).transpose()?,
+            stderr: (request.stderr == Stderr::Whole).then(&mut next).transpose()?,
         };
-        let mut streams =
-            Streams::new(files, request.captures_output, bounds.output).context("cannot make pipes")?;
+        let mut streams = Streams::new(files, request.captures_output, request.stderr, bounds.output)
+            .context("cannot make pipes")?;
         self.fill_folder(request, &mut next)?;
         let output_files: Vec<PathBuf> = request.taken.iter().map(|name| self.private.join(name)).collect();
         let copies: Vec<File> = output_files.iter().map(|_| next()).collect::<anyhow::Result<_>>()?;
