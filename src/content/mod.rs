@@ -2,6 +2,7 @@
 
 mod decode;
 mod replace;
+pub mod sheet;
 mod text;
 
 use std::borrow::Cow;

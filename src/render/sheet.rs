@@ -4,13 +4,11 @@ use std::collections::{HashMap, HashSet};
 use std::io::{self, Write};
 
 use super::style;
+use crate::content::sheet::escape;
 use crate::model::{Finding, Report, Verdict, millis, printable};
 
 /// Without a byte order mark, Excel reads a file in the system's legacy code page.
 pub const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
-/// Excel cuts a cell at 32,767 characters, and spills the rest into the next row.
-const LONGEST_CELL: usize = 30_000;
-const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
 const OWN_COLUMNS: [&str; 3] = ["name", "verdict", "score"];
 
 pub fn results(report: &Report, out: &mut dyn Write) -> io::Result<()> {
@@ -87,19 +85,6 @@ fn name_cell(name: &str) -> String {
 
 fn paragraph(lines: &str) -> String {
     escape(&style::paragraph(lines))
-}
-
-/// An apostrophe goes wherever a formula could start. Where `;` divides cells, Excel starts one
-/// after each `;` and each line break, whatever the quotes.
-fn escape(cell: &str) -> String {
-    let mut safe = String::with_capacity(cell.len());
-    for piece in cell[..cell.floor_char_boundary(LONGEST_CELL)].split_inclusive([';', '\n']) {
-        if piece.trim_start_matches(|c: char| c.is_whitespace() || c == '"').starts_with(FORMULA_STARTS) {
-            safe.push('\'');
-        }
-        safe.push_str(piece);
-    }
-    safe
 }
 
 #[cfg(test)]

@@ -7,11 +7,8 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::Person;
 use super::list::title_lines;
+use crate::content::sheet::{DELIMITERS, HEADING_ROWS};
 use crate::grade::names::{is_number, match_key};
-
-const DELIMITERS: [u8; 4] = *b"\t,;|";
-/// The heading may be this many rows down, below titles.
-const HEADING_ROWS: usize = 20;
 
 /// These headings are squashed. If a sheet has several, the earliest in the list counts.
 const NAME: &[&str] = &[
