@@ -23,6 +23,7 @@
 #![cfg_attr(not(all(feature = "service", feature = "mutation")), allow(dead_code, unused_imports))]
 
 mod api;
+mod best_file;
 mod bundle;
 mod check;
 mod cli;

@@ -29,6 +29,8 @@ pub struct RunOptions {
     pub digests: bool,
     /// If set, slow cases are remembered, so that they can start first next time.
     pub keeps_times: bool,
+    /// If set, the command adds to the file of best values, which may therefore be new.
+    pub adds_to_best: bool,
     pub reuse: Reuse,
     /// The report gives these notes on how the run was set up.
     pub notes: Vec<Note>,

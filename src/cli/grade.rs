@@ -68,6 +68,7 @@ impl Grade {
 
         self.marks.ensure_complete_groups(&suite.groups)?;
         let read = settings.own_files().chain(self.roster.as_deref()).chain([&*suite.root]);
+        let read = read.chain(settings.problem.best_file());
         let own = OwnFiles {
             read: read.map(Path::to_owned).collect(),
             written: reports.paths().chain(options.saved_outputs.as_deref()).map(Path::to_owned).collect(),

@@ -209,7 +209,8 @@ pub fn files_read<'a>(
     suite: &'a Suite,
 ) -> impl Iterator<Item = PathBuf> + Clone {
     let programs = strategies.iter().filter_map(|strategy| strategy.origin()?.path());
-    programs.chain(settings.own_files()).chain([&*suite.root]).map(PathBuf::from).chain(suite.paths())
+    let own = settings.own_files().chain(settings.problem.best_file());
+    programs.chain(own).chain([&*suite.root]).map(PathBuf::from).chain(suite.paths())
 }
 
 #[derive(Args)]

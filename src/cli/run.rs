@@ -10,6 +10,7 @@ use super::options::{
 use super::reports::ReportOptions;
 use super::rerun::RerunCommand;
 use super::{exit_code, print_error, print_stderr};
+use crate::best_file::BestFile;
 use crate::config::{CaseSource, List, Settings, Table};
 use crate::judge::{Event, Setup, SuiteRun, Workspace, find_suite};
 use crate::model::{Stop, printable};
@@ -85,6 +86,7 @@ impl Run {
             fail_fast: options.fail_fast || self.fail_fast,
             digests: options.digests || self.reports.needs_digests(),
             saved_outputs: self.kept.folder(&settings),
+            adds_to_best: true,
             notes,
             ..options
         };
@@ -108,10 +110,13 @@ impl Run {
         let reports = self.reports.check(&Default::default(), files_read(settings, strategies, &suite))?;
         let progress = Progress::new(strategies, suite.cases.len());
         let observe = |event: Event<'_>| progress.observe(event);
-        let workspace = Workspace::new(Setup { problem, options, suite: &suite }, strategies)?;
+        let setup = Setup { problem, options, suite: &suite };
+        let best_file = setup.best_file();
+        best_file.as_ref().map(BestFile::ensure_writable).transpose()?;
+        let workspace = Workspace::new(setup, strategies)?;
         let suite_run = SuiteRun::build(&workspace, &observe, &stop)?;
         watch.inspect(|watch| watch.add(suite_run.engine.sources().cloned()));
-        let report = suite_run.judge(&observe, &stop).report;
+        let mut report = suite_run.judge(&observe, &stop).report;
         drop(progress);
         watch.inspect(|watch| watch.add_files_of_commands());
 
@@ -120,8 +125,11 @@ impl Run {
             let again = |run: usize, case: &str| {
                 rerun.command(run, (strategies.len() > 1).then(|| &*strategies[run].name), case)
             };
+            let updated = best_file.map(|file| file.update(&report)).transpose();
+            report.notes.extend(updated.iter().flatten().flatten().cloned());
             let summary = Summary::new(&report, Some(started.elapsed()), self.reports.verbose);
             reports.write(Summary { again: Some(&again), ..summary })?;
+            updated?;
         }
         Ok(exit_code(&report))
     }
@@ -130,7 +138,8 @@ impl Run {
     fn judge_on_changes(&self, mut plan: Plan, rerun: &RerunCommand, stop: Stop<'_>) -> u8 {
         let (mut sources, mut settings_error) = (Vec::new(), None);
         loop {
-            let written = self.reports.paths().filter_map(canonical_path).collect();
+            let written =
+                self.reports.paths().chain(plan.problem.best_file()).filter_map(canonical_path).collect();
             let watch = Watch::start(&plan.settings, &plan.options.selection, &plan.strategies, written);
             // A build that fails names no files, so those of earlier builds are still watched.
             watch.add(sources.into_iter());

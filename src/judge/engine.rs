@@ -8,7 +8,7 @@ use super::case::{CaseJudge, Conditions, Judged};
 use super::cases::{Cases, OpenCase};
 use super::checkers::{Checkers, build_jury};
 use super::saved_outputs::SavedOutputs;
-use super::{Setup, SuiteRun, Validators, Workspace};
+use super::{Setup, SuiteRun, Validators, Workspace, notes};
 use crate::check::{Judgement, JuryProgram};
 use crate::content::Content;
 use crate::model::{Best, CaseResult, Failure, Limits, Note, Report, Run, RunError, Score, Stop, StrategyId};
@@ -108,6 +108,9 @@ impl<'a> Engine<'a> {
         best.add_results(runs.iter().flat_map(|run| &run.cases));
         for run in runs {
             best.relate(&mut run.cases);
+            for case in run.cases.iter().filter(|case| case.value.is_some() && case.score == 0.0) {
+                self.judge.notes.add(notes::NO_RATIO, &case.name);
+            }
             if self.setup().problem.check.relative().is_some() {
                 run.score = self.score(&mut run.cases, stop);
             }

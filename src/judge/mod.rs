@@ -31,7 +31,8 @@ mod values;
 mod verdict;
 mod workspace;
 
-use crate::model::{CaseResult, Report, Stop, StrategyId};
+use crate::best_file::BestFile;
+use crate::model::{Best, CaseResult, Report, Stop, StrategyId};
 use crate::options::RunOptions;
 use crate::problem::Problem;
 use crate::strategy::Strategy;
@@ -54,6 +55,18 @@ pub struct Setup<'a> {
     pub problem: &'a Problem,
     pub options: &'a RunOptions,
     pub suite: &'a Suite,
+}
+
+impl<'a> Setup<'a> {
+    pub fn best_file(self) -> Option<BestFile<'a>> {
+        BestFile::of(self.problem.check.values.as_ref()?, self.suite.all_names())
+    }
+
+    /// Returns the values that were the best before this judging, if outputs have values.
+    pub fn known_best(self) -> anyhow::Result<Option<Best>> {
+        let read = self.best_file().map(|file| file.read()).transpose()?;
+        Ok(read.or(self.problem.check.objective().map(Best::new)))
+    }
 }
 
 /// Progress displays follow these events.

@@ -29,6 +29,10 @@ pub const NOTHING_COMPARED: Topic = Topic(
     Warning,
     "--ignore or --compare numbers leaves nothing of the answer, so even an empty output passes",
 );
+pub const NO_RATIO: Topic = Topic(
+    Warning,
+    "a legal output scores 0, since its value and the best are not both above or both below 0",
+);
 pub const NOT_SANITIZED: Topic =
     Topic(Info, "--sanitize has no effect on what docket does not build from C or C++");
 pub const ONLY_PROMPTS: &str =

@@ -11,7 +11,7 @@ use super::saved_outputs::SavedOutputs;
 use super::slow_cases::SlowCases;
 use super::strategy_run::{EarlyStop, StrategyRun, Turn};
 use super::{Engine, Event, Observe, Setup, Validators, Workspace, notes, thread_pool};
-use crate::model::{Best, CaseId, Report, Run, RunError, Stop, StrategyId, Verdict};
+use crate::model::{CaseId, Report, Run, RunError, Stop, StrategyId, Verdict};
 use crate::options::Reuse;
 use crate::parallel;
 use crate::strategy::Strategy;
@@ -40,6 +40,7 @@ impl<'a> SuiteRun<'a> {
     ) -> anyhow::Result<Self> {
         let setup @ Setup { problem, options, suite } = workspace.setup;
         let (builder, cases) = (workspace.builder(), Cases::new(setup));
+        let known_best = setup.known_best()?;
         let saved_outputs = SavedOutputs::prepare(workspace)?;
         // Two more threads build the problem's own programs beside the strategies.
         let count = suite.cases.len() * strategies.len();
@@ -89,7 +90,7 @@ impl<'a> SuiteRun<'a> {
                 judge,
                 runners,
                 saved_outputs,
-                known_best: problem.check.objective().map(Best::new),
+                known_best,
                 limits: problem.limits(),
             },
             runs,
@@ -131,6 +132,10 @@ impl<'a> SuiteRun<'a> {
         try_checker_if_nothing_passed(&engine, &runs, stop);
         let mut report = Report { suite: record, ..engine.report(runs, stop) };
         report.notes.extend(derived.map(|limit| limit.note));
+        let best_file = setup.best_file().filter(|_| !options.adds_to_best && !suite.cases.is_empty());
+        report
+            .notes
+            .extend(best_file.zip(engine.known_best.as_ref()).and_then(|(file, known)| file.warning(known)));
         JudgedSuite { engine, report }
     }
 

@@ -128,6 +128,10 @@ impl Problem {
         self.check.unit_tests.as_ref().map(|_| &*self.cases.path)
     }
 
+    pub fn best_file(&self) -> Option<&Path> {
+        self.check.values.as_ref()?.best.as_deref()
+    }
+
     pub fn solutions(&self) -> &[Solution] {
         self.package.as_ref().map_or(&[], |package| &package.solutions)
     }

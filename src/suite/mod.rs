@@ -168,8 +168,12 @@ impl Suite {
     }
 
     pub fn names(&self) -> &CaseNames {
-        self.names
-            .get_or_init(|| CaseNames::new(self.all_cases().map(|case| &case.name), self.layout.clone()))
+        self.names.get_or_init(|| CaseNames::new(self.all_names(), self.layout.clone()))
+    }
+
+    /// Lists the names of all cases, selected or not.
+    pub fn all_names(&self) -> impl Iterator<Item = &Arc<str>> {
+        self.all_cases().map(|case| &case.name)
     }
 
     fn all_cases(&self) -> impl Iterator<Item = &Case> + Clone {
