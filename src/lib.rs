@@ -49,6 +49,7 @@ mod render;
 mod saved;
 #[cfg(feature = "service")]
 mod service;
+mod statistics;
 mod store;
 mod strategy;
 mod suite;

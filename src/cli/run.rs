@@ -18,6 +18,7 @@ use crate::options::{RunOptions, Selection};
 use crate::problem::Problem;
 use crate::regress::{History, Watch};
 use crate::render::{DIM, Progress, Summary, paint};
+use crate::statistics::ranking;
 use crate::strategy::{Chosen, Strategy};
 
 #[derive(Args)]
@@ -118,6 +119,7 @@ impl Run {
         watch.inspect(|watch| watch.add(suite_run.engine.sources().cloned()));
         let mut report = suite_run.judge(&observe, &stop).report;
         drop(progress);
+        report.ranking = ranking(&report);
         watch.inspect(|watch| watch.add_files_of_commands());
 
         if !is_stale() {

@@ -18,6 +18,7 @@ mod millis;
 mod mistake;
 mod note;
 mod printable;
+mod rank;
 mod report;
 mod shard;
 pub mod shell;
@@ -46,6 +47,7 @@ pub use millis::millis;
 pub use mistake::mistake_at;
 pub use note::{Note, NoteKind};
 pub use printable::{escaped, printable, readable};
+pub use rank::Rank;
 pub use report::{
     CaseResult, CheckerFeedback, GroupResult, Isolation, Outcome, Report, ReportKind, Run, Score, SuiteRecord,
 };

@@ -7,8 +7,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Comparison, Data, Digest, Excerpts, Failure, Finding, Group, Limits, Note, Objective, Scoring, Severity,
-    Shard, Stress, Validation, Verdict, millis, unbounded,
+    Comparison, Data, Digest, Excerpts, Failure, Finding, Group, Limits, Note, Objective, Rank, Scoring,
+    Severity, Shard, Stress, Validation, Verdict, millis, unbounded,
 };
 
 /// A report holds what one docket command found.
@@ -34,6 +34,9 @@ pub struct Report {
     pub objective: Option<Objective>,
     /// Each run has the same cases, in the same order.
     pub runs: Vec<Run>,
+    /// `run` ranks several strategies, or one with timeouts: by mean score if outputs have values, and otherwise by PAR-2.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ranking: Vec<Rank>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub comparison: Option<Comparison>,
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -6,6 +6,7 @@ use anyhow::{Context, bail, ensure};
 
 use crate::judge::score;
 use crate::model::{CaseId, Group, Report, Run, Shard, SharedSort, SuiteRecord, first_few};
+use crate::statistics::ranking;
 
 struct Part<'a> {
     path: &'a Path,
@@ -42,7 +43,8 @@ pub fn merge(paths: &[PathBuf]) -> anyhow::Result<Report> {
     let missing: Vec<String> = missing.map(|shard| shard.to_string()).collect();
     let shown = first_few(missing.iter());
     ensure!(missing.is_empty(), "a shard is missing: {shown}; give the reports of them all");
-    Ok(joined(parts))
+    let report = joined(parts);
+    Ok(Report { ranking: ranking(&report), ..report })
 }
 
 fn part(path: &Path, mut report: Report) -> anyhow::Result<Part<'_>> {
