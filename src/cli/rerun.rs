@@ -4,12 +4,13 @@ use std::ffi::OsStr;
 
 use clap::{ArgMatches, parser::ValueSource};
 
+use crate::config::Variant;
 use crate::model::{glob_for, printable, readable};
 
 /// A rerun drops these options, which choose what runs or only shape the reports.
 #[rustfmt::skip]
 const DROPPED_OPTIONS: &[&str] = &[
-    "strategy", "cmd", "outputs", "filter", "shard", "jobs", "fail_fast", "failed", "watch", "json", "junit", "csv", "markdown", "html", "verbose",
+    "strategy", "cmd", "outputs", "param", "save_outputs", "filter", "shard", "jobs", "fail_fast", "failed", "watch", "json", "junit", "csv", "markdown", "html", "verbose",
 ];
 
 pub struct RerunCommand {
@@ -40,12 +41,14 @@ impl RerunCommand {
         Self { common_args, strategy_args }
     }
 
-    /// Returns the command for one case. `name` is the run's name, if the settings chose several strategies.
-    pub fn command(&self, run: usize, name: Option<&str>, case: &str) -> String {
-        let by_name = || name.map(|name| format_option("strategy", &quoted(name.as_ref())));
-        let strategy = self.strategy_args.get(run).cloned().or_else(by_name);
-        let filter = format_option("filter", &quoted(glob_for(case).as_ref()));
-        self.common_args.iter().cloned().chain(strategy).chain([filter]).collect::<Vec<_>>().join(" ")
+    /// Returns the command for one case. If the settings chose the strategy, it is named only if it `is_one_of_several`.
+    pub fn command(&self, variant: &Variant, is_one_of_several: bool, case: &str) -> String {
+        let option = |name, value: &str| format_option(name, &quoted(value.as_ref()));
+        let by_name = || is_one_of_several.then(|| option("strategy", &variant.source_name));
+        let strategy = self.strategy_args.get(variant.source).cloned().or_else(by_name);
+        let settings = variant.settings.iter().map(|setting| option("param", setting));
+        let words = self.common_args.iter().cloned().chain(strategy).chain(settings);
+        Vec::from_iter(words.chain([option("filter", &glob_for(case))])).join(" ")
     }
 }
 

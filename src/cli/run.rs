@@ -11,7 +11,7 @@ use super::reports::ReportOptions;
 use super::rerun::RerunCommand;
 use super::{exit_code, print_error, print_stderr};
 use crate::best_file::BestFile;
-use crate::config::{CaseSource, List, Settings, Table};
+use crate::config::{CaseSource, List, Parameter, Settings, Table, Variant, sweep};
 use crate::judge::{Event, Setup, SuiteRun, Workspace, find_suite};
 use crate::model::{Stop, printable};
 use crate::options::{RunOptions, Selection};
@@ -37,6 +37,9 @@ pub struct Run {
     watch: bool,
     #[command(flatten)]
     strategies: StrategyOptions,
+    /// Try each command with each of these values in place of {NAME}; several give every combination
+    #[arg(long, value_name = "NAME=A,B", help_heading = "What to run")]
+    param: Vec<Parameter>,
     #[command(flatten)]
     suite: SuiteOptions,
     #[command(flatten)]
@@ -54,6 +57,8 @@ struct Plan {
     problem: Problem,
     options: RunOptions,
     strategies: Vec<Strategy>,
+    /// These say where each strategy came from.
+    variants: Vec<Variant>,
 }
 
 impl Run {
@@ -79,6 +84,8 @@ impl Run {
         let settings = self.judging.settings(table, CaseSource::Suite)?;
         let options = self.suite.run_options(&settings)?;
         let Chosen { strategies, notes } = self.strategies.resolve(&settings)?;
+        let variants = sweep(strategies, &self.param, &settings.strategies.parameters)?;
+        let strategies = Vec::from_iter(variants.iter().map(|variant| variant.strategy.clone()));
         let names = strategies.iter().map(|strategy| &*strategy.name);
         let failed = || History::of(&settings.problem.cases.path).failed(names.clone());
         let options = RunOptions {
@@ -92,7 +99,7 @@ impl Run {
             ..options
         };
         let problem = with_time_limit(&settings.problem, &options, stop)?;
-        Ok(Plan { settings, problem, options, strategies })
+        Ok(Plan { settings, problem, options, strategies, variants })
     }
 
     /// Judges once and writes the reports. If a watched file changes meanwhile, it stops and reports nothing.
@@ -103,7 +110,7 @@ impl Run {
         stop: Stop<'_>,
         watch: Option<&Watch<'_>>,
     ) -> anyhow::Result<u8> {
-        let Plan { settings, problem, options, strategies } = plan;
+        let Plan { settings, problem, options, strategies, variants } = plan;
         let is_stale = || watch.is_some_and(|watch| watch.changed().is_some());
         let started = Instant::now();
         let stop = || stop() || is_stale();
@@ -124,9 +131,7 @@ impl Run {
 
         if !is_stale() {
             History::of(&problem.cases.path).update(report.runs.iter());
-            let again = |run: usize, case: &str| {
-                rerun.command(run, (strategies.len() > 1).then(|| &*strategies[run].name), case)
-            };
+            let again = |run: usize, case: &str| rerun.command(&variants[run], strategies.len() > 1, case);
             let updated = best_file.map(|file| file.update(&report)).transpose();
             report.notes.extend(updated.iter().flatten().flatten().cloned());
             let summary = Summary::new(&report, Some(started.elapsed()), self.reports.verbose);

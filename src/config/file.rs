@@ -26,6 +26,8 @@ pub struct Table {
     pub cases: Option<PathBuf>,
     /// Run these names from `strategies`, built-in names, or paths.
     pub strategy: List,
+    /// Each of these, such as `k=1,2,4`, has `run` try a command with each value in place of `{k}`.
+    pub param: List,
     /// Run this many cases at a time.
     pub jobs: Option<Jobs>,
     /// Judge only the cases whose names match one of these globs.
@@ -185,6 +187,7 @@ impl Table {
             languages: self.languages,
             language_settings: self.language_settings,
             strategies: self.strategies,
+            param: self.param,
             ..Self::default()
         }
     }

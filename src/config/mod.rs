@@ -8,6 +8,7 @@ mod program;
 mod schema;
 mod score;
 mod strategies;
+mod sweep;
 mod unit_tests;
 mod values;
 
@@ -24,6 +25,7 @@ pub use file::{LayoutTable, LimitsTable, Table};
 pub use program::ProgramTable;
 pub use score::ScoreTable;
 pub use strategies::Catalogue;
+pub use sweep::{Parameter, Variant, sweep};
 pub use values::{ExitCodes, Jobs, List};
 
 pub const DEFAULT_FILE: &str = "config.toml";

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail, ensure};
 
+use super::Parameter;
 use super::file::{StrategyTable, Table};
 use crate::bundle::archive::MAX_ENTRIES;
 use crate::bundle::packing::archive_stem;
@@ -24,6 +25,7 @@ pub struct Catalogue {
     listed: Vec<String>,
     chosen: Vec<String>,
     folder: PathBuf,
+    pub parameters: Vec<Parameter>,
     /// The settings name this built-in problem, whether or not the cases are of it.
     pub problem: Option<NamedProblem>,
 }
@@ -48,7 +50,17 @@ impl Catalogue {
         }
         let listed = file.strategies.keys().filter(|_| is_own_suite).cloned().collect();
         let chosen = file.strategy.0.clone();
-        Ok(Self { defined, expected, listed, chosen, folder: folder.into(), problem: file.problem })
+        let parameters = file.param.0.iter().map(|text| text.parse().map_err(anyhow::Error::msg));
+        let parameters = parameters.collect::<anyhow::Result<_>>()?;
+        Ok(Self {
+            defined,
+            expected,
+            listed,
+            chosen,
+            parameters,
+            folder: folder.into(),
+            problem: file.problem,
+        })
     }
 
     pub fn has_chosen(&self) -> bool {
