@@ -124,7 +124,7 @@ pub fn replies(data: &[u8]) {
         let Ok(judgement) = protocol.read(&reply, worths[usize::from(worth) % worths.len()]) else {
             continue;
         };
-        assert!((0.0..=1.0).contains(&judgement.score) && judgement.points().is_none_or(f64::is_finite));
+        assert!((0.0..=1.0).contains(&judgement.score) && judgement.value.is_none_or(f64::is_finite));
         assert_eq!(judgement.verdict == Verdict::Accepted, judgement.score == 1.0);
         assert!(judgement.score == 0.0 || [0, 7, 42].contains(&code), "a failure earns credit");
     }

@@ -78,10 +78,6 @@ impl Judgement {
         if line.is_empty() { self } else { self.reworded(|message| format!("{message}\n{line}")) }
     }
 
-    pub fn points(&self) -> Option<f64> {
-        self.remarks.as_ref()?.points
-    }
-
     /// Keeps the expected messages that an earlier judgement found, even where this one decides the case.
     pub fn keep_found(&mut self, earlier: &Self) {
         if let Some(remarks) = earlier.remarks.as_deref().filter(|remarks| !remarks.found.is_empty()) {

@@ -273,7 +273,7 @@ mod tests {
             let feedback = [None, None, None, points, multiplier, None].map(|text| text.map(str::to_owned));
             let read = Kattis.read(&Reply { code, feedback, ..Reply::default() }, scoring);
             let found =
-                read.map_or("JE".to_owned(), |it| format!("{} {} {:?}", it.verdict, it.score, it.points()));
+                read.map_or("JE".to_owned(), |it| format!("{} {} {:?}", it.verdict, it.score, it.value));
             assert_eq!(found, expected, "{scoring:?} {code} {points:?} {multiplier:?}");
         }
     }

@@ -4,7 +4,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 
 use super::file::Table;
 use super::values::{ExitCodes, Jobs, List, Points};
-use crate::model::{Objective, Size, Time, Words, assert_published};
+use crate::model::{Size, Time, Words, assert_published};
 use crate::problem::{FileIo, Mode, NamedProblem, Protocol, Tolerance};
 
 macro_rules! shapes {
@@ -37,7 +37,6 @@ shapes! {
     FileIo => {"type": "string", "pattern": "^[^/:]+:[^/:]+$"},
     NamedProblem => {"type": "string", "enum": crate::problem::BUILT_IN_PROBLEMS.map(|problem| problem.name())},
     Mode => {"type": "string", "enum": Mode::ALL.map(Mode::name)},
-    Objective => {"type": "string", "enum": ["min", "max"]},
     Protocol => {"type": "string", "enum": Protocol::ALL.map(Protocol::name)},
 }
 

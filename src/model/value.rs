@@ -13,6 +13,7 @@ pub type Data = BTreeMap<String, f64>;
 
 /// The objective says whether lower or higher values are better.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Objective {
     Min,

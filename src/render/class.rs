@@ -6,6 +6,7 @@ use std::fmt;
 use super::stats::{self, Band, Distribution};
 use super::style::{self, BOLD, DIM, count, grouped, paint};
 use super::table::Table;
+use super::values;
 use crate::model::{Report, Verdict, first_few, printable};
 
 const ROWS_SHOWN: usize = 15;
@@ -36,10 +37,12 @@ impl ClassSummary<'_> {
             let hint = paint(DIM, "(--verbose lists everyone)");
             return writeln!(f, "{} {verdicts} {hint}\n", paint(BOLD, "Verdicts:"));
         }
-        let mut table = Table::new(["Name", "Cases", "Score"], 2);
+        let total = values::total_heading(self.report);
+        let mut table = Table::new(["Name", "Cases", "Score"].iter().chain(&total), 2);
         for run in runs {
             let name = style::name(&run.name, style::limit(NAME_WIDTH, self.verbose));
-            table.row([name, stats::verdicts_of(run, style::verdict), stats::mark(run)]);
+            let cells = [name, stats::verdicts_of(run, style::verdict), stats::mark(run)];
+            table.row(cells.into_iter().chain(total.map(|_| values::total(run))));
         }
         writeln!(f, "{table}")
     }

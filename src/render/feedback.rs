@@ -7,9 +7,11 @@ use super::repeats;
 use super::stats::{self, distinct_failures};
 use super::style::{self, BOLD, WARNING, more, paint};
 use super::table::Table;
+use super::values;
 use crate::model::{Note, Outcome, Run, Verdict, printable};
 
 const FAILURES_SHOWN: usize = 3;
+const VALUES_SHOWN: usize = 5;
 const MESSAGE_LINES: usize = 12;
 
 pub struct Feedback<'a> {
@@ -56,6 +58,14 @@ impl fmt::Display for Feedback<'_> {
 
 impl Feedback<'_> {
     fn totals(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let valued = Vec::from_iter(
+            self.run.cases.iter().filter_map(|case| Some((&case.name, values::against_best(case)?))),
+        );
+        let most = style::limit(VALUES_SHOWN, self.verbose);
+        valued.iter().take(most).try_for_each(|(name, value)| {
+            writeln!(f, "{} {value}", paint(BOLD, format_args!("{}:", printable(name))))
+        })?;
+        f.write_str(&more(valued.len().saturating_sub(most), "more value"))?;
         let groups = &self.run.score.groups;
         if !groups.is_empty() && self.run.verdict.is_conclusive() {
             let mut table = Table::new(["Group", "Verdict", "Accepted", "Points"], 2);

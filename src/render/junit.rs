@@ -8,7 +8,7 @@ use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
 use super::counterexample::{self, Section};
-use super::{changes, style};
+use super::{changes, style, values};
 use crate::model::{
     CaseResult, Code, Comparison, Finding, Report, Severity, Speed, Validation, Verdict, first_few, printable,
 };
@@ -97,7 +97,25 @@ fn checks(report: &Report, validation: &Validation) -> Vec<CaseResult> {
 fn suite(xml: &mut Xml<'_>, name: &str, cases: &[CaseResult]) -> io::Result<()> {
     let class = printable(name);
     let element = xml.create_element("testsuite").with_attributes(borrowed(&totals(name, cases.iter())));
-    element.write_inner_content(|xml| cases.iter().try_for_each(|result| case(xml, &class, result))).map(drop)
+    let total = values::sum(cases);
+    let mean_score = || cases.iter().map(|case| case.score).sum::<f64>() / cases.len() as f64;
+    let properties = total.map(|total| [("total_value", total), ("mean_score", mean_score())]);
+    let written = element.write_inner_content(|xml| {
+        properties.map_or(Ok(()), |properties| write_properties(xml, &properties))?;
+        cases.iter().try_for_each(|result| case(xml, &class, result))
+    });
+    written.map(drop)
+}
+
+fn write_properties(xml: &mut Xml<'_>, properties: &[(&str, f64)]) -> io::Result<()> {
+    let write = |xml: &mut Xml<'_>, &(name, value): &(&str, f64)| {
+        let attributes = [("name", name), ("value", &value.to_string())];
+        xml.create_element("property").with_attributes(attributes).write_empty().map(drop)
+    };
+    let element = xml.create_element("properties");
+    element
+        .write_inner_content(|xml| properties.iter().try_for_each(|property| write(xml, property)))
+        .map(drop)
 }
 
 fn case(xml: &mut Xml<'_>, class: &str, result: &CaseResult) -> io::Result<()> {
@@ -105,7 +123,28 @@ fn case(xml: &mut Xml<'_>, class: &str, result: &CaseResult) -> io::Result<()> {
     let time = seconds(result.cpu.unwrap_or_default());
     let attributes = [("name", &*name), ("classname", class), ("time", &time)];
     let element = xml.create_element("testcase").with_attributes(attributes);
-    let Some(tag) = tag(result.verdict) else { return element.write_empty().map(drop) };
+    let of_value = result
+        .value
+        .zip(result.best)
+        .map(|(value, best)| [("value", value), ("best", best), ("score", result.score)]);
+    let data = result.data.iter().map(|(name, &figure)| (name.as_str(), figure));
+    let figures = of_value.into_iter().flatten().chain(data);
+    let figures: String = figures.map(|(name, figure)| format!("{} = {figure}\n", printable(name))).collect();
+    let tag = tag(result.verdict);
+    if tag.is_none() && figures.is_empty() {
+        return element.write_empty().map(drop);
+    }
+    let written = element.write_inner_content(|xml| {
+        tag.map_or(Ok(()), |tag| outcome(xml, tag, result))?;
+        if !figures.is_empty() {
+            xml.create_element("system-out").write_text_content(BytesText::new(figures.trim_end()))?;
+        }
+        Ok(())
+    });
+    written.map(drop)
+}
+
+fn outcome(xml: &mut Xml<'_>, tag: &str, result: &CaseResult) -> io::Result<()> {
     // GitLab shows only the text, and Jenkins leads with the message.
     let verdict = result.verdict.to_string();
     let heading = format!("{verdict} ({})", result.verdict.meaning());
@@ -113,11 +152,8 @@ fn case(xml: &mut Xml<'_>, class: &str, result: &CaseResult) -> io::Result<()> {
         result.description.iter().map(|text| format!("{}\n", printable(text))).collect::<String>();
     let text = format!("{heading}\n{description}{}", style::paragraph(&result.message));
     let message = style::lines(&result.message).next().map_or(heading, |first| format!("{verdict}: {first}"));
-    let outcome = element.write_inner_content(|xml| {
-        let element = xml.create_element(tag).with_attributes([("type", &*verdict), ("message", &message)]);
-        element.write_text_content(BytesText::new(text.trim_end())).map(drop)
-    });
-    outcome.map(drop)
+    let element = xml.create_element(tag).with_attributes([("type", &*verdict), ("message", &message)]);
+    element.write_text_content(BytesText::new(text.trim_end())).map(drop)
 }
 
 fn tag(verdict: Verdict) -> Option<&'static str> {

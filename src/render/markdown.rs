@@ -8,6 +8,7 @@ use super::counterexample::{self, Section};
 use super::findings::{self, Catches, UNCAUGHT};
 use super::stats::{self, Distribution, TOTALS};
 use super::style::{self, count};
+use super::values::{self, RankRow, Ranking};
 use crate::model::{
     Comparison, Finding, Outcome, Report, ReportKind, SharedSort, Validation, Verdict, error_line, first_few,
     printable,
@@ -16,6 +17,7 @@ use crate::model::{
 /// GitHub takes 65,536 characters in a comment, and there are at most six tables.
 const TABLE_BYTES: usize = 9_000;
 const MAX_FAILURES: usize = 20;
+const MAX_VALUES: usize = 20;
 const LONGEST_TEXT: usize = 200;
 
 pub fn markdown(report: &Report, out: &mut dyn Write) -> io::Result<()> {
@@ -37,17 +39,37 @@ pub fn markdown(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn runs(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let total = values::total_heading(report);
     let rows = report.runs.iter().map(|run| {
         let cells = [text(&run.name), stats::plain_verdicts_of(run), stats::points(run)];
-        cells.into_iter().chain(stats::totals(run)).collect()
+        cells.into_iter().chain(total.map(|_| values::total(run))).chain(stats::totals(run)).collect()
     });
-    table(out, &[&["Strategy", "Cases", "Score"], &TOTALS[..]].concat(), 2, rows)?;
+    table(out, &[&["Strategy", "Cases", "Score"], total.as_slice(), &TOTALS[..]].concat(), 2, rows)?;
+    if let Some(Ranking { headings, rows }) = Ranking::of(report) {
+        let row = |RankRow { place, name, cells }| [place, text(name)].into_iter().chain(cells).collect();
+        table(out, &headings, 3, rows.into_iter().map(row))?;
+    }
+    values::lone_rank(report).map_or(Ok(()), |line| writeln!(out, "\n{line}."))?;
+    case_values(report, out)?;
     let groups = report.runs.iter().flat_map(|run| run.score.groups.iter().map(move |group| (run, group)));
     let rows = groups.map(|(run, group)| {
         let points = style::points(group.score, group.max_score);
         vec![text(&run.name), text(&group.name), group.verdict.to_string(), points]
     });
     table(out, &["Strategy", "Group", "Verdict", "Points"], 3, rows)
+}
+
+/// Lists the values that are furthest from the best.
+fn case_values(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let all = report.runs.iter().flat_map(|run| run.cases.iter().map(move |case| (run, case)));
+    let mut valued = Vec::from_iter(all.filter(|(_, case)| case.value.is_some()));
+    valued.order_by(|(_, a), (_, b)| a.score.total_cmp(&b.score));
+    let rows = valued.iter().take(MAX_VALUES).map(|(run, case)| {
+        let relative = values::relative(case).unwrap_or_default();
+        vec![text(&case.name), text(&run.name), values::cell(case.value), values::cell(case.best), relative]
+    });
+    table(out, &["Case", "Of", "Value", "Best", "Score"], 2, rows)?;
+    more(out, valued.len().saturating_sub(MAX_VALUES), "more value")
 }
 
 fn comparison(report: &Report, found: &Comparison, out: &mut dyn Write) -> io::Result<()> {
@@ -117,8 +139,12 @@ fn class(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     }
     let hardest = stats::hardest(report).into_iter().map(|case| vec![text(case.name), case.failed_of_tried]);
     table(out, &["Most failed", "By"], 1, hardest)?;
-    let rows = report.runs.iter().map(|run| vec![text(&run.name), run.verdict.to_string(), stats::mark(run)]);
-    table(out, &["Name", "Verdict", "Score"], 2, rows)
+    let total = values::total_heading(report);
+    let rows = report.runs.iter().map(|run| {
+        let cells = [text(&run.name), run.verdict.to_string(), stats::mark(run)];
+        cells.into_iter().chain(total.map(|_| values::total(run))).collect()
+    });
+    table(out, &[&["Name", "Verdict", "Score"], total.as_slice()].concat(), 2, rows)
 }
 
 fn failures(report: &Report, out: &mut dyn Write) -> io::Result<()> {

@@ -22,6 +22,7 @@ mod style;
 mod summary;
 mod table;
 mod validation;
+mod values;
 
 use std::io::{self, Write};
 

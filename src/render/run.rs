@@ -8,12 +8,17 @@ use super::stats::{self, TOTALS, distinct_failures};
 use super::style::{self, BOLD, DIM, grouped, more, paint};
 use super::summary::RerunCommand;
 use super::table::Table;
+use super::values::{self, RankRow, Ranking};
 use crate::model::{CaseResult, GroupResult, Report, SharedSort, Verdict, printable};
 
 const FAILURES_SHOWN: usize = 3;
 const MESSAGE_LINES: usize = 12;
 const GRID_ROWS: usize = 6;
 const GROUP_ROWS: usize = 10;
+const RUN_ROWS: usize = 10;
+/// More strategies than this do not fit side by side.
+const RUN_COLUMNS: usize = 6;
+const DATA_COLUMNS: usize = 4;
 const SLOWEST_SHOWN: usize = 3;
 const NAME_WIDTH: usize = 32;
 
@@ -25,30 +30,68 @@ pub struct RunSummary<'a> {
 
 impl fmt::Display for RunSummary<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.verbose || self.report.runs.len() > 1 {
+        let (count, has_values) = (self.report.runs.len(), self.report.objective.is_some());
+        let has_figures = has_values || self.report.results().any(|case| !case.data.is_empty());
+        if count == 1 && has_figures {
+            self.figures(f)?;
+        } else if self.verbose || (count > 1 && (count <= RUN_COLUMNS || self.report.ranking.is_empty())) {
             self.grid(f)?;
         }
         self.failures(f)?;
         self.groups(f)?;
         self.totals(f)?;
+        self.ranking(f)?;
         self.slowest(f)
     }
 }
 
 impl RunSummary<'_> {
-    /// Writes a row for each case. When there are too many, it keeps those that failed and then the slowest.
+    /// Lists the cases to show. Of too many, it keeps those that failed, and then the lowest scores or the slowest.
+    fn shown_cases(&self) -> Vec<usize> {
+        let row = |index: usize| self.report.runs.iter().map(move |run| &run.cases[index]);
+        let rank = |index| {
+            let passed = !row(index).any(|case| case.verdict.is_failure());
+            let least_score = row(index).map(|case| (case.score * 1e9) as u32).min();
+            passed.then(|| (least_score, Reverse(row(index).map(|case| case.cpu).max())))
+        };
+        self.first_rows(self.report.case_names().len(), GRID_ROWS, rank)
+    }
+
+    /// Writes a lone strategy's values and data.
+    fn figures(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (cases, shown) = (&self.report.runs[0].cases, self.shown_cases());
+        let mut names = values::data_names(self.report);
+        names.truncate(style::limit(DATA_COLUMNS, self.verbose));
+        let of_value = if self.report.objective.is_some() { &["Value", "Best", "Score"][..] } else { &[] };
+        let headings = ["Case", "Verdict", "CPU"].iter().chain(of_value).chain(&names);
+        let mut table = Table::new(headings.map(|heading| style::name(heading, 16)), 2);
+        for case in shown.iter().map(|&index| &cases[index]) {
+            let name = style::name(&case.name, style::limit(NAME_WIDTH, self.verbose));
+            let first = [name, style::verdict(case.verdict), case.cpu.map(style::time).unwrap_or_default()];
+            let value = [
+                values::cell(case.value),
+                values::cell(case.best),
+                values::relative(case).unwrap_or("-".to_owned()),
+            ];
+            let data = names.iter().map(|&name| values::cell(case.data.get(name).copied()));
+            table.row(first.into_iter().chain(value.into_iter().take(of_value.len())).chain(data));
+        }
+        writeln!(f, "{table}{}", more(cases.len() - shown.len(), "more case"))
+    }
+
+    /// Writes a row for each case, and a column for each strategy.
     fn grid(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let runs = &self.report.runs;
         let row = |index: usize| runs.iter().map(move |run| &run.cases[index]);
-        let rank = |index| {
-            let passed = !row(index).any(|case| case.verdict.is_failure());
-            passed.then(|| Reverse(row(index).map(|case| case.cpu).max()))
+        let (count, shown) = (self.report.case_names().len(), self.shown_cases());
+        let valued = shown.iter().flat_map(|&index| row(index)).filter_map(|case| case.value);
+        let width = valued.map(|value| style::value(value).len()).max().unwrap_or(0);
+        let cell = |case: &CaseResult| match values::relative(case) {
+            Some(relative) => {
+                format!("{} {:>width$} {relative:>6}", padded(case.verdict), values::cell(case.value))
+            }
+            None => format!("{} {:>7}", padded(case.verdict), case.cpu.map(style::time).unwrap_or_default()),
         };
-        let cell = |case: &CaseResult| {
-            format!("{} {:>7}", padded(case.verdict), case.cpu.map(style::time).unwrap_or_default())
-        };
-        let count = runs.first().map_or(0, |run| run.cases.len());
-        let shown = self.first_rows(count, GRID_ROWS, rank);
         let mut table = self.table_of_runs("Case");
         for &index in &shown {
             let name = style::name(&runs[0].cases[index].name, style::limit(NAME_WIDTH, self.verbose));
@@ -139,14 +182,36 @@ impl RunSummary<'_> {
         let has_memory = self.report.results().any(|case| case.memory_kib.is_some());
         let has_times = self.report.results().any(|case| case.cpu.is_some());
         let columns = if has_times { TOTALS.len() - usize::from(!has_memory) } else { 0 };
-        let mut table = Table::new(["Strategy", "Cases", "Score"].iter().chain(&TOTALS[..columns]), 2);
-        for run in &self.report.runs {
+        let (runs, total) = (&self.report.runs, values::total_heading(self.report));
+        let mut table =
+            Table::new(["Strategy", "Cases", "Score"].iter().chain(&total).chain(&TOTALS[..columns]), 2);
+        let place = |index: usize| self.report.ranking.iter().position(|rank| rank.name == runs[index].name);
+        let most = if self.report.ranking.is_empty() { runs.len() } else { RUN_ROWS };
+        // A strategy that failed is never left out in favour of one that passed.
+        let shown =
+            self.first_rows(runs.len(), most, |index| (!runs[index].verdict.is_failure(), place(index)));
+        for run in shown.iter().map(|&index| &runs[index]) {
             let has_groups = !run.score.groups.is_empty();
             let score = if has_groups { stats::points(run) } else { style::score(run.score.score) };
             let cells = [style::name(&run.name, NAME_WIDTH), stats::verdicts_of(run, style::verdict), score];
-            table.row(cells.into_iter().chain(stats::totals(run).into_iter().take(columns)));
+            let cells = cells.into_iter().chain(total.map(|_| values::total(run)));
+            table.row(cells.chain(stats::totals(run).into_iter().take(columns)));
         }
-        writeln!(f, "{table}")
+        writeln!(f, "{table}{}", more(runs.len() - shown.len(), "more run"))
+    }
+
+    fn ranking(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some(Ranking { headings, rows }) = Ranking::of(self.report) else {
+            return values::lone_rank(self.report).map_or(Ok(()), |line| writeln!(f, "{line}"));
+        };
+        let mut table = Table::new(headings, 3);
+        let (all, shown) = (rows.len(), self.first_rows(rows.len(), RUN_ROWS, |index| index).len());
+        for RankRow { place, name, cells } in rows.into_iter().take(shown) {
+            table.row(
+                [place, style::name(name, style::limit(NAME_WIDTH, self.verbose))].into_iter().chain(cells),
+            );
+        }
+        writeln!(f, "{table}{}", more(all - shown, "more run"))
     }
 
     fn slowest(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

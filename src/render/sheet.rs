@@ -3,12 +3,15 @@
 use std::collections::{HashMap, HashSet};
 use std::io::{self, Write};
 
-use super::style;
+use super::{style, values};
 use crate::content::sheet::escape;
 use crate::model::{Finding, Report, Verdict, millis, printable};
 
 /// Without a byte order mark, Excel reads a file in the system's legacy code page.
 pub const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+const RESULT_COLUMNS: [&str; 8] =
+    ["run", "case", "verdict", "score", "cpu_ms", "wall_ms", "memory_kib", "message"];
+const VALUE_COLUMNS: [&str; 3] = ["value", "best", "run_total"];
 const OWN_COLUMNS: [&str; 3] = ["name", "verdict", "score"];
 
 pub fn results(report: &Report, out: &mut dyn Write) -> io::Result<()> {
@@ -16,14 +19,29 @@ pub fn results(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         return findings(report, out);
     }
     let mut sheet = writer(out);
-    sheet.write_record(["run", "case", "verdict", "score", "cpu_ms", "wall_ms", "memory_kib", "message"])?;
+    let own = [&RESULT_COLUMNS[..], if report.objective.is_some() { &VALUE_COLUMNS } else { &[] }].concat();
+    let data = values::data_names(report);
+    let data_headings = data.iter().map(|name| heading(name, &own, " (data)"));
+    sheet.write_record(own.iter().map(|&name| name.to_owned()).chain(data_headings))?;
     for run in &report.runs {
-        let run_name = name_cell(&run.name);
+        let (run_name, total) = (name_cell(&run.name), values::sum(&run.cases));
         for case in &run.cases {
             let name = name_cell(&case.name);
             let message = paragraph(&case.message);
             let times = (case.cpu.map(millis), case.wall.map(millis));
-            sheet.serialize((&run_name, name, case.verdict, case.score, times, case.memory_kib, message))?;
+            let of_value = report.objective.iter().flat_map(|_| [case.value, case.best, total]);
+            let figures = of_value.chain(data.iter().map(|&name| case.data.get(name).copied()));
+            let figures = Vec::from_iter(figures.map(|figure| figure.map(|figure| figure.to_string())));
+            sheet.serialize((
+                &run_name,
+                name,
+                case.verdict,
+                case.score,
+                times,
+                case.memory_kib,
+                message,
+                figures,
+            ))?;
         }
     }
     sheet.flush()
@@ -45,11 +63,8 @@ pub fn gradebook(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let mut seen = HashSet::new();
     let groups = report.runs.iter().flat_map(|run| &run.score.groups).map(|group| &*group.name);
     let groups: Vec<&str> = groups.filter(|name| seen.insert(*name)).collect();
-    let heading = |name: &&str| {
-        let is_taken = OWN_COLUMNS.iter().any(|own| own.eq_ignore_ascii_case(name));
-        name_cell(name) + if is_taken { " (group)" } else { "" }
-    };
-    sheet.write_record(OWN_COLUMNS.map(String::from).into_iter().chain(groups.iter().map(heading)))?;
+    let headings = groups.iter().map(|name| heading(name, &OWN_COLUMNS, " (group)"));
+    sheet.write_record(OWN_COLUMNS.map(String::from).into_iter().chain(headings))?;
     for run in &report.runs {
         let is_conclusive = run.is_conclusive();
         let earned: HashMap<&str, f64> =
@@ -77,6 +92,11 @@ pub fn tokens<'a>(rows: impl Iterator<Item = (&'a str, &'a str)>, out: &mut dyn 
 
 fn writer(out: &mut dyn Write) -> csv::Writer<&mut dyn Write> {
     csv::WriterBuilder::new().has_headers(false).terminator(csv::Terminator::CRLF).from_writer(out)
+}
+
+/// A user's name for a column gets `suffix` if docket has a column of that name.
+fn heading(name: &str, own: &[&str], suffix: &str) -> String {
+    name_cell(name) + if own.iter().any(|own| own.eq_ignore_ascii_case(name)) { suffix } else { "" }
 }
 
 fn name_cell(name: &str) -> String {

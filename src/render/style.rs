@@ -112,6 +112,24 @@ pub fn points(earned: f64, most: f64) -> String {
     if most.is_finite() { format!("{}/{}", score(earned), score(most)) } else { score(earned) }
 }
 
+/// Shows a whole number in full, and any other with up to nine digits.
+pub fn value(value: f64) -> String {
+    let size = value.abs();
+    if size != 0.0 && !(1e-4..1e18).contains(&size) {
+        return format!("{value:.4e}");
+    }
+    let decimals = (8.0 - size.max(0.1).log10().floor()).max(0.0) as usize;
+    let digits = format!("{size:.decimals$}");
+    let (whole, fraction) = digits.split_once('.').unwrap_or((&digits, ""));
+    let (whole, fraction) =
+        (indicatif::HumanCount(whole.parse().unwrap_or_default()), fraction.trim_end_matches('0'));
+    format!(
+        "{}{whole}{}{fraction}",
+        if value < 0.0 { "-" } else { "" },
+        if fraction.is_empty() { "" } else { "." }
+    )
+}
+
 /// Rounds down, so that only a full score shows as one.
 pub fn score(score: f64) -> String {
     ((score * 100.0 + 1e-9).floor() / 100.0).to_string()

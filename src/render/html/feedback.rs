@@ -8,7 +8,7 @@ use askama::Template;
 use super::pane;
 use super::{STYLE, paragraph, tally};
 use crate::model::{CaseResult, Disclosure, Report, Run, Score, Verdict, printable};
-use crate::render::{repeats, stats, style};
+use crate::render::{repeats, stats, style, values};
 
 /// Any further failures are listed without their excerpts.
 const MAX_EXPLAINED: usize = 50;
@@ -21,6 +21,7 @@ struct Page<'a> {
     notes: &'a [String],
     verdict: Verdict,
     is_conclusive: bool,
+    has_values: bool,
     mark: String,
     score: &'a Score,
     hidden_groups: Vec<&'a str>,
@@ -45,6 +46,7 @@ pub fn feedback(report: &Report, run: &Run, out: &mut dyn Write) -> io::Result<(
         notes: &run.notes,
         verdict: run.verdict,
         is_conclusive: run.is_conclusive(),
+        has_values: report.objective.is_some(),
         mark: stats::mark(run),
         score: &run.score,
         hidden_groups: groups.filter(|group| group.hidden).map(|group| &*group.name).collect(),
