@@ -4,51 +4,34 @@ use std::time::Instant;
 use anyhow::ensure;
 use clap::Args;
 
+use super::comparing::ComparingOptions;
 use super::exit_code;
 use super::interrupt::Interrupt;
-use super::options::{JudgingOptions, OutputOptions, SuiteOptions, files_read, with_time_limit};
+use super::options::{OutputOptions, files_read, with_time_limit};
 use super::reports::ReportOptions;
-use crate::config::CaseSource;
 use crate::judge::{Setup, find_suite};
-use crate::model::{Limits, Time};
+use crate::model::Limits;
 use crate::options::{RunOptions, Selection};
-use crate::problem::NamedProblem;
-use crate::regress::{History, Side, Threshold, TimingOptions, compare};
+use crate::regress::{History, Side, compare};
 use crate::render::{Progress, Summary};
 use crate::strategy::Strategy;
 use crate::suite::Suite;
 
 #[derive(Args)]
 #[command(
-    after_help = "Examples:\n  docket compare HEAD:main.cpp main.cpp --cases tests\n  docket compare baseline.json main.cpp"
+    after_help = "Examples:\n  docket compare HEAD:main.cpp main.cpp --cases tests\n  docket compare baseline.json main.cpp\n  \
+    docket compare old.cpp new.cpp --cases in --objective min --scorer ./vis"
 )]
 pub struct Compare {
     /// A strategy, REV:PATH in git, or a saved JSON report (FILE#RUN chooses one of its runs)
     old: PathBuf,
     /// Likewise
     new: PathBuf,
-    /// The folder or zip of cases, or a Kattis problem package [default: cases]
-    #[arg(long, value_name = "CASES")]
-    cases: Option<PathBuf>,
-    /// The smallest slowdown that fails
-    #[arg(long, value_name = "PERCENT", default_value = "5%")]
-    threshold: Threshold,
-    /// The most time to spend on repeated timings
-    #[arg(long, value_name = "TIME", default_value = "30s")]
-    duration: Time,
     /// Compare only the cases that NEW failed last time
     #[arg(long)]
     failed: bool,
-    /// The language of both sources [default: by extension]
-    #[arg(long, value_name = "NAME")]
-    language: Option<String>,
-    /// The built-in problem that the cases are of: surveillance
-    #[arg(long, value_name = "NAME")]
-    problem: Option<NamedProblem>,
     #[command(flatten)]
-    suite: SuiteOptions,
-    #[command(flatten)]
-    judging: JudgingOptions,
+    comparing: ComparingOptions,
     #[command(flatten)]
     kept: OutputOptions,
     #[command(flatten)]
@@ -60,10 +43,9 @@ impl Compare {
         let started = Instant::now();
         let interrupt = Interrupt::catch()?;
         let stop = || interrupt.is_received();
-        let settings =
-            self.judging.settings(self.suite.table(&self.cases, self.problem), CaseSource::Suite)?;
-        let options = self.suite.run_options(&settings)?;
-        let side = |word, other| Side::find(word, other, self.language.as_deref(), &settings);
+        let settings = self.comparing.settings()?;
+        let options = self.comparing.run_options(&settings)?;
+        let side = |word, other| Side::find(word, other, self.comparing.language.as_deref(), &settings);
         let sides = [side(&self.old, &self.new)?, side(&self.new, &self.old)?];
         let strategies: Vec<Strategy> = sides.iter().filter_map(Side::strategy).cloned().collect();
         let history = History::of(&settings.problem.cases.path);
@@ -72,11 +54,15 @@ impl Compare {
         let digests = strategies.len() == 1 || self.reports.needs_digests();
         let selection = Selection { failed, ..options.selection };
         let saved_outputs = self.kept.folder(&settings);
-        let options = &RunOptions { selection, fail_fast: false, digests, saved_outputs, ..options };
+        let options = &RunOptions { selection, digests, saved_outputs, ..options };
         let is_saved = strategies.is_empty();
-        let is_narrowed = self.failed || self.suite.shard.is_some();
+        let is_narrowed = self.failed || self.comparing.suite.shard.is_some();
         ensure!(!is_saved || !is_narrowed, "--failed and --shard need a side that is run");
-        let suite = if is_saved { Suite::default() } else { find_suite(&settings.problem, options, &stop)? };
+        let suite = match strategies.len() {
+            0 => Suite::default(),
+            1 => find_suite(&settings.problem, options, &stop)?,
+            _ => self.comparing.suite(&settings.problem, options, &stop)?,
+        };
         let saved: Vec<PathBuf> = sides.iter().filter_map(Side::file).collect();
         let read = files_read(&settings, &strategies, &suite).chain(saved.iter().cloned());
         let reports = self.reports.check(&Default::default(), read)?;
@@ -87,12 +73,11 @@ impl Compare {
             false => with_time_limit(&settings.problem, options, &stop)?,
         };
         let progress = Progress::new(&strategies, suite.cases.len());
-        let timing_options = TimingOptions { threshold: self.threshold, budget: self.duration.0 };
         let setup = Setup { problem, options, suite: &suite };
         let report = compare(
             sides,
             setup,
-            timing_options,
+            self.comparing.compare_options(),
             &|event| progress.observe(event),
             &|text| progress.set_status(text),
             &stop,

@@ -1,6 +1,7 @@
 //! The command line. Each command has a file, and is a thin use of the engine.
 
 mod compare;
+mod comparing;
 mod doctor;
 mod generate;
 mod grade;
@@ -54,7 +55,7 @@ enum Command {
     Run(Box<run::Run>),
     /// Judge everyone's programs or output files, and write their marks
     Grade(Box<grade::Grade>),
-    /// Say whether a change broke a case or made the solver slower
+    /// Say whether a change broke a case, or made the solver slower or worse
     Compare(Box<compare::Compare>),
     /// Find an input on which a strategy differs from a reference, and shrink it
     Stress(Box<stress::Stress>),

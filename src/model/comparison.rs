@@ -36,13 +36,27 @@ pub struct Comparison {
     /// The memory is the highest peak among the cases that both sides passed.
     pub old_memory_kib: Option<u32>,
     pub new_memory_kib: Option<u32>,
+    /// If set, a slowdown is no regression, since the values decide.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub ignores_speed: bool,
+    #[serde(flatten)]
+    pub values: Option<ValueComparison>,
 }
 
 impl Comparison {
     pub fn is_regression(&self) -> bool {
         !self.newly_failing.is_empty()
             || !self.failing_without_baseline.is_empty()
-            || self.speed == Speed::Slower
+            || self.is_too_slow()
+            || self.is_worse()
+    }
+
+    pub fn is_too_slow(&self) -> bool {
+        self.speed == Speed::Slower && !self.ignores_speed
+    }
+
+    pub fn is_worse(&self) -> bool {
+        self.values.as_ref().is_some_and(|values| values.quality == Quality::Worse)
     }
 }
 
@@ -74,4 +88,45 @@ pub struct MovedCase {
     pub name: Arc<str>,
     #[serde(flatten)]
     pub timing: Timing,
+}
+
+/// This compares the values, on the cases for which both sides have one.
+#[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct ValueComparison {
+    pub quality: Quality,
+    /// The ratio is the geometric mean of the new side's values over the old side's.
+    pub quality_ratio: Option<f64>,
+    /// The interval holds the ratio with 95% confidence.
+    pub quality_interval: Option<[f64; 2]>,
+    pub better_cases: usize,
+    pub worse_cases: usize,
+    pub equal_cases: usize,
+    /// This many of the cases came from the generator.
+    pub generated_cases: usize,
+    /// Each side was run at most this many times on a case.
+    pub value_rounds: usize,
+    /// This says whether a side gave different values for one case. It is `null` if no case was run again.
+    pub values_vary: Option<bool>,
+    pub gains: Vec<ValueChange>,
+    pub losses: Vec<ValueChange>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Quality {
+    Better,
+    Worse,
+    Same,
+    Inconclusive,
+}
+
+/// Each value is the mean of that side's runs on the case.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct ValueChange {
+    pub name: Arc<str>,
+    pub old: f64,
+    pub new: f64,
 }

@@ -32,7 +32,7 @@ mod words;
 pub use built_in::{Budget, BuiltInProblem, SOLVER_STACK_BYTES, SolveError, Solver};
 pub use candidates::{Candidates, chunks};
 pub use case::{Case, CaseFile};
-pub use comparison::{Comparison, MovedCase, Speed, Timing};
+pub use comparison::{Comparison, MovedCase, Quality, Speed, Timing, ValueChange, ValueComparison};
 pub use diagnostics::error_line;
 pub use digest::Digest;
 pub use disclosure::Disclosure;

@@ -5,7 +5,7 @@ mod history;
 mod stress;
 mod watch;
 
-pub use compare::{Side, Threshold, TimingOptions, compare};
+pub use compare::{CompareOptions, Side, Threshold, compare, generates};
 pub use history::History;
 pub use stress::{StressOptions, StressOutcome, stress};
 pub use watch::Watch;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::quality;
 use super::style::{self, count, grouped};
 use crate::model::{CaseResult, Comparison, Outcome, Report, Speed, Timing, Verdict};
 
@@ -54,12 +55,17 @@ pub fn cause([old, new]: [&CaseResult; 2]) -> &str {
 pub fn summary(comparison: &Comparison) -> String {
     let tally = |Change { title, names, .. }| format!("{} {}", grouped(names.len()), title.to_lowercase());
     let counts = changes(comparison).into_iter().map(tally).collect::<Vec<_>>().join(", ");
-    let counts = if counts.is_empty() { "no case changed" } else { &counts };
-    format!("{counts}; speed: {}", speed_word(comparison.speed))
+    let unchanged = if comparison.values.is_some() { "no verdict changed" } else { "no case changed" };
+    let counts = if counts.is_empty() { unchanged.to_owned() } else { counts };
+    let quality =
+        comparison.values.as_ref().map(|values| format!("quality: {}", quality::word(values.quality)));
+    let speed = (!comparison.ignores_speed).then(|| format!("speed: {}", speed_word(comparison)));
+    Vec::from_iter([counts].into_iter().chain(quality).chain(speed)).join("; ")
 }
 
-pub fn speed_word(speed: Speed) -> &'static str {
-    match speed {
+pub fn speed_word(comparison: &Comparison) -> &'static str {
+    match comparison.speed {
+        _ if comparison.ignores_speed => "not judged",
         Speed::Slower => "slower",
         Speed::Faster => "faster",
         Speed::Same => "same",
@@ -76,6 +82,7 @@ pub fn speed(comparison: &Comparison) -> String {
     let fix = if comparison.speed == Speed::Inconclusive { "; a longer --duration may tell" } else { "" };
     match (comparison.overall.ratio, comparison.overall.interval) {
         (None, _) => "there is no timed case that both sides pass".to_owned(),
+        _ if comparison.ignores_speed => times,
         (_, None) => format!("{times}, from single timings, which are too few to tell"),
         _ => format!("{times} (95% interval {interval}, {rounds}, {threshold}){fix}"),
     }

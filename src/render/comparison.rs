@@ -5,8 +5,8 @@ use std::fmt;
 use super::changes::{self, Change, MOVED};
 use super::style::{self, BAD, BOLD, DIM, GOOD, WARNING, paint};
 use super::table::Table;
-use super::{Summary, stats};
-use crate::model::{Comparison, Outcome, Speed, first_few, printable};
+use super::{Summary, quality, stats, values};
+use crate::model::{Comparison, Outcome, Quality, Speed, ValueComparison, first_few, printable};
 
 const CASES_SHOWN: usize = 5;
 const MESSAGE_LINES: usize = 4;
@@ -16,14 +16,18 @@ pub fn show(f: &mut fmt::Formatter<'_>, summary: &Summary<'_>, comparison: &Comp
     for change in changes::changes(comparison) {
         show_change(f, summary, &change)?;
     }
-    let mut sides = Table::new(["", "Strategy", "Cases", "Score"], 3);
+    let total = values::total_heading(summary.report);
+    let mut sides = Table::new(["", "Strategy", "Cases", "Score"].iter().chain(&total), 3);
     for (side, run) in ["Old", "New"].into_iter().zip(&summary.report.runs) {
         let verdicts = stats::verdicts_of(run, style::verdict);
         let name = style::name(&run.name, NAME_WIDTH);
-        sides.row([paint(BOLD, side), name, verdicts, style::score(run.score.score)]);
+        let cells = [paint(BOLD, side), name, verdicts, style::score(run.score.score)];
+        sides.row(cells.into_iter().chain(total.map(|_| values::total(run))));
     }
     writeln!(f, "{sides}")?;
-    if comparison.moved.len() > 1 {
+    if let Some(found) = &comparison.values {
+        show_values(f, found)?;
+    } else if comparison.moved.len() > 1 {
         let mut moved = Table::new(MOVED, 1);
         for case in &comparison.moved {
             let name = style::name(&case.name, NAME_WIDTH);
@@ -32,13 +36,36 @@ pub fn show(f: &mut fmt::Formatter<'_>, summary: &Summary<'_>, comparison: &Comp
         writeln!(f, "{moved}")?;
     }
     let colour = match comparison.speed {
+        _ if comparison.ignores_speed => DIM,
         Speed::Slower => BAD,
         Speed::Inconclusive => WARNING,
         Speed::Faster | Speed::Same => GOOD,
     };
-    let word = paint(colour, changes::speed_word(comparison.speed));
+    let word = paint(colour, changes::speed_word(comparison));
     writeln!(f, "{} {word}: {}", paint(BOLD, "Speed: "), changes::speed(comparison))?;
     changes::memory(comparison).map_or(Ok(()), |memory| writeln!(f, "{} {memory}", paint(BOLD, "Memory:")))
+}
+
+fn show_values(f: &mut fmt::Formatter<'_>, found: &ValueComparison) -> fmt::Result {
+    for quality::Changes { headings, cases } in quality::changes(found) {
+        let mut table = Table::new(headings, 1);
+        for case in cases {
+            table.row([style::name(&case.name, NAME_WIDTH)].into_iter().chain(quality::cells(case)));
+        }
+        writeln!(f, "{table}")?;
+    }
+    let colour = match found.quality {
+        Quality::Worse => BAD,
+        Quality::Inconclusive => WARNING,
+        Quality::Better | Quality::Same => GOOD,
+    };
+    writeln!(
+        f,
+        "{} {}: {}",
+        paint(BOLD, "Quality:"),
+        paint(colour, quality::word(found.quality)),
+        quality::evidence(found)
+    )
 }
 
 fn show_change(f: &mut fmt::Formatter<'_>, summary: &Summary<'_>, change: &Change<'_>) -> fmt::Result {

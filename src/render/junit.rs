@@ -8,9 +8,10 @@ use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
 use super::counterexample::{self, Section};
-use super::{changes, style, values};
+use super::{changes, quality, style, values};
 use crate::model::{
-    CaseResult, Code, Comparison, Finding, Report, Severity, Speed, Validation, Verdict, first_few, printable,
+    CaseResult, Code, Comparison, Finding, Quality, Report, Severity, Speed, Validation, Verdict, first_few,
+    printable,
 };
 
 type Xml<'a> = Writer<&'a mut dyn Write>;
@@ -29,7 +30,11 @@ pub fn junit(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         Vec::from_iter(report.results().map(with_texts))
     });
     let mut suites: Vec<(&str, &[CaseResult])> = match (&compared, &checks, &stress_cases) {
-        (Some([cases, speed]), ..) => vec![(&report.runs[1].name, cases), ("speed", speed)],
+        (Some([cases, speed, quality]), ..) => {
+            let measures = [("speed", &speed[..]), ("quality", quality)].into_iter();
+            let measures = measures.filter(|(_, cases)| !cases.is_empty());
+            [(&*report.runs[1].name, &cases[..])].into_iter().chain(measures).collect()
+        }
         (_, Some(checks), _) => vec![("validate", checks)],
         (.., Some(cases)) => vec![(&report.runs[0].name, cases)],
         _ => report.runs.iter().map(|run| (&*run.name, &run.cases[..])).collect(),
@@ -48,8 +53,8 @@ fn named_case(name: &str, verdict: Verdict, message: String) -> CaseResult {
     CaseResult::unmeasured(&name.into(), verdict, message)
 }
 
-/// Returns the new side's cases, and its speed as a case. Only a regression fails, so what failed before is skipped.
-fn compared(report: &Report, comparison: &Comparison) -> [Vec<CaseResult>; 2] {
+/// Returns the new side's cases, and its speed and its quality as a case each. Only a regression fails, so what failed before is skipped.
+fn compared(report: &Report, comparison: &Comparison) -> [Vec<CaseResult>; 3] {
     let [still_failing, undecided] =
         [&comparison.still_failing, &comparison.undecided].map(HashSet::<_>::from_iter);
     let case = |(old, new): (&CaseResult, &CaseResult)| match &new.name {
@@ -68,9 +73,20 @@ fn compared(report: &Report, comparison: &Comparison) -> [Vec<CaseResult>; 2] {
         Speed::Inconclusive => Verdict::Skipped,
         Speed::Faster | Speed::Same => Verdict::Accepted,
     };
-    let message = format!("{}: {}", changes::speed_word(comparison.speed), changes::speed(comparison));
-    let speed = named_case("no slower", verdict, message);
-    [report.runs[0].cases.iter().zip(&report.runs[1].cases).map(case).collect(), vec![speed]]
+    let message = format!("{}: {}", changes::speed_word(comparison), changes::speed(comparison));
+    let speed = (!comparison.ignores_speed).then(|| named_case("no slower", verdict, message));
+    let quality = comparison.values.as_ref().map(|found| {
+        let verdict = match found.quality {
+            Quality::Worse => Verdict::WrongAnswer,
+            Quality::Inconclusive => Verdict::Skipped,
+            Quality::Better | Quality::Same => Verdict::Accepted,
+        };
+        let message = format!("{}: {}", quality::word(found.quality), quality::evidence(found));
+        let data = found.quality_ratio.map(|ratio| ("ratio".to_owned(), ratio)).into_iter().collect();
+        CaseResult { data, ..named_case("no worse", verdict, message) }
+    });
+    let cases = report.runs[0].cases.iter().zip(&report.runs[1].cases).map(case).collect();
+    [cases, Vec::from_iter(speed), Vec::from_iter(quality)]
 }
 
 /// Returns each check as a case. One that was not run is skipped, and so is one whose warnings do not fail.

@@ -6,6 +6,7 @@ use super::changes::{self, MOVED};
 use super::conclusion::Conclusion;
 use super::counterexample::{self, Section};
 use super::findings::{self, Catches, UNCAUGHT};
+use super::quality;
 use super::stats::{self, Distribution, TOTALS};
 use super::style::{self, count};
 use super::values::{self, RankRow, Ranking};
@@ -73,10 +74,12 @@ fn case_values(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn comparison(report: &Report, found: &Comparison, out: &mut dyn Write) -> io::Result<()> {
+    let total = values::total_heading(report);
     let sides = ["Old", "New"].into_iter().zip(&report.runs).map(|(side, run)| {
-        vec![side.to_owned(), text(&run.name), stats::plain_verdicts_of(run), stats::points(run)]
+        let cells = [side.to_owned(), text(&run.name), stats::plain_verdicts_of(run), stats::points(run)];
+        cells.into_iter().chain(total.map(|_| values::total(run))).collect()
     });
-    table(out, &["Side", "Strategy", "Cases", "Score"], 3, sides)?;
+    table(out, &[&["Side", "Strategy", "Cases", "Score"], total.as_slice()].concat(), 3, sides)?;
     let all = changes::changes(found);
     let rows = all.iter().flat_map(|change| {
         change.results(report).map(|[old, new]| {
@@ -86,11 +89,20 @@ fn comparison(report: &Report, found: &Comparison, out: &mut dyn Write) -> io::R
         })
     });
     table(out, &["Change", "Case", "Old", "New", "What went wrong"], usize::MAX, rows)?;
-    writeln!(out, "\n**Speed: {}**: {}.", changes::speed_word(found.speed), changes::speed(found))?;
+    if let Some(values) = &found.values {
+        writeln!(out, "\n**Quality: {}**: {}.", quality::word(values.quality), quality::evidence(values))?;
+        for quality::Changes { headings, cases } in quality::changes(values) {
+            let rows =
+                cases.iter().map(|case| [text(&case.name)].into_iter().chain(quality::cells(case)).collect());
+            table(out, &headings, 1, rows)?;
+        }
+    }
+    writeln!(out, "\n**Speed: {}**: {}.", changes::speed_word(found), changes::speed(found))?;
     changes::memory(found).map_or(Ok(()), |memory| writeln!(out, "\n**Memory:** {memory}."))?;
     let moved = found
         .moved
         .iter()
+        .filter(|_| !found.ignores_speed)
         .map(|case| [text(&case.name)].into_iter().chain(changes::timing_cells(&case.timing)));
     table(out, &MOVED, 1, moved.map(Vec::from_iter))
 }

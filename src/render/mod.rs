@@ -14,6 +14,7 @@ mod html;
 mod junit;
 mod markdown;
 mod progress;
+mod quality;
 mod repeats;
 mod run;
 mod sheet;

@@ -3,16 +3,22 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::model::{CaseId, CaseResult, Comparison, Digest, Run, SharedSort, SuiteRecord, Verdict};
+use crate::model::{
+    CaseId, CaseResult, Comparison, Digest, Objective, Run, SharedSort, SuiteRecord, Verdict,
+};
 
 /// Results are one side's run, with the digests of what it was judged on.
+#[derive(Clone)]
 pub struct Results {
     pub run: Run,
     pub is_saved: bool,
+    /// A saved report says this of its own values.
+    pub objective: Option<Objective>,
     pub check_digest: Option<Digest>,
     cases: HashMap<Arc<str>, Entry>,
 }
 
+#[derive(Clone)]
 struct Entry {
     id: CaseId,
     digest: Option<Digest>,
@@ -23,7 +29,8 @@ impl Results {
         let entry =
             |id: CaseId| Entry { id, digest: record.and_then(|record| *record.case_digests.get(id.0)?) };
         let cases = CaseId::all(run.cases.len()).map(|id| (run.cases[id].name.clone(), entry(id)));
-        Self { cases: cases.collect(), is_saved, check_digest: record.map(|record| record.check_digest), run }
+        let check_digest = record.map(|record| record.check_digest);
+        Self { cases: cases.collect(), is_saved, objective: None, check_digest, run }
     }
 
     pub fn only(mut self, is_wanted: impl Fn(&str) -> bool) -> Self {
@@ -31,6 +38,20 @@ impl Results {
         let names = self.run.cases.iter().map(|case| &case.name).zip(CaseId::all(self.run.cases.len()));
         self.cases = names.map(|(name, id)| (name.clone(), Entry { id, ..self.cases[name] })).collect();
         self
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.cases.contains_key(name)
+    }
+
+    pub fn next_id(&self) -> CaseId {
+        CaseId(self.run.cases.len())
+    }
+
+    /// Adds the result of a case that is in no suite.
+    pub fn push(&mut self, result: CaseResult) {
+        self.cases.insert(result.name.clone(), Entry { id: self.next_id(), digest: None });
+        self.run.cases.push(result);
     }
 
     /// A side that did not compile, or that was run here and only crashed, may lack a file. Its failures excuse none.
@@ -56,7 +77,8 @@ pub fn same_case(old: &Results, new: &Results, id: CaseId) -> Option<CaseId> {
     before.digest.zip(new.digest(name)).is_none_or(|(before, now)| before == now).then_some(before.id)
 }
 
-pub fn classify(old: &Results, new: &Results, is_minimizing: bool) -> Comparison {
+/// Where outputs have values, one case's points decide nothing.
+pub fn classify(old: &Results, new: &Results, has_values: bool) -> Comparison {
     let mut found = Comparison::default();
     let has_baseline = !old.was_never_tried();
     for (id, now) in CaseId::all(new.run.cases.len()).zip(&new.run.cases) {
@@ -72,7 +94,7 @@ pub fn classify(old: &Results, new: &Results, is_minimizing: bool) -> Comparison
         let is_failure = now.verdict.is_failure();
         let lost_points = |before: &CaseResult| {
             let points = before.points().zip(now.points());
-            points.is_some_and(|(before, now)| if is_minimizing { now > before } else { now < before })
+            points.is_some_and(|(before, now)| !has_values && now < before)
         };
         let lost_score =
             |before: &CaseResult| before.verdict == Verdict::Accepted || now.score < before.score;

@@ -6,7 +6,7 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 /// With this many pairs, the highest and the lowest fifth can be set aside.
 const ENOUGH_TO_TRIM: usize = 5;
 
-/// A pair holds the CPU seconds of the old and the new side, taken one right after the other.
+/// A pair holds the CPU seconds, or the values, of the old and the new side, taken one right after the other.
 pub type Pair = [f64; 2];
 
 #[derive(Clone, Copy, Debug)]

@@ -1,6 +1,7 @@
 //! Resolves the arguments OLD and NEW to a saved report, a strategy, or a program in git.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, bail, ensure};
 
@@ -12,6 +13,7 @@ use crate::program::Origin;
 use crate::saved;
 use crate::strategy::{Kind, Strategy};
 
+#[derive(Clone)]
 pub enum Side {
     Saved {
         file: PathBuf,
@@ -20,7 +22,7 @@ pub enum Side {
     /// The checkout keeps a git revision's temporary files alive.
     Live {
         strategy: Strategy,
-        checkout: Option<git::Checkout>,
+        checkout: Option<Arc<git::Checkout>>,
     },
 }
 
@@ -50,8 +52,19 @@ impl Side {
             }
             (strategy, _) => return Ok(Self::Live { strategy: strategy?, checkout: None }),
         };
+        Self::in_git(revision, path, text, language, settings)
+    }
+
+    /// Takes a program as it was in a revision. `text` is its name.
+    pub fn in_git(
+        revision: &str,
+        path: &Path,
+        text: &str,
+        language: Option<&str>,
+        settings: &Settings,
+    ) -> anyhow::Result<Self> {
         // A name from the settings stands for its source.
-        let (path, language) = match find(path).map(|strategy| strategy.kind) {
+        let (path, language) = match settings.strategies.find(path, language).map(|strategy| strategy.kind) {
             Ok(Kind::Program(Origin::Path { path, language })) => (path, language),
             Ok(Kind::Program(_) | Kind::BuiltIn(_)) => {
                 bail!("cannot take {text} from git: that strategy is no source; give a path")
@@ -61,7 +74,7 @@ impl Side {
         let checkout = git::check_out(revision, &path, &settings.problem)
             .with_context(|| format!("cannot take {text} from git"))?;
         let kind = Kind::Program(Origin::Path { path: checkout.path.clone(), language });
-        Ok(Self::Live { strategy: Strategy { name: text.to_owned(), kind }, checkout: Some(checkout) })
+        Ok(Self::Live { strategy: Strategy { name: text.to_owned(), kind }, checkout: Some(checkout.into()) })
     }
 
     fn saved(file: &Path, chosen: Option<&str>, other: &str) -> anyhow::Result<Self> {
@@ -86,7 +99,9 @@ impl Side {
         let record = report.suite.take().filter(|_| report.comparison.is_none() || position == 1);
         let mut run = report.runs.swap_remove(position);
         run.name = chosen.map_or_else(|| shown.to_string(), |name| format!("{shown}#{name}"));
-        Ok(Self::Saved { file: file.to_owned(), results: Box::new(Results::new(run, record.as_ref(), true)) })
+        let mut results = Results::new(run, record.as_ref(), true);
+        results.objective = report.objective;
+        Ok(Self::Saved { file: file.to_owned(), results: results.into() })
     }
 
     pub fn file(&self) -> Option<PathBuf> {

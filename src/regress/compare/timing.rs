@@ -1,10 +1,12 @@
-//! Times the two sides in turn until it is clear which is faster, or that neither is.
+//! Runs the two sides in turn until it is clear which is faster or better, or that neither is.
 
 use std::str::FromStr;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::estimate::{Estimate, Pair};
+use super::quality::ValueSamples;
+use super::{CHANGE_CONFIDENCE, CompareOptions, REPORTED_CONFIDENCE, STOP_CONFIDENCE};
 use crate::judge::{Engine, thread_pool};
 use crate::model::{
     CaseId, CaseResult, Comparison, MovedCase, Run, SharedSort, Speed, Status, Stop, Timing, Verdict,
@@ -15,16 +17,6 @@ use crate::parallel;
 const MIN_ROUNDS: usize = 10;
 const MAX_ROUNDS: usize = 2_000;
 const MOVED_SHOWN: usize = 5;
-const REPORTED_CONFIDENCE: f64 = 0.95;
-/// Each look at the data is one more chance for noise to pass for a result, so stopping early asks for more.
-const STOP_CONFIDENCE: f64 = 0.999;
-const CHANGE_CONFIDENCE: f64 = 0.99;
-
-#[derive(Clone, Copy)]
-pub struct TimingOptions {
-    pub threshold: Threshold,
-    pub budget: Duration,
-}
 
 /// A threshold is the smallest slowdown that counts, as a fraction.
 #[derive(Clone, Copy, Debug)]
@@ -97,23 +89,37 @@ impl Samples {
         &mut self,
         engine: &Engine<'_>,
         [old, new]: [&mut Run; 2],
-        timing_options: TimingOptions,
+        mut values: Option<&mut ValueSamples>,
+        options: CompareOptions,
         status: Status<'_>,
         stop: Stop<'_>,
     ) -> anyhow::Result<()> {
         self.is_interleaved = true;
         // Half of the cores stay idle: neighbours on one core, or one cache, slow each other.
         let (pool, started) = (thread_pool(engine.setup().options.jobs / 2)?, Instant::now());
-        let is_over = || stop() || started.elapsed() >= timing_options.budget;
-        let mut next_look = MIN_ROUNDS;
-        for round in 1..=MAX_ROUNDS {
+        let is_over = || stop() || started.elapsed() >= options.budget;
+        let counts_speed = engine.setup().problem.check.relative().is_none();
+        let mut next_look = if counts_speed { MIN_ROUNDS } else { 0 };
+        for round in 0..MAX_ROUNDS {
+            if round == next_look {
+                next_look += if round < MIN_ROUNDS { 1 } else { (round / 4).next_multiple_of(2) };
+                let speed = || clear_speed(&self.overall()?, options.threshold, STOP_CONFIDENCE);
+                if (!counts_speed || speed().is_some())
+                    && !values.as_ref().is_some_and(|values| values.needs_repeats())
+                {
+                    break;
+                }
+            }
             if self.cases.is_empty() || is_over() {
                 break;
             }
-            status(format!("Timing both sides: round {round}"));
-            pool.install(|| {
-                parallel::map(&mut self.cases, |case| (!is_over()).then(|| case.time_both(engine, stop)))
-            });
+            status(format!("Running both sides again: round {}", round + 1));
+            let again = |case: &mut CaseSamples| {
+                Some((case.id, (!is_over()).then(|| case.time_both(engine, stop))??))
+            };
+            for (id, results) in pool.install(|| parallel::filter_map(&mut self.cases, again)) {
+                values.as_mut().map(|values| values.add(id, results.each_ref()));
+            }
             for case in self.cases.extract_if(.., |case| case.failure.is_some()) {
                 let Some(LateFailure { is_old, result }) = case.failure else { continue };
                 if is_old && result.verdict.is_conclusive() {
@@ -121,15 +127,6 @@ impl Samples {
                 } else {
                     let message = format!("on a later try, after it had passed: {}", result.message);
                     new.cases[case.id] = CaseResult { message, ..result };
-                }
-            }
-            if round == next_look {
-                next_look += (round / 4).next_multiple_of(2).max(2);
-                let speed = self
-                    .overall()
-                    .and_then(|overall| clear_speed(&overall, timing_options.threshold, STOP_CONFIDENCE));
-                if speed.is_some() {
-                    break;
                 }
             }
         }
@@ -186,20 +183,21 @@ impl CaseSamples {
         if self.pairs.is_empty() { std::slice::from_ref(&self.first) } else { &self.pairs }
     }
 
-    fn time_both(&mut self, engine: &Engine<'_>, stop: Stop<'_>) {
+    /// Returns the two results, unless one is a failure.
+    fn time_both(&mut self, engine: &Engine<'_>, stop: Stop<'_>) -> Option<[CaseResult; 2]> {
         let case = match engine.cases.open(self.id) {
             Ok(case) => case,
             Err(error) => {
                 let result = CaseResult::unmeasured(&self.name, Verdict::JudgeError, format!("{error:#}"));
                 self.failure = Some(LateFailure { is_old: false, result });
-                return;
+                return None;
             }
         };
         // In every two rounds each side goes first once. Which one starts follows no rhythm that the machine could share.
         let round = self.pairs.len();
         let starts =
             usize::from(fastrand::Rng::with_seed((self.id.0 * MAX_ROUNDS + round / 2) as u64).bool());
-        let (mut pair, mut walls) = (Pair::default(), [None; 2]);
+        let (mut pair, mut results) = (Pair::default(), [None, None]);
         for side in [(starts + round) % 2, (starts + round + 1) % 2] {
             let result = engine.attempt(&engine.runners[side], &case, stop).result;
             // Noise can push a run that was near the limit past it. That is a slow run, and no new failure.
@@ -211,13 +209,15 @@ impl CaseSamples {
             let Some(time) = seconds(&result).filter(|_| is_timing) else {
                 self.failure =
                     result.verdict.is_failure().then_some(LateFailure { is_old: side == 0, result });
-                return;
+                return None;
             };
-            (pair[side], walls[side]) = (time, result.wall);
             self.memory_kib[side].extend(result.memory_kib);
+            (pair[side], results[side]) = (time, Some(result));
         }
+        let [Some(old), Some(new)] = results else { return None };
         self.pairs.push(pair);
-        self.walls.push(walls);
+        self.walls.push([old.wall, new.wall]);
+        Some([old, new])
     }
 }
 
