@@ -1,5 +1,6 @@
 //! The command line. Each command has a file, and is a thin use of the engine.
 
+mod bisect;
 mod compare;
 mod comparing;
 mod doctor;
@@ -57,6 +58,8 @@ enum Command {
     Grade(Box<grade::Grade>),
     /// Say whether a change broke a case, or made the solver slower or worse
     Compare(Box<compare::Compare>),
+    /// Find the commit that broke a case, or made the solver slower or worse
+    Bisect(Box<bisect::Bisect>),
     /// Find an input on which a strategy differs from a reference, and shrink it
     Stress(Box<stress::Stress>),
     /// Say whether a suite is correct, and whether it is strong
@@ -90,6 +93,7 @@ pub fn main() -> ExitCode {
         Some(Command::Run(run)) => run.execute(matches),
         Some(Command::Grade(grade)) => grade.execute(),
         Some(Command::Compare(compare)) => compare.execute(),
+        Some(Command::Bisect(bisect)) => bisect.execute(),
         Some(Command::Stress(stress)) => stress.execute(),
         Some(Command::Validate(validate)) => validate.execute(),
         Some(Command::Gen(generate)) => generate.execute(),

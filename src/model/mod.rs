@@ -1,5 +1,6 @@
 //! The plain data that every other module shares.
 
+mod bisect;
 mod built_in;
 mod candidates;
 mod case;
@@ -29,6 +30,7 @@ mod value;
 mod verdict;
 mod words;
 
+pub use bisect::{Bisection, Commit, Step, StepResult, Symptom};
 pub use built_in::{Budget, BuiltInProblem, SOLVER_STACK_BYTES, SolveError, Solver};
 pub use candidates::{Candidates, chunks};
 pub use case::{Case, CaseFile};

@@ -7,8 +7,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Comparison, Data, Digest, Excerpts, Failure, Finding, Group, Limits, Note, Objective, Rank, Scoring,
-    Severity, Shard, Stress, Validation, Verdict, millis, unbounded,
+    Bisection, Comparison, Data, Digest, Excerpts, Failure, Finding, Group, Limits, Note, Objective, Rank,
+    Scoring, Severity, Shard, Stress, Validation, Verdict, millis, unbounded,
 };
 
 /// A report holds what one docket command found.
@@ -40,6 +40,8 @@ pub struct Report {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub comparison: Option<Comparison>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bisect: Option<Bisection>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stress: Option<Stress>,
     /// `validate` lists its findings with the errors first.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -69,7 +71,12 @@ impl Report {
 
     pub fn outcome(&self) -> Outcome {
         let (is_decided, is_failure) = match (&self.comparison, &self.validation) {
-            (Some(comparison), _) => (comparison.undecided.is_empty(), comparison.is_regression()),
+            (Some(comparison), _) => match &self.bisect {
+                Some(search) => {
+                    (search.symptom.is_some() || comparison.undecided.is_empty(), search.commit.is_none())
+                }
+                None => (comparison.undecided.is_empty(), comparison.is_regression()),
+            },
             (_, Some(Validation { error, strict, .. })) => (
                 error.is_none(),
                 self.findings().iter().any(|finding| *strict || finding.severity == Severity::Error),
@@ -106,6 +113,7 @@ pub enum ReportKind {
     Run,
     Grade,
     Compare,
+    Bisect,
     Stress,
     Validate,
 }

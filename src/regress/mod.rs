@@ -1,10 +1,12 @@
-//! Regression testing of a solver: comparison with an old version, stress testing, and watch mode.
+//! Regression testing of a solver: comparison with an old version, bisection, new answers, stress testing, and watch mode.
 
+mod bisect;
 mod compare;
 mod history;
 mod stress;
 mod watch;
 
+pub use bisect::bisect;
 pub use compare::{CompareOptions, Side, Threshold, compare, generates};
 pub use history::History;
 pub use stress::{StressOptions, StressOutcome, stress};

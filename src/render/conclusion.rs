@@ -1,7 +1,7 @@
 //! The one line that every form of a report leads or ends with. It holds no text of the user's.
 
 use super::style::{count, grouped};
-use super::{changes, findings};
+use super::{bisection, changes, findings};
 use crate::model::{Outcome, Report, ReportKind, Stress, Verdict};
 
 pub struct Conclusion {
@@ -17,6 +17,7 @@ impl Conclusion {
             ReportKind::Run => ["Passed", "Failed", "Could not judge"],
             ReportKind::Grade => ["Graded", "Graded", "Could not grade"],
             ReportKind::Compare => ["No regression", "Regression", "Could not compare"],
+            ReportKind::Bisect => ["Found", "Not found", "Could not compare"],
             ReportKind::Validate => ["Passed", "Failed", "Could not finish"],
             ReportKind::Stress => ["No counterexample", "Failed", "Could not judge"],
         };
@@ -27,7 +28,10 @@ impl Conclusion {
             Outcome::Undecided => undecided,
         };
         let mut detail = match (&report.comparison, &report.stress, &report.validation) {
-            (Some(comparison), ..) => changes::summary(comparison),
+            (Some(comparison), ..) => match &report.bisect {
+                Some(search) => bisection::summary(search, comparison),
+                None => changes::summary(comparison),
+            },
             (_, Some(stress), _) => of_stress(stress, report.verdict()),
             (.., Some(validation)) => findings::summary(report, validation),
             _ => of_suite(report, outcome),

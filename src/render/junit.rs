@@ -7,11 +7,12 @@ use std::time::Duration;
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
+use super::conclusion::Conclusion;
 use super::counterexample::{self, Section};
 use super::{changes, quality, style, values};
 use crate::model::{
-    CaseResult, Code, Comparison, Finding, Quality, Report, Severity, Speed, Validation, Verdict, first_few,
-    printable,
+    CaseResult, Code, Comparison, Finding, Outcome, Quality, Report, Severity, Speed, Validation, Verdict,
+    first_few, printable,
 };
 
 type Xml<'a> = Writer<&'a mut dyn Write>;
@@ -39,6 +40,12 @@ pub fn junit(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         (.., Some(cases)) => vec![(&report.runs[0].name, cases)],
         _ => report.runs.iter().map(|run| (&*run.name, &run.cases[..])).collect(),
     };
+    let search = report.bisect.as_ref().map(|_| {
+        let Conclusion { outcome, detail, .. } = Conclusion::of(report);
+        let verdict = if outcome == Outcome::Success { Verdict::WrongAnswer } else { Verdict::Skipped };
+        named_case("first bad commit", verdict, detail)
+    });
+    suites.extend(search.as_ref().map(|search| ("bisect", std::slice::from_ref(search))));
     // Skipped tests alone would look like a pass.
     let interruption = [named_case("finished", Verdict::JudgeError, "docket was interrupted".to_owned())];
     suites.extend((!report.complete).then_some(("docket", &interruption[..])));

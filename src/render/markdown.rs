@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use super::bisection;
 use super::changes::{self, MOVED};
 use super::conclusion::Conclusion;
 use super::counterexample::{self, Section};
@@ -15,7 +16,7 @@ use crate::model::{
     printable,
 };
 
-/// GitHub takes 65,536 characters in a comment, and there are at most six tables.
+/// GitHub takes 65,536 characters in a comment, and there are at most seven tables of any length.
 const TABLE_BYTES: usize = 9_000;
 const MAX_FAILURES: usize = 20;
 const MAX_VALUES: usize = 20;
@@ -29,6 +30,13 @@ pub fn markdown(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         Outcome::Undecided => "⚠️",
     };
     writeln!(out, "## {sign} {headline}: {detail}")?;
+    if let Some(search) = &report.bisect {
+        let commits = search.candidates.iter().map(|commit| vec![text(&commit.hash), text(&commit.subject)]);
+        table(out, &[bisection::candidates_title(search), "Subject"], usize::MAX, commits)?;
+        let steps =
+            search.steps.iter().map(|step| bisection::step_cells(step).map(|cell| text(&cell)).into());
+        table(out, &bisection::STEP_HEADINGS, usize::MAX, steps)?;
+    }
     match (&report.comparison, &report.validation, report.command) {
         (Some(found), ..) => comparison(report, found, out)?,
         (_, Some(found), _) => validation(report, found, out)?,

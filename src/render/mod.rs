@@ -1,6 +1,7 @@
 //! Reports in every format. Text for the terminal always carries its colours;
 //! the stream that prints it takes them out where they are not wanted.
 
+mod bisection;
 mod board;
 mod changes;
 mod class;

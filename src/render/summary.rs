@@ -7,7 +7,7 @@ use super::class::ClassSummary;
 use super::conclusion::Conclusion;
 use super::run::RunSummary;
 use super::style::{self, WARNING, paint};
-use super::{comparison, counterexample, validation};
+use super::{bisection, comparison, counterexample, validation};
 use crate::model::{Note, NoteKind, Report, ReportKind, printable};
 
 pub struct Summary<'a> {
@@ -38,6 +38,7 @@ impl fmt::Display for Summary<'_> {
             _ if report.command == ReportKind::Grade => ClassSummary { report, verbose }.fmt(f)?,
             _ => RunSummary { report, verbose, again }.fmt(f)?,
         }
+        report.bisect.as_ref().map_or(Ok(()), |search| bisection::show(f, search, verbose))?;
         f.write_str(&notes(&report.notes))?;
         let Conclusion { outcome, headline, detail } = Conclusion::of(report);
         let confined = report.isolation.sandbox.then(|| "in the sandbox".to_owned());

@@ -186,7 +186,7 @@ fn command(folder: &Path, arguments: &[&str]) -> Command {
     command
 }
 
-fn git(folder: &Path, arguments: &[&str]) -> anyhow::Result<Vec<u8>> {
+pub fn git(folder: &Path, arguments: &[&str]) -> anyhow::Result<Vec<u8>> {
     let output = command(folder, arguments).output().context("cannot run git; install it")?;
     ensure!(output.status.success(), "{}", readable(&output.stderr).trim());
     Ok(output.stdout)

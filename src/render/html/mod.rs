@@ -12,7 +12,7 @@ use askama::Template;
 use super::conclusion::Conclusion;
 use super::stats::{self, Distribution, HardCase, TOTALS};
 use super::style::paragraph;
-use super::{changes, counterexample, findings, quality};
+use super::{bisection, changes, counterexample, findings, quality};
 use crate::model::{Outcome, Report, ReportKind, Verdict, printable};
 pub use feedback::feedback;
 
