@@ -1,5 +1,6 @@
 //! The command line. Each command has a file, and is a thin use of the engine.
 
+mod accept;
 mod bisect;
 mod compare;
 mod comparing;
@@ -60,6 +61,8 @@ enum Command {
     Compare(Box<compare::Compare>),
     /// Find the commit that broke a case, or made the solver slower or worse
     Bisect(Box<bisect::Bisect>),
+    /// Make a strategy's outputs the answers, after showing what would change
+    Accept(Box<accept::Accept>),
     /// Find an input on which a strategy differs from a reference, and shrink it
     Stress(Box<stress::Stress>),
     /// Say whether a suite is correct, and whether it is strong
@@ -94,6 +97,7 @@ pub fn main() -> ExitCode {
         Some(Command::Grade(grade)) => grade.execute(),
         Some(Command::Compare(compare)) => compare.execute(),
         Some(Command::Bisect(bisect)) => bisect.execute(),
+        Some(Command::Accept(accept)) => accept.execute(),
         Some(Command::Stress(stress)) => stress.execute(),
         Some(Command::Validate(validate)) => validate.execute(),
         Some(Command::Gen(generate)) => generate.execute(),

@@ -68,12 +68,12 @@ pub struct Checked {
 }
 
 /// The strategy has been run, and its output is still to be checked.
-struct Unchecked {
-    output: Content,
-    effects: Effects,
+pub struct Unchecked {
+    pub output: Content,
+    pub effects: Effects,
     /// The run earned this whatever it printed.
-    failure: Option<Failure>,
-    exit: Exit,
+    pub failure: Option<Failure>,
+    pub exit: Exit,
     retried: bool,
 }
 
@@ -322,7 +322,7 @@ impl CaseJudge<'_> {
         failure.map_or(Ok(output), Err)
     }
 
-    fn answer(
+    pub fn answer(
         &self,
         runner: &Runner<'_>,
         task: Task<'_>,

@@ -67,6 +67,18 @@ impl<'a> Cases<'a> {
     }
 
     pub fn open(&self, id: CaseId) -> anyhow::Result<OpenCase> {
+        let (open, case) = (self.open_with_or_without_answer(id)?, &self.suite.cases[id]);
+        ensure!(
+            open.answer.is_some()
+                || !self.problem.needs_answers()
+                || self.suite.parts(case).is_some_and(Parts::expects_more),
+            "{} has no answer file; add one or remove the input, or give --objective if outputs are better or worse",
+            self.suite.path_of_case(case).display()
+        );
+        Ok(open)
+    }
+
+    pub fn open_with_or_without_answer(&self, id: CaseId) -> anyhow::Result<OpenCase> {
         let case = &self.suite.cases[id];
         let parts = self.suite.parts(case);
         if let Some(mistake) = parts.and_then(|parts| parts.mistake.as_ref()) {
@@ -83,11 +95,6 @@ impl<'a> Cases<'a> {
                 path().display()
             );
         }
-        ensure!(
-            files.answer.is_some() || !self.problem.needs_answers() || parts.is_some_and(Parts::expects_more),
-            "{} has no answer file; add one, or remove the input. If outputs are better or worse, give --objective",
-            path().display()
-        );
         let mut open = self.prepared(case, files).with_context(unreadable)?;
         let is_on_disk = self.problem.check.has_programs()
             && case.input.is_some()

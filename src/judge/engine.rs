@@ -8,7 +8,7 @@ use super::case::{CaseJudge, Conditions, Judged};
 use super::cases::{Cases, OpenCase};
 use super::checkers::{Checkers, build_jury};
 use super::saved_outputs::SavedOutputs;
-use super::{Setup, SuiteRun, Validators, Workspace, notes};
+use super::{NewAnswer, Setup, SuiteRun, Validators, Workspace, notes};
 use crate::check::{Judgement, JuryProgram};
 use crate::content::Content;
 use crate::model::{Best, CaseResult, Failure, Limits, Note, Report, Run, RunError, Score, Stop, StrategyId};
@@ -75,6 +75,15 @@ impl<'a> Engine<'a> {
     /// Returns what a strategy prints for an input, unchecked.
     pub fn solve(&self, runner: &Built<'_>, case: &OpenCase, stop: Stop<'_>) -> Result<Content, Failure> {
         self.judge.solve(self.judge.ready(runner)?, case.task(), stop)
+    }
+
+    pub fn new_answers(
+        &self,
+        runner: &Built<'_>,
+        case: &OpenCase,
+        stop: Stop<'_>,
+    ) -> Result<Vec<NewAnswer>, Failure> {
+        self.judge.new_answers(self.judge.ready(runner)?, case.task(), stop)
     }
 
     /// Judges an output, by the checker, the scorer or the comparison.

@@ -6,6 +6,7 @@
 //!
 //! The [`Engine`] is what step 2 built. Commands that have no suite, or more to try, run single cases on it.
 
+mod answers;
 mod case;
 mod cases;
 mod checkers;
@@ -37,9 +38,11 @@ use crate::options::RunOptions;
 use crate::problem::Problem;
 use crate::strategy::Strategy;
 use crate::suite::Suite;
+pub use answers::NewAnswer;
 pub use case::Judged;
 pub use cases::OpenCase;
 pub use engine::Engine;
+pub use parts::Part;
 pub use score::score;
 pub use strategy_run::EarlyStop;
 pub use suite_run::{JudgedSuite, SuiteRun};

@@ -11,7 +11,6 @@ use crate::strategy::Effects;
 
 /// A message describes this many of the parts that differ, and counts the rest.
 const MOST_DESCRIBED: usize = 4;
-const STANDARD_OUTPUT: &str = "standard output";
 
 #[derive(Clone, Copy)]
 pub struct Produced<'a> {
@@ -20,13 +19,22 @@ pub struct Produced<'a> {
     pub effects: &'a Effects,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Part {
+    Output,
+    Errors,
+    /// This is the expected file at this index.
+    File(usize),
+}
+
 /// A text is one part of a case that is compared or checked.
-struct Text<'a> {
-    name: String,
-    answer: &'a Content,
+pub struct Text<'a> {
+    pub name: String,
+    pub part: Part,
+    pub answer: &'a Content,
     /// There is none for a file that was not written.
-    actual: Option<&'a Content>,
-    is_for_checker: bool,
+    pub actual: Option<&'a Content>,
+    pub is_for_checker: bool,
 }
 
 pub struct Compared {
@@ -46,7 +54,7 @@ impl CaseJudge<'_> {
         let mut judgements = Vec::from_iter(wrong_exit_code(task.spec, produced.exit));
         let has_wrong_code = !judgements.is_empty();
         let mut excerpts = None;
-        for Text { name, answer, actual, is_for_checker } in texts(task, produced) {
+        for Text { name, part, answer, actual, is_for_checker } in texts(task, produced) {
             let Some(actual) = actual else {
                 judgements.push(Judgement::scored(0.0, format!("did not write the {name}")));
                 continue;
@@ -55,7 +63,7 @@ impl CaseJudge<'_> {
             let judgement =
                 if is_for_checker { self.check(task, actual, stop)? } else { self.compare(task, actual)? };
             if judgement.verdict.is_failure() && excerpts.is_none() {
-                let part = (name != STANDARD_OUTPUT).then(|| name.clone());
+                let part = (part != Part::Output).then(|| name.clone());
                 excerpts = self.excerpts(task, actual).map(|excerpts| Excerpts { part, ..excerpts });
             }
             judgements.push(labelled(judgement, &name));
@@ -69,27 +77,29 @@ impl CaseJudge<'_> {
 }
 
 /// A checker judges the standard output, or the files of a case that expects none.
-fn texts<'a>(task: Task<'a>, Produced { output, effects, .. }: Produced<'a>) -> Vec<Text<'a>> {
-    let text = |name: &str, answer, actual, is_for_checker| Text {
+pub fn texts<'a>(task: Task<'a>, Produced { output, effects, .. }: Produced<'a>) -> Vec<Text<'a>> {
+    let text = |name: &str, part, answer, actual, is_for_checker| Text {
         name: name.to_owned(),
+        part,
         answer,
         actual,
         is_for_checker,
     };
-    let output = task.answer.map(|answer| text(STANDARD_OUTPUT, answer, Some(output), true));
+    let output = task.answer.map(|answer| text("standard output", Part::Output, answer, Some(output), true));
     let errors = task
         .expected
         .errors
         .iter()
-        .map(|answer| text("standard error", answer, effects.errors.as_ref(), false));
-    let files = task.expected.files.iter().zip(&effects.files).map(|(expected, written)| {
-        let name = format!("file {}", escaped(expected.name.as_bytes()));
-        text(&name, &expected.content, written.as_ref(), task.answer.is_none())
-    });
+        .map(|answer| text("standard error", Part::Errors, answer, effects.errors.as_ref(), false));
+    let files =
+        task.expected.files.iter().zip(&effects.files).enumerate().map(|(index, (expected, written))| {
+            let name = format!("file {}", escaped(expected.name.as_bytes()));
+            text(&name, Part::File(index), &expected.content, written.as_ref(), task.answer.is_none())
+        });
     output.into_iter().chain(errors).chain(files).collect()
 }
 
-fn wrong_exit_code(spec: &CaseSpec, exit: &Exit) -> Option<Judgement> {
+pub fn wrong_exit_code(spec: &CaseSpec, exit: &Exit) -> Option<Judgement> {
     let (expected, Ending::Exited(code)) = (spec.exit_code?, exit.ending) else { return None };
     (code != expected).then(|| Judgement::scored(0.0, format!("exit code: expected {expected}, got {code}")))
 }

@@ -1,5 +1,6 @@
 //! The plain data that every other module shares.
 
+mod answers;
 mod bisect;
 mod built_in;
 mod candidates;
@@ -30,6 +31,7 @@ mod value;
 mod verdict;
 mod words;
 
+pub use answers::{AnswerChange, Proposal};
 pub use bisect::{Bisection, Commit, Step, StepResult, Symptom};
 pub use built_in::{Budget, BuiltInProblem, SOLVER_STACK_BYTES, SolveError, Solver};
 pub use candidates::{Candidates, chunks};

@@ -75,6 +75,8 @@ pub struct CaseList {
     /// The cases' inputs and answers are relative to this folder.
     pub folder: PathBuf,
     pub cases: Vec<ListedCase>,
+    /// A missing answer belongs under its case's name, with this ending.
+    pub answer_ending: String,
     pub lone_answers: Vec<Arc<str>>,
     pub groups: Vec<Group>,
     pub notes: Vec<Note>,

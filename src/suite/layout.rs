@@ -86,6 +86,63 @@ impl Layout {
             }
         }
     }
+
+    /// Lists the paths at which a file would be this input's answer, the most usual first.
+    pub fn answers_of(&self, input: &[u8]) -> Vec<Vec<u8>> {
+        let Some(Reading { name, role }) =
+            self.readings(input).into_iter().find(|it| it.role.side == Side::Input)
+        else {
+            return Vec::new();
+        };
+        let in_known_layouts = |path: &[u8]| {
+            let pairs = SIDE_BY_SIDE.iter().flat_map(|[inputs, answers]| {
+                inputs.iter().flat_map(|input| answers.iter().rev().map(move |answer| [*input, *answer]))
+            });
+            Vec::from_iter(pairs.filter_map(|patterns| renamed(path, patterns)))
+        };
+        let mut paths = match (self, role.folder) {
+            (Self::Given([from, to]), _) => Vec::from_iter(renamed(input, [from, to])),
+            (Self::Known, None) => in_known_layouts(input),
+            (Self::Known, Some(folder)) => {
+                // The answers' folder is tried first under the name that matches the inputs', as `outputs` does `inputs`.
+                let mut folders = FOLDERS[1].to_vec();
+                folders.swap(0, folder.into());
+                let moved = folders
+                    .into_iter()
+                    .filter_map(|answers| in_folder(input, FOLDERS[0][usize::from(folder)], answers));
+                moved.flat_map(|path| [in_known_layouts(&path), vec![path]].concat()).collect()
+            }
+        };
+        let is_its_answer =
+            |it: &Reading| it.name == name && it.role.side == Side::Answer && it.role.family == role.family;
+        // Polygon's mark is no use in a folder of answers.
+        paths.retain(|path| {
+            self.readings(path).iter().any(is_its_answer) && !(role.is_in_a_folder() && path.ends_with(b".a"))
+        });
+        paths
+    }
+}
+
+/// Puts what the stars of the first pattern match into the second.
+fn renamed(path: &[u8], [from, to]: [&str; 2]) -> Option<Vec<u8>> {
+    let (start, stars) = match_end(path, from)?;
+    let pieces = to.split('*').zip(stars.into_iter().chain([&[][..]]));
+    Some(
+        [&path[..start]]
+            .into_iter()
+            .chain(pieces.flat_map(|(text, star)| [text.as_bytes(), star]))
+            .collect::<Vec<_>>()
+            .concat(),
+    )
+}
+
+/// Replaces the innermost folder of one name with another.
+fn in_folder(path: &[u8], from: &str, to: &str) -> Option<Vec<u8>> {
+    let mut parts: Vec<&[u8]> = path.split(|&byte| byte == b'/').collect();
+    let index =
+        parts[..parts.len() - 1].iter().rposition(|part| part.eq_ignore_ascii_case(from.as_bytes()))?;
+    parts[index] = to.as_bytes();
+    Some(parts.join(&b'/'))
 }
 
 fn sides<T>(both: [T; 2]) -> impl Iterator<Item = (Side, T)> {
@@ -124,13 +181,17 @@ fn without_txt(name: Vec<u8>) -> Vec<u8> {
     strip_end(&name, ".txt").map(<[u8]>::to_vec).unwrap_or(name)
 }
 
-/// Matches the end of `path` with `pattern`, and returns the folders before it with what the stars matched.
+/// Matches the end of `path` with `pattern`, and returns where that starts and what the stars matched.
 /// A pattern without a `/` is matched with the file's name alone.
-fn case_name(path: &[u8], pattern: &str) -> Option<Vec<u8>> {
+fn match_end<'a>(path: &'a [u8], pattern: &str) -> Option<(usize, Vec<&'a [u8]>)> {
     let starts = memchr::memrchr_iter(b'/', path).map(|slash| slash + 1).chain([0]);
     let tries = if pattern.contains('/') { usize::MAX } else { 1 };
-    let (start, stars) =
-        starts.take(tries).find_map(|start| Some((start, stars(&path[start..], pattern)?)))?;
+    starts.take(tries).find_map(|start| Some((start, stars(&path[start..], pattern)?)))
+}
+
+/// Returns the folders before the pattern, with what its stars matched.
+fn case_name(path: &[u8], pattern: &str) -> Option<Vec<u8>> {
+    let (start, stars) = match_end(path, pattern)?;
     let stem = stars.join(&b'.');
     // The `_` of `input_1.txt` belongs to the mark.
     let stem = if pattern.starts_with('*') {
@@ -168,4 +229,28 @@ pub fn hints_at_a_case(path: &[u8]) -> bool {
 
 pub fn is_packed(path: &[u8]) -> bool {
     ends_in(path, PACKED)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_new_answer_is_named_in_its_inputs_layout() {
+        let first = |layout: &Layout, input: &str| {
+            String::from_utf8(layout.answers_of(input.as_bytes()).remove(0)).unwrap()
+        };
+        for (input, answer) in [
+            ("a/1.in", "a/1.out"),
+            ("x.in.2", "x.out.2"),
+            ("input_3.txt", "output_3.txt"),
+            ("tests/01", "tests/01.a"),
+            ("in/0000.txt", "out/0000.txt"),
+            ("g/inputs/1.in", "g/outputs/1.out"),
+            ("input/input00.txt", "output/output00.txt"),
+        ] {
+            assert_eq!(first(&Layout::Known, input), answer);
+        }
+        assert_eq!(first(&Layout::given("q*.txt".into(), "a*.txt".into()).unwrap(), "d/q7.txt"), "d/a7.txt");
+    }
 }

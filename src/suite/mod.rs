@@ -6,6 +6,7 @@ mod folder;
 mod inputs;
 mod layout;
 mod list;
+mod new_answers;
 mod outputs;
 mod pairing;
 mod parts;

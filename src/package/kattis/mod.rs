@@ -100,7 +100,15 @@ fn read(location: &Location) -> anyhow::Result<Problem> {
     };
     let Data { cases, lone_answers, examples, linked, .. } = data;
     let folder = if location.shown.is_dir() { &location.shown } else { &location.folder }.join("data");
-    let list = CaseList { folder, cases, lone_answers, groups, notes, linked: linked.into_iter().collect() };
+    let list = CaseList {
+        folder,
+        cases,
+        answer_ending: ".ans".to_owned(),
+        lone_answers,
+        groups,
+        notes,
+        linked: linked.into_iter().collect(),
+    };
     Ok(Problem {
         cases: Cases { path: location.shown.clone(), list: Some(list), ..Cases::default() },
         is_minimizing,
