@@ -9,7 +9,7 @@ use super::interrupt::Interrupt;
 use super::options::{JudgingOptions, OutputOptions, SuiteOptions, files_read, with_time_limit};
 use super::reports::{MarkOptions, ReportOptions};
 use crate::config::{CaseSource, Settings};
-use crate::grade::{Class, OwnFiles, Roster, Submitted, ensure_teachers_tests};
+use crate::grade::{Class, OwnFiles, Roster, Submitted, ensure_teachers_tests, own_values_warning};
 use crate::judge::{Setup, find_suite, judge};
 use crate::options::{Reuse, RunOptions};
 use crate::problem::NamedProblem;
@@ -98,6 +98,7 @@ impl Grade {
             // A case that is not run earns nothing.
             fail_fast: false,
             digests: true,
+            notes: Vec::from_iter(own_values_warning(&settings.problem)),
             saved_outputs: self.kept.folder(settings),
             reuse: if self.fresh { Reuse::Fresh } else { Reuse::Always },
             ..options

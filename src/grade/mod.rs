@@ -150,6 +150,13 @@ pub fn ensure_teachers_tests(problem: &Problem) -> anyhow::Result<()> {
     Ok(())
 }
 
+/// Warns if each submission says itself how good its output is. The teacher's own driver may be what says it.
+pub fn own_values_warning(problem: &Problem) -> Option<Note> {
+    let warning =
+        "each program prints its own value, so a student can claim any mark; give --scorer or --tester";
+    (problem.check.relative().is_some() && !problem.check.has_programs()).then(|| Note::warning(warning))
+}
+
 /// Refuses a filter that cuts into a group: a case that is not run earns nothing, and a mark would not show why.
 pub fn ensure_complete_groups(groups: &[Group]) -> anyhow::Result<()> {
     if let Some(Group { name, .. }) = groups.iter().find(|group| group.members.len() < group.size) {

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use anyhow::{Context, ensure};
 
 use crate::bundle::Entry;
-use crate::grade::{Class, Submitted, ensure_complete_groups, ensure_teachers_tests};
+use crate::grade::{Class, Submitted, ensure_complete_groups, ensure_teachers_tests, own_values_warning};
 use crate::judge::{Observe, Setup, SuiteRun, Workspace, derive_time_limit, find_suite, score};
 use crate::model::{
-    BuildError, CaseResult, Digest, Isolation, Note, Report, ReportKind, Run, Stop, Verdict, first_few,
+    Best, BuildError, CaseResult, Digest, Isolation, Note, Report, ReportKind, Run, Stop, Verdict, first_few,
     unless_stopped,
 };
 use crate::options::RunOptions;
@@ -39,6 +39,8 @@ pub struct Assignment {
     /// The edition is a digest of all that a mark depends on, apart from the machine.
     pub(super) edition: Digest,
     pub(super) hidden: HashSet<Arc<str>>,
+    /// If scores are relative, these values are the best before any submission.
+    pub(super) known_best: Option<Best>,
     /// This is the report of a student who submitted nothing.
     blank: Report,
 }
@@ -57,7 +59,7 @@ impl Assignment {
         ensure_teachers_tests(problem)?;
         let suite = find_suite(problem, &options, stop)?;
         ensure_complete_groups(&suite.groups)?;
-        let problem = derive_time_limit(problem, &options, &|text| tracing::debug!("{text}"), stop)?;
+        let mut problem = derive_time_limit(problem, &options, &|text| tracing::debug!("{text}"), stop)?;
 
         let absent = Kind::Unusable(BuildError::Missing("nothing was handed in".to_owned()));
         let nobody = [Strategy { name: String::new(), kind: absent }];
@@ -70,7 +72,12 @@ impl Assignment {
         };
         ensure!(blank.complete, "interrupted");
         (blank.command, blank.isolation) = (ReportKind::Grade, isolation);
+        let known_best = Setup { problem: &problem, options: &options, suite: &suite }.known_best()?;
+        // The file is read once, here, and workers have no use for it.
+        problem.check.values.iter_mut().for_each(|values| values.best = None);
+        blank.notes.extend(own_values_warning(&problem));
         Ok(Self {
+            known_best: known_best.filter(|_| problem.check.relative().is_some()),
             edition: identity::of_assignment(&problem, blank.suite.as_ref(), submitted),
             hidden: blank.hidden_cases().into_iter().cloned().collect(),
             problem,
@@ -150,7 +157,12 @@ impl Assignment {
 
     pub(super) fn report(&self, runs: Vec<Run>, notes: Vec<Note>) -> Report {
         let report = Report::new(runs, true, self.blank.isolation.clone(), notes);
-        Report { command: ReportKind::Grade, suite: self.blank.suite.clone(), ..report }
+        Report {
+            command: ReportKind::Grade,
+            objective: self.blank.objective,
+            suite: self.blank.suite.clone(),
+            ..report
+        }
     }
 }
 

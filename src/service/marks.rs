@@ -104,7 +104,7 @@ impl Service {
     pub(super) fn class(&self, marking: Marking, mismatched: MismatchedRuns) -> anyhow::Result<Report> {
         let assignment = self.assignment();
         let mut by_name = HashMap::<String, Vec<Submission>>::new();
-        for submission in self.database.submissions(&Filter::default())? {
+        for submission in self.rescored(self.database.submissions(&Filter::default())?)? {
             by_name.entry(submission.name.clone()).or_default().push(submission);
         }
         let listed: Vec<String> = self.database.students()?.into_iter().map(|student| student.name).collect();
@@ -133,13 +133,14 @@ impl Service {
                 damaged.push(name);
                 continue;
             }
-            let run = match report?.and_then(|mut report| report.runs.pop()) {
+            let mut run = match report?.and_then(|mut report| report.runs.pop()) {
                 None => unjudged("is still to be judged"),
                 Some(run) if mismatched == MismatchedRuns::Blanked && !assignment.has_current_cases(&run) => {
                     unjudged("was judged on other cases")
                 }
                 Some(run) => run,
             };
+            self.rescore_run(counted.id, &mut run)?;
             let entries = vec![format!("submission {}: {}", counted.id, counted.file_name)];
             runs.push(Run { entries, ..run });
         }

@@ -22,6 +22,7 @@ mod marks;
 mod metrics;
 mod page;
 mod shutdown;
+mod standings;
 mod token;
 mod views;
 
@@ -47,6 +48,7 @@ use live::Live;
 pub use marks::{Deadline, Marking, Policy};
 use metrics::Metrics;
 pub use shutdown::Shutdown;
+use standings::Standings;
 pub use token::Token;
 pub use views::SubmissionView;
 
@@ -72,6 +74,7 @@ struct Service {
     /// The lock keeps an older load from replacing a newer one.
     load: Mutex<Loader>,
     marking: Marking,
+    standings: Mutex<Standings>,
     has_cluster: bool,
     live: Live,
     metrics: Metrics,
@@ -96,6 +99,7 @@ pub fn serve(options: ServerOptions, shutdown: Shutdown) -> anyhow::Result<()> {
         assignment: RwLock::new(assignment.into()),
         load: load.into(),
         marking,
+        standings: Mutex::default(),
         has_cluster: cluster.is_some(),
         live: Live::default(),
         metrics: Metrics::new(),
@@ -158,7 +162,10 @@ impl Service {
 
     fn record(&self, ticket: &Ticket, report: &Report, edition: Digest) -> anyhow::Result<()> {
         let [run] = &report.runs[..] else { anyhow::bail!("a submission's report must have one run") };
+        // Under this lock, no reader sees the new result before the standings know of it.
+        let mut standings = self.standings();
         if let Some(Recorded { id, wait }) = self.database.record(ticket, report, run, edition)? {
+            standings.forget(id);
             self.metrics.count_result(run.verdict, wait);
             match run.cases.iter().find(|case| !case.verdict.is_conclusive()) {
                 Some(case) => warn!(id, name = ?run.name, cause = ?case.message, "could not judge"),

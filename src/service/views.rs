@@ -87,6 +87,7 @@ impl Service {
             stored => stored?.flatten(),
         };
         let Some(mut report) = stored else { return Ok(None) };
+        report.runs.iter_mut().try_for_each(|run| self.rescore_run(submission.id, run))?;
         if let Some(record) = &mut report.suite {
             record.hidden.extend(self.assignment().hidden.iter().cloned());
         }

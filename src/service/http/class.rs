@@ -61,7 +61,8 @@ fn class(Api { service, .. }: &Api, query: MarkingQuery, mismatched: MismatchedR
 pub async fn queue(State(api): Shared) -> Reply<Json<Value>> {
     let Api { service, quotas, .. } = &*api;
     let head = service.database.queue_head(MAX_QUEUE_ROWS)?;
-    let shown = head.submissions.iter().map(|submission| {
+    let submissions = service.rescored(head.submissions)?;
+    let shown = submissions.iter().map(|submission| {
         let running =
             submission.ticket.as_ref().and_then(|ticket| service.live.get(ticket)).unwrap_or_default();
         let mut shown = json!(service.brief(submission));

@@ -22,7 +22,7 @@ pub async fn me(State(api): Shared, Extension(caller): Extension<Caller>) -> Rep
     let (assignment, name) = (service.assignment(), caller.student());
     let own =
         name.map(|name| service.database.submissions(&Filter { name: Some(name), ..Filter::default() }));
-    let own = own.transpose()?.unwrap_or_default();
+    let own = service.rescored(own.transpose()?.unwrap_or_default())?;
     let counted = service.marking.counted(&own, assignment.problem.is_minimizing);
     let names = assignment.suite.cases.iter().map(|case| &case.name);
     let cases: Vec<_> = names.filter(|case| name.is_none() || !assignment.hidden.contains(*case)).collect();

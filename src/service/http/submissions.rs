@@ -36,7 +36,7 @@ pub async fn list(
     let limit = limit.unwrap_or(DEFAULT_PAGE_SIZE).clamp(1, MAX_PAGE_SIZE);
     let name = name.as_ref().map(|name| &*name.0);
     let filter = Filter { name, before_id: before, limit: Some(limit + 1) };
-    let mut found = api.service.database.submissions(&filter)?;
+    let mut found = api.service.rescored(api.service.database.submissions(&filter)?)?;
     let has_more = found.len() > limit as usize;
     found.truncate(limit as usize);
     let whose = name.map(|name| format!("&name={}", utf8_percent_encode(name, NON_ALPHANUMERIC)));
@@ -67,6 +67,7 @@ pub async fn file(State(api): Shared, Extension(caller): Extension<Caller>, id: 
 /// Finds a submission that the caller may see. Another student's is reported as not found.
 fn find(api: &Api, caller: &Caller, id: Id) -> Reply<Submission> {
     let found = id?.parse().ok().map(|id| api.service.database.submission(id)).transpose()?.flatten();
+    let found = api.service.rescored(Vec::from_iter(found))?.pop();
     let visible = found.filter(|submission| caller.student().is_none_or(|own| own == submission.name));
     visible.ok_or_else(|| ApiError::not_found("there is no such submission"))
 }
