@@ -29,11 +29,14 @@ struct Outcomes {
 pub fn check(subject: Subject<'_>, audit: &mut Audit<'_>) {
     let Subject { problem, suite, engine, status, stop, .. } = subject;
     let check = &problem.check;
+    let has_scorer = check.relative().is_some_and(|values| values.scorer.is_some());
     if check.is_dialogue() {
         let reason = "ready outputs can be tried only where one output is the whole answer";
         return audit.skip(&[Code::WeakChecker], reason);
-    } else if check.checkers.is_empty() {
-        return audit.skip(&[Code::WeakChecker], "there is no checker, and outputs are compared");
+    } else if check.checkers.is_empty() && !has_scorer {
+        let instead =
+            if check.relative().is_some() { "each run says its own value" } else { "outputs are compared" };
+        return audit.skip(&[Code::WeakChecker], &format!("there is no checker, and {instead}"));
     }
     audit.ran(&[Code::WeakChecker]);
     status("Trying the checker".to_owned());
@@ -49,7 +52,8 @@ pub fn check(subject: Subject<'_>, audit: &mut Audit<'_>) {
         };
         Some((id, cause))
     };
-    let answered = if check.answers_are_outputs { audit.usable() } else { Vec::new() };
+    let are_outputs = check.answers_are_outputs && check.relative().is_none();
+    let answered = if are_outputs { audit.usable() } else { Vec::new() };
     for (cause, cases) in grouped(parallel::filter_map(&answered, rejection)) {
         let fix = "fix the answer or the checker, and see that --protocol is the checker's";
         audit.add_unusable(Code::WeakChecker, &cases, cause, fix);
@@ -58,9 +62,9 @@ pub fn check(subject: Subject<'_>, audit: &mut Audit<'_>) {
     let usable = audit.usable();
     let sample: Vec<(CaseId, OpenCase)> =
         usable.iter().step_by(usable.len().div_ceil(MAX_CASES).max(1)).filter_map(open).collect();
-    let outcomes = |junk: &(dyn Fn(&[u8]) -> Option<Vec<u8>> + Sync)| {
+    let outcomes = |junk: &(dyn Fn(Option<&[u8]>) -> Option<Vec<u8>> + Sync)| {
         let tried = parallel::filter_map(&sample, |(id, case)| {
-            let output = junk(&case.answer.as_ref()?.bytes().ok()?)?;
+            let output = junk(case.answer.as_ref().map(Content::bytes).transpose().ok()?.as_deref())?;
             Some((*id, engine.check(case, &Content::Bytes(output), stop)))
         });
         let mut outcomes = Outcomes::default();
@@ -77,13 +81,16 @@ pub fn check(subject: Subject<'_>, audit: &mut Audit<'_>) {
     let (mut has_crashed, mut has_rejected) = (false, false);
     for (name, junk) in JUNK {
         let Outcomes { accepted, rejected, crashed } = outcomes(&|answer| {
-            (!answer.trim_ascii().eq_ignore_ascii_case(junk.trim_ascii())).then(|| junk.into())
+            answer
+                .is_none_or(|answer| !answer.trim_ascii().eq_ignore_ascii_case(junk.trim_ascii()))
+                .then(|| junk.into())
         });
         has_crashed |= !crashed.is_empty();
         has_rejected |= !rejected.is_empty();
         // In a published problem, junk may be a right output for some inputs, or a poor one that scores.
-        let may_be_right = suite.groups.last().is_some_and(|root| root.is_root()) && !junk.starts_with(b"\0");
-        let is_excused = !check.answers_are_outputs && (accepted.len() < sample.len() || may_be_right);
+        let is_scored = check.values.is_some() || suite.groups.last().is_some_and(|root| root.is_root());
+        let may_be_right = is_scored && !junk.starts_with(b"\0");
+        let is_excused = !are_outputs && (accepted.len() < sample.len() || may_be_right);
         if !accepted.is_empty() && is_excused {
             let names = first_few(accepted.iter().map(|&id| &suite.cases[id].name));
             audit.notes.push(Note::info(format!("the checker gives credit for {name}: {names}")));
@@ -105,7 +112,7 @@ pub fn check(subject: Subject<'_>, audit: &mut Audit<'_>) {
             "the checker fails on an output that it cannot read, which gives a wrong program JE and not WA",
         ));
     }
-    if !outcomes(&|answer| Some([answer, b"\n", WORDS].concat())).accepted.is_empty() {
+    if !outcomes(&|answer| Some([answer?, b"\n", WORDS].concat())).accepted.is_empty() {
         audit.notes.push(Note::info("the checker accepts junk after the end of a right output"));
     }
 }
