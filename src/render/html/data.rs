@@ -7,8 +7,8 @@ use std::io;
 use serde::Serialize;
 
 use super::{pane, paragraph};
-use crate::model::{CaseResult, GroupResult, Report, ReportKind, Run, Verdict, millis, printable};
-use crate::render::{stats, style};
+use crate::model::{CaseResult, GroupResult, Objective, Report, ReportKind, Run, Verdict, millis, printable};
+use crate::render::{stats, style, values};
 
 /// Both fields are safe inside a `<script>` element.
 pub struct Embedded {
@@ -23,6 +23,10 @@ struct Results {
     is_class: bool,
     meanings: BTreeMap<Verdict, &'static str>,
     cases: Vec<String>,
+    objective: Option<Objective>,
+    /// This column, like each run's values, is empty unless outputs have values.
+    best: Vec<Option<f64>>,
+    data_names: Vec<String>,
     runs: Vec<RunColumns>,
 }
 
@@ -36,6 +40,9 @@ struct RunColumns {
     limit_ms: f64,
     verdicts: Vec<Verdict>,
     scores: Vec<f32>,
+    values: Vec<Option<f64>>,
+    /// Each of the data's names has a column.
+    data: Vec<Vec<Option<f64>>>,
     cpu_ms: Vec<Option<f32>>,
     memory_kib: Vec<Option<u32>>,
     /// Each case's [`Detail`] is on this line of [`Embedded::details`].
@@ -75,6 +82,8 @@ pub fn embedded(report: &Report) -> io::Result<Embedded> {
     let group_points = |GroupResult { name, score, max_score, .. }: &GroupResult| {
         format!("{} {}", printable(name), style::points(*score, *max_score))
     };
+    let (data_names, has_values) = (values::data_names(report), report.objective.is_some());
+    let best_of = |index: usize| report.runs.iter().rev().find_map(|run| run.cases[index].best);
     let columns = |run: &Run| {
         let cases = run.cases.iter();
         Ok(RunColumns {
@@ -85,6 +94,11 @@ pub fn embedded(report: &Report) -> io::Result<Embedded> {
             limit_ms: millis(run.limits.time),
             verdicts: cases.clone().map(|case| case.verdict).collect(),
             scores: cases.clone().map(|case| case.score as f32).collect(),
+            values: cases.clone().filter(|_| has_values).map(|case| case.value).collect(),
+            data: data_names
+                .iter()
+                .map(|&name| cases.clone().map(|case| case.data.get(name).copied()).collect())
+                .collect(),
             cpu_ms: cases.clone().map(|case| case.cpu.map(|cpu| millis(cpu) as f32)).collect(),
             memory_kib: cases.clone().map(|case| case.memory_kib).collect(),
             details: cases.map(|case| details.of_case(case)).collect::<io::Result<_>>()?,
@@ -94,6 +108,9 @@ pub fn embedded(report: &Report) -> io::Result<Embedded> {
         is_class: report.command == ReportKind::Grade,
         meanings: report.results().map(|case| (case.verdict, case.verdict.meaning())).collect(),
         cases: report.case_names().map(|name| printable(name)).collect(),
+        objective: report.objective,
+        best: (0..report.case_names().len()).filter(|_| has_values).map(best_of).collect(),
+        data_names: data_names.iter().map(|name| printable(name)).collect(),
         runs: report.runs.iter().map(columns).collect::<io::Result<_>>()?,
     };
     let mut lines = Vec::from_iter(details.0);

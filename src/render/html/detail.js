@@ -14,9 +14,13 @@ function showDetail(results, details, cell) {
   const [verdict, cpu, memory] = [run.verdicts[cell.case], run.cpuMs[cell.case], run.memoryKib[cell.case]];
   /** @type {{message: string, description?: string, titles: string[], panes: number[]}} */
   const { message, description, titles, panes } = JSON.parse(details[run.details[cell.case]]);
+  const [value, best] = [run.values[cell.case] ?? null, results.best[cell.case] ?? null];
   const facts = [
     results.meanings[verdict],
     verdict === "PC" && `${Math.floor(run.scores[cell.case] * 1000) / 10}% of the credit`,
+    value !== null && `value ${showValue(value)}`,
+    best !== null && `best ${showValue(best)}`,
+    value !== null && `score ${showShare(run.scores[cell.case])}`,
     cpu !== null && `${showTime(cpu)} of ${showTime(run.limitMs)}`,
     memory !== null && `${(memory / 1024).toFixed(1)} MiB`,
   ];
@@ -24,6 +28,11 @@ function showDetail(results, details, cell) {
     element("h2", {}, badge(verdict), ` ${results.cases[cell.case]} `, element("span", { class: "muted" }, run.name)),
     element("p", { class: "muted" }, facts.filter(Boolean).join(" · ")),
   );
+  const data = results.dataNames.flatMap((name, index) => {
+    const figure = run.data[index][cell.case];
+    return figure === null ? [] : [`${name} = ${showValue(figure)}`];
+  });
+  if (data.length) card.append(element("p", {}, data.join(" · ")));
   if (description) card.append(element("p", {}, description));
   if (message) card.append(element("pre", { class: "message", tabindex: 0 }, message));
   if (panes.length) {

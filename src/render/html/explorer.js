@@ -1,4 +1,4 @@
-// Joins the controls, the grid, the detail and the plot.
+// Joins the controls, the grid, the detail and the plots.
 
 /** @param {AbortSignal} [signal] It aborts when the explorer is removed from the page. */
 function startExplorer(signal) {
@@ -25,18 +25,21 @@ function startExplorer(signal) {
     drawPlot();
   });
   const plot = new Plot(results, (cell) => grid.choose(cell));
+  const charts = new Charts(results, (cell) => grid.choose(cell));
 
   const refresh = () => {
     const choices = { run: runFilter.value, case: caseFilter.value, verdict: verdictFilter.value, order: order.value };
-    plot.view = viewOf(results, choices);
+    plot.view = charts.view = viewOf(results, choices);
     const [shown, all] = [plot.view, results].map(({ runs, cases }) => (runs.length * cases.length).toLocaleString("en"));
     byId("shown", HTMLElement).textContent = shown === all ? all : `${shown} of ${all}`;
     grid.show(plot.view);
+    charts.draw();
   };
   form.addEventListener("input", refresh);
   form.addEventListener("submit", (event) => event.preventDefault());
   addEventListener("resize", () => {
     grid.resize();
+    charts.draw();
     drawPlot();
   }, { signal });
   addEventListener("keydown", (event) => {
@@ -49,6 +52,7 @@ function startExplorer(signal) {
     grid.moveToFailure(key === "n" ? 1 : -1);
   }, { signal });
   addEventListener("themechange", drawPlot, { signal });
+  addEventListener("themechange", () => charts.draw(), { signal });
   refresh();
   grid.moveToFailure(1, true);
 }

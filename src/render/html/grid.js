@@ -24,7 +24,10 @@ class Grid {
     this.wantedNameWidth = Math.max(90, rowsAreRuns ? 70 + 9 * longestRun : 20 + 9 * longest);
     this.isUpright = rowsAreRuns && longest > 4;
     this.headingHeight = this.isUpright ? Math.min(20 + 7 * longest, 120) : ROW_HEIGHT;
-    this.cellWidth = rowsAreRuns ? 46 : 118;
+    const largest = results.runs.flatMap((run) => run.values).reduce((/** @type {number} */ most, value) => Math.max(most, Math.abs(value ?? 0)), 0);
+    const isWhole = results.best.every((best) => best === null || Number.isInteger(best));
+    const valueWidth = results.objective ? 8 * Math.max(showValue(-largest).length, isWhole ? 0 : 12) : 0;
+    this.cellWidth = rowsAreRuns ? (results.objective ? 60 : 46) : 118 + valueWidth;
     this.scroller.addEventListener("scroll", () => this.draw());
     this.table.addEventListener("keydown", (event) => this.press(event));
     this.table.addEventListener("click", (event) => {
@@ -208,6 +211,9 @@ class Grid {
       "data-row": row,
       "data-column": column,
     };
+    const [value, score] = [run.values[cell.case] ?? null, showShare(run.scores[cell.case])];
+    if (value !== null && this.rowsAreRuns) return element("td", attributes, element("span", { class: "badge AC share" }, score));
+    if (value !== null) return element("td", attributes, badge("AC"), element("span", {}, `${showValue(value)} · ${score}`));
     const time = this.rowsAreRuns || cpu === null ? [] : [element("span", {}, showTime(cpu))];
     return element("td", attributes, badge(run.verdicts[cell.case]), ...time);
   }

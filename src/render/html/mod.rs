@@ -12,18 +12,19 @@ use askama::Template;
 use super::conclusion::Conclusion;
 use super::stats::{self, Distribution, HardCase, TOTALS};
 use super::style::paragraph;
-use super::{bisection, changes, counterexample, findings, quality};
+use super::{bisection, changes, counterexample, findings, quality, values};
 use crate::model::{Outcome, Report, ReportKind, Verdict, printable};
 pub use feedback::feedback;
 
 const CHANGES_SHOWN: &usize = &10;
 pub const STYLE: &str = include_str!("style.css");
 /// The scripts share one scope.
-pub const SCRIPTS: [&str; 6] = [
+pub const SCRIPTS: [&str; 7] = [
     include_str!("model.js"),
     include_str!("grid.js"),
     include_str!("detail.js"),
     include_str!("plot.js"),
+    include_str!("charts.js"),
     include_str!("explorer.js"),
     include_str!("theme.js"),
 ];

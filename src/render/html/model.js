@@ -9,11 +9,22 @@
  * @property {number} limitMs
  * @property {string[]} verdicts
  * @property {number[]} scores
+ * @property {(number | null)[]} values
+ * @property {(number | null)[][]} data
  * @property {(number | null)[]} cpuMs
  * @property {(number | null)[]} memoryKib
  * @property {number[]} details
  */
-/** @typedef {{isClass: boolean, meanings: Record<string, string>, cases: string[], runs: Run[]}} Results */
+/**
+ * @typedef {object} Results
+ * @property {boolean} isClass
+ * @property {Record<string, string>} meanings
+ * @property {string[]} cases
+ * @property {string | null} objective
+ * @property {(number | null)[]} best
+ * @property {string[]} dataNames
+ * @property {Run[]} runs
+ */
 /** @typedef {{runs: number[], cases: number[]}} View It holds indexes, in the order in which they are shown. */
 /** @typedef {{run: number, case: number}} Cell */
 /** @typedef {{run: string, case: string, verdict: string, order: string}} Choices */
@@ -76,6 +87,21 @@ function showTime(ms) {
   return `${Number(value.toPrecision(3))} ${unit}`;
 }
 
+/** @param {number} value */
+function showValue(value) {
+  const size = Math.abs(value);
+  if (size && (size < 1e-4 || size >= 1e18)) return value.toExponential(4);
+  return value.toLocaleString("en", size >= 1e8 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 9 });
+}
+
+/**
+ * Rounds down, so that only a full score shows as one. The allowance is for the scores' single precision.
+ * @param {number} score
+ */
+function showShare(score) {
+  return `${score < 1 ? Math.min(9999, Math.floor(score * 1e4 + 1e-3)) / 100 : 100}%`;
+}
+
 /**
  * Creates an element. Strings become text, never markup.
  * @param {string} tag
@@ -104,4 +130,14 @@ function byId(id, kind) {
   const found = document.getElementById(id);
   if (!(found instanceof kind)) throw new Error(`the page has no #${id}`);
   return found;
+}
+
+/**
+ * Only an element can resolve a colour that depends on the theme.
+ * @param {HTMLElement} canvas
+ * @param {string} variable
+ */
+function themeColour(canvas, variable) {
+  canvas.style.color = `var(${variable})`;
+  return getComputedStyle(canvas).color;
 }

@@ -89,7 +89,7 @@ class Plot {
     for (const failures of [true, false]) this.drawMarks(context, others, size * 0.65, "--muted", failures);
     context.globalAlpha = 1;
     for (const failures of [true, false]) this.drawMarks(context, [chosen.run], size, "--accent", failures);
-    context.strokeStyle = this.colour("--ink");
+    context.strokeStyle = themeColour(this.canvas, "--ink");
     this.eachPoint([chosen.run], (x, y, _, at) => {
       if (at === chosen.case) context.strokeRect(x - 7, y - 7, 14, 14);
     });
@@ -103,14 +103,14 @@ class Plot {
     [context.font, context.textAlign, context.textBaseline] = ["12px system-ui, sans-serif", "right", "middle"];
     for (let power = this.lowestPower; power <= 0; power++) {
       const [share, level] = [10 ** power, Math.round(y(10 ** power))];
-      context.fillStyle = this.colour(power ? "--rule" : "--bad");
+      context.fillStyle = themeColour(this.canvas, power ? "--rule" : "--bad");
       context.fillRect(MARGIN.left, level, right - MARGIN.left, 1);
-      context.fillStyle = this.colour(power ? "--muted" : "--bad");
+      context.fillStyle = themeColour(this.canvas, power ? "--muted" : "--bad");
       const label = hasOneLimit ? showTime(share * limitMs) : `${Number((share * 100).toPrecision(1))}%`;
       context.fillText(label, MARGIN.left - 8, level);
     }
     context.fillText("limit", right, y(1) + 10);
-    context.fillStyle = this.colour("--muted");
+    context.fillStyle = themeColour(this.canvas, "--muted");
     context.fillText("cases, in the grid's order →", right, this.canvas.clientHeight - 8);
   }
 
@@ -122,7 +122,7 @@ class Plot {
    * @param {boolean} failures Whether to draw the failures or the passes.
    */
   drawMarks(context, runs, size, passColour, failures) {
-    [context.fillStyle, context.strokeStyle, context.lineWidth] = [this.colour(passColour), this.colour("--bad"), size / 2];
+    [context.fillStyle, context.strokeStyle, context.lineWidth] = [themeColour(this.canvas, passColour), themeColour(this.canvas, "--bad"), size / 2];
     // Most points of a large run fall on one that is drawn already.
     const drawn = new Set();
     this.eachPoint(runs, (x, y, run, at) => {
@@ -141,14 +141,5 @@ class Plot {
         context.fill();
       }
     });
-  }
-
-  /**
-   * Only an element can resolve a colour that depends on the theme.
-   * @param {string} variable
-   */
-  colour(variable) {
-    this.canvas.style.color = `var(${variable})`;
-    return getComputedStyle(this.canvas).color;
   }
 }
