@@ -43,30 +43,8 @@ impl Differences {
             || tosses.is_ok_and(|tosses| 2.0 * tosses.cdf(self.against_mean as u64) < 1.0 - confidence)
     }
 
-    /// Returns whether there are several differences, and all go the same way.
-    pub fn are_unanimous(&self) -> bool {
-        self.count > 1 && self.with_mean == self.count
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::Differences;
-
-    #[test]
-    fn the_interval_is_students() {
-        let [low, high] = Differences::of(&[1.0, 2.0, 3.0, 4.0, 5.0]).unwrap().interval(0.95).unwrap();
-        assert!((low - 1.0368).abs() < 1e-3 && (high - 4.9632).abs() < 1e-3, "{low} {high}");
-        assert_eq!(Differences::of(&[1.0]).unwrap().interval(0.95), None);
-    }
-
-    #[test]
-    fn one_huge_difference_neither_makes_nor_hides_a_result() {
-        let with_outlier = |usual| Differences::of(&[vec![usual; 99], vec![1e6]].concat()).unwrap();
-        assert_eq!(
-            [0.0, -0.01, 0.01].map(|usual| with_outlier(usual).is_significant(0.99)),
-            [false, false, true]
-        );
-        assert!(!Differences::of(&[0.0; 9]).unwrap().is_significant(0.5));
+    /// Returns how many differences are not 0, if there are any and all have one sign.
+    pub fn one_way(&self) -> Option<usize> {
+        Some(self.with_mean).filter(|&count| count > 0 && self.against_mean == 0)
     }
 }

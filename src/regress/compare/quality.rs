@@ -17,8 +17,8 @@ pub struct ValueSamples {
     objective: Objective,
     /// The ids are those of the new run.
     cases: BTreeMap<CaseId, CaseValues>,
-    /// If set, a side is taken to give the same values every time, until it is seen not to.
-    trusts_first_values: bool,
+    /// A package's points add up on these very cases, so each loss counts. They are taken to repeat until they are seen not to.
+    are_points: bool,
     pub generated: usize,
 }
 
@@ -39,8 +39,8 @@ impl CaseValues {
 }
 
 impl ValueSamples {
-    pub fn new(objective: Objective, trusts_first_values: bool) -> Self {
-        Self { objective, cases: BTreeMap::new(), trusts_first_values, generated: 0 }
+    pub fn new(objective: Objective, are_points: bool) -> Self {
+        Self { objective, cases: BTreeMap::new(), are_points, generated: 0 }
     }
 
     /// Adds one run of each side, if both have a value, and returns whether they had.
@@ -122,11 +122,14 @@ impl ValueSamples {
 
     fn quality(&self, change_confidence: f64, same_confidence: f64) -> Quality {
         let Some(rises) = self.rises() else { return Quality::Inconclusive };
-        let are_fixed = self.vary().map_or(self.trusts_first_values, |vary| !vary);
+        let are_fixed = self.vary().map_or(self.are_points, |vary| !vary);
         let is_narrow = |[low, high]: [f64; 2]| low > -SAME_WITHIN && high < SAME_WITHIN;
-        if rises.is_significant(change_confidence) || (are_fixed && rises.are_unanimous()) {
+        let is_same = rises.interval(same_confidence).map_or(rises.mean == 0.0, is_narrow);
+        let moved_one_way = rises.one_way().filter(|_| are_fixed);
+        let is_dominated = moved_one_way.is_some_and(|cases| self.are_points || (cases > 1 && !is_same));
+        if rises.is_significant(change_confidence) || is_dominated {
             if self.objective.gain(rises.mean) > 0.0 { Quality::Better } else { Quality::Worse }
-        } else if rises.interval(same_confidence).map_or(rises.mean == 0.0, is_narrow) {
+        } else if is_same {
             Quality::Same
         } else {
             Quality::Inconclusive
@@ -179,6 +182,8 @@ mod tests {
         assert_eq!(quality(Min, 2, 20, |case| [100.0, if case == 0 { 900.0 } else { 100.0 }]), Inconclusive);
         assert_eq!([1, 20].map(|cases| quality(Min, 1, cases, |_| [0.1, 0.1])), [Same, Same]);
         assert_eq!(quality(Min, 2, 1, |_| [1.0, 2.0]), Inconclusive);
+        assert_eq!(quality(Min, 2, 20, |case| [100.0, if case < 2 { 900.0 } else { 100.0 }]), Worse);
+        assert_eq!(quality(Min, 2, 20, |case| [100.0, if case < 2 { 100.1 } else { 100.0 }]), Same);
         // Three cases tell only once their values are known to repeat.
         assert_eq!(
             [1, 2].map(|rounds| quality(Min, rounds, 3, |case| [1.0, 1.1 + case as f64])),
