@@ -168,8 +168,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_long_stream_keeps_both_ends_and_a_short_one_everything() {
-        let bytes: Vec<u8> = (0..100_000u32).map(|index| (index % 251) as u8).collect();
+    fn a_long_stream_keeps_whole_first_lines_and_its_end_and_a_short_one_everything() {
+        let bytes = Vec::from_iter((0..10_000).flat_map(|line| format!("{line:09}\n").into_bytes()));
         for chunk_length in [1000, 9000, 70_000] {
             let joined = |bytes: &[u8]| {
                 let mut ends = HeadAndTail::default();
@@ -177,7 +177,8 @@ mod tests {
                 ends.joined()
             };
             assert_eq!(joined(&bytes[..2 * KEPT_BYTES]), bytes[..2 * KEPT_BYTES]);
-            let expected = [&bytes[..KEPT_BYTES], b"\n[...]\n", &bytes[100_000 - KEPT_BYTES..]].concat();
+            let expected =
+                [&bytes[..KEPT_BYTES / 10 * 10], b"[...]\n", &bytes[100_000 - KEPT_BYTES..]].concat();
             assert_eq!(joined(&bytes), expected);
         }
     }
