@@ -92,7 +92,7 @@ test("text is easy to read in both themes, and the plot follows them", async (co
         const pair = [getComputedStyle(node).color, ground(node)].map(light);
         return Math.max(...pair) / Math.min(...pair);
       });
-      const plot = document.querySelector("canvas").toDataURL();
+      const plot = document.querySelector("#plot").toDataURL();
       return { contrast: Math.min(...contrasts), isDark: light(ground(document.body)) < 0.2, plot };
     });
   };
@@ -102,6 +102,20 @@ test("text is easy to read in both themes, and the plot follows them", async (co
   assert.deepEqual([dark.isDark, light.isDark], [true, false]);
   assert.ok(dark.contrast >= 4.5 && light.contrast >= 4.5, `${dark.contrast} ${light.contrast}`);
   assert.notEqual(dark.plot, light.plot);
+});
+
+test("values are shown, and plotted against the data of the cases", async (context) => {
+  const sizes = `sh -c 'read n; echo "Score = $((n * {k}))" >&2; echo "[DATA] <b> = $n" >&2; echo "[DATA] flat = 1" >&2'`;
+  docket(0, "run", "cases", "--objective", "max", "--cmd", sizes, "--param", "k=500,2000", "--html", "values.html");
+  const page = await open(context, "values.html");
+  assert.deepEqual(await texts(page, "#grid tbody tr:last-child td"), ["AC1,500 · 25%", "AC6,000 · 100%"]);
+  assert.deepEqual(await texts(page, "#data-name option"), ["<b>", "flat"]);
+  assert.match(await page.getAttribute("#cactus-plot", "aria-label"), /k=2000 .* solved 3; k=500 .* solved 3/);
+  const { width } = await page.locator("#scatter").boundingBox();
+  await page.click("#scatter", { position: { x: width - 35, y: 18 } });
+  assert.match(await chosen(page), /^AC 3 k=2000/);
+  await page.selectOption("#data-name", "flat");
+  assert.equal(await page.getAttribute("#scatter", "aria-label"), "Relative scores of 6 results against flat");
 });
 
 for (const [runs, cases] of [[1, 100_000], [200, 500]]) {

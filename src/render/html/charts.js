@@ -136,7 +136,8 @@ class Charts {
    */
   constructor(results, onChoose) {
     this.results = results;
-    [this.scatter, this.cactus] = [new Chart("scatter", results), new Chart("cactus-plot", results)];
+    this.scatter = new Chart("scatter", results);
+    this.cactus = new Chart("cactus-plot", results);
     const isTimed = results.runs.some((run) => run.cpuMs.some((cpu) => cpu !== null));
     const hasTimeouts = "TLE" in results.meanings;
     const option = (/** @type {string | number} */ value, /** @type {string} */ text) => element("option", { value }, text);
