@@ -1,5 +1,7 @@
 //! Tests docket end to end, with the real binary, real files and real compilers.
 
+mod accepting;
+mod bisecting;
 mod build_lines;
 mod builds;
 mod checkers;
@@ -26,6 +28,7 @@ mod own_suite;
 mod packages;
 mod pages;
 mod parts;
+mod placeholders;
 mod projects;
 mod regression;
 mod released;
@@ -45,3 +48,4 @@ mod support;
 mod terminal;
 mod unit_tests;
 mod validation;
+mod values;

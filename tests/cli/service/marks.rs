@@ -108,3 +108,19 @@ fn whatever_a_mark_hangs_on_makes_it_stale() {
     assert_eq!(server.judged("bo", SUM_PY)["verdict"], "AC");
     assert_eq!(server.submission(1)["stale"], true);
 }
+
+#[test]
+fn a_better_value_lowers_the_marks_of_earlier_submissions() {
+    let scratch = crate::values::scored("10 20");
+    let server = scratch.serve("");
+    let first = server.judged("ann", "print(int(input()) * 2)");
+    assert_eq!(server.gradebook(""), "ann,AC,100");
+    server.judged("bo", "print(input())");
+    server.judged("cy", "print('junk')");
+    assert_eq!(server.gradebook(""), "ann,AC,50 bo,AC,100 cy,WA,0");
+    assert_eq!(server.submission(first["id"].as_i64().unwrap())["run"]["score"], 50.0);
+
+    drop(server);
+    let server = scratch.write("best.csv", "case,value\n0000,5\n").serve("--best best.csv");
+    assert_eq!(server.gradebook(""), "ann,AC,37.5 bo,AC,75 cy,WA,0");
+}
