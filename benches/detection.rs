@@ -1,67 +1,24 @@
 //! Measures how often `compare`, at its default settings, raises a false alarm or misses a slowdown of 10%.
-//!
-//! The programs sort, hash and walk memory. The old program repeats that work 20 times
-//! and the slower one 22 times, so the slowdown is known without reading any clock.
+//! The old program repeats its work 20 times, and the slower one 22 times.
 
 #[allow(dead_code, reason = "each benchmark uses a part of it")]
 mod support;
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::process::Command;
 use std::time::Instant;
 
-use support::{docket, succeed};
+use support::{docket, workload};
 
 const COMPARISONS: usize = 100;
-const SIZES: [usize; 3] = [4_000, 8_000, 16_000];
-const PROGRAM: &str = r#"
-#include <algorithm>
-#include <cstdio>
-#include <random>
-#include <unordered_map>
-#include <vector>
-int main() {
-    int n;
-    if (scanf("%d", &n) != 1) return 1;
-    long long first = 0;
-    volatile long long sink;
-    for (int pass = 0; pass < PASSES; pass++) {
-        std::mt19937 random(pass);
-        std::vector<unsigned> numbers(n);
-        for (auto &number : numbers) number = random() % (4 * n);
-        std::unordered_map<unsigned, int> counts;
-        for (auto number : numbers) counts[number]++;
-        std::sort(numbers.begin(), numbers.end());
-        long long sum = 0;
-        for (int i = 0; i < n; i++) sum += 1LL * i * counts[numbers[i]];
-        sink = sum;
-        if (pass == 0) first = sink;
-    }
-    printf("%lld\n", first);
-}
-"#;
 
 fn main() {
     let scratch = tempfile::tempdir().unwrap();
     let folder = scratch.path();
     // The copy is a separate file, as another build of the same source would be.
     for (name, passes) in [("old", 20), ("copy", 20), ("slower", 22)] {
-        fs::write(folder.join("work.cpp"), PROGRAM).unwrap();
-        succeed(
-            Command::new("c++")
-                .args(["-O2", &format!("-DPASSES={passes}"), "work.cpp", "-o", name])
-                .current_dir(folder),
-        );
+        workload::build(folder, name, passes);
     }
-    fs::create_dir(folder.join("cases")).unwrap();
-    for size in SIZES {
-        let input = folder.join(format!("cases/{size}.in"));
-        fs::write(&input, format!("{size}\n")).unwrap();
-        let answer =
-            Command::new(folder.join("old")).stdin(fs::File::open(&input).unwrap()).output().unwrap().stdout;
-        fs::write(input.with_extension("out"), answer).unwrap();
-    }
+    workload::write_cases(folder);
 
     let mut found =
         ["./copy", "./slower"].map(|new| (new, BTreeMap::<String, usize>::new(), Vec::new(), 0.0));

@@ -18,9 +18,10 @@ use support::succeed;
 
 type Part = fn(&Path);
 
-const PARTS: [(&str, Part); 10] = [
+const PARTS: [(&str, Part); 11] = [
     ("processes", processes::against_the_bare_loop),
     ("parts", processes::with_arguments),
+    ("scored", processes::with_a_scorer),
     ("peers", processes::against_other_judges),
     ("bars", processes::progress_bars),
     ("built-in", growth::against_cat),

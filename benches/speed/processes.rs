@@ -125,3 +125,21 @@ pub fn with_arguments(folder: &Path) {
         row(&format!("{work}: times a plain pair"), alternate(11, || run("parts"), || run("cases")));
     }
 }
+
+/// Compares scored cases with a loop that starts the solver and then the scorer, with a file between them.
+pub fn with_a_scorer(folder: &Path) {
+    (0..CASES).for_each(|case| write(folder, &format!("cases/{case:04}.txt"), format!("{case} 1\n")));
+    let [solver, scorer] = ["sum.c", "score.c"].map(|source| native(&baseline(source), folder));
+    let bare_loop = || {
+        in_parallel(CASES, |case| {
+            let input = folder.join(format!("cases/{case:04}.txt"));
+            let output = folder.join(format!("{:?}.out", std::thread::current().id()));
+            let mut solve = Command::new(&solver);
+            solve.env_clear().stdin(File::open(&input).unwrap()).stdout(File::create(&output).unwrap());
+            assert!(solve.status().unwrap().success());
+            succeed(Command::new(&scorer).env_clear().args([input, output]));
+        });
+    };
+    let scored = || judge(folder, &["-s", "sum", "--objective", "max", "--scorer", "score"]);
+    row("2,000 scored cases: times starting the solver and the scorer", alternate(11, scored, bare_loop));
+}

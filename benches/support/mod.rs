@@ -1,5 +1,7 @@
 //! The benchmarks of whole commands share these helpers.
 
+pub mod workload;
+
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
