@@ -107,6 +107,11 @@ fn a_solvers_author() {
 }
 
 #[test]
+fn a_heuristics_author() {
+    follow("docs/scores.md");
+}
+
+#[test]
 fn a_teacher() {
     follow("docs/grading.md");
     follow("docs/assignments.md");
