@@ -122,6 +122,6 @@ pub fn build_jury<'a>(
         arguments: arguments.iter().skip(overwritten.iter().len()).map(in_full).collect(),
         fourth_argument: overwritten.map(copy).transpose()?,
         hides_judge_messages: check.hides_judge_messages,
-        gives_values: check.relative().is_some(),
+        gives_values: check.relative().is_some_and(|values| values.scorer.is_none()),
     })
 }

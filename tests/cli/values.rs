@@ -232,3 +232,12 @@ fn validate_finds_a_scorer_that_takes_junk() {
     scratch.executable("score", "#!/bin/sh\necho 'Score = 5'\n");
     scratch.docket("validate --cmd cat").exits(1).prints("weak-checker");
 }
+
+#[test]
+fn a_checkers_zero_rejects_an_output_whatever_the_scorer_says() {
+    let scratch = scored("5");
+    scratch
+        .executable("cms", "#!/bin/sh\necho 0\n")
+        .judge("--cmd cat --checker cms --protocol cms")
+        .gives("WA");
+}
