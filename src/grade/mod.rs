@@ -22,7 +22,7 @@ use crate::bundle::Entry;
 use crate::judge::{Setup, thread_pool};
 use crate::model::{BuildError, Group, Note, Report, ReportKind, RunError, shell};
 use crate::parallel;
-use crate::problem::Problem;
+use crate::problem::{Check, Problem};
 use crate::program::SourceNote;
 use crate::strategy::Strategy;
 use crate::suite::Suite;
@@ -152,9 +152,14 @@ pub fn ensure_teachers_tests(problem: &Problem) -> anyhow::Result<()> {
 
 /// Warns if each submission says itself how good its output is. The teacher's own driver may be what says it.
 pub fn own_values_warning(problem: &Problem) -> Option<Note> {
-    let warning =
-        "each program prints its own value, so a student can claim any mark; give --scorer or --tester";
-    (problem.check.relative().is_some() && !problem.check.has_programs()).then(|| Note::warning(warning))
+    let warning = "a program can print its own value, so a student can claim any mark; give --scorer";
+    let Check { checkers, interactor, .. } = &problem.check;
+    let has_jury = !checkers.is_empty() || interactor.is_some();
+    problem
+        .check
+        .relative()
+        .filter(|values| values.scorer.is_none() && !has_jury)
+        .map(|_| Note::warning(warning))
 }
 
 /// Refuses a filter that cuts into a group: a case that is not run earns nothing, and a mark would not show why.

@@ -1,14 +1,16 @@
 //! Runs a program on one task, in a working folder with the task's files.
 
+use std::io::Read;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::anyhow;
+use anyhow::{Context, anyhow};
 
 use super::line::{Shell, ending_behind};
 use super::placeholders::{OUTPUT, Placeholders};
 use super::{Attempt, AttemptLimits, Effects};
 use crate::check::Task;
+use crate::content::Content;
 use crate::model::{RunError, Stop};
 use crate::problem::FileIo;
 use crate::process::{
@@ -16,6 +18,8 @@ use crate::process::{
     Stderr, Stdio, add_where_free,
 };
 use crate::program::Program;
+
+const SHOWN_BYTES: u64 = 8 << 10;
 
 pub struct ProgramRunner<'a> {
     pub program: Program,
@@ -43,8 +47,17 @@ impl ProgramRunner<'_> {
         let reads_input =
             self.file_io.is_none() && task.spec.line.as_ref().is_none_or(|line| line.reads_input);
         let stdio = Stdio::Captured(reads_input.then_some(task.input.content));
-        let Finished { exit, output, stderr, mut taken } =
+        let Finished { mut exit, output, mut stderr, mut taken } =
             self.launch(task, stdio, placeholders.as_ref(), limits, stop)?;
+        if placeholders.as_ref().is_some_and(|placeholders| placeholders.errors.is_some()) {
+            // The tester's lines come last, so that no score of the solver's own can stand for the tester's.
+            let (own, testers) = (taken.pop().flatten().unwrap_or_default(), stderr.unwrap_or_default());
+            let both = own.slice(own.len().saturating_sub(SHOWN_BYTES), usize::MAX).and_then(|end| {
+                exit.stderr.splice(..0, self.program.without_build_paths(end.into()));
+                Content::of_stream(own.reader().chain(&b"\n"[..]).chain(testers.reader()))
+            });
+            stderr = Some(both.context("cannot read standard error")?);
+        }
         let placeholder = placeholders.and_then(|placeholders| placeholders.output).map(|_| OUTPUT);
         let output = match self.file_io.as_ref().map(|files| &*files.output).or(placeholder) {
             Some(name) => taken.pop().flatten().ok_or_else(|| name.to_owned()),
@@ -67,7 +80,7 @@ impl ProgramRunner<'_> {
         self.launch(task, pipes, None, limits, stop)
     }
 
-    /// The files that are taken are the task's, and then the one that stands in for standard output.
+    /// The files that are taken are the task's, the one that stands in for standard output, and a tested solver's errors.
     fn launch(
         &self,
         task: Task<'_>,
@@ -93,11 +106,12 @@ impl ProgramRunner<'_> {
         let arguments = Vec::from_iter(filled.chain(arguments));
         let (input_file, output_file) = match (file_io, placeholders) {
             (Some(FileIo { input, output }), _) => (Some(&**input), Some(&**output)),
-            (_, Some(Placeholders { input, output })) => (input.as_deref(), output.as_deref()),
+            (_, Some(Placeholders { input, output, .. })) => (input.as_deref(), output.as_deref()),
             _ => (None, None),
         };
         let expected = task.expected.files.iter().map(|file| &*file.name);
-        let taken = Vec::from_iter(expected.chain(output_file));
+        let errors_file = placeholders.and_then(|files| files.errors.as_deref());
+        let taken = Vec::from_iter(expected.chain(output_file).chain(errors_file));
         let input = input_file.map(|name| GivenFile { name, content: task.input.content });
         let mut given = Vec::from_iter(task.files.iter().map(GivenFile::from).chain(input));
         let links = shell.as_ref().map_or(&[][..], |shell| &shell.links);

@@ -126,7 +126,9 @@ impl Runner<'_> {
         if let Self::Program(runner) = self {
             let command = &mut runner.program.command;
             command.readable.extend(command.words.first().into_iter().chain(&outer.readable).cloned());
-            command.words.splice(..0, outer.words.iter().cloned());
+            command
+                .words
+                .splice(..0, outer.words.iter().cloned().chain(placeholders::ERRORS_APART.map(Into::into)));
             command.env.splice(..0, outer.env.iter().cloned());
         }
     }

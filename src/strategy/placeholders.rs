@@ -7,34 +7,47 @@ use crate::process::{Argument, Command, OWN_PREFIX};
 
 const INPUT: &str = "{input}";
 pub const OUTPUT: &str = "{output}";
+const ERRORS: &str = "{docket-errors}";
+/// These words start the command that follows them, with its standard error in a file of its own.
+pub const ERRORS_APART: [&str; 4] = ["/bin/sh", "-c", r#"exec "$@" 2>> "$0""#, ERRORS];
 
 /// The placeholders that a command uses stand for these files in its private folder.
 pub struct Placeholders {
     pub input: Option<String>,
     pub output: Option<String>,
+    pub errors: Option<String>,
 }
 
 impl Placeholders {
     /// Returns `None` for a command that has none.
     pub fn of(command: &Command, task: Task<'_>) -> Option<Self> {
-        let mut arguments = command.words.iter().skip(1).filter_map(|word| word.to_str());
+        let file = |placeholder, name: &str| {
+            let mut arguments = command.words.iter().skip(1);
+            arguments.any(|word| split(word, placeholder).is_some()).then(|| format!("{OWN_PREFIX}{name}"))
+        };
         // Many solvers tell an input's format and compression by its extensions.
-        let input = arguments.clone().any(|word| word.contains(INPUT));
-        let input = input.then(|| format!("{OWN_PREFIX}input{}", task.input_extensions));
-        let output = arguments.any(|word| word.contains(OUTPUT)).then(|| format!("{OWN_PREFIX}output"));
-        (input.is_some() || output.is_some()).then_some(Self { input, output })
+        let input = file(INPUT, "input").map(|name| name + task.input_extensions);
+        let (output, errors) = (file(OUTPUT, "output"), file(ERRORS, "errors"));
+        (input.is_some() || output.is_some() || errors.is_some()).then_some(Self { input, output, errors })
     }
 
     pub fn fill<'a>(&'a self, word: &'a OsStr) -> Argument<'a> {
-        let split = |(placeholder, file): (&str, &'a Option<String>)| {
-            let (before, after) = word.to_str()?.split_once(placeholder)?;
+        let pieces = |(placeholder, file): (&str, &'a Option<String>)| {
+            let (before, after) = split(word, placeholder)?;
             Some(vec![
                 self.fill(before.as_ref()),
                 Argument::Private(file.as_ref()?),
                 self.fill(after.as_ref()),
             ])
         };
-        let pieces = [(INPUT, &self.input), (OUTPUT, &self.output)].into_iter().find_map(split);
-        pieces.map_or(Argument::Text(word), Argument::Joined)
+        let files = [(INPUT, &self.input), (OUTPUT, &self.output), (ERRORS, &self.errors)];
+        files.into_iter().find_map(pieces).map_or(Argument::Text(word), Argument::Joined)
     }
+}
+
+/// Splits a word at a placeholder. After a `$`, that is a shell's variable.
+fn split<'a>(word: &'a OsStr, placeholder: &str) -> Option<(&'a str, &'a str)> {
+    let word = word.to_str()?;
+    let (at, _) = word.match_indices(placeholder).find(|&(at, _)| !word[..at].ends_with('$'))?;
+    Some((&word[..at], &word[at + placeholder.len()..]))
 }

@@ -57,3 +57,8 @@ fn outputs_are_saved_by_case_and_strategy() {
     scratch.judge("--cmd cat --save-outputs cases").exits(2);
     assert_eq!(scratch.read("cases/1.out"), "3\n");
 }
+
+#[test]
+fn a_shells_variable_is_no_placeholder() {
+    Scratch::sums().judge("--cmd \"sh -c 'read input output; echo $((${input} + ${output}))'\"").gives("AC");
+}

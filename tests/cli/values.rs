@@ -241,3 +241,14 @@ fn a_checkers_zero_rejects_an_output_whatever_the_scorer_says() {
         .judge("--cmd cat --checker cms --protocol cms")
         .gives("WA");
 }
+
+#[test]
+fn a_solvers_own_score_does_not_stand_for_the_testers() {
+    let scratch = scored("7");
+    scratch.write("config.toml", "").executable("tester", "#!/bin/sh\necho 'Score = 0' >&2; \"$@\"\n");
+    let tested =
+        |script| scratch.judge(&format!("in --objective max --tester tester --cmd \"sh -c '{script}'\""));
+    let outcome = tested("exec >&2; echo Score = 9; echo [DATA] n = 3");
+    assert_eq!(figures(outcome.gives("WA"), 0, "data"), json!([{"n": 3.0}]));
+    tested("echo out of luck >&2; exit 1").gives("RE").says("out of luck");
+}
