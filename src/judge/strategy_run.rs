@@ -156,7 +156,8 @@ impl<'a> StrategyRun<'a> {
         let runner = &engine.runners[self.id];
         let Judged { mut result, output, is_plain, remark, .. } =
             engine.judge.judge(runner, case, conditions);
-        if let Some(folder) = engine.saved_outputs.get(self.id.0).filter(|_| result.verdict.is_conclusive())
+        let has_answered = result.verdict.is_conclusive() && (output.is_some() || result.cpu.is_some());
+        if let Some(folder) = engine.saved_outputs.get(self.id.0).filter(|_| has_answered)
             && let Err(error) = folder.save(&case.name, output.as_ref())
         {
             return CaseResult::failed(&case.name, RunError::from(error));

@@ -52,6 +52,9 @@ fn outputs_are_saved_by_case_and_strategy() {
     scratch.case("deep/2", "2 2\n", "4\n");
     scratch.judge("--cmd cat --save-outputs one").gives("WA WA");
     assert_eq!([scratch.read("one/1.out"), scratch.read("one/deep/2.out")], ["1 2\n", "2 2\n"]);
+    scratch.judge_c("not C", "--save-outputs one").gives("CE CE");
+    scratch.judge("--outputs one --save-outputs one --output-limit 2B").gives("OLE OLE");
+    assert_eq!(scratch.read("one/1.out"), "1 2\n");
     scratch.judge("--cmd cat --cmd rev --save-outputs two").exits(1);
     assert_eq!(scratch.read("two/rev/1.out"), "2 1\n");
     scratch.judge("--cmd cat --save-outputs cases").exits(2);
