@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::anyhow;
+use anyhow::{Context, anyhow};
 
 use super::cases::OpenCase;
 use super::checkers::Checkers;
@@ -258,7 +258,11 @@ impl CaseJudge<'_> {
         let output_limit = limits.output_for(task.longest_answer());
         if let Runner::Outputs(outputs) = runner {
             return Ok(match outputs.open(name, output_limit) {
-                Ok(output) => {
+                Ok(mut output) => {
+                    // An editor or a shell chose this file's encoding, and the problem's own programs read only one.
+                    if self.setup.problem.check.has_programs() && !self.setup.problem.raw_input {
+                        output.convert(Content::decoded).context("cannot read the output")?;
+                    }
                     let judgement =
                         self.with_value(self.check(task, &output, stop)?, task, &output, None, stop)?;
                     let excerpts = self.excerpts_of_failure(task, &judgement, &output);

@@ -184,7 +184,7 @@ fn a_class_is_marked_against_its_best_legal_output() {
         ("class/ann/0000.out", "10"),
         ("class/ann/0001.out", "40"),
         ("class/bo/0000.out", "junk"),
-        ("class/bo/0001.out", "20"),
+        ("class/bo/0001.out", "\u{feff}20"),
         ("class/cy.py", "print(int(input()) * 4)"),
         ("best.csv", "case,value\n0000,5\n"),
     ]);
