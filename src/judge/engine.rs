@@ -117,10 +117,10 @@ impl<'a> Engine<'a> {
         best.add_results(runs.iter().flat_map(|run| &run.cases));
         for run in runs {
             best.relate(&mut run.cases);
-            for case in run.cases.iter().filter(|case| case.value.is_some() && case.score == 0.0) {
-                self.judge.notes.add(notes::NO_RATIO, &case.name);
-            }
             if self.setup().problem.check.relative().is_some() {
+                for case in run.cases.iter().filter(|case| case.value.is_some() && case.score == 0.0) {
+                    self.judge.notes.add(notes::NO_RATIO, &case.name);
+                }
                 run.score = self.score(&mut run.cases, stop);
             }
         }

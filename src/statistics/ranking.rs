@@ -41,7 +41,11 @@ pub fn ranking(report: &Report) -> Vec<Rank> {
             within_noise_of: None,
         };
         let costs = if has_values { cases.map(|case| -case.score).collect() } else { times };
-        Entry { rank, total_cost: costs.iter().sum(), costs }
+        // A package adds up its values in its own way, and a run that it rejects has no score to speak of.
+        let own_cost = report.objective.zip(run.score.graded).map(|(objective, verdict)| {
+            if verdict.is_failure() { f64::MAX } else { -objective.gain(run.score.score) }
+        });
+        Entry { rank, total_cost: own_cost.unwrap_or_else(|| costs.iter().sum()), costs }
     };
     let mut entries = Vec::from_iter(runs.iter().map(entry));
     entries.order_by(|a, b| a.total_cost.total_cmp(&b.total_cost));
@@ -53,7 +57,8 @@ pub fn ranking(report: &Report) -> Vec<Rank> {
         let differences =
             Vec::from_iter(worse.costs.iter().zip(&better.costs).map(|(ours, theirs)| ours - theirs));
         (has_values || worse.total_cost > better.total_cost * (1.0 + SMALLEST_TIME_SHARE))
-            && Differences::of(&differences).is_some_and(|found| found.is_significant(confidence))
+            && Differences::of(&differences)
+                .is_some_and(|found| found.mean > 0.0 && found.is_significant(confidence))
     };
     let ranked = |(index, entry): (usize, &Entry)| {
         let mut rivals = index.checked_sub(1).into_iter().flat_map(|above| [0, above]);

@@ -77,8 +77,8 @@ pub fn same_case(old: &Results, new: &Results, id: CaseId) -> Option<CaseId> {
     before.digest.zip(new.digest(name)).is_none_or(|(before, now)| before == now).then_some(before.id)
 }
 
-/// Where outputs have values, one case's points decide nothing.
-pub fn classify(old: &Results, new: &Results, has_values: bool) -> Comparison {
+/// `points` says which of a case's points are better. It is `None` where they are values, of which one decides nothing.
+pub fn classify(old: &Results, new: &Results, points: Option<Objective>) -> Comparison {
     let mut found = Comparison::default();
     let has_baseline = !old.was_never_tried();
     for (id, now) in CaseId::all(new.run.cases.len()).zip(&new.run.cases) {
@@ -93,8 +93,8 @@ pub fn classify(old: &Results, new: &Results, has_values: bool) -> Comparison {
         }
         let is_failure = now.verdict.is_failure();
         let lost_points = |before: &CaseResult| {
-            let points = before.points().zip(now.points());
-            points.is_some_and(|(before, now)| !has_values && now < before)
+            let both = before.points().zip(now.points());
+            both.zip(points).is_some_and(|((before, now), objective)| objective.prefers(before, now))
         };
         let lost_score =
             |before: &CaseResult| before.verdict == Verdict::Accepted || now.score < before.score;

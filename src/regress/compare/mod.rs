@@ -91,7 +91,7 @@ pub fn compare(
     let mut values = objective.map(|objective| first_values(objective, setup, &mut old, &mut new));
     let mut samples = timing::Samples::of_passed(&old.run, &new.run, |id| changes::same_case(&old, &new, id));
     if let Some(values) = values.as_mut().filter(|_| generates) {
-        let is_decided = old.was_never_tried() || changes::classify(&old, &new, true).is_regression();
+        let is_decided = old.was_never_tried() || changes::classify(&old, &new, None).is_regression();
         if !is_decided {
             report.notes.extend(generated::add_cases(
                 &engine,
@@ -109,10 +109,11 @@ pub fn compare(
     }
     score_again(&engine, objective, &mut old, &mut new, stop);
     report.notes.extend(notes(&old, &new, &samples, values.as_ref()));
+    let of_points = if setup.problem.is_minimizing { Objective::Min } else { Objective::Max };
     let mut comparison = Comparison {
         ignores_speed: is_relative,
         values: values.as_ref().map(ValueSamples::conclude),
-        ..changes::classify(&old, &new, objective.is_some())
+        ..changes::classify(&old, &new, objective.is_none().then_some(of_points))
     };
     let runs = changes::aligned_runs(&old, &new, &comparison.removed);
     // With the new side's digests, this report can be the next one's old side.
@@ -135,6 +136,11 @@ fn objective(sides: &[Side; 2], setup: Setup<'_>) -> anyhow::Result<Option<Objec
         (setup.problem.check.objective(), sides.iter().any(|side| side.strategy().is_some()));
     for side in sides {
         let Side::Saved { file, results } = side else { continue };
+        ensure!(
+            results.objective.is_some() || setup.problem.check.relative().is_none(),
+            "{} has no values; judge both sides with --objective",
+            file.display()
+        );
         let Some(saved) = results.objective else { continue };
         ensure!(
             agreed.map_or(!is_run, |agreed| agreed == saved),
@@ -160,8 +166,9 @@ fn first_values(
     }
     let mut values = ValueSamples::new(objective, are_points);
     for id in CaseId::all(new.run.cases.len()) {
-        changes::same_case(old, new, id)
-            .map(|before| values.add(id, [&old.run.cases[before], &new.run.cases[id]]));
+        if let Some(before) = changes::same_case(old, new, id) {
+            values.add(id, [&old.run.cases[before], &new.run.cases[id]]);
+        }
     }
     values
 }

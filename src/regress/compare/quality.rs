@@ -11,13 +11,14 @@ use crate::statistics::Differences;
 
 /// Values are the same if their ratio is surely within this share of 1.
 const SAME_WITHIN: f64 = 0.005;
+const SLACK: f64 = 1e-9;
 const CHANGES_SHOWN: usize = 5;
 
 pub struct ValueSamples {
     objective: Objective,
     /// The ids are those of the new run.
     cases: BTreeMap<CaseId, CaseValues>,
-    /// A package's points add up on these very cases, so each loss counts. They are taken to repeat until they are seen not to.
+    /// A package's points add up on these very cases, so their total decides unless they are seen to vary.
     are_points: bool,
     pub generated: usize,
 }
@@ -62,7 +63,9 @@ impl ValueSamples {
 
     /// Returns whether running the same cases again could tell more.
     pub fn needs_repeats(&self) -> bool {
-        !self.cases.is_empty() && !self.is_clear() && self.vary() != Some(false)
+        let may_be_luck =
+            self.are_points && self.vary().is_none() && self.rises().is_some_and(|it| it.mean != 0.0);
+        may_be_luck || (!self.cases.is_empty() && !self.is_clear() && self.vary() != Some(false))
     }
 
     /// Returns whether some value is 0 or negative, so that the ratio is no plain geometric mean.
@@ -122,13 +125,17 @@ impl ValueSamples {
 
     fn quality(&self, change_confidence: f64, same_confidence: f64) -> Quality {
         let Some(rises) = self.rises() else { return Quality::Inconclusive };
-        let are_fixed = self.vary().map_or(self.are_points, |vary| !vary);
+        let gain = |gain: f64| if gain > 0.0 { Quality::Better } else { Quality::Worse };
+        if self.are_points && self.vary() != Some(true) {
+            let rise: f64 = self.cases.values().map(|case| case.pairs[0][1] - case.pairs[0][0]).sum();
+            return if rise.abs() < SLACK { Quality::Same } else { gain(self.objective.gain(rise)) };
+        }
         let is_narrow = |[low, high]: [f64; 2]| low > -SAME_WITHIN && high < SAME_WITHIN;
         let is_same = rises.interval(same_confidence).map_or(rises.mean == 0.0, is_narrow);
-        let moved_one_way = rises.one_way().filter(|_| are_fixed);
-        let is_dominated = moved_one_way.is_some_and(|cases| self.are_points || (cases > 1 && !is_same));
+        let moved_one_way = rises.one_way().filter(|_| self.vary() == Some(false));
+        let is_dominated = moved_one_way.is_some_and(|cases| cases > 1 && !is_same);
         if rises.is_significant(change_confidence) || is_dominated {
-            if self.objective.gain(rises.mean) > 0.0 { Quality::Better } else { Quality::Worse }
+            gain(self.objective.gain(rises.mean))
         } else if is_same {
             Quality::Same
         } else {

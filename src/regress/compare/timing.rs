@@ -118,7 +118,9 @@ impl Samples {
                 Some((case.id, (!is_over()).then(|| case.time_both(engine, stop))??))
             };
             for (id, results) in pool.install(|| parallel::filter_map(&mut self.cases, again)) {
-                values.as_mut().map(|values| values.add(id, results.each_ref()));
+                if let Some(values) = &mut values {
+                    values.add(id, results.each_ref());
+                }
             }
             for case in self.cases.extract_if(.., |case| case.failure.is_some()) {
                 let Some(LateFailure { is_old, result }) = case.failure else { continue };

@@ -101,6 +101,10 @@ fn compare_minds_points_in_the_direction_of_the_objective() {
             .docket("run sum -s sum.py --json old.json")
             .exits(0);
         scratch.docket("compare old.json three.py --cases sum").exits(code);
+        let ranking = &scratch.judge("sum -s sum.py -s three.py").report()["ranking"];
+        assert_eq!(ranking[0]["name"], ["three.py", "sum.py"][code as usize]);
+        scratch.write("config.toml", "cases = 'sum'\n[groups.all]\ncases = '*'\npoints = 1");
+        scratch.docket("compare old.json three.py").exits(code);
     }
 }
 
