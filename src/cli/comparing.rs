@@ -57,7 +57,12 @@ impl ComparingOptions {
     }
 
     pub fn compare_options(&self) -> CompareOptions {
-        CompareOptions { threshold: self.threshold, budget: self.duration.0, first_seed: self.inputs.seed }
+        CompareOptions {
+            threshold: self.threshold,
+            budget: self.duration.0,
+            first_seed: self.inputs.seed,
+            least_cases: 0,
+        }
     }
 
     /// Finds the suite for two sides that are both run. A generator can make all of its cases.

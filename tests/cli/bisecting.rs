@@ -79,3 +79,28 @@ fn the_commit_that_worsened_the_values_is_found() {
     let found = scratch.bisect(&commits[0], 0);
     assert_eq!((&found["commit"], &found["symptom"]), (&json!(commits[3]), &json!("worse")));
 }
+
+#[test]
+#[ignore = "needs git"]
+fn another_failure_is_blamed_only_if_it_was_never_mended() {
+    const CRASH: &str = "int main() { return 1; }";
+    for (sources, first) in
+        [([RIGHT, RIGHT, CRASH, RIGHT, WRONG], 4), ([RIGHT, CRASH, CRASH, WRONG, WRONG], 1)]
+    {
+        let scratch = Scratch::sums();
+        let commits = scratch.history(&sources);
+        assert_eq!(scratch.bisect(&commits[0], 0)["commit"], commits[first]);
+    }
+}
+
+#[test]
+#[ignore = "needs git"]
+fn every_commit_is_tried_on_the_generated_case_that_fails() {
+    let scratch = scored("1000");
+    scratch.executable("gen", "#!/bin/sh\necho $((1000 + $1))\n");
+    let printing = |value| c(&format!(r#"long n; scanf("%ld", &n); printf("%ld\n", {value});"#));
+    let sources = ["n", "n == 1040 ? 0 : n", "n == 1040 ? 0 : n + (n % 2 ? 200 : -170)"].map(printing);
+    let commits = scratch.history(&sources.each_ref().map(String::as_str));
+    let outcome = scratch.docket("bisect HEAD~2 HEAD main.c --generator gen --json -");
+    assert_eq!(outcome.exits(0).report()["bisect"]["commit"], commits[1]);
+}

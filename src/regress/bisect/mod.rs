@@ -7,6 +7,7 @@ mod commits;
 mod range;
 mod regression;
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use anyhow::bail;
@@ -34,6 +35,8 @@ struct Search<'a> {
     steps: Vec<Step>,
     /// This report is of the earliest commit that is known to be bad.
     report: Report,
+    /// These reports, by their commits' hashes, have the failing cases with other verdicts.
+    other_failures: HashMap<String, Report>,
 }
 
 pub fn bisect(
@@ -72,7 +75,11 @@ pub fn bisect(
 
     let (mut report, bisection) = match Regression::of(&report).filter(|_| !stop()) {
         Some(regression) => {
-            let mut search = Search { comparer, regression, steps: Vec::new(), report };
+            if let Regression::Fails(_) = regression {
+                comparer.options = CompareOptions { least_cases: report.runs[1].cases.len(), ..quick };
+            }
+            let mut search =
+                Search { comparer, regression, steps: Vec::new(), report, other_failures: HashMap::new() };
             let candidates = search.along(&line, &baseline)?;
             search.finish(candidates)
         }
@@ -121,6 +128,16 @@ impl Search<'_> {
             let Some(result) = self.try_commit(&line[index], baseline)? else { break };
             range.record(index, result);
         }
+        // A failure that no good commit follows is the first, even if a later commit changed its verdict.
+        let first = range
+            .candidates()
+            .find_map(|index| Some((index, self.other_failures.remove(&line[index].hash)?)));
+        if let Some((index, report)) = first {
+            range.record(index, StepResult::Bad);
+            self.report = report;
+            let steps = self.steps.iter_mut().filter(|step| step.commit == line[index]);
+            steps.for_each(|step| step.result = StepResult::Bad);
+        }
         let candidates = &line[range.candidates()];
         let [found] = candidates else { return Ok(candidates.to_vec()) };
         for commits::Branch { base, tip } in
@@ -137,9 +154,13 @@ impl Search<'_> {
 
     /// Returns `None` if docket was interrupted.
     fn try_commit(&mut self, commit: &Commit, baseline: &Side) -> anyhow::Result<Option<StepResult>> {
-        let Reading { result, reason } = match (self.comparer.check_out)(commit) {
+        let Reading { result, reason, .. } = match (self.comparer.check_out)(commit) {
             _ if (self.comparer.stop)() => return Ok(None),
-            Err(error) => Reading { result: StepResult::Skipped, reason: error.root_cause().to_string() },
+            Err(error) => Reading {
+                result: StepResult::Skipped,
+                reason: error.root_cause().to_string(),
+                fails_otherwise: false,
+            },
             Ok(side) => {
                 let report = self.comparer.compare(baseline, side, commit)?;
                 let Some(reading) = report.complete.then(|| self.regression.read(&report)) else {
@@ -147,6 +168,8 @@ impl Search<'_> {
                 };
                 if reading.result == StepResult::Bad {
                     self.report = report;
+                } else if reading.fails_otherwise {
+                    self.other_failures.insert(commit.hash.clone(), report);
                 }
                 reading
             }

@@ -1,15 +1,16 @@
 //! What is wrong with the bad commit, and whether another has that too. Everything here is pure.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::model::{
-    Comparison, Objective, Quality, Report, Speed, StepResult, Symptom, Verdict, error_line, first_few,
+    CaseResult, Comparison, Objective, Quality, Report, Speed, StepResult, Symptom, Verdict, error_line,
+    first_few,
 };
 
 pub enum Regression {
     DoesNotBuild,
-    Fails(HashSet<Arc<str>>),
+    Fails(HashMap<Arc<str>, Verdict>),
     /// Each of these two holds the logarithm of the loss.
     Worse(f64),
     Slower(f64),
@@ -18,6 +19,8 @@ pub enum Regression {
 pub struct Reading {
     pub result: StepResult,
     pub reason: String,
+    /// If set, the commit was skipped because its verdicts are not the bad commit's. That may be another fault, since mended.
+    pub fails_otherwise: bool,
 }
 
 /// A loss is a ratio's logarithm, with the sign that makes it positive for a regression.
@@ -55,7 +58,7 @@ impl Regression {
         if report.runs[1].verdict == Verdict::CompileError {
             Some(Self::DoesNotBuild)
         } else if !found.newly_failing.is_empty() {
-            Some(Self::Fails(found.newly_failing.iter().cloned().collect()))
+            Some(Self::Fails(new_failures(report).map(|case| (case.name.clone(), case.verdict)).collect()))
         } else if found.is_worse() {
             Some(Self::Worse(Loss::of_values(report)?.estimate))
         } else {
@@ -75,7 +78,7 @@ impl Regression {
     /// Reads the comparison of a commit with a good one.
     pub fn read(&self, report: &Report) -> Reading {
         use StepResult::*;
-        let reading = |result, reason: String| Reading { result, reason };
+        let reading = |result, reason: String| Reading { result, reason, fails_otherwise: false };
         let Some(found) = &report.comparison else { return reading(Skipped, String::new()) };
         let has = |verdict| report.results().find(|case| case.verdict == verdict);
         let cause = |message: &str| {
@@ -101,9 +104,23 @@ impl Regression {
         let read = match self {
             Self::DoesNotBuild => reading(Good, "builds".to_owned()),
             Self::Fails(cases) => {
-                match Vec::from_iter(found.newly_failing.iter().filter(|&case| cases.contains(case))) {
-                    failing if failing.is_empty() => reading(Good, "passes those cases".to_owned()),
-                    failing => reading(Bad, format!("fails {}", first_few(failing.into_iter()))),
+                let failing =
+                    Vec::from_iter(new_failures(report).filter(|case| cases.contains_key(&case.name)));
+                let names = first_few(failing.iter().map(|case| &case.name));
+                let was_run =
+                    |case: &CaseResult| case.verdict.is_conclusive() && cases.contains_key(&case.name);
+                match failing.first() {
+                    _ if failing.iter().any(|case| cases[&case.name] == case.verdict) => {
+                        reading(Bad, format!("fails {names}"))
+                    }
+                    Some(case) => Reading {
+                        fails_otherwise: true,
+                        ..reading(Skipped, format!("gets {} on {names}", case.verdict))
+                    },
+                    None if report.runs[1].cases.iter().any(was_run) => {
+                        reading(Good, "passes those cases".to_owned())
+                    }
+                    None => reading(Skipped, "fails before it comes to those cases".to_owned()),
                 }
             }
             Self::Worse(sought) => {
@@ -136,4 +153,9 @@ impl Regression {
             None => read,
         }
     }
+}
+
+fn new_failures(report: &Report) -> impl Iterator<Item = &CaseResult> {
+    let names: HashSet<_> = report.comparison.iter().flat_map(|found| &found.newly_failing).collect();
+    report.runs[1].cases.iter().filter(move |case| names.contains(&case.name))
 }

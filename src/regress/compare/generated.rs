@@ -31,14 +31,15 @@ pub fn add_cases(
         return Ok(None);
     };
     let started = Instant::now();
-    let is_over = || stop() || started.elapsed() >= options.budget;
     // An input that came twice would count as two witnesses.
     let digests = engine.setup().suite.ids().filter_map(|id| engine.cases.open(id).ok()?.input.digest().ok());
     let mut seen: HashSet<_> = digests.collect();
     let (mut next_look, mut repeats) = (MIN_CASES, 0);
     let batch = engine.setup().options.jobs as u64 * CASES_PER_THREAD;
     for first in (options.first_seed..options.first_seed + MAX_SEEDS).step_by(batch as usize) {
-        if values.count() >= next_look {
+        let has_enough = new.run.cases.len() >= options.least_cases;
+        let is_over = || stop() || (has_enough && started.elapsed() >= options.budget);
+        if has_enough && values.count() >= next_look {
             next_look = values.count() + values.count() / 4;
             if values.is_clear() {
                 break;

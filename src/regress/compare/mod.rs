@@ -35,6 +35,8 @@ pub struct CompareOptions {
     /// Repeats and generated cases may take this long.
     pub budget: Duration,
     pub first_seed: u64,
+    /// Cases are generated until there are this many, however long that takes.
+    pub least_cases: usize,
 }
 
 /// Returns whether a comparison of two programs adds cases from the problem's generator.
