@@ -11,7 +11,7 @@ use super::reports::ReportOptions;
 use crate::judge::Setup;
 use crate::model::Commit;
 use crate::options::RunOptions;
-use crate::regress::{Side, bisect};
+use crate::regress::{Side, bisect, earlier_path};
 use crate::render::{Progress, Summary};
 
 #[derive(Args)]
@@ -43,8 +43,9 @@ impl Bisect {
         let problem = &with_time_limit(&settings.problem, options, &stop)?;
 
         let check_out = |commit: &Commit| {
-            let name = format!("{}:{}", commit.short_hash(), self.path.display());
-            Side::in_git(&commit.hash, &self.path, &name, self.comparing.language.as_deref(), &settings)
+            let path = earlier_path(&self.path, commit, &self.bad);
+            let name = format!("{}:{}", commit.short_hash(), path.display());
+            Side::in_git(&commit.hash, &path, &name, self.comparing.language.as_deref(), &settings)
         };
         let progress = Progress::without_bars();
         let setup = Setup { problem, options, suite: &suite };

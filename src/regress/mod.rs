@@ -8,7 +8,7 @@ mod stress;
 mod watch;
 
 pub use accept::{propose, write_answer};
-pub use bisect::bisect;
+pub use bisect::{bisect, earlier_path};
 pub use compare::{CompareOptions, Side, Threshold, compare, generates};
 pub use history::History;
 pub use stress::{StressOptions, StressOutcome, stress};

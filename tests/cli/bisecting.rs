@@ -104,3 +104,13 @@ fn every_commit_is_tried_on_the_generated_case_that_fails() {
     let outcome = scratch.docket("bisect HEAD~2 HEAD main.c --generator gen --json -");
     assert_eq!(outcome.exits(0).report()["bisect"]["commit"], commits[1]);
 }
+
+#[test]
+#[ignore = "needs git"]
+fn a_renamed_source_is_followed() {
+    let scratch = Scratch::sums();
+    let commits = scratch.history(&[&c(SUM), &c(""), &c("")]);
+    scratch.git(&format!("mv main.c new.c && {GIT} commit -qm rename"));
+    let outcome = scratch.docket(&format!("bisect {} HEAD new.c --json -", commits[0]));
+    assert_eq!(outcome.exits(0).report()["bisect"]["commit"], commits[1]);
+}

@@ -1,7 +1,7 @@
 //! Reads commits and their ancestry from git.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 
@@ -72,4 +72,22 @@ pub fn merged_branches(commit: &Commit, before: &Commit) -> anyhow::Result<Vec<B
         |tip| Some((ask(&["merge-base", &before.hash, tip]).ok().filter(|base| base != tip)?, tip));
     let branch = |(base, tip): (String, &str)| Ok(Branch { base: named(&base)?, tip: named(tip)? });
     parents.lines().filter_map(with_base).map(branch).collect()
+}
+
+/// Returns the path that a file of the revision `later` had at a commit.
+pub fn earlier_path(path: &Path, commit: &Commit, later: &str) -> PathBuf {
+    let options = [
+        "diff",
+        "-z",
+        "--relative",
+        "--name-status",
+        "--find-renames",
+        "--diff-filter=R",
+        "--end-of-options",
+    ];
+    let listing = ask(&[&options[..], &[&commit.hash, later]].concat()).unwrap_or_default();
+    let fields = Vec::from_iter(listing.split('\0'));
+    let own = path.strip_prefix(".").unwrap_or(path);
+    let rename = fields.as_chunks().0.iter().find(|[_, _, new]| Path::new(new) == own);
+    rename.map_or(path.into(), |[_, old, _]| old.into())
 }

@@ -15,6 +15,7 @@ use anyhow::bail;
 use super::{CompareOptions, Side, compare};
 use crate::judge::Setup;
 use crate::model::{Bisection, Commit, Note, Report, ReportKind, Status, Step, StepResult, Stop};
+pub use commits::earlier_path;
 use range::Range;
 use regression::{Reading, Regression};
 
