@@ -1,18 +1,18 @@
 //! Scores the class by value. A stored result has only its own values for the best, so it is scored again whenever it is
 //! read, against the file of best values and every submission that came in time.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, MutexGuard, PoisonError};
 
 use super::database::{Damaged, Filter, Submission};
 use super::{Assignment, Service, block_in_place};
 use crate::judge::score;
-use crate::model::{Best, Case, CaseResult, Run};
+use crate::model::{Best, CaseResult, Run};
 
 #[derive(Default)]
 pub struct Standings {
-    /// These are the stored results that are of the current edition, with only what a score needs.
-    results: HashMap<i64, Vec<CaseResult>>,
+    /// These are the stored results, with only what a score needs.
+    results: HashMap<i64, Run>,
     /// There is no table from when a result is stored until the next is read.
     table: Option<Arc<Table>>,
 }
@@ -20,7 +20,23 @@ pub struct Standings {
 struct Table {
     assignment: Arc<Assignment>,
     best: Best,
+    /// A stale result may be of other inputs, so it counts only against those that are stale too.
+    best_with_stale: Best,
+    stale: HashSet<i64>,
     scores: HashMap<i64, f64>,
+}
+
+impl Table {
+    fn rescore(&self, submission: i64, run: &mut Run) {
+        let best = if self.stale.contains(&submission) { &self.best_with_stale } else { &self.best };
+        best.relate(&mut run.cases);
+        if self.assignment.has_current_cases(run) {
+            run.score = score(&mut run.cases, &self.assignment.suite.groups, None);
+        } else {
+            let mean = score(&mut run.cases, &[], None);
+            run.score.score = run.score.max_score * mean.score / mean.max_score;
+        }
+    }
 }
 
 impl Standings {
@@ -44,12 +60,9 @@ impl Service {
         Ok(submissions)
     }
 
-    /// Scores a submission's run as of today, unless it was judged on other cases or settings.
     pub(super) fn rescore_run(&self, submission: i64, run: &mut Run) -> anyhow::Result<()> {
-        let table = self.table()?.filter(|table| table.scores.contains_key(&submission));
-        if let Some(table) = table.filter(|table| table.assignment.has_current_cases(run)) {
-            table.best.relate(&mut run.cases);
-            run.score = score(&mut run.cases, &table.assignment.suite.groups, None);
+        if let Some(table) = self.table()?.filter(|table| table.scores.contains_key(&submission)) {
+            table.rescore(submission, run);
         }
         Ok(())
     }
@@ -73,39 +86,45 @@ impl Service {
     fn new_table(
         &self,
         assignment: &Arc<Assignment>,
-        mut best: Best,
-        results: &mut HashMap<i64, Vec<CaseResult>>,
+        best: Best,
+        results: &mut HashMap<i64, Run>,
     ) -> anyhow::Result<Table> {
-        let mut earlier = std::mem::take(results);
+        let (mut earlier, (stale, scores)) = (std::mem::take(results), Default::default());
+        let mut table =
+            Table { assignment: assignment.clone(), best_with_stale: best.clone(), best, stale, scores };
         for submission in self.database.submissions(&Filter::default())? {
-            let is_current = submission.mark.as_ref().is_some_and(|mark| mark.edition == assignment.edition);
-            let cases = match earlier.remove(&submission.id) {
-                _ if !is_current => None,
-                Some(cases) => Some(cases),
-                None => self.stored_results(submission.id, assignment)?,
+            let Some(mark) = &submission.mark else { continue };
+            let stored = || self.stored_results(submission.id).transpose();
+            let Some(run) = earlier.remove(&submission.id).map(Ok).or_else(stored).transpose()? else {
+                continue;
             };
-            best.add_results(cases.iter().flatten().filter(|_| !self.marking.is_late(&submission)));
-            results.extend(cases.map(|cases| (submission.id, cases)));
+            let in_time = run.cases.iter().filter(|_| !self.marking.is_late(&submission));
+            table.best_with_stale.add_results(in_time.clone());
+            if mark.edition == assignment.edition {
+                table.best.add_results(in_time);
+            } else {
+                table.stale.insert(submission.id);
+            }
+            results.insert(submission.id, run);
         }
-        let rescore = |(&id, cases): (&i64, &mut Vec<CaseResult>)| {
-            best.relate(cases);
-            (id, score(cases, &assignment.suite.groups, None).score)
-        };
-        Ok(Table { assignment: assignment.clone(), scores: results.iter_mut().map(rescore).collect(), best })
+        for (&id, run) in results {
+            table.rescore(id, run);
+            table.scores.insert(id, run.score.score);
+        }
+        Ok(table)
     }
 
-    fn stored_results(&self, id: i64, assignment: &Assignment) -> anyhow::Result<Option<Vec<CaseResult>>> {
+    fn stored_results(&self, id: i64) -> anyhow::Result<Option<Run>> {
         let report = match self.database.report(id) {
             Err(error) if error.is::<Damaged>() => None,
             report => report?,
         };
-        let run =
-            report.and_then(|mut report| report.runs.pop()).filter(|run| assignment.has_current_cases(run));
-        let bare = |(result, case): (&CaseResult, &Case)| CaseResult {
+        let bare = |result: &CaseResult| CaseResult {
             score: result.score,
             value: result.value,
-            ..CaseResult::unmeasured(&case.name, result.verdict, String::new())
+            ..CaseResult::unmeasured(&result.name, result.verdict, String::new())
         };
-        Ok(run.map(|run| run.cases.iter().zip(&assignment.suite.cases).map(bare).collect()))
+        let run = report.and_then(|mut report| report.runs.pop());
+        Ok(run.map(|run| Run { cases: run.cases.iter().map(bare).collect(), ..run }))
     }
 }

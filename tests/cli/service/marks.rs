@@ -123,4 +123,7 @@ fn a_better_value_lowers_the_marks_of_earlier_submissions() {
     drop(server);
     let server = scratch.write("best.csv", "case,value\n0000,5\n").serve("--best best.csv");
     assert_eq!(server.gradebook(""), "ann,AC,37.5 bo,AC,75 cy,WA,0");
+
+    drop(server);
+    assert_eq!(scratch.serve("--time-limit 3s").gradebook(""), "ann,AC,50 bo,AC,100 cy,WA,0");
 }
