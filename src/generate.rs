@@ -105,10 +105,14 @@ pub fn generate(
     for name in &names {
         // An old `.ans` would outrank the new `.out`.
         let moved = |file: String| fs::rename(drafts.path().join(&file), request.folder.join(file));
-        let placed = target
-            .existing_files(name)
-            .try_for_each(fs::remove_file)
-            .and_then(|()| ["out", "in"].into_iter().try_for_each(|end| moved(format!("{name}.{end}"))));
+        let is_drafted = |file: &String| drafts.path().join(file).exists();
+        let placed = target.existing_files(name).try_for_each(fs::remove_file).and_then(|()| {
+            ["out", "in"]
+                .map(|end| format!("{name}.{end}"))
+                .into_iter()
+                .filter(is_drafted)
+                .try_for_each(moved)
+        });
         placed.with_context(|| format!("cannot write {name} in {}", request.folder.display()))?;
     }
 

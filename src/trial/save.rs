@@ -28,11 +28,17 @@ pub fn layout_warning(problem: &Problem) -> Option<Note> {
 pub struct Saver<'a> {
     folder: &'a Path,
     ends_lines: bool,
+    /// Where outputs have values, one pair would hide the inputs that have no answer.
+    writes_answers: bool,
 }
 
 impl<'a> Saver<'a> {
     pub fn new(folder: &'a Path, problem: &Problem) -> Self {
-        Self { folder, ends_lines: problem.check.rule.mode != Mode::Exact }
+        Self {
+            folder,
+            ends_lines: problem.check.rule.mode != Mode::Exact,
+            writes_answers: problem.check.relative().is_none(),
+        }
     }
 
     pub fn existing_files(&self, name: &str) -> impl Iterator<Item = PathBuf> + use<> {
@@ -53,7 +59,9 @@ impl<'a> Saver<'a> {
             let empty = Content::default();
             let answer = case.answer.as_ref().unwrap_or(&empty);
             let ended = if self.ends_lines { answer.with_final_newline()? } else { None };
-            write(&answer_path, ended.as_ref().unwrap_or(answer))?;
+            if self.writes_answers {
+                write(&answer_path, ended.as_ref().unwrap_or(answer))?;
+            }
             write(&input_path, &case.input).inspect_err(|_| drop(fs::remove_file(&answer_path)))?;
             Ok(input_path)
         };

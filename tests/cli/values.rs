@@ -252,3 +252,13 @@ fn a_solvers_own_score_does_not_stand_for_the_testers() {
     assert_eq!(figures(outcome.gives("WA"), 0, "data"), json!([{"n": 3.0}]));
     tested("echo out of luck >&2; exit 1").gives("RE").says("out of luck");
 }
+
+#[test]
+fn generated_cases_join_the_inputs_that_have_no_answers() {
+    let scratch = scored("10");
+    scratch
+        .executable("gen", "#!/bin/sh\necho $1\n")
+        .docket("gen --generator gen -s /bin/cat --count 1 --out in")
+        .exits(0);
+    assert_eq!(scratch.judge("--cmd cat").exits(0).names(), ["0000", "seed-1"]);
+}
