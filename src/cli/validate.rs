@@ -94,6 +94,10 @@ impl Validate {
         let language = self.strategies.language.as_deref();
         let source =
             self.mutate.as_deref().map(|word| settings.strategies.find(word, language)).transpose()?;
+        ensure!(
+            source.is_none() || settings.problem.check.relative().is_none(),
+            "under --objective every legal output passes, so mutants would say nothing of the suite; drop --mutate"
+        );
         if let Some(folder) = &self.strengthen {
             ensure_generator(&settings.problem).and_then(|()| ensure_writable(folder))?;
         }

@@ -71,6 +71,8 @@ pub fn stress(
     let mut report = engine.report(vec![run], stop);
     let skipped = engine.validators().into_iter().flat_map(|validators| &validators.skipped);
     report.notes.extend(skipped.map(|cause| Note::warning(format!("not run: {cause}"))).chain(notes));
+    let only_legal = "under --objective, only an illegal output is a counterexample; `compare --generator` weighs the values";
+    report.notes.extend(setup.problem.check.relative().map(|_| Note::info(only_legal)));
     let reference = strategies[REFERENCE].name.clone();
     report.stress = Some(Stress { reference, first_seed: search.first_seed, inputs, counterexample });
     report.command = ReportKind::Stress;

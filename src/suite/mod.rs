@@ -264,7 +264,7 @@ fn search(store: &Store, problem: &Problem) -> anyhow::Result<Found> {
     ensure!(
         !found.cases.is_empty(),
         "{shown} holds no cases{}; a case is a pair of files such as 1.in and 1.out, or 1.args and 1.out. For another layout, give \
-         --input-pattern and --answer-pattern. Inputs without answers need --objective, or --input-pattern and --checker",
+         --input-pattern and --answer-pattern. For inputs without answers, give --input-pattern alone, or --objective",
         if files.len() == 0 { String::new() } else { format!(", only {}", some_files(files.iter())) },
     );
     found.cases.sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));
