@@ -121,7 +121,9 @@ impl<'a> BestFile<'a> {
     fn best_of(&self, entries: &[Entry<'_>]) -> Best {
         let mut best = Best::new(self.values.objective);
         for Entry { case, value, .. } in entries {
-            value.inspect(|&value| best.add(case, value));
+            if let Some(value) = value {
+                best.add(case, *value);
+            }
         }
         best
     }
@@ -144,6 +146,11 @@ impl<'a> BestFile<'a> {
                 name.zip(text).filter(|(name, _)| is_whole && !name.trim().is_empty()).with_context(
                     || format!("line {line} does not have one case and one value; fix or remove the line"),
                 )?;
+            ensure!(
+                !sheet.is_ambiguous(text.trim()),
+                "line {line}: the point in `{}` may mark thousands; remove it, or add a 0 at the end",
+                text.trim()
+            );
             let value = self.value_of(text.trim()).with_context(|| format!("line {line}"))?;
             let exact = self.cases.get(&Arc::from(name.as_str())).copied();
             let case = exact.or_else(|| *by_key.get(&loose_key(name))?);
@@ -233,7 +240,16 @@ impl Sheet {
             self.rows.push(Row { line: 0, cells });
             self.rows.len() - 1
         });
-        self.rows[row].cells[self.value_column] = value.to_string();
+        let text = value.to_string();
+        self.rows[row].cells[self.value_column] = if self.is_ambiguous(&text) { text + "0" } else { text };
+    }
+
+    /// Spreadsheets that save with semicolons write a thousand as `1.000`.
+    fn is_ambiguous(&self, text: &str) -> bool {
+        let is_grouped = |(whole, rest): (&str, &str)| {
+            (1..=3).contains(&whole.len()) && whole != "0" && rest.len() == 3 && rest.parse::<u16>().is_ok()
+        };
+        self.delimiter == b';' && text.trim_start_matches('-').split_once('.').is_some_and(is_grouped)
     }
 
     fn write(&self, out: &mut dyn io::Write) -> io::Result<()> {

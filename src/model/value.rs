@@ -70,7 +70,9 @@ impl Best {
 
     pub fn add_results<'a>(&mut self, results: impl IntoIterator<Item = &'a CaseResult>) {
         for result in results {
-            result.value.inspect(|&value| self.add(&result.name, value));
+            if let Some(value) = result.value {
+                self.add(&result.name, value);
+            }
         }
     }
 

@@ -81,6 +81,7 @@ fn a_damaged_file_of_best_values_is_refused_and_left_as_it_was() {
         ("case,value\nother,inf\n", "line 2: `inf` is not a finite number"),
         ("case,value\n0000,0\n", "--allow-zero"),
         ("case,value\n0000\n", "line 2 does not have one case and one value"),
+        ("case;value\n0000;4.748\n", "may mark thousands"),
         ("name,points\n0000,3\n", "the headings `case` and `value`"),
     ] {
         scratch.write("best.csv", text).docket("run --cmd cat --best best.csv").exits(2).says(cause);
