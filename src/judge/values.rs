@@ -14,7 +14,7 @@ const ZERO: &str = "the value is 0, which marks an illegal output (--allow-zero 
 
 impl CaseJudge<'_> {
     /// Takes the value from the scorer, or else from the checker, or else from the strategy's standard error.
-    /// An output that no strategy has just printed has none of that.
+    /// A handed-in output has no `stderr`.
     pub fn with_value(
         &self,
         mut judgement: Judgement,

@@ -2,7 +2,7 @@
 
 use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, StudentsT};
 
-/// These sum up one difference for each pair.
+/// This is a summary of the differences within some pairs.
 #[derive(Clone, Copy)]
 pub struct Differences {
     pub count: usize,
