@@ -104,7 +104,7 @@ fn compare_minds_points_in_the_direction_of_the_objective() {
         let ranking = &scratch.judge("sum -s sum.py -s three.py").report()["ranking"];
         assert_eq!(ranking[0]["name"], ["three.py", "sum.py"][code as usize]);
         scratch.write("config.toml", "cases = 'sum'\n[groups.all]\ncases = '*'\npoints = 1");
-        scratch.docket("compare old.json three.py").exits(code);
+        scratch.docket("compare sum.py three.py --duration 10ms --threshold 900%").exits(code);
     }
 }
 
