@@ -34,7 +34,7 @@ shapes! {
     List => {"type": ["string", "array"], "items": {"type": "string"}},
     ExitCodes => {"type": ["string", "integer", "array"], "items": {"type": "integer"}, "examples": [[10, 20]]},
     Words => {"type": ["string", "number"]},
-    FileIo => {"type": "string", "pattern": "^[^/:]+:[^/:]+$"},
+    FileIo => {"type": "string", "pattern": "^[^/:]*:[^/:]*$"},
     NamedProblem => {"type": "string", "enum": crate::problem::BUILT_IN_PROBLEMS.map(|problem| problem.name())},
     Mode => {"type": "string", "enum": Mode::ALL.map(Mode::name)},
     Protocol => {"type": "string", "enum": Protocol::ALL.map(Protocol::name)},

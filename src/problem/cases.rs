@@ -178,21 +178,28 @@ pub enum CheckerScore {
     Value,
 }
 
-/// These files in a program's working folder stand in for standard input and output.
+/// These files in a program's working folder stand in for standard input, for standard output, or for both.
 #[derive(Clone, Debug, PartialEq)]
 pub struct FileIo {
-    pub input: String,
-    pub output: String,
+    pub input: Option<String>,
+    pub output: Option<String>,
+}
+
+impl FileIo {
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.input.iter().chain(&self.output)
+    }
 }
 
 impl FromStr for FileIo {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let is_name = |name: &str| !matches!(name, "" | "." | "..") && !name.contains(['/', ':', '\0']);
+        let is_name = |name: &str| !matches!(name, "." | "..") && !name.contains(['/', ':', '\0']);
+        let file = |name: &str| (!name.is_empty()).then(|| name.to_owned());
         match text.split_once(':') {
             Some((input, output)) if is_name(input) && is_name(output) && input != output => {
-                Ok(Self { input: input.to_owned(), output: output.to_owned() })
+                Ok(Self { input: file(input), output: file(output) })
             }
             _ => Err(format!(
                 "`{text}` is not two different file names without folders, such as sum.in:sum.out"
@@ -203,7 +210,8 @@ impl FromStr for FileIo {
 
 impl fmt::Display for FileIo {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.input, self.output)
+        let [input, output] = [&self.input, &self.output].map(|name| name.as_deref().unwrap_or_default());
+        write!(f, "{input}:{output}")
     }
 }
 

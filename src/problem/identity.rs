@@ -31,7 +31,9 @@ pub fn of_check(
         Protocol::Cms => "Cms",
     };
     let file_io = file_io.as_ref().map(|files| {
-        format!("FileIo {{ input: {}, output: {} }}", quoted(&files.input), quoted(&files.output))
+        let [input, output] =
+            [&files.input, &files.output].map(|name| quoted(name.as_deref().unwrap_or_default()));
+        format!("FileIo {{ input: {input}, output: {output} }}")
     });
     let one_pass = Digest::of([format!(
         "({}, {protocol}, {}, ({}, {}), {}, {raw_input}, {}, {sanitize})",

@@ -143,8 +143,7 @@ impl Problem {
     /// Lists the names of the files that any case gives to a program, or takes from it.
     pub fn reserved_names(&self) -> Vec<PathBuf> {
         let given = self.cases.listed().iter().flat_map(|case| &case.spec.files).map(|file| &file.name);
-        let names: HashSet<&String> =
-            given.chain(self.file_io.iter().flat_map(|files| [&files.input, &files.output])).collect();
+        let names: HashSet<&String> = given.chain(self.file_io.iter().flat_map(FileIo::names)).collect();
         names.into_iter().map(|name| name.trim_start_matches("./").into()).collect()
     }
 

@@ -71,7 +71,7 @@ impl<'a> SourceReader<'a> {
     }
 
     pub(super) fn is_file_io(&self, name: &str) -> bool {
-        self.problem.file_io.as_ref().is_some_and(|files| files.input == name || files.output == name)
+        self.problem.file_io.as_ref().is_some_and(|files| files.names().any(|own| own == name))
     }
 
     pub(super) fn ensure_allowed(&self, language: &str) -> Result<(), BuildError> {

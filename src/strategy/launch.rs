@@ -44,8 +44,8 @@ impl ProgramRunner<'_> {
             )
             .into());
         }
-        let reads_input =
-            self.file_io.is_none() && task.spec.line.as_ref().is_none_or(|line| line.reads_input);
+        let reads_input = self.file_io.as_ref().is_none_or(|files| files.input.is_none())
+            && task.spec.line.as_ref().is_none_or(|line| line.reads_input);
         let stdio = Stdio::Captured(reads_input.then_some(task.input.content));
         let Finished { mut exit, output, mut stderr, mut taken } =
             self.launch(task, stdio, placeholders.as_ref(), limits, stop)?;
@@ -59,7 +59,7 @@ impl ProgramRunner<'_> {
             stderr = Some(both.context("cannot read standard error")?);
         }
         let placeholder = placeholders.and_then(|placeholders| placeholders.output).map(|_| OUTPUT);
-        let output = match self.file_io.as_ref().map(|files| &*files.output).or(placeholder) {
+        let output = match self.file_io.as_ref().and_then(|files| files.output.as_deref()).or(placeholder) {
             Some(name) => taken.pop().flatten().ok_or_else(|| name.to_owned()),
             None => Ok(output),
         };
@@ -105,8 +105,9 @@ impl ProgramRunner<'_> {
         let arguments = task.spec.arguments.iter().map(|word| Argument::Text(word.as_ref()));
         let arguments = Vec::from_iter(filled.chain(arguments));
         let (input_file, output_file) = match (file_io, placeholders) {
-            (Some(FileIo { input, output }), _) => (Some(&**input), Some(&**output)),
-            (_, Some(Placeholders { input, output, .. })) => (input.as_deref(), output.as_deref()),
+            (Some(FileIo { input, output }), _) | (_, Some(Placeholders { input, output, .. })) => {
+                (input.as_deref(), output.as_deref())
+            }
             _ => (None, None),
         };
         let expected = task.expected.files.iter().map(|file| &*file.name);
