@@ -69,7 +69,7 @@ impl Tree<'_> {
         let (mut counted, mut stopped_by) = (Vec::new(), None);
         for part in self.parts(index) {
             let grade = match part {
-                Part::Case(case) => of_case(&self.cases[case], grading),
+                Part::Case(case) => of_case(&self.cases[case], group),
                 Part::Group(inner) => {
                     self.grade(inner, if unmet.is_empty() { stopped_by.as_slice() } else { &unmet })
                 }
@@ -168,10 +168,12 @@ impl Tree<'_> {
     }
 }
 
-/// Without a grading, a case's points are its score from 0 to 1.
-fn of_case(case: &CaseResult, grading: Option<&Grading>) -> Grade {
-    match (case.verdict, grading) {
-        (verdict, None) => Grade { verdict, points: case.score },
+/// Without a grading, a case's points are its score from 0 to 1, times any weight.
+fn of_case(case: &CaseResult, group: &Group) -> Grade {
+    match (case.verdict, &group.grading) {
+        (verdict, None) => {
+            Grade { verdict, points: case.score * group.weights.get(&case.name).unwrap_or(&1.0) }
+        }
         (Verdict::Accepted | Verdict::PartialCredit, Some(grading)) => {
             Grade { verdict: Verdict::Accepted, points: case.points().unwrap_or(grading.accept * case.score) }
         }

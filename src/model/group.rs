@@ -1,4 +1,6 @@
+use std::collections::BTreeMap;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -58,6 +60,9 @@ pub struct Group {
     pub members: Vec<CaseId>,
     /// The size counts the group's cases in the whole suite.
     pub size: usize,
+    /// Under `sum`, a case that is named here counts this many times. The weights of a group's cases add up to its size.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub weights: BTreeMap<Arc<str>, f64>,
     /// A package's groups are a tree, whose root comes last and has no result of its own in a run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub grading: Option<Grading>,

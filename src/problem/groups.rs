@@ -44,7 +44,7 @@ impl GroupRules {
                 requires: requires.clone(),
                 size: members.len(),
                 members,
-                grading: None,
+                ..Group::default()
             });
         }
         Ok(groups)
