@@ -36,7 +36,7 @@ pub use package::{
 pub use pattern::Pattern;
 pub use program::ProgramRules;
 pub use rule::{Leniency, Mode, Rule, Spacing, Tolerance};
-pub use solution::{Expectation, PartialScore, Solution, Subset, VerdictClass};
+pub use solution::{Expectation, PartialScore, PathGlob, Solution, Subset, VerdictClass};
 pub use values::Values;
 
 #[derive(Clone, Default, Serialize, Deserialize)]

@@ -1,15 +1,17 @@
 //! The solutions that come with a problem, and what is expected of each.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use globset::{GlobBuilder, GlobMatcher};
 use serde::{Deserialize, Serialize};
 
 use crate::model::{Verdict, serde_as_text};
 
-/// Expectations are written in these four verdicts.
+/// Expectations are written in these verdicts.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum VerdictClass {
     #[serde(rename = "AC")]
@@ -20,22 +22,32 @@ pub enum VerdictClass {
     Slow,
     #[serde(rename = "RTE")]
     Crash,
+    /// This and the two that follow tell apart what the first four take together.
+    #[serde(skip_deserializing)]
+    Full,
+    #[serde(skip_deserializing)]
+    Partial,
+    #[serde(skip_deserializing)]
+    Large,
 }
 
 impl VerdictClass {
+    /// Between them, these hold every verdict that a run can earn.
     pub const ALL: [Self; 4] = [Self::Accepted, Self::Wrong, Self::Slow, Self::Crash];
 
     pub fn verdict(self) -> Verdict {
-        [Verdict::Accepted, Verdict::WrongAnswer, Verdict::TimeLimit, Verdict::RuntimeError][self as usize]
+        use Verdict::*;
+        [Accepted, WrongAnswer, TimeLimit, RuntimeError, Accepted, PartialCredit, MemoryLimit][self as usize]
     }
 
-    /// Too much output is not among the four, and judges differ on which failure it is.
+    /// Judges differ on which failure too much output is.
     pub fn holds(self, verdict: Verdict) -> bool {
         match verdict {
+            verdict if verdict == self.verdict() => true,
             Verdict::PartialCredit => self == Self::Accepted,
             Verdict::MemoryLimit => self == Self::Crash,
-            Verdict::OutputLimit => self != Self::Accepted,
-            verdict => verdict == self.verdict(),
+            Verdict::OutputLimit => matches!(self, Self::Wrong | Self::Slow | Self::Crash),
+            _ => false,
         }
     }
 
@@ -61,21 +73,48 @@ pub struct Expectation {
     pub bounds_from_above: bool,
 }
 
-/// A subset is the names that a glob matches, and all that lies inside them. Its `*` matches no `/`.
-#[derive(Clone)]
-pub struct Subset(GlobMatcher);
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Subset {
+    Matching(PathGlob),
+    Listed { name: String, cases: Arc<BTreeSet<Arc<str>>> },
+}
 
 impl Subset {
-    pub fn names(&self, path: &str) -> bool {
-        self.0.is_match(path)
+    pub fn names(&self, group: &str) -> bool {
+        match self {
+            Self::Matching(glob) => glob.0.is_match(group),
+            Self::Listed { name, .. } => name == group,
+        }
     }
 
-    pub fn contains(&self, path: &str) -> bool {
-        path.match_indices('/').map(|(end, _)| &path[..end]).chain([path]).any(|part| self.names(part))
+    pub fn contains(&self, case: &str) -> bool {
+        match self {
+            Self::Matching(glob) => glob.contains(case),
+            Self::Listed { cases, .. } => cases.contains(case),
+        }
     }
 }
 
-impl FromStr for Subset {
+impl fmt::Display for Subset {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Matching(glob) => glob.fmt(f),
+            Self::Listed { name, .. } => name.fmt(f),
+        }
+    }
+}
+
+/// This glob holds the names that it matches, and all that lies inside them. Its `*` matches no `/`.
+#[derive(Clone)]
+pub struct PathGlob(GlobMatcher);
+
+impl PathGlob {
+    pub fn contains(&self, path: &str) -> bool {
+        path.match_indices('/').map(|(end, _)| &path[..end]).chain([path]).any(|part| self.0.is_match(part))
+    }
+}
+
+impl FromStr for PathGlob {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
@@ -85,15 +124,32 @@ impl FromStr for Subset {
     }
 }
 
-impl fmt::Display for Subset {
+impl fmt::Display for PathGlob {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.glob().fmt(f)
     }
 }
 
-serde_as_text!(Subset);
+serde_as_text!(PathGlob);
 
 impl Expectation {
+    /// Expects verdicts alone. A solution that may not time out must leave the limit room.
+    pub fn of(permitted: &[VerdictClass], required: &[VerdictClass]) -> Self {
+        Self {
+            cases: None,
+            permitted: permitted.into(),
+            required: required.into(),
+            score: None,
+            message: None,
+            bounds_from_below: required.is_empty() && !permitted.contains(&VerdictClass::Slow),
+            bounds_from_above: false,
+        }
+    }
+
+    pub fn must_pass(&self) -> bool {
+        matches!(self.permitted[..], [VerdictClass::Accepted | VerdictClass::Full])
+    }
+
     pub fn covers(&self, case: &str) -> bool {
         self.cases.as_ref().is_none_or(|subset| subset.contains(case))
     }
@@ -123,9 +179,7 @@ impl Solution {
     }
 
     pub fn is_accepted(&self) -> bool {
-        self.expectations.iter().any(|expectation| {
-            expectation.cases.is_none() && expectation.permitted == [VerdictClass::Accepted]
-        })
+        self.expectations.iter().any(|expectation| expectation.cases.is_none() && expectation.must_pass())
     }
 
     /// Returns the verdicts of which the solution must get one somewhere.
@@ -148,7 +202,12 @@ impl Solution {
         match self.failures() {
             _ if self.is_accepted() => "AC".to_owned(),
             [] if self.partial.is_some() => "partial".to_owned(),
-            [] => "as listed".to_owned(),
+            [] => match &self.expectations[..] {
+                [Expectation { cases: None, permitted, .. }] if permitted.len() < VerdictClass::ALL.len() => {
+                    VerdictClass::list(permitted)
+                }
+                _ => "as listed".to_owned(),
+            },
             classes => VerdictClass::list(classes),
         }
     }

@@ -8,7 +8,7 @@ use crate::judge::EarlyStop;
 use crate::model::{CaseId, CaseResult, Code, Limits, Run, Time, Verdict};
 use crate::problem::{Check, Expectation, Margins, PartialScore, Problem, Protocol, Solution, VerdictClass};
 
-const FIX: &str = "fix the submission, or move it to the folder for what it does";
+const FIX: &str = "fix the solution, or what the package expects of it";
 const EPSILON: f64 = 1e-6;
 
 /// Skips the cases that the package does not count, once the solution has failed as expected.
@@ -86,7 +86,7 @@ pub fn check(run: &Run, solution: &Solution, problem: &Problem, cases: &[CaseId]
                 _ => result.message.contains(*text),
             })
         };
-        let must_pass = expectation.permitted == [VerdictClass::Accepted] && unexpected.is_empty();
+        let must_pass = expectation.must_pass() && unexpected.is_empty();
         let is_overruled = run.verdict == Verdict::Accepted && whole != Verdict::Accepted;
         let unprinted = expectation.message.as_ref().filter(|text| !is_printed(text));
         let unmet = [
@@ -121,10 +121,12 @@ pub fn check(run: &Run, solution: &Solution, problem: &Problem, cases: &[CaseId]
     }
 }
 
-/// Returns the cases that are not to be run, because a group that their own requires has failed.
+/// Returns the cases that a tree of groups would not run, because a group that their own requires has failed.
 fn blocked(run: &Run, audit: &Audit<'_>) -> HashSet<CaseId> {
     let groups = audit.suite.groups.iter().zip(&run.score.groups);
-    let blocked = groups.filter(|(group, result)| !group.requires.is_empty() && !result.unmet.is_empty());
+    let blocked = groups.filter(|(group, result)| {
+        group.grading.is_some() && !group.requires.is_empty() && !result.unmet.is_empty()
+    });
     blocked.flat_map(|(group, _)| group.members.iter().copied()).collect()
 }
 

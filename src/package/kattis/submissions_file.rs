@@ -14,11 +14,11 @@ use super::reader::Reader;
 use super::yaml::{WordList, from_words, only};
 use crate::model::choose;
 use crate::problem::VerdictClass::{self, Slow};
-use crate::problem::{Expectation, Subset};
+use crate::problem::{Expectation, PathGlob, Subset};
 
 /// A section says what is expected of the submissions that one glob matches.
 pub struct Section {
-    pub submissions: Subset,
+    pub submissions: PathGlob,
     pub table: Table,
     /// These expectations cover only some of the cases.
     pub parts: Vec<Expectation>,
@@ -28,7 +28,7 @@ pub fn read(reader: &mut Reader<'_>, file: &str, data: &Data) -> anyhow::Result<
     let tables: BTreeMap<String, Option<Table>> =
         if reader.real(file).exists() { reader.yaml(file)? } else { BTreeMap::new() };
     let (mut rules, shown) = (Vec::new(), reader.shown(file));
-    let subset = |glob: &str| glob.parse::<Subset>().map_err(|cause| anyhow!("{shown}: {cause}"));
+    let subset = |glob: &str| glob.parse::<PathGlob>().map_err(|cause| anyhow!("{shown}: {cause}"));
     for (key, table) in tables {
         let (table, mut parts) = (table.unwrap_or_default(), Vec::new());
         for (cases, part) in &table.parts {
@@ -121,7 +121,7 @@ impl Table {
         has_verdicts || self.score.is_some() || self.message.is_some() || self.use_for_time_limit.is_some()
     }
 
-    pub fn expectation(&self, cases: Option<Subset>) -> Expectation {
+    pub fn expectation(&self, cases: Option<PathGlob>) -> Expectation {
         let mut permitted = self.permitted.clone().unwrap_or(VerdictClass::ALL.into());
         let (mut required, time) = (self.required.clone().unwrap_or_default(), self.use_for_time_limit);
         match time {
@@ -130,7 +130,7 @@ impl Table {
             _ => {}
         }
         Expectation {
-            cases,
+            cases: cases.map(Subset::Matching),
             bounds_from_below: time != Some(TimeUse::Never) && !permitted.contains(&Slow),
             bounds_from_above: time == Some(TimeUse::Upper)
                 || (time != Some(TimeUse::Never) && required == [Slow]),
