@@ -1,4 +1,5 @@
 use std::collections::HashSet;
+use std::path::{Component, Path, PathBuf};
 
 use super::printable;
 
@@ -29,4 +30,17 @@ mod tests {
         let stems = ["김가", "_.._a", "a_b", "a_b (2)", "Ann", "ann (2)", "_", "_ (2)"];
         assert_eq!(files, stems.map(|stem| format!("{stem}.html")));
     }
+}
+
+/// Resolves `.` and `..` without asking the disk. Returns `None` for a path that climbs above its start.
+pub fn without_dots(path: &Path) -> Option<PathBuf> {
+    let mut resolved = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir => resolved.pop().then_some(())?,
+            part => resolved.push(part),
+        }
+    }
+    Some(resolved)
 }

@@ -42,7 +42,7 @@ pub use digest::Digest;
 pub use disclosure::Disclosure;
 pub use excerpt::{Excerpt, Excerpts};
 pub use failure::{BuildError, Failure, RunError, unless_stopped};
-pub use file_names::file_names;
+pub use file_names::{file_names, without_dots};
 pub use filter::{Filter, glob_for};
 pub use group::{Grade, Grading, Group, Scoring};
 pub use ids::{CaseId, StrategyId};

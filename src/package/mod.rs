@@ -1,6 +1,7 @@
 //! Finds problem packages, alone or in a contest, and reads each by its format.
 
 mod kattis;
+mod languages;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -31,7 +31,8 @@ pub use check::{Check, CheckerArgument, Inputs, Protocol, Validator};
 pub use groups::{GroupRule, GroupRules};
 pub use named::{BUILT_IN_PROBLEMS, NamedProblem};
 pub use package::{
-    Constants, Conventions, DeclaredProgram, Example, ExampleKind, MAX_WORKING_FILES, Margins, Package,
+    Constants, Conventions, DeclaredProgram, Example, ExampleKind, IncludePath, MAX_WORKING_FILES, Margins,
+    Package,
 };
 pub use pattern::Pattern;
 pub use program::ProgramRules;
@@ -165,8 +166,13 @@ impl Problem {
             }
         }
         if let Some(Package { conventions, .. }) = &mut self.package {
-            let Conventions { folder, programs, included, included_otherwise, .. } = conventions;
-            paths.extend(programs.iter_mut().map(|program| &mut program.path).chain(included.values_mut()));
+            let Conventions { folder, programs, include_path, included, included_otherwise, .. } =
+                conventions;
+            paths.extend(
+                programs.iter_mut().flat_map(|program| program.linked.iter_mut().chain([&mut program.path])),
+            );
+            paths.extend(include_path.iter_mut().flat_map(|path| &mut path.folders));
+            paths.extend(included.values_mut().flatten());
             paths.extend(included_otherwise.iter_mut().chain([folder]));
         }
         paths

@@ -24,6 +24,8 @@ pub struct Package {
     pub examples: Vec<Example>,
     /// The reader found these faults, none of which keeps a program from being judged.
     pub findings: Vec<Finding>,
+    /// If set, the package's own judge converts line ends, so CRLF is no fault.
+    pub allows_crlf: bool,
     /// A package that came as an archive lies in this folder for as long as the problem is in use.
     #[serde(skip)]
     pub _unpacked: Option<Arc<TempDir>>,
@@ -62,8 +64,11 @@ pub struct Example {
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum ExampleKind {
     InvalidInput,
+    ValidInput,
     InvalidOutput,
     ValidOutput,
+    /// The checker must report a failure of its own, as it would for a wrong answer file.
+    FailingOutput,
 }
 
 /// Conventions are what a package does to programs before they are built.
@@ -73,9 +78,17 @@ pub struct Conventions {
     pub folder: PathBuf,
     pub constants: Constants,
     pub programs: Vec<DeclaredProgram>,
-    /// The files in these folders are added to every submission, by the name of its language.
-    pub included: BTreeMap<String, PathBuf>,
-    pub included_otherwise: Option<PathBuf>,
+    /// With this, a source brings the files that it includes. Without, it brings the headers beside it.
+    pub include_path: Option<IncludePath>,
+    /// These files, and those in these folders, are added to every submission, by the name of its language.
+    pub included: BTreeMap<String, Vec<PathBuf>>,
+    pub included_otherwise: Vec<PathBuf>,
+    /// An included file with one of these stems starts the program, as one called `main` does.
+    pub drivers: Vec<String>,
+    /// A driver imports the submission by this name.
+    pub module_name: Option<String>,
+    /// Submissions in C++ are built with these flags too.
+    pub cpp_flags: Vec<String>,
     /// If this is empty, any language is allowed.
     pub languages: Vec<String>,
     pub max_source_bytes: Option<u64>,
@@ -98,6 +111,18 @@ pub struct DeclaredProgram {
     /// A folder with a `build` or a `run` script has no language.
     pub language: Option<String>,
     pub entry: Option<String>,
+    /// These flags follow the language's own.
+    pub flags: Vec<String>,
+    /// These sources are linked with the program.
+    pub linked: Vec<PathBuf>,
+}
+
+/// This says where a header may be, if it is not beside the file that includes it.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct IncludePath {
+    pub folders: Vec<PathBuf>,
+    /// The package's top is taken to hold these headers, by their names.
+    pub generated: BTreeMap<String, String>,
 }
 
 /// Constants replace each `{{name}}` in a package's programs.

@@ -205,11 +205,16 @@ impl<'a> Builder<'a> {
         let language = language.map(|name| self.languages.named(name)).transpose()?;
         let mut source = match (path.is_dir(), language.or_else(|| self.languages.of_file(path))) {
             (true, _) => Source::of_folder(path, language, self.languages, scope)?,
-            (false, Some(language)) => Source::of_file(path, language, scope)?,
+            (false, Some(language)) => {
+                match declared.filter(|(conventions, _)| conventions.include_path.is_some()) {
+                    Some((conventions, own)) => Source::with_includes(own, language, conventions, scope)?,
+                    None => Source::of_file(path, language, scope)?,
+                }
+            }
             (false, None) => return Ok(None),
         };
-        if let Some((conventions, _)) = declared {
-            conventions.adopt(&mut source);
+        if let Some((conventions, own)) = declared {
+            conventions.adopt(&mut source, own);
         }
         let source = self.for_role(source, role)?;
         source.start()?;

@@ -105,9 +105,9 @@ impl Recipe for Compile<'_> {
     }
 }
 
-fn added_flags<'a>(source: &Source<'a>) -> impl Iterator<Item = &'a String> {
+fn added_flags<'a>(source: &'a Source<'_>) -> impl Iterator<Item = &'a String> {
     let sanitize = if source.is_sanitized { source.language.sanitize.0.as_slice() } else { &[] };
-    source.language.dependencies.0.iter().chain(sanitize)
+    source.language.dependencies.0.iter().chain(sanitize).chain(&source.flags)
 }
 
 /// Returns whether a build depends on something that no list of files shows: a variable, or the absence of a header.

@@ -29,8 +29,9 @@ impl Conventions {
     }
 
     /// Marks a source as one of the package's own programs, and fills in the constants.
-    pub(super) fn adopt(&self, source: &mut Source<'_>) {
+    pub(super) fn adopt(&self, source: &mut Source<'_>, declared: &DeclaredProgram) {
         source.is_packaged = true;
+        source.flags.clone_from(&declared.flags);
         source.files.iter_mut().for_each(|file| self.fill_in(file));
         let is_data = |file: &&SourceFile| {
             !file.is_unit && !source.language.is_header(&file.path) && !file.bytes.starts_with(ELF)
@@ -38,10 +39,13 @@ impl Conventions {
         source.working = source.files.iter().filter(is_data).map(|file| file.path.clone()).collect();
     }
 
-    /// Reads all the files in one of the package's folders, and fills in the constants.
-    pub(super) fn read(&self, folder: &Path, scope: ReadScope<'_>) -> anyhow::Result<Vec<SourceFile>> {
+    /// Reads one of the package's files, or all that are in one of its folders, and fills in the constants.
+    pub(super) fn read(&self, path: &Path, scope: ReadScope<'_>) -> anyhow::Result<Vec<SourceFile>> {
+        let (folder, paths) = match path.parent().zip(path.file_name()).filter(|_| path.is_file()) {
+            Some((folder, name)) => (folder, vec![name.into()]),
+            None => (path, files_in(path, usize::MAX, ReadScope { package: Some(&self.folder), ..scope })?),
+        };
         let (shown, mut total) = (folder.strip_prefix(&self.folder).unwrap_or(folder).display(), 0);
-        let paths = files_in(folder, usize::MAX, ReadScope { package: Some(&self.folder), ..scope })?;
         ensure!(paths.len() <= MAX_FILES, "{shown} holds more than {MAX_FILES} files");
         let read = |path: PathBuf| {
             let unreadable = || format!("cannot read {shown}/{}", path.display());
@@ -61,8 +65,9 @@ impl Conventions {
         language: Option<&str>,
         scope: ReadScope<'_>,
     ) -> anyhow::Result<Vec<SourceFile>> {
-        let folder = language.and_then(|name| self.included.get(name)).or(self.included_otherwise.as_ref());
-        folder.map_or(Ok(Vec::new()), |folder| self.read(folder, scope))
+        let paths = language.and_then(|name| self.included.get(name)).unwrap_or(&self.included_otherwise);
+        let read: anyhow::Result<Vec<_>> = paths.iter().map(|path| self.read(path, scope)).collect();
+        Ok(read?.concat())
     }
 
     /// Fails if the package has drivers, and none in this language. A program without one would escape their tests.
@@ -73,7 +78,7 @@ impl Conventions {
         scope: ReadScope<'_>,
     ) -> Result<(), BuildError> {
         let mut driven = BTreeSet::new();
-        for folder in self.included.values().chain(&self.included_otherwise) {
+        for folder in self.included.values().flatten().chain(&self.included_otherwise) {
             for SourceFile { path, bytes, .. } in self.read(folder, scope)? {
                 let text = String::from_utf8_lossy(&bytes);
                 let its_language = languages
@@ -119,25 +124,46 @@ impl Conventions {
         // Contests' time limits are set for PyPy, which has no NumPy.
         let uses_pypy = name == "python" && self.prefers_pypy && !wants_numpy && has_pypy();
         source.language = languages.named(if uses_pypy { "pypy3" } else { name })?;
+        source.flags.extend(self.cpp_flags.iter().filter(|_| name == "cpp").cloned());
         if included.is_empty() {
             return Ok(source);
         }
-        source.with_included(included).map_err(|cause| BuildError::Compile(format!("{cause:#}")))
+        source.with_included(included, self).map_err(|cause| BuildError::Compile(format!("{cause:#}")))
     }
 }
 
 impl Source<'_> {
-    fn with_included(mut self, mut included: Vec<SourceFile>) -> anyhow::Result<Self> {
+    fn with_included(
+        mut self,
+        mut included: Vec<SourceFile>,
+        conventions: &Conventions,
+    ) -> anyhow::Result<Self> {
         included.iter_mut().for_each(|file| file.is_unit = self.language.is_source(&file.path));
         // The name that the language wants may be that of the package's driver.
         let unit = self.files.iter_mut().find(|file| file.is_unit);
         if let Some((name, unit)) = self.original_name.take().zip(unit) {
             unit.path = name;
         }
+        let stem = |file: &SourceFile| file.path.with_extension("").display().to_string();
+        let is_named_driver = |file: &&SourceFile| file.is_unit && conventions.drivers.contains(&stem(file));
         let is_main = |file: &&SourceFile| {
-            let stem = file.path.with_extension("").into_os_string();
-            file.is_unit && ["main", "__main__"].iter().any(|name| stem.eq_ignore_ascii_case(name))
+            let is_usual = ["main", "__main__"].iter().any(|name| stem(file).eq_ignore_ascii_case(name));
+            (file.is_unit && is_usual) || is_named_driver(file)
         };
+        if let Some(driver) = included.iter().find(is_named_driver) {
+            if self.language.uses("{class}") {
+                self.entry = Some(stem(driver));
+            } else if let Some(name) =
+                conventions.module_name.as_ref().filter(|_| self.language.uses("{main}"))
+            {
+                self.rename_start(
+                    driver
+                        .path
+                        .with_file_name(name)
+                        .with_extension(driver.path.extension().unwrap_or_default()),
+                );
+            }
+        }
         if self.entry.is_none() && self.language.uses("{main}") {
             let start = match included.iter().find(is_main) {
                 Some(driver) => Some(&*driver.path),
@@ -156,6 +182,15 @@ impl Source<'_> {
         self.files.extend(included);
         self.in_place = false;
         self.with_class()
+    }
+
+    /// Gives the file that would start the program this path, unless another file has it.
+    fn rename_start(&mut self, path: PathBuf) {
+        let start =
+            self.main().ok().filter(|_| self.files.iter().all(|file| file.path != path)).map(Path::to_owned);
+        if let Some(file) = self.files.iter_mut().find(|file| Some(&file.path) == start.as_ref()) {
+            self.original_name = Some(std::mem::replace(&mut file.path, path));
+        }
     }
 
     pub(super) fn working_files(&self) -> anyhow::Result<Vec<NamedContent>> {

@@ -11,6 +11,7 @@ mod compile;
 mod conventions;
 mod data;
 mod depfile;
+mod includes;
 mod kinds;
 mod outline;
 mod overlay;
@@ -141,6 +142,20 @@ impl Program {
         let digests = files.iter().map(|file| Content::open(file).and_then(|content| content.digest()).ok());
         let digests = digests.chain(self.files.iter().map(|file| file.content.digest().ok()));
         Digest::cache_key(&(&self.command, self.limits, self.source_digest, digests.collect::<Vec<_>>()))
+    }
+
+    /// Returns a digest of the program's own text. Unlike the fingerprint, it holds for any limits and any compiler.
+    pub fn content_key(&self) -> Digest {
+        let words = if self.source_digest.is_none() { &self.command.words[..] } else { &[] };
+        let folder = Path::new(self.command.folder.as_deref().unwrap_or_default());
+        let named = words.iter().filter_map(|word| folder.join(word).canonicalize().ok());
+        let scripts = self.stamps.iter().map(|stamp| stamp.path().to_owned()).chain(named);
+        let files =
+            scripts.flat_map(|path| includes::with_imports(&path)).chain(self.sources.iter().cloned());
+        let digests = files.map(|file| Content::open(&file).and_then(|content| content.digest()).ok());
+        let data =
+            self.with_working_files(Vec::new(), &[]).into_iter().map(|file| file.content.digest().ok());
+        Digest::cache_key(&(self.source_digest, words, Vec::from_iter(digests.chain(data))))
     }
 
     /// Returns whether the program's executable or script contains `text`.

@@ -32,6 +32,8 @@ pub struct Source<'a> {
     /// If set, the tools can be pointed at `origin`. If not, they get a copy of `files`.
     pub in_place: bool,
     pub is_sanitized: bool,
+    /// These flags follow the language's own.
+    pub flags: Vec<String>,
     /// A JVM language runs the `main` of this class.
     pub class: Option<String>,
     /// A confined compiler may read these folders too.
@@ -206,6 +208,7 @@ impl<'a> Source<'a> {
             files,
             in_place: false,
             is_sanitized: false,
+            flags: Vec::new(),
             class: None,
             readable: Vec::new(),
             is_packaged: false,

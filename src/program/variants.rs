@@ -120,6 +120,8 @@ impl<'a> Variants<'a> {
         }
         let source = Source {
             class: self.source.class.clone(),
+            flags: self.source.flags.clone(),
+            is_sanitized: self.source.is_sanitized,
             readable: self.prelude.iter().map(Build::products).collect(),
             entry: self.source.entry.clone(),
             working: self.source.working.clone(),
@@ -155,6 +157,8 @@ impl<'a> Variants<'a> {
         language.compile = language.compile.replaced("{build}/main", &format!("{{build}}/{PRELUDE}.gch"));
         language.flags.0.push("-c".to_owned());
         let header = Source::in_memory(&language, vec![SourceFile::unit("prelude.hpp".into(), text.into())]);
+        let header =
+            Source { flags: self.source.flags.clone(), is_sanitized: self.source.is_sanitized, ..header };
         let toolchain = self.builder.toolchain(&language, stop).ok()?;
         let recipe =
             Compile { source: &header, toolchain: &toolchain, is_confined: self.builder.is_confined() };

@@ -91,12 +91,13 @@ fn read(location: &Location) -> anyhow::Result<Problem> {
         folder: location.folder.clone(),
         constants: file.constants,
         programs: reader.programs,
-        included_otherwise: included.remove("default"),
+        included_otherwise: included.remove("default").unwrap_or_default(),
         included,
         languages: file.languages,
         max_source_bytes: file.max_source_bytes,
         defaults: PackageDefaults { cpp_standard: CPP_STANDARD.to_owned(), build_time: file.build_time },
         prefers_pypy: true,
+        ..Conventions::default()
     };
     let Data { cases, lone_answers, examples, linked, .. } = data;
     let folder = if location.shown.is_dir() { &location.shown } else { &location.folder }.join("data");
@@ -125,6 +126,7 @@ fn read(location: &Location) -> anyhow::Result<Problem> {
             solutions,
             examples,
             findings,
+            allows_crlf: false,
             _unpacked: location.unpacked.clone(),
         }),
         ..Problem::default()

@@ -9,11 +9,11 @@ use serde::de::IgnoredAny;
 use serde_saphyr::Spanned;
 
 use super::group_file::{GroupFile, OnReject, Range};
-use super::programs::language_of_code;
 use super::reader::Reader;
 use super::yaml::{Finite, Positive, ScalarListOrMap, WordList, from_words, only};
 use crate::content::Content;
 use crate::model::{MIB, Objective, Time, choose};
+use crate::package::languages::language_of_code;
 use crate::problem::{Constants, Margins};
 
 const COMPILER_MIB: f64 = 2048.0;

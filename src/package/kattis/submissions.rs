@@ -4,11 +4,12 @@ use std::path::Path;
 
 use super::data::Data;
 use super::problem_file::{ProblemFile, Version};
-use super::programs::{NO_PROGRAM, identify, language_of_code};
+use super::programs::NO_PROGRAM;
 use super::reader::{Entry, Reader, plain_name};
 use super::submissions_file::{self, Section, Table};
 use crate::content::Content;
 use crate::model::Group;
+use crate::package::languages::{identify, language_of_code};
 use crate::problem::VerdictClass::{self, Accepted, Crash, Slow, Wrong};
 use crate::problem::{DeclaredProgram, Expectation, PartialScore, Solution};
 
@@ -103,8 +104,9 @@ fn declared(path: &Path, rules: &[&Section]) -> Option<DeclaredProgram> {
     let found = identify(path).or_else(|| (named.is_some() && is_text()).then(DeclaredProgram::default))?;
     Some(DeclaredProgram {
         path: path.into(),
-        language: named.map(str::to_owned).or(found.language),
+        language: named.map(str::to_owned).or(found.language.clone()),
         entry: rules.iter().find_map(|rule| rule.table.entrypoint.clone()),
+        ..found
     })
 }
 

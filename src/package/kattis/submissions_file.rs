@@ -9,10 +9,10 @@ use serde::{Deserialize, Deserializer};
 
 use super::data::Data;
 use super::group_file::Range;
-use super::programs::is_code;
 use super::reader::Reader;
 use super::yaml::{WordList, from_words, only};
 use crate::model::choose;
+use crate::package::languages::is_code;
 use crate::problem::VerdictClass::{self, Slow};
 use crate::problem::{Expectation, PathGlob, Subset};
 
