@@ -40,7 +40,7 @@ pub struct Interaction {
     pub interactor_stalled: bool,
     /// The interactor spent this long computing, or waiting for a core.
     pub interactor_busy: Duration,
-    /// A testlib interactor wrote this for the checker.
+    /// A testlib interactor or a manager wrote this for the checker.
     pub output: Option<Content>,
 }
 
@@ -133,7 +133,10 @@ pub fn interact(
     let ended_at = ended.get().map(|&(at, _)| at);
     let lingered = ended_at.zip(released.get()).map(|(at, release)| at.saturating_duration_since(release.at));
     let was_killed = exit.is_none_or(|exit| matches!(exit.ending, Ending::Exceeded(_) | Ending::Starved));
-    let testlib_run = finished.filter(|_| interactor.protocol == Protocol::Testlib);
+    let output = finished.and_then(|mut finished| match interactor.protocol {
+        Protocol::Testlib => finished.taken.pop()?,
+        _ => interactor.reports_to_checker.then_some(finished.output),
+    });
     Ok(Interaction {
         solver,
         interactor_was_first: released.get().is_some_and(|release| release.had_left)
@@ -141,7 +144,7 @@ pub fn interact(
         interactor_stalled: was_killed || lingered > Some(MAX_EXIT_DELAY + interactor_busy),
         interactor_busy,
         judgement,
-        output: testlib_run.and_then(|mut finished| finished.taken.pop()?),
+        output,
     })
 }
 

@@ -44,6 +44,8 @@ pub struct JuryProgram<'a> {
     pub hides_judge_messages: bool,
     /// If set, any score that the program gives is the output's value.
     pub gives_values: bool,
+    /// If set, the program is a manager whose output is for a checker, and is no score.
+    pub reports_to_checker: bool,
 }
 
 pub struct JuryRun<'a> {
@@ -75,12 +77,20 @@ impl JuryProgram<'_> {
     /// write, which is returned in `taken`.
     pub(super) fn run<'t>(
         &self,
-        Task { input, answer, spec, pass, .. }: Task<'t>,
+        task @ Task { input, answer, spec, pass, .. }: Task<'t>,
         output: Option<&'t Content>,
         stdio: Stdio<'_>,
         wall: Duration,
         stop: Stop<'_>,
     ) -> Result<JuryRun<'t>, RunError> {
+        if self.protocol == Protocol::Cms && output.is_none() {
+            return Ok(JuryRun {
+                finished: self.manage(task, stdio, wall, stop)?,
+                spec,
+                output,
+                feedback: None,
+            });
+        }
         let earlier = if let Pass::Later(folder) = pass { Some(folder) } else { None };
         let feedback = (pass != Pass::Only).then(|| FeedbackFolder::after(earlier)).transpose();
         let feedback = feedback.context("cannot make a feedback folder; set TMPDIR to a folder with room")?;
@@ -155,7 +165,7 @@ impl JuryProgram<'_> {
         }
     }
 
-    fn bounds(&self, wall: Duration) -> Bounds {
+    pub(super) fn bounds(&self, wall: Duration) -> Bounds {
         let Limits { time, memory, output } = self.program.limits;
         Bounds { cpu: time, wall, memory, output: output.unwrap_or(MAX_OUTPUT_BYTES), files: FOLDER_BYTES }
     }
@@ -187,6 +197,9 @@ impl JuryProgram<'_> {
         }
         let read = self.exit_code(finished.exit.ending).and_then(|code| {
             reply.code = code;
+            if self.reports_to_checker && code == 0 {
+                return Ok(Judgement::scored(1.0, String::new()));
+            }
             if self.protocol == Protocol::Testlib
                 && let Some(cause) = misuse::find(&reply, &is_in_output, solver_ended)
             {

@@ -5,6 +5,7 @@ mod grader;
 mod inputs;
 mod interaction;
 mod jury;
+mod manager;
 mod misuse;
 mod passes;
 mod printed;
@@ -18,6 +19,7 @@ pub use compare::without_matches;
 pub use inputs::{Inspection, OVERVIEW_OPTION};
 pub use interaction::{Interaction, interact};
 pub use jury::{JuryFile, JuryProgram, JuryRun};
+pub use manager::name_pipes;
 pub use passes::FeedbackFolder;
 pub use printed::{data_in, value_in, without_figures};
 #[cfg(any(test, fuzzing))]

@@ -34,6 +34,7 @@ const SCORE: usize = 3;
 const SCORE_MULTIPLIER: usize = 4;
 const NEXT_INPUT: usize = 5;
 
+const OWN_FAILURE: &str = "reported a failure of its own";
 /// testlib's `quitp` exits with this code.
 const TESTLIB_POINTS: i32 = 7;
 
@@ -71,7 +72,7 @@ impl Protocol {
                 valued(testlib_points(reply), message)
             }
             Self::Cms if gives_values && reply.code == 0 => valued(&reply.stdout, message),
-            Self::Testlib => Ok(Judgement::scored(testlib(reply)?, message)),
+            Self::Testlib => Ok(Judgement::scored(testlib(reply, scoring)?, message)),
             Self::Kattis => kattis(reply, scoring, message),
             Self::Cms => {
                 // CMS shows a contestant the first line alone. The rest may give the answer away.
@@ -93,13 +94,21 @@ impl Protocol {
     }
 }
 
-fn testlib(reply: &Reply) -> Result<f64, String> {
-    match reply.code {
-        0 => Ok(1.0),
-        1 | 2 | 8 => Ok(0.0),
-        TESTLIB_POINTS => share(testlib_points(reply)).map_err(with_objective_hint),
-        3 => Err("reported a failure of its own".to_owned()),
-        code => Err(unexpected(code, "testlib", "0, 1, 2, 7 or 8")),
+fn testlib(reply: &Reply, scoring: CheckerScore) -> Result<f64, String> {
+    match (reply.code, scoring) {
+        (0, _) => Ok(1.0),
+        (1 | 2 | 8, _) => Ok(0.0),
+        (TESTLIB_POINTS, CheckerScore::OutOf(0.0)) => {
+            Ok(f64::from(number(testlib_points(reply), 0.0..=f64::MAX, "a number of 0 or more")? > 0.0))
+        }
+        (TESTLIB_POINTS, CheckerScore::OutOf(most)) => {
+            let points =
+                number(testlib_points(reply), 0.0..=most + 1e-6, &format!("a number from 0 to {most}"))?;
+            Ok(if points >= most - 1e-6 { 1.0 } else { points / most })
+        }
+        (TESTLIB_POINTS, _) => share(testlib_points(reply)).map_err(with_objective_hint),
+        (3, _) => Err(OWN_FAILURE.to_owned()),
+        (code, _) => Err(unexpected(code, "testlib", "0, 1, 2, 7 or 8")),
     }
 }
 
@@ -174,7 +183,12 @@ fn partial_credit(share: f64, message: String) -> Judgement {
 }
 
 fn cms(reply: &Reply) -> Result<f64, String> {
-    if reply.code == 0 { share(&reply.stdout) } else { Err(unexpected(reply.code, "cms", "0")) }
+    match reply.code {
+        // The IOI's testlib gives 0 with these words where the usual one exits with 3.
+        0 if reply.stderr.starts_with("Judge Failure") => Err(OWN_FAILURE.to_owned()),
+        0 => share(&reply.stdout),
+        code => Err(unexpected(code, "cms", "0")),
+    }
 }
 
 fn translated(line: &str) -> &str {

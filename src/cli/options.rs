@@ -148,7 +148,7 @@ pub struct InputOptions {
     /// A program that is called with a seed, and prints one input
     #[arg(long, value_name = "PROGRAM")]
     generator: Option<PathBuf>,
-    /// More arguments for the generator, after the seed
+    /// More arguments for the generator, after the seed, or with {seed} among them
     #[arg(long, value_name = "WORDS", allow_hyphen_values = true)]
     generator_args: Option<Words>,
     /// The first input's seed; each later one is one more
@@ -188,7 +188,7 @@ impl InputOptions {
 }
 
 pub fn ensure_inputs_usable(problem: &Problem) -> anyhow::Result<()> {
-    let Inputs { generator, generator_args, validators } = &problem.inputs;
+    let Inputs { generator, generator_args, validators, .. } = &problem.inputs;
     ensure!(generator.is_some() || generator_args.is_empty(), "--generator-args needs --generator");
     ensure_exist("generator", generator)?;
     ensure_exist("validator", validators.iter().map(|validator| &validator.path))

@@ -85,6 +85,7 @@ impl Layers<'_> {
             protocol: options.protocol.or(file.protocol).unwrap_or_default(),
             values: None,
             passes: 1,
+            names_pipes: false,
             answers_are_outputs: true,
             ..own.clone()
         };
@@ -156,7 +157,6 @@ impl Layers<'_> {
             "--transcript needs --interactor"
         );
         match (protocol, interactor, &checkers[..]) {
-            (Protocol::Cms, Some(_), _) => bail!("--protocol cms has no interactors; use testlib or kattis"),
             (Protocol::Kattis, Some(_), [_, ..]) => {
                 bail!("under --protocol kattis the interactor is the checker; give only --interactor")
             }
@@ -177,6 +177,9 @@ impl Layers<'_> {
         for (name, spec) in listed.chain(examples.map(|example| (&example.name, &mut example.spec))) {
             let (CaseSpec { checker_args, only_checker, rule, checker_score, .. }, shown) =
                 (Arc::make_mut(spec), cases.path.display());
+            if !is_own && matches!(checker_score, CheckerScore::OutOf(_)) {
+                *checker_score = CheckerScore::Share;
+            }
             if !is_own || !check.arguments.is_empty() {
                 (*checker_args, *only_checker) = (Arguments::default(), None);
             } else if !has_checker {

@@ -46,18 +46,19 @@ impl Layers<'_> {
     fn inputs(self, base: Inputs) -> Inputs {
         let Self { file, options, .. } = self;
         let protocol = options.check.protocol.or(file.check.protocol).unwrap_or_default();
-        // The file's arguments are for the file's generator.
+        // Each layer's arguments are for its own generator.
+        let generator = self.path(|table| &table.generator);
         let own_arguments = file.generator_args.clone().filter(|_| options.generator.is_none());
+        let arguments = options.generator_args.clone().or(own_arguments).map(|words| words.0);
         Inputs {
-            generator: self.path(|table| &table.generator).or(base.generator),
-            generator_args: options
-                .generator_args
-                .clone()
-                .or(own_arguments)
-                .map_or(base.generator_args, |words| words.0),
+            generator_args: arguments
+                .or(generator.is_none().then_some(base.generator_args))
+                .unwrap_or_default(),
+            generator: generator.or(base.generator),
             validators: self
                 .path(|table| &table.validator)
                 .map_or(base.validators, |path| vec![Validator { path, protocol }]),
+            ..base
         }
     }
 }

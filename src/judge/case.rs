@@ -1,6 +1,5 @@
 //! One strategy on one case.
 
-use std::cell::Cell;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,10 +12,10 @@ use super::notes::{self, Notes};
 use super::parts::{Compared, Produced, invocation};
 use super::passes::in_passes;
 use super::{Setup, refusal, verdict};
-use crate::check::{self, Interaction, Judgement, JuryProgram, Task, data_in};
+use crate::check::{Judgement, Task, data_in};
 use crate::content::Content;
 use crate::model::{CaseResult, Data, Excerpts, Failure, RunError, Size, Stop, Verdict};
-use crate::process::{Ending, Exit, FOLDER_BYTES, Retries, Stdio, Tried};
+use crate::process::{Ending, Exit, FOLDER_BYTES, Retries, Tried};
 use crate::strategy::{Attempt, AttemptLimits, Built, Effects, Runner, malformed};
 
 pub struct CaseJudge<'a> {
@@ -60,11 +59,11 @@ pub struct Checked {
     pub exit: Option<Exit>,
     pub retried: bool,
     pub pass: usize,
-    output: Option<Content>,
-    excerpts: Option<Excerpts>,
-    note: Option<notes::Topic<'static>>,
+    pub output: Option<Content>,
+    pub excerpts: Option<Excerpts>,
+    pub note: Option<notes::Topic<'static>>,
     /// These figures are from all of standard error, if that was kept.
-    data: Option<Data>,
+    pub data: Option<Data>,
 }
 
 /// The strategy has been run, and its output is still to be checked.
@@ -212,7 +211,7 @@ impl CaseJudge<'_> {
         if let Runner::Tested(tested) = runner {
             return Ok(tested.judgement(&case.name).into());
         }
-        let interactor = self.checkers.as_ref().ok().and_then(|built| built.interactor.as_ref());
+        let interactor = self.interactor();
         let task = case.task();
         if task.expects_more() && (interactor.is_some() || self.setup.problem.check.passes > 1) {
             return Err(anyhow!(
@@ -320,7 +319,18 @@ impl CaseJudge<'_> {
         judgement.verdict.is_failure().then(|| self.excerpts(task, output))?
     }
 
+    /// Returns the strategy's output, or what an interactor took down of it.
     pub fn solve(&self, runner: &Runner<'_>, task: Task<'_>, stop: Stop<'_>) -> Result<Content, Failure> {
+        if let Some(interactor) = self.interactor() {
+            let interaction = self.talk(runner, interactor, task, None, Conditions::plain(stop)).result?;
+            let Judgement { verdict, score, message, .. } =
+                verdict::of_interaction(&interaction, &runner.limits(), runner.out_of_memory())?;
+            return if score > 0.0 {
+                Ok(interaction.output.unwrap_or_default())
+            } else {
+                Err(verdict.because(message))
+            };
+        }
         let Unchecked { output, failure, .. } =
             self.answer(runner, task, runner.limits().output_for(0), Conditions::plain(stop))?;
         failure.map_or(Ok(output), Err)
@@ -355,56 +365,5 @@ impl CaseJudge<'_> {
         );
         let failure = fault.or(unwritten);
         Ok(Unchecked { output: output.unwrap_or_default(), effects, failure, exit, retried })
-    }
-
-    fn interact(
-        &self,
-        runner: &Runner<'_>,
-        interactor: &JuryProgram<'_>,
-        task: Task<'_>,
-        transcript: Option<&Path>,
-        Conditions { time_factor, stop, .. }: Conditions<'_>,
-    ) -> Result<Checked, RunError> {
-        let limits = runner.limits();
-        // A second try lets the solver wait out the time that the interactor is promised.
-        let grace = Cell::new(Duration::ZERO);
-        let may_be_slowed_by_load = |interaction: &Interaction| {
-            if self.setup.problem.check.waits_for_interactor
-                && verdict::was_kept_waiting(interaction, &limits)
-            {
-                grace.set(interactor.program.limits.time);
-            }
-            verdict::is_doubtful_interaction(interaction, &limits)
-        };
-        let solver = |input, output, stop: Stop<'_>| {
-            let attempt_limits = AttemptLimits { output: 0, time_factor, grace: grace.get() };
-            runner.run_interactive(task, Stdio::Piped { input, output }, attempt_limits, stop)
-        };
-        let run_interactive = || check::interact(interactor, task, solver, transcript, stop);
-        let Tried { result, retried } =
-            self.retries.run(run_interactive, |talked| talked.as_ref().is_ok_and(may_be_slowed_by_load));
-        let interaction = result?;
-        let mut judgement = verdict::of_interaction(&interaction, &limits, runner.out_of_memory())?;
-        interaction.judgement.iter().for_each(|said| judgement.keep_found(said));
-        let Interaction { solver, output, .. } = interaction;
-        // A testlib interactor may only take the solver's results down, and leave the verdict to the checker.
-        let output = output.unwrap_or_default();
-        let mut note = None;
-        let has_answer = task.answer.is_some_and(|answer| answer.len() > 0);
-        let has_checker = !self.setup.problem.check.checkers.is_empty();
-        if judgement.score > 0.0 && (has_checker || (has_answer && output.len() > 0)) {
-            let checked = self.check(task, &output, stop)?;
-            if checked.score < judgement.score {
-                let message = format!("in the interactor's output file: {}", checked.message);
-                judgement = Judgement { message, ..checked };
-            } else if self.setup.problem.check.relative().is_some() {
-                judgement.value = checked.value.or(judgement.value);
-            }
-        } else if judgement.score > 0.0 && output.len() > 0 && self.setup.problem.check.relative().is_none() {
-            note = Some(notes::UNCHECKED);
-        }
-        let stderr = solver.as_ref().map(|exit| Content::Bytes(exit.stderr.clone()));
-        let judgement = self.with_value(judgement, task, &output, stderr.as_ref(), stop)?;
-        Ok(Checked { exit: solver, retried, note, ..judgement.into() })
     }
 }

@@ -121,6 +121,9 @@ pub fn build_jury<'a>(
         protocol: check.protocol,
         arguments: arguments.iter().skip(overwritten.iter().len()).map(in_full).collect(),
         fourth_argument: overwritten.map(copy).transpose()?,
+        reports_to_checker: role == "interactor"
+            && check.protocol == Protocol::Cms
+            && !check.checkers.is_empty(),
         hides_judge_messages: check.hides_judge_messages,
         gives_values: check.relative().is_some_and(|values| values.scorer.is_none()),
     })

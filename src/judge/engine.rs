@@ -1,24 +1,25 @@
 //! Programs that are built and ready to be tried on one case after another.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use rayon::ThreadPool;
 
 use super::case::{CaseJudge, Conditions, Judged};
 use super::cases::{Cases, OpenCase};
-use super::checkers::{Checkers, build_jury};
+use super::checkers::Checkers;
 use super::saved_outputs::SavedOutputs;
 use super::{NewAnswer, Setup, SuiteRun, Validators, Workspace, notes};
-use crate::check::{Judgement, JuryProgram};
+use crate::check::Judgement;
 use crate::content::Content;
-use crate::model::{Best, CaseResult, Failure, Limits, Note, Report, Run, RunError, Score, Stop, StrategyId};
+use crate::model::{
+    Best, CaseResult, Digest, Failure, Limits, Note, Report, Run, RunError, Score, Stop, StrategyId,
+};
 use crate::process::inherited_limits_note;
-use crate::program::Builder;
+use crate::program::Program;
 use crate::strategy::{Built, Runner};
 
 pub struct Engine<'a> {
     pub workspace: &'a Workspace<'a>,
-    pub(super) builder: Builder<'a>,
     /// Built-in strategies can run only on these threads, or on others from [`super::thread_pool`].
     pub pool: ThreadPool,
     pub cases: Cases<'a>,
@@ -55,8 +56,10 @@ impl<'a> Engine<'a> {
         self.validators.as_ref().map_err(Clone::clone)
     }
 
-    pub fn build_generator(&self, path: &Path, stop: Stop<'_>) -> Result<JuryProgram<'a>, RunError> {
-        build_jury("generator", path, &[], &self.setup().problem.check, &self.builder, stop)
+    /// Returns a digest of the text of the programs that check outputs.
+    pub fn checkers_key(&self) -> Digest {
+        let programs = self.judge.checkers.iter().flat_map(Checkers::programs);
+        Digest::cache_key(&Vec::from_iter(programs.map(Program::content_key)))
     }
 
     /// Says why a strategy cannot be tried at all, if it or a checker did not build.

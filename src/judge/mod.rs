@@ -12,6 +12,7 @@ mod cases;
 mod checkers;
 mod checking;
 mod engine;
+mod interactive;
 mod notes;
 mod parts;
 mod passes;

@@ -83,7 +83,6 @@ impl<'a> SuiteRun<'a> {
         Ok(Self {
             engine: Engine {
                 workspace,
-                builder,
                 pool,
                 cases,
                 validators,

@@ -6,7 +6,7 @@ use super::checkers::build_jury;
 use crate::check::{Inspection, JuryProgram, Task};
 use crate::model::{RunError, Stop};
 use crate::parallel;
-use crate::problem::{NamedProblem, Problem, Validator};
+use crate::problem::{NamedProblem, Problem, Validator, is_called};
 use crate::program::{Builder, missing_toolchains};
 
 #[derive(Default)]
@@ -14,6 +14,7 @@ pub struct Validators<'a> {
     pub programs: Vec<JuryProgram<'a>>,
     /// The built-in problem validates where there is no program to.
     built_in: Option<NamedProblem>,
+    are_packaged: bool,
     /// Each of these says which of a package's validators cannot run here, and why.
     pub skipped: Vec<String>,
 }
@@ -32,11 +33,29 @@ impl<'a> Validators<'a> {
             })
         };
         let programs = parallel::try_map(problem.inputs.validators.iter().filter(can_run), build)?;
-        Ok(Self { built_in: problem.built_in.filter(|_| programs.is_empty()), programs, skipped })
+        let is_packaged = |Validator { path, .. }: &Validator| {
+            problem.conventions().is_some_and(|conventions| conventions.declared(path).is_some())
+        };
+        let are_packaged = problem.inputs.validators.iter().all(is_packaged);
+        Ok(Self {
+            built_in: problem.built_in.filter(|_| programs.is_empty()),
+            are_packaged,
+            programs,
+            skipped,
+        })
     }
 
     pub fn exist(&self) -> bool {
         !self.programs.is_empty() || self.built_in.is_some()
+    }
+
+    /// A case's own calls are for the package's validators, and not for one that the user gave in their place.
+    fn calls<'t>(&self, task: Task<'t>) -> Vec<(&JuryProgram<'a>, &'t [String])> {
+        let Some(calls) = task.spec.validator_calls.as_ref().filter(|_| self.are_packaged) else {
+            return self.programs.iter().map(|validator| (validator, &[][..])).collect();
+        };
+        let validator = |name| self.programs.iter().find(|validator| is_called(&validator.path, name));
+        calls.iter().filter_map(|call| Some((validator(&call.name)?, &call.arguments[..]))).collect()
     }
 
     /// An input is legal unless one of the validators objects to it.
@@ -46,13 +65,15 @@ impl<'a> Validators<'a> {
             return Ok(Inspection { objection: problem.violation(&input), bounds: problem.bounds(&input) });
         }
         let mut all = Inspection::default();
-        for validator in &self.programs {
-            let Inspection { objection, bounds } = validator.inspect(task, stop)?;
+        for (validator, arguments) in self.calls(task) {
+            let Inspection { objection, bounds } = validator.inspect(task, arguments, stop)?;
             all.bounds.extend(bounds);
             if let Some(objection) = objection {
                 let name = validator.path.file_name().unwrap_or_default().display();
+                let call = format!("{name} {}", arguments.join(" "));
+                let is_only_call = self.programs.len() == 1 && arguments.is_empty();
                 all.objection =
-                    Some(if self.programs.len() > 1 { format!("{name}: {objection}") } else { objection });
+                    Some(if is_only_call { objection } else { format!("{}: {objection}", call.trim_end()) });
                 break;
             }
         }

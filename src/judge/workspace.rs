@@ -1,13 +1,15 @@
 //! The machinery that one judging's builds and runs share: the launchers, the sandbox and the threads.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, anyhow, bail};
 
 use super::Setup;
+use super::checkers::build_jury;
 use super::result_cache::ResultCache;
+use crate::check::{JuryProgram, name_pipes};
 use crate::model::{RunError, SOLVER_STACK_BYTES, Stop};
 use crate::process::{Launchers, Retries, Sandbox};
 use crate::program::{Builder, Cache, Identity, Origin, Program, SourceReader, Tools};
@@ -70,6 +72,10 @@ impl<'a> Workspace<'a> {
         }
     }
 
+    pub fn build_generator(&self, path: &Path, stop: Stop<'_>) -> Result<JuryProgram<'_>, RunError> {
+        build_jury("generator", path, &[], &self.setup.problem.check, &self.builder(), stop)
+    }
+
     pub(super) fn build<'r>(
         &'r self,
         strategy: &'r Strategy,
@@ -105,8 +111,11 @@ impl<'a> Workspace<'a> {
         })
     }
 
-    pub(super) fn program_runner(&self, program: Program) -> ProgramRunner<'_> {
+    pub(super) fn program_runner(&self, mut program: Program) -> ProgramRunner<'_> {
         let (problem, launchers) = (self.setup.problem, &self.launchers);
+        if problem.check.names_pipes {
+            name_pipes(&mut program.command);
+        }
         ProgramRunner {
             program,
             launchers,

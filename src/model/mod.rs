@@ -59,7 +59,7 @@ pub use shard::Shard;
 pub use sorting::SharedSort;
 pub use stress::{Counterexample, Stress};
 pub use validation::{
-    Bound, Code, ContestProblem, Finding, Mutation, NotRun, Severity, Strengthening, Validation,
+    Bound, Code, ContestProblem, Finding, Mutation, NotRun, Severity, Strengthening, Validation, Variable,
 };
 pub use value::{Best, Data, Objective};
 pub use verdict::Verdict;

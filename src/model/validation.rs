@@ -164,4 +164,12 @@ pub struct Strengthening {
 pub struct Bound {
     pub name: String,
     pub is_reached: bool,
+    /// This is present if the bound is the least or the greatest value of a variable.
+    pub variable: Option<Variable>,
+}
+
+pub struct Variable {
+    pub name: String,
+    /// Only a recent testlib says the value.
+    pub limit: Option<f64>,
 }

@@ -110,6 +110,8 @@ pub struct CaseSpec {
     /// Of several checkers, only the one of this name is asked.
     pub only_checker: Option<String>,
     pub validator_args: Arguments,
+    /// If the case has these, they are the only calls that validate its input.
+    pub validator_calls: Option<Vec<ValidatorCall>>,
     pub checker_score: CheckerScore,
     /// The result says which of these texts were in the checker's message.
     pub expected_messages: Vec<String>,
@@ -141,6 +143,13 @@ pub struct NamedFile {
     pub path: PathBuf,
 }
 
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct ValidatorCall {
+    /// This is the name of the validator's file.
+    pub name: String,
+    pub arguments: Vec<String>,
+}
+
 /// These arguments go to all the programs of one kind, or to one by its name.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Arguments {
@@ -160,7 +169,7 @@ pub fn is_called(program: &Path, name: &str) -> bool {
     [program.file_name(), program.file_stem()].contains(&Some(name.as_ref()))
 }
 
-/// The score that a checker writes to a file means one of these things.
+/// A checker's score means one of these things.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum CheckerScore {
     /// The score is a number from 0 to 1.
@@ -171,6 +180,8 @@ pub enum CheckerScore {
     PassOrFail,
     /// The checker gives points up to this maximum, or a multiplier of it.
     UpTo(f64),
+    /// testlib's points are out of this many. Where that is 0, any points pass.
+    OutOf(f64),
     Unbounded {
         is_required: bool,
     },

@@ -33,6 +33,8 @@ pub struct Check {
     pub hides_judge_messages: bool,
     /// If set, the interactor may take all of its own time limit, however short the solver's is.
     pub waits_for_interactor: bool,
+    /// If set, a strategy talks with the interactor through two pipes that its arguments name.
+    pub names_pipes: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -59,6 +61,7 @@ impl Default for Check {
             answers_are_outputs: true,
             hides_judge_messages: false,
             waits_for_interactor: false,
+            names_pipes: false,
         }
     }
 }
@@ -87,17 +90,30 @@ impl Check {
         self.values.as_ref().map(|values| values.objective)
     }
 
+    /// Returns whether a right program's run leaves an output that can serve as the answer.
+    pub fn reads_answers(&self) -> bool {
+        !self.is_dialogue() || (self.passes == 1 && !self.checkers.is_empty())
+    }
+
     /// Returns whether a strategy is told more as it goes, so that no one output is its answer.
     pub fn is_dialogue(&self) -> bool {
         self.interactor.is_some() || self.passes > 1
     }
 }
 
+/// This stands for the seed among a generator's arguments.
+pub const SEED: &str = "{seed}";
+
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Inputs {
     pub generator: Option<PathBuf>,
     pub generator_args: Vec<String>,
     pub validators: Vec<Validator>,
+    /// Every input that is made starts with the header and ends with the footer.
+    pub header: String,
+    pub footer: String,
+    /// If set, a generator's text loses its spare blanks, and the empty lines at its ends.
+    pub is_tidied: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

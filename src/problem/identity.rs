@@ -51,6 +51,7 @@ pub fn of_check(
         supplied.map(|files| format!("supplied {}", digest(files))),
         check.unit_tests.as_ref().map(|line| format!("unit tests {}", quoted(line))),
         (!program.ok_exit.is_empty()).then(|| format!("ok exit {}", list(program.ok_exit.iter()))),
+        check.names_pipes.then(|| "named pipes".to_owned()),
         check.relative().map(|Values { objective, scorer, tester, allows_zero, .. }| {
             format!("values {} {} {} {allows_zero}", objective.name(), scorer.is_some(), tester.is_some())
         }),
@@ -74,6 +75,7 @@ pub fn of_case_spec(spec: &CaseSpec, files: &[Digest]) -> Digest {
         CheckerScore::Ignored => "Ignored".to_owned(),
         CheckerScore::Value => "Value".to_owned(),
         CheckerScore::PassOrFail => "PassOrFail".to_owned(),
+        CheckerScore::OutOf(points) => format!("OutOf({points:?})"),
         CheckerScore::UpTo(points) => format!("UpTo({points:?})"),
         CheckerScore::Unbounded { is_required } => format!("Open {{ is_required: {is_required} }}"),
     };

@@ -25,9 +25,9 @@ use crate::language::Languages;
 use crate::model::{Limits, Note};
 pub use cases::{
     Arguments, CASE_EXTENSIONS, CaseList, CaseSpec, Cases, CheckerScore, FileIo, Layout, ListedCase,
-    NamedFile, ShellLine, is_called, is_case_file,
+    NamedFile, ShellLine, ValidatorCall, is_called, is_case_file,
 };
-pub use check::{Check, CheckerArgument, Inputs, Protocol, Validator};
+pub use check::{Check, CheckerArgument, Inputs, Protocol, SEED, Validator};
 pub use groups::{GroupRule, GroupRules};
 pub use named::{BUILT_IN_PROBLEMS, NamedProblem};
 pub use package::{

@@ -49,6 +49,23 @@ pub struct Command {
     pub writable: Option<OsString>,
 }
 
+impl Command {
+    /// Has another command start this one, with this one's words as its arguments.
+    pub fn start_through(&mut self, outer: &Self) {
+        self.readable.extend(self.words.first().into_iter().chain(&outer.readable).cloned());
+        self.words.splice(..0, outer.words.iter().cloned());
+        self.env.splice(..0, outer.env.iter().cloned());
+    }
+
+    /// Has `sh` run a script, in which `"$@"` is this command and `$0` is `name`.
+    pub fn start_in_script(&mut self, script: &str, name: &str) {
+        self.start_through(&Self {
+            words: ["/bin/sh", "-c", script, name].map(Into::into).into(),
+            ..Self::default()
+        });
+    }
+}
+
 pub struct Job<'a> {
     pub command: &'a Command,
     /// These arguments follow the command's own.

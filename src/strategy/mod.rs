@@ -121,15 +121,12 @@ impl Runner<'_> {
         }
     }
 
-    /// Has another program start this one, with this one's command as its arguments.
-    pub fn start_through(&mut self, outer: &Command) {
+    /// Has a tester start the program, whose standard error then goes to a file of its own.
+    pub fn start_through(&mut self, tester: &Command) {
         if let Self::Program(runner) = self {
             let command = &mut runner.program.command;
-            command.readable.extend(command.words.first().into_iter().chain(&outer.readable).cloned());
-            command
-                .words
-                .splice(..0, outer.words.iter().cloned().chain(placeholders::ERRORS_APART.map(Into::into)));
-            command.env.splice(..0, outer.env.iter().cloned());
+            command.start_in_script(r#"exec "$@" 2>> "$0""#, placeholders::ERRORS);
+            command.start_through(tester);
         }
     }
 

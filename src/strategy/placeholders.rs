@@ -7,9 +7,7 @@ use crate::process::{Argument, Command, OWN_PREFIX};
 
 const INPUT: &str = "{input}";
 pub const OUTPUT: &str = "{output}";
-const ERRORS: &str = "{docket-errors}";
-/// These words start the command that follows them, with its standard error in a file of its own.
-pub const ERRORS_APART: [&str; 4] = ["/bin/sh", "-c", r#"exec "$@" 2>> "$0""#, ERRORS];
+pub const ERRORS: &str = "{docket-errors}";
 
 /// The placeholders that a command uses stand for these files in its private folder.
 pub struct Placeholders {

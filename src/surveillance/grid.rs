@@ -74,7 +74,7 @@ impl Grid {
             ("cameras", self.cameras().count(), [0, MAX_CAMERAS]),
         ];
         let mut bounds = Vec::new();
-        let mut add = |name, is_reached| bounds.push(Bound { name, is_reached });
+        let mut add = |name, is_reached| bounds.push(Bound { name, is_reached, variable: None });
         for (name, value, ends) in sizes {
             ends.into_iter().for_each(|end| add(format!("{name} = {end}"), value == end));
         }

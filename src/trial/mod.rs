@@ -51,8 +51,13 @@ impl<'a> Trials<'a> {
         reference: &'a Built<'a>,
         stop: Stop<'_>,
     ) -> Result<Self, RunError> {
-        let generator =
-            engine.setup().problem.inputs.generator.as_ref().map(|path| engine.build_generator(path, stop));
+        let generator = engine
+            .setup()
+            .problem
+            .inputs
+            .generator
+            .as_ref()
+            .map(|path| engine.workspace.build_generator(path, stop));
         let trials =
             Self { engine, reference, generator: generator.transpose()?, validators: engine.validators()? };
         engine.build_failure(reference).map_or(Ok(trials), |failure| Err(reference_error(failure)))
@@ -65,7 +70,7 @@ impl<'a> Trials<'a> {
     pub fn generate(&self, seed: u64, stop: Stop<'_>) -> Result<Content, RunError> {
         let Problem { inputs, built_in, .. } = self.problem();
         match &self.generator {
-            Some(generator) => generator.generate(seed, &inputs.generator_args, stop),
+            Some(generator) => generator.generate(seed, inputs, stop),
             None => Ok(Content::Bytes(built_in.context("there is no generator")?.generate(seed))),
         }
     }
@@ -94,9 +99,9 @@ impl<'a> Trials<'a> {
         Err(RunError::Jury(format!("the generator's input is not legal: {reason}{fix}")))
     }
 
-    /// Sets the case's answer to the reference's output. An interactive problem needs none.
+    /// Sets the case's answer to the reference's output. An interactive problem needs one only for a checker.
     pub fn answer(&self, case: &mut OpenCase, stop: Stop<'_>) -> Result<(), RunError> {
-        if !self.problem().check.is_dialogue() {
+        if self.problem().check.reads_answers() {
             let answer = self.engine.solve(self.reference, case, stop).map_err(reference_error)?;
             self.engine.cases.set_answer(case, answer).context("cannot read the reference's output")?;
         }

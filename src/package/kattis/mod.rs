@@ -180,6 +180,7 @@ fn check(reader: &mut Reader<'_>, file: &ProblemFile, groups: &[Group]) -> anyho
         },
         hides_judge_messages: true,
         waits_for_interactor: true,
+        names_pipes: false,
     })
 }
 
