@@ -44,6 +44,7 @@ mod parallel;
 mod problem;
 mod process;
 mod program;
+mod recipes;
 mod regress;
 mod render;
 mod saved;

@@ -13,6 +13,8 @@ use crate::model::Digest;
 
 /// This prefix marks a cache entry that is still being written.
 pub const UNFINISHED: &str = "unfinished-";
+/// This folder holds the cases that were made from a description.
+pub const CASES: &str = "cases";
 const KEEP_UNUSED: Duration = Duration::from_hours(30 * 24);
 const KEEP_UNFINISHED: Duration = Duration::from_hours(24);
 

@@ -37,7 +37,7 @@ impl Bisect {
         let settings = self.comparing.settings()?;
         let options =
             &RunOptions { digests: false, transcript: None, ..self.comparing.run_options(&settings)? };
-        let suite = self.comparing.suite(&settings.problem, options, &stop)?;
+        let suite = self.comparing.suite(&settings, options, &stop)?;
         let read = files_read(&settings, &[], &suite).chain([self.path.clone()]);
         let reports = self.reports.check(&Default::default(), read)?;
         let problem = &with_time_limit(&settings.problem, options, &stop)?;

@@ -7,9 +7,9 @@ use clap::Args;
 use super::comparing::ComparingOptions;
 use super::exit_code;
 use super::interrupt::Interrupt;
-use super::options::{OutputOptions, files_read, with_time_limit};
+use super::options::{OutputOptions, files_read, suite_of, with_time_limit};
 use super::reports::ReportOptions;
-use crate::judge::{Setup, find_suite};
+use crate::judge::Setup;
 use crate::model::Limits;
 use crate::options::{RunOptions, Selection};
 use crate::regress::{History, Side, compare};
@@ -60,8 +60,8 @@ impl Compare {
         ensure!(!is_saved || !is_narrowed, "--failed and --shard need a side that is run");
         let suite = match strategies.len() {
             0 => Suite::default(),
-            1 => find_suite(&settings.problem, options, &stop)?,
-            _ => self.comparing.suite(&settings.problem, options, &stop)?,
+            1 => suite_of(&settings, options, &stop)?,
+            _ => self.comparing.suite(&settings, options, &stop)?,
         };
         let saved: Vec<PathBuf> = sides.iter().filter_map(Side::file).collect();
         let read = files_read(&settings, &strategies, &suite).chain(saved.iter().cloned());

@@ -4,12 +4,11 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::options::{InputOptions, JudgingOptions, SuiteOptions, ensure_inputs_usable};
+use super::options::{InputOptions, JudgingOptions, SuiteOptions, ensure_inputs_usable, suite_of};
 use crate::config::{CaseSource, DEFAULT_CASES, Settings};
-use crate::judge::find_suite;
 use crate::model::{Stop, Time};
 use crate::options::RunOptions;
-use crate::problem::{NamedProblem, Problem};
+use crate::problem::NamedProblem;
 use crate::regress::{CompareOptions, Threshold, generates};
 use crate::suite::Suite;
 
@@ -66,14 +65,12 @@ impl ComparingOptions {
     }
 
     /// Finds the suite for two sides that are both run. A generator can make all of its cases.
-    pub fn suite(&self, problem: &Problem, options: &RunOptions, stop: Stop<'_>) -> anyhow::Result<Suite> {
+    pub fn suite(&self, settings: &Settings, options: &RunOptions, stop: Stop<'_>) -> anyhow::Result<Suite> {
+        let problem = &settings.problem;
         let is_absent = self.cases.is_none()
+            && problem.cases.description.recipes.is_empty()
             && problem.cases.path.ends_with(DEFAULT_CASES)
             && !problem.cases.path.exists();
-        if is_absent && generates(problem) {
-            Ok(Suite::default())
-        } else {
-            find_suite(problem, options, stop)
-        }
+        if is_absent && generates(problem) { Ok(Suite::default()) } else { suite_of(settings, options, stop) }
     }
 }

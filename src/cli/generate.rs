@@ -4,16 +4,14 @@ use anyhow::{anyhow, ensure};
 use clap::Args;
 
 use super::interrupt::Interrupt;
-use super::options::{InputOptions, JudgingOptions, inputs_count, with_time_limit};
+use super::options::{InputOptions, JudgingOptions, inputs_count, references, with_time_limit};
 use super::print;
-use crate::config::Settings;
 use crate::generate::{GenerateOptions, Written, generate};
 use crate::judge::Setup;
-use crate::model::{BuiltInProblem, Note, Verdict, printable};
+use crate::model::{BuiltInProblem, Note, printable};
 use crate::options::RunOptions;
 use crate::problem::{NamedProblem, Problem};
 use crate::render::{self, Progress};
-use crate::strategy::Strategy;
 use crate::suite::Suite;
 use crate::surveillance::{Shape, Span, Surveillance};
 use crate::trial::ensure_writable;
@@ -75,7 +73,7 @@ impl Generate {
         let interrupt = Interrupt::catch()?;
         let stop = || interrupt.is_received();
         let settings = self.inputs.settings(&self.judging, &self.cases, self.problem)?;
-        let references = self.references(&settings)?;
+        let references = references(&settings, self.strategy.as_deref())?;
         let shape = self.board.shape(&settings.problem)?;
         ensure_writable(&self.out)?;
 
@@ -107,20 +105,6 @@ impl Generate {
         let reference = &references[0].name;
         let done = format!("Wrote {cases} in {}, {seeds}, with answers by {reference}", self.out.display());
         print(format_args!("{}{}\n", render::notes(&notes), printable(&done))).map(|()| 0)
-    }
-
-    fn references(&self, settings: &Settings) -> anyhow::Result<Vec<Strategy>> {
-        let known = &settings.strategies;
-        let mut all = match &self.strategy {
-            Some(word) => vec![known.find(word, None)?],
-            None => known.all(&settings.problem)?.strategies,
-        };
-        all.retain(|strategy| known.expected(&strategy.name) == Verdict::Accepted);
-        ensure!(
-            !all.is_empty(),
-            "no strategy that should pass is there to give the answers; name a right program with -s"
-        );
-        Ok(all)
     }
 }
 

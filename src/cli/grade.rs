@@ -6,11 +6,11 @@ use clap::Args;
 
 use super::exit_code;
 use super::interrupt::Interrupt;
-use super::options::{JudgingOptions, OutputOptions, SuiteOptions, files_read, with_time_limit};
+use super::options::{JudgingOptions, OutputOptions, SuiteOptions, files_read, suite_of, with_time_limit};
 use super::reports::{MarkOptions, ReportOptions};
 use crate::config::{CaseSource, Settings};
 use crate::grade::{Class, OwnFiles, Roster, Submitted, ensure_teachers_tests, own_values_warning};
-use crate::judge::{Setup, find_suite, judge};
+use crate::judge::{Setup, judge};
 use crate::options::{Reuse, RunOptions};
 use crate::problem::NamedProblem;
 use crate::process::allow_many_files;
@@ -61,7 +61,7 @@ impl Grade {
         let options = &self.run_options(&settings)?;
         let roster = self.roster.as_deref().map(Roster::read).transpose()?;
         ensure_teachers_tests(&settings.problem)?;
-        let suite = find_suite(&settings.problem, options, &stop)?;
+        let suite = suite_of(&settings, options, &stop)?;
         let class_files = self.roster.iter().chain([&self.submissions]).cloned();
         let reports =
             self.reports.check(&self.marks, files_read(&settings, &[], &suite).chain(class_files))?;

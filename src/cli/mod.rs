@@ -2,6 +2,7 @@
 
 mod accept;
 mod bisect;
+mod build;
 mod compare;
 mod comparing;
 mod doctor;
@@ -67,6 +68,8 @@ enum Command {
     Stress(Box<stress::Stress>),
     /// Say whether a suite is correct, and whether it is strong
     Validate(Box<validate::Validate>),
+    /// Make the cases that a package or [[generate]] describes
+    Build(Box<build::Build>),
     /// Write new cases and their answers
     Gen(Box<generate::Generate>),
     /// Render a saved report again, or merge the shards of one run
@@ -100,6 +103,7 @@ pub fn main() -> ExitCode {
         Some(Command::Accept(accept)) => accept.execute(),
         Some(Command::Stress(stress)) => stress.execute(),
         Some(Command::Validate(validate)) => validate.execute(),
+        Some(Command::Build(build)) => build.execute(),
         Some(Command::Gen(generate)) => generate.execute(),
         Some(Command::Report(report)) => report.execute(),
         Some(Command::Solve(solve)) => solve.execute(),

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::ensure;
+use anyhow::{anyhow, ensure};
 use clap::Args;
 
 use super::setting_options::ScoreOptions;
@@ -10,10 +10,11 @@ pub use super::setting_options::{CheckOptions, RunningOptions};
 use crate::config::{
     CaseSource, Catalogue, DEFAULT_FILE, Jobs, LayoutTable, List, Settings, Table, ensure_exist,
 };
-use crate::judge::derive_time_limit;
-use crate::model::{Shard, Stop, Words, first_few};
+use crate::judge::{derive_time_limit, find_suite};
+use crate::model::{Shard, Stop, Verdict, Words, first_few};
 use crate::options::{RunOptions, Selection};
 use crate::problem::{Inputs, NamedProblem, Problem, Solution};
+use crate::recipes::{Purpose, Request, make_cases};
 use crate::render::Progress;
 use crate::strategy::{Chosen, Strategy};
 use crate::suite::Suite;
@@ -81,6 +82,44 @@ impl JudgingOptions {
 pub fn with_time_limit(problem: &Problem, options: &RunOptions, stop: Stop<'_>) -> anyhow::Result<Problem> {
     let progress = Progress::without_bars();
     derive_time_limit(problem, options, &|text| progress.set_status(text), stop)
+}
+
+/// Returns the strategies that give answers: the one that is named, or else all that should pass.
+pub fn references(settings: &Settings, named: Option<&Path>) -> anyhow::Result<Vec<Strategy>> {
+    let known = &settings.strategies;
+    let Some(word) = named else {
+        return known
+            .references(&settings.problem)
+            .map_err(|error| anyhow!("{error:#}, or name a right program with -s"));
+    };
+    let strategy = known.find(word, None)?;
+    ensure!(
+        known.expected(&strategy.name) == Verdict::Accepted,
+        "{} is meant to fail, so it cannot give the answers",
+        strategy.name
+    );
+    Ok(vec![strategy])
+}
+
+/// Makes any cases that the problem only describes.
+pub fn with_cases(
+    settings: &Settings,
+    options: &RunOptions,
+    purpose: Purpose,
+    stop: Stop<'_>,
+) -> anyhow::Result<Problem> {
+    let progress = Progress::without_bars();
+    let references = &|| settings.strategies.references(&settings.problem);
+    make_cases(
+        &settings.problem,
+        options,
+        &Request { purpose, references, status: &|text| progress.set_status(text), stop },
+    )
+}
+
+/// Finds the suite to judge on, after making what it lacks.
+pub fn suite_of(settings: &Settings, options: &RunOptions, stop: Stop<'_>) -> anyhow::Result<Suite> {
+    find_suite(&with_cases(settings, options, Purpose::Judging, stop)?, options, stop)
 }
 
 #[derive(Args)]

@@ -5,14 +5,14 @@ use clap::{ArgMatches, Args};
 
 use super::interrupt::Interrupt;
 use super::options::{
-    JudgingOptions, OutputOptions, StrategyOptions, SuiteOptions, files_read, with_time_limit,
+    JudgingOptions, OutputOptions, StrategyOptions, SuiteOptions, files_read, suite_of, with_time_limit,
 };
 use super::reports::ReportOptions;
 use super::rerun::RerunCommand;
 use super::{exit_code, print_error, print_stderr};
 use crate::best_file::BestFile;
 use crate::config::{CaseSource, List, Parameter, Settings, Table, Variant, sweep};
-use crate::judge::{Event, Setup, SuiteRun, Workspace, find_suite};
+use crate::judge::{Event, Setup, SuiteRun, Workspace};
 use crate::model::{Stop, printable};
 use crate::options::{RunOptions, Selection};
 use crate::problem::Problem;
@@ -114,7 +114,7 @@ impl Run {
         let is_stale = || watch.is_some_and(|watch| watch.changed().is_some());
         let started = Instant::now();
         let stop = || stop() || is_stale();
-        let suite = find_suite(problem, options, &stop)?;
+        let suite = suite_of(settings, options, &stop)?;
         let reports = self.reports.check(&Default::default(), files_read(settings, strategies, &suite))?;
         let progress = Progress::new(strategies, suite.cases.len());
         let observe = |event: Event<'_>| progress.observe(event);

@@ -8,7 +8,7 @@ use super::exit_code;
 use super::interrupt::Interrupt;
 use super::options::{
     InputOptions, JudgingOptions, StrategyOptions, SuiteOptions, ensure_generator, ensure_inputs_usable,
-    files_read, inputs_count, with_time_limit,
+    files_read, inputs_count, with_cases, with_time_limit,
 };
 use super::reports::{ReportOptions, Reports};
 use crate::config::{CaseSource, Settings};
@@ -16,6 +16,7 @@ use crate::judge::{Setup, find_suite};
 use crate::model::{Report, Stop};
 use crate::options::RunOptions;
 use crate::process::{Launchers, Sandbox};
+use crate::recipes::Purpose;
 use crate::render::{Progress, Summary};
 use crate::strategy::{Chosen, Strategy};
 
@@ -105,7 +106,7 @@ impl Validate {
         let digests = self.reports.needs_digests();
         let defaults = settings.run_options();
         let options = &RunOptions { validates_inputs: true, fail_fast: false, digests, notes, ..defaults };
-        let suite = &find_suite(&settings.problem, options, stop)?;
+        let suite = &find_suite(&with_cases(settings, options, Purpose::Validating, stop)?, options, stop)?;
         let read = files_read(settings, &strategies, suite).chain(self.mutate.clone());
         let reports = self.reports.check(&Default::default(), read)?;
 

@@ -9,11 +9,12 @@ use serde::Deserialize;
 use serde::de::IntoDeserializer;
 use toml_parser::lexer::TokenKind;
 
+use super::generate::GenerateTable;
 use super::values::{Jobs, List, Points};
 use super::{CheckTable, ProgramTable, ScoreTable};
 use crate::content::read_settings;
 use crate::language::LanguageEntry;
-use crate::model::{Filter, Scoring, Size, Time, Verdict, Words, mistake_at};
+use crate::model::{Filter, Scoring, Size, Time, Verdict, Words, line_at, mistake_at};
 use crate::problem::{FileIo, GroupRule, Layout, NamedProblem};
 
 #[derive(Default, Deserialize)]
@@ -64,6 +65,8 @@ pub struct Table {
     pub score: ScoreTable,
     /// Name the groups of cases that earn points together.
     pub groups: BTreeMap<String, GroupTable>,
+    /// Describe cases by the calls of a generator. `docket build` writes them.
+    pub generate: Vec<GenerateTable>,
     /// Give strategies names.
     pub strategies: BTreeMap<String, StrategyTable>,
     /// Change or add languages, by name.
@@ -170,8 +173,7 @@ impl Table {
             })
         };
         read().map_err(|error: toml::de::Error| {
-            let offset = error.span().map_or(0, |span| span.start);
-            let line = text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
+            let line = line_at(&text, error.span().map_or(0, |span| span.start));
             anyhow!("{}, {}", path.display(), mistake_at(&text, line, error.message()))
         })
     }

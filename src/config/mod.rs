@@ -2,6 +2,7 @@
 
 mod check;
 mod file;
+mod generate;
 mod problem;
 mod program;
 #[cfg(test)]
@@ -16,7 +17,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
-use crate::model::{Filter, Note};
+use crate::model::{Filter, Note, without_dots};
 use crate::options::{RunOptions, Selection};
 use crate::package::{self, Found, Location};
 use crate::problem::Problem;
@@ -47,6 +48,8 @@ pub enum CaseSource {
     Unused,
     Suite,
     Generator,
+    /// The cases are to be written, so the settings describe them wherever they go.
+    Description,
     /// The cases come from one package of a contest.
     Package(Location),
 }
@@ -70,7 +73,7 @@ impl Settings {
         let cases = options.cases.as_ref().unwrap_or(&own_cases);
         let file_name = path.unwrap_or(DEFAULT_FILE.as_ref());
         let tested = match source {
-            CaseSource::Suite | CaseSource::Generator => {
+            CaseSource::Suite | CaseSource::Generator | CaseSource::Description => {
                 Layers { file: &file, file_name, folder, options }.unit_test_problem()?
             }
             CaseSource::Unused | CaseSource::Package(_) => None,
@@ -79,11 +82,13 @@ impl Settings {
             (Some(problem), _) => (problem, Vec::new()),
             (_, CaseSource::Unused) => (Problem::of_suite(cases.clone()), Vec::new()),
             (_, CaseSource::Package(location)) => (location.clone().read()?, Vec::new()),
-            (_, CaseSource::Suite | CaseSource::Generator) => match package::find(cases)? {
-                Found::Package(location) => (location.read()?, Vec::new()),
-                Found::Contest(packages) => (Problem::of_suite(cases.clone()), packages),
-                Found::Suite => (plain_suite(cases), Vec::new()),
-            },
+            (_, CaseSource::Suite | CaseSource::Generator | CaseSource::Description) => {
+                match package::find(cases)? {
+                    Found::Package(location) => (location.read()?, Vec::new()),
+                    Found::Contest(packages) => (Problem::of_suite(cases.clone()), packages),
+                    Found::Suite => (plain_suite(cases), Vec::new()),
+                }
+            }
         };
 
         let (real, own) = (base.cases.real_path().ok(), own_cases.canonicalize().ok());
@@ -97,7 +102,19 @@ impl Settings {
         };
         let built_in = options.problem.or(file.problem.filter(|_| is_configured_problem));
         let layers = Layers { file: &file, file_name, folder, options };
-        let problem = layers.problem(Problem { built_in, ..base })?;
+        let mut problem = layers.problem(Problem { built_in, ..base })?;
+        let is_described = match source {
+            CaseSource::Description => true,
+            CaseSource::Suite => {
+                contest.is_empty()
+                    && real == own
+                    && (real.is_some() || without_dots(cases) == without_dots(&own_cases))
+            }
+            _ => false,
+        };
+        if is_described && !file.generate.is_empty() {
+            problem.cases.description = layers.in_file(layers.description(&problem))?;
+        }
         let strategies = layers.in_file(Catalogue::new(&file, folder, &problem, !is_other_package))?;
         let (saved_outputs, options) = (layers.path(|table| &table.save_outputs), layers.run_options()?);
         Ok(Self { file: path.map(Into::into), problem, strategies, contest, saved_outputs, options })

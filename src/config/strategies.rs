@@ -101,6 +101,17 @@ impl Catalogue {
         Ok(Chosen { strategies: [all, solutions.strategies].concat(), ..solutions })
     }
 
+    /// Lists the strategies that should pass, whose outputs can be answers.
+    pub fn references(&self, problem: &Problem) -> anyhow::Result<Vec<Strategy>> {
+        let mut all = self.all(problem)?.strategies;
+        all.retain(|strategy| self.expected(&strategy.name) == Verdict::Accepted);
+        ensure!(
+            !all.is_empty(),
+            "no strategy that should pass is there to give the answers; set `strategy` in config.toml"
+        );
+        Ok(all)
+    }
+
     pub fn expected(&self, name: &str) -> Verdict {
         self.expected.get(name).copied().unwrap_or(Verdict::Accepted)
     }

@@ -81,7 +81,8 @@ impl<'a> Cases<'a> {
     pub fn open_with_or_without_answer(&self, id: CaseId) -> anyhow::Result<OpenCase> {
         let case = &self.suite.cases[id];
         let parts = self.suite.parts(case);
-        if let Some(mistake) = parts.and_then(|parts| parts.mistake.as_ref()) {
+        let fault = || self.suite.faults.get(&case.name).map(|fault| &fault.message);
+        if let Some(mistake) = parts.and_then(|parts| parts.mistake.as_ref()).or_else(fault) {
             bail!("{mistake}");
         }
         let files = self.read(case)?;

@@ -13,6 +13,7 @@ use crate::check::{JuryProgram, name_pipes};
 use crate::model::{RunError, SOLVER_STACK_BYTES, Stop};
 use crate::process::{Launchers, Retries, Sandbox};
 use crate::program::{Builder, Cache, Identity, Origin, Program, SourceReader, Tools};
+use crate::store;
 use crate::strategy::{Built, Kind, Outputs, ProgramRunner, Runner, Strategy};
 use crate::suite::Parts;
 
@@ -177,7 +178,12 @@ fn sandbox(
         origins.iter().filter_map(|origin| origin.path()).chain(problem.programs()).chain(problem.model());
     let sources = sources.filter(|path| path.is_dir() || problem.languages.of_file(path).is_some());
     let source_folders = sources.filter_map(|path| Some(path.canonicalize().ok()?.parent()?.to_owned()));
-    let own = [Cache::open().folder, ResultCache::folder(), std::env::temp_dir().canonicalize().ok()];
+    let own = [
+        Cache::open().folder,
+        ResultCache::folder(),
+        store::folder(store::CASES),
+        std::env::temp_dir().canonicalize().ok(),
+    ];
     let own = own.into_iter().flatten().chain(
         options
             .secrets

@@ -29,3 +29,8 @@ fn with_nearest(message: &str) -> String {
         known.trim_start_matches("one of ").split([',', ' ', '`']).filter(|name| !["", "or"].contains(name));
     format!("unknown {what} `{word}`; {}", did_you_mean(word, known))
 }
+
+/// Returns the number of the line that holds the byte at `offset`.
+pub fn line_at(text: &str, offset: usize) -> usize {
+    text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1
+}

@@ -48,7 +48,7 @@ pub use group::{Grade, Grading, Group, Scoring};
 pub use ids::{CaseId, StrategyId};
 pub use limits::{Limits, MIB, Size, Time};
 pub use millis::millis;
-pub use mistake::mistake_at;
+pub use mistake::{line_at, mistake_at};
 pub use note::{Note, NoteKind};
 pub use printable::{escaped, printable, readable};
 pub use rank::Rank;

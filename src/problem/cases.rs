@@ -9,7 +9,7 @@ use std::{fmt, io};
 use anyhow::ensure;
 use serde::{Deserialize, Serialize};
 
-use super::Rule;
+use super::{Description, MadeCase, Rule};
 use crate::model::{Group, Note, serde_as_text};
 
 pub const CASE_EXTENSIONS: [&str; 3] = ["in", "out", "ans"];
@@ -25,13 +25,25 @@ pub struct Cases {
     pub may_lack_answers: bool,
     /// Without a list, the cases are searched for by their layout.
     pub list: Option<CaseList>,
+    pub description: Description,
+    /// These are the described cases that have been made for this run.
+    pub made: Vec<MadeCase>,
 }
 
 impl Cases {
     /// Returns the canonical path. A package inside a contest's zip has that of the zip.
     pub fn real_path(&self) -> io::Result<PathBuf> {
         let zip = self.list.as_ref().and_then(|_| self.path.ancestors().find(|path| path.is_file()));
-        zip.unwrap_or(&self.path).canonicalize()
+        let real = zip.unwrap_or(&self.path).canonicalize();
+        // A suite that is only described need not have a folder yet.
+        real.or_else(|error| {
+            if self.description.recipes.is_empty() { Err(error) } else { std::path::absolute(&self.path) }
+        })
+    }
+
+    /// Returns the folder that the paths of inputs and answers start from.
+    pub fn folder(&self) -> &Path {
+        self.list.as_ref().map_or(&self.path, |list| &list.folder)
     }
 
     /// Returns the name by which a case's line knows the suite's folder.

@@ -10,6 +10,7 @@ mod named;
 mod package;
 mod pattern;
 mod program;
+mod recipes;
 mod rule;
 mod solution;
 mod values;
@@ -36,6 +37,7 @@ pub use package::{
 };
 pub use pattern::Pattern;
 pub use program::ProgramRules;
+pub use recipes::{Description, Fault, GeneratorCall, Hashes, InputOrigin, MAX_RECIPES, MadeCase, Recipe};
 pub use rule::{Leniency, Mode, Rule, Spacing, Tolerance};
 pub use solution::{Expectation, PartialScore, PathGlob, Solution, Subset, VerdictClass};
 pub use values::Values;

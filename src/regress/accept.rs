@@ -89,6 +89,10 @@ fn ensure_has_answer_files(Setup { problem, suite, .. }: Setup<'_>) -> anyhow::R
         !problem.check.is_dialogue(),
         "an interactive or multi-pass problem has no one output to take as an answer"
     );
+    ensure!(
+        problem.cases.description.recipes.is_empty() || problem.cases.description.trusts_files,
+        "the package's answers always come from its main solution; `docket build` writes them"
+    );
     ensure!(suite.root.is_dir(), "answers cannot be written into {path}; unpack it, and give the folder");
     Ok(())
 }

@@ -127,6 +127,7 @@ impl<'a> Watch<'a> {
             Ok(found) if suite.is_dir() && problem.package.is_none() => files.extend(found.paths()),
             _ => files.extend(files_in(suite, usize::MAX)),
         }
+        files.extend(problem.cases.description.sources().map(Path::to_owned));
         let programs = self.strategies.iter().filter_map(|strategy| strategy.origin()?.path());
         let scripts: Vec<PathBuf> =
             self.files_of_commands().filter(|file| problem.languages.of_file(file).is_some()).collect();

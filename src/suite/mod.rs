@@ -1,6 +1,7 @@
 //! Finds the cases in a folder or a zip, however they are laid out.
 
 mod archive;
+mod described;
 mod files;
 mod folder;
 mod inputs;
@@ -23,7 +24,7 @@ use crate::bundle::names;
 use crate::content::Content;
 use crate::model::{Case, CaseFile, CaseId, Group, Note, Shard, SharedSort, Stop, first_few};
 use crate::options::Selection;
-use crate::problem::{CaseSpec, Cases, Layout, Problem};
+use crate::problem::{CaseSpec, Cases, Fault, Layout, Problem};
 pub use archive::unpack;
 pub use files::Files;
 pub use outputs::{CaseMatch, CaseNames, Fit};
@@ -49,6 +50,8 @@ pub struct Suite {
     pub other_shards: Vec<Case>,
     /// The cases are unit tests that write their report to a file, and do not print it.
     pub tests_write_report: bool,
+    /// The cases of these names could not be made.
+    pub faults: HashMap<Arc<str>, Fault>,
     unselected: Vec<Case>,
     store: Store,
     parts: HashMap<Arc<str>, Parts>,
@@ -76,7 +79,7 @@ impl Listing {
 
 impl Suite {
     pub fn find(problem: &Problem, selection: &Selection, stop: Stop<'_>) -> anyhow::Result<Self> {
-        let Cases { path, list, .. } = &problem.cases;
+        let Cases { path, list, description, .. } = &problem.cases;
         let shown = path.display();
         ensure!(
             problem.model().is_none(),
@@ -89,6 +92,7 @@ impl Suite {
         let mut archive = None;
         let listing = match list {
             Some(list) => list.to_listing(),
+            None if !root.exists() => Listing::default(),
             None if root.is_dir() => {
                 folder::list(path, &root, stop).with_context(|| format!("cannot read all of {shown}"))?
             }
@@ -98,14 +102,14 @@ impl Suite {
             }
         };
         let Listing { files, found, notes, mut linked } = listing;
-        let store = Store { path: list.as_ref().map_or(path, |list| &list.folder).clone(), files, archive };
+        let mut store = Store { path: problem.cases.folder().into(), files, archive, ..Store::default() };
         linked.extend(problem.conventions().map(|conventions| conventions.folder.clone()));
-        let found = match list {
-            Some(_) => found,
-            None if stop() => return Ok(Self { root, notes, linked, ..Self::default() }),
-            None => search(&store, problem)?,
-        };
-        Self { root, notes, linked, store, ..Self::default() }.with_cases(found, problem, selection)
+        if (list.is_none() || !description.recipes.is_empty()) && stop() {
+            return Ok(Self { root, notes, linked, ..Self::default() });
+        }
+        let mut found = if list.is_some() { found } else { search(&store, problem)? };
+        let faults = described::add(&problem.cases, &mut store, &mut found);
+        Self { root, notes, linked, faults, store, ..Self::default() }.with_cases(found, problem, selection)
     }
 
     /// Makes a suite of unit tests, which have no files.
@@ -201,6 +205,11 @@ impl Suite {
         files.filter(|file| !std::mem::replace(&mut is_listed[file.0 as usize], true)).collect()
     }
 
+    /// Lists the files that were made, each after the path that it would have in the suite.
+    pub fn made_files(&self) -> impl Iterator<Item = (&Path, &PathBuf)> {
+        self.store.made.iter().map(|(&file, path)| (bytes_as_path(self.store.inner(CaseFile(file))), path))
+    }
+
     pub fn path_of(&self, file: CaseFile) -> PathBuf {
         self.store.path_of(file)
     }
@@ -262,7 +271,7 @@ fn search(store: &Store, problem: &Problem) -> anyhow::Result<Found> {
         found = inputs::all_files(store, problem);
     }
     ensure!(
-        !found.cases.is_empty(),
+        !found.cases.is_empty() || !cases.description.recipes.is_empty(),
         "{shown} holds no cases{}; a case is a pair of files such as 1.in and 1.out, or 1.args and 1.out. For another layout, give \
          --input-pattern and --answer-pattern. For inputs without answers, give --input-pattern alone, or --objective",
         if files.len() == 0 { String::new() } else { format!(", only {}", some_files(files.iter())) },

@@ -1,5 +1,6 @@
 //! Reads a suite's files, from its folder or its zip.
 
+use std::collections::BTreeMap;
 use std::io;
 use std::path::PathBuf;
 
@@ -14,6 +15,8 @@ pub struct Store {
     pub path: PathBuf,
     pub files: Files,
     pub archive: Option<Archive>,
+    /// The files at these indexes were made, and lie elsewhere.
+    pub made: BTreeMap<u32, PathBuf>,
 }
 
 impl Store {
@@ -28,6 +31,9 @@ impl Store {
 
     /// Returns a file's path, which leads through an archive as if it were a folder.
     pub fn path_of(&self, file: CaseFile) -> PathBuf {
+        if let Some(path) = self.made.get(&file.0) {
+            return path.clone();
+        }
         let inner = bytes_as_path(self.inner(file));
         // `join` would allocate twice, for each file of each case.
         let mut path = PathBuf::with_capacity(self.path.as_os_str().len() + 1 + inner.as_os_str().len());

@@ -31,8 +31,24 @@ pub fn check(subject: Subject<'_>, audit: &mut Audit<'_>) {
     (subject.status)("Reading the files".to_owned());
     audit.ran(&checks);
     let facts: Vec<Facts> = parallel::map(&suite.cases, |case| facts_of(subject, case));
+    let fault = |id: CaseId| suite.faults.get(&suite.cases[id].name);
+    for ((code, cause), cases) in
+        grouped(suite.ids().filter_map(|id| fault(id).map(|fault| (id, (fault.code, &fault.message)))))
+    {
+        audit.add_unusable(
+            code,
+            &cases,
+            cause.clone(),
+            "fix what the message names, and the case is made again",
+        );
+    }
     let failures = |part: fn(&Facts) -> Option<&String>| {
-        grouped(suite.ids().filter_map(|id| Some((id, part(&facts[id])?.clone()))))
+        grouped(
+            suite
+                .ids()
+                .filter(|&id| fault(id).is_none())
+                .filter_map(|id| Some((id, part(&facts[id])?.clone()))),
+        )
     };
     for (cause, cases) in failures(|facts| facts.answer.as_ref().err()) {
         audit.add_unusable(MissingAnswer, &cases, cause, "add the answer, or remove the input");

@@ -6,6 +6,7 @@ use anyhow::ensure;
 use clap::Args;
 
 use super::{Daemon, DataFolder, NatsOptions, TOKEN_VARIABLE, ensure_confined, token_from_environment};
+use crate::cli::options::with_cases;
 use crate::cli::options::{JudgingOptions, SuiteOptions};
 use crate::cli::print;
 use crate::config::CaseSource;
@@ -13,6 +14,7 @@ use crate::grade::Submitted;
 use crate::model::{MIB, Size, Stop, Time};
 use crate::options::RunOptions;
 use crate::problem::NamedProblem;
+use crate::recipes::Purpose;
 use crate::service::{self, Assignment, Cluster, Deadline, Marking, Policy, Quotas, ServerOptions, Token};
 
 const MAX_UPLOAD: Size = Size(512 * MIB);
@@ -118,6 +120,12 @@ impl AssignmentOptions {
             self.judging.settings(self.suite.table(&self.cases, self.problem), CaseSource::Suite)?;
         let options = RunOptions { secrets: secrets.into(), ..self.suite.run_options(&settings)? };
         ensure!(self.suite.shard.is_none(), "one shard gives no whole marks; for many machines, use --nats");
-        Assignment::new(&settings.problem, options, self.submitted, stop)
+        let confined = &RunOptions { sandbox: Some(true), ..options.clone() };
+        Assignment::new(
+            &with_cases(&settings, confined, Purpose::Judging, stop)?,
+            options,
+            self.submitted,
+            stop,
+        )
     }
 }

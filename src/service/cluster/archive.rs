@@ -74,6 +74,9 @@ impl Contents {
             }
             _ => files.extend([(cases.into(), package.unwrap_or(&suite.root).clone())]),
         }
+        // Workers get the cases as the server made them, since a generator may give others on another machine.
+        files.extend(suite.made_files().map(|(inner, path)| (cases.join(inner), path.clone())));
+        (problem.cases.description, problem.cases.made) = Default::default();
         if let Some((own, list)) = problem.package.as_mut().zip(problem.cases.list.as_mut()) {
             *own = Package { conventions: own.conventions.clone(), ..Package::default() };
             // Links are packed as what they lead to.
