@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use serde::{Deserialize, Serialize};
 
 use crate::model::{Case, CaseId, Filter, Group, Scoring, SharedSort, did_you_mean};
@@ -24,8 +24,20 @@ pub struct GroupRules(Vec<(GroupRule, Vec<usize>)>);
 impl GroupRules {
     pub fn new(mut rules: Vec<GroupRule>) -> anyhow::Result<Self> {
         rules.order_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));
-        let required = |rule| all_required(rule, &rules).with_context(|| format!("[groups.{}]", rule.name));
-        let requirements: Vec<Vec<usize>> = rules.iter().map(required).collect::<anyhow::Result<_>>()?;
+        let direct = rules
+            .iter()
+            .map(|rule| directly_required(rule, &rules).with_context(|| format!("[groups.{}]", rule.name)));
+        let direct: Vec<Vec<usize>> = direct.collect::<anyhow::Result<_>>()?;
+        let required = |(index, rule): (usize, &GroupRule)| {
+            all_required(index, &direct).with_context(|| {
+                format!(
+                    "[groups.{}]: it requires itself, directly or through other groups; break the circle",
+                    rule.name
+                )
+            })
+        };
+        let requirements: Vec<Vec<usize>> =
+            rules.iter().enumerate().map(required).collect::<anyhow::Result<_>>()?;
         Ok(Self(rules.into_iter().zip(requirements).collect()))
     }
 
@@ -51,18 +63,24 @@ impl GroupRules {
     }
 }
 
-fn all_required(rule: &GroupRule, rules: &[GroupRule]) -> anyhow::Result<Vec<usize>> {
-    let (mut found, mut pending) = (BTreeSet::new(), Vec::from_iter(&rule.requires));
-    while let Some(name) = pending.pop() {
-        ensure!(*name != rule.name, "it requires itself, directly or through other groups; break the circle");
-        let index = rules.iter().position(|other| other.name == *name);
+fn directly_required(rule: &GroupRule, rules: &[GroupRule]) -> anyhow::Result<Vec<usize>> {
+    let index_of = |name: &String| {
         let names = rules.iter().map(|other| other.name.as_str());
-        let index = index.with_context(|| {
+        let index = names.clone().position(|other| other == name);
+        index.with_context(|| {
             format!("it requires `{name}`, which is not a group; {}", did_you_mean(name, names))
-        })?;
-        if found.insert(index) {
-            pending.extend(&rules[index].requires);
+        })
+    };
+    rule.requires.iter().map(index_of).collect()
+}
+
+/// Lists the groups that one requires, directly or not, or returns `None` if it is among them.
+pub fn all_required(group: usize, direct: &[Vec<usize>]) -> Option<Vec<usize>> {
+    let (mut found, mut pending) = (BTreeSet::new(), direct[group].clone());
+    while let Some(other) = pending.pop() {
+        if found.insert(other) {
+            pending.extend(&direct[other]);
         }
     }
-    Ok(found.into_iter().collect())
+    (!found.contains(&group)).then(|| found.into_iter().collect())
 }

@@ -29,7 +29,7 @@ pub use cases::{
     NamedFile, ShellLine, ValidatorCall, is_called, is_case_file,
 };
 pub use check::{Check, CheckerArgument, Inputs, Protocol, SEED, Validator};
-pub use groups::{GroupRule, GroupRules};
+pub use groups::{GroupRule, GroupRules, all_required};
 pub use named::{BUILT_IN_PROBLEMS, NamedProblem};
 pub use package::{
     Constants, Conventions, DeclaredProgram, Example, ExampleKind, IncludePath, MAX_WORKING_FILES, Margins,
