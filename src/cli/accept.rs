@@ -20,7 +20,7 @@ use crate::suite::Suite;
 #[derive(Args)]
 #[command(after_help = "Example:\n  docket accept tests -s right.cpp --filter 'new/*'")]
 pub struct Accept {
-    /// The folder of cases, or a Kattis problem package [default: cases]
+    /// The folder of cases, or a problem package [default: cases]
     cases: Option<PathBuf>,
     /// Write the answers without asking
     #[arg(short, long)]

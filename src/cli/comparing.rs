@@ -14,7 +14,7 @@ use crate::suite::Suite;
 
 #[derive(Args)]
 pub struct ComparingOptions {
-    /// The folder or zip of cases, or a Kattis problem package [default: cases]
+    /// The folder or zip of cases, or a problem package [default: cases]
     #[arg(long, value_name = "CASES")]
     cases: Option<PathBuf>,
     /// The smallest slowdown that fails; under --objective, none does

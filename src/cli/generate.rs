@@ -34,7 +34,7 @@ pub struct Generate {
     /// The strategy that gives the answers [default: all in the settings that should pass, which must agree; or the built-in problem's]
     #[arg(short, long, alias = "against", value_name = "STRATEGY")]
     strategy: Option<PathBuf>,
-    /// A Kattis problem package, for its limits, validators and accepted submissions
+    /// A problem package, for its limits, validators and accepted submissions
     #[arg(long, value_name = "CASES")]
     cases: Option<PathBuf>,
     /// Use a built-in problem's strategy, generator and validator: surveillance

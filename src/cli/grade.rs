@@ -23,7 +23,7 @@ use crate::render::{Progress, Summary};
 pub struct Grade {
     /// A folder, a zip or a tar with an entry for each student, or a learning platform's bulk download
     submissions: PathBuf,
-    /// The folder or zip of cases, or a Kattis problem package [default: cases]
+    /// The folder or zip of cases, or a problem package [default: cases]
     #[arg(long, value_name = "CASES")]
     cases: Option<PathBuf>,
     /// Who should have a row: a CSV with a `name` column, or one name a line

@@ -24,7 +24,7 @@ use crate::strategy::{Chosen, Strategy};
 #[derive(Args)]
 #[command(after_help = "Example:\n  docket run tests -s solution.cpp --time-limit 1s --html report.html")]
 pub struct Run {
-    /// The folder or zip of cases, or a Kattis problem package [default: cases]
+    /// The folder or zip of cases, or a problem package [default: cases]
     cases: Option<PathBuf>,
     /// Stop each strategy at its first failure
     #[arg(long)]

@@ -33,7 +33,7 @@ pub struct Stress {
     /// A strategy that is known to be right [default: the built-in problem's, or one of the package's]
     #[arg(long, value_name = "REFERENCE")]
     against: Option<PathBuf>,
-    /// A Kattis problem package, for its limits, validators and accepted submissions
+    /// A problem package, for its limits, validators and accepted submissions
     #[arg(long, value_name = "CASES")]
     cases: Option<PathBuf>,
     /// Use a built-in problem's reference, generator, validator and shrinker: surveillance

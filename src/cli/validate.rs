@@ -27,7 +27,7 @@ use crate::validate::{MutationPlan, Plan, ProblemOutcome, Strengthen, contest_re
 #[command(after_help = "Examples:\n  docket validate tests -s right.cpp --validator valid.cpp --strict\n  \
     docket validate tests --mutate right.cpp --generator gen.py --validator valid.cpp --strengthen tests/added")]
 pub struct Validate {
-    /// The folder or zip of cases, a Kattis problem package, or a folder of packages [default: cases]
+    /// The folder or zip of cases, a problem package, or a folder of packages [default: cases]
     cases: Option<PathBuf>,
     /// Fail on warnings too
     #[arg(long)]

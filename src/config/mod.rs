@@ -143,7 +143,10 @@ fn plain_suite(cases: &Path) -> Problem {
             "these cases are judged without their package's validators and limits; for those, give {package}"
         ))
     });
-    Problem { notes: Vec::from_iter(note), ..Problem::of_suite(cases.into()) }
+    Problem {
+        notes: note.into_iter().chain(package::unread::warning(cases)).collect(),
+        ..Problem::of_suite(cases.into())
+    }
 }
 
 impl Layers<'_> {

@@ -1,7 +1,13 @@
 //! Finds problem packages, alone or in a contest, and reads each by its format.
 
+mod draft;
 mod kattis;
 mod languages;
+mod library_checker;
+mod manifest;
+mod polygon;
+mod tps;
+pub mod unread;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -18,7 +24,7 @@ use crate::problem::Problem;
 use crate::process::private_folder;
 use crate::suite::unpack;
 
-const FORMATS: [Format; 1] = [kattis::FORMAT];
+const FORMATS: [Format; 4] = [kattis::FORMAT, polygon::FORMAT, library_checker::FORMAT, tps::FORMAT];
 /// A folder with more entries than this is no contest.
 const MAX_IN_CONTEST: usize = 500;
 
@@ -79,8 +85,8 @@ pub fn is_archive(name: &Path) -> bool {
 impl Location {
     pub fn read(self) -> anyhow::Result<Problem> {
         let Found::Package(location) = self.open()? else {
-            let needs = FORMATS.map(|it| format!("a {} beside its {} folder", it.manifest, it.cases_folder));
-            anyhow::bail!("it is not one package; it needs {}", needs.join(", or "));
+            let manifests = FORMATS.map(|format| format.manifest).join(", ");
+            anyhow::bail!("it is not one package; it needs one of {manifests} beside its other files");
         };
         (format_of(&location.folder).context("the package has been moved")?.read)(&location)
     }

@@ -67,6 +67,7 @@ struct Listing {
     linked: Vec<PathBuf>,
 }
 
+const EMPTY_ANSWERS: &str = "every answer is empty, so a program that prints nothing may pass; the problem may need --interactor or --checker";
 const BROKEN_LINKS: &str = "links that lead nowhere";
 
 impl Listing {
@@ -109,7 +110,25 @@ impl Suite {
         }
         let mut found = if list.is_some() { found } else { search(&store, problem)? };
         let faults = described::add(&problem.cases, &mut store, &mut found);
-        Self { root, notes, linked, faults, store, ..Self::default() }.with_cases(found, problem, selection)
+        let mut suite = Self { root, notes, linked, faults, store, ..Self::default() }
+            .with_cases(found, problem, selection)?;
+        suite.notes.extend(suite.has_only_empty_answers(problem).then(|| Note::warning(EMPTY_ANSWERS)));
+        Ok(suite)
+    }
+
+    /// Leaves out the problems whose answers are known to say nothing.
+    fn has_only_empty_answers(&self, Problem { check, package, .. }: &Problem) -> bool {
+        let are_unused = check.interactor.is_some()
+            || check.relative().is_some()
+            || (package.is_some() && !check.answers_are_outputs);
+        let is_blank = |answer: Content| {
+            answer.any_chunk(|chunk| !chunk.trim_ascii().is_empty()).is_ok_and(|has_text| !has_text)
+        };
+        let mut answers = self.all_cases().filter_map(|case| case.answer).peekable();
+        !are_unused
+            && answers.peek().is_some()
+            && answers.all(|file| self.open(file).is_ok_and(is_blank))
+            && !self.any_parts(Parts::expects_more)
     }
 
     /// Makes a suite of unit tests, which have no files.

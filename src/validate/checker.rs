@@ -45,6 +45,10 @@ pub fn check(subject: Subject<'_>, audit: &mut Audit<'_>) {
         let (id, case) = open(id)?;
         let cause = match engine.check(&case, case.answer.as_ref()?, stop) {
             Ok(judgement) if judgement.verdict == Verdict::Accepted => return None,
+            // A package's main solution need not be the best that its checker can score.
+            Ok(judgement) if judgement.verdict == Verdict::PartialCredit && problem.package.is_some() => {
+                return None;
+            }
             Ok(Judgement { verdict, message, .. }) => {
                 format!("the checker gives the answer file itself {verdict}: {message}")
             }

@@ -114,8 +114,12 @@ fn facts_of(subject: Subject<'_>, case: &Case) -> Facts {
     let mut encodings = Vec::new();
     let mut read = |side: &str, file: CaseFile| {
         let opened = subject.suite.open(file).and_then(|content| {
-            encodings
-                .extend(encoding_faults(&content)?.into_iter().map(|fault| format!("the {side} {fault}")));
+            let allows_crlf = subject.problem.package.as_ref().is_some_and(|package| package.allows_crlf);
+            encodings.extend(
+                encoding_faults(&content, allows_crlf)?
+                    .into_iter()
+                    .map(|fault| format!("the {side} {fault}")),
+            );
             Ok(content)
         });
         opened.map_err(|error| format!("cannot read {}: {error}", subject.suite.path_of(file).display()))
@@ -149,7 +153,7 @@ fn facts_of(subject: Subject<'_>, case: &Case) -> Facts {
 }
 
 /// Lists a text's encoding faults. Binary data has none.
-fn encoding_faults(content: &Content) -> io::Result<Vec<&'static str>> {
+fn encoding_faults(content: &Content, allows_crlf: bool) -> io::Result<Vec<&'static str>> {
     let decoded = content.decoded()?;
     let text = decoded.as_ref().unwrap_or(content);
     if text.is_binary()? {
@@ -159,7 +163,7 @@ fn encoding_faults(content: &Content) -> io::Result<Vec<&'static str>> {
     let faults = [
         (decoded.is_some() && is_utf16, "is UTF-16"),
         (decoded.is_some() && !is_utf16, "starts with a byte-order mark"),
-        (text.any_chunk(|chunk| chunk.contains(&b'\r'))?, "has CRLF or CR line ends"),
+        (!allows_crlf && text.any_chunk(|chunk| chunk.contains(&b'\r'))?, "has CRLF or CR line ends"),
         (!text.is_utf8()?, "is not UTF-8"),
     ];
     Ok(faults.into_iter().filter(|(applies, _)| *applies).map(|(_, fault)| fault).collect())

@@ -34,8 +34,9 @@ pub fn check(subject: Subject<'_>, validators: &Validators<'_>, audit: &mut Audi
         let read = || suite.open(case.input?).ok();
         let mut open = engine.cases.with_spec(suite.spec(case), case.name.clone(), read()?).ok()?;
         // Other judges will take a package's files as they are.
-        if is_package {
+        if let Some(package) = &problem.package {
             open.input = read()?;
+            package.allows_crlf.then(|| open.input.convert(Content::cleaned)).transpose().ok()?;
         }
         Some(open)
     };

@@ -23,7 +23,7 @@ pub fn check(subject: Subject<'_>, package: &Package, validators: &Validators<'_
     (subject.status)("Trying the validators on the package's own examples".to_owned());
     let try_example = |example: &Example| {
         check_example(subject, package, validators, example).unwrap_or_else(|error| {
-            let is_input = example.kind == ExampleKind::InvalidInput;
+            let is_input = matches!(example.kind, ExampleKind::InvalidInput | ExampleKind::ValidInput);
             let code = if is_input { Code::InvalidPackage } else { Code::WeakChecker };
             finding(example, code, error.cause()?)
         })
@@ -47,8 +47,11 @@ fn check_example(
     let Example { kind, name, spec, input, answer, output } = example;
     let Subject { engine, stop, .. } = subject;
     let open = |file: &Path| {
-        Content::open(&package.conventions.folder.join(file))
-            .with_context(|| format!("cannot read {}", file.display()))
+        let read = || {
+            let mut content = Content::open(&package.conventions.folder.join(file))?;
+            package.allows_crlf.then(|| content.convert(Content::cleaned)).transpose().map(|_| content)
+        };
+        read().with_context(|| format!("cannot read {}", file.display()))
     };
     let mut case =
         engine.cases.with_spec(Some(spec), name.clone(), open(input)?).context("cannot read the input")?;
@@ -68,11 +71,12 @@ fn check_example(
             }
             (ExampleKind::InvalidInput, _) => return Ok(None),
             (_, Some(cause)) => return Ok(finding(example, Code::InvalidInput, cause)),
+            (ExampleKind::ValidInput, None) => return Ok(None),
             (_, None) => {}
         }
     }
     // The checks of the checker are then listed as not run.
-    if subject.problem.check.is_dialogue() {
+    if !subject.problem.check.reads_answers() {
         return Ok(None);
     }
     engine.cases.set_answer(&mut case, open(answer)?).context("cannot read the answer")?;
@@ -80,13 +84,19 @@ fn check_example(
     if output == answer {
         tried.convert(Content::cleaned).context("cannot read the answer")?;
     }
-    let Judgement { verdict, message, .. } = engine.check(&case, &tried, stop)?;
+    let Judgement { verdict, message, .. } = match engine.check(&case, &tried, stop) {
+        Err(RunError::Jury(_)) if *kind == ExampleKind::FailingOutput => return Ok(None),
+        judgement => judgement?,
+    };
     let extension = output.extension().unwrap_or_default().display();
     let message = match (kind, verdict == Verdict::WrongAnswer) {
         (ExampleKind::ValidOutput, true) => {
             format!("the output validator rejects its .{extension} file, which should be accepted: {message}")
         }
         (ExampleKind::InvalidOutput, false) => "the output validator accepts this invalid output".to_owned(),
+        (ExampleKind::FailingOutput, _) => {
+            format!("the checker should report a failure of its own, and gives {verdict}")
+        }
         _ => return Ok(None),
     };
     Ok(finding(example, Code::WeakChecker, message))

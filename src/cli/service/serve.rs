@@ -59,7 +59,7 @@ pub struct Serve {
 
 #[derive(Args)]
 struct AssignmentOptions {
-    /// The folder or zip of cases, or a Kattis problem package [default: cases]
+    /// The folder or zip of cases, or a problem package [default: cases]
     #[arg(long, value_name = "CASES")]
     cases: Option<PathBuf>,
     /// Take only `programs`, or only `outputs` [default: whichever each submission holds]
