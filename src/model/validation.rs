@@ -144,6 +144,12 @@ pub struct Mutation {
     /// Mutants that do not compile, or that give the same code, count as neither killed nor survived.
     pub not_compiled: usize,
     pub same_code: usize,
+    /// A sanitizer kills this many of the survivors.
+    #[serde(default)]
+    pub undefined: usize,
+    /// The validator's bounds rule out this many of the survivors.
+    #[serde(default)]
+    pub within_bounds: usize,
     pub strengthening: Option<Strengthening>,
 }
 
@@ -168,6 +174,7 @@ pub struct Bound {
     pub variable: Option<Variable>,
 }
 
+#[derive(Clone)]
 pub struct Variable {
     pub name: String,
     /// Only a recent testlib says the value.

@@ -74,7 +74,17 @@ pub fn checks(skipped: &NotRun) -> String {
 }
 
 pub fn mutation(mutation: &Mutation) -> Vec<String> {
-    let Mutation { source, sandbox, killed, survived, not_compiled, same_code, strengthening } = mutation;
+    let Mutation {
+        source,
+        sandbox,
+        killed,
+        survived,
+        not_compiled,
+        same_code,
+        undefined,
+        within_bounds,
+        strengthening,
+    } = mutation;
     let all = killed + survived;
     let confined = if *sandbox { "in the sandbox" } else { "not confined" };
     let mut lines = vec![format!(
@@ -82,6 +92,10 @@ pub fn mutation(mutation: &Mutation) -> Vec<String> {
         count(all, "mutant"),
         100 * killed / all.max(1),
     )];
+    if undefined + within_bounds > 0 {
+        let holes = survived.saturating_sub(undefined + within_bounds);
+        lines.push(format!("of the survivors, {holes} may be holes; a sanitizer kills {undefined}, and the validator's bounds rule out {within_bounds}"));
+    }
     if let Some(added) = strengthening {
         let cases = count(added.written.len(), "new case");
         let inputs = count(added.inputs as usize, "generated input");

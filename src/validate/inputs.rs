@@ -63,6 +63,7 @@ pub fn check(subject: Subject<'_>, validators: &Validators<'_>, audit: &mut Audi
         return;
     }
     check_bounds(&bounds, audit);
+    audit.bounds = bounds;
 
     if !skipped.is_empty() {
         // The skipped validators may be there to catch what the others let through.

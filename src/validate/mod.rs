@@ -15,8 +15,8 @@ use std::sync::Arc;
 
 use crate::judge::{Engine, Judged, JudgedSuite, Observe, OpenCase, Setup, SuiteRun, Workspace};
 use crate::model::{
-    CaseId, Code, Finding, NotRun, Note, Report, ReportKind, RunError, SharedSort, Status, Stop, StrategyId,
-    Validation, Verdict, unless_stopped,
+    Bound, CaseId, Code, Finding, NotRun, Note, Report, ReportKind, RunError, SharedSort, Status, Stop,
+    StrategyId, Validation, Verdict, unless_stopped,
 };
 use crate::options::RunOptions;
 use crate::problem::{Problem, Solution};
@@ -67,6 +67,8 @@ struct Audit<'a> {
     findings: Vec<Finding>,
     notes: Vec<Note>,
     validation: Validation,
+    /// The validators reported these on the legal inputs.
+    bounds: Vec<Bound>,
     /// A case is usable if it has no fault that keeps it from being judged.
     is_usable: Vec<bool>,
     /// No case was filtered out, and docket was not interrupted.
@@ -108,6 +110,7 @@ pub fn validate(
         findings: Vec::new(),
         notes: Vec::new(),
         validation,
+        bounds: Vec::new(),
         is_usable: vec![true; suite.cases.len()],
         is_whole: suite.size() == suite.cases.len() && !stop(),
     };

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use tree_sitter::{Node, Parser};
 
+use super::narrowing::Narrowing;
 use crate::language::Language;
 use crate::model::{SharedSort, readable};
 
@@ -55,6 +56,9 @@ pub struct Edit {
     pub column: usize,
     /// The difference reads like `i < n → i <= n`.
     pub difference: String,
+    /// If set, the edit only shortens an array, or gives a number that was not a wide one a smaller type.
+    pub is_minor: bool,
+    pub narrowing: Option<Narrowing>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -265,10 +269,14 @@ impl Finder<'_> {
         let new = if is_statement { "(dropped)".to_owned() } else { shown(&text) };
         // The lines that follow keep their numbers, so that equal code is compiled to equal bytes.
         let line_breaks = if is_statement { node.end_position().row - node.start_position().row } else { 0 };
+        let is_type = TYPES.contains(&node.kind());
         Edit {
             line: node.start_position().row + 1,
             column: readable(&self.source[line_start..range.start]).chars().count() + 1,
             difference: format!("{old} → {new}"),
+            is_minor: (is_type && ["short", "i16", "u16", "float", "f32"].contains(&&*text))
+                || ["array_declarator", "dimensions_expr"].contains(&parent.kind()),
+            narrowing: is_type.then(|| Narrowing::of(parent, &text, self.source)).flatten(),
             text: text + &"\n".repeat(line_breaks),
             range,
         }

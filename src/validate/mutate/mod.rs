@@ -1,8 +1,12 @@
 //! Puts small faults into a right program, to see which of them the suite lets pass.
 
 mod edits;
+mod narrowing;
+mod ranges;
 mod strengthen;
+mod survivors;
 
+use std::cmp::Ordering;
 use std::collections::HashSet;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -12,17 +16,24 @@ use anyhow::Context;
 
 use super::{Audit, MutationPlan, Subject};
 use crate::judge::{Engine, Judged, Setup, Workspace};
-use crate::model::{BuildError, CaseId, CaseResult, Code, Mutation, Note, RunError, Stop, Verdict};
+use crate::model::{
+    BuildError, CaseId, CaseResult, Code, Mutation, Note, RunError, SharedSort, Stop, Verdict,
+};
 use crate::parallel;
 use crate::program::{Origin, Prepared, SourceFile, Variant, Variants};
 use crate::strategy::Built;
-use edits::Grammar;
+use edits::{Edit, Grammar};
+use strengthen::Strengthened;
+use survivors::{Source, Suspicion, suspicions};
 
 const MAX_MUTANTS: usize = 2_000;
 
 struct Mutant<'a> {
     /// The name holds the mutant's position, and its difference from the source.
     name: String,
+    edit: Edit,
+    /// The edit has been made in this file.
+    file: SourceFile,
     runner: Built<'a>,
 }
 
@@ -65,10 +76,10 @@ pub fn check(subject: Subject<'_>, plan: &MutationPlan<'_>, audit: &mut Audit<'_
         Mutation { source: name.clone(), sandbox: plan.options.is_confined(), ..Mutation::default() };
     let built = engine.pool.install(|| build(&variants, grammar, path, name, &mut audit.notes, subject))?;
     let (mut mutants, mut codes) = (Vec::new(), HashSet::from([original_code]));
-    for Candidate { name, variant } in built {
+    for Candidate { name, edit, file, variant } in built {
         match variant {
             Some(Variant { code, program }) if codes.insert(code) => {
-                mutants.push(Mutant { name, runner: Ok(workspace.runner_of(program, stop)?) })
+                mutants.push(Mutant { name, edit, file, runner: Ok(workspace.runner_of(program, stop)?) })
             }
             Some(_) => mutation.same_code += 1,
             None => mutation.not_compiled += 1,
@@ -88,18 +99,36 @@ pub fn check(subject: Subject<'_>, plan: &MutationPlan<'_>, audit: &mut Audit<'_
         mutants.into_iter().zip(killed).filter_map(|(mutant, is_killed)| (!is_killed).then_some(mutant)),
     );
     (mutation.killed, mutation.survived) = (count - survivors.len(), survivors.len());
-    let fix = "add a case that tells it from the source, or let --strengthen look for one";
-    let mut fixes = vec![fix.to_owned(); survivors.len()];
-    let mut outcome = Ok(());
+    let source = Source {
+        path,
+        language: language.as_deref(),
+        can_be_sanitized: !variants.language().sanitize.0.is_empty(),
+    };
+    let suspicions = suspicions(subject, plan, &source, &probes, &survivors, audit)?;
+    mutation.undefined = suspicions.iter().filter(|&&suspicion| suspicion == Suspicion::Undefined).count();
+    mutation.within_bounds = suspicions.iter().filter(|&&suspicion| suspicion > Suspicion::Undefined).count();
+    let (mut fixes, mut outcome) =
+        (Vec::from_iter(suspicions.iter().map(|suspicion| suspicion.advice())), Ok(()));
     if let Some(strengthen) = &plan.strengthen {
         let found = strengthen.against(subject, &engine, original, &survivors, audit);
-        outcome = found.map(|strengthen::Strengthened { strengthening, fixes: found }| {
-            (mutation.strengthening, fixes) = (Some(strengthening), found)
+        outcome = found.map(|Strengthened { strengthening, fixes: found }| {
+            let equivalent = format!(
+                "possibly equivalent to the source: none of {} generated inputs kills it",
+                strengthening.inputs
+            );
+            for ((fix, found), suspicion) in fixes.iter_mut().zip(found).zip(&suspicions) {
+                *fix = found
+                    .or((*suspicion < Suspicion::Undefined).then(|| equivalent.clone()))
+                    .unwrap_or(fix.clone());
+            }
+            mutation.strengthening = Some(strengthening);
         });
     }
     audit.ran(&[Code::SurvivingMutant]);
-    for (mutant, fix) in survivors.into_iter().zip(fixes) {
-        audit.add(Code::SurvivingMutant, &[], mutant.name, &fix);
+    let mut order = Vec::from_iter(0..survivors.len());
+    order.order_by(|&a, &b| suspicions[a].partial_cmp(&suspicions[b]).unwrap_or(Ordering::Equal));
+    for index in order {
+        audit.add(Code::SurvivingMutant, &[], survivors[index].name.clone(), &fixes[index]);
     }
     audit.validation.mutation = Some(mutation);
     outcome
@@ -111,6 +140,8 @@ const LONE_FILE_HINT: &str = " (a lone file gets only the headers beside it; for
 /// A candidate is one edit of the source, with its program if it compiles.
 struct Candidate {
     name: String,
+    edit: Edit,
+    file: SourceFile,
     variant: Option<Variant>,
 }
 
@@ -141,14 +172,16 @@ fn build(
     let (count, done) = (edits.len().div_ceil(step), AtomicUsize::new(0));
     parallel::try_map(edits.into_iter().step_by(step), |(own, name, edit)| {
         status(format!("Building mutants: {} of {count}", done.fetch_add(1, Relaxed) + 1));
-        let mut changed = own.clone();
-        changed.bytes.splice(edit.range, edit.text.bytes());
+        let mut file = own.clone();
+        file.bytes.splice(edit.range.clone(), edit.text.bytes());
         if stop() {
             return Err(RunError::Stopped);
         }
-        match variants.build(Some(&changed), stop) {
-            Ok(variant) => Ok(Candidate { name, variant: Some(variant) }),
-            Err(BuildError::Compile(_) | BuildError::Missing(_)) => Ok(Candidate { name, variant: None }),
+        match variants.build(Some(&file), stop) {
+            Ok(variant) => Ok(Candidate { name, edit, file, variant: Some(variant) }),
+            Err(BuildError::Compile(_) | BuildError::Missing(_)) => {
+                Ok(Candidate { name, edit, file, variant: None })
+            }
             Err(BuildError::Run(error)) => Err(error),
         }
     })
@@ -191,6 +224,10 @@ impl Probes {
         };
         let timed: Vec<_> = engine.pool.install(|| parallel::map(cases, timed));
         timed.into_iter().collect::<Result<_, _>>().map(Self)
+    }
+
+    fn cases(&self) -> impl Iterator<Item = CaseId> {
+        self.0.iter().map(|probe| probe.case)
     }
 
     /// Tries first the cases that have killed the most for their time.

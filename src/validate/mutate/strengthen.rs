@@ -32,8 +32,8 @@ struct Found {
 
 pub struct Strengthened {
     pub strengthening: Strengthening,
-    /// Each survivor's finding gets one of these.
-    pub fixes: Vec<String>,
+    /// Each survivor that a new case kills has a text here for its finding.
+    pub fixes: Vec<Option<String>>,
 }
 
 impl Strengthen<'_> {
@@ -82,9 +82,6 @@ impl Strengthen<'_> {
         }
         let spared = survivors.iter().zip(&fixes).filter(|(_, fix)| fix.is_none());
         strengthening.possibly_equivalent = spared.map(|(mutant, _)| mutant.name.clone()).collect();
-        let equivalent =
-            format!("possibly equivalent to the source: none of {inputs} generated inputs kills it");
-        let fixes = fixes.into_iter().map(|fix| fix.unwrap_or_else(|| equivalent.clone())).collect();
         Ok(Strengthened { strengthening, fixes })
     }
 
