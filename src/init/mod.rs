@@ -45,6 +45,10 @@ impl Contents {
         } else {
             Assignment::find(folder, is_built_in || !suites.is_empty(), languages)
         };
+        // Whatever lies in a package is its own, and it says itself which are solutions.
+        if is_package && suites[0].path == "." {
+            programs.clear();
+        }
         // Students' folders often hold copies of the cases.
         if suites.len() > 1 {
             suites.retain(|suite| assignment.folders().all(|other| *other != suite.path));

@@ -26,12 +26,21 @@ pub enum Role {
 const ROLES: [(Role, &[&str]); 8] = [
     (Role::Checker, &["check", "checker", "chk"]),
     (Role::Interactor, &["interact", "interactor"]),
-    (Role::Validator, &["val", "valid", "validate", "validator"]),
+    (Role::Validator, &["val", "valid", "validate", "validator", "verifier", "verify"]),
     (Role::Generator, &["gen", "generate", "generator"]),
     (Role::Wrong(Verdict::WrongAnswer), &["wa", "wrong"]),
     (Role::Wrong(Verdict::TimeLimit), &["tle"]),
     (Role::Wrong(Verdict::MemoryLimit), &["mle"]),
     (Role::Wrong(Verdict::RuntimeError), &["rte"]),
+];
+
+/// A program that uses testlib says what it is, whatever its name.
+const TESTLIB_CALLS: [(Role, &str); 5] = [
+    (Role::Checker, "registerTestlibCmd("),
+    (Role::Checker, "registerChecker("),
+    (Role::Interactor, "registerInteraction("),
+    (Role::Validator, "registerValidation("),
+    (Role::Generator, "registerGen("),
 ];
 
 pub struct Program {
@@ -55,7 +64,8 @@ pub fn find(folder: &Path, languages: &Languages) -> Vec<Program> {
         sources.iter().any(|(text, other)| other != path && text.lines().any(imports))
     };
     let whole = sources.iter().filter(|(_, path)| !(path.ends_with(".py") && is_imported(path)));
-    let programs = whole.map(|(text, path)| Program { role: role_of(path, text), path: path.clone() });
+    let programs =
+        whole.filter_map(|(text, path)| Some(Program { role: role_of(path, text)?, path: path.clone() }));
     let mut programs: Vec<Program> = programs.collect();
     let has_solution = programs.iter().any(|program| program.role == Role::Solution);
     if !has_solution && below("src").any(|path| is_program(&path)) {
@@ -68,7 +78,11 @@ fn stem(path: &str) -> &str {
     Path::new(path).file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
 }
 
-fn role_of(path: &str, text: &str) -> Role {
+/// Returns `None` for what is named as a checker, and cannot be one.
+fn role_of(path: &str, text: &str) -> Option<Role> {
+    if let Some((role, _)) = TESTLIB_CALLS.iter().find(|(_, call)| text.contains(call)) {
+        return Some(*role);
+    }
     let stem = stem(path).to_lowercase();
     let has_word =
         |words: &[&str]| stem.split(|c: char| !c.is_alphabetic()).any(|word| words.contains(&word));
@@ -76,5 +90,6 @@ fn role_of(path: &str, text: &str) -> Role {
     let reads_arguments = ["argv", "args", "Args", "testlib"].iter().any(|sign| text.contains(sign));
     let fits =
         |(role, words): &&(Role, &[&str])| has_word(words) && (*role != Role::Checker || reads_arguments);
-    ROLES.iter().find(fits).map_or(Role::Solution, |(role, _)| *role)
+    let is_named_checker = ROLES[0].1.contains(&&*stem);
+    ROLES.iter().find(fits).map(|(role, _)| *role).or((!is_named_checker).then_some(Role::Solution))
 }
