@@ -153,3 +153,10 @@ fn a_student_reads_only_the_first_line_of_a_cms_checker() {
         page.contains("output is not correct") && !page.contains("SECRET") && !page.contains("translate:")
     );
 }
+
+#[test]
+fn a_large_file_that_is_both_the_output_and_the_answer_is_whole_twice() {
+    let scratch = Scratch::new();
+    scratch.case("1", "1\n", "7\n".repeat(50_000)).executable("same", "#!/bin/sh\ncmp -s \"$2\" \"$3\"\n");
+    scratch.docket("validate --checker same").exits(0);
+}

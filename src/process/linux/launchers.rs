@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, ErrorKind, Seek};
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{self, Child};
@@ -172,17 +172,18 @@ impl Launchers {
     /// Returns a sealed copy of the input, which can be reopened as `/dev/stdin` in the sandbox and reveals no path.
     /// Outside the sandbox, a large input is not worth copying.
     fn input_file(&self, input: &Content) -> io::Result<File> {
-        let mut file = match input {
-            Content::File { file, .. } if !self.is_confined() => file.try_clone()?,
-            _ => {
-                let mut copy = memory_file("input")?;
-                io::copy(&mut input.reader(), &mut copy)?;
-                rustix::fs::fcntl_add_seals(&copy, SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK)?;
-                copy
-            }
-        };
-        file.rewind()?;
-        Ok(file)
+        // A duplicate of the descriptor would share its offset with every other program that reads this content.
+        if let Content::File { file, .. } = input
+            && !self.is_confined()
+            && let Ok(own) = File::open(format!("/proc/self/fd/{}", file.as_raw_fd()))
+        {
+            return Ok(own);
+        }
+        let mut copy = memory_file("input")?;
+        io::copy(&mut input.reader(), &mut copy)?;
+        rustix::fs::fcntl_add_seals(&copy, SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK)?;
+        copy.rewind()?;
+        Ok(copy)
     }
 
     fn borrow(&self, folder_bytes: u64, writes_outside: bool) -> anyhow::Result<Launcher> {
