@@ -50,6 +50,10 @@ pub fn as_typed<'de, T: FromStr<Err = String>, D: Deserializer<'de>>(deserialize
             self.visit_str(&number.to_string())
         }
 
+        fn visit_u64<E: de::Error>(self, number: u64) -> Result<T, E> {
+            self.visit_str(&number.to_string())
+        }
+
         fn visit_f64<E: de::Error>(self, number: f64) -> Result<T, E> {
             self.visit_str(&number.to_string())
         }

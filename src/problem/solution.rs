@@ -51,9 +51,15 @@ impl VerdictClass {
         }
     }
 
-    /// Lists classes as in "TLE or RE".
+    /// Lists classes as in "TLE or RE". Partial credit goes without saying beside a wrong answer.
     pub fn list(classes: &[Self]) -> String {
-        classes.iter().map(|class| class.verdict().to_string()).collect::<Vec<_>>().join(" or ")
+        let is_named = |class: &&Self| **class != Self::Partial || !classes.contains(&Self::Wrong);
+        classes
+            .iter()
+            .filter(is_named)
+            .map(|class| class.verdict().to_string())
+            .collect::<Vec<_>>()
+            .join(" or ")
     }
 }
 
