@@ -103,6 +103,6 @@ fn read(location: &Location) -> anyhow::Result<Problem> {
         .map_err(|cause| manifest.mistake_about("grader", cause))?;
     let data = data::read(kind, &mut draft)?;
     let subtasks = subtasks::read(data, check.reads_answers(), &mut draft)?;
-    solutions::read(&subtasks, &mut draft)?;
+    solutions::read(kind, &subtasks, &mut draft)?;
     Ok(Problem { limits, ..draft.into_problem(Check { names_pipes, ..check })? })
 }

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use super::Kind;
 use super::programs::CPP_STANDARD;
 use crate::model::did_you_mean;
 use crate::package::draft::{Checked, Draft, Exception};
 use crate::package::manifest::Manifest;
-use crate::problem::VerdictClass::{self, Crash, Full, Large, Partial, Slow, Wrong};
+use crate::problem::VerdictClass::{self, Accepted, Crash, Full, Large, Partial, Slow, Wrong};
 use crate::problem::{Expectation, PartialScore, Solution, Subset};
 
 const SOLUTIONS: &str = "solutions.json";
@@ -36,8 +37,10 @@ enum Expected {
 
 impl Expected {
     /// A failing verdict must come up somewhere, and forbids no other.
-    fn expectation(self) -> Expectation {
+    fn expectation(self, kind: Kind) -> Expectation {
         let required: &[VerdictClass] = match self {
+            // The best outputs of such a task may be unknown.
+            Self::ModelSolution if kind == Kind::OutputOnly => return Expectation::of(&[Accepted], &[]),
             Self::ModelSolution | Self::Correct => return Expectation::of(&[Full], &[]),
             Self::Incorrect => &[Wrong, Partial],
             Self::TimeLimit => &[Slow],
@@ -51,11 +54,12 @@ impl Expected {
     }
 }
 
-pub fn read(subtasks: &BTreeMap<String, Subset>, draft: &mut Draft<'_>) -> anyhow::Result<()> {
+pub fn read(kind: Kind, subtasks: &BTreeMap<String, Subset>, draft: &mut Draft<'_>) -> anyhow::Result<()> {
     if draft.location.folder.join(SOLUTIONS).exists() {
         let manifest = Manifest::read(draft.location, SOLUTIONS)?;
         for (name, listed) in manifest.json::<BTreeMap<String, Listed>>()? {
-            add(&name, &listed, subtasks, draft).map_err(|cause| manifest.mistake_about(&name, cause))?;
+            add(&name, &listed, kind, subtasks, draft)
+                .map_err(|cause| manifest.mistake_about(&name, cause))?;
         }
     }
     draft.note_unlisted("solution", SOLUTIONS);
@@ -65,6 +69,7 @@ pub fn read(subtasks: &BTreeMap<String, Subset>, draft: &mut Draft<'_>) -> anyho
 fn add(
     name: &str,
     listed: &Listed,
+    kind: Kind,
     subtasks: &BTreeMap<String, Subset>,
     draft: &mut Draft<'_>,
 ) -> Checked<()> {
@@ -79,7 +84,7 @@ fn add(
         };
         Ok(Exception {
             cases: subtasks.get(subtask).ok_or_else(unknown)?.clone(),
-            expectation: expected.expectation(),
+            expectation: expected.expectation(kind),
         })
     };
     let exceptions = listed.except.iter().map(exception).collect::<Checked<_>>()?;
@@ -94,7 +99,7 @@ fn add(
             ..draft.solution(path, Expectation::of(&VerdictClass::ALL, &[]), exceptions)
         }
     } else {
-        draft.solution(path, listed.verdict.expectation(), exceptions)
+        draft.solution(path, listed.verdict.expectation(kind), exceptions)
     };
     draft.add_solution(solution, listed.verdict == Expected::ModelSolution);
     Ok(())
