@@ -114,7 +114,7 @@ fn the_sandbox_confines_a_packages_programs() {
 }
 
 #[test]
-#[ignore = "needs Landlock, a JDK, Go, PyPy, Mono, OCaml, PHP and Ruby"]
+#[ignore = "needs Landlock, a JDK, Go, PyPy, Mono, OCaml, Free Pascal, PHP and Ruby"]
 fn more_languages_are_known_in_a_package() {
     let scratch = package(&CURRENT.replace("limit: 5", "limit: 20"));
     let files = [
@@ -136,6 +136,7 @@ fn more_languages_are_known_in_a_package() {
             "class A { static void Main() { var w = System.Console.ReadLine().Split(); System.Console.WriteLine(int.Parse(w[0]) + int.Parse(w[1])); } }",
         ),
         ("submissions/accepted/a.ml", "let () = Scanf.scanf \" %d %d\" (fun a b -> print_int (a + b))"),
+        ("submissions/accepted/a.pas", "var a, b: longint; begin read(a, b); writeln(a + b) end."),
         ("submissions/accepted/a.php", "<?php echo array_sum(explode(' ', trim(fgets(STDIN))));"),
         ("submissions/accepted/a.py", "import __pypy__\nprint(sum(map(int, input().split())))"),
         ("submissions/accepted/a.rb", "puts gets.split.sum(&:to_i)"),
@@ -146,7 +147,7 @@ fn more_languages_are_known_in_a_package() {
     }
     for options in ["", "--sandbox"] {
         let outcome = scratch.judge(&format!("sum {options}"));
-        assert_eq!(outcome.exits(0).report()["runs"].as_array().unwrap().len(), 9, "{}", outcome.err);
+        assert_eq!(outcome.exits(0).report()["runs"].as_array().unwrap().len(), 10, "{}", outcome.err);
     }
 }
 

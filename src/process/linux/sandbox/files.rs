@@ -30,7 +30,7 @@ const SYSTEM: &[&str] = &[
 ];
 
 /// Distributions move parts of these runtimes to `/etc`, into folders with the version in the name.
-const RUNTIME_SETTINGS: &[&str] = &["java", "python", "pypy", "mono"];
+const RUNTIME_SETTINGS: &[&str] = &["java", "python", "pypy", "mono", "fpc"];
 
 pub struct Files {
     hidden: Vec<PathBuf>,
