@@ -22,6 +22,8 @@ pub struct Finding {
 
 impl Finding {
     pub fn new(code: Code, cases: Vec<Arc<str>>, message: String, fix: &str) -> Self {
+        // A message often ends in a checker's words, and a checker may have none.
+        let message = message.strip_suffix(": ").unwrap_or(&message).to_owned();
         Self { code, severity: code.severity(), cases, message, fix: fix.to_owned(), strategy: None }
     }
 }
