@@ -133,3 +133,26 @@ fn a_folders_headers_are_mutated_too() {
             .contains(&"most.h:1:13: most = 100 → most = 99".to_owned())
     );
 }
+
+#[test]
+fn likely_holes_come_before_survivors_that_no_case_could_kill() {
+    let scratch = weak_suite();
+    let source = "#include <stdio.h>\nint seen[9];\nint main(void) {\n  int n;\n  scanf(\"%d\", &n);\n  seen[n] = n;\n  printf(\"%d\\n\", n > 99 ? n + n : seen[n]);\n}\n";
+    let validator = r#"int n; if (argc > 2 && !strcmp(argv[1], "--testOverviewLogFileName"))
+        fputs("\"n\": min-value-hit max-value-hit\nconstant-bounds \"n\": 1 3000\n", fopen(argv[2], "w"));
+        return scanf("%d", &n) != 1;"#;
+    scratch.write("a.c", source).write("valid.c", c(validator));
+    let outcome = validate(&scratch, "--mutate a.c --validator valid.c");
+    let findings = outcome.report()["findings"].take();
+    let findings = findings.as_array().unwrap();
+    let advice = |difference: &str| {
+        let finding = findings.iter().find(|it| it["message"].as_str().unwrap().contains(difference));
+        finding.unwrap_or_else(|| panic!("no {difference} in {}", outcome.err))["mend"].as_str().unwrap()
+    };
+    assert!(advice("n >= 99").starts_with("add a case"));
+    assert!(advice("[8]").contains("a sanitizer kills it"), "{}", outcome.err);
+    assert!(advice("short n").contains("at most 3000"), "{}", outcome.err);
+    assert!(
+        findings[0]["mend"] == advice("n >= 99") && findings[findings.len() - 1]["mend"] == advice("short n")
+    );
+}

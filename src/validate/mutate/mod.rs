@@ -105,6 +105,9 @@ pub fn check(subject: Subject<'_>, plan: &MutationPlan<'_>, audit: &mut Audit<'_
         can_be_sanitized: !variants.language().sanitize.0.is_empty(),
     };
     let suspicions = suspicions(subject, plan, &source, &probes, &survivors, audit)?;
+    let mut ranked = Vec::from_iter(suspicions.into_iter().zip(survivors));
+    ranked.order_by(|(a, _), (b, _)| a.partial_cmp(b).unwrap_or(Ordering::Equal));
+    let (suspicions, survivors): (Vec<_>, Vec<_>) = ranked.into_iter().unzip();
     mutation.undefined = suspicions.iter().filter(|&&suspicion| suspicion == Suspicion::Undefined).count();
     mutation.within_bounds = suspicions.iter().filter(|&&suspicion| suspicion > Suspicion::Undefined).count();
     let (mut fixes, mut outcome) =
@@ -125,10 +128,8 @@ pub fn check(subject: Subject<'_>, plan: &MutationPlan<'_>, audit: &mut Audit<'_
         });
     }
     audit.ran(&[Code::SurvivingMutant]);
-    let mut order = Vec::from_iter(0..survivors.len());
-    order.order_by(|&a, &b| suspicions[a].partial_cmp(&suspicions[b]).unwrap_or(Ordering::Equal));
-    for index in order {
-        audit.add(Code::SurvivingMutant, &[], survivors[index].name.clone(), &fixes[index]);
+    for (survivor, fix) in survivors.into_iter().zip(&fixes) {
+        audit.add(Code::SurvivingMutant, &[], survivor.name, fix);
     }
     audit.validation.mutation = Some(mutation);
     outcome
