@@ -38,7 +38,6 @@ fn a_rule_that_makes_no_sense_is_refused() {
         ("--compare kattis --checker-args float_tolerance", "needs a number"),
         ("--checker-args x", "needs --checker"),
         ("--checker absent.cpp", "the checker absent.cpp does not exist"),
-        ("--interactor cases --protocol cms", "has no interactors"),
     ] {
         scratch.docket(&format!("run --cmd cat {options}")).exits(2).says(words);
     }

@@ -119,3 +119,16 @@ fn two_problems_are_not_made_one() {
     }
     assert_eq!(settings(&scratch)["cases"], "a");
 }
+
+#[test]
+fn a_checker_or_a_verifier_is_no_solution() {
+    let scratch = Scratch::sums();
+    scratch.files(&[
+        ("checker.py", ""),
+        ("verifier.py", ""),
+        ("verify.py", ""),
+        ("chk.py", ""),
+        ("sum.py", SUM_PY),
+    ]);
+    assert_eq!(settings(&scratch)["strategy"], "sum.py");
+}

@@ -38,14 +38,14 @@ impl Scratch {
             .write(format!("sum/data/{name}.ans"), format!("{answer}\n"))
     }
 
-    fn validate(&self, arguments: &str) -> Outcome {
+    pub fn validate(&self, arguments: &str) -> Outcome {
         self.docket(&format!("validate --json - {arguments}"))
     }
 }
 
 impl Outcome {
     #[track_caller]
-    fn finds(&self, expected: &[&str]) -> &Self {
+    pub fn finds(&self, expected: &[&str]) -> &Self {
         assert_eq!(crate::validation::findings(self), expected, "{}", self.err);
         self
     }
