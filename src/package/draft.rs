@@ -153,12 +153,21 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// What `overall` permits holds outside the exceptions, and what it requires may be met anywhere.
-    pub fn solution(&self, path: PathBuf, overall: Expectation, exceptions: Vec<Exception>) -> Solution {
+    /// What `overall` permits holds outside the exceptions, and on the `others`, which may share cases with them. What it
+    /// requires may be met anywhere.
+    pub fn solution(
+        &self,
+        path: PathBuf,
+        overall: Expectation,
+        exceptions: Vec<Exception>,
+        others: &[&Subset],
+    ) -> Solution {
         let mut expectations = vec![overall.clone()];
         if !exceptions.is_empty() {
-            let is_usual =
-                |name: &Arc<str>| exceptions.iter().all(|exception| !exception.cases.contains(name));
+            let is_usual = |name: &Arc<str>| {
+                others.iter().any(|cases| cases.contains(name))
+                    || exceptions.iter().all(|exception| !exception.cases.contains(name))
+            };
             let usual =
                 self.cases.iter().map(|case| case.name.clone()).filter(is_usual).collect::<BTreeSet<_>>();
             let cases = Some(Subset::Listed { name: "the other groups".to_owned(), cases: usual.into() });

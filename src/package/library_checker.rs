@@ -218,6 +218,6 @@ fn add_solution(listed: &ListedSolution, draft: &mut Draft<'_>) -> Checked<()> {
         [(Accepted, true), (Wrong, listed.allow_wa), (Slow, listed.allow_tle), (Crash, listed.allow_re)];
     let permitted = allowed.into_iter().filter(|(class, is_allowed)| *is_allowed || required.contains(class));
     let expectation = Expectation::of(&Vec::from_iter(permitted.map(|(class, _)| class)), required);
-    draft.add_solution(draft.solution(path, expectation, Vec::new()), listed.name == MAIN_SOLUTION);
+    draft.add_solution(draft.solution(path, expectation, Vec::new(), &[]), listed.name == MAIN_SOLUTION);
     Ok(())
 }

@@ -41,7 +41,7 @@ pub fn read(root: &Element<'_>, tests: &[Test<'_>], draft: &mut Draft<'_>) -> an
         let Some(path) = source.check(draft.solution_source(source.required("path")?))? else { continue };
         declare(&path, source, draft);
         let exceptions = element.all("extra-tags/extra-tag").into_iter().map(|tag| exception(tag, tests));
-        let solution = draft.solution(path, overall, exceptions.collect::<anyhow::Result<_>>()?);
+        let solution = draft.solution(path, overall, exceptions.collect::<anyhow::Result<_>>()?, &[]);
         if element.get("tag") != Some(NOT_RUN) {
             draft.add_solution(solution, element.get("tag") == Some("main"));
         }

@@ -88,6 +88,9 @@ fn add(
         })
     };
     let exceptions = listed.except.iter().map(exception).collect::<Checked<_>>()?;
+    let others = Vec::from_iter(
+        subtasks.iter().filter(|(name, _)| !listed.except.contains_key(*name)).map(|(_, cases)| cases),
+    );
     // As a whole, a solution is partly correct by passing some subtasks too.
     let solution = if listed.verdict == Expected::PartiallyCorrect {
         let partial = PartialScore {
@@ -96,10 +99,10 @@ fn add(
         };
         Solution {
             partial: Some(partial),
-            ..draft.solution(path, Expectation::of(&VerdictClass::ALL, &[]), exceptions)
+            ..draft.solution(path, Expectation::of(&VerdictClass::ALL, &[]), exceptions, &others)
         }
     } else {
-        draft.solution(path, listed.verdict.expectation(kind), exceptions)
+        draft.solution(path, listed.verdict.expectation(kind), exceptions, &others)
     };
     draft.add_solution(solution, listed.verdict == Expected::ModelSolution);
     Ok(())

@@ -66,8 +66,16 @@ fn solutions_are_linked_with_their_graders_and_scored_by_subtask() {
         .validate("sum")
         .exits(1)
         .says("only AC on large, and got WA\n");
+    // The large subtask includes the small one, on which the solution must still be right.
+    scratch.edit(
+        "sum/solutions.json",
+        r#""incorrect", "except": {"large": "correct"}"#,
+        r#""correct", "except": {"large": "incorrect"}"#,
+    );
+    scratch.validate("sum").exits(0);
+    scratch.edit("sum/gen/data", "gen 2 1", "gen 2 2").validate("sum").finds(&["unexpected-verdict 1-01"]);
     scratch.write("sum/solutions.json", SOLUTIONS);
-    scratch.edit("sum/gen/data", "gen 2 1", "gen 12 1").validate("sum").finds(&["invalid-input 1-01"]);
+    scratch.edit("sum/gen/data", "gen 2 2", "gen 12 1").validate("sum").finds(&["invalid-input 1-01"]);
 }
 
 #[test]
