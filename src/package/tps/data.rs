@@ -13,6 +13,8 @@ use crate::problem::{GeneratorCall, InputOrigin};
 const DATA: &str = "gen/data";
 /// Each may include all the others, so this bounds the work.
 const MAX_TESTSETS: usize = 200;
+/// This bounds the tests of all the testsets together, and the validators' calls.
+pub const MAX_USES: usize = 200_000;
 
 pub struct Data {
     pub manifest: Manifest,
@@ -45,6 +47,7 @@ struct Parser {
     tests: Vec<Test>,
     testsets: BTreeMap<String, Testset>,
     section: Option<Section>,
+    uses: usize,
 }
 
 pub fn read(kind: Kind, draft: &mut Draft<'_>) -> anyhow::Result<Data> {
@@ -60,7 +63,7 @@ pub fn read(kind: Kind, draft: &mut Draft<'_>) -> anyhow::Result<Data> {
     (draft.inputs.header, draft.inputs.footer) = (text_of("gen/input.header")?, text_of("gen/input.footer")?);
 
     let manifest = Manifest::read(location, DATA)?;
-    let mut parser = Parser { kind, tests: Vec::new(), testsets: BTreeMap::new(), section: None };
+    let mut parser = Parser { kind, tests: Vec::new(), testsets: BTreeMap::new(), section: None, uses: 0 };
     for (text, line) in manifest
         .text
         .lines()
@@ -103,6 +106,10 @@ impl Parser {
             };
             added.insert(self.tests.len());
             self.tests.push(Test { name: name.into(), origin: origin(command, arguments, draft)?, line });
+        }
+        self.uses += added.len();
+        if self.uses > MAX_USES {
+            return Err(format!("the testsets together hold more than {MAX_USES} tests"));
         }
         self.testsets.entry(section.name.clone()).or_default().tests.extend(added);
         Ok(())

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
-use super::data::{Data, Test};
+use super::data::{Data, MAX_USES, Test};
 use super::programs;
 use crate::model::{CaseId, Group, Note, Scoring, SharedSort};
 use crate::package::draft::{self, Checked, Draft};
@@ -47,14 +47,23 @@ pub fn read(
             .manifest
             .mistake_about(&format!("@subtask {name}"), format!("{SUBTASKS} has no subtask `{name:.100}`")));
     }
-    let mut calls = |lines: &mut dyn Iterator<Item = &String>, subtask: &str| {
+    let mut uses = 0;
+    let mut calls = |lines: &mut dyn Iterator<Item = &String>, subtask: &str, tests: usize| {
         let call = |line: &String| {
+            uses += tests.max(1);
+            if uses > MAX_USES {
+                return Err(manifest.mistake_about(
+                    line,
+                    format!("the validators would be called more than {MAX_USES} times"),
+                ));
+            }
             call(&line.replace("{subtask}", subtask), draft)
                 .map_err(|cause| manifest.mistake_about(line, cause))
         };
         lines.map(call).filter_map(Result::transpose).collect::<anyhow::Result<BTreeSet<_>>>()
     };
-    let mut validators = vec![calls(&mut file.global_validators.iter(), "")?; data.tests.len()];
+    let mut validators =
+        vec![calls(&mut file.global_validators.iter(), "", data.tests.len())?; data.tests.len()];
     let mut subtasks = Vec::from_iter(&file.subtasks);
     subtasks.order_by_key(|(_, subtask)| subtask.index);
     let (mut groups, mut subsets) = (Vec::new(), BTreeMap::new());
@@ -67,7 +76,11 @@ pub fn read(
                 format!("the subtask `{name:.100}` has points, and gen/data gives it no tests"),
             ));
         }
-        let own = calls(&mut file.subtask_sensitive_validators.iter().chain(&subtask.validators), name)?;
+        let own = calls(
+            &mut file.subtask_sensitive_validators.iter().chain(&subtask.validators),
+            name,
+            tests.len(),
+        )?;
         tests.iter().for_each(|&test| validators[test].extend(own.iter().cloned()));
         let cases = BTreeSet::from_iter(tests.iter().map(|&test| data.tests[test].name.clone()));
         subsets.insert(name.clone(), Subset::Listed { name: name.clone(), cases: cases.into() });

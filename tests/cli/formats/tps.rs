@@ -118,6 +118,12 @@ fn other_kinds_of_task_and_malformed_ones_are_refused() {
         ("subtasks.json", "valid.c 9\"", "vaild.c 9\"", "subtasks.json, line 5"),
         ("solutions.json", "small", "smal", "solutions.json, line 4"),
         ("gen/data", "@include small", "@include huge", "data, line 9"),
+        (
+            "gen/data",
+            "gen 20 22",
+            &("gen\n".repeat(500) + &"@include large\n".repeat(500)),
+            "more than 200000",
+        ),
         ("gen/data", "manual 1.in", "copy ../../negative.c", "leads out of the package"),
     ] {
         scratch.refuses(&format!("sum/{file}"), old, new, cause);
