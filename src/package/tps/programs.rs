@@ -1,6 +1,9 @@
 //! The checker, the manager and the graders.
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::{Kind, Task};
 use crate::content::read_settings;
@@ -21,8 +24,10 @@ const LANGUAGES: [(&str, &str); 8] = [
     ("kt", "kotlin"),
     ("sh", "bash"),
 ];
-/// A grader that has one of these reads its arguments.
-const ARGUMENTS: [&str; 3] = ["argv[", "args[", "paramstr("];
+/// A grader that reads its second argument takes the names of two pipes.
+static SECOND_ARGUMENT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)argv\s*\[\s*2|args\s*\[\s*1|paramstr\s*\(\s*2").expect("the pattern is valid")
+});
 
 /// Finds and declares the program that has this path, with or without its extension.
 pub fn find(path: &str, draft: &mut Draft<'_>) -> Checked<Option<PathBuf>> {
@@ -84,5 +89,5 @@ pub fn add_graders(task: &Task, kind: Kind, draft: &mut Draft<'_>) -> Checked<bo
 }
 
 fn reads_arguments(grader: &Path) -> bool {
-    read_settings(grader).is_ok_and(|text| ARGUMENTS.iter().any(|sign| text.to_lowercase().contains(sign)))
+    read_settings(grader).is_ok_and(|text| SECOND_ARGUMENT.is_match(&text))
 }

@@ -85,7 +85,7 @@ fn a_manager_talks_through_named_pipes_or_the_standard_streams() {
         scanf("%ld %ld", &a, &b); fprintf(to, "%ld %ld\n", a, b); fflush(to); fscanf(from, "%ld", &sum);
         puts(sum == a + b ? "1" : sum == -a - b ? "0.5" : "0");"#;
     scratch.edit("sum/problem.json", "Batch", "Communication").write("sum/grader/manager.c", c(manager));
-    scratch.shell("rm -r sum/checker").exits(0);
+    scratch.edit("sum/grader/c/grader.c", "**argv", "*argv[]").shell("rm -r sum/checker").exits(0);
     scratch.judge("sum -s negative.c").marks("negative.c PC 65");
     scratch.judge("sum --cmd true").gives("WA WA WA");
 
