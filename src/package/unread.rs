@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::MAX_IN_CONTEST;
+use super::{MAX_IN_CONTEST, is_package};
 use crate::bundle::archive::{Archive, parts};
 use crate::content::Content;
 use crate::model::Note;
@@ -15,7 +15,7 @@ const MANIFESTS: [(&str, &str); 6] = [
     ("init.yml", "DMOJ"),
     ("init.yaml", "DMOJ"),
     ("problem.conf", "UOJ"),
-    ("problem.xml.polygon", "PCMS"),
+    ("problem.xml", "PCMS"),
 ];
 
 /// Looks in the suite, beside it, and in its folders.
@@ -32,7 +32,8 @@ pub fn warning(suite: &Path) -> Option<Note> {
             .into_iter()
             .find_map(|(name, judge)| Some((folder.join(name), judge)).filter(|(path, _)| path.is_file()))
     };
-    let (path, judge) = folders.into_iter().find_map(in_folder).or_else(|| in_zip(suite))?;
+    let (path, judge) =
+        folders.filter(|folder| !is_package(folder)).find_map(in_folder).or_else(|| in_zip(suite))?;
     Some(Note::warning(format!(
         "docket does not read {judge}'s {}, so its limits and checker were not used; give them as options or in config.toml",
         path.display()

@@ -32,9 +32,8 @@ const MANIFEST: &str = "problem.xml";
 fn is_package(folder: &Path) -> bool {
     let text = Content::open(&folder.join(MANIFEST)).and_then(|file| file.readable_start(MIB as usize));
     text.is_ok_and(|text| {
-        let has_signs =
-            text.contains("short-name=") || text.contains("<judging") || folder.join("files").is_dir();
-        has_signs && !text.contains("<script ")
+        let has_signs = text.contains("<judging") || folder.join("files").is_dir();
+        text.contains("short-name=") || (has_signs && !text.contains("<script "))
     })
 }
 

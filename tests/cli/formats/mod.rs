@@ -26,7 +26,7 @@ impl Scratch {
 
 #[test]
 fn a_format_that_is_not_read_is_named() {
-    for (manifest, judge) in [("task.yaml", "CMS"), ("cases/init.yml", "DMOJ")] {
+    for (manifest, judge) in [("task.yaml", "CMS"), ("cases/init.yml", "DMOJ"), ("problem.xml", "PCMS")] {
         let scratch = Scratch::sums();
         let outcome = scratch.write(manifest, "time_limit: 1\n").judge("--cmd 'echo 3'");
         outcome.gives("AC").says(&format!("{judge}'s {manifest}, so its limits and checker were not used"));
