@@ -50,7 +50,7 @@ impl Layers<'_> {
                 self.recipes(table, problem).with_context(|| format!("[[generate]] `{}`", table.name))?,
             );
         }
-        Ok(Description { recipes, solution: None, trusts_files: true })
+        Ok(Description { recipes, trusts_files: true, ..Description::default() })
     }
 
     fn recipes(

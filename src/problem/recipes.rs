@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::FileIo;
 use crate::model::Code;
 
 pub const MAX_RECIPES: usize = 100_000;
@@ -14,6 +15,8 @@ pub struct Description {
     pub recipes: Vec<Recipe>,
     /// A package's main solution gives the answers. Other suites have the settings' strategies for that.
     pub solution: Option<PathBuf>,
+    /// That solution uses these files, whichever the options ask of the programs that are judged.
+    pub file_io: Option<FileIo>,
     /// If set, a case's files count where they exist. Otherwise they are only copies, which may be stale.
     pub trusts_files: bool,
 }

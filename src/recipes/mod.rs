@@ -131,6 +131,9 @@ fn for_making(problem: &Problem, generator: Option<&Path>, references: usize, pu
         Problem { limits: ProblemLimits { time: TimeLimit::Fixed(time), memory, output }, ..problem.clone() };
     problem.check.limits = raised(problem.check.limits);
     problem.check.values = None;
+    if problem.package.is_some() {
+        problem.file_io = problem.cases.description.file_io.clone();
+    }
     // With a generator of its own, the problem is confined even if it has no other program.
     problem.inputs.generator = generator.map(Into::into);
     if references < 2 && problem.check.interactor.is_none() {

@@ -60,6 +60,7 @@ fn read(location: &Location) -> anyhow::Result<Problem> {
     solutions::read(root, &tests, &mut draft)?;
 
     let file_io = judging.check(file_io(judging))?.filter(|_| jury.interactor.is_none());
+    draft.description.file_io.clone_from(&file_io);
     let check =
         Check { checkers: Vec::from_iter(jury.checker), interactor: jury.interactor, ..Check::default() };
     Ok(Problem { limits: limits(main)?, file_io, ..draft.into_problem(check)? })

@@ -134,6 +134,9 @@ fn either_stream_may_be_a_file() {
     scratch.write("sum/solutions/add.c", c(&format!(r#"freopen("sum.in", "r", stdin); {SUM}"#)));
     scratch.judge("sum").gives("AC AC AC AC");
     scratch.judge_c(SUM, "sum --filter tests/01").gives("RE");
+    scratch
+        .judge_c(&format!(r#"freopen("other", "r", stdin); {SUM}"#), "sum --file-io other:")
+        .gives("AC AC AC AC");
 }
 
 #[test]
