@@ -57,7 +57,11 @@ pub struct JudgingOptions {
 impl JudgingOptions {
     /// Loads the settings of one problem. `options` holds the command's other options.
     pub fn settings(&self, options: Table, source: CaseSource) -> anyhow::Result<Settings> {
-        let settings = self.settings_or_contest(options, source)?;
+        let (file, options) = (self.settings.path(), &self.added_to(options));
+        let settings = Settings::load(file, options, source)?;
+        if let [only] = &settings.contest[..] {
+            return Settings::load(file, options, CaseSource::Package(only.clone()));
+        }
         ensure!(
             settings.contest.is_empty(),
             "{} holds several packages, which only `validate` takes at once; give one of {}",
@@ -72,9 +76,12 @@ impl JudgingOptions {
     }
 
     pub fn settings_or_contest(&self, options: Table, source: CaseSource) -> anyhow::Result<Settings> {
+        Settings::load(self.settings.path(), &self.added_to(options), source)
+    }
+
+    fn added_to(&self, options: Table) -> Table {
         let (check, score) = (self.check.table(), self.score.table());
-        let options = Table { jobs: self.jobs, check, score, ..self.running.added_to(options) };
-        Settings::load(self.settings.path(), &options, source)
+        Table { jobs: self.jobs, check, score, ..self.running.added_to(options) }
     }
 }
 

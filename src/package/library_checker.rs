@@ -132,7 +132,8 @@ fn read(location: &Location) -> anyhow::Result<Problem> {
 fn common(Location { folder, unpacked, .. }: &Location) -> Option<PathBuf> {
     let top = unpacked.as_ref().and_then(|temp| temp.path().canonicalize().ok()).unwrap_or_default();
     let folders = folder.ancestors().take(LEVELS_TO_COMMON + 1).filter(|above| above.starts_with(&top));
-    folders.map(|above| above.join("common")).find(|common| common.is_dir())?.canonicalize().ok()
+    // A link could lead to any of this machine's files.
+    folders.map(|above| above.join("common")).find(|common| common.is_dir() && !common.is_symlink())
 }
 
 fn params_header(info: &Info, manifest: &Manifest) -> anyhow::Result<String> {

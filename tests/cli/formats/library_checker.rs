@@ -80,3 +80,13 @@ fn a_malformed_problem_is_refused_with_its_line() {
         scratch.refuses("sum/info.toml", old, new, cause);
     }
 }
+
+#[test]
+fn shared_headers_come_with_a_zip_and_never_through_a_link() {
+    let scratch = package();
+    scratch
+        .shell("python3 -m zipfile -c sum.zip sum common; mv common private; ln -s ../private sum/common")
+        .exits(0);
+    scratch.judge("sum.zip --cmd 'echo 3'").gives("AC WA WA");
+    scratch.docket("run sum --cmd 'echo 3'").exits(2).says("shared.h");
+}
