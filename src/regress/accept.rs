@@ -89,9 +89,14 @@ fn ensure_has_answer_files(Setup { problem, suite, .. }: Setup<'_>) -> anyhow::R
         !problem.check.is_dialogue(),
         "an interactive or multi-pass problem has no one output to take as an answer"
     );
+    let recipes = &problem.cases.description.recipes;
     ensure!(
-        problem.cases.description.recipes.is_empty() || problem.cases.description.trusts_files,
+        recipes.is_empty() || problem.package.is_none(),
         "the package's answers always come from its main solution; `docket build` writes them"
+    );
+    ensure!(
+        recipes.iter().all(|recipe| problem.cases.folder().join(&recipe.input).exists()),
+        "some of the cases in [[generate]] are not in {path} yet; `docket build` writes them"
     );
     ensure!(suite.root.is_dir(), "answers cannot be written into {path}; unpack it, and give the folder");
     Ok(())

@@ -185,6 +185,7 @@ fn other_commands_need_no_settings() {
     scratch.write("class/ann.c", c(SUM)).write("class/bo.c", c(r#"puts("3");"#));
     scratch.grade("class --cases sum").marks("ann AC 100, bo WA 30");
     scratch.docket("stress class/ann.c --cases sum --count 3").exits(0);
+    scratch.docket("accept sum -s class/bo.c --yes").exits(2).says("`docket build` writes them");
     scratch.docket("build sum").prints("Wrote 7 files for 4 cases");
     assert_eq!(scratch.read("sum/tests/03.a"), "42\n");
     scratch.shell("cd sum; $DOCKET init >&2 && $DOCKET run --json -").marks("solutions/add.c AC 100");
