@@ -32,7 +32,11 @@ pub fn differences(cases: &Cases) -> Vec<Difference> {
     parallel::filter_map(files, |(inner, made)| {
         let path = cases.folder().join(inner);
         let is_same = have_same_text(&path, made).unwrap_or(false);
-        (!is_same).then(|| Difference { is_missing: !path.exists(), path, made: made.clone() })
+        (!is_same).then(|| Difference {
+            is_missing: !path.exists(),
+            path: cases.path.join(inner),
+            made: made.clone(),
+        })
     })
 }
 
