@@ -1,7 +1,9 @@
 //! Finds the narrowed declarations whose variables only ever hold numbers from the input.
 
 use std::ops::RangeInclusive;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use tree_sitter::Node;
 
 /// Each type holds these values. C and Java widen only the first before they compute with it.
@@ -13,8 +15,11 @@ const RANGES: [(&[&str], RangeInclusive<f64>); 6] = [
     (&["unsigned", "u32"], 0.0..=u32::MAX as f64),
     (&["long long", "i64"], i64::MIN as f64..=i64::MAX as f64),
 ];
-/// An expression that has one of these, and no arithmetic, reads a number.
-const READERS: [&str; 4] = ["read", "next", "parse", "scan"];
+/// An expression that has one of these calls, and no arithmetic, reads a number.
+static READER: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)\b(?:(?:read|next|scan)_?(?:int|long|ll)?(?:(?:::)?<\w+>)?\(\)|parse(?:int|long)?\b)")
+        .expect("the pattern is valid")
+});
 
 /// The edit changes nothing as long as the input's values for these variables are in the range.
 #[derive(Clone)]
@@ -105,15 +110,35 @@ impl Uses<'_> {
             ("assignment_expression" | "compound_assignment_expr", _) if is_first => Use::Risky,
             ("update_expression", _) if self.text(parent).contains("++") => Use::Risky,
             ("binary_expression", ">>") if !is_first => Use::Input,
-            ("pointer_expression", "&") => Use::Input,
-            ("binary_expression", "+" | "-" | "*" | "<<") if !self.is_widened => Use::Risky,
+            ("pointer_expression", "&") => {
+                let call = parent.parent().and_then(|arguments| arguments.parent());
+                if call.is_some_and(|call| self.text(call).starts_with("scanf")) {
+                    Use::Input
+                } else {
+                    Use::Risky
+                }
+            }
+            _ if self.passes_on_its_type(node) => Use::Risky,
             _ => Use::Harmless,
         }
     }
 
+    /// Returns whether the type may reach arithmetic, as in `(a % m) * b`, or a variable whose type is inferred.
+    fn passes_on_its_type(&self, node: Node<'_>) -> bool {
+        let around = std::iter::successors(node.parent(), Node::parent);
+        around.take_while(|node| !node.kind().ends_with("statement") && node.kind() != "block").any(|node| {
+            let field = |name| node.child_by_field_name(name).map(|field| self.text(field));
+            let is_inferred = matches!(field("type"), Some("auto" | "var"))
+                || (node.kind() == "let_declaration" && field("type").is_none());
+            is_inferred
+                || (!self.is_widened
+                    && matches!(field("operator"), Some("+" | "-" | "*" | "<<"))
+                    && !self.text(node).starts_with("cout"))
+        })
+    }
+
     fn reads(&self, value: Node<'_>) -> bool {
-        let text = self.text(value).to_lowercase();
-        READERS.iter().any(|word| text.contains(word)) && !text.contains(['+', '*'])
+        READER.is_match(self.text(value)) && !self.text(value).contains(['+', '-', '*'])
     }
 }
 
@@ -132,6 +157,11 @@ mod tests {
             (Grammar::Cpp, "void f() { int unread; g(unread); }", ""),
             (Grammar::Cpp, "void f() { long long n; cin >> n; g(n * n); }", ""),
             (Grammar::Cpp, "void f() { long long n; cin >> n; g(n % 7); }", "n"),
+            (Grammar::Cpp, "void f() { long long n; cin >> n; g((n % 77777) * abs(n)); }", ""),
+            (Grammar::Cpp, "void f() { long long n; cin >> n; auto m = n; g(m * m); }", ""),
+            (Grammar::C, "void f() { int n = next_square(9); g(n); }", ""),
+            (Grammar::C, "void f() { int n = read_int(); g(n); }", "n"),
+            (Grammar::C, "void f() { int n; square(9, &n); }", ""),
             (Grammar::Rust, "fn f() { let n: i32 = line.parse().unwrap(); g(n); }", "n"),
             (Grammar::Rust, "fn f() { let n: i32 = line.parse().unwrap(); g(n * 3); }", ""),
         ] {

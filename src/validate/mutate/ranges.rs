@@ -18,13 +18,18 @@ static READ: LazyLock<Regex> = LazyLock::new(|| {
 pub struct Ranges(Vec<Variable>);
 
 impl Ranges {
-    /// Takes the limits that the validators reported. An older testlib reports none, so its calls are read instead.
+    /// Takes the limits that the validators reported. Their calls give the rest: an older testlib reports none, and none
+    /// reports a variable without a name.
     pub fn new<'a>(bounds: &[Bound], validators: impl Iterator<Item = &'a Path>) -> Self {
-        let reported = Vec::from_iter(bounds.iter().filter_map(|bound| bound.variable.clone()));
-        if reported.iter().any(|variable| variable.limit.is_some()) {
-            return Self(reported);
+        let mut reported = Vec::from_iter(bounds.iter().filter_map(|bound| bound.variable.clone()));
+        if reported.iter().all(|variable| variable.limit.is_none()) {
+            reported.clear();
         }
-        Self(validators.flat_map(read_settings).flat_map(|source| in_source(&source)).collect())
+        let called = validators.flat_map(read_settings).flat_map(|source| in_source(&source));
+        let others = Vec::from_iter(
+            called.filter(|end| reported.iter().all(|known| stem(&known.name) != stem(&end.name))),
+        );
+        Self([reported, others].concat())
     }
 
     /// Returns the largest size of a value that the variables can get, if every such value fits their new type.
