@@ -214,6 +214,9 @@ impl<'a> Builder<'a> {
             (false, None) => return Ok(None),
         };
         if let Some((conventions, own)) = declared {
+            if matches!(role, Role::Jury) && path.is_file() {
+                conventions.add_named_files(&mut source, path, scope)?;
+            }
             conventions.adopt(&mut source, own);
         }
         let source = self.for_role(source, role)?;

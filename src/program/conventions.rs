@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 
 use super::data::overlap;
+use super::includes::named_files;
 use super::overlay::is_driver;
 use super::source::{MAX_BYTES, MAX_FILES, ReadScope, Source, SourceFile, files_in};
 use super::{contains, is_entry_point};
@@ -37,6 +38,23 @@ impl Conventions {
             !file.is_unit && !source.language.is_header(&file.path) && !file.bytes.starts_with(ELF)
         };
         source.working = source.files.iter().filter(is_data).map(|file| file.path.clone()).collect();
+    }
+
+    /// Gives a lone source the files beside it that it names, such as a generator's list of words.
+    pub(super) fn add_named_files(
+        &self,
+        source: &mut Source<'_>,
+        path: &Path,
+        scope: ReadScope<'_>,
+    ) -> anyhow::Result<()> {
+        for name in named_files(path).into_iter().take(MAX_WORKING_FILES) {
+            let full = path.with_file_name("").join(&name);
+            if full != path && source.files.iter().all(|file| !file.path.ends_with(&name)) {
+                let read = self.read(&full, scope)?.into_iter();
+                source.files.extend(read.map(|file| SourceFile { path: name.clone(), ..file }));
+            }
+        }
+        Ok(())
     }
 
     /// Reads one of the package's files, or all that are in one of its folders, and fills in the constants.

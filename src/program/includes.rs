@@ -1,13 +1,14 @@
 //! Follows a source's includes and imports, so that a copy has just the files that it needs, where it expects them.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 
+use super::data::looks_like_a_case;
 use super::outline::{Outline, Syntax};
 use super::source::{MAX_BYTES, MAX_FILES, ReadScope, Source, SourceFile};
-use crate::content::Content;
+use crate::content::{Content, read_settings};
 use crate::language::Language;
 use crate::model::{Size, without_dots};
 use crate::problem::{Conventions, DeclaredProgram, IncludePath};
@@ -136,4 +137,18 @@ pub fn with_imports(path: &Path) -> Vec<PathBuf> {
     let search = Search { top: "/".as_ref(), include_path, is_confined: false };
     let read = (Syntax::of(path) != Syntax::Other).then(|| search.read_all(&[path]).ok()).flatten();
     read.map_or(vec![path.into()], |files| files.into_iter().map(|(found, _)| found.path).collect())
+}
+
+/// Lists the files in and below a source's folder that its text names, by their paths from that folder.
+pub fn named_files(source: &Path) -> BTreeSet<PathBuf> {
+    let (text, folder) = (read_settings(source).unwrap_or_default(), source.with_file_name(""));
+    let words = text.split(|c: char| !c.is_alphanumeric() && !"._-/".contains(c));
+    let names = BTreeSet::from_iter(
+        words.map(|word| word.trim_start_matches(['.', '/'])).filter(|word| word.contains('.')),
+    );
+    let is_data = |name: &&Path| {
+        let is_plain = name.ancestors().all(|part| !part.ends_with("..") && !folder.join(part).is_symlink());
+        is_plain && folder.join(name).is_file() && !looks_like_a_case(name)
+    };
+    names.into_iter().map(Path::new).filter(is_data).map(Path::to_owned).collect()
 }

@@ -150,8 +150,15 @@ impl Program {
         let folder = Path::new(self.command.folder.as_deref().unwrap_or_default());
         let named = words.iter().filter_map(|word| folder.join(word).canonicalize().ok());
         let scripts = self.stamps.iter().map(|stamp| stamp.path().to_owned()).chain(named);
-        let files =
-            scripts.flat_map(|path| includes::with_imports(&path)).chain(self.sources.iter().cloned());
+        let with_data = |script: PathBuf| {
+            let data =
+                includes::named_files(&script).into_iter().map(|name| script.with_file_name("").join(name));
+            Vec::from_iter(data.chain([script.clone()]))
+        };
+        let files = scripts
+            .flat_map(|path| includes::with_imports(&path))
+            .flat_map(with_data)
+            .chain(self.sources.iter().cloned());
         let digests = files.map(|file| Content::open(&file).and_then(|content| content.digest()).ok());
         let data =
             self.with_working_files(Vec::new(), &[]).into_iter().map(|file| file.content.digest().ok());

@@ -99,3 +99,13 @@ fn nothing_is_written_if_any_case_is_in_doubt() {
         assert!(!scratch.path("cases").exists(), "{new}");
     }
 }
+
+#[test]
+fn a_change_to_a_file_that_a_script_names_makes_its_cases_again() {
+    let scratch = described();
+    scratch.write("config.toml", SETTINGS.replace("gen.c", "gen.py"));
+    scratch
+        .write("gen.py", "import pathlib\nprint(pathlib.Path(__file__).with_name('pair.txt').read_text())");
+    scratch.write("pair.txt", "1 2").docket("build").exits(0);
+    scratch.write("pair.txt", "1 3").docket("build --check").exits(1);
+}

@@ -129,3 +129,16 @@ fn other_kinds_of_task_and_malformed_ones_are_refused() {
         scratch.refuses(&format!("sum/{file}"), old, new, cause);
     }
 }
+
+#[test]
+fn a_generator_reads_the_files_beside_it() {
+    let scratch = task();
+    scratch.write("sum/gen/listed.py", "print(open('lists/pairs.txt').read())").edit(
+        "sum/gen/data",
+        "gen 20 22",
+        "listed",
+    );
+    for (pair, verdicts) in [("20 22", "AC AC WA"), ("0 3", "AC AC AC")] {
+        scratch.write("sum/gen/lists/pairs.txt", pair).judge("sum --cmd 'echo 3'").gives(verdicts);
+    }
+}
