@@ -71,6 +71,12 @@ impl Protocol {
             Self::Testlib if gives_values && reply.code == TESTLIB_POINTS => {
                 valued(testlib_points(reply), message)
             }
+            Self::Testlib
+                if matches!(scoring, CheckerScore::Unbounded { .. }) && reply.code == TESTLIB_POINTS =>
+            {
+                let points = number(testlib_points(reply), 0.0..=f64::MAX, "a number of 0 or more")?;
+                Ok(if points > 0.0 { unbounded(points, message) } else { Judgement::scored(0.0, message) })
+            }
             Self::Cms if gives_values && reply.code == 0 => valued(&reply.stdout, message),
             Self::Testlib => Ok(Judgement::scored(testlib(reply, scoring)?, message)),
             Self::Kattis => kattis(reply, scoring, message),
@@ -159,10 +165,7 @@ fn kattis(reply: &Reply, scoring: CheckerScore, message: String) -> Result<Judge
                 let (least, what) =
                     if is_required { (0.0, "a number of 0 or more") } else { (f64::MIN, "a number") };
                 let points = number(points, least..=f64::MAX, what)?;
-                let message = format!("scores {points}\n{message}").trim_end().to_owned();
-                let remarks =
-                    Some(CheckerFeedback { points: Some(points), ..CheckerFeedback::default() }.into());
-                return Ok(Judgement { remarks, value: Some(points), ..Judgement::scored(1.0, message) });
+                return Ok(unbounded(points, message));
             }
             (CheckerScore::Unbounded { .. }, ..) => {
                 "wrote score_multiplier.txt for a case that has no maximum score"
@@ -174,6 +177,13 @@ fn kattis(reply: &Reply, scoring: CheckerScore, message: String) -> Result<Judge
         code => return Err(unexpected(code, "kattis", "42 or 43")),
     };
     Err(fault.to_owned())
+}
+
+/// Accepts an output with points that have no maximum.
+fn unbounded(points: f64, message: String) -> Judgement {
+    let message = format!("scores {points}\n{message}").trim_end().to_owned();
+    let remarks = Some(CheckerFeedback { points: Some(points), ..CheckerFeedback::default() }.into());
+    Judgement { remarks, value: Some(points), ..Judgement::scored(1.0, message) }
 }
 
 /// Never returns `WA`: in a package, an output that earns nothing may still be right.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::testsets::Test;
 use super::xml::Element;
-use crate::model::{CaseId, Group, Scoring};
+use crate::model::{CaseId, Grading, Group, Scoring};
 use crate::package::draft;
 use crate::problem::all_required;
 
@@ -13,6 +13,9 @@ const MAX_GROUPS: usize = 1000;
 const UNGROUPED: &str = "tests";
 
 pub fn read(testset: &Element<'_>, tests: &[Test<'_>]) -> anyhow::Result<Vec<Group>> {
+    if tests[0].is_open {
+        return Ok(vec![unbounded(tests.iter().filter(|test| test.is_main).count())]);
+    }
     let (mut names, mut members) = (Vec::new(), BTreeMap::<&str, Vec<CaseId>>::new());
     for (id, test) in CaseId::all(tests.len()).zip(tests).filter(|(_, test)| test.is_main) {
         let name = test.group.unwrap_or(UNGROUPED);
@@ -50,6 +53,20 @@ pub fn read(testset: &Element<'_>, tests: &[Test<'_>]) -> anyhow::Result<Vec<Gro
         groups.push(Group { name: name.to_owned(), requires, ..scored(element, &members[name], tests)? });
     }
     Ok(if groups.iter().any(|group| group.points > 0.0) { groups } else { Vec::new() })
+}
+
+/// Adds up the checker's points on the first cases.
+fn unbounded(size: usize) -> Group {
+    let grading = Grading { accept: 0.0, flags: vec!["first_error".to_owned()], ..Grading::default() };
+    Group {
+        name: UNGROUPED.to_owned(),
+        points: f64::INFINITY,
+        scoring: Scoring::Sum,
+        members: CaseId::all(size).collect(),
+        size,
+        grading: Some(grading),
+        ..Group::default()
+    }
 }
 
 fn scored(element: Option<&Element<'_>>, members: &[CaseId], tests: &[Test<'_>]) -> anyhow::Result<Group> {

@@ -13,8 +13,8 @@ use super::draft::Draft;
 use super::manifest::Manifest;
 use super::{Format, Location};
 use crate::content::Content;
-use crate::model::{MIB, Size, Time};
-use crate::problem::{Check, FileIo, Problem, ProblemLimits, TimeLimit};
+use crate::model::{MIB, Objective, Size, Time};
+use crate::problem::{Check, FileIo, Problem, ProblemLimits, TimeLimit, Values};
 use xml::Element;
 
 pub const FORMAT: Format = Format {
@@ -61,8 +61,13 @@ fn read(location: &Location) -> anyhow::Result<Problem> {
 
     let file_io = judging.check(file_io(judging))?.filter(|_| jury.interactor.is_none());
     draft.description.file_io.clone_from(&file_io);
-    let check =
-        Check { checkers: Vec::from_iter(jury.checker), interactor: jury.interactor, ..Check::default() };
+    let values = tests[0].is_open.then(|| Values::of_points(Objective::Max));
+    let check = Check {
+        checkers: Vec::from_iter(jury.checker),
+        interactor: jury.interactor,
+        values,
+        ..Check::default()
+    };
     Ok(Problem { limits: limits(main)?, file_io, ..draft.into_problem(check)? })
 }
 

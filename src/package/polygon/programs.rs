@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::testsets::numbered_path;
 use super::xml::Element;
+use crate::content::read_settings;
 use crate::package::draft::Draft;
 use crate::package::languages::identify;
 use crate::problem::{CaseSpec, CheckerScore, Example, ExampleKind, ValidatorCall};
@@ -19,6 +20,10 @@ pub struct Jury {
 }
 
 impl Jury {
+    pub fn gives_points(&self) -> bool {
+        self.checker.iter().flat_map(|path| read_settings(path)).any(|source| source.contains("quitp"))
+    }
+
     pub fn validator_calls(&self, testset: Option<&str>, group: Option<&str>) -> Vec<ValidatorCall> {
         self.validators.iter().map(|name| call(name, testset, group)).collect()
     }

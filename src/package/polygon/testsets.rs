@@ -19,6 +19,8 @@ pub struct Test<'a> {
     pub points: f64,
     /// Only the tests of the main testset are scored.
     pub is_main: bool,
+    /// If set, the test earns whatever the checker gives, with no maximum.
+    pub is_open: bool,
 }
 
 /// The main testset comes first.
@@ -37,6 +39,11 @@ pub fn read<'a>(
             (listed_tests(testset, index == 0)?, testset.get("name").unwrap_or("tests"));
         let points: Vec<f64> = elements.iter().map(|test| points_of(test)).collect::<anyhow::Result<_>>()?;
         let has_points = points.iter().any(|&points| points > 0.0);
+        let is_percent = judging.is_set("treat-points-from-checker-as-percent");
+        let is_open = !has_points
+            && !is_percent
+            && elements.iter().any(|test| test.get("points").is_some())
+            && jury.gives_points();
         for ((element, points), number) in elements.into_iter().zip(points).zip(1..) {
             let input = numbered_path(testset.child("input-path-pattern")?, number, draft.location)?;
             let answer = testset
@@ -49,10 +56,12 @@ pub fn read<'a>(
                 group: element.get("group"),
                 points,
                 is_main: index == 0,
+                is_open,
             };
-            let checker_score = match (judging.is_set("treat-points-from-checker-as-percent"), has_points) {
+            let checker_score = match (is_percent, has_points) {
                 (true, _) => CheckerScore::OutOf(100.0),
                 (false, true) => CheckerScore::OutOf(points),
+                _ if is_open => CheckerScore::Unbounded { is_required: false },
                 (false, false) => CheckerScore::Share,
             };
             let spec = CaseSpec {

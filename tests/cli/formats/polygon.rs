@@ -221,3 +221,14 @@ fn a_malformed_package_is_refused_with_its_line() {
         scratch.refuses(XML, old, new, cause);
     }
 }
+
+#[test]
+fn a_checkers_points_are_out_of_the_tests_or_else_have_no_maximum() {
+    let scratch = package();
+    let quitp = r#"int quitp = 0; fscanf(fopen(argv[2], "r"), "%d", &quitp); fprintf(stderr, "points %d", quitp); return 7;"#;
+    scratch.write("sum/files/check.c", c(quitp));
+    scratch.judge("sum --cmd 'echo 10'").gives("AC PC PC PC").marks("echo 10 PC 20");
+    scratch.shell(r#"sed -i -E 's/points="[0-9]+"/points="0.0"/' sum/problem.xml"#).exits(0);
+    let outcome = scratch.judge("sum --cmd 'echo 10' --cmd 'echo 0'");
+    assert!(outcome.marks("echo 10 AC 40, echo 0 WA 0").report()["runs"][0]["max_score"].is_null());
+}
