@@ -4,11 +4,13 @@ use super::{Audit, Subject, grouped};
 use crate::check::Judgement;
 use crate::content::Content;
 use crate::judge::OpenCase;
-use crate::model::{CaseId, Code, Note, RunError, Verdict, first_few};
+use crate::model::{CaseId, Code, MIB, Note, RunError, SharedSort, Verdict, first_few};
 use crate::parallel;
 
 /// Junk is tried on this many cases, spread over the suite.
 const MAX_CASES: usize = 20;
+/// A checker reads the input again for each kind of junk, so no more cases are taken once their inputs pass this size.
+const ENOUGH_BYTES: u64 = 4 * MIB;
 const WORDS: &[u8] = b"?! junk -- #7 {}\n";
 const JUNK: [(&str, &[u8]); 5] = [
     ("an empty output", b""),
@@ -64,8 +66,8 @@ pub fn check(subject: Subject<'_>, audit: &mut Audit<'_>) {
     }
 
     let usable = audit.usable();
-    let sample: Vec<(CaseId, OpenCase)> =
-        usable.iter().step_by(usable.len().div_ceil(MAX_CASES).max(1)).filter_map(open).collect();
+    let sample =
+        smallest(usable.iter().step_by(usable.len().div_ceil(MAX_CASES).max(1)).filter_map(open).collect());
     let outcomes = |junk: &(dyn Fn(Option<&[u8]>) -> Option<Vec<u8>> + Sync)| {
         let tried = parallel::filter_map(&sample, |(id, case)| {
             let output = junk(case.answer.as_ref().map(Content::bytes).transpose().ok()?.as_deref())?;
@@ -119,4 +121,17 @@ pub fn check(subject: Subject<'_>, audit: &mut Audit<'_>) {
     if !outcomes(&|answer| Some([answer?, b"\n", WORDS].concat())).accepted.is_empty() {
         audit.notes.push(Note::info("the checker accepts junk after the end of a right output"));
     }
+}
+
+/// Keeps the smallest cases, up to and with the one that makes them enough.
+fn smallest(mut cases: Vec<(CaseId, OpenCase)>) -> Vec<(CaseId, OpenCase)> {
+    cases.order_by_key(|(_, case)| case.input.len());
+    let mut bytes = 0;
+    cases.retain(|(_, case)| {
+        let is_needed = bytes < ENOUGH_BYTES;
+        bytes += case.input.len();
+        is_needed
+    });
+    cases.order_by_key(|(id, _)| id.0);
+    cases
 }
