@@ -74,7 +74,7 @@ fn solutions_are_linked_with_their_graders_and_scored_by_subtask() {
     );
     scratch.validate("sum").exits(0);
     scratch.edit("sum/gen/data", "gen 2 1", "gen 2 2").validate("sum").finds(&["unexpected-verdict 1-01"]);
-    scratch.write("sum/solutions.json", SOLUTIONS);
+    scratch.write("sum/solutions.json", SOLUTIONS.replace("incorrect", "protocol_violation"));
     scratch.edit("sum/gen/data", "gen 2 2", "gen 12 1").validate("sum").finds(&["invalid-input 1-01"]);
 }
 
