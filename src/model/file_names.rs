@@ -21,17 +21,6 @@ pub fn file_names<'a>(names: impl Iterator<Item = &'a str>, ending: &str) -> Vec
     names.filter_map(file).collect()
 }
 
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn each_page_has_a_file_of_its_own_inside_the_folder() {
-        let files =
-            super::file_names(["김가", "../a", "a/b", "a:b", "Ann", "ann", "\x1b", ""].into_iter(), ".html");
-        let stems = ["김가", "_.._a", "a_b", "a_b (2)", "Ann", "ann (2)", "_", "_ (2)"];
-        assert_eq!(files, stems.map(|stem| format!("{stem}.html")));
-    }
-}
-
 /// Resolves `.` and `..` without asking the disk. Returns `None` for a path that climbs above its start.
 pub fn without_dots(path: &Path) -> Option<PathBuf> {
     let mut resolved = PathBuf::new();
@@ -43,4 +32,15 @@ pub fn without_dots(path: &Path) -> Option<PathBuf> {
         }
     }
     Some(resolved)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn each_page_has_a_file_of_its_own_inside_the_folder() {
+        let files =
+            super::file_names(["김가", "../a", "a/b", "a:b", "Ann", "ann", "\x1b", ""].into_iter(), ".html");
+        let stems = ["김가", "_.._a", "a_b", "a_b (2)", "Ann", "ann (2)", "_", "_ (2)"];
+        assert_eq!(files, stems.map(|stem| format!("{stem}.html")));
+    }
 }

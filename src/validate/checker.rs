@@ -20,6 +20,9 @@ const JUNK: [(&str, &[u8]); 5] = [
     ("a number picked at random", b"-987654321\n"),
 ];
 
+/// This makes an output from a case's answer, or passes over the case.
+type Junk = dyn Fn(Option<&[u8]>) -> Option<Vec<u8>> + Sync;
+
 /// Outcomes list the cases by what the checker does with one kind of junk.
 #[derive(Default)]
 struct Outcomes {
@@ -68,7 +71,7 @@ pub fn check(subject: Subject<'_>, audit: &mut Audit<'_>) {
     let usable = audit.usable();
     let sample =
         smallest(usable.iter().step_by(usable.len().div_ceil(MAX_CASES).max(1)).filter_map(open).collect());
-    let outcomes = |junk: &(dyn Fn(Option<&[u8]>) -> Option<Vec<u8>> + Sync)| {
+    let outcomes = |junk: &Junk| {
         let tried = parallel::filter_map(&sample, |(id, case)| {
             let output = junk(case.answer.as_ref().map(Content::bytes).transpose().ok()?.as_deref())?;
             Some((*id, engine.check(case, &Content::Bytes(output), stop)))
@@ -86,7 +89,7 @@ pub fn check(subject: Subject<'_>, audit: &mut Audit<'_>) {
     };
     let (mut has_crashed, mut has_rejected) = (false, false);
     for (name, junk) in JUNK {
-        let Outcomes { accepted, rejected, crashed } = outcomes(&|answer| {
+        let Outcomes { accepted, rejected, crashed } = outcomes(&move |answer| {
             answer
                 .is_none_or(|answer| !answer.trim_ascii().eq_ignore_ascii_case(junk.trim_ascii()))
                 .then(|| junk.into())
