@@ -1,6 +1,5 @@
 //! Measures how often `bisect`, at its default settings, finds a slowdown of 20% among 64 commits.
 
-#[allow(dead_code, reason = "each benchmark uses a part of it")]
 mod support;
 
 use std::fs;

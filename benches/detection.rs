@@ -1,7 +1,6 @@
 //! Measures how often `compare`, at its default settings, raises a false alarm or misses a slowdown of 10%.
 //! The old program repeats its work 20 times, and the slower one 22 times.
 
-#[allow(dead_code, reason = "each benchmark uses a part of it")]
 mod support;
 
 use std::collections::BTreeMap;

@@ -1,7 +1,6 @@
 //! Measures how often `compare`, at its default settings, misses a loss of 2% in values or misjudges an unchanged solver.
 //! There are 100 cases, whose values scatter by 3% from run to run.
 
-#[allow(dead_code, reason = "each benchmark uses a part of it")]
 mod support;
 
 use std::collections::BTreeMap;

@@ -1,5 +1,7 @@
 //! The benchmarks of whole commands share these helpers.
 
+#![allow(dead_code, reason = "each benchmark uses a part of it")]
+
 pub mod workload;
 
 use std::path::Path;
