@@ -156,3 +156,11 @@ fn likely_holes_come_before_survivors_that_no_case_could_kill() {
         findings[0]["mend"] == advice("n >= 99") && findings[findings.len() - 1]["mend"] == advice("short n")
     );
 }
+
+#[test]
+fn a_missing_overflow_case_is_a_hole_though_scanf_makes_the_mutant_undefined() {
+    let scratch = Scratch::new();
+    let source = "#include <stdio.h>\nlong long n;\nint main(void) { scanf(\"%lld\", &n); printf(\"%lld\\n\", n * n); }\n";
+    scratch.case("1", "7\n", "49\n").write("a.c", source);
+    validate(&scratch, "--mutate a.c").says("long long n; → int n;\n    fix: add a case");
+}

@@ -58,6 +58,8 @@ pub struct Edit {
     pub difference: String,
     /// If set, the edit only shortens an array, or gives a number that was not a wide one a smaller type.
     pub is_minor: bool,
+    /// If set, the edit changes a type, and leaves any `scanf` of it with the old format.
+    pub spoils_formats: bool,
     pub narrowing: Option<Narrowing>,
 }
 
@@ -276,6 +278,7 @@ impl Finder<'_> {
             difference: format!("{old} → {new}"),
             is_minor: (is_type && ["short", "i16", "u16", "float", "f32"].contains(&&*text))
                 || ["array_declarator", "dimensions_expr"].contains(&parent.kind()),
+            spoils_formats: is_type && memchr::memmem::find(self.source, b"scanf").is_some(),
             narrowing: is_type.then(|| Narrowing::of(parent, &text, self.source)).flatten(),
             text: text + &"\n".repeat(line_breaks),
             range,

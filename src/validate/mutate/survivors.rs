@@ -68,7 +68,12 @@ pub(super) fn suspicions(
             .map_or(usual, Suspicion::WithinBounds)
     };
     let mut suspicions = Vec::from_iter(survivors.iter().map(by_text));
-    let open = Vec::from_iter((0..survivors.len()).filter(|&index| suspicions[index] < Suspicion::Undefined));
+    // A sanitizer would stop a wide type's mutant for its format alone, which says nothing of a missing overflow case.
+    let is_open = |&index: &usize| match suspicions[index] {
+        Suspicion::Likely => !survivors[index].edit.spoils_formats,
+        other => other == Suspicion::Unlikely,
+    };
+    let open = Vec::from_iter((0..survivors.len()).filter(is_open));
     if source.can_be_sanitized && !open.is_empty() {
         (subject.status)("Trying the survivors under the sanitizers".to_owned());
         match undefined(
