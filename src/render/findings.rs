@@ -99,7 +99,7 @@ pub fn mutation(mutation: &Mutation) -> Vec<String> {
     if let Some(added) = strengthening {
         let cases = count(added.written.len(), "new case");
         let inputs = count(added.inputs as usize, "generated input");
-        let equivalent = format!("possibly equivalent, after {inputs}: {}", added.possibly_equivalent.len());
+        let equivalent = format!("still alive after {inputs}: {}", added.possibly_equivalent.len());
         lines.push(format!("wrote {cases}, killing {} more; {equivalent}", added.killed));
     }
     lines
