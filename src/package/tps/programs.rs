@@ -88,6 +88,13 @@ pub fn add_graders(task: &Task, kind: Kind, draft: &mut Draft<'_>) -> Checked<bo
     Ok(names_pipes && kind == Kind::Communication)
 }
 
+/// The jury's graders and tests share passwords, which contestants' copies of the samples lack.
+pub fn has_secrets(draft: &Draft<'_>) -> bool {
+    let folders = draft.package.conventions.included.values().flatten();
+    let mut files = folders.flat_map(std::fs::read_dir).flatten().flatten();
+    files.any(|file| read_settings(&file.path()).is_ok_and(|text| text.contains("BEGIN SECRET")))
+}
+
 fn reads_arguments(grader: &Path) -> bool {
     read_settings(grader).is_ok_and(|text| SECOND_ARGUMENT.is_match(&text))
 }

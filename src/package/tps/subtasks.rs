@@ -96,8 +96,9 @@ pub fn read(
     }
     draft.groups = groups;
 
+    let shown = subsets.get(SAMPLES).filter(|_| !programs::has_secrets(draft));
     for (Test { name, origin, line }, calls) in data.tests.into_iter().zip(validators) {
-        let is_hidden = !subsets.get(SAMPLES).is_some_and(|samples| samples.contains(&name));
+        let is_hidden = !shown.is_some_and(|samples| samples.contains(&name));
         let spec =
             CaseSpec { validator_calls: Some(calls.into_iter().collect()), is_hidden, ..CaseSpec::default() };
         let (input, answer) = (format!("tests/{name}.in"), has_answers.then(|| format!("tests/{name}.out")));

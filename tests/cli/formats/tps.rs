@@ -142,3 +142,18 @@ fn a_generator_reads_the_files_beside_it() {
         scratch.write("sum/gen/lists/pairs.txt", pair).judge("sum --cmd 'echo 3'").gives(verdicts);
     }
 }
+
+#[test]
+fn students_see_the_samples_unless_the_grader_has_secrets() {
+    let scratch = task();
+    scratch
+        .write("sum/gen/manual/1.in", "1 2\npassword\n")
+        .write("class/ann.c", "long add(long a, long b) { return 0; }");
+    let shows_the_input = || {
+        scratch.grade("class --cases sum --feedback pages").exits(0);
+        scratch.read("pages/ann.html").contains("password")
+    };
+    assert!(shows_the_input());
+    scratch.edit("sum/grader/c/grader.c", "long add", "// BEGIN SECRET\n// END SECRET\nlong add");
+    assert!(!shows_the_input());
+}
