@@ -120,8 +120,12 @@ impl Location {
             let (shown, unpacked) = (self.shown.join(name), self.unpacked.clone());
             Some(Self { name: name.display().to_string(), folder, shown, unpacked })
         };
-        let problems: Vec<_> = names.iter().filter(is_problem).filter_map(location).collect();
-        Ok(if problems.is_empty() { Found::Suite } else { Found::Contest(problems) })
+        if !names.iter().any(|name| is_problem(&name)) {
+            return Ok(Found::Suite);
+        }
+        // A problem that has lost its manifest must be refused, and not passed over.
+        let is_listed = |name: &&PathBuf| is_problem(name) || looks_like_a_package(&self.folder.join(name));
+        Ok(Found::Contest(names.iter().filter(is_listed).filter_map(location).collect()))
     }
 
     /// Unpacks a zip, and goes down through the folders that only wrap what it holds.
@@ -146,6 +150,11 @@ fn format_of(folder: &Path) -> Option<&'static Format> {
 
 fn is_package(folder: &Path) -> bool {
     format_of(folder).is_some()
+}
+
+fn looks_like_a_package(folder: &Path) -> bool {
+    let has = |names: &[&str]| names.iter().any(|name| folder.join(name).is_dir());
+    has(&["solutions", "solution", "sol"]) && has(&["tests", "gen", "files"])
 }
 
 fn is_named_as_package(name: &Path) -> bool {

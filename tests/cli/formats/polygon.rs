@@ -168,6 +168,8 @@ fn a_contest_may_hold_folders_and_zips() {
     let problems = scratch.validate("contest").exits(1).report()["validation"]["problems"].take();
     let findings = problems.as_array().unwrap().iter().map(|it| it["report"]["findings"][0]["code"].as_str());
     assert_eq!(Vec::from_iter(findings), [None, Some("unexpected-verdict")], "{problems}");
+    scratch.shell("rm contest/problems/a/problem.xml").exits(0);
+    scratch.validate("contest").exits(2).says("it needs one of problem.yaml, problem.xml");
 }
 
 #[test]
