@@ -104,9 +104,13 @@ fn check_bounds(bounds: &[Bound], audit: &mut Audit<'_>) {
         let reason = "the validator reports no bounds, as testlib's do for named variables";
         return audit.skip(&[Code::BoundNotReached], reason);
     }
-    audit.ran(&[Code::BoundNotReached]);
     let missed: Vec<&str> =
         bounds.into_iter().filter(|(_, reached)| !reached.contains(&true)).map(|(name, _)| name).collect();
+    if !missed.is_empty() && !audit.is_whole {
+        return audit
+            .skip(&[Code::BoundNotReached], "the cases that were left out may reach the other bounds");
+    }
+    audit.ran(&[Code::BoundNotReached]);
     if !missed.is_empty() {
         let message = format!("no legal case has {}", missed.join("; "));
         audit.add(Code::BoundNotReached, &[], message, "add cases that do");
