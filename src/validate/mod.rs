@@ -19,7 +19,7 @@ use crate::model::{
     StrategyId, Validation, Verdict, unless_stopped,
 };
 use crate::options::RunOptions;
-use crate::problem::{Problem, Solution};
+use crate::problem::{Cases, InputOrigin, Problem, Recipe, Solution};
 use crate::strategy::Strategy;
 use crate::suite::Suite;
 pub use contest::{ProblemOutcome, contest_report};
@@ -137,6 +137,7 @@ pub fn validate(
         _ => audit.skip(&[Code::SurvivingMutant], "give a right program with --mutate"),
     }
 
+    audit.notes.extend(unmade_note(&problem.cases));
     audit.findings.retain(|finding| !may_be_provisional || finding.code != Code::TightLimit);
     audit.skip_remaining(stop());
     let Audit { mut findings, notes, mut validation, is_usable, .. } = audit;
@@ -149,6 +150,15 @@ pub fn validate(
     let notes = report.notes.into_iter().chain(notes).collect();
     let (findings, validation) = (Some(findings), Some(validation));
     Ok(Report { command: ReportKind::Validate, complete: !stop(), notes, findings, validation, ..report })
+}
+
+/// Files that are on disk are taken as they are, so nothing has shown that their generators still give them.
+fn unmade_note(cases: &Cases) -> Option<Note> {
+    let is_on_disk = |recipe: &Recipe| {
+        matches!(recipe.origin, InputOrigin::Generated { .. }) && cases.folder().join(&recipe.input).exists()
+    };
+    (cases.description.trusts_files && cases.description.recipes.iter().any(is_on_disk))
+        .then(|| Note::info("generated inputs were taken from their files; `docket build --check` makes them again, and compares"))
 }
 
 impl Subject<'_> {

@@ -36,6 +36,7 @@ fn cases_are_written_and_checked() {
     scratch.docket("build --check").exits(1).prints("Missing cases/small/1.in");
     assert!(!scratch.path("cases").exists());
     scratch.docket("build").exits(0).prints("Wrote 6 files for 3 cases");
+    scratch.docket("validate").prints("`docket build --check` makes them again");
     assert_eq!([scratch.read("cases/small/2.in"), scratch.read("cases/small/2.out")], ["2 10\n", "12\n"]);
     scratch.write("cases/small/2.out", "12\r\n").docket("build --check").exits(0);
     scratch
