@@ -138,6 +138,7 @@ impl<'a> Draft<'a> {
             self.add_finding(
                 Code::InvalidPackage,
                 format!("the solution {path} is listed, and is not there"),
+                "add it, or take it off the list",
             );
         }
         Ok(full)
@@ -195,17 +196,22 @@ impl<'a> Draft<'a> {
             self.add_finding(
                 Code::StrayFile,
                 format!("{} is not in {manifest}, so it is not judged", self.location.relative(&path)),
+                "list it, or remove it",
             );
         }
     }
 
-    pub fn add_finding(&mut self, code: Code, message: String) {
-        self.package.findings.push(Finding::new(code, Vec::new(), message, "fix what the message names"));
+    pub fn add_finding(&mut self, code: Code, message: String, fix: &str) {
+        self.package.findings.push(Finding::new(code, Vec::new(), message, fix));
     }
 
     pub fn into_problem(mut self, check: Check) -> anyhow::Result<Problem> {
         if self.description.solution.is_none() {
-            self.add_finding(Code::InvalidPackage, "the package has no main solution".to_owned());
+            self.add_finding(
+                Code::InvalidPackage,
+                "the package has no main solution".to_owned(),
+                "mark the one that is to give the answers",
+            );
         }
         let Self {
             location: Location { folder, shown, .. },

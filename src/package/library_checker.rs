@@ -188,7 +188,11 @@ fn note_hashes(hashes: Option<&BTreeMap<String, String>>, draft: &mut Draft<'_>)
             "there is no {HASHES}, so nothing shows that the cases are the published ones"
         ))),
         Some(hashes) if hashes.len() > 2 * draft.cases.len() => {
-            draft.add_finding(Code::InvalidPackage, format!("{HASHES} lists cases that {MANIFEST} does not"));
+            draft.add_finding(
+                Code::InvalidPackage,
+                format!("{HASHES} lists cases that {MANIFEST} does not"),
+                "remove their hashes, or describe them again",
+            );
         }
         Some(_) => {}
     }

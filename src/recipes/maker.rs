@@ -262,7 +262,7 @@ fn ensure_hash(side: &str, file: &Stored, wanted: &str, listed_in: &str) -> Resu
     if found.eq_ignore_ascii_case(wanted) {
         return Ok(());
     }
-    Err(anyhow!("the {side} that was made does not have the SHA-256 in {listed_in}; if it was meant to change, update that file").into())
+    Err(anyhow!("the {side} that was made does not have the SHA-256 in {listed_in}; if it is new or was meant to change, put {found} there").into())
 }
 
 fn failed(strategy: &str, Failure { verdict, message }: Failure) -> RunError {

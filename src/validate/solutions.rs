@@ -9,6 +9,8 @@ use crate::model::{CaseId, CaseResult, Code, Limits, Run, Time, Verdict};
 use crate::problem::{Check, Expectation, Margins, PartialScore, Problem, Protocol, Solution, VerdictClass};
 
 const FIX: &str = "fix the solution, or what the package expects of it";
+const FIX_EITHER: &str =
+    "fix the solution, or the main one, which gives the answers, or what the package expects";
 const EPSILON: f64 = 1e-6;
 
 /// Skips the cases that the package does not count, once the solution has failed as expected.
@@ -60,7 +62,11 @@ pub fn check(run: &Run, solution: &Solution, problem: &Problem, cases: &[CaseId]
             };
             let details = fullest.unwrap_or(&run.cases[cases[0]].message);
             let message = format!("{name} should get {allowed}{place}, and got {verdict}: {details}");
-            let fix = if *verdict == Verdict::JudgeError { JUDGE_ERROR_FIX } else { FIX };
+            let fix = match verdict {
+                Verdict::JudgeError => JUDGE_ERROR_FIX,
+                Verdict::WrongAnswer if problem.cases.description.solution.is_some() => FIX_EITHER,
+                _ => FIX,
+            };
             audit.add(Code::UnexpectedVerdict, cases, message, fix);
         }
         // A submission that did not build would get the same finding for each expectation.
