@@ -135,6 +135,7 @@ fn a_folders_headers_are_mutated_too() {
 }
 
 #[test]
+#[ignore = "needs the sanitizers' libraries"]
 fn likely_holes_come_before_survivors_that_no_case_could_kill() {
     let scratch = weak_suite();
     let source = "#include <stdio.h>\nint seen[9];\nint main(void) {\n  int n;\n  scanf(\"%d\", &n);\n  seen[n] = n;\n  printf(\"%d\\n\", n > 99 ? n + n : seen[n]);\n}\n";
