@@ -1,6 +1,10 @@
 //! Finds signs that a checker's exit code is not its verdict, under testlib's protocol, where a crash
 //! looks like a rejection and any other clean end like an acceptance.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::protocol::Reply;
 
 /// Runtimes and shells print these when a program fails. They then exit with 1 or 2.
@@ -9,6 +13,11 @@ const CRASHES: &[&str] = &[
     "Traceback (most recent call last):\n", "\nSyntaxError: ", "\nIndentationError: ", "\nException in thread ", "\nNode.js v",
     "\npanic: ", "\nfatal error: ", ": syntax error near ", ": syntax error: ", ": Syntax error: ", "\nusage: ",
 ];
+/// A shell names the script and the line of a command that it cannot start, and then goes on with the script.
+static FAILED_COMMAND: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?m)^\S+: (line )?\d+: \S+: (not found|command not found|No such file or directory|Permission denied)$";
+    Regex::new(pattern).expect("the pattern is valid")
+});
 /// An interactor that dies of one of these met the end of a solver's output, as a testlib one would with exit code 8.
 const ENDS_OF_INPUT: &[&str] = &["EOFError", "NoSuchElementException"];
 /// testlib starts its message with one of these when it has rejected an output.
@@ -22,6 +31,11 @@ pub fn find(reply: &Reply, is_in_output: &dyn Fn(&str) -> bool, solver_ended: bo
     let stderr = format!("\n{}", reply.stderr);
     let starts_with =
         |words: &&str| stderr.get(1..=words.len()).is_some_and(|start| start.eq_ignore_ascii_case(words));
+    // Most replies have no such line, and then the pattern is never compiled.
+    let could_fail = ["not found", "No such", "denied"].iter().any(|words| stderr.contains(words));
+    if could_fail && FAILED_COMMAND.find_iter(&stderr).any(|line| !is_in_output(line.as_str())) {
+        return Some("has a command that cannot be run");
+    }
     if matches!(reply.code, 1 | 2 | 8) && REJECTIONS.iter().any(starts_with) {
         return None;
     }
@@ -95,6 +109,10 @@ mod tests {
             (0, "", "partially correct (0) none", "3", Some("_pc")),
             (1, "", "Traceback (most recent call last):\n  File", "3", Some("crashed")),
             (2, "", "check.sh: 3: Syntax error: end of file", "3", Some("crashed")),
+            (1, "", "check.sh: 2: numdif: not found\nwrong answer", "3", Some("cannot be run")),
+            (0, "", "./check.sh: line 2: numdif: command not found\n", "3", Some("cannot be run")),
+            (1, "", "edge 3: not found", "3", None),
+            (1, "", "a: 1: b: not found", "a: 1: b: not found", None),
             (1, "", "wrong answer found 'x: syntax error: y'", "", None),
             (1, "", "got a: syntax error: b", "a: syntax error: b", None),
             (1, "", "got\nusage: me\npartially correct (1)", "\nusage: me\npartially correct (1)", None),
