@@ -11,7 +11,7 @@ use crate::suite::{CaseMatch, CaseNames, Fit};
 pub struct Outputs<'a> {
     /// Each case has the files that fit it best.
     files: HashMap<&'a str, (Fit, Vec<&'a Entry>)>,
-    /// A case without a file gets this message.
+    /// This ends the message for a case without a file.
     absence: String,
     pub limits: Limits,
 }
@@ -31,9 +31,9 @@ impl<'a> Outputs<'a> {
             }
             rivals.extend((fit == *best).then_some(file));
         }
-        let mut absence = "no file is named after this case".to_owned();
+        let mut absence = String::new();
         if !strays.is_empty() {
-            absence += &format!("; these are named after none: {:.300}", first_few(strays.into_iter()));
+            absence = format!("; these are named after none: {:.300}", first_few(strays.into_iter()));
         }
         Self { files, absence, limits }
     }
@@ -54,7 +54,8 @@ impl<'a> Outputs<'a> {
 
     pub fn open(&self, case: &Arc<str>, most: u64) -> Result<Content, Failure> {
         let Some((_, files)) = self.files.get(&**case) else {
-            return Err(Verdict::Missing.because(&self.absence));
+            let message = format!("no file is named after this case; call it {case}.out{}", self.absence);
+            return Err(Verdict::Missing.because(message));
         };
         let open = |file: &Entry| {
             file.open(most).map_err(|error| match error {

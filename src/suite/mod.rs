@@ -53,6 +53,8 @@ pub struct Suite {
     /// The cases of these names could not be made.
     pub faults: HashMap<Arc<str>, Fault>,
     unselected: Vec<Case>,
+    /// These cases need not have been selected.
+    in_hidden_groups: Vec<Arc<str>>,
     store: Store,
     parts: HashMap<Arc<str>, Parts>,
     layout: Layout,
@@ -159,6 +161,8 @@ impl Suite {
         if let Some(list) = list.as_ref().filter(|_| groups.is_empty()) {
             groups.clone_from(&list.groups);
         }
+        let hidden = groups.iter().filter(|group| group.hidden).flat_map(|group| &group.members);
+        self.in_hidden_groups = hidden.map(|&case| cases[case].name.clone()).collect();
         keep_members(&mut groups, &ours);
         let mut is_selected = selected.iter();
         let mut is_ours = ours.iter().zip(&selected).filter(|both| *both.1);
@@ -192,7 +196,12 @@ impl Suite {
     }
 
     pub fn names(&self) -> &CaseNames {
-        self.names.get_or_init(|| CaseNames::new(self.all_names(), self.layout.clone()))
+        self.names.get_or_init(|| {
+            let by_package =
+                self.all_cases().filter(|case| self.spec(case).is_some_and(|spec| spec.is_hidden));
+            let hidden = by_package.map(|case| &case.name).chain(&self.in_hidden_groups);
+            CaseNames::new(self.all_names(), self.layout.clone()).hiding(hidden.cloned().collect())
+        })
     }
 
     /// Lists the names of all cases, selected or not.

@@ -15,6 +15,7 @@ pub struct CaseNames {
     /// The key is the last part of a case's name, in lower case.
     by_last_part: HashMap<String, Vec<Arc<str>>>,
     folders: HashSet<String>,
+    hidden: HashSet<Arc<str>>,
     layout: Layout,
 }
 
@@ -34,6 +35,7 @@ struct Closeness {
     parts_alike: usize,
     is_whole_name: bool,
     is_same_letter_case: bool,
+    is_visible: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,13 +66,19 @@ pub struct CaseMatch<'a> {
 
 impl CaseNames {
     pub fn new<'a>(names: impl Iterator<Item = &'a Arc<str>>, layout: Layout) -> Self {
-        let mut all = Self { by_last_part: HashMap::new(), folders: HashSet::new(), layout };
+        let (by_last_part, folders, hidden) = Default::default();
+        let mut all = Self { by_last_part, folders, hidden, layout };
         for name in names {
             let mut parts = name.rsplit('/').map(str::to_lowercase);
             all.by_last_part.entry(parts.next().unwrap_or_default()).or_default().push(name.clone());
             all.folders.extend(parts);
         }
         all
+    }
+
+    /// A student cannot know that a hidden case has the name of one that they see, so the one that they see wins a tie.
+    pub fn hiding(self, hidden: HashSet<Arc<str>>) -> Self {
+        Self { hidden, ..self }
     }
 
     pub fn has_folder(&self, name: &str) -> bool {
@@ -122,7 +130,8 @@ impl CaseNames {
         // `sample/2` is not for `secret/2`, even where there is no other 2.
         let is_elsewhere = stem.rsplit('/').nth(parts_alike).is_some_and(|up| self.has_folder(up));
         let is_same_letter_case = alike.clone().all(|(ours, theirs)| ours == theirs);
-        let closeness = Closeness { parts_alike, is_whole_name, is_same_letter_case };
+        let is_visible = !self.hidden.contains(name);
+        let closeness = Closeness { parts_alike, is_whole_name, is_same_letter_case, is_visible };
         (is_whole_name || !is_elsewhere).then_some(closeness)
     }
 }
@@ -166,6 +175,13 @@ mod tests {
         ] {
             assert_eq!(cases.case_of(path).map_or("", |found| found.case), case, "{path}");
         }
+    }
+
+    #[test]
+    fn a_hidden_case_takes_only_an_output_that_could_be_for_no_other() {
+        let cases = names("open/1 secret/1 secret/2").hiding(["secret/1".into(), "secret/2".into()].into());
+        let found = ["hw/1.out", "secret/1.out", "2.out"].map(|path| &**cases.case_of(path).unwrap().case);
+        assert_eq!(found, ["open/1", "secret/1", "secret/2"]);
     }
 
     #[test]
