@@ -37,6 +37,7 @@ mod grade;
 mod init;
 mod judge;
 mod language;
+mod marks;
 mod model;
 mod options;
 mod package;

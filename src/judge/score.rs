@@ -5,7 +5,7 @@
 
 use crate::model::{
     CaseId, CaseResult, Failure, Grade, Grading, Group, GroupResult, RunError, Score, Scoring, SharedSort,
-    Verdict,
+    Verdict, rounded,
 };
 
 /// A grader is a problem's own program that grades a group, from the group's flags and its parts' grades.
@@ -200,11 +200,6 @@ fn total(groups: &[Grade]) -> Grade {
 
 fn first_failure(parts: &[Grade]) -> Verdict {
     Verdict::overall(parts.iter().map(|part| part.verdict))
-}
-
-/// Drops the noise of binary fractions, so that 33.3 + 33.3 + 33.4 is 100.
-fn rounded(points: f64) -> f64 {
-    if points.abs() < 1e6 { (points * 1e9).round() / 1e9 + 0.0 } else { points }
 }
 
 #[cfg(test)]

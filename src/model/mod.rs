@@ -16,6 +16,7 @@ mod filter;
 mod group;
 mod ids;
 mod limits;
+mod mark;
 mod millis;
 mod mistake;
 mod note;
@@ -26,6 +27,7 @@ mod shard;
 pub mod shell;
 mod sorting;
 mod stress;
+mod submitted;
 mod validation;
 mod value;
 mod verdict;
@@ -47,6 +49,7 @@ pub use filter::{Filter, glob_for};
 pub use group::{Grade, Grading, Group, Scoring};
 pub use ids::{CaseId, StrategyId};
 pub use limits::{Limits, MIB, Size, Time};
+pub use mark::{Mark, MarkStep, Signature, StepKind};
 pub use millis::millis;
 pub use mistake::{line_at, mistake_at};
 pub use note::{Note, NoteKind};
@@ -58,6 +61,7 @@ pub use report::{
 pub use shard::Shard;
 pub use sorting::SharedSort;
 pub use stress::{Counterexample, Stress};
+pub use submitted::Submitted;
 pub use validation::{
     Bound, Code, ContestProblem, Finding, Mutation, NotRun, Severity, Strengthening, Validation, Variable,
 };
@@ -71,6 +75,11 @@ pub type Stop<'a> = &'a (dyn Fn() -> bool + Sync);
 
 /// Long work calls this now and then, with a few words on how it is going.
 pub type Status<'a> = &'a (dyn Fn(String) + Sync);
+
+/// Drops the noise of binary fractions, so that 33.3 + 33.3 + 33.4 is 100.
+pub fn rounded(points: f64) -> f64 {
+    if points.abs() < 1e6 { (points * 1e9).round() / 1e9 + 0.0 } else { points }
+}
 
 /// JSON has no infinity, and writes it as `null`.
 fn unbounded<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {

@@ -2,6 +2,8 @@ use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::first_few;
+
 /// Format 1 of the report marks a warning with this prefix.
 const WARNING: &str = "warning: ";
 
@@ -27,6 +29,12 @@ impl Note {
 
     pub fn warning(text: impl Into<String>) -> Self {
         Self { kind: NoteKind::Warning, text: text.into() }
+    }
+
+    /// Ends the note with the first few names, or returns `None` if there are none.
+    pub fn about(self, names: &[impl AsRef<str>]) -> Option<Self> {
+        (!names.is_empty())
+            .then(|| Self { text: format!("{}: {}", self.text, first_few(names.iter())), ..self })
     }
 }
 

@@ -7,8 +7,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Bisection, Comparison, Data, Digest, Excerpts, Failure, Finding, Group, Limits, Note, Objective, Rank,
-    Scoring, Severity, Shard, Stress, Validation, Verdict, millis, unbounded,
+    Bisection, Comparison, Data, Digest, Excerpts, Failure, Finding, Group, Limits, Mark, Note, Objective,
+    Rank, Scoring, Severity, Shard, Stress, Validation, Verdict, millis, unbounded,
 };
 
 /// A report holds what one docket command found.
@@ -81,7 +81,9 @@ impl Report {
                 error.is_none(),
                 self.findings().iter().any(|finding| *strict || finding.severity == Severity::Error),
             ),
-            _ if self.command == ReportKind::Grade => (self.runs.iter().all(Run::is_conclusive), false),
+            _ if self.command == ReportKind::Grade => {
+                (self.runs.iter().all(|run| run.is_conclusive() && !run.is_stale()), false)
+            }
             _ => (self.verdict().is_conclusive(), self.verdict().is_failure()),
         };
         match (is_decided && self.complete, is_failure) {
@@ -162,9 +164,18 @@ pub struct Run {
     /// A source has a digest if docket built it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source_digest: Option<Digest>,
+    /// Under `grade`, this digest covers the student's own sources, without their names and their white space.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub text_digest: Option<Digest>,
+    /// Under `grade`, the entries held nothing that could be tried, such as a document or a language that is not installed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unusable: bool,
     pub verdict: Verdict,
     #[serde(flatten)]
     pub score: Score,
+    /// Without a mark, the score is what counts.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mark: Option<Mark>,
     /// The limits include the allowances for the language and for sanitizers.
     #[serde(default)]
     pub limits: Limits,
@@ -174,8 +185,38 @@ pub struct Run {
 impl Run {
     pub fn new(name: String, score: Score, limits: Limits, cases: Vec<CaseResult>) -> Self {
         let verdict = Verdict::overall(cases.iter().map(|case| case.verdict));
-        let (entries, notes) = Default::default();
-        Self { name, entries, notes, source_digest: None, verdict, score, limits, cases }
+        let (entries, notes, source_digest, text_digest, unusable, mark) = Default::default();
+        Self {
+            name,
+            entries,
+            notes,
+            source_digest,
+            text_digest,
+            unusable,
+            verdict,
+            score,
+            mark,
+            limits,
+            cases,
+        }
+    }
+
+    /// Returns the score, unless a judge error or an interruption may have lowered it.
+    pub fn settled_score(&self) -> Option<f64> {
+        self.is_conclusive().then_some(self.score.score)
+    }
+
+    /// Returns the points that count for a student, if there are any yet.
+    pub fn marked(&self) -> Option<f64> {
+        self.mark.as_ref().map_or_else(|| self.settled_score(), |mark| mark.score)
+    }
+
+    pub fn max_mark(&self) -> f64 {
+        self.mark.as_ref().map_or(self.score.max_score, |mark| mark.max_score)
+    }
+
+    pub fn is_stale(&self) -> bool {
+        self.mark.as_ref().is_some_and(|mark| mark.stale)
     }
 
     /// Returns whether the score depends on the solver alone: every case that counts was judged.

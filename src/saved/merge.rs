@@ -95,13 +95,15 @@ fn joined(mut parts: Vec<Part<'_>>) -> Report {
     let count = parts[0].report.runs.len();
     let whole_run = |index: usize| {
         let mut cases = interleaved(parts.iter_mut().map(|part| &mut part.report.runs[index].cases));
-        let Run { name, entries, source_digest, limits, .. } = &parts[0].report.runs[index];
-        let run = Run::new(name.clone(), score(&mut cases, &suite.groups, None), *limits, cases);
+        let first = parts[0].report.runs[index].clone();
+        let run = Run::new(first.name, score(&mut cases, &suite.groups, None), first.limits, cases);
         let mut notes: Vec<String> = Vec::new();
         for note in parts.iter().flat_map(|part| &part.report.runs[index].notes) {
             notes.extend((!notes.contains(note)).then(|| note.clone()));
         }
-        Run { entries: entries.clone(), notes, source_digest: *source_digest, ..run }
+        let Run { entries, source_digest, text_digest, unusable, mark, .. } = first;
+        let mark = mark.map(|mark| mark.with_judged(run.settled_score()));
+        Run { entries, notes, source_digest, text_digest, unusable, mark, ..run }
     };
     let runs = (0..count).map(whole_run).collect();
     let mut notes = Vec::new();
