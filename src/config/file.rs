@@ -11,9 +11,10 @@ use toml_parser::lexer::TokenKind;
 
 use super::generate::GenerateTable;
 use super::values::{Jobs, List, Points};
-use super::{CheckTable, ProgramTable, ScoreTable};
+use super::{AssignmentTable, CheckTable, ProgramTable, ScoreTable};
 use crate::content::read_settings;
 use crate::language::LanguageEntry;
+use crate::marks::ManualGroup;
 use crate::model::{Filter, Scoring, Size, Time, Verdict, Words, line_at, mistake_at};
 use crate::problem::{FileIo, GroupRule, Layout, NamedProblem};
 
@@ -65,6 +66,8 @@ pub struct Table {
     pub score: ScoreTable,
     /// Name the groups of cases that earn points together.
     pub groups: BTreeMap<String, GroupTable>,
+    /// Say when work is due, and how its score becomes a mark.
+    pub assignment: AssignmentTable,
     /// Describe cases by the calls of a generator. `docket build` writes them.
     pub generate: Vec<GenerateTable>,
     /// Give strategies names.
@@ -73,6 +76,9 @@ pub struct Table {
     pub languages: BTreeMap<String, LanguageEntry>,
     #[serde(skip)]
     pub language_settings: String,
+    /// These have been taken out of `groups`, since judging knows nothing of them.
+    #[serde(skip)]
+    pub manual_groups: Vec<ManualGroup>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -118,7 +124,11 @@ pub struct LayoutTable {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct GroupTable {
     /// The group holds the cases whose names match these globs.
+    #[serde(default)]
     cases: List,
+    /// The group has no cases, and is marked by hand.
+    #[serde(default)]
+    manual: bool,
     /// The group earns these points in full.
     points: Points,
     /// Under `all` the worst case decides, and under `sum` each case earns its share.
@@ -143,7 +153,11 @@ impl GroupTable {
     pub fn rule(&self, name: &str) -> anyhow::Result<GroupRule> {
         ensure!(
             !self.cases.0.is_empty(),
-            "[groups.{name}]: `cases` is empty; give a glob such as \"{name}/*\""
+            "[groups.{name}]: `cases` is empty; give a glob such as \"{name}/*\", or `manual = true`"
+        );
+        ensure!(
+            !self.manual,
+            "[groups.{name}]: a group that is marked by hand has no `cases`; drop them, or `manual`"
         );
         let cases = Filter::new(&self.cases.0).with_context(|| format!("[groups.{name}]"))?;
         let Self { points: Points(points), scoring, hidden, .. } = *self;
@@ -164,7 +178,10 @@ impl Table {
         let read = || {
             let document = toml::de::DeTable::parse(&text)?;
             let languages = document.get_ref().get("languages").cloned();
-            let table = Self::deserialize(document.into_deserializer())?;
+            let mut table = Self::deserialize(document.into_deserializer())?;
+            let manual = table.groups.extract_if(.., |_, group| group.manual && group.cases.0.is_empty());
+            table.manual_groups =
+                manual.map(|(name, group)| ManualGroup { name, points: group.points.0 }).collect();
             let languages =
                 languages.map(|table| toml::Value::deserialize(table.into_deserializer())).transpose()?;
             Ok(Self {

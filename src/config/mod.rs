@@ -1,5 +1,6 @@
 //! Reads the settings: the defaults or a package, changed by `config.toml`, and then by the options.
 
+mod assignment;
 mod check;
 mod file;
 mod generate;
@@ -21,6 +22,7 @@ use crate::model::{Filter, Note, without_dots};
 use crate::options::{RunOptions, Selection};
 use crate::package::{self, Found, Location};
 use crate::problem::Problem;
+pub use assignment::AssignmentTable;
 pub use check::{CheckTable, ensure_exist};
 pub use file::{LayoutTable, LimitsTable, Table};
 pub use program::ProgramTable;

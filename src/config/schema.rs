@@ -4,7 +4,8 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 
 use super::file::Table;
 use super::values::{ExitCodes, Jobs, List, Points};
-use crate::model::{Size, Time, Words, assert_published};
+use crate::marks::{Deadline, Opening, Percent, Policy};
+use crate::model::{Size, Submitted, Time, Words, assert_published};
 use crate::problem::{FileIo, Mode, NamedProblem, Protocol, Tolerance};
 
 macro_rules! shapes {
@@ -33,6 +34,11 @@ shapes! {
     Tolerance => {"type": ["number", "string"], "minimum": 0},
     List => {"type": ["string", "array"], "items": {"type": "string"}},
     ExitCodes => {"type": ["string", "integer", "array"], "items": {"type": "integer"}, "examples": [[10, 20]]},
+    Deadline => {"type": "string", "examples": ["2027-03-01", "2027-03-01 18:00"]},
+    Opening => {"type": "string", "examples": ["2027-02-01", "2027-02-01 09:00"]},
+    Percent => {"type": ["number", "string"], "minimum": 0, "maximum": 100},
+    Policy => {"type": "string", "enum": ["best", "latest"]},
+    Submitted => {"type": "string", "enum": ["programs", "outputs"]},
     Words => {"type": ["string", "number"]},
     FileIo => {"type": "string", "pattern": "^[^/:]*:[^/:]*$"},
     NamedProblem => {"type": "string", "enum": crate::problem::BUILT_IN_PROBLEMS.map(|problem| problem.name())},

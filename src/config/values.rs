@@ -31,6 +31,7 @@ impl FromStr for Jobs {
     }
 }
 
+#[derive(Clone, Copy)]
 pub struct Points(pub f64);
 
 impl FromStr for Points {
