@@ -6,8 +6,8 @@ use std::fmt;
 use super::stats::{self, Band, Distribution};
 use super::style::{self, BOLD, DIM, count, grouped, paint};
 use super::table::Table;
-use super::values;
-use crate::model::{Report, Verdict, first_few, printable};
+use super::{mark, values};
+use crate::model::{Report, Run, Verdict, first_few, printable};
 
 const ROWS_SHOWN: usize = 15;
 const JUDGE_ERRORS_SHOWN: usize = 5;
@@ -22,6 +22,7 @@ pub struct ClassSummary<'a> {
 impl fmt::Display for ClassSummary<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.rows(f)?;
+        self.changed_marks(f)?;
         self.distribution(f)?;
         self.hardest(f)?;
         self.judge_errors(f)?;
@@ -45,6 +46,18 @@ impl ClassSummary<'_> {
             table.row(cells.into_iter().chain(total.map(|_| values::total(run))));
         }
         writeln!(f, "{table}")
+    }
+
+    fn changed_marks(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let explained = |run: &Run| {
+            let how = printable(&mark::explanation(run.mark.as_ref()?)?);
+            Some(format!("{} {}: {how}", paint(BOLD, style::name(&run.name, NAME_WIDTH)), stats::mark(run)))
+        };
+        let lines = Vec::from_iter(self.report.runs.iter().filter_map(explained));
+        let most = style::limit(ROWS_SHOWN, self.verbose);
+        lines.iter().take(most).try_for_each(|line| writeln!(f, "{line}"))?;
+        let more = style::more(lines.len().saturating_sub(most), "more mark");
+        if lines.is_empty() { Ok(()) } else { writeln!(f, "{more}") }
     }
 
     fn distribution(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -2,7 +2,7 @@
 
 use super::style::{count, grouped};
 use super::{bisection, changes, findings};
-use crate::model::{Outcome, Report, ReportKind, Stress, Verdict};
+use crate::model::{Outcome, Report, ReportKind, Run, Stress, Verdict};
 
 pub struct Conclusion {
     pub outcome: Outcome,
@@ -23,6 +23,8 @@ impl Conclusion {
         };
         let headline = match outcome {
             _ if !report.complete => "Interrupted",
+            _ if report.runs.iter().any(Run::is_stale) => "Out of date",
+            Outcome::Success if report.command == ReportKind::Grade && unmarked(report) > 0 => "Judged",
             Outcome::Success => success,
             Outcome::Failure => failure,
             Outcome::Undecided => undecided,
@@ -50,17 +52,26 @@ fn of_suite(report: &Report, outcome: Outcome) -> String {
         format!("{} of {all}", grouped(matching))
     };
     let students = count(report.runs.len(), "student");
+    let stale = report.runs.iter().filter(|run| run.is_stale()).count();
     match (report.command, outcome) {
         _ if !report.complete => share(|verdict| verdict == Verdict::Skipped) + " not run",
+        _ if stale > 0 => format!("{} of {students} to rejudge", grouped(stale)),
         (ReportKind::Grade, Outcome::Undecided) => {
             let inconclusive = report.runs.iter().filter(|run| !run.is_conclusive());
             format!("{} of {students}", grouped(inconclusive.count()))
+        }
+        (ReportKind::Grade, _) if unmarked(report) > 0 => {
+            format!("{} of {students} still to mark by hand", grouped(unmarked(report)))
         }
         (ReportKind::Grade, _) => format!("{students} on {}", count(report.case_names().len(), "case")),
         (_, Outcome::Success) => share(|verdict| verdict == Verdict::Accepted) + " accepted",
         (_, Outcome::Failure) => share(Verdict::is_failure),
         (_, Outcome::Undecided) => share(|verdict| verdict == Verdict::JudgeError),
     }
+}
+
+fn unmarked(report: &Report) -> usize {
+    report.runs.iter().filter(|run| run.marked().is_none()).count()
 }
 
 fn of_stress(Stress { first_seed, inputs, .. }: &Stress, verdict: Verdict) -> String {

@@ -1,18 +1,16 @@
-//! CSV for spreadsheets: every result, or the gradebook.
+//! CSV for spreadsheets: every result, the findings, or the tokens.
 
-use std::collections::{HashMap, HashSet};
 use std::io::{self, Write};
 
 use super::{style, values};
 use crate::content::sheet::escape;
-use crate::model::{Finding, Report, Verdict, millis, printable};
+use crate::model::{Finding, Report, millis, printable};
 
 /// Without a byte order mark, Excel reads a file in the system's legacy code page.
 pub const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 const RESULT_COLUMNS: [&str; 8] =
     ["run", "case", "verdict", "score", "cpu_ms", "wall_ms", "memory_kib", "message"];
 const VALUE_COLUMNS: [&str; 3] = ["value", "best", "run_total"];
-const OWN_COLUMNS: [&str; 3] = ["name", "verdict", "score"];
 
 pub fn results(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     if report.findings.is_some() {
@@ -56,30 +54,6 @@ fn findings(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     sheet.flush()
 }
 
-/// Leaves an inconclusive mark empty, so that no sum takes it for a zero.
-pub fn gradebook(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let mut sheet = writer(out);
-    // The service's marks may be from before its groups were changed.
-    let mut seen = HashSet::new();
-    let groups = report.runs.iter().flat_map(|run| &run.score.groups).map(|group| &*group.name);
-    let groups: Vec<&str> = groups.filter(|name| seen.insert(*name)).collect();
-    let headings = groups.iter().map(|name| heading(name, &OWN_COLUMNS, " (group)"));
-    sheet.write_record(OWN_COLUMNS.map(String::from).into_iter().chain(headings))?;
-    for run in &report.runs {
-        let is_conclusive = run.is_conclusive();
-        let earned: HashMap<&str, f64> =
-            run.score.groups.iter().map(|group| (&*group.name, group.score)).collect();
-        let group_marks = groups.iter().map(|name| earned.get(name).copied());
-        let marks = [Some(run.score.score)].into_iter().chain(group_marks);
-        let marks =
-            marks.map(|mark| mark.filter(|_| is_conclusive).map_or(String::new(), |mark| mark.to_string()));
-        let verdict =
-            if is_conclusive || run.verdict == Verdict::JudgeError { run.verdict } else { Verdict::Skipped };
-        sheet.write_record([name_cell(&run.name), verdict.to_string()].into_iter().chain(marks))?;
-    }
-    sheet.flush()
-}
-
 /// Writes each student's name and token. Lines end in LF alone, or a token that `cut` extracts would end in CR.
 pub fn tokens<'a>(rows: impl Iterator<Item = (&'a str, &'a str)>, out: &mut dyn Write) -> io::Result<()> {
     let mut sheet = csv::Writer::from_writer(out);
@@ -90,20 +64,20 @@ pub fn tokens<'a>(rows: impl Iterator<Item = (&'a str, &'a str)>, out: &mut dyn 
     sheet.flush()
 }
 
-fn writer(out: &mut dyn Write) -> csv::Writer<&mut dyn Write> {
+pub(super) fn writer(out: &mut dyn Write) -> csv::Writer<&mut dyn Write> {
     csv::WriterBuilder::new().has_headers(false).terminator(csv::Terminator::CRLF).from_writer(out)
 }
 
 /// A user's name for a column gets `suffix` if docket has a column of that name.
-fn heading(name: &str, own: &[&str], suffix: &str) -> String {
+pub(super) fn heading(name: &str, own: &[&str], suffix: &str) -> String {
     name_cell(name) + if own.iter().any(|own| own.eq_ignore_ascii_case(name)) { suffix } else { "" }
 }
 
-fn name_cell(name: &str) -> String {
+pub(super) fn name_cell(name: &str) -> String {
     escape(&printable(name))
 }
 
-fn paragraph(lines: &str) -> String {
+pub(super) fn paragraph(lines: &str) -> String {
     escape(&style::paragraph(lines))
 }
 

@@ -55,9 +55,9 @@ pub fn distinct_failures(run: &Run) -> impl Iterator<Item = &CaseResult> {
     failures.into_iter()
 }
 
-/// Returns the score, or `?` if a judge error may have lowered it.
+/// Returns the mark, or `?` if there is none yet.
 pub fn mark(run: &Run) -> String {
-    if run.is_conclusive() { style::score(run.score.score) } else { "?".to_owned() }
+    run.marked().map_or("?".to_owned(), style::score)
 }
 
 /// The distribution counts only conclusive marks.
@@ -74,9 +74,8 @@ pub struct Band {
 
 impl Distribution {
     pub fn of(report: &Report) -> Option<Self> {
-        let full = Some(report.runs.first()?.score.max_score).filter(|most| most.is_finite());
-        let conclusive = report.runs.iter().filter(|run| run.is_conclusive());
-        let mut marks: Vec<f64> = conclusive.map(|run| run.score.score).collect();
+        let full = Some(report.runs.first()?.max_mark()).filter(|most| most.is_finite());
+        let mut marks: Vec<f64> = report.runs.iter().filter_map(Run::marked).collect();
         marks.sort_by(f64::total_cmp);
         let (lowest, highest, count) = (*marks.first()?, *marks.last()?, marks.len());
         let most = full.unwrap_or(highest);

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::{pane, paragraph};
 use crate::model::{CaseResult, GroupResult, Objective, Report, ReportKind, Run, Verdict, millis, printable};
-use crate::render::{stats, style, values};
+use crate::render::{mark, stats, style, values};
 
 /// Both fields are safe inside a `<script>` element.
 pub struct Embedded {
@@ -36,6 +36,8 @@ struct RunColumns {
     name: String,
     score: f64,
     mark: String,
+    /// This says how the mark came about, unless it is only the judged score.
+    explanation: Option<String>,
     groups: Vec<String>,
     limit_ms: f64,
     verdicts: Vec<Verdict>,
@@ -88,8 +90,9 @@ pub fn embedded(report: &Report) -> io::Result<Embedded> {
         let cases = run.cases.iter();
         Ok(RunColumns {
             name: printable(&run.name),
-            score: run.score.score,
+            score: run.marked().unwrap_or(run.score.score),
             mark: stats::mark(run),
+            explanation: run.mark.as_ref().and_then(mark::explanation).map(|text| printable(&text)),
             groups: run.score.groups.iter().map(group_points).collect(),
             limit_ms: millis(run.limits.time),
             verdicts: cases.clone().map(|case| case.verdict).collect(),

@@ -45,6 +45,7 @@ function showDetail(results, details, cell) {
       box.scrollBy(Math.min(inner.right - outer.right + 16, inner.left - outer.left - 16), 0);
     }
   }
+  if (run.explanation) card.append(element("p", { class: "muted small" }, `Mark ${run.mark}: ${run.explanation}`));
   if (run.groups.length) card.append(element("p", { class: "muted small" }, `Groups: ${run.groups.join(" · ")}`));
 }
 

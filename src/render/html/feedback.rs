@@ -7,8 +7,8 @@ use askama::Template;
 
 use super::pane;
 use super::{STYLE, paragraph, tally};
-use crate::model::{CaseResult, Disclosure, Report, Run, Score, Verdict, printable};
-use crate::render::{repeats, stats, style, values};
+use crate::model::{CaseResult, Disclosure, Mark, Report, Run, Score, StepKind, Verdict, printable};
+use crate::render::{mark, repeats, stats, style, values};
 
 /// Any further failures are listed without their excerpts.
 const MAX_EXPLAINED: usize = 50;
@@ -23,6 +23,10 @@ struct Page<'a> {
     is_conclusive: bool,
     has_values: bool,
     mark: String,
+    max_mark: f64,
+    /// A mark that is only the judged score needs no explaining.
+    explained: Option<&'a Mark>,
+    is_late: bool,
     score: &'a Score,
     hidden_groups: Vec<&'a str>,
     obstacle: Option<&'a CaseResult>,
@@ -48,6 +52,12 @@ pub fn feedback(report: &Report, run: &Run, out: &mut dyn Write) -> io::Result<(
         is_conclusive: run.is_conclusive(),
         has_values: report.objective.is_some(),
         mark: stats::mark(run),
+        max_mark: run.max_mark(),
+        explained: run
+            .mark
+            .as_ref()
+            .filter(|mark| !mark.is_plain() || (mark.score.is_none() && run.is_conclusive())),
+        is_late: run.mark.iter().any(|mark| mark.steps_of(StepKind::Late).next().is_some()),
         score: &run.score,
         hidden_groups: groups.filter(|group| group.hidden).map(|group| &*group.name).collect(),
         obstacle,

@@ -5,6 +5,7 @@
  * @property {string} name
  * @property {number} score
  * @property {string} mark
+ * @property {string | null} explanation
  * @property {string[]} groups
  * @property {number} limitMs
  * @property {string[]} verdicts
