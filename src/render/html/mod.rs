@@ -15,6 +15,7 @@ use super::style::paragraph;
 use super::{bisection, changes, counterexample, findings, quality, values};
 use crate::model::{Outcome, Report, ReportKind, Verdict, printable};
 pub use feedback::feedback;
+pub use pane::titles as pane_titles;
 
 const CHANGES_SHOWN: &usize = &10;
 pub const STYLE: &str = include_str!("style.css");
