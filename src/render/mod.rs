@@ -29,6 +29,7 @@ mod summary;
 mod table;
 mod validation;
 mod values;
+mod zip;
 
 use std::io::{self, Write};
 
@@ -48,6 +49,7 @@ pub use stats::tally;
 pub use style::{BAD, BOLD, DIM, GOOD, count, lines, paint};
 pub use summary::{Summary, notes};
 pub use table::Table;
+pub use zip::{PackedFile, feedback_zip, zip};
 
 pub fn json(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     serde_json::to_writer(&mut *out, report)?;
