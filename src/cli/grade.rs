@@ -1,16 +1,23 @@
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::ensure;
 use clap::Args;
 
-use super::exit_code;
 use super::interrupt::Interrupt;
-use super::options::{JudgingOptions, OutputOptions, SuiteOptions, files_read, suite_of, with_time_limit};
-use super::reports::{MarkOptions, ReportOptions};
+use super::options::{
+    JudgingOptions, OutputOptions, RuleOptions, SuiteOptions, files_read, suite_of, with_time_limit,
+};
+use super::reports::{ForPlatform, MarkOptions, ReportOptions};
+use super::{exit_code, export};
 use crate::config::{CaseSource, Settings};
-use crate::grade::{Class, OwnFiles, Roster, Submitted, ensure_teachers_tests, own_values_warning};
+use crate::grade::{
+    Adjustments, Class, ClassFiles, Column, OwnFiles, Roster, Worksheet, ensure_scalable,
+    ensure_teachers_tests, own_values_warning,
+};
 use crate::judge::{Setup, judge};
+use crate::model::{Report, Run};
 use crate::options::{Reuse, RunOptions};
 use crate::problem::NamedProblem;
 use crate::process::allow_many_files;
@@ -29,9 +36,6 @@ pub struct Grade {
     /// Who should have a row: a CSV with a `name` column, or one name a line
     #[arg(long, value_name = "FILE")]
     roster: Option<PathBuf>,
-    /// Take only `programs`, or only `outputs` [default: whichever each submission holds]
-    #[arg(long, value_name = "KIND")]
-    submitted: Option<Submitted>,
     /// Judge everything again, whatever results were kept
     #[arg(long)]
     fresh: bool,
@@ -40,6 +44,20 @@ pub struct Grade {
     problem: Option<NamedProblem>,
     #[command(flatten)]
     marks: MarkOptions,
+    /// Moodle's grading worksheet or Canvas's gradebook. It is the roster, and --gradebook becomes it, filled in
+    #[arg(long, value_name = "SHEET", conflicts_with = "roster", help_heading = "Marks")]
+    fill: Option<PathBuf>,
+    /// Which of Canvas's assignments to fill in
+    #[arg(long, value_name = "TITLE", requires = "fill", help_heading = "Marks")]
+    column: Option<String>,
+    /// A CSV with `name`, `points` to add or take away, and `comment`; or `due`, or a group that is marked by hand
+    #[arg(long, value_name = "FILE", help_heading = "Marks")]
+    adjust: Option<PathBuf>,
+    /// Write a folder for each student with the sources that were graded, for JPlag or Dolos
+    #[arg(long, value_name = "DIR", help_heading = "Marks")]
+    export: Option<PathBuf>,
+    #[command(flatten)]
+    rules: RuleOptions,
     #[command(flatten)]
     suite: SuiteOptions,
     #[command(flatten)]
@@ -59,22 +77,45 @@ impl Grade {
         let settings =
             self.judging.settings(self.suite.table(&self.cases, self.problem), CaseSource::Suite)?;
         let options = &self.run_options(&settings)?;
-        let roster = self.roster.as_deref().map(Roster::read).transpose()?;
+        let rules = &self.rules.table().laid_over(settings.file.as_deref(), false)?;
+        rules.ensure_fit(settings.problem.is_minimizing)?;
+        let column = Column { asked: self.column.as_deref(), title: rules.title.as_deref() };
+        let worksheet = self.fill.as_deref().map(|path| Worksheet::read(path, column)).transpose()?;
+        let listed = self.roster.as_deref().map(Roster::read).transpose()?;
+        let roster = worksheet.as_ref().map(|sheet| &sheet.roster).or(listed.as_ref());
+        let adjustments = self.adjust.as_deref().map(|path| Adjustments::read(path, rules)).transpose()?;
         ensure_teachers_tests(&settings.problem)?;
         let suite = suite_of(&settings, options, &stop)?;
-        let class_files = self.roster.iter().chain([&self.submissions]).cloned();
+        let sheets = [&self.roster, &self.fill, &self.adjust].into_iter().flatten();
+        let class_files = sheets.clone().chain([&self.submissions]).cloned();
         let reports =
             self.reports.check(&self.marks, files_read(&settings, &[], &suite).chain(class_files))?;
-
         self.marks.ensure_complete_groups(&suite.groups)?;
-        let read = settings.own_files().chain(self.roster.as_deref()).chain([&*suite.root]);
-        let read = read.chain(settings.problem.best_file());
-        let own = OwnFiles {
-            read: read.map(Path::to_owned).collect(),
-            written: reports.paths().chain(options.saved_outputs.as_deref()).map(Path::to_owned).collect(),
+        worksheet.iter().try_for_each(|_| ensure_scalable(&settings.problem, &suite.groups))?;
+        self.export.iter().try_for_each(|folder| export::check(folder, &self.submissions))?;
+
+        let read = settings.own_files().chain(sheets.map(PathBuf::as_path)).chain([&*suite.root]);
+        let written = reports.paths().chain(options.saved_outputs.as_deref()).chain(self.export.as_deref());
+        let files = ClassFiles {
+            submissions: &self.submissions,
+            roster,
+            rules,
+            adjustments: &adjustments.unwrap_or_default(),
+            own: OwnFiles {
+                read: read.chain(settings.problem.best_file()).map(Path::to_owned).collect(),
+                written: written.map(Path::to_owned).collect(),
+            },
+            expects_one: self.marks.gradescope.is_some(),
         };
         let setup = Setup { problem: &settings.problem, options, suite: &suite };
-        let class = Class::find(&self.submissions, roster.as_ref(), self.submitted, &own, setup, &stop)?;
+        let class = Class::find(&files, setup, &stop)?;
+        ensure!(
+            !files.expects_one || class.strategies.len() == 1,
+            "--gradescope is for one submission, and {} gives {} rows; give a folder that holds one student's folder",
+            self.submissions.display(),
+            class.strategies.len()
+        );
+        self.export.iter().try_for_each(|folder| export::write(&class, folder))?;
         let problem = &with_time_limit(&settings.problem, options, &stop)?;
         let progress = Progress::new(&class.strategies, suite.cases.len());
         let mut report =
@@ -82,7 +123,9 @@ impl Grade {
         drop(progress);
         class.annotate(&mut report);
 
-        reports.write(Summary::new(&report, Some(started.elapsed()), self.reports.verbose))?;
+        let sheet = worksheet.as_ref().map(|sheet| fill(sheet, &mut report)).transpose()?;
+        let summary = Summary::new(&report, Some(started.elapsed()), self.reports.verbose);
+        reports.write_for(&ForPlatform { roster, sheet }, summary)?;
         Ok(interrupt.exit_code().unwrap_or(exit_code(&report)))
     }
 
@@ -104,4 +147,14 @@ impl Grade {
             ..options
         })
     }
+}
+
+/// Fills in the sheet, whose people are the report's first rows, and adds its notes to the report.
+fn fill(sheet: &Worksheet, report: &mut Report) -> anyhow::Result<Vec<u8>> {
+    let by_name: HashMap<&str, &Run> = report.runs.iter().map(|run| (&*run.name, run)).collect();
+    let runs =
+        (0..sheet.roster.people.len()).map(|person| by_name.get(&*sheet.roster.name_of(person)).copied());
+    let filled = sheet.fill(&Vec::from_iter(runs))?;
+    report.notes.extend(filled.notes);
+    Ok(filled.csv)
 }

@@ -6,6 +6,7 @@ mod build;
 mod compare;
 mod comparing;
 mod doctor;
+mod export;
 mod generate;
 mod grade;
 mod init;

@@ -8,10 +8,12 @@ use clap::Args;
 use super::setting_options::ScoreOptions;
 pub use super::setting_options::{CheckOptions, RunningOptions};
 use crate::config::{
-    CaseSource, Catalogue, DEFAULT_FILE, Jobs, LayoutTable, List, Settings, Table, ensure_exist,
+    AssignmentTable, CaseSource, Catalogue, DEFAULT_FILE, Jobs, LayoutTable, List, Settings, Table,
+    ensure_exist,
 };
 use crate::judge::{derive_time_limit, find_suite};
-use crate::model::{Shard, Stop, Verdict, Words, first_few};
+use crate::marks::{Deadline, Percent};
+use crate::model::{Shard, Stop, Submitted, Verdict, Words, first_few};
 use crate::options::{RunOptions, Selection};
 use crate::problem::{Inputs, NamedProblem, Problem, Solution};
 use crate::recipes::{Purpose, Request, make_cases};
@@ -27,7 +29,7 @@ pub struct SettingsFile {
 }
 
 impl SettingsFile {
-    fn path(&self) -> Option<&Path> {
+    pub fn path(&self) -> Option<&Path> {
         let default = Path::new(DEFAULT_FILE);
         self.config.as_deref().or_else(|| default.symlink_metadata().is_ok().then_some(default))
     }
@@ -44,7 +46,7 @@ pub struct JudgingOptions {
     #[command(flatten)]
     running: RunningOptions,
     #[command(flatten)]
-    settings: SettingsFile,
+    pub settings: SettingsFile,
     /// How many cases to run at a time [default: the usable cores]
     #[arg(short, long, value_name = "N")]
     jobs: Option<Jobs>,
@@ -164,6 +166,27 @@ impl SuiteOptions {
         let options = settings.run_options();
         let selection = Selection { shard: self.shard, ..options.selection };
         Ok(RunOptions { selection, digests: self.shard.is_some(), ..options })
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Marks")]
+pub struct RuleOptions {
+    /// Work that comes later is late. A date, or a time such as '2027-03-01 18:00'
+    #[arg(long, visible_alias = "due", value_name = "WHEN")]
+    deadline: Option<Deadline>,
+    /// What late work loses for each day begun [default: it does not count]
+    #[arg(long, value_name = "PERCENT")]
+    late_penalty: Option<Percent>,
+    /// Take only `programs`, or only `outputs` [default: whichever each submission holds]
+    #[arg(long, value_name = "KIND")]
+    submitted: Option<Submitted>,
+}
+
+impl RuleOptions {
+    pub fn table(&self) -> AssignmentTable {
+        let Self { deadline: due, late_penalty, submitted } = *self;
+        AssignmentTable { due, late_penalty, submitted, ..AssignmentTable::default() }
     }
 }
 

@@ -34,7 +34,7 @@ impl Report {
         let paths = self.paths.iter().map(PathBuf::as_path);
         let report = &saved::merge(&self.paths)?;
         let is_allowed = report.command == ReportKind::Grade || self.marks.is_empty();
-        ensure!(is_allowed, "--gradebook and --feedback need a report of `docket grade`");
+        ensure!(is_allowed, "--gradebook, --gradescope and --feedback need a report of `docket grade`");
         self.marks.ensure_complete_groups(report.suite.as_ref().map_or(&[], |suite| &suite.groups))?;
         self.reports.check(&self.marks, paths)?.write(Summary::new(report, None, self.reports.verbose))?;
         Ok(exit_code(report))

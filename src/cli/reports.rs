@@ -7,7 +7,7 @@ use anyhow::{Context, ensure};
 use clap::Args;
 
 use super::{print, print_error, print_labelled, print_stderr};
-use crate::grade;
+use crate::grade::{self, Roster};
 use crate::model::{Group, Report, SharedSort, file_names, first_few};
 use crate::render::{self, Destination, Summary};
 
@@ -40,14 +40,24 @@ pub struct MarkOptions {
     /// Write everyone's marks as a CSV that Excel opens
     #[arg(long, value_name = "FILE")]
     gradebook: Option<PathBuf>,
-    /// Write a page for each student, with nothing of the hidden groups' cases
+    /// Write a page for each student, with nothing of the hidden groups' cases. FILE.zip packs them as Moodle imports them
     #[arg(long, value_name = "DIR")]
     feedback: Option<PathBuf>,
+    /// Write Gradescope's results.json, for one submission
+    #[arg(long, value_name = "FILE")]
+    pub gradescope: Option<PathBuf>,
 }
 
 impl MarkOptions {
     pub fn is_empty(&self) -> bool {
-        self.gradebook.is_none() && self.feedback.is_none()
+        self.gradebook.is_none() && self.feedback.is_none() && self.gradescope.is_none()
+    }
+
+    fn feedback_zip(&self) -> Option<PathBuf> {
+        let is_zip = |path: &PathBuf| {
+            path.extension().is_some_and(|end| end.eq_ignore_ascii_case("zip")) && !path.is_dir()
+        };
+        self.feedback.clone().filter(is_zip)
     }
 
     pub fn ensure_complete_groups(&self, groups: &[Group]) -> anyhow::Result<()> {
@@ -59,6 +69,16 @@ impl MarkOptions {
 enum Format {
     Text(fn(&Report, &mut dyn Write) -> io::Result<()>),
     Csv(fn(&Report, &mut dyn Write) -> io::Result<()>),
+    Gradebook,
+    FeedbackZip,
+}
+
+/// This is what a course platform needs to take the marks back.
+#[derive(Default)]
+pub struct ForPlatform<'a> {
+    pub roster: Option<&'a Roster>,
+    /// A sheet that has been filled in takes the gradebook's place.
+    pub sheet: Option<Vec<u8>>,
 }
 
 struct ReportFile {
@@ -88,15 +108,19 @@ impl ReportOptions {
         marks: &MarkOptions,
         inputs: impl Iterator<Item = impl AsRef<Path>> + Clone,
     ) -> anyhow::Result<Reports> {
+        let zip = marks.feedback_zip();
         let formats = [
             (&self.json, Format::Text(render::json)),
             (&self.junit, Format::Text(render::junit)),
             (&self.csv, Format::Csv(render::results)),
             (&self.markdown, Format::Text(render::markdown)),
             (&self.html, Format::Text(render::html)),
-            (&marks.gradebook, Format::Csv(render::gradebook)),
+            (&marks.gradebook, Format::Gradebook),
+            (&marks.gradescope, Format::Text(render::gradescope)),
+            (&zip, Format::FeedbackZip),
         ];
-        if let Some(folder) = &marks.feedback {
+        let feedback = marks.feedback.clone().filter(|_| zip.is_none());
+        if let Some(folder) = &feedback {
             Destination::check_folder(folder)?;
         }
         let mut files: Vec<ReportFile> = Vec::new();
@@ -108,7 +132,7 @@ impl ReportOptions {
             ensure!(!is_shared, "two reports would go to {}; give each its own file", path.display());
             files.push(ReportFile { destination, format });
         }
-        Ok(Reports { files, feedback: marks.feedback.clone() })
+        Ok(Reports { files, feedback })
     }
 }
 
@@ -118,16 +142,31 @@ impl Reports {
         files.chain(self.feedback.as_deref())
     }
 
-    /// Writes the reports and the summary. One that fails does not stop the others, so that no result is lost.
     pub fn write(&self, summary: Summary<'_>) -> anyhow::Result<()> {
+        self.write_for(&ForPlatform::default(), summary)
+    }
+
+    /// Writes the reports and the summary. One that fails does not stop the others, so that no result is lost.
+    pub fn write_for(&self, platform: &ForPlatform<'_>, summary: Summary<'_>) -> anyhow::Result<()> {
         let report = summary.report;
         let write = |ReportFile { destination, format }: &ReportFile| {
-            destination.write(|out| match format {
+            destination.write(|out| {
                 // A program at the end of a pipe would read the byte order mark as part of the first heading.
-                Format::Csv(render) if *destination != Destination::StandardOutput => {
-                    out.write_all(render::BYTE_ORDER_MARK).and_then(|()| render(report, out))
+                if matches!(format, Format::Csv(_) | Format::Gradebook)
+                    && *destination != Destination::StandardOutput
+                {
+                    out.write_all(render::BYTE_ORDER_MARK)?;
                 }
-                Format::Csv(render) | Format::Text(render) => render(report, out),
+                match (format, &platform.sheet) {
+                    (Format::Csv(render) | Format::Text(render), _) => render(report, out),
+                    (Format::Gradebook, Some(sheet)) => out.write_all(sheet),
+                    (Format::Gradebook, None) => render::gradebook(report, out),
+                    (Format::FeedbackZip, _) => render::feedback_zip(
+                        report,
+                        &grade::moodle_participants(report, platform.roster),
+                        out,
+                    ),
+                }
             })
         };
         let feedback = self.feedback.iter().map(|folder| write_feedback(report, folder));

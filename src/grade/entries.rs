@@ -101,6 +101,15 @@ impl Finder<'_> {
             || (!is_one_persons && entries.iter().filter(could_be_work).count() > 1)
     }
 
+    /// Returns whether several entries could be the files of one submission, of which at most one is a whole program.
+    pub fn are_one_persons(&self, entries: &[Entry]) -> bool {
+        let is_whole = |entry: &&Entry| entry.is_folder() || labels::is_whole_program(entry, self.context);
+        let is_project = entries.iter().any(|entry| labels::is_project_part(self.context.stem(entry)));
+        entries.len() > 1
+            && self.senders_among(entries) == 0
+            && (is_project || entries.iter().filter(is_whole).count() <= 1)
+    }
+
     fn senders_among(&self, entries: &[Entry]) -> usize {
         entries.iter().filter_map(|entry| self.sender_of(entry)).collect::<HashSet<_>>().len()
     }

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::labels::Sender;
 use super::names::{is_number, without_copy_suffix, words};
-use super::roster::Roster;
+use super::roster::{PlatformId, Roster};
 
 const SEPARATORS: [char; 4] = ['-', '_', '.', ' '];
 const MAX_SPLITS: usize = 8;
@@ -76,6 +76,12 @@ impl<'a> Matcher<'a> {
         let name = without_copy_suffix(&sender.name);
         let called = |name: &str| Some(self.roster.people_called(name)).filter(|people| !people.is_empty());
         let team = self.roster.members_of(&sender.name);
+        // A team's own folder has the team's number, which may be some person's too.
+        let platform = if sender.could_be_a_team { PlatformId::Moodle } else { PlatformId::Canvas };
+        let id = sender.id.clone().filter(|_| team.is_empty()).map(platform);
+        if let Some(index) = id.and_then(|id| self.roster.person_with(&id)) {
+            return Owner::Person { index, clue: None };
+        }
         let (people, clue) = if let Some(people) = called(&sender.name).or_else(|| called(name)) {
             (people, None)
         } else if sender.could_be_a_team && !team.is_empty() {

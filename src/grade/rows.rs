@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use super::Submission;
+use super::labels::{Sender, Uploads};
 use super::lookalikes::Lookalikes;
 use super::matching::{Matcher, Owner};
 use super::names::identity_key;
@@ -14,10 +14,19 @@ use crate::strategy::Kind;
 
 const NOTHING: &str = "nothing was handed in";
 
+#[derive(Clone)]
+pub struct Submission {
+    pub sender: Sender,
+    pub entries: Vec<String>,
+    pub work: Work,
+    pub uploads: Uploads,
+}
+
 pub struct Row {
     pub name: String,
     pub entries: Vec<String>,
     pub work: Work,
+    pub uploads: Uploads,
 }
 
 impl Row {
@@ -108,7 +117,7 @@ fn by_roster(submissions: Vec<Submission>, roster: &Roster, notes: &mut Vec<Stri
             )),
             (None, None, None) => BuildError::Missing(NOTHING.to_owned()),
         };
-        rows.push(Row { name, entries: Vec::new(), work: error.into() });
+        rows.push(Row { name, entries: Vec::new(), work: error.into(), uploads: Uploads::default() });
     }
     rows.extend(by_sender(ambiguous.into_iter().chain(unmatched).collect(), notes));
     rows
@@ -162,12 +171,12 @@ fn rows_of(mut alike: Vec<Submission>, listed: Option<&str>, notes: &mut Vec<Str
     names.iter().for_each(|name| *name_counts.entry(name).or_default() += 1);
     let have_own_ids =
         alike.iter().filter_map(|one| one.sender.id.as_ref()).collect::<HashSet<_>>().len() == alike.len();
-    let row = |(Submission { sender, entries, work }, name): (Submission, &String)| {
+    let row = |(Submission { sender, entries, work, uploads }, name): (Submission, &String)| {
         let name = match name_counts[name] {
             1 => name.clone(),
             _ => format!("{name} ({})", sender.id.as_ref().filter(|_| have_own_ids).unwrap_or(&entries[0])),
         };
-        Row { name, entries, work }
+        Row { name, entries, work, uploads }
     };
     alike.into_iter().zip(&names).map(row).collect()
 }

@@ -1,47 +1,38 @@
 //! Classifies a submission as a program, ready outputs, or nothing that can be judged.
 
-use std::str::FromStr;
-
-use serde::{Deserialize, Serialize};
-
 use crate::bundle::packing::archive_stem;
 use crate::bundle::{Bundle, Entry};
 use crate::judge::Setup;
 use crate::language::Languages;
-use crate::model::{BuildError, choose, first_few};
-use crate::program::{Origin, SourceNote, SourceReader};
+use crate::model::{BuildError, Digest, Submitted, first_few};
+use crate::program::{Origin, Reading, SourceNote, SourceReader};
 use crate::strategy::{Kind, Outputs};
 use crate::suite::{Parts, Suite};
 
 /// A submission may hold this many files, besides an input, an answer and an output for each case.
 pub const MAX_FILES: usize = 10_000;
 
-/// The class was asked to hand in this kind of work.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Submitted {
-    Programs,
-    Outputs,
-}
-
-impl FromStr for Submitted {
-    type Err = String;
-
-    fn from_str(word: &str) -> Result<Self, String> {
-        choose(word, "a kind of submission", &[("programs", Self::Programs), ("outputs", Self::Outputs)])
-    }
-}
-
 #[derive(Clone)]
 pub struct Work {
     pub kind: Kind,
     pub has_unused_outputs: bool,
     pub notes: Vec<SourceNote>,
+    pub language: Option<String>,
+    /// These are the student's own sources, which have this digest.
+    pub sources: Vec<Entry>,
+    pub text_digest: Option<Digest>,
+}
+
+impl From<Kind> for Work {
+    fn from(kind: Kind) -> Self {
+        let (has_unused_outputs, notes, language, sources, text_digest) = Default::default();
+        Self { kind, has_unused_outputs, notes, language, sources, text_digest }
+    }
 }
 
 impl From<BuildError> for Work {
     fn from(error: BuildError) -> Self {
-        Self { kind: Kind::Unusable(error), has_unused_outputs: false, notes: Vec::new() }
+        Kind::Unusable(error).into()
     }
 }
 
@@ -55,6 +46,8 @@ pub struct Classifier<'a> {
     pub languages: &'a Languages,
     pub suite: &'a Suite,
     pub submitted: Option<Submitted>,
+    /// If set, an empty source is taken for a slip, and is not run.
+    pub refuses_blanks: bool,
     reader: SourceReader<'a>,
 }
 
@@ -69,7 +62,7 @@ impl<'a> Classifier<'a> {
             || !problem.program.languages.is_empty()
             || suite.any_parts(must_run);
         let submitted = submitted.or(needs_programs.then_some(Submitted::Programs));
-        Self { languages: &problem.languages, suite, submitted, reader }
+        Self { languages: &problem.languages, suite, submitted, refuses_blanks: false, reader }
     }
 
     /// A program comes before the outputs beside it, which may be no more than the published answers.
@@ -84,21 +77,31 @@ impl<'a> Classifier<'a> {
         let unopened = (!archives.is_empty()).then(|| {
             format!("left {:.200} unopened, since there is work beside it", first_few(archives.iter()))
         });
-        let has_program = self.holds_program(&bundle);
         let has_outputs = self.holds_outputs(&bundle);
-        let (mut notes, kind) = if has_program {
-            match self.reader.notes(&bundle) {
-                Ok(notes) => (notes, Kind::Program(Origin::Submission(bundle.into()))),
-                Err(error) => (Vec::new(), Kind::Unusable(error)),
-            }
-        } else if has_outputs {
-            let warning = Outputs::ambiguity(&bundle, self.suite.names()).map(SourceNote::from);
-            (Vec::from_iter(warning), Kind::Outputs(bundle.into()))
-        } else {
-            return BuildError::Missing(self.why_missing(&bundle)).into();
-        };
-        notes.extend(unopened.map(SourceNote::from));
-        Work { kind, has_unused_outputs: has_program && has_outputs, notes }
+        let mut work =
+            if self.holds_program(&bundle) && !(self.refuses_blanks && self.reader.is_blank(&bundle)) {
+                Work { has_unused_outputs: has_outputs, ..self.program(bundle) }
+            } else if has_outputs {
+                let warning = Outputs::ambiguity(&bundle, self.suite.names()).map(SourceNote::from);
+                Work { notes: Vec::from_iter(warning), ..Kind::Outputs(bundle.into()).into() }
+            } else {
+                return BuildError::Missing(self.why_missing(&bundle)).into();
+            };
+        work.notes.extend(unopened.map(SourceNote::from));
+        work
+    }
+
+    fn program(&self, bundle: Bundle) -> Work {
+        match self.reader.read(&bundle) {
+            Ok(Reading { notes, language, authored }) => Work {
+                notes,
+                language,
+                sources: authored.files,
+                text_digest: authored.digest,
+                ..Kind::Program(Origin::Submission(bundle.into())).into()
+            },
+            Err(error) => error.into(),
+        }
     }
 
     pub fn is_source(&self, name: &str) -> bool {
@@ -119,6 +122,9 @@ impl<'a> Classifier<'a> {
     fn why_missing(&self, bundle: &Bundle) -> String {
         if bundle.files.is_empty() {
             return "it is empty".to_owned();
+        }
+        if self.holds_program(bundle) {
+            return "its source is empty".to_owned();
         }
         let wanted = match self.submitted {
             None => "no source in a language that docket knows and no output named after a case",

@@ -3,6 +3,7 @@
 //! The `reader` lays the teacher's files over the author's, `selection` chooses the sources among them, and the
 //! `builder` runs a recipe for them: the language's compiler, a package's script, or a `project`'s own line.
 
+mod authored;
 mod build;
 mod builder;
 mod cache;
@@ -44,7 +45,7 @@ use cache::Build;
 pub use cache::Cache;
 pub use kinds::usual_build_line;
 use overlay::SuppliedData;
-pub use reader::{SourceReader, is_for_building};
+pub use reader::{Reading, SourceReader, is_for_building};
 pub use selection::is_test;
 pub use source::SourceFile;
 pub use stamp::FileStamp;

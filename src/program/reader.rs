@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use anyhow::Context;
 
+use super::authored::Authored;
 use super::kinds::FileKind;
 use super::overlay::{Overlay, text_of};
 use super::selection::{Hints, Selection, is_test};
@@ -18,6 +19,15 @@ use crate::language::{Language, Languages};
 use crate::model::{BuildError, Digest, RunError};
 use crate::problem::{Problem, ProgramRules};
 use crate::suite::is_in_a_cases_folder;
+
+const MAX_BLANK_BYTES: u64 = 4096;
+
+/// A reading is what is known of a submitted program before it is built.
+pub struct Reading {
+    pub notes: Vec<SourceNote>,
+    pub language: Option<String>,
+    pub authored: Authored,
+}
 
 pub struct SourceReader<'a> {
     problem: &'a Problem,
@@ -93,11 +103,14 @@ impl<'a> SourceReader<'a> {
         }
     }
 
-    /// Returns notes on how a submission is read, or the reason why it is not one program.
-    pub fn notes(&self, bundle: &Bundle) -> Result<Vec<SourceNote>, BuildError> {
+    /// Reads a submission, or returns the reason why it is not one program.
+    pub fn read(&self, bundle: &Bundle) -> Result<Reading, BuildError> {
         let overlay = self.submission(bundle)?;
+        let authored = |built| Ok::<_, RunError>(Authored::of(&overlay, built, self.supplied()?, self));
         if !self.makes_projects() {
-            return Ok(Source::of_overlay(&overlay, self)?.notes);
+            let source = Source::of_overlay(&overlay, self)?;
+            let (language, authored) = (Some(source.language.name.clone()), authored(Some(&source))?);
+            return Ok(Reading { notes: source.notes, language, authored });
         }
         // The teacher's commands see all of a project, so only the notes that explain a verdict hold.
         let is_compiled =
@@ -105,7 +118,18 @@ impl<'a> SourceReader<'a> {
         let source = is_compiled.then(|| Source::of_overlay(&overlay, self).ok()).flatten();
         let explanations =
             source.into_iter().flat_map(|source| source.notes).filter(|note| note.verdict.is_some());
-        Ok(overlay.notes.iter().cloned().chain(explanations).collect())
+        let notes = overlay.notes.iter().cloned().chain(explanations).collect();
+        Ok(Reading {
+            notes,
+            language: overlay.language.map(|language| language.name.clone()),
+            authored: authored(None)?,
+        })
+    }
+
+    /// Returns whether a submission has nothing but white space in the files that could be its work.
+    pub fn is_blank(&self, bundle: &Bundle) -> bool {
+        let is_blank = |file: &Entry| file.open(MAX_BLANK_BYTES).is_ok() && text_of(file).trim().is_empty();
+        bundle.files.iter().filter(|file| self.could_be_work(&file.name)).all(is_blank)
     }
 
     pub(super) fn submission(&self, bundle: &Bundle) -> Result<Overlay<'a>, BuildError> {

@@ -7,11 +7,11 @@ use std::sync::Arc;
 use anyhow::{Context, ensure};
 
 use crate::bundle::Entry;
-use crate::grade::{Class, Submitted, ensure_complete_groups, ensure_teachers_tests, own_values_warning};
+use crate::grade::{Class, ensure_complete_groups, ensure_teachers_tests, own_values_warning};
 use crate::judge::{Observe, Setup, SuiteRun, Workspace, derive_time_limit, find_suite, score};
 use crate::model::{
-    Best, BuildError, CaseResult, Digest, Isolation, Note, Report, ReportKind, Run, Stop, Verdict, first_few,
-    unless_stopped,
+    Best, BuildError, CaseResult, Digest, Isolation, Note, Report, ReportKind, Run, Stop, Submitted, Verdict,
+    first_few, unless_stopped,
 };
 use crate::options::RunOptions;
 use crate::problem::{Problem, identity};
@@ -115,7 +115,11 @@ impl Assignment {
             let setup = Setup { problem: &self.problem, options: &self.options, suite: &self.suite };
             let entry = Entry::uploaded(file_name, &bytes);
             drop(bytes);
-            let class = Class::of_one(&name, entry, self.submitted, setup);
+            let class = Class::of_uploads(
+                vec![crate::grade::NamedEntry { name: name.clone(), entry }],
+                self.submitted,
+                setup,
+            );
             let workspace = Workspace::new(setup, &class.strategies)?.sharing(retries.clone());
             let mut report = SuiteRun::build(&workspace, observe, stop)?.judge(observe, stop).report;
             drop(workspace);

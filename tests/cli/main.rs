@@ -22,6 +22,7 @@ mod languages;
 mod library;
 mod lines;
 mod manuals;
+mod marks;
 mod measurement;
 #[cfg(feature = "mutation")]
 mod mutation;
@@ -51,3 +52,4 @@ mod terminal;
 mod unit_tests;
 mod validation;
 mod values;
+mod worksheets;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Batch, Context, Label};
+use super::{Batch, Context, Label, local_time};
 use crate::bundle::Entry;
 
 const DATE_LENGTH: usize = "2027-03-01-10-15-42".len();
@@ -76,7 +76,7 @@ impl<'a> Reader<'a> {
         let batch = Batch::Blackboard(head[..at].to_owned());
         let mut label = Label::new(user(at), None, own.unwrap_or("receipt.txt"), batch);
         label.sender.aliases.extend(receipt.map(|receipt| receipt.full_name.clone()));
-        Some(Label { sent: Some(sent), ..label })
+        Some(Label { sent: local_time(sent), ..label })
     }
 }
 

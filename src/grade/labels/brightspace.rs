@@ -1,6 +1,6 @@
 //! Brightspace writes `USER-ASSIGNMENT - Name - Oct 10, 2025 1022 AM`, as a folder or with ` - own name` after it.
 
-use super::{Batch, Label};
+use super::{Batch, Label, local_time};
 use crate::bundle::Entry;
 use crate::grade::names::is_number;
 
@@ -17,7 +17,7 @@ pub(super) fn label(entry: &Entry) -> Option<Label> {
         let unnamed = if entry.is_folder() { "" } else { &entry.name };
         let (date, own_name) = after.split_once(" - ").unwrap_or((after, unnamed));
         let label = Label::new(&rest[..at], Some(user), own_name, Batch::Brightspace(assignment.to_owned()));
-        words(date).any(is_year).then(|| Label { sent: timestamp(date), ..label })
+        words(date).any(is_year).then(|| Label { sent: timestamp(date).and_then(local_time), ..label })
     })
 }
 

@@ -31,7 +31,7 @@ pub(super) fn label(name: &str) -> Option<Label> {
         return None;
     }
     let label = Label::new(&words.join("_"), Some(parts[at]), &own_name, Batch::Canvas);
-    Some(Label { is_late: !late.is_empty(), ..label })
+    Some(Label { is_late: Some(!late.is_empty()), ..label })
 }
 
 /// Names such as `hw_1_2031_kim.c` fit Canvas's form, and would make the class one person.

@@ -4,11 +4,14 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
+use jiff::Timestamp;
+
 use super::{Batch, Context, Label, Sender, blackboard, canvas};
 use crate::bundle::packing::archive_stem;
 use crate::bundle::{Bundle, Entry};
 use crate::content::decode;
 use crate::grade::work::MAX_FILES;
+use crate::marks::Sent;
 use crate::model::{MIB, SharedSort, first_few};
 use crate::program::is_entry_point;
 
@@ -20,13 +23,55 @@ pub struct SenderFiles {
     pub contents: Vec<Entry>,
     /// The note tells the sender and the teacher what was renamed or left out.
     pub note: Option<String>,
+    pub uploads: Uploads,
 }
 
+impl SenderFiles {
+    /// Takes all that a folder holds as one person's work, under the folder's name.
+    pub fn of_one(folder: &Path, contents: Vec<Entry>) -> Self {
+        let name = folder.file_stem().map_or("submission".into(), |name| name.to_string_lossy().into_owned());
+        let entries = contents.iter().map(|entry| entry.name.clone()).collect();
+        Self {
+            sender: Sender { name, ..Sender::default() },
+            entries,
+            contents,
+            note: None,
+            uploads: Uploads::default(),
+        }
+    }
+}
+
+/// These are all of a sender's files, including those that later ones replaced.
+#[derive(Clone, Default)]
+pub struct Uploads(Vec<File>);
+
+impl Uploads {
+    /// Returns when the last was sent.
+    pub fn sent(&self) -> Sent {
+        let times = self.0.iter().map(|file| file.sent).collect::<Option<Vec<_>>>();
+        match times.and_then(|times| times.into_iter().max()) {
+            Some(last) => Sent::At(last),
+            None => self.0.iter().filter_map(|file| file.is_late).max().map_or(Sent::Unknown, |is_late| {
+                if is_late { Sent::Late { days: None } } else { Sent::InTime }
+            }),
+        }
+    }
+
+    /// Returns the work as it stood before the last upload, if there was an earlier one.
+    pub fn before_the_last(&self, context: Context<'_>) -> Option<SenderFiles> {
+        let Sent::At(last) = self.sent() else { return None };
+        let earlier = self.0.iter().filter(|file| file.sent < Some(last)).cloned().collect();
+        arrange(&Sender::default(), &Batch::Alone(0), earlier, context).pop()
+    }
+}
+
+#[derive(Clone)]
 pub struct File {
     /// This is the file's name in the download, or that of the folder around it.
     entry: String,
     pub own: Entry,
-    sent: Option<[u32; 6]>,
+    sent: Option<Timestamp>,
+    is_late: Option<bool>,
     was_packed: bool,
 }
 
@@ -40,6 +85,7 @@ pub(super) fn arrange(
     if !files.iter().all(|file| blackboard::is_receipt(&file.entry)) {
         files.retain(|file| !blackboard::is_receipt(&file.entry));
     }
+    let uploads = Uploads(files.clone());
     let note = match batch {
         Batch::Canvas => canvas::restore_names(&mut files, context),
         _ => keep_the_latest(&mut files, context),
@@ -49,13 +95,20 @@ pub(super) fn arrange(
         let mut seen = BTreeSet::new();
         entries.retain(|entry| seen.insert(entry.clone()));
         let contents = chosen.iter().map(|file| file.own.clone()).collect();
-        SenderFiles { sender: sender.clone(), entries, contents, note: note.clone() }
+        SenderFiles {
+            sender: sender.clone(),
+            entries,
+            contents,
+            note: note.clone(),
+            uploads: uploads.clone(),
+        }
     };
     versions(&files).into_iter().map(sender_files).collect()
 }
 
 pub(super) fn in_entry(entry: &Entry, label: &Label) -> Vec<File> {
-    let file = |own| File { entry: entry.name.clone(), own, sent: label.sent, was_packed: false };
+    let Label { sent, is_late, .. } = *label;
+    let file = |own| File { entry: entry.name.clone(), own, sent, is_late, was_packed: false };
     if !label.own_name.is_empty() {
         return vec![file(entry.renamed(label.own_name.clone()))];
     }
@@ -104,7 +157,7 @@ fn unpacked(file: File, context: Context<'_>) -> Vec<File> {
     let top = bundle.top().as_os_str().len() + 1;
     let inner = |own: &Entry| {
         let own = own.renamed(own.name.get(top..).unwrap_or(&own.name).to_owned());
-        File { entry: file.entry.clone(), own, sent: file.sent, was_packed: true }
+        File { entry: file.entry.clone(), own, was_packed: true, ..file }
     };
     if bundle.files.is_empty() { vec![file] } else { bundle.files.iter().map(inner).collect() }
 }

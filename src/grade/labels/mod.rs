@@ -11,13 +11,16 @@ mod tests;
 
 use std::collections::BTreeMap;
 
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
 use super::roster::Roster;
 use crate::bundle::Entry;
 use crate::bundle::packing::archive_stem;
 use crate::language::Languages;
 use crate::model::first_few;
 use crate::suite::CaseNames;
-pub use files::SenderFiles;
+pub use files::{SenderFiles, Uploads, is_whole_program};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Sender {
@@ -41,9 +44,9 @@ struct Label {
     sender: Sender,
     /// The file's original name is empty for a folder that the platform made to hold one upload.
     own_name: String,
-    /// The time of sending runs from the year down to the second.
-    sent: Option<[u32; 6]>,
-    is_late: bool,
+    sent: Option<Timestamp>,
+    /// A platform that gives no time may say this instead.
+    is_late: Option<bool>,
     is_a_guess: bool,
     /// Entries go together only where this and the sender are the same.
     batch: Batch,
@@ -66,7 +69,7 @@ enum Batch {
 impl Label {
     fn new(name: &str, id: Option<&str>, own_name: &str, batch: Batch) -> Self {
         let sender = Sender { name: name.trim().to_owned(), id: id.map(str::to_owned), ..Sender::default() };
-        Self { sender, own_name: own_name.to_owned(), sent: None, is_late: false, is_a_guess: false, batch }
+        Self { sender, own_name: own_name.to_owned(), sent: None, is_late: None, is_a_guess: false, batch }
     }
 }
 
@@ -99,6 +102,17 @@ pub fn is_project_part(stem: &str) -> bool {
     parts.iter().any(|part| stem.eq_ignore_ascii_case(part))
 }
 
+/// Reads a time, from the year down to the second. No platform says its zone, so this machine's is taken.
+fn local_time([year, month, day, hour, minute, second]: [u32; 6]) -> Option<Timestamp> {
+    let text = format!("{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}");
+    TimeZone::system().to_timestamp(text.parse().ok()?).ok()
+}
+
+/// Returns the number by which Moodle knows the sender of an entry that it named.
+pub fn moodle_participant(entry: &str) -> Option<String> {
+    moodle::label(entry)?.sender.id
+}
+
 /// Returns a key that identifies the entry's sender, if a platform named the entry.
 pub fn platform_sender(entry: &Entry) -> Option<String> {
     let name = &entry.name;
@@ -126,13 +140,12 @@ pub fn by_sender(mut entries: Vec<Entry>, context: Context<'_>, notes: &mut Vec<
         let label = label.unwrap_or_else(|| Label::new(stem, None, &entry.name, Batch::Alone(index)));
         batches.entry((label.sender.clone(), label.batch.clone())).or_default().push((entry, label));
     }
-    let (mut all, mut late, mut guessed) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut all, mut guessed) = (Vec::new(), Vec::new());
     for ((sender, batch), members) in batches {
         if matches!(batch, Batch::Classroom(_)) && members.len() > 1 {
             let entries: Vec<&str> = members.iter().map(|(entry, _)| &*entry.name).collect();
             notes.push(format!("taken together as the work of one {}: {}", sender.name, entries.join(", ")));
         }
-        late.extend(members.iter().any(|(_, label)| label.is_late).then(|| sender.name.clone()));
         let guesses = members.iter().filter(|(_, label)| label.is_a_guess);
         guessed.extend(guesses.map(|(entry, _)| entry.name.clone()));
         let files = members.iter().flat_map(|(entry, label)| files::in_entry(entry, label)).collect();
@@ -143,9 +156,6 @@ pub fn by_sender(mut entries: Vec<Entry>, context: Context<'_>, notes: &mut Vec<
             "either side of ` - ` could be the name, and the last was taken (--roster would tell): {}",
             first_few(guessed.iter())
         ));
-    }
-    if !late.is_empty() {
-        notes.push(format!("marked late, and graded all the same: {}", late.join(", ")));
     }
     all
 }

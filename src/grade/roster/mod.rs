@@ -1,18 +1,21 @@
 //! The people who should have handed something in, and which of them a name means.
 
+mod code;
 mod list;
-mod sheet;
+pub(super) mod sheet;
 
 use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
+use serde::{Deserialize, Serialize};
 
 use super::names::{match_key, rotations, spaced, without_accents};
-use crate::content::{Content, decode};
-use crate::model::{MIB, Size};
+use super::worksheet;
+use crate::content::Content;
+use crate::marks::Sent;
 
-const LARGEST: u64 = 16 * MIB;
+pub const EMAIL: &str = "email";
 const MAX_PEOPLE: usize = 20_000;
 
 pub struct Roster {
@@ -21,6 +24,7 @@ pub struct Roster {
     /// Each map lists the people who have a spelling, from the most exact kind of spelling to the least.
     spellings: [HashMap<String, Vec<usize>>; 4],
     teams: HashMap<String, Vec<usize>>,
+    by_platform_id: HashMap<PlatformId, usize>,
 }
 
 #[derive(Default)]
@@ -28,10 +32,37 @@ pub struct Person {
     pub name: String,
     /// The ids come from the columns of numbers, user names and email addresses.
     pub ids: Vec<String>,
+    /// These are the ids as the roster has them, which hold for a whole term.
+    pub identifiers: Vec<Identifier>,
+    pub platform_id: Option<PlatformId>,
+    /// A platform's sheet may say when the person's work came.
+    pub sent: Sent,
     /// A platform may know the person by other names, such as `Participant 41`.
-    aliases: Vec<String>,
-    team: Option<String>,
-    line: u64,
+    pub(super) aliases: Vec<String>,
+    pub(super) team: Option<String>,
+    pub(super) line: u64,
+}
+
+/// A platform names a person's files with this number. Moodle gives them another in each assignment.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum PlatformId {
+    Moodle(String),
+    Canvas(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Identifier {
+    /// The kind is the column's heading, squashed, or `email` for any address.
+    pub kind: String,
+    pub value: String,
+}
+
+impl Identifier {
+    pub fn of(heading: &str, cell: &str) -> Option<Self> {
+        let kind = if cell.contains('@') { EMAIL.to_owned() } else { match_key(heading) };
+        let value = cell.trim().trim_end_matches(".0").to_lowercase();
+        (!value.is_empty() && kind != "identifier").then_some(Self { kind, value })
+    }
 }
 
 impl Roster {
@@ -41,23 +72,28 @@ impl Roster {
     }
 
     pub fn of_content(content: Content) -> anyhow::Result<Self> {
-        ensure!(content.len() <= LARGEST, "it is larger than {}", Size(LARGEST));
-        let bytes = content.bytes()?;
-        let text = decode(&bytes);
-        let is_text = !text.starts_with("PK\x03\x04") && !text.contains('\0');
-        ensure!(is_text, "it is not text; in the spreadsheet, save it as CSV UTF-8");
-        Self::parse(&text)
+        Self::parse(&crate::content::sheet::text_of(&content)?)
     }
 
     fn parse(text: &str) -> anyhow::Result<Self> {
+        ensure!(
+            !code::is_code(text),
+            "it looks like a program; give a CSV with a `name` column, or one name a line"
+        );
         let mut notes = Vec::new();
-        let people = sheet::people(text, &mut notes)?;
+        // Moodle's worksheet may be in any language, so it is known by its shape.
+        let people =
+            sheet::people(text, &mut notes).or_else(|error| worksheet::moodle_people(text).ok_or(error))?;
+        Self::of_people(people, notes)
+    }
+
+    pub(super) fn of_people(people: Vec<Person>, notes: Vec<String>) -> anyhow::Result<Self> {
         ensure!(!people.is_empty(), "it names nobody; give a CSV with a `name` column, or one name a line");
         ensure!(people.len() <= MAX_PEOPLE, "it names more than {MAX_PEOPLE} people");
         let mut seen = HashMap::new();
         let mut spellings: [HashMap<String, Vec<usize>>; 4] = Default::default();
         let mut teams = HashMap::<String, Vec<usize>>::new();
-        for (index, Person { name, ids, aliases, team, line }) in people.iter().enumerate() {
+        for (index, Person { name, ids, aliases, team, line, .. }) in people.iter().enumerate() {
             team.iter().for_each(|team| teams.entry(match_key(team)).or_default().push(index));
             if let Some(first) = seen.insert((name.to_lowercase(), ids), line) {
                 let fix = "remove one, or tell them apart in an `id` column";
@@ -77,7 +113,13 @@ impl Roster {
                 }
             }
         }
-        Ok(Self { people, notes, spellings, teams })
+        let by_platform_id =
+            people.iter().zip(0..).filter_map(|(one, at)| Some((one.platform_id.clone()?, at))).collect();
+        Ok(Self { people, notes, spellings, teams, by_platform_id })
+    }
+
+    pub fn person_with(&self, id: &PlatformId) -> Option<usize> {
+        self.by_platform_id.get(id).copied()
     }
 
     /// Returns a person's name, with an id if they have a namesake.

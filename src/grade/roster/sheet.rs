@@ -3,11 +3,10 @@
 use std::cmp::Reverse;
 
 use anyhow::{bail, ensure};
-use unicode_normalization::UnicodeNormalization;
 
-use super::Person;
 use super::list::title_lines;
-use crate::content::sheet::{DELIMITERS, HEADING_ROWS};
+use super::{EMAIL, Identifier, Person, PlatformId};
+use crate::content::sheet::{DELIMITERS, HEADING_ROWS, Row, rows};
 use crate::grade::names::{is_number, match_key};
 
 /// These headings are squashed. If a sheet has several, the earliest in the list counts.
@@ -26,21 +25,16 @@ const NAME: &[&str] = &[
 const GIVEN_NAME: &[&str] = &["firstname", "givenname", "vorname", "prénom"];
 const FAMILY_NAME: &[&str] = &["lastname", "surname", "familyname", "nachname", "nom", "name"];
 #[rustfmt::skip]
-const ID: &[&str] = &[
+pub const ID: &[&str] = &[
     "id", "studentid", "studentnumber", "studentno", "userid", "matrikelnummer", "idnumber", "identifier", "sisuserid", "sisloginid", "username", "login",
-    "email", "emailaddress", "githubusername", "학번",
+    "email", "emailaddress", "githubusername", "학번", "idnummer", "emailadresse", "mail",
 ];
 /// Moodle's sheet has no names under blind marking, and GitHub Classroom's has only those that people gave GitHub.
 const ALIAS: &[&str] = &["identifier", "githubusername"];
-const TEAM: &[&str] = &["group", "team", "groupname", "teamname"];
+pub const TEAM: &[&str] =
+    &["group", "team", "groupname", "teamname", "gruppe", "groupe", "grupo", "gruppo", "groep"];
 /// Canvas's gradebook has this row among the students.
 const NO_NAME: &str = "Points Possible";
-
-struct Row {
-    line: u64,
-    /// Empty cells at the end are dropped.
-    cells: Vec<String>,
-}
 
 struct Columns {
     /// The name has one column, or two for the given name and the family name.
@@ -52,7 +46,7 @@ struct Columns {
 }
 
 pub fn people(text: &str, notes: &mut Vec<String>) -> anyhow::Result<Vec<Person>> {
-    let text = text.trim_end_matches('\x1a').replace("\r\n", "\n").replace('\r', "\n");
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
     // A list that was copied from a chat or a page may have its Markdown fence with it.
     let lines = text.split('\n').map(|line| if line.starts_with("```") { "" } else { line });
     let text = Vec::from_iter(lines).join("\n");
@@ -98,6 +92,15 @@ pub fn people(text: &str, notes: &mut Vec<String>) -> anyhow::Result<Vec<Person>
             Some(name) if name == NO_NAME => {}
             Some(name) => people.push(Person {
                 ids: filled(&columns.ids).into_iter().map(id).collect(),
+                identifiers: columns
+                    .ids
+                    .iter()
+                    .filter_map(|&column| Identifier::of(&heading.cells[column], cells.get(column)?))
+                    .collect(),
+                platform_id: filled(&columns.aliases)
+                    .iter()
+                    .find_map(|alias| alias.strip_prefix("Participant "))
+                    .map(|id| PlatformId::Moodle(id.to_owned())),
                 aliases: filled(&columns.aliases).into_iter().map(str::to_owned).collect(),
                 team: filled(&columns.team).first().map(|&team| team.to_owned()),
                 ..person(name, line)?
@@ -108,7 +111,7 @@ pub fn people(text: &str, notes: &mut Vec<String>) -> anyhow::Result<Vec<Person>
 }
 
 /// Normalises an id: an email address becomes its first part, Moodle's "Participant 41" its number, and 41.0 is 41.
-fn id(cell: &str) -> String {
+pub fn id(cell: &str) -> String {
     let id = cell.split('@').next().unwrap_or(cell);
     let id = id.rsplit(' ').next().filter(|last| is_number(last)).unwrap_or(id);
     id.strip_suffix(".0").unwrap_or(id).to_owned()
@@ -139,33 +142,13 @@ fn person_on_line(text: &str, line: u64) -> anyhow::Result<Person> {
     let text = text.split_once(' ').filter(|(first, _)| is_marker(first)).map_or(text, |(_, rest)| rest);
     let (name, address) = text.strip_suffix('>').and_then(|text| text.split_once(" <")).unzip();
     let ids = address.into_iter().map(id).collect();
-    Ok(Person { ids, ..person(name.unwrap_or(text).to_owned(), line)? })
+    let identifiers = Vec::from_iter(address.and_then(|address| Identifier::of(EMAIL, address)));
+    Ok(Person { ids, identifiers, ..person(name.unwrap_or(text).to_owned(), line)? })
 }
 
 fn person(name: String, line: u64) -> anyhow::Result<Person> {
     ensure!(!name.contains('\n'), "line {line} has a name that runs on to the next line; close its quote");
     Ok(Person { name, line, ..Person::default() })
-}
-
-/// Returns the rows that are not empty.
-fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
-    let mut builder = csv::ReaderBuilder::new();
-    let reader = builder.has_headers(false).flexible(true).delimiter(delimiter).from_reader(text.as_bytes());
-    reader.into_records().flatten().filter_map(move |record| {
-        // The reader's own count is that of the first of any empty lines before the row.
-        let position = record.position()?;
-        let skipped =
-            text.as_bytes()[position.byte() as usize..].iter().take_while(|&&byte| byte == b'\n').count();
-        let mut cells: Vec<String> = record.iter().map(normalised).collect();
-        cells.truncate(cells.iter().rposition(|cell| !cell.is_empty())? + 1);
-        Some(Row { line: position.line() + skipped as u64, cells })
-    })
-}
-
-fn normalised(cell: &str) -> String {
-    let cell = cell.trim().replace(['\u{feff}', '\u{200b}'], "");
-    let words = cell.split(|c: char| c.is_whitespace() && c != '\n').filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join(" ").nfc().collect()
 }
 
 fn columns(row: &Row) -> Option<Columns> {

@@ -5,8 +5,7 @@ use std::sync::Arc;
 use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::grade::Submitted;
-use crate::model::{Digest, Report, Verdict};
+use crate::model::{Digest, Report, Submitted, Verdict};
 use crate::service::assignment::Upload;
 use crate::service::database::Ticket;
 
