@@ -51,6 +51,7 @@ mod render;
 mod saved;
 #[cfg(feature = "service")]
 mod service;
+mod snapshot;
 mod statistics;
 mod store;
 mod strategy;
