@@ -10,11 +10,11 @@
 //! asks for has a random ticket, and a result is kept only in exchange for its ticket. So work may be
 //! repeated after any crash, here or in the cluster, and still no submission gets two results.
 
-mod assignment;
 mod blocking;
 pub mod client;
 mod cluster;
 mod database;
+mod edition;
 mod http;
 mod judges;
 mod live;
@@ -36,13 +36,13 @@ use tokio::sync::Notify;
 use tracing::{info, warn};
 
 use crate::model::{Digest, Report, Stop};
-pub use assignment::Assignment;
-use assignment::Upload;
 use blocking::block_in_place;
 use cluster::Dispatcher;
 pub use cluster::{Cluster, NatsConfig, work};
 pub use database::{Database, IssuedToken, Name};
 use database::{Job, Recorded, Ticket};
+pub use edition::Edition;
+use edition::Upload;
 pub use http::Quotas;
 use live::Live;
 pub use marks::{Deadline, Marking, Policy};
@@ -53,7 +53,7 @@ pub use token::Token;
 pub use views::SubmissionView;
 
 /// A loader reads the settings and the cases as they are now.
-pub type Loader = Box<dyn Fn(Stop<'_>) -> anyhow::Result<Assignment> + Send + Sync>;
+pub type Loader = Box<dyn Fn(Stop<'_>) -> anyhow::Result<Edition> + Send + Sync>;
 
 pub struct ServerOptions {
     pub data: PathBuf,
@@ -70,7 +70,7 @@ pub struct ServerOptions {
 
 struct Service {
     database: Database,
-    assignment: RwLock<Arc<Assignment>>,
+    assignment: RwLock<Arc<Edition>>,
     /// The lock keeps an older load from replacing a newer one.
     load: Mutex<Loader>,
     marking: Marking,
@@ -124,7 +124,7 @@ pub fn serve(options: ServerOptions, shutdown: Shutdown) -> anyhow::Result<()> {
 }
 
 impl Service {
-    fn assignment(&self) -> Arc<Assignment> {
+    fn assignment(&self) -> Arc<Edition> {
         self.assignment.read().unwrap_or_else(PoisonError::into_inner).clone()
     }
 

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, MutexGuard, PoisonError};
 
 use super::database::{Damaged, Filter, Submission};
-use super::{Assignment, Service, block_in_place};
+use super::{Edition, Service, block_in_place};
 use crate::judge::score;
 use crate::model::{Best, CaseResult, Run};
 
@@ -18,7 +18,7 @@ pub struct Standings {
 }
 
 struct Table {
-    assignment: Arc<Assignment>,
+    assignment: Arc<Edition>,
     best: Best,
     /// A stale result may be of other inputs, so it counts only against those that are stale too.
     best_with_stale: Best,
@@ -85,7 +85,7 @@ impl Service {
 
     fn new_table(
         &self,
-        assignment: &Arc<Assignment>,
+        assignment: &Arc<Edition>,
         best: Best,
         results: &mut HashMap<i64, Run>,
     ) -> anyhow::Result<Table> {

@@ -14,7 +14,7 @@ use crate::model::{MIB, Size, Stop, Submitted, Time};
 use crate::options::RunOptions;
 use crate::problem::NamedProblem;
 use crate::recipes::Purpose;
-use crate::service::{self, Assignment, Cluster, Deadline, Marking, Policy, Quotas, ServerOptions, Token};
+use crate::service::{self, Cluster, Deadline, Edition, Marking, Policy, Quotas, ServerOptions, Token};
 
 const MAX_UPLOAD: Size = Size(512 * MIB);
 const MIN_SAFE_TOKEN_LENGTH: usize = 16;
@@ -114,17 +114,12 @@ fn show_token(token: &Token) -> anyhow::Result<()> {
 }
 
 impl AssignmentOptions {
-    fn load(&self, secrets: &[PathBuf], stop: Stop<'_>) -> anyhow::Result<Assignment> {
+    fn load(&self, secrets: &[PathBuf], stop: Stop<'_>) -> anyhow::Result<Edition> {
         let settings =
             self.judging.settings(self.suite.table(&self.cases, self.problem), CaseSource::Suite)?;
         let options = RunOptions { secrets: secrets.into(), ..self.suite.run_options(&settings)? };
         ensure!(self.suite.shard.is_none(), "one shard gives no whole marks; for many machines, use --nats");
         let confined = &RunOptions { sandbox: Some(true), ..options.clone() };
-        Assignment::new(
-            &with_cases(&settings, confined, Purpose::Judging, stop)?,
-            options,
-            self.submitted,
-            stop,
-        )
+        Edition::new(&with_cases(&settings, confined, Purpose::Judging, stop)?, options, self.submitted, stop)
     }
 }

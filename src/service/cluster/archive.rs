@@ -16,7 +16,7 @@ use crate::bundle::is_for_build_tools;
 use crate::model::{Digest, Filter, Stop};
 use crate::options::{RunOptions, Selection};
 use crate::problem::{Inputs, Package, Problem};
-use crate::service::Assignment;
+use crate::service::Edition;
 
 const MANIFEST: &str = "manifest.json";
 const CASES: &str = "cases";
@@ -61,7 +61,7 @@ struct Contents {
 }
 
 impl Contents {
-    fn of(Assignment { problem: original, options, suite, .. }: &Assignment) -> Self {
+    fn of(Edition { problem: original, options, suite, .. }: &Edition) -> Self {
         let mut problem = Problem { inputs: Inputs::default(), ..original.clone() };
         problem.languages.folder.clear();
         problem.cases.original_name = Some(original.cases.folder_name());
@@ -116,7 +116,7 @@ fn travels_with_its_package(inner: &Path) -> bool {
 
 impl Archive {
     /// Packs the assignment. `data` is the server's data folder, which is left out.
-    pub fn pack(assignment: &Assignment, data: &Path, stop: Stop<'_>) -> anyhow::Result<Self> {
+    pub fn pack(assignment: &Edition, data: &Path, stop: Stop<'_>) -> anyhow::Result<Self> {
         let Contents { manifest, files } = Contents::of(assignment);
         let data = data.canonicalize()?;
         let mut tar = tar::Builder::new(GzEncoder::new(tempfile::tempfile_in(&data)?, Compression::fast()));

@@ -17,12 +17,12 @@ use super::Cluster;
 use super::archive::Archive;
 use super::broker::{self, Broker, FILE_BUCKET, JOB_STREAM, OutageLog, RESULT_STREAM, RETRY_DELAY, WORKERS};
 use super::messages::{
-    Address, AssignmentRef, CaseVerdict, JOBS, JobMessage, Outcome, PROGRESS, Progress, RESULTS, archive_name,
+    Address, CaseVerdict, EditionRef, JOBS, JobMessage, Outcome, PROGRESS, Progress, RESULTS, archive_name,
 };
 use crate::service::blocking::block_in_place;
 use crate::service::database::{Job, Ticket};
 use crate::service::live::LiveCase;
-use crate::service::{Assignment, Service};
+use crate::service::{Edition, Service};
 
 /// NATS holds this many jobs more than workers are asking for. The rest wait in the database, whose order is fair.
 const PREFETCH_JOBS: u64 = 4;
@@ -47,7 +47,7 @@ struct Queues {
 }
 
 struct Packed {
-    assignment: Arc<Assignment>,
+    assignment: Arc<Edition>,
     archive: Archive,
 }
 
@@ -140,7 +140,7 @@ impl Dispatcher {
     }
 
     /// Packs and uploads the assignment if it is new. With `verify`, also uploads it if NATS has lost it.
-    async fn sync_archive(&self, packed: &mut Option<Packed>, verify: bool) -> anyhow::Result<AssignmentRef> {
+    async fn sync_archive(&self, packed: &mut Option<Packed>, verify: bool) -> anyhow::Result<EditionRef> {
         let assignment = self.service.assignment();
         packed.take_if(|old| !Arc::ptr_eq(&old.assignment, &assignment));
         let is_new = packed.is_none();
@@ -165,7 +165,7 @@ impl Dispatcher {
             info!(%digest, "sent the cases to NATS");
             self.remove_unused_files(packed).await?;
         }
-        Ok(AssignmentRef { archive: digest, edition: assignment.edition, submitted: assignment.submitted })
+        Ok(EditionRef { archive: digest, edition: assignment.edition, submitted: assignment.submitted })
     }
 
     async fn has_file(&self, name: &str) -> anyhow::Result<bool> {

@@ -6,8 +6,8 @@ use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::model::{Digest, Report, Submitted, Verdict};
-use crate::service::assignment::Upload;
 use crate::service::database::Ticket;
+use crate::service::edition::Upload;
 
 pub const JOBS: &str = "docket.jobs";
 pub const RESULTS: &str = "docket.results";
@@ -38,7 +38,7 @@ impl Address {
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct AssignmentRef {
+pub struct EditionRef {
     #[serde(rename = "kit")]
     pub archive: Digest,
     /// The unpacked assignment must have this edition.
@@ -47,7 +47,7 @@ pub struct AssignmentRef {
 }
 
 pub struct JobMessage {
-    pub assignment: AssignmentRef,
+    pub assignment: EditionRef,
     pub upload: Upload,
 }
 

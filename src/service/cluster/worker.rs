@@ -19,15 +19,15 @@ use tracing::{info, warn};
 use super::archive::{Archive, Manifest};
 use super::broker::{self, Broker, JOB_STREAM, NatsConfig, OutageLog, RETRY_DELAY, WORKERS};
 use super::messages::{
-    Address, AssignmentRef, CaseVerdict, JobMessage, Outcome, PROGRESS, Progress, RESULTS, archive_name,
+    Address, CaseVerdict, EditionRef, JobMessage, Outcome, PROGRESS, Progress, RESULTS, archive_name,
 };
 use crate::judge::Event;
 use crate::model::{Digest, printable};
 use crate::options::RunOptions;
 use crate::process::Retries;
-use crate::service::assignment::ensure_sandbox;
+use crate::service::edition::ensure_sandbox;
 use crate::service::judges::ensure_disk_space;
-use crate::service::{Assignment, Shutdown};
+use crate::service::{Edition, Shutdown};
 use crate::store;
 
 /// A job that so many workers have taken and not finished is `JE`.
@@ -52,7 +52,7 @@ struct Worker {
     /// This folder holds each archive, unpacked, under its digest.
     archives: PathBuf,
     secrets: Vec<PathBuf>,
-    assignments: Mutex<HashMap<Digest, Arc<Assignment>>>,
+    assignments: Mutex<HashMap<Digest, Arc<Edition>>>,
     retries: Arc<Retries>,
     outage: OutageLog,
     shutdown: Shutdown,
@@ -196,9 +196,9 @@ impl Worker {
 
     async fn assignment(
         self: &Arc<Self>,
-        wanted: &AssignmentRef,
+        wanted: &EditionRef,
         address: &Address,
-    ) -> anyhow::Result<Option<Arc<Assignment>>> {
+    ) -> anyhow::Result<Option<Arc<Edition>>> {
         let mut open = self.assignments.lock().await;
         let folder = self.archives.join(wanted.archive.to_string());
         store::mark_as_used(&folder);
@@ -229,13 +229,13 @@ impl Worker {
         Ok(Some(assignment))
     }
 
-    fn load(&self, folder: &std::path::Path, wanted: &AssignmentRef) -> anyhow::Result<Assignment> {
+    fn load(&self, folder: &std::path::Path, wanted: &EditionRef) -> anyhow::Result<Edition> {
         let load = || {
             let manifest = Manifest::read(folder)?;
             let options =
                 RunOptions { secrets: self.secrets.clone(), jobs: self.jobs, ..manifest.run_options() };
             let assignment =
-                Assignment::new(&manifest.problem, options, wanted.submitted, &|| self.shutdown.is_asked())?;
+                Edition::new(&manifest.problem, options, wanted.submitted, &|| self.shutdown.is_asked())?;
             ensure!(
                 assignment.edition == wanted.edition,
                 "the cases or the checker are not those that the server read; rejudge, so that it reads them again"

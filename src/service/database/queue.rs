@@ -195,7 +195,7 @@ impl Database {
 mod tests {
     use super::*;
     use crate::model::{Limits, Score};
-    use crate::service::assignment::Upload;
+    use crate::service::edition::Upload;
 
     fn send(database: &Database, names: &str) {
         for name in names.split(' ') {

@@ -6,7 +6,7 @@ use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use super::{Damaged, Database, Ticket, now_ms, queue};
 use crate::model::{Digest, Report, Run, Verdict};
-use crate::service::assignment::Upload;
+use crate::service::edition::Upload;
 
 pub struct Submission {
     pub id: i64,

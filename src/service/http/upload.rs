@@ -14,8 +14,8 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::{Api, ApiError, Caller, Quotas, Reply, Shared};
 use crate::model::Size;
-use crate::service::assignment::Upload;
 use crate::service::database::{Admission, Waiting};
+use crate::service::edition::Upload;
 
 const MAX_FORM_OVERHEAD: usize = 64 << 10;
 const MAX_BYTES_IN_MEMORY: usize = 256 << 10;

@@ -29,7 +29,7 @@ pub struct Upload {
     pub bytes: Vec<u8>,
 }
 
-pub struct Assignment {
+pub struct Edition {
     pub(super) problem: Problem,
     pub(super) options: RunOptions,
     pub(super) suite: Suite,
@@ -45,7 +45,7 @@ pub struct Assignment {
     blank: Report,
 }
 
-impl Assignment {
+impl Edition {
     /// Prepares the assignment, and fails on any error that every submission would meet.
     pub fn new(
         problem: &Problem,
