@@ -29,7 +29,9 @@ pub use entries::OwnFiles;
 pub use labels::Context;
 #[cfg(any(test, fuzzing))]
 pub use labels::by_sender;
-pub use roster::{EMAIL, Identifier, PlatformId, Roster};
+pub use names::plain_words;
+pub use roster::{Identifier, Identity, PlatformId, Roster};
+pub use work::accepted;
 pub use worksheet::{Column, Worksheet};
 
 /// Refuses unit tests that can only be the submission's own, with which a student would set their own mark.

@@ -3,6 +3,8 @@
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
+use crate::model::SharedSort;
+
 /// File managers add these words to the name of a copy.
 pub const COPY_WORDS: [&str; 6] = ["copy", "kopie", "copie", "copia", "복사본", "副本"];
 
@@ -35,6 +37,13 @@ pub fn without_accents(name: &str) -> String {
 pub fn identity_key(name: &str) -> String {
     let name = without_copy_suffix(name);
     rotations(&without_accents(name)).into_iter().min().unwrap_or_else(|| name.to_owned())
+}
+
+/// Returns a name's words in order of the alphabet, without letter case or accents.
+pub fn plain_words(name: &str) -> Vec<String> {
+    let mut words = words(&without_accents(name));
+    words.order();
+    words
 }
 
 pub fn without_copy_suffix(name: &str) -> &str {

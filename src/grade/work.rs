@@ -51,17 +51,20 @@ pub struct Classifier<'a> {
     reader: SourceReader<'a>,
 }
 
+/// Returns the only kind of work that can be judged, if there is just one.
+pub fn accepted(Setup { problem, suite, .. }: Setup<'_>, submitted: Option<Submitted>) -> Option<Submitted> {
+    let must_run =
+        |parts: &Parts| parts.expects_more() || parts.spec.as_ref().is_some_and(|spec| spec.line.is_some());
+    let needs_programs = problem.check.is_dialogue()
+        || SourceReader::new(problem).shapes_programs()
+        || !problem.program.languages.is_empty()
+        || suite.any_parts(must_run);
+    submitted.or(needs_programs.then_some(Submitted::Programs))
+}
+
 impl<'a> Classifier<'a> {
-    pub fn new(Setup { problem, suite, .. }: Setup<'a>, submitted: Option<Submitted>) -> Self {
-        let reader = SourceReader::new(problem);
-        let must_run = |parts: &Parts| {
-            parts.expects_more() || parts.spec.as_ref().is_some_and(|spec| spec.line.is_some())
-        };
-        let needs_programs = problem.check.is_dialogue()
-            || reader.shapes_programs()
-            || !problem.program.languages.is_empty()
-            || suite.any_parts(must_run);
-        let submitted = submitted.or(needs_programs.then_some(Submitted::Programs));
+    pub fn new(setup @ Setup { problem, suite, .. }: Setup<'a>, submitted: Option<Submitted>) -> Self {
+        let (reader, submitted) = (SourceReader::new(problem), accepted(setup, submitted));
         Self { languages: &problem.languages, suite, submitted, refuses_blanks: false, reader }
     }
 

@@ -39,7 +39,7 @@ impl Rules {
         };
         let in_time = attempts.iter().enumerate().filter_map(candidate);
         let usable = in_time.clone().filter(|one| !one.attempt.is_unusable);
-        let mut unjudged = usable.clone().filter(|one| one.attempt.score.is_none());
+        let unjudged = usable.clone().filter(|one| one.attempt.score.is_none());
         let mut settled = usable.filter(|one| one.attempt.score.is_some());
         let by_hand: f64 = adjustment.groups.values().map(|points| points.value).sum();
         let worth = |one: &Candidate, score: f64| (score + by_hand) * one.share;
@@ -52,10 +52,11 @@ impl Rules {
             Policy::Latest => settled.next_back(),
             Policy::Best => settled.reduce(|best, one| if rank(&one) >= rank(&best) { one } else { best }),
         };
+        // Work in a language that is not installed may be right. It takes no points away, but it withholds a zero.
+        let uninstalled =
+            in_time.clone().filter(|one| one.attempt.is_unusable && one.attempt.score.is_none());
         let Some(chosen) = chosen else {
-            // Work in a language that is not installed may be right, so it keeps its student from a zero.
-            let last_resort = || in_time.max_by_key(|one| one.attempt.score.is_none());
-            return unjudged.next_back().or_else(last_resort).map(|one| one.index);
+            return in_time.chain(uninstalled).chain(unjudged).next_back().map(|one| one.index);
         };
         let Attempt { score, max_score, .. } = chosen.attempt;
         let may_change_it = |other: &Candidate| match self.mark {
@@ -64,6 +65,7 @@ impl Rules {
                 is_minimizing || worth(other, max_score) > worth(&chosen, score.unwrap_or_default())
             }
         };
-        Some(unjudged.rfind(may_change_it).filter(|_| !self.skip_unjudged).unwrap_or(chosen).index)
+        let withholding = uninstalled.filter(|_| score == Some(0.0)).chain(unjudged).rfind(may_change_it);
+        Some(withholding.filter(|_| !self.skip_unjudged).unwrap_or(chosen).index)
     }
 }

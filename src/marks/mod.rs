@@ -12,7 +12,7 @@ mod time;
 
 use crate::model::{Mark, MarkStep, StepKind, rounded};
 pub use choice::Attempt;
-pub use lateness::Sent;
+pub use lateness::{Lateness, Sent};
 pub use rules::{Adjustment, ManualGroup, Percent, Policy, Rules, Signed};
 pub use time::{Deadline, Opening, show_time};
 
@@ -29,7 +29,7 @@ pub struct WorkResult {
 
 impl Rules {
     pub fn mark(&self, work: WorkResult, adjustment: &Adjustment) -> Mark {
-        let lateness = self.lateness(work.sent, adjustment).filter(|_| !work.is_absent);
+        let lateness = self.lateness(work.sent, adjustment);
         let needs_marking = !work.is_absent && lateness.is_none_or(|late| late.counts());
         let out_of = |most: f64| if most.is_finite() { format!("out of {most}") } else { String::new() };
         let detail = if work.is_absent { "nothing counts".to_owned() } else { out_of(work.max_score) };

@@ -59,6 +59,7 @@ fn a_mark_is_withheld_only_by_what_might_change_it() {
         ("50 60 70", latest(due_at(0, Some(50.0))), Some(1)),
         ("100 pdf go", latest(best()), Some(0)),
         ("50 go", best(), Some(0)),
+        ("0 go", best(), Some(1)),
         ("go pdf", latest(best()), Some(0)),
         ("pdf", best(), Some(0)),
     ] {

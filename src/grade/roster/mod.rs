@@ -1,6 +1,7 @@
 //! The people who should have handed something in, and which of them a name means.
 
 mod code;
+mod identity;
 mod list;
 pub(super) mod sheet;
 
@@ -14,6 +15,8 @@ use super::names::{match_key, rotations, spaced, without_accents};
 use super::worksheet;
 use crate::content::Content;
 use crate::marks::Sent;
+
+pub use identity::Identity;
 
 pub const EMAIL: &str = "email";
 const MAX_PEOPLE: usize = 20_000;
@@ -75,7 +78,7 @@ impl Roster {
         Self::parse(&crate::content::sheet::text_of(&content)?)
     }
 
-    fn parse(text: &str) -> anyhow::Result<Self> {
+    pub fn parse(text: &str) -> anyhow::Result<Self> {
         ensure!(
             !code::is_code(text),
             "it looks like a program; give a CSV with a `name` column, or one name a line"
@@ -85,6 +88,13 @@ impl Roster {
         let people =
             sheet::people(text, &mut notes).or_else(|error| worksheet::moodle_people(text).ok_or(error))?;
         Self::of_people(people, notes)
+    }
+
+    pub fn of_moodle(text: &str) -> anyhow::Result<Self> {
+        Self::of_people(
+            worksheet::moodle_people(text).context("this is not Moodle's grading worksheet")?,
+            Vec::new(),
+        )
     }
 
     pub(super) fn of_people(people: Vec<Person>, notes: Vec<String>) -> anyhow::Result<Self> {
