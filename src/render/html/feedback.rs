@@ -27,6 +27,8 @@ struct Page<'a> {
     /// A mark that is only the judged score needs no explaining.
     explained: Option<&'a Mark>,
     is_late: bool,
+    /// If set, the run has only the cases that are not hidden.
+    is_held_back: bool,
     score: &'a Score,
     hidden_groups: Vec<&'a str>,
     obstacle: Option<&'a CaseResult>,
@@ -57,6 +59,13 @@ pub fn feedback(report: &Report, run: &Run, out: &mut dyn Write) -> io::Result<(
             .mark
             .as_ref()
             .filter(|mark| !mark.is_plain() || (mark.score.is_none() && run.is_conclusive())),
+        is_held_back: run
+            .mark
+            .iter()
+            .flat_map(|mark| mark.steps_of(StepKind::Judged))
+            .any(|step| step.points.is_none())
+            && run.is_conclusive()
+            && obstacle.is_none(),
         is_late: run.mark.iter().any(|mark| mark.steps_of(StepKind::Late).next().is_some()),
         score: &run.score,
         hidden_groups: groups.filter(|group| group.hidden).map(|group| &*group.name).collect(),
