@@ -11,7 +11,7 @@ use toml_parser::lexer::TokenKind;
 
 use super::generate::GenerateTable;
 use super::values::{Jobs, List, Points};
-use super::{AssignmentTable, CheckTable, ProgramTable, ScoreTable};
+use super::{AssignmentTable, CheckTable, ProgramTable, ScoreTable, ServeTable};
 use crate::content::read_settings;
 use crate::language::LanguageEntry;
 use crate::marks::ManualGroup;
@@ -68,6 +68,8 @@ pub struct Table {
     pub groups: BTreeMap<String, GroupTable>,
     /// Say when work is due, and how its score becomes a mark.
     pub assignment: AssignmentTable,
+    /// Set up the grading service.
+    pub serve: ServeTable,
     /// Describe cases by the calls of a generator. `docket build` writes them.
     pub generate: Vec<GenerateTable>,
     /// Give strategies names.
@@ -76,6 +78,9 @@ pub struct Table {
     pub languages: BTreeMap<String, LanguageEntry>,
     #[serde(skip)]
     pub language_settings: String,
+    /// The file has these keys at its top level.
+    #[serde(skip)]
+    pub keys: Vec<String>,
     /// These have been taken out of `groups`, since judging knows nothing of them.
     #[serde(skip)]
     pub manual_groups: Vec<ManualGroup>,
@@ -178,6 +183,7 @@ impl Table {
         let read = || {
             let document = toml::de::DeTable::parse(&text)?;
             let languages = document.get_ref().get("languages").cloned();
+            let keys = document.get_ref().keys().map(|key| key.get_ref().to_string()).collect();
             let mut table = Self::deserialize(document.into_deserializer())?;
             let manual = table.groups.extract_if(.., |_, group| group.manual && group.cases.0.is_empty());
             table.manual_groups =
@@ -186,6 +192,7 @@ impl Table {
                 languages.map(|table| toml::Value::deserialize(table.into_deserializer())).transpose()?;
             Ok(Self {
                 language_settings: languages.map(|table| table.to_string()).unwrap_or_default(),
+                keys,
                 ..table
             })
         };

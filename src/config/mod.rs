@@ -9,6 +9,7 @@ mod program;
 #[cfg(test)]
 mod schema;
 mod score;
+mod serve;
 mod strategies;
 mod sweep;
 mod unit_tests;
@@ -27,6 +28,7 @@ pub use check::{CheckTable, ensure_exist};
 pub use file::{LayoutTable, LimitsTable, Table};
 pub use program::ProgramTable;
 pub use score::ScoreTable;
+pub use serve::{ServeTable, ServerSettings};
 pub use strategies::Catalogue;
 pub use sweep::{Parameter, Variant, sweep};
 pub use values::{ExitCodes, Jobs, List};
