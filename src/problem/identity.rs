@@ -137,6 +137,11 @@ pub fn of_assignment(problem: &Problem, suite: Option<&SuiteRecord>, submitted: 
     later_facts.into_iter().flatten().fold(first, with_fact)
 }
 
+/// Adds to an assignment's digest the checkers and the like that are executables, which have no digest of a source.
+pub fn with_executables(assignment: Digest, files: &[Digest]) -> Digest {
+    files.iter().fold(assignment, |earlier, &file| with_fact(earlier, format!("executable {}", digest(file))))
+}
+
 fn rule(rule: &Rule) -> String {
     let mode = match rule.mode {
         Mode::Tokens => "Tokens",
