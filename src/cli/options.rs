@@ -49,7 +49,7 @@ pub struct JudgingOptions {
     pub settings: SettingsFile,
     /// How many cases to run at a time [default: the usable cores]
     #[arg(short, long, value_name = "N")]
-    jobs: Option<Jobs>,
+    pub jobs: Option<Jobs>,
     #[command(flatten)]
     check: CheckOptions,
     #[command(flatten)]
@@ -59,7 +59,16 @@ pub struct JudgingOptions {
 impl JudgingOptions {
     /// Loads the settings of one problem. `options` holds the command's other options.
     pub fn settings(&self, options: Table, source: CaseSource) -> anyhow::Result<Settings> {
-        let (file, options) = (self.settings.path(), &self.added_to(options));
+        self.settings_in(self.settings.path(), options, source)
+    }
+
+    pub fn settings_in(
+        &self,
+        file: Option<&Path>,
+        options: Table,
+        source: CaseSource,
+    ) -> anyhow::Result<Settings> {
+        let options = &self.added_to(options);
         let settings = Settings::load(file, options, source)?;
         if let [only] = &settings.contest[..] {
             return Settings::load(file, options, CaseSource::Package(only.clone()));

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use super::repeats;
 use super::stats::{self, distinct_failures};
 use super::style::{self, BOLD, WARNING, more, paint};
 use super::table::Table;
 use super::values;
-use crate::model::{Note, Outcome, Run, Verdict, printable};
+use super::{mark, repeats};
+use crate::model::{Note, Outcome, Run, StepKind, Verdict, printable};
 
 const FAILURES_SHOWN: usize = 3;
 const VALUES_SHOWN: usize = 5;
@@ -19,7 +19,8 @@ pub struct Feedback<'a> {
     pub run: &'a Run,
     pub hidden: &'a BTreeMap<Verdict, usize>,
     pub obstacle: Option<&'a str>,
-    pub is_late: bool,
+    /// If set, the run has nothing of the hidden cases, and so no whole score.
+    pub is_held_back: bool,
     pub verbose: bool,
 }
 
@@ -41,15 +42,30 @@ impl fmt::Display for Feedback<'_> {
             self.totals(f)?;
         }
         f.write_str(&super::summary::notes(&Vec::from_iter(run.notes.iter().map(Note::info))))?;
-        if self.is_late {
-            writeln!(f, "{} it came after the deadline, so it does not count", paint(WARNING, "Late:"))?;
+        for step in run.mark.iter().flat_map(|mark| &mark.steps).filter(|step| step.kind != StepKind::Judged)
+        {
+            let points = mark::points(step);
+            let points = if points.is_empty() { points } else { format!(" ({points})") };
+            writeln!(
+                f,
+                "{} {}{points}",
+                paint(WARNING, format_args!("{}:", printable(&step.title))),
+                printable(&step.detail)
+            )?;
         }
+        if self.is_held_back {
+            let mut judged = run.mark.iter().flat_map(|mark| mark.steps_of(StepKind::Judged));
+            return judged
+                .try_for_each(|step| writeln!(f, "{} {}", paint(BOLD, "Mark:"), printable(&step.detail)));
+        }
+        let points =
+            || run.marked().map_or("no mark yet".to_owned(), |mark| style::points(mark, run.max_mark()));
         let (outcome, mark) = match run.verdict {
             verdict if !verdict.is_conclusive() => {
                 (Outcome::Undecided, "there is no mark yet, through no fault of yours".to_owned())
             }
-            Verdict::Accepted => (Outcome::Success, stats::points(run)),
-            _ => (Outcome::Failure, stats::points(run)),
+            Verdict::Accepted => (Outcome::Success, points()),
+            _ => (Outcome::Failure, points()),
         };
         let verdict = format!("{} ({}):", run.verdict, run.verdict.meaning());
         writeln!(f, "{} {mark}", paint(style::of_outcome(outcome), verdict))

@@ -1,6 +1,6 @@
 //! The gradebook. A mark that is not known yet is left empty, so that no sum takes it for a zero.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::io::{self, Write};
 
 use super::sheet::{heading, name_cell, paragraph, writer};
@@ -39,12 +39,34 @@ pub fn gradebook(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     for run in runs() {
         let has_verdict = run.is_conclusive() || run.verdict == Verdict::JudgeError;
         let verdict = if has_verdict { run.verdict } else { Verdict::Skipped };
-        let earned =
-            std::collections::HashMap::<_, _>::from_iter(group_points(run).map(|it| (it.name, it.points)));
+        let earned = HashMap::<_, _>::from_iter(group_points(run).map(|it| (it.name, it.points)));
         let of_groups = groups.iter().map(|name| figure(earned.get(name).copied().flatten()));
         let of_steps = columns.iter().map(|column| steps(run, column.kind).map(column.cell).collect());
         let first = [name_cell(&run.name), verdict.to_string(), figure(run.marked())];
         sheet.write_record(first.into_iter().chain(of_groups).chain(of_steps))?;
+    }
+    sheet.flush()
+}
+
+/// A row has a mark for each of a course's assignments.
+pub struct CourseRow<'a> {
+    pub name: &'a str,
+    pub marks: Vec<Option<f64>>,
+    pub total: Option<f64>,
+}
+
+pub fn course_gradebook(
+    assignments: &[&str],
+    rows: &mut dyn Iterator<Item = CourseRow<'_>>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let (mut sheet, own @ [name, total]) = (writer(out), ["name", "total"]);
+    let headings = assignments.iter().map(|assignment| heading(assignment, &own, " (assignment)"));
+    sheet.write_record([name.to_owned()].into_iter().chain(headings).chain([total.to_owned()]))?;
+    for CourseRow { name, marks, total } in rows {
+        sheet.write_record(
+            [name_cell(name)].into_iter().chain(marks.into_iter().chain([total]).map(figure)),
+        )?;
     }
     sheet.flush()
 }

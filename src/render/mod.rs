@@ -37,7 +37,7 @@ use crate::model::Report;
 pub use board::board;
 pub use destination::Destination;
 pub use feedback::Feedback;
-pub use gradebook::gradebook;
+pub use gradebook::{CourseRow, course_gradebook, gradebook};
 pub use gradescope::gradescope;
 pub use html::{SCRIPTS, STYLE, feedback, html};
 pub use junit::junit;

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use ureq::http::{Response, Uri, header};
@@ -14,7 +15,7 @@ use ureq::{Agent, Body};
 use super::{SubmissionView, Token};
 use crate::bundle::{Bundle, Entry};
 use crate::content::Content;
-use crate::model::{MIB, Size, Status};
+use crate::model::{MIB, Size, Status, did_you_mean};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 /// A request is made up to this many times, a second apart.
@@ -31,6 +32,18 @@ pub struct Client {
 #[derive(Deserialize)]
 struct UploadRules {
     upload_limit: u64,
+    #[serde(default)]
+    course: bool,
+}
+
+#[derive(Deserialize)]
+struct Listing {
+    assignments: Vec<Listed>,
+}
+
+#[derive(Deserialize)]
+struct Listed {
+    name: String,
 }
 
 #[derive(Deserialize)]
@@ -67,9 +80,17 @@ impl Client {
     }
 
     /// Uploads a file, or a folder as a zip. All tries share one idempotency key, so the server keeps one submission.
-    pub fn submit(&self, path: &Path, name: Option<&str>, status: Status<'_>) -> anyhow::Result<i64> {
+    pub fn submit(
+        &self,
+        path: &Path,
+        assignment: Option<&str>,
+        name: Option<&str>,
+        status: Status<'_>,
+    ) -> anyhow::Result<i64> {
         // A mistyped address should not take half a minute to show.
-        let UploadRules { upload_limit } = self.call(3, status, || self.get("me"))?;
+        let UploadRules { upload_limit, course } = self.call(3, status, || self.get("me"))?;
+        ensure!(course || assignment.is_none(), "this server has only one problem; drop --assignment");
+        let route = if course { self.route_of(assignment, status)? } else { "submissions".to_owned() };
         let Attachment { file_name, bytes } =
             attach(path, upload_limit).with_context(|| format!("cannot submit {}", path.display()))?;
         let (key, boundary) = (Token::random()?, Token::random()?);
@@ -81,13 +102,27 @@ impl Client {
             [head.as_bytes(), &bytes, format!("\r\n--{}--\r\n", boundary.reveal()).as_bytes()].concat();
         let send = || {
             self.agent
-                .post(format!("{}/api/submissions", self.server))
+                .post(format!("{}/api/{route}", self.server))
                 .header(header::AUTHORIZATION, self.bearer())
                 .header("idempotency-key", key.reveal())
                 .content_type(format!("multipart/form-data; boundary={}", boundary.reveal()))
                 .send(&form)
         };
         self.call(TRIES, status, send).map(|Receipt { id }| id)
+    }
+
+    /// Returns the route that takes an assignment's submissions. It never guesses which is meant.
+    fn route_of(&self, assignment: Option<&str>, status: Status<'_>) -> anyhow::Result<String> {
+        let Listing { assignments } = self.call(3, status, || self.get("assignments"))?;
+        let names = Vec::from_iter(assignments.iter().map(|listed| &*listed.name));
+        ensure!(!names.is_empty(), "no assignment is open");
+        let name = assignment.with_context(|| format!("give --assignment one of {}", names.join(", ")))?;
+        ensure!(
+            names.contains(&name),
+            "no assignment called `{name}` is open; {}",
+            did_you_mean(name, names)
+        );
+        Ok(format!("assignments/{}/submissions", utf8_percent_encode(name, NON_ALPHANUMERIC)))
     }
 
     pub fn submission(&self, id: i64, status: Status<'_>) -> anyhow::Result<SubmissionView> {

@@ -1,24 +1,34 @@
-//! The settings and the cases that submissions are judged by. The server and each worker judge through this alone.
+//! An edition is an assignment's settings and cases, as they were read at one time. The server and each worker judge
+//! through this alone.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, ensure};
 
 use crate::bundle::Entry;
-use crate::grade::{Class, ensure_complete_groups, ensure_teachers_tests, own_values_warning};
-use crate::judge::{Observe, Setup, SuiteRun, Workspace, derive_time_limit, find_suite, score};
+use crate::content::Content;
+use crate::grade::{
+    Class, NamedEntry, accepted, ensure_complete_groups, ensure_teachers_tests, own_values_warning,
+};
+use crate::judge::{
+    Engine, JudgedSuite, Observe, Setup, SuiteRun, Workspace, derive_time_limit, find_suite, score,
+};
+use crate::language::Language;
 use crate::model::{
-    Best, BuildError, CaseResult, Digest, Isolation, Note, Report, ReportKind, Run, Stop, Submitted, Verdict,
-    first_few, unless_stopped,
+    Best, BuildError, CaseResult, Digest, Isolation, Note, Report, ReportKind, Run, Score, Stop, Submitted,
+    Verdict, first_few, unless_stopped,
 };
 use crate::options::RunOptions;
 use crate::problem::{Problem, identity};
 use crate::process::{Launchers, Retries, Sandbox};
+use crate::program::{Toolchain, Tools};
 use crate::strategy::{Kind, Strategy};
 use crate::suite::Suite;
 
+/// The checker is tried on this many answers.
+const MAX_ANSWERS_TRIED: usize = 3;
 /// One submission gets at most this many threads, since each costs a launcher and several are judged at once.
 const MAX_THREADS: usize = 8;
 
@@ -34,19 +44,21 @@ pub struct Edition {
     pub(super) options: RunOptions,
     pub(super) suite: Suite,
     pub(super) submitted: Option<Submitted>,
-    /// At most this many submissions are judged at a time.
-    pub(super) jobs: usize,
-    /// The edition is a digest of all that a mark depends on, apart from the machine.
-    pub(super) edition: Digest,
+    /// The digest covers all that a score depends on, apart from the machine.
+    pub(super) digest: Digest,
+    /// This digest leaves out the problem's executables, as a report's does. Version 0.1 stored it.
+    pub(super) digest_of_sources: Digest,
     pub(super) hidden: HashSet<Arc<str>>,
     /// If scores are relative, these values are the best before any submission.
     pub(super) known_best: Option<Best>,
     /// This is the report of a student who submitted nothing.
     blank: Report,
+    /// These are the languages that are taken, and that this machine has.
+    installed: OnceLock<Vec<String>>,
 }
 
 impl Edition {
-    /// Prepares the assignment, and fails on any error that every submission would meet.
+    /// Prepares the edition, and fails on any error that every submission would meet.
     pub fn new(
         problem: &Problem,
         options: RunOptions,
@@ -68,7 +80,9 @@ impl Edition {
                 Workspace::new(Setup { problem: &problem, options: &options, suite: &suite }, &nobody)?;
             let run = SuiteRun::build(&workspace, &|_| {}, stop)?;
             unless_stopped(run.engine.ensure_checkers())?;
-            run.judge(&|_| {}, stop).report
+            let JudgedSuite { engine, mut report } = run.judge(&|_| {}, stop);
+            report.notes.extend(checker_warning(&engine, stop));
+            report
         };
         ensure!(blank.complete, "interrupted");
         (blank.command, blank.isolation) = (ReportKind::Grade, isolation);
@@ -76,12 +90,20 @@ impl Edition {
         // The file is read once, here, and workers have no use for it.
         problem.check.values.iter_mut().for_each(|values| values.best = None);
         blank.notes.extend(own_values_warning(&problem));
+        let digest_of_sources = identity::of_assignment(&problem, blank.suite.as_ref(), submitted);
+        let executables = problem
+            .check
+            .programs()
+            .filter(|path| path.is_file() && problem.languages.of_file(path).is_none());
+        let executables =
+            executables.map(|path| Content::open(path)?.digest()).collect::<Result<Vec<_>, _>>()?;
         Ok(Self {
             known_best: known_best.filter(|_| problem.check.relative().is_some()),
-            edition: identity::of_assignment(&problem, blank.suite.as_ref(), submitted),
+            digest: identity::with_executables(digest_of_sources, &executables),
+            digest_of_sources,
             hidden: blank.hidden_cases().into_iter().cloned().collect(),
             problem,
-            jobs: options.jobs,
+            installed: OnceLock::new(),
             options: RunOptions { jobs: options.jobs.min(MAX_THREADS), ..options },
             suite,
             submitted,
@@ -89,16 +111,75 @@ impl Edition {
         })
     }
 
-    pub(super) fn warnings(&self) -> impl Iterator<Item = String> {
+    pub(super) fn setup(&self) -> Setup<'_> {
+        Setup { problem: &self.problem, options: &self.options, suite: &self.suite }
+    }
+
+    /// Returns the score of a student who submitted nothing, which also has the best score.
+    pub(super) fn blank_score(&self) -> &Score {
+        &self.blank.runs[0].score
+    }
+
+    pub(super) fn notes(&self) -> impl Iterator<Item = Note> {
         let broken: Vec<_> = self.blank.results().filter(|case| !case.verdict.is_conclusive()).collect();
         let broken = broken.first().map(|first| {
             let names = first_few(broken.iter().map(|case| &case.name));
-            format!("every submission will be JE on {names}: {}", first.message)
+            Note::warning(format!("every submission will be JE on {names}: {}", first.message))
         });
         let none_hidden =
             "no case is hidden, so students see the input and the answer of each that they fail";
-        let notes = self.blank.notes.iter().map(Note::to_string);
-        notes.chain(broken).chain(self.hidden.is_empty().then(|| none_hidden.to_owned()))
+        self.blank
+            .notes
+            .iter()
+            .cloned()
+            .chain(broken)
+            .chain(self.hidden.is_empty().then(|| Note::info(none_hidden)))
+    }
+
+    /// Lists the languages that the problem takes, whether or not this machine has them.
+    pub(super) fn allowed_languages(&self) -> impl Iterator<Item = &Language> {
+        let Problem { languages, program, .. } = &self.problem;
+        languages
+            .iter()
+            .filter(|language| self.submitted != Some(Submitted::Outputs) && program.allows(&language.name))
+    }
+
+    pub(super) fn installed_languages(&self) -> &[String] {
+        self.installed.get_or_init(|| {
+            let (tools, folder) = (Tools::new(), &self.problem.languages.folder);
+            let found = self
+                .allowed_languages()
+                .filter(|language| Toolchain::find(language, &tools, folder, &|| false).is_ok());
+            found.map(|language| language.name.clone()).collect()
+        })
+    }
+
+    /// Marks a program in a language that is not installed as unusable, and tells the sender of anything unusable what to send.
+    fn say_what_to_send(&self, run: &mut Run, language: Option<&str>) {
+        let is_missing = |name: &&str| !self.installed_languages().iter().any(|installed| installed == name);
+        if let Some(name) = language.filter(|_| run.verdict == Verdict::JudgeError).filter(is_missing) {
+            run.unusable = true;
+            run.notes.push(format!("this server cannot run {name}"));
+        }
+        if run.unusable {
+            let wanted = self.wanted(self.installed_languages());
+            run.notes.push(format!(
+                "nothing in this could be judged, so it replaces no earlier submission; send {wanted}"
+            ));
+        }
+    }
+
+    /// Says what a student should send.
+    pub(super) fn wanted(&self, languages: &[String]) -> String {
+        let programs = format!("a source file or a zip of sources, in {}", languages.join(", "));
+        let example = self.suite.cases.iter().find(|case| !self.hidden.contains(&case.name));
+        let example = example.map(|case| format!(", such as {}.out", case.name)).unwrap_or_default();
+        let outputs = format!("a zip of outputs, each named after its case{example}");
+        match accepted(self.setup(), self.submitted) {
+            Some(Submitted::Programs) => programs,
+            Some(Submitted::Outputs) => outputs,
+            None => format!("{programs}; or {outputs}"),
+        }
     }
 
     /// Judges one upload. Returns `None` if stopped, and fails if the assignment's files have changed.
@@ -112,18 +193,17 @@ impl Edition {
     ) -> anyhow::Result<Option<Report>> {
         let Upload { name, file_name, bytes } = upload;
         let judged = || {
-            let setup = Setup { problem: &self.problem, options: &self.options, suite: &self.suite };
+            let setup = self.setup();
             let entry = Entry::uploaded(file_name, &bytes);
             drop(bytes);
-            let class = Class::of_uploads(
-                vec![crate::grade::NamedEntry { name: name.clone(), entry }],
-                self.submitted,
-                setup,
-            );
+            let class =
+                Class::of_uploads(vec![NamedEntry { name: name.clone(), entry }], self.submitted, setup);
             let workspace = Workspace::new(setup, &class.strategies)?.sharing(retries.clone());
             let mut report = SuiteRun::build(&workspace, observe, stop)?.judge(observe, stop).report;
             drop(workspace);
+            let language = class.languages().next().map(str::to_owned);
             class.annotate(&mut report);
+            report.runs.iter_mut().for_each(|run| self.say_what_to_send(run, language.as_deref()));
             anyhow::Ok(report)
         };
         let report =
@@ -132,8 +212,11 @@ impl Edition {
         if stop() {
             return Ok(None);
         }
-        let edition = identity::of_assignment(&self.problem, report.suite.as_ref(), self.submitted);
-        ensure!(edition == self.edition, "the cases or the checker have changed since they were read");
+        let digest = identity::of_assignment(&self.problem, report.suite.as_ref(), self.submitted);
+        ensure!(
+            digest == self.digest_of_sources,
+            "the cases or the checker have changed since they were read"
+        );
         Ok(Some(report))
     }
 
@@ -159,6 +242,15 @@ impl Edition {
             && groups(run) == groups(&self.blank.runs[0])
     }
 
+    /// Gives a run the current cases and groups. It keeps the result of each case that is still there.
+    pub(super) fn with_current_cases(&self, run: Run) -> Run {
+        let mut cases = self.unjudged("", Verdict::Skipped, "this case is new since the judging").cases;
+        let mut known: HashMap<_, _> = run.cases.into_iter().map(|case| (case.name.clone(), case)).collect();
+        cases.iter_mut().for_each(|case| known.remove(&case.name).into_iter().for_each(|old| *case = old));
+        let verdict = Verdict::overall(cases.iter().map(|case| case.verdict));
+        Run { score: score(&mut cases, &self.suite.groups, None), verdict, cases, ..run }
+    }
+
     pub(super) fn report(&self, runs: Vec<Run>, notes: Vec<Note>) -> Report {
         let report = Report::new(runs, true, self.blank.isolation.clone(), notes);
         Report {
@@ -168,6 +260,24 @@ impl Edition {
             ..report
         }
     }
+}
+
+/// Tries the checker on the first few answers, so that the teacher hears of a fault before any student meets it.
+fn checker_warning(engine: &Engine<'_>, stop: Stop<'_>) -> Option<Note> {
+    let Setup { problem: Problem { check, .. }, suite, .. } = engine.setup();
+    if check.checkers.is_empty() || check.is_dialogue() || !check.answers_are_outputs {
+        return None;
+    }
+    suite.ids().take(MAX_ANSWERS_TRIED).flat_map(|id| engine.cases.open(id)).find_map(|case| {
+        let cause = match engine.check(&case, case.answer.as_ref()?, stop) {
+            Ok(judgement) => (judgement.verdict == Verdict::WrongAnswer).then_some(judgement.message)?,
+            Err(error) => error.cause()?,
+        };
+        Some(Note::warning(format!(
+            "the checker does not accept the answer file of {}, so look at it: {cause:.1000}",
+            case.name
+        )))
+    })
 }
 
 pub fn ensure_sandbox() -> anyhow::Result<Isolation> {

@@ -21,8 +21,7 @@ const RETRY_DELAY: Duration = Duration::from_secs(1);
 const MAX_CRASHES: u32 = 25;
 const MIN_FREE_BYTES: u64 = 16 * MIB;
 
-pub async fn run(service: Arc<Service>) {
-    let jobs = service.assignment().jobs;
+pub async fn run(service: Arc<Service>, jobs: usize) {
     let retries = Arc::new(Retries::shared_by(jobs));
     retry(&service, || service.database.recover()).await;
     let judge = |_| {
@@ -34,7 +33,7 @@ pub async fn run(service: Arc<Service>) {
 
 /// Judges the next job, or waits for one. Returns `None` at shutdown.
 async fn judge_next(service: &Service, retries: &Arc<Retries>) -> Option<()> {
-    let Some(job) = retry(service, || service.database.take(1)).await?.pop() else {
+    let Some(job) = retry(service, || service.database.take(1, &service.course.ready())).await?.pop() else {
         return service.shutdown.unless_asked(service.has_work.notified()).await;
     };
     service.has_work.notify_one();
@@ -60,20 +59,24 @@ async fn judge(service: &Service, job: &Job, retries: &Arc<Retries>) -> Option<(
     };
     let judged = || {
         service.live.forget(&job.ticket);
+        let Some(edition) = service.edition_for(job)? else { return Ok(None) };
         service.live.add(&job.ticket, None, []);
         let Some(upload) = service.upload_for(job)? else { return Ok(None) };
-        let (assignment, stop) = (service.assignment(), || service.shutdown.is_asked());
-        let judged = block_in_place(|| assignment.judge(upload, retries, &observe, &stop));
-        let report = judged.or_else(|changed| service.reload().and(Err(changed)))?;
+        let judged =
+            block_in_place(|| edition.judge(upload, retries, &observe, &|| service.shutdown.is_asked()));
+        let report = judged.or_else(|changed| {
+            let slot = service.course.slot_with(job.assignment);
+            slot.map(|slot| service.refreshed(&slot, true)).transpose().and(Err(changed))
+        })?;
         if report.as_ref().is_some_and(|report| !report.verdict().is_conclusive()) {
             ensure_disk_space()?;
         }
-        Ok(report.map(|report| (report, assignment.edition)))
+        Ok(report.map(|report| (report, edition.digest)))
     };
     let Some((report, edition)) = retry(service, judged).await? else {
         return (!service.shutdown.is_asked()).then_some(());
     };
-    retry(service, || service.record(&job.ticket, &report, edition)).await
+    retry(service, || service.record(job, &report, edition)).await
 }
 
 /// Fails if a disk is full, since a `JE` that this may have caused must not be recorded.

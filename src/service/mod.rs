@@ -1,18 +1,24 @@
 //! The grading service.
 //!
 //! ```text
-//! http ──► database ──► judges ────────────────────► assignment ──► the engine
-//!  ▲        (queue)  └► cluster ──► NATS ──► worker ──► assignment
+//! http ──► database ──► judges ────────────────────► edition ──► the engine
+//!  ▲        (queue)  └► cluster ──► NATS ──► worker ──► edition
 //!  └────── live ◄────── verdicts, case by case
 //! ```
 //!
 //! The database alone says what has been accepted and what is still to be judged. Each judging that it
 //! asks for has a random ticket, and a result is kept only in exchange for its ticket. So work may be
 //! repeated after any crash, here or in the cluster, and still no submission gets two results.
+//!
+//! The `course` keeps each `assignment` in step with its files. A mark is never stored: `marks` works it out from the
+//! results, the rules and the adjustments whenever it is asked for.
 
+mod assignment;
 mod blocking;
+mod class;
 pub mod client;
 mod cluster;
+mod course;
 mod database;
 mod edition;
 mod http;
@@ -23,58 +29,53 @@ mod metrics;
 mod page;
 mod shutdown;
 mod standings;
+mod statement;
 mod token;
 mod views;
 
 use std::net::TcpListener;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError, RwLock};
+use std::sync::Arc;
 
 use anyhow::Context;
 use futures_util::FutureExt;
 use tokio::sync::Notify;
 use tracing::{info, warn};
 
-use crate::model::{Digest, Report, Stop};
+use crate::model::{Digest, Report};
+use assignment::Assignment;
 use blocking::block_in_place;
 use cluster::Dispatcher;
 pub use cluster::{Cluster, NatsConfig, work};
-pub use database::{Database, IssuedToken, Name};
-use database::{Job, Recorded, Ticket};
+pub use course::{Course, Loader};
+pub use database::{ADMINISTRATOR, Database, Enrolment, IssuedToken, Name, back_up};
+use database::{Job, Recorded};
 pub use edition::Edition;
 use edition::Upload;
 pub use http::Quotas;
 use live::Live;
-pub use marks::{Deadline, Marking, Policy};
 use metrics::Metrics;
 pub use shutdown::Shutdown;
-use standings::Standings;
 pub use token::Token;
 pub use views::SubmissionView;
-
-/// A loader reads the settings and the cases as they are now.
-pub type Loader = Box<dyn Fn(Stop<'_>) -> anyhow::Result<Edition> + Send + Sync>;
 
 pub struct ServerOptions {
     pub data: PathBuf,
     pub listen: String,
     /// This token replaces the one that was generated at the first start.
     pub admin_token: Option<Token>,
-    pub load: Loader,
+    pub course: Course,
     pub show_token: fn(&Token) -> anyhow::Result<()>,
-    pub marking: Marking,
     pub quotas: Quotas,
+    /// At most this many submissions are judged here at a time.
+    pub jobs: usize,
     /// Without a cluster, this process does the judging.
     pub cluster: Option<Cluster>,
 }
 
 struct Service {
     database: Database,
-    assignment: RwLock<Arc<Edition>>,
-    /// The lock keeps an older load from replacing a newer one.
-    load: Mutex<Loader>,
-    marking: Marking,
-    standings: Mutex<Standings>,
+    course: Course,
     has_cluster: bool,
     live: Live,
     metrics: Metrics,
@@ -85,87 +86,74 @@ struct Service {
 
 /// Serves until the shutdown. `show_token` is called with the administrator's token if one has to be made.
 pub fn serve(options: ServerOptions, shutdown: Shutdown) -> anyhow::Result<()> {
-    let ServerOptions { data, listen, admin_token, load, show_token, marking, quotas, cluster } = options;
+    let ServerOptions { data, listen, admin_token, course, show_token, quotas, jobs, cluster } = options;
     let database = Database::claim(&data)?;
     let listener = TcpListener::bind(&listen).with_context(|| {
         format!("cannot listen on {listen}; give --listen an address and a free port, such as 127.0.0.1:8080")
     })?;
-    let assignment = match load(&|| shutdown.is_asked()) {
-        Err(_) if shutdown.is_asked() => return Ok(()),
-        loaded => loaded?,
-    };
     let service = Arc::new(Service {
         database,
-        assignment: RwLock::new(assignment.into()),
-        load: load.into(),
-        marking,
-        standings: Mutex::default(),
+        course,
         has_cluster: cluster.is_some(),
         live: Live::default(),
         metrics: Metrics::new(),
         has_work: Notify::new(),
         shutdown: shutdown.clone(),
     });
-    service.log_assignment()?;
+    let opened = service.open_course();
+    if shutdown.is_asked() {
+        return Ok(());
+    }
+    opened.and_then(|()| service.log_warnings())?;
     shutdown.run(Box::pin(async {
         let judges = match cluster {
             Some(cluster) => tokio::spawn(Dispatcher::connect(service.clone(), cluster).await?.run().boxed()),
-            None => tokio::spawn(judges::run(service.clone()).boxed()),
+            None => tokio::spawn(judges::run(service.clone(), jobs).boxed()),
         };
+        let watcher = tokio::spawn(service.clone().watch_course().boxed());
         let admin = match admin_token {
             Some(token) => token.hash(),
             None => service.database.admin_token(show_token)?,
         };
         http::serve(listener, service.clone(), admin, quotas).await?;
         judges.await?;
+        watcher.await?;
         info!("stopped");
         Ok(())
     }))
 }
 
 impl Service {
-    fn assignment(&self) -> Arc<Edition> {
-        self.assignment.read().unwrap_or_else(PoisonError::into_inner).clone()
-    }
-
-    /// Loads the assignment again. On an error, the old one stays.
-    fn reload(&self) -> anyhow::Result<()> {
-        self.reload_if(|_| true).map(drop)
-    }
-
-    /// Loads the assignment, and returns whether it replaced the old one. `is_wanted` is told whether the edition changed.
-    fn reload_if(&self, is_wanted: fn(bool) -> bool) -> anyhow::Result<bool> {
-        block_in_place(|| {
-            let load = self.load.lock().unwrap_or_else(PoisonError::into_inner);
-            let assignment = load(&|| self.shutdown.is_asked())?;
-            let has_changed = assignment.edition != self.assignment().edition;
-            if has_changed {
-                info!(cases = assignment.suite.cases.len(), "the cases or the settings have changed");
+    fn log_warnings(&self) -> anyhow::Result<()> {
+        self.course_notes()?.iter().for_each(|note| warn!("{}", crate::model::printable(&note.text)));
+        for assignment in self.course.assignments() {
+            let Some(edition) = &assignment.edition else { continue };
+            let stale = self.database.count_results(assignment.id, edition.digest)?.stale;
+            if stale > 0 {
+                warn!(assignment = ?assignment.name, "{stale} results are from other cases or settings; rejudge them from the page");
             }
-            if is_wanted(has_changed) {
-                *self.assignment.write().unwrap_or_else(PoisonError::into_inner) = assignment.into();
-            }
-            Ok(is_wanted(has_changed))
-        })
-    }
-
-    fn log_assignment(&self) -> anyhow::Result<()> {
-        let assignment = self.assignment();
-        info!(cases = assignment.suite.cases.len(), hidden = assignment.hidden.len(), "read the cases");
-        assignment.warnings().for_each(|warning| warn!("{}", crate::model::printable(&warning)));
-        let stale = self.database.count_results(assignment.edition)?.stale;
-        if stale > 0 {
-            warn!("{stale} results are from other cases or settings; rejudge them from the page");
         }
         Ok(())
     }
 
-    fn record(&self, ticket: &Ticket, report: &Report, edition: Digest) -> anyhow::Result<()> {
+    /// Returns the edition that a job is to be judged by, as the files are now. If there is none, the job goes back to wait.
+    fn edition_for(&self, job: &Job) -> anyhow::Result<Option<Arc<Edition>>> {
+        let slot = self.course.slot_with(job.assignment);
+        let assignment = slot.map(|slot| self.refreshed(&slot, false)).transpose()?;
+        let edition = assignment.and_then(|assignment| assignment.ready().cloned());
+        if edition.is_none() {
+            self.database.requeue(&job.ticket)?;
+        }
+        Ok(edition)
+    }
+
+    fn record(&self, job: &Job, report: &Report, edition: Digest) -> anyhow::Result<()> {
         let [run] = &report.runs[..] else { anyhow::bail!("a submission's report must have one run") };
         // Under this lock, no reader sees the new result before the standings know of it.
-        let mut standings = self.standings();
-        if let Some(Recorded { id, wait }) = self.database.record(ticket, report, run, edition)? {
-            standings.forget(id);
+        let slot = self.course.slot_with(job.assignment);
+        let mut standings = slot.as_ref().map(|slot| slot.standings());
+        if let Some(Recorded { id, wait }) = self.database.record(&job.ticket, report, run, edition)? {
+            standings.iter_mut().for_each(|standings| standings.forget(id));
             self.metrics.count_result(run.verdict, wait);
             match run.cases.iter().find(|case| !case.verdict.is_conclusive()) {
                 Some(case) => warn!(id, name = ?run.name, cause = ?case.message, "could not judge"),
@@ -174,7 +162,7 @@ impl Service {
                 }
             }
         }
-        self.live.forget(ticket);
+        self.live.forget(&job.ticket);
         Ok(())
     }
 
@@ -188,8 +176,8 @@ impl Service {
         }
     }
 
-    fn record_judge_error(&self, Job { ticket, name, .. }: &Job, cause: &str) -> anyhow::Result<()> {
-        let assignment = self.assignment();
-        self.record(ticket, &assignment.judge_error(name, cause), assignment.edition)
+    fn record_judge_error(&self, job: &Job, cause: &str) -> anyhow::Result<()> {
+        let Some(edition) = self.edition_for(job)? else { return Ok(()) };
+        self.record(job, &edition.judge_error(&job.name, cause), edition.digest)
     }
 }

@@ -4,7 +4,7 @@ use clap::Args;
 
 use super::DataFolder;
 use crate::cli::interrupt::Interrupt;
-use crate::service::Database;
+use crate::service::back_up;
 
 #[derive(Args)]
 #[command(after_help = "To restore it, put the copy in an empty data folder as docket.db.\n\n\
@@ -20,7 +20,7 @@ impl Backup {
     pub fn execute(&self) -> anyhow::Result<u8> {
         // Signals are caught so that the copy is finished.
         let _interrupt = Interrupt::catch()?;
-        Database::open(&self.folder.data)?.back_up(&self.file)?;
+        back_up(&self.folder.path()?, &self.file)?;
         Ok(0)
     }
 }

@@ -1,6 +1,8 @@
 //! The commands of the grading service, and the options that they share.
 
 mod backup;
+mod import;
+mod people;
 mod serve;
 mod submit;
 mod tokens;
@@ -8,16 +10,19 @@ mod worker;
 
 use std::path::PathBuf;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use clap::{Args, Subcommand};
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use super::interrupt::Interrupt;
+use super::options::SettingsFile;
+use crate::config::{ServeTable, ServerSettings};
 use crate::process::allow_many_files;
 use crate::service::{NatsConfig, Shutdown, Token};
 
+const DEFAULT_DATA: &str = "docket-data";
 const TOKEN_VARIABLE: &str = "DOCKET_TOKEN";
 
 #[derive(Subcommand)]
@@ -31,6 +36,10 @@ pub enum Command {
     Submit(submit::Submit),
     /// Issue and revoke students' tokens, whether or not the service is running
     Tokens(tokens::Tokens),
+    /// List, rename, merge and remove students and assistants
+    People(people::People),
+    /// Make a server's data for one problem into one assignment of a course
+    Import(import::Import),
     /// Copy the service's database, with every submission in it, even while it runs
     Backup(backup::Backup),
 }
@@ -42,6 +51,8 @@ impl Command {
             Self::Worker(worker) => worker.execute(),
             Self::Submit(submit) => submit.execute(),
             Self::Tokens(tokens) => tokens.execute(),
+            Self::People(people) => people.execute(),
+            Self::Import(import) => import.execute(),
             Self::Backup(backup) => backup.execute(),
         }
     }
@@ -49,9 +60,21 @@ impl Command {
 
 #[derive(Args)]
 struct DataFolder {
-    /// The folder that holds the service's database
-    #[arg(long, value_name = "DIR", default_value = "docket-data", global = true)]
-    data: PathBuf,
+    /// The folder that holds the service's database [default: `data` under [serve] in ./config.toml, or docket-data]
+    #[arg(long, value_name = "DIR", global = true)]
+    data: Option<PathBuf>,
+}
+
+impl DataFolder {
+    fn laid_over(&self, file: &ServeTable) -> PathBuf {
+        self.data.clone().or(file.data.clone()).unwrap_or(DEFAULT_DATA.into())
+    }
+
+    /// Returns the folder for a command that reads no other setting.
+    fn path(&self) -> anyhow::Result<PathBuf> {
+        let file = SettingsFile { config: None };
+        Ok(self.laid_over(&ServerSettings::read(file.path().filter(|_| self.data.is_none()), false)?.serve))
+    }
 }
 
 #[derive(Args)]
@@ -61,45 +84,62 @@ struct NatsOptions {
     #[arg(long, value_name = "URL", env = "DOCKET_NATS", hide_env_values = true)]
     nats: Option<String>,
     /// A credentials file for NATS
-    #[arg(long, value_name = "FILE", requires = "nats")]
+    #[arg(long, value_name = "FILE")]
     nats_creds: Option<PathBuf>,
     /// Require TLS, and trust this certificate authority
-    #[arg(long, value_name = "FILE", requires = "nats")]
+    #[arg(long, value_name = "FILE")]
     nats_ca: Option<PathBuf>,
     /// Show this client certificate to NATS
-    #[arg(long, value_name = "FILE", requires_all = ["nats", "nats_key"])]
+    #[arg(long, value_name = "FILE")]
     nats_cert: Option<PathBuf>,
     /// Use this private key for the client certificate
-    #[arg(long, value_name = "FILE", requires = "nats_cert")]
+    #[arg(long, value_name = "FILE")]
     nats_key: Option<PathBuf>,
 }
 
 impl NatsOptions {
-    fn config(&self) -> Option<NatsConfig> {
-        Some(NatsConfig {
-            url: self.nats.clone()?,
-            credentials: self.nats_creds.clone(),
-            authority: self.nats_ca.clone(),
-            certificate: self.nats_cert.clone(),
-            key: self.nats_key.clone(),
-        })
+    fn laid_over(&self, file: &ServeTable) -> anyhow::Result<Option<NatsConfig>> {
+        let either = |own: &Option<PathBuf>, theirs: &Option<PathBuf>| own.clone().or(theirs.clone());
+        let config = NatsConfig {
+            url: self.nats.clone().or(file.nats.clone()).unwrap_or_default(),
+            credentials: either(&self.nats_creds, &file.nats_creds),
+            authority: either(&self.nats_ca, &file.nats_ca),
+            certificate: either(&self.nats_cert, &file.nats_cert),
+            key: either(&self.nats_key, &file.nats_key),
+        };
+        let has_url = self.nats.is_some() || file.nats.is_some();
+        ensure!(
+            config.certificate.is_some() == config.key.is_some(),
+            "give both --nats-cert and --nats-key, or neither"
+        );
+        ensure!(
+            has_url || config.files().next().is_none(),
+            "NATS's credentials and certificates need --nats"
+        );
+        Ok(has_url.then_some(config))
     }
 }
 
 #[derive(Args)]
 struct Daemon {
-    /// What to log on standard error: error, warn, info or debug
-    #[arg(long, value_name = "LEVEL", default_value = "info")]
-    log: LevelFilter,
+    /// What to log on standard error: error, warn, info or debug [default: info]
+    #[arg(long, value_name = "LEVEL")]
+    log: Option<LevelFilter>,
 }
 
 impl Daemon {
     /// Runs `work` with a log, until a signal asks it to stop.
-    fn run(&self, work: impl FnOnce(Shutdown) -> anyhow::Result<()>) -> anyhow::Result<u8> {
+    fn run(
+        &self,
+        file: &ServeTable,
+        work: impl FnOnce(Shutdown) -> anyhow::Result<()>,
+    ) -> anyhow::Result<u8> {
+        let own_level = file.log.as_deref().map(str::parse).transpose().context("`log` under [serve]")?;
         let interrupt = Interrupt::catch()?;
         allow_many_files();
         // Libraries' own logs could hold credentials.
-        let ours = Targets::new().with_target(env!("CARGO_CRATE_NAME"), self.log);
+        let ours = Targets::new()
+            .with_target(env!("CARGO_CRATE_NAME"), self.log.or(own_level).unwrap_or(LevelFilter::INFO));
         let lines = tracing_subscriber::fmt::layer()
             .with_writer(std::io::stderr)
             .with_target(false)
@@ -118,6 +158,6 @@ fn token_from_environment() -> anyhow::Result<Option<Token>> {
 }
 
 fn ensure_confined(no_sandbox: bool) -> anyhow::Result<()> {
-    anyhow::ensure!(!no_sandbox, "the service always confines what it is sent; drop --no-sandbox");
+    ensure!(!no_sandbox, "the service always confines what it is sent; drop --no-sandbox");
     Ok(())
 }

@@ -2,7 +2,7 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use clap::Args;
 
 use super::{TOKEN_VARIABLE, token_from_environment};
@@ -23,6 +23,9 @@ pub struct Submit {
     /// The service's address
     #[arg(long, value_name = "URL", env = "DOCKET_SERVER", default_value = "http://127.0.0.1:8080")]
     server: String,
+    /// The assignment, if the server has a course
+    #[arg(short, long, value_name = "NAME")]
+    assignment: Option<String>,
     /// Whose submission it is, if the administrator sends it
     #[arg(long, value_name = "NAME")]
     name: Option<String>,
@@ -55,7 +58,9 @@ impl Submit {
         let client = Client::new(&self.server, token)?;
         let id = {
             let progress = Progress::without_bars();
-            client.submit(&self.file, self.name.as_deref(), &|text| progress.set_status(text))?
+            client.submit(&self.file, self.assignment.as_deref(), self.name.as_deref(), &|text| {
+                progress.set_status(text)
+            })?
         };
         print_message(format!("Submitted {} as number {id}\n", printable(&self.file.to_string_lossy())))?;
         if self.no_wait {
@@ -69,7 +74,7 @@ impl Submit {
             run,
             hidden: &view.hidden,
             obstacle: view.obstacle.as_deref(),
-            is_late: view.brief.late,
+            is_held_back: view.brief.held_back && view.obstacle.is_none(),
             verbose: self.verbose,
         };
         print_message(feedback.to_string())?;
@@ -79,6 +84,8 @@ impl Submit {
             })?;
         }
         Ok(match run.verdict {
+            // Every case may be hidden, and then nothing is known yet.
+            _ if feedback.is_held_back && run.cases.is_empty() => 0,
             verdict if !verdict.is_conclusive() => COULD_NOT_JUDGE,
             verdict if verdict.is_failure() => FAILED,
             _ => 0,
@@ -95,6 +102,9 @@ fn wait(client: &Client, id: i64) -> anyhow::Result<SubmissionView> {
                 let verdicts =
                     tally(so_far.cases.iter().map(|case| case.verdict), |verdict| verdict.to_string());
                 format!("Judging: {} of {} cases  {verdicts}", so_far.cases.len(), so_far.total)
+            }
+            (None, _) if view.paused && view.run.is_none() => {
+                bail!("judging waits until the teacher has fixed the assignment; look on the page later")
             }
             (None, Some(ahead)) => format!("Queued, with {ahead} ahead"),
             (None, None) if view.run.is_some() => return Ok(view),

@@ -1,15 +1,14 @@
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use clap::{Args, Subcommand};
 
 use super::DataFolder;
 use crate::cli::print_stderr;
 use crate::grade::Roster;
-use crate::model::Note;
 use crate::render::{self, count};
-use crate::service::{Database, IssuedToken, Name};
+use crate::service::{ADMINISTRATOR, Database, Enrolment, IssuedToken, Name};
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  docket tokens issue class.csv --data hw1 > tokens.csv")]
@@ -22,11 +21,14 @@ pub struct Tokens {
 
 #[derive(Subcommand)]
 enum Action {
-    /// Print a new token for everyone on a roster who has none, as CSV
+    /// Print a new token for everyone on a roster who has never had one, as CSV
     #[command(after_help = "Example:\n  docket tokens issue class.csv > tokens.csv")]
     Issue {
         /// A CSV with a `name` column, or one name a line
         roster: PathBuf,
+        /// The roster is of assistants, who read everything and adjust marks
+        #[arg(long)]
+        assistants: bool,
     },
     /// Print a new token for one student, in place of any that they have
     #[command(after_help = "Example:\n  docket tokens renew s01")]
@@ -38,48 +40,36 @@ enum Action {
 
 impl Tokens {
     pub fn execute(self) -> anyhow::Result<u8> {
-        let data = &self.folder.data;
+        let data = &self.folder.path()?;
         match self.action {
-            Action::Issue { roster: path } => {
+            Action::Issue { roster: path, assistants } => {
                 let roster = Roster::read(&path)?;
-                let names = Name::all_in(&roster)
-                    .with_context(|| format!("cannot read the roster {}", path.display()))?;
-                let issued = Database::open_or_create(data)?.issue(&names, false, print_tokens)?;
-                let kept = if issued < names.len() {
-                    format!("; {} already had one", names.len() - issued)
-                } else {
-                    String::new()
-                };
-                let notes = render::notes(&Vec::from_iter(roster.notes.iter().map(Note::info)));
-                let tokens = count(issued, "token");
+                let deliver = |enrolment: Enrolment| print_tokens(&enrolment.issued).map(|()| enrolment);
+                let enrolment = Database::open_or_create(data)?.enrol(&roster, assistants, deliver);
+                let Enrolment { issued, kept, notes } =
+                    enrolment.with_context(|| format!("cannot use the roster {}", path.display()))?;
+                let kept = if kept > 0 { format!("; {kept} already had one") } else { String::new() };
+                let (notes, tokens) = (render::notes(&notes), count(issued.len(), "token"));
                 print_stderr(format_args!("{notes}Issued {tokens} in {}{kept}\n", data.display()));
             }
-            Action::Renew { name } => _ = open_checked(data, &name)?.issue(&[name], true, print_tokens)?,
-            Action::Revoke { name } => _ = open_checked(data, &name)?.revoke(&name)?,
+            Action::Renew { name } => {
+                let database = Database::open(data)?;
+                database.renew(&database.known_person(&name)?, |issued| print_tokens(&[issued]))?;
+            }
+            Action::Revoke { name } => {
+                let database = Database::open(data)?;
+                database.revoke(database.known_person(&name)?.id, ADMINISTRATOR)?;
+            }
         }
         Ok(0)
     }
 }
 
-/// Opens the database, and fails unless it has this student, so that a typo does not create a new one.
-fn open_checked(data: &Path, Name(name): &Name) -> anyhow::Result<Database> {
-    let database = Database::open(data)?;
-    let students = database.students()?;
-    let names = students.iter().map(|student| &*student.name);
-    let nearest =
-        names.clone().min_by_key(|known| strsim::levenshtein(&known.to_lowercase(), &name.to_lowercase()));
-    let hint = nearest.map(|nearest| format!("; the nearest is `{nearest}`")).unwrap_or_default();
-    let is_known = names.clone().any(|known| known == name);
-    ensure!(is_known, "{} has no such student as `{name}`{hint}", data.display());
-    Ok(database)
-}
-
 /// Prints the tokens as CSV. Even a closed pipe is an error, since the tokens would be lost.
-fn print_tokens(issued: Vec<IssuedToken>) -> anyhow::Result<usize> {
+fn print_tokens(issued: &[IssuedToken]) -> anyhow::Result<()> {
     let mut out = io::stdout().lock();
     let is_file = std::fs::metadata("/dev/stdout").is_ok_and(|file| file.is_file() && file.len() == 0);
     out.write_all(if is_file { render::BYTE_ORDER_MARK } else { b"" })
-        .and_then(|()| IssuedToken::write_csv(&issued, &mut out))
-        .context("cannot print the tokens, so none was issued")?;
-    Ok(issued.len())
+        .and_then(|()| IssuedToken::write_csv(issued, &mut out))
+        .context("cannot print the tokens, so none was issued")
 }

@@ -4,7 +4,7 @@ use anyhow::Context;
 use clap::Args;
 
 use super::{Daemon, NatsOptions, ensure_confined};
-use crate::config::Jobs;
+use crate::config::{Jobs, ServerSettings};
 use crate::service;
 
 #[derive(Args)]
@@ -16,6 +16,9 @@ pub struct Worker {
     /// Where to keep the cases that it fetches [default: docket's cache]
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
+    /// Read `jobs`, and the log and NATS under [serve], from this file
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
     #[arg(long, hide = true)]
     sandbox: bool,
     #[arg(long, hide = true)]
@@ -29,8 +32,9 @@ pub struct Worker {
 impl Worker {
     pub fn execute(self) -> anyhow::Result<u8> {
         ensure_confined(self.no_sandbox)?;
-        let nats = self.nats.config().context("give --nats, as `docket serve` has it")?;
-        let jobs = self.jobs.unwrap_or_default().0;
-        self.daemon.run(|shutdown| service::work(&nats, self.data, jobs, shutdown))
+        let ServerSettings { serve, jobs } = ServerSettings::read(self.config.as_deref(), false)?;
+        let nats = self.nats.laid_over(&serve)?.context("give --nats, as `docket serve` has it")?;
+        let jobs = self.jobs.or(jobs).unwrap_or_default().0;
+        self.daemon.run(&serve, |shutdown| service::work(&nats, self.data, jobs, shutdown))
     }
 }

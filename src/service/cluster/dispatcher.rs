@@ -1,10 +1,11 @@
 //! The server's side of the cluster, which feeds the job queue from the database and receives results.
 
+use std::collections::HashMap;
 use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use async_nats::jetstream::consumer::{PullConsumer, pull};
 use async_nats::jetstream::object_store::{self, InfoErrorKind};
 use async_nats::jetstream::stream::{self, LastRawMessageErrorKind, RetentionPolicy, Stream};
@@ -20,7 +21,7 @@ use super::messages::{
     Address, CaseVerdict, EditionRef, JOBS, JobMessage, Outcome, PROGRESS, Progress, RESULTS, archive_name,
 };
 use crate::service::blocking::block_in_place;
-use crate::service::database::{Job, Ticket};
+use crate::service::database::{AssignmentId, Job, Ticket};
 use crate::service::live::LiveCase;
 use crate::service::{Edition, Service};
 
@@ -47,9 +48,11 @@ struct Queues {
 }
 
 struct Packed {
-    assignment: Arc<Edition>,
+    edition: Arc<Edition>,
     archive: Archive,
 }
+
+type Archives = HashMap<AssignmentId, Packed>;
 
 impl Dispatcher {
     pub async fn connect(service: Arc<Service>, cluster: Cluster) -> anyhow::Result<Self> {
@@ -61,7 +64,7 @@ impl Dispatcher {
 
     /// Dispatches until shutdown. After any failure it starts again from what the database and NATS hold.
     pub async fn run(self) {
-        let mut packed = None;
+        let mut packed = Archives::new();
         while let Some(Err(error)) = self.service.shutdown.unless_asked(self.session(&mut packed)).await {
             self.service.metrics.nats_connected.set(0);
             self.outage.begin(&error);
@@ -70,7 +73,7 @@ impl Dispatcher {
         }
     }
 
-    async fn session(&self, packed: &mut Option<Packed>) -> anyhow::Result<Infallible> {
+    async fn session(&self, packed: &mut Archives) -> anyhow::Result<Infallible> {
         self.broker.ensure_connected()?;
         let queues = self.create_queues().await;
         let queues = queues.context("cannot set up JetStream; is nats-server running with -js?")?;
@@ -108,10 +111,10 @@ impl Dispatcher {
         Ok(Queues { result_consumer: results.create_consumer(config).await?, jobs, results })
     }
 
-    async fn send_jobs(&self, queues: &Queues, packed: &mut Option<Packed>) -> anyhow::Result<Infallible> {
-        let Service { database, metrics, has_work, .. } = &*self.service;
+    async fn send_jobs(&self, queues: &Queues, packed: &mut Archives) -> anyhow::Result<Infallible> {
+        let Service { database, course, metrics, has_work, .. } = &*self.service;
         self.broker.remove_broken_uploads().await?;
-        self.sync_archive(packed, true).await?;
+        self.sync_archives(packed).await?;
         self.remove_unused_files(packed).await?;
         self.outage.end();
         metrics.nats_connected.set(1);
@@ -119,17 +122,21 @@ impl Dispatcher {
         loop {
             self.broker.ensure_connected()?;
             if last_check.is_none_or(|then| then.elapsed() >= CHECK_INTERVAL) {
-                self.sync_archive(packed, true).await?;
+                self.sync_archives(packed).await?;
                 self.requeue_lost(queues).await?;
                 last_check = Some(Instant::now());
             }
             let workers = queues.jobs.consumer_info(WORKERS).await?;
             metrics.idle_jobs.set(workers.num_waiting as i64);
             let capacity = (workers.num_waiting as u64 + PREFETCH_JOBS).saturating_sub(workers.num_pending);
-            let jobs = database.take(capacity as u32)?;
-            // This follows `take`, so that a rejudge never goes out with an older archive.
-            let assignment = self.sync_archive(packed, false).await?;
-            for job in jobs {
+            for job in database.take(capacity as u32, &course.ready())? {
+                // This follows `take`, so that a rejudge never goes out with an older archive.
+                let Some(edition) = self.service.edition_for(&job)? else { continue };
+                let Some(assignment) = self.sync_archive(packed, job.assignment, &edition, false).await?
+                else {
+                    database.requeue(&job.ticket)?;
+                    continue;
+                };
                 if let Some(upload) = self.service.upload_for(&job)? {
                     let bytes = JobMessage { assignment, upload }.encode()?;
                     self.broker.send(self.address(job.ticket).subject(JOBS), bytes).await?;
@@ -139,33 +146,57 @@ impl Dispatcher {
         }
     }
 
-    /// Packs and uploads the assignment if it is new. With `verify`, also uploads it if NATS has lost it.
-    async fn sync_archive(&self, packed: &mut Option<Packed>, verify: bool) -> anyhow::Result<EditionRef> {
-        let assignment = self.service.assignment();
-        packed.take_if(|old| !Arc::ptr_eq(&old.assignment, &assignment));
-        let is_new = packed.is_none();
-        let pack = || {
-            let stop = || self.service.shutdown.is_asked();
-            let archive = Archive::pack(&assignment, self.service.database.folder(), &stop);
-            // The files may have been edited since they were read, and workers would decline such an archive.
-            let has_changed = self.service.reload_if(|has_changed| has_changed)?;
-            ensure!(!has_changed, "the cases changed as they were packed");
-            archive
-        };
-        let Packed { archive, .. } = match packed {
-            Some(packed) => packed,
-            None => packed.insert(Packed { assignment: assignment.clone(), archive: block_in_place(pack)? }),
-        };
-        let digest = archive.digest;
+    /// Makes sure that NATS has the archive of every assignment that can be judged.
+    async fn sync_archives(&self, packed: &mut Archives) -> anyhow::Result<()> {
+        let assignments = self.service.course.assignments();
+        packed.retain(|&id, _| assignments.iter().any(|assignment| assignment.id == id));
+        for assignment in assignments {
+            if let Some(edition) = assignment.ready() {
+                self.sync_archive(packed, assignment.id, edition, true).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Packs and uploads an edition if it is new. With `verify`, also uploads it if NATS has lost it.
+    /// Returns `None` if the edition has been replaced meanwhile, or cannot be packed.
+    async fn sync_archive(
+        &self,
+        packed: &mut Archives,
+        id: AssignmentId,
+        edition: &Arc<Edition>,
+        verify: bool,
+    ) -> anyhow::Result<Option<EditionRef>> {
+        let is_new = packed.get(&id).is_none_or(|old| !Arc::ptr_eq(&old.edition, edition));
+        if is_new {
+            let Some(archive) = block_in_place(|| self.pack(id, edition))? else { return Ok(None) };
+            packed.insert(id, Packed { edition: edition.clone(), archive });
+        }
+        let Archive { digest, ref file } = packed[&id].archive;
         let name = archive_name(&self.server, digest);
         if (is_new || verify) && !self.has_file(&name).await? {
-            let mut file = tokio::fs::File::from_std(archive.file.try_clone()?);
+            let mut file = tokio::fs::File::from_std(file.try_clone()?);
             file.rewind().await?;
             self.broker.put(&name, &mut file).await.context("cannot put the cases in NATS")?;
             info!(%digest, "sent the cases to NATS");
-            self.remove_unused_files(packed).await?;
+            // At the start, the other assignments' archives are still to be listed.
+            if self.service.course.ready().iter().all(|id| packed.contains_key(id)) {
+                self.remove_unused_files(packed).await?;
+            }
         }
-        Ok(EditionRef { archive: digest, edition: assignment.edition, submitted: assignment.submitted })
+        Ok(Some(EditionRef { archive: digest, edition: edition.digest, submitted: edition.submitted }))
+    }
+
+    fn pack(&self, id: AssignmentId, edition: &Arc<Edition>) -> anyhow::Result<Option<Archive>> {
+        let Some(slot) = self.service.course.slot_with(id) else { return Ok(None) };
+        let archive =
+            Archive::pack(edition, self.service.database.folder(), &|| self.service.shutdown.is_asked());
+        // The files may have been edited since they were read, and workers would decline such an archive.
+        let is_current =
+            self.service.refreshed(&slot, false)?.ready().is_some_and(|now| Arc::ptr_eq(now, edition));
+        Ok(is_current
+            .then_some(archive)
+            .and_then(|archive| archive.inspect_err(|error| slot.pause(error)).ok()))
     }
 
     async fn has_file(&self, name: &str) -> anyhow::Result<bool> {
@@ -176,12 +207,13 @@ impl Dispatcher {
     }
 
     /// Removes this server's old archives, and the files that crashes have left.
-    async fn remove_unused_files(&self, packed: &Option<Packed>) -> anyhow::Result<()> {
-        let archive = packed.as_ref().map(|packed| archive_name(&self.server, packed.archive.digest));
+    async fn remove_unused_files(&self, packed: &Archives) -> anyhow::Result<()> {
+        let archives =
+            Vec::from_iter(packed.values().map(|packed| archive_name(&self.server, packed.archive.digest)));
         for object in self.broker.objects().await? {
             if let Some(Address { server, ticket }) = Address::of(&object.name)
                 && server == self.server
-                && Some(&object.name) != archive.as_ref()
+                && !archives.contains(&object.name)
                 && self.service.database.job(&ticket)?.is_none()
             {
                 self.broker.remove(&object.name).await;
@@ -225,11 +257,13 @@ impl Dispatcher {
             let Some(message) = broker::next(&queues.result_consumer).await? else { continue };
             let job = Address::of(&message.subject).map(|address| service.database.job(&address.ticket));
             if let Some(job) = job.transpose()?.flatten() {
+                let slot = service.course.slot_with(job.assignment);
+                let current = slot.and_then(|slot| Some(slot.current().edition.as_ref()?.digest));
                 match self.broker.open(&message).await?.map(|bytes| serde_json::from_slice(&bytes)) {
                     Some(Ok(Outcome::Judged { report, edition }))
-                        if edition == service.assignment().edition && report.runs.len() == 1 =>
+                        if Some(edition) == current && report.runs.len() == 1 =>
                     {
-                        service.record(&job.ticket, &report, edition)?;
+                        service.record(&job, &report, edition)?;
                     }
                     Some(Ok(Outcome::JudgeError(cause))) => service.record_judge_error(&job, &cause)?,
                     // `requeue_lost` queues the job again, by when another worker may be free.

@@ -36,7 +36,7 @@ const HEARTBEAT: Duration = Duration::from_millis(250);
 /// A worker waits this long after declining a job, so that other workers get the next ones.
 const DECLINE_DELAY: Duration = Duration::from_secs(3);
 const MAX_VERDICTS_PER_MESSAGE: usize = 500;
-const MAX_CACHED_ASSIGNMENTS: usize = 16;
+const MAX_CACHED_ASSIGNMENTS: usize = 64;
 
 type Verdicts = mpsc::Sender<CaseVerdict>;
 
@@ -202,7 +202,7 @@ impl Worker {
         let mut open = self.assignments.lock().await;
         let folder = self.archives.join(wanted.archive.to_string());
         store::mark_as_used(&folder);
-        if let Some(cached) = open.get(&wanted.archive).filter(|cached| cached.edition == wanted.edition) {
+        if let Some(cached) = open.get(&wanted.archive).filter(|cached| cached.digest == wanted.edition) {
             return Ok(Some(cached.clone()));
         }
         let mut fetched = None;
@@ -237,7 +237,7 @@ impl Worker {
             let assignment =
                 Edition::new(&manifest.problem, options, wanted.submitted, &|| self.shutdown.is_asked())?;
             ensure!(
-                assignment.edition == wanted.edition,
+                assignment.digest == wanted.edition,
                 "the cases or the checker are not those that the server read; rejudge, so that it reads them again"
             );
             Ok(assignment)

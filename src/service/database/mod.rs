@@ -3,11 +3,17 @@
 //! A write returns only when it is on the disk. Writes take turns on one connection, and reads have
 //! their own, so that no status request waits for the disk.
 
+mod adjustments;
+mod assignments;
+mod backup;
+mod changes;
 mod damage;
+mod import;
+mod people;
 mod queue;
 mod schema;
-mod students;
 mod submissions;
+mod tokens;
 
 use std::fs::{File, TryLockError};
 use std::os::unix::fs::OpenOptionsExt;
@@ -20,10 +26,14 @@ use anyhow::{Context, bail, ensure};
 use rusqlite::{Connection, ErrorCode, OpenFlags, ToSql, Transaction, TransactionBehavior};
 
 use crate::service::blocking::block_in_place;
+pub use assignments::{AssignmentId, with_changes};
+pub use backup::back_up;
+pub use changes::ADMINISTRATOR;
 pub use damage::{Damaged, RESTORE_HINT, is_damage};
-pub use queue::{Job, Recorded, Rejudge, Ticket};
-pub use students::{IssuedToken, Name};
-pub use submissions::{Admission, Filter, Mark, Submission, Waiting};
+pub use people::{Name, Person, PersonId, Refusal};
+pub use queue::{Job, Recorded, Rejudge, Subset, Ticket};
+pub use submissions::{Admission, Filter, NewSubmission, Submission, Waiting};
+pub use tokens::{Enrolment, IssuedToken, TokenOwner};
 
 const FILE: &str = "docket.db";
 const LOCK: &str = "lock";
@@ -47,7 +57,8 @@ impl Database {
         for _ in 0..20 {
             match lock.try_lock() {
                 Ok(()) => {
-                    let database = Self { _lock: Some(lock), ..Self::open_or_create(folder)? };
+                    ensure_created(folder)?;
+                    let database = Self::open_with(folder, Some(lock))?;
                     let unusable = || format!("cannot use the database {}", folder.join(FILE).display());
                     database.read(damage::check_integrity).with_context(unusable)?;
                     return Ok(database);
@@ -63,36 +74,41 @@ impl Database {
     }
 
     pub fn open_or_create(folder: &Path) -> anyhow::Result<Self> {
-        if !folder.join(FILE).exists() {
-            create(folder, LOCK)?;
-            create_database(folder)
-                .with_context(|| format!("cannot make a database in {}", folder.display()))?;
-        }
+        ensure_created(folder)?;
         Self::open(folder)
     }
 
     pub fn open(folder: &Path) -> anyhow::Result<Self> {
-        let path = folder.join(FILE);
-        let shown = folder.display();
-        ensure!(path.exists(), "{shown} holds no database; give --data as `docket serve` has it");
-        let open = || {
-            damage::ensure_not_truncated(&path)?;
-            let mut writer = connect(&path)?;
-            schema::version(&writer, schema::MIGRATIONS)?;
+        Self::open_with(folder, None)
+    }
+
+    fn open_with(folder: &Path, lock: Option<File>) -> anyhow::Result<Self> {
+        let mut writer = connect_to_existing(folder)?;
+        let mut prepare = || {
+            let version = schema::version(&writer, schema::MIGRATIONS)?;
             writer.execute_batch(
-                "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;
-                 PRAGMA journal_size_limit = 16777216;",
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 16777216;",
             )?;
-            schema::migrate(&mut writer, schema::MIGRATIONS)?;
-            anyhow::Ok(writer)
+            if version < schema::MIGRATIONS.len() {
+                let own_lock = lock.is_none().then(|| create(folder, LOCK)).transpose()?;
+                let is_served = own_lock.as_ref().is_some_and(|lock| lock.try_lock().is_err());
+                ensure!(
+                    !is_served,
+                    "an older docket is serving from it; stop that first, since it must be upgraded"
+                );
+                damage::check_integrity(&writer)?;
+                backup::before_upgrade(&writer, folder, version)?;
+                schema::migrate(&mut writer, schema::MIGRATIONS)?;
+            }
+            Ok(writer.pragma_update(None, "foreign_keys", true)?)
         };
-        let writer = open().with_context(|| format!("cannot open the database {}", path.display()))?;
+        prepare().with_context(|| format!("cannot open the database {}", folder.join(FILE).display()))?;
         Ok(Self {
             folder: folder.into(),
             readers: Mutex::default(),
             writer: writer.into(),
             is_corrupt: false.into(),
-            _lock: None,
+            _lock: lock,
         })
     }
 
@@ -107,21 +123,6 @@ impl Database {
 
     fn note_corruption(&self, error: &anyhow::Error) {
         self.is_corrupt.fetch_or(damage::is_corruption(error), Relaxed);
-    }
-
-    /// Writes a consistent snapshot, even during other writes. It never overwrites a file.
-    pub fn back_up(&self, copy: &Path) -> anyhow::Result<()> {
-        let write = || {
-            ensure!(copy.symlink_metadata().is_err(), "it exists already; give a new name");
-            let folder = std::path::absolute(copy)?.with_file_name("");
-            let temporary = tempfile::Builder::new().prefix(".docket-").tempfile_in(&folder)?;
-            let name = temporary.path().as_os_str().as_encoded_bytes();
-            self.read(|connection| Ok(connection.execute("VACUUM INTO CAST(? AS TEXT)", [name])?))?;
-            temporary.as_file().sync_all()?;
-            temporary.persist_noclobber(copy)?;
-            Ok(File::open(folder)?.sync_all()?)
-        };
-        write().with_context(|| format!("cannot write the backup {}", copy.display()))
     }
 
     pub fn server_id(&self) -> anyhow::Result<String> {
@@ -169,6 +170,26 @@ pub fn is_out_of_space(error: &anyhow::Error) -> bool {
         || matches!(kind, Some(StorageFull | QuotaExceeded | FileTooLarge))
 }
 
+/// Connects to a folder's database, which must be docket's, and of a version that this one knows.
+fn connect_to_existing(folder: &Path) -> anyhow::Result<Connection> {
+    let path = folder.join(FILE);
+    ensure!(path.exists(), "{} holds no database; give --data as `docket serve` has it", folder.display());
+    let open = || {
+        damage::ensure_not_truncated(&path)?;
+        let connection = connect(&path)?;
+        schema::version(&connection, schema::MIGRATIONS).map(|_| connection)
+    };
+    open().with_context(|| format!("cannot open the database {}", path.display()))
+}
+
+fn ensure_created(folder: &Path) -> anyhow::Result<()> {
+    if !folder.join(FILE).exists() {
+        create(folder, LOCK)?;
+        create_database(folder).with_context(|| format!("cannot make a database in {}", folder.display()))?;
+    }
+    Ok(())
+}
+
 fn connect(path: &Path) -> anyhow::Result<Connection> {
     // The path is made absolute, since SQLite takes a name that starts with `file:` for a URI.
     let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
@@ -206,6 +227,11 @@ fn create(folder: &Path, name: &str) -> anyhow::Result<File> {
     create().with_context(|| {
         format!("cannot keep data in {}; give --data a folder that can be written", folder.display())
     })
+}
+
+/// Returns ids as a JSON array, which a statement takes as `IN (SELECT value FROM json_each(?))`.
+fn id_list(ids: &[i64]) -> String {
+    format!("{ids:?}")
 }
 
 fn now_ms() -> i64 {

@@ -3,7 +3,7 @@
 use anyhow::{Context, ensure};
 use rusqlite::{Connection, TransactionBehavior};
 
-pub const MIGRATIONS: &[&str] = &[include_str!("migrations/1.sql")];
+pub const MIGRATIONS: &[&str] = &[include_str!("migrations/1.sql"), include_str!("migrations/2.sql")];
 /// The application id spells "dock" in ASCII.
 const APPLICATION_ID: i32 = 0x646f_636b;
 
@@ -26,6 +26,8 @@ pub fn migrate(connection: &mut Connection, migrations: &[&str]) -> anyhow::Resu
     if version(connection, migrations)? == migrations.len() {
         return Ok(());
     }
+    // A table that others refer to can be rebuilt only while references are not enforced.
+    connection.pragma_update(None, "foreign_keys", false)?;
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
     for (done, migration) in migrations.iter().enumerate().skip(version(&transaction, migrations)?) {
         let failure = || format!("cannot bring it to version {}", done + 1);
@@ -44,8 +46,8 @@ mod tests {
     fn steps_are_taken_once_and_whole_and_never_backwards() {
         let mut connection = Connection::open_in_memory().unwrap();
         migrate(&mut connection, MIGRATIONS).unwrap();
-        connection.execute("INSERT INTO students (name) VALUES ('ann')", []).unwrap();
-        let later = [MIGRATIONS, &["ALTER TABLE students ADD COLUMN year INTEGER DEFAULT 7"]].concat();
+        connection.execute("INSERT INTO people (name) VALUES ('ann')", []).unwrap();
+        let later = [MIGRATIONS, &["ALTER TABLE people ADD COLUMN year INTEGER DEFAULT 7"]].concat();
 
         let error = migrate(&mut connection, &[&later[..], &["NONSENSE"]].concat()).unwrap_err();
         assert_eq!(error.to_string(), format!("cannot bring it to version {}", MIGRATIONS.len() + 2));
@@ -53,8 +55,7 @@ mod tests {
 
         migrate(&mut connection, &later).unwrap();
         migrate(&mut connection, &later).unwrap();
-        let row =
-            connection.query_row("SELECT name || year FROM students", [], |row| row.get::<_, String>(0));
+        let row = connection.query_row("SELECT name || year FROM people", [], |row| row.get::<_, String>(0));
         assert_eq!(row.unwrap(), "ann7");
         let error = migrate(&mut connection, MIGRATIONS).unwrap_err();
         assert!(error.to_string().contains("from a newer docket"));

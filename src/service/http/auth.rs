@@ -9,33 +9,50 @@ use axum::response::Response;
 use tokio::sync::OwnedSemaphorePermit;
 
 use super::{ApiError, Reply, Shared};
-use crate::service::{Name, Token};
+use crate::service::database::{ADMINISTRATOR, TokenOwner};
+use crate::service::views::Audience;
+use crate::service::{Assignment, Name, Token};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Caller {
     Admin,
-    Student(Name),
+    Person(TokenOwner),
 }
 
 impl Caller {
-    pub fn student(&self) -> Option<&str> {
-        if let Self::Student(Name(name)) = self { Some(name) } else { None }
+    pub fn student(&self) -> Option<&TokenOwner> {
+        match self {
+            Self::Person(owner) if !owner.is_assistant => Some(owner),
+            _ => None,
+        }
+    }
+
+    pub fn audience(&self) -> Audience {
+        self.student().map_or(Audience::Staff, |_| Audience::Student)
+    }
+
+    pub fn may_see(&self, assignment: &Assignment) -> bool {
+        self.student().is_none() || assignment.is_open()
+    }
+
+    /// Returns the name under which the caller's changes are recorded.
+    pub fn name(&self) -> &str {
+        if let Self::Person(owner) = self { &owner.name } else { ADMINISTRATOR }
     }
 
     pub fn shown(&self) -> &str {
-        self.student().unwrap_or("(admin)")
+        if let Self::Person(owner) = self { &owner.name } else { "(admin)" }
     }
 
-    /// Returns whose submissions the caller acts on, given the name in the request. `None` means everyone's.
-    pub fn scope(&self, named: Option<&str>) -> Reply<Option<Name>> {
-        let named = named.filter(|name| !name.trim().is_empty());
-        let named = named.map(str::parse).transpose().map_err(ApiError::bad_request)?;
-        match self {
-            Self::Admin => Ok(named),
-            Self::Student(own) if named.as_ref().is_none_or(|name| name == own) => Ok(Some(own.clone())),
-            Self::Student(Name(own)) => {
-                Err(ApiError::forbidden(format!("this token is only for {own}; leave the name out")))
+    /// Reads the name that a request gives, if any. A student may give only their own.
+    pub fn named(&self, text: Option<&str>) -> Reply<Option<Name>> {
+        let named = text.filter(|name| !name.trim().is_empty());
+        let named: Option<Name> = named.map(str::parse).transpose().map_err(ApiError::bad_request)?;
+        match (self.student(), &named) {
+            (Some(own), Some(Name(name))) if own.name.to_lowercase() != name.to_lowercase() => {
+                Err(ApiError::forbidden(format!("this token is only for {}; leave the name out", own.name)))
             }
+            _ => Ok(named),
         }
     }
 }
@@ -43,7 +60,7 @@ impl Caller {
 pub async fn authenticate(State(api): Shared, mut request: Request, next: Next) -> Reply {
     let caller = match bearer(request.headers()) {
         Some(token) if token.hash() == api.admin => Some(Caller::Admin),
-        Some(token) => api.service.database.token_owner(&token)?.map(Caller::Student),
+        Some(token) => api.service.database.token_owner(&token)?.map(Caller::Person),
         None => None,
     };
     let caller = caller
@@ -71,7 +88,16 @@ impl AsRef<[u8]> for UnsentBody {
 pub async fn require_admin(Extension(caller): Extension<Caller>, request: Request, next: Next) -> Reply {
     match caller {
         Caller::Admin => Ok(next.run(request).await),
-        Caller::Student(_) => Err(ApiError::forbidden("this needs the administrator's token")),
+        Caller::Person(_) => Err(ApiError::forbidden("this needs the administrator's token")),
+    }
+}
+
+pub async fn require_staff(Extension(caller): Extension<Caller>, request: Request, next: Next) -> Reply {
+    match caller.audience() {
+        Audience::Staff => Ok(next.run(request).await),
+        Audience::Student => {
+            Err(ApiError::forbidden("this needs an assistant's or the administrator's token"))
+        }
     }
 }
 

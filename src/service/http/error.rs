@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use axum::Json;
 use axum::extract::multipart::MultipartRejection;
-use axum::extract::rejection::{BytesRejection, PathRejection, QueryRejection};
+use axum::extract::rejection::{BytesRejection, PathRejection, QueryRejection, RawPathParamsRejection};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde_json::json;
 
-use crate::service::database::is_out_of_space;
+use crate::service::database::{Refusal, is_out_of_space};
 
 pub struct ApiError {
     status: StatusCode,
@@ -48,9 +48,15 @@ impl IntoResponse for ApiError {
     }
 }
 
-/// Converts a failure of the server itself, whose cause goes only to the log.
+/// Converts a refusal, or else a failure of the server itself, whose cause goes only to the log.
 impl From<anyhow::Error> for ApiError {
     fn from(error: anyhow::Error) -> Self {
+        match error.downcast_ref() {
+            Some(Refusal::Unknown(cause)) => return Self::not_found(cause),
+            Some(Refusal::Conflict(cause)) => return Self::new(StatusCode::CONFLICT, cause),
+            Some(Refusal::Invalid(cause)) => return Self::bad_request(cause),
+            None => {}
+        }
         tracing::error!("{error:#}");
         if is_out_of_space(&error) {
             let message = "the server's disk is full or failing, so nothing was stored; tell the teacher, and try again";
@@ -70,4 +76,10 @@ macro_rules! from_axum_rejections {
     )+};
 }
 
-from_axum_rejections!(BytesRejection, MultipartRejection, PathRejection, QueryRejection);
+from_axum_rejections!(
+    BytesRejection,
+    MultipartRejection,
+    PathRejection,
+    QueryRejection,
+    RawPathParamsRejection
+);

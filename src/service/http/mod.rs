@@ -1,14 +1,21 @@
 //! The routes, and who may use each. `openapi.yaml` describes them, and a test holds the two together.
+//!
+//! A route that names no assignment is about a server's only one, or about the whole of its course.
 
+mod assignments;
 mod auth;
 mod body_timeout;
-mod class;
 mod connections;
+mod downloads;
 mod error;
+mod extract;
+mod marks;
 mod openapi;
+mod people;
+mod queue;
 mod quotas;
-mod students;
 mod submissions;
+mod tokens;
 mod upload;
 
 use std::sync::Arc;
@@ -19,7 +26,7 @@ use axum::extract::{DefaultBodyLimit, MatchedPath, Request, State};
 use axum::http::{HeaderValue, Method, StatusCode, header};
 use axum::middleware::{Next, from_fn, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
-use axum::routing::{get, post, put};
+use axum::routing::{delete, get, post, put};
 use tracing::{debug, info};
 
 use super::database::RESTORE_HINT;
@@ -27,6 +34,7 @@ use super::{Service, page};
 use crate::service::blocking::block_in_place;
 use auth::Caller;
 use error::ApiError;
+use extract::Call;
 pub use quotas::Quotas;
 use quotas::RateLimiters;
 
@@ -44,7 +52,7 @@ const COMMON_HEADERS: [(header::HeaderName, &str); 4] = [
     ),
 ];
 
-struct Api {
+pub struct Api {
     service: Arc<Service>,
     admin: blake3::Hash,
     quotas: Quotas,
@@ -69,24 +77,51 @@ fn router(api: Arc<Api>) -> anyhow::Result<Router> {
     let fixed = |kind: &'static str, text: String| {
         get(([(header::CONTENT_TYPE, kind)], axum::body::Bytes::from(text)))
     };
-    let for_the_teacher = Router::new()
-        .route("/api/gradebook.csv", get(class::gradebook))
-        .route("/api/report.html", get(class::page))
-        .route("/api/report.json", get(class::json))
-        .route("/api/queue", get(class::queue))
-        .route("/api/rejudge", post(class::rejudge))
-        .route("/api/tokens", get(students::list).post(students::issue))
-        .route("/api/tokens/{name}", put(students::renew).delete(students::revoke))
-        .route("/metrics", get(class::metrics))
+    let for_the_administrator = Router::new()
+        .route("/api/assignments/{assignment}/rules", put(assignments::change_rules))
+        .route("/api/assignments/{assignment}/rejudge", post(queue::rejudge))
+        .route("/api/rejudge", post(queue::rejudge))
+        .route("/api/submissions/{id}", delete(submissions::delete))
+        .route("/api/people", get(people::list))
+        .route("/api/people/{id}", put(people::edit).delete(people::remove))
+        .route("/api/people/{id}/merge", post(people::merge))
+        .route("/api/tokens", get(tokens::list).post(tokens::issue))
+        .route("/api/tokens/{name}", put(tokens::renew).delete(tokens::revoke))
+        .route("/metrics", get(queue::metrics))
         .route_layer(from_fn(auth::require_admin));
+    let for_the_staff = Router::new()
+        .route("/api/assignments/{assignment}/marks", get(marks::of_assignment))
+        .route("/api/assignments/{assignment}/adjustments/{name}", put(marks::adjust))
+        .route("/api/assignments/{assignment}/gradebook.csv", get(downloads::gradebook))
+        .route("/api/assignments/{assignment}/report.html", get(downloads::page))
+        .route("/api/assignments/{assignment}/report.json", get(downloads::json))
+        .route("/api/assignments/{assignment}/fill", post(downloads::fill))
+        .route(
+            "/api/assignments/{assignment}/feedback.zip",
+            get(downloads::feedback).post(downloads::feedback),
+        )
+        .route("/api/assignments/{assignment}/sources.zip", get(downloads::sources))
+        .route("/api/marks", get(marks::of_course))
+        .route("/api/gradebook.csv", get(downloads::gradebook))
+        .route("/api/report.html", get(downloads::page))
+        .route("/api/report.json", get(downloads::json))
+        .route("/api/submissions/{id}/full-feedback", get(submissions::full_feedback))
+        .route("/api/submissions/{id}/source", get(submissions::source))
+        .route("/api/submissions/{id}/results.json", get(submissions::gradescope))
+        .route("/api/queue", get(queue::queue))
+        .route_layer(from_fn(auth::require_staff));
     let upload = post(upload::submit).layer(DefaultBodyLimit::max(upload::max_body_bytes(&api.quotas)));
     let for_any_token = Router::new()
-        .route("/api/me", get(students::me))
+        .route("/api/me", get(assignments::me))
+        .route("/api/assignments", get(assignments::list))
+        .route("/api/assignments/{assignment}", get(assignments::one))
+        .route("/api/assignments/{assignment}/submissions", upload.clone().get(submissions::list))
         .route("/api/submissions", upload.get(submissions::list))
         .route("/api/submissions/{id}", get(submissions::one))
         .route("/api/submissions/{id}/feedback", get(submissions::feedback))
         .route("/api/submissions/{id}/file", get(submissions::file))
-        .merge(for_the_teacher)
+        .merge(for_the_staff)
+        .merge(for_the_administrator)
         .route_layer(from_fn(body_timeout::enforce))
         .route_layer(from_fn_with_state(api.clone(), auth::authenticate));
     Ok(Router::new()

@@ -12,9 +12,9 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use super::{ApiError, Caller, Reply};
 
 const STUDENT: RequestLimits = RequestLimits { per_second: 20, concurrent: 16 };
-const ADMIN: RequestLimits = RequestLimits { per_second: 5_000, concurrent: 1_024 };
+const STAFF: RequestLimits = RequestLimits { per_second: 5_000, concurrent: 1_024 };
 const BURST_SECONDS: u32 = 5;
-/// One student may have only this many submissions queued, so that nobody can fill the queue alone.
+/// One student may have only this many submissions queued for an assignment, so that nobody can fill the queue alone.
 const MAX_WAITING: u32 = 10;
 const QUEUE_RETRY_AFTER: Duration = Duration::from_secs(4);
 
@@ -94,7 +94,7 @@ impl RateLimiters {
 }
 
 fn request_limits(caller: &Caller) -> RequestLimits {
-    if *caller == Caller::Admin { ADMIN } else { STUDENT }
+    if caller.student().is_some() { STUDENT } else { STAFF }
 }
 
 fn rate_limited(rule: String, until: &NotUntil<<DefaultClock as Clock>::Instant>) -> ApiError {

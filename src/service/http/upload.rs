@@ -1,21 +1,21 @@
-//! The route `POST /api/submissions`.
+//! The route that takes a submission.
 
 use std::io::{Read, Seek, Write};
 
+use axum::Json;
+use axum::extract::Multipart;
 use axum::extract::multipart::{Field, MultipartError, MultipartRejection};
-use axum::extract::{Multipart, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::IntoResponse;
-use axum::{Extension, Json};
 use serde_json::json;
 use tempfile::SpooledTempFile;
 use tracing::info;
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Api, ApiError, Caller, Quotas, Reply, Shared};
+use super::{Api, ApiError, Call, Caller, Quotas, Reply};
 use crate::model::Size;
-use crate::service::database::{Admission, Waiting};
-use crate::service::edition::Upload;
+use crate::service::Service;
+use crate::service::database::{Admission, NewSubmission, TokenOwner, Waiting};
 
 const MAX_FORM_OVERHEAD: usize = 64 << 10;
 const MAX_BYTES_IN_MEMORY: usize = 256 << 10;
@@ -26,13 +26,12 @@ pub fn max_body_bytes(quotas: &Quotas) -> usize {
     quotas.upload_bytes as usize + MAX_FORM_OVERHEAD
 }
 
-pub async fn submit(
-    State(api): Shared,
-    Extension(caller): Extension<Caller>,
-    headers: HeaderMap,
-    form: Result<Multipart, MultipartRejection>,
-) -> Reply {
-    let Api { service, quotas, limiters, .. } = &*api;
+pub async fn submit(call: Call, headers: HeaderMap, form: Result<Multipart, MultipartRejection>) -> Reply {
+    let (Call { api, caller, .. }, assignment) = (&call, call.assignment()?.id);
+    let Api { service, quotas, limiters, .. } = &**api;
+    if caller.student().is_none() && *caller != Caller::Admin {
+        return Err(ApiError::forbidden("an assistant cannot submit"));
+    }
     let key = idempotency_key(&headers)?;
     let length = headers.get(header::CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok());
     if length > Some(max_body_bytes(quotas)) {
@@ -47,7 +46,7 @@ pub async fn submit(
     while let Some(field) = form.next_field().await.map_err(|error| unreadable(error, quotas))? {
         match field.name() {
             Some("name") if name.is_none() => name = Some(text(field, quotas).await?),
-            Some("file") if file.is_none() => file = Some((file_name(&field)?, spool(field, &api).await?)),
+            Some("file") if file.is_none() => file = Some((file_name(&field)?, spool(field, api).await?)),
             Some("name" | "file") => {
                 let message = "send one `name` and one `file`; put several files in a zip";
                 return Err(ApiError::bad_request(message));
@@ -55,21 +54,21 @@ pub async fn submit(
             _ => {}
         }
     }
-    let no_name = "the form has no `name`; say whose submission it is, which in `docket submit` is --name";
-    let name = caller.scope(name.as_deref())?.ok_or_else(|| ApiError::bad_request(no_name))?;
+    let sender = sender(&call, name.as_deref())?;
     let (file_name, mut file) =
         file.ok_or_else(|| ApiError::bad_request("the form has no `file`; send a source or a zip"))?;
     let read = || {
         let mut bytes = Vec::new();
         file.rewind().and_then(|()| file.read_to_end(&mut bytes))?;
-        Ok(Upload { name: name.0.clone(), file_name, bytes })
+        Ok(bytes)
     };
     let admit = |Waiting { all, own }| {
-        quotas.admit_to_queue(all).and_then(|()| limiters.admit_submission(&caller, own))
+        quotas.admit_to_queue(all).and_then(|()| limiters.admit_submission(caller, own))
     };
-    let id = match service.database.add(key, read, admit)? {
+    let new = NewSubmission { assignment, person: sender.id, file_name: &file_name, idempotency_key: key };
+    let id = match service.database.add(new, read, admit)? {
         Admission::New(id) => {
-            info!(id, name = ?name.0, "accepted");
+            info!(id, name = ?sender.name, "accepted");
             service.metrics.accepted.inc();
             service.has_work.notify_one();
             id
@@ -83,6 +82,27 @@ pub async fn submit(
     };
     let location = [(header::LOCATION, format!("/api/submissions/{id}"))];
     Ok((StatusCode::ACCEPTED, location, Json(json!({ "id": id }))).into_response())
+}
+
+/// Finds whose submission it is. The administrator may name someone new, unless a course has a roster to go by.
+fn sender(call: &Call, name: Option<&str>) -> Reply<TokenOwner> {
+    let (Service { database, course, .. }, name) = (&*call.api.service, call.caller.named(name)?);
+    if let Some(student) = call.caller.student() {
+        return Ok(student.clone());
+    }
+    let no_name = "the form has no `name`; say whose submission it is, which in `docket submit` is --name";
+    let name = name.ok_or_else(|| ApiError::bad_request(no_name))?;
+    let person = match database.person_called(&name)? {
+        Some(person) => person,
+        None if course.folder.is_some() && database.students()?.iter().any(|one| one.is_listed) => {
+            database.known_person(&name)?
+        }
+        None => database.person_called_or_new(&name)?,
+    };
+    if person.is_assistant {
+        return Err(ApiError::bad_request(format!("{} is an assistant, and has no marks", person.name())));
+    }
+    Ok(TokenOwner { id: person.id, name: person.identity.name, is_assistant: false })
 }
 
 fn idempotency_key(headers: &HeaderMap) -> Reply<Option<&str>> {
