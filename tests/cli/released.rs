@@ -183,4 +183,26 @@ fn a_database_of_0_1_opens_whole() {
     assert_eq!(first.submit_once("first", "s01", "near.py", &scratch.read("near.py")).id(), 1);
     assert_eq!(first.get("/api/submissions/1/file").text, scratch.read("near.py"));
     revoked.get("/api/me").is(401, "");
+    server.post("/api/tokens", "s01\ns03").is(200, r#""tokens":[]"#);
+
+    let old = rusqlite::Connection::open(scratch.path("data/docket-v1.db")).unwrap();
+    let query = "SELECT user_version || (SELECT count(*) FROM submissions) FROM pragma_user_version";
+    assert_eq!(old.query_row(query, [], |row| row.get::<_, String>(0)).unwrap(), "14");
+}
+
+#[test]
+#[cfg(feature = "service")]
+fn a_database_of_0_1_becomes_an_assignment_and_is_not_upgraded_under_its_server() {
+    let scratch = version("0.1");
+    let lock = std::fs::File::create(scratch.path("data/lock")).unwrap();
+    lock.lock().unwrap();
+    scratch.docket("people list --data data").exits(2).says("an older docket is serving");
+    scratch.docket("import data --as hw --data term").exits(0).says("Imported 4 submissions");
+    assert!(!scratch.path("data/docket-v1.db").exists());
+
+    scratch.shell("mkdir -p course/hw && cp -R config.toml suite *.py course/hw").exits(0);
+    let server = scratch.serve("--course course --data term");
+    assert_eq!(server.verdict(4), "AC");
+    assert_eq!(server.course_gradebook(), "name,hw,total s01,10,100 김가,10,100 s03,0,0");
+    assert_eq!(server.submission(1)["stale"], false);
 }

@@ -14,44 +14,71 @@ fn ensure_described(api: &Value, schema: &Value, reply: &Reply) {
     }
 }
 
-#[test]
-fn every_route_answers_each_role_as_it_is_described() {
-    let scratch = Scratch::sums();
-    let server = scratch.serve("");
+const ROLES: [&str; 4] = ["none", "student", "assistant", "admin"];
+const WORKSHEET: &str = "Identifier,Full name,Status,Grade,Maximum Grade\nParticipant 1,ann,,,10\n";
+
+/// Each thing that a route can destroy is made anew for it.
+fn request(server: &Server, assignment: &str, path: &str, method: &str) -> (String, Vec<u8>) {
+    let spare_person = || {
+        server.student(&format!("{method}{}", path.len()));
+        server.get("/api/people").json()["people"].as_array().unwrap().last().unwrap()["id"].as_i64().unwrap()
+    };
+    let id = match method {
+        _ if path.starts_with("/api/people/") => spare_person(),
+        "delete" => server.submit_to(assignment, "ann", "").id(),
+        _ => 1,
+    };
+    let body = match (path.rsplit('/').next().unwrap(), method) {
+        ("submissions", "post") => form("ann", "main.py", SUM_PY),
+        ("tokens", "post") => b"cy".into(),
+        ("fill" | "feedback.zip", "post") => WORKSHEET.into(),
+        ("merge", "post") => br#"{"into": 1}"#.into(),
+        (_, "put") => b"{}".into(),
+        _ => Vec::new(),
+    };
+    (path.replace("{id}", &id.to_string()).replace("{name}", "di").replace("{assignment}", assignment), body)
+}
+
+fn try_every_route(server: &Server, assignment: &str) {
     let (ann, api) = (server.student("ann"), server.get("/openapi.json").json());
-    let revoked = server.student("bo");
+    let (revoked, assistant) = (server.student("bo"), server.assistant("ta"));
+    server.student("di");
     server.call("DELETE", "/api/tokens/bo", &[], b"").is(204, "");
-    ann.judged("ann", "print(4)");
+    ann.judged_in(assignment, "ann", "print(4)");
+    assistant
+        .put(&format!("/api/assignments/{assignment}/adjustments/ann"), json!({"points": 1}))
+        .is(200, "");
 
     let paths = api["paths"].as_object().unwrap();
-    let source = include_str!("../../../src/service/http/mod.rs").split(".route(\"").skip(1);
-    let routed: BTreeSet<&str> = source.map(|rest| rest.split('"').next().unwrap()).collect();
+    let source = include_str!("../../../src/service/http/mod.rs").split(".route(").skip(1);
+    let routed: BTreeSet<&str> = source.map(|rest| rest.split('"').nth(1).unwrap()).collect();
     assert_eq!(routed, paths.keys().map(String::as_str).collect());
 
-    let strangers = [None, Some("wrong"), Some(revoked.token())].map(|token| ("none", server.with(token)));
-    let callers = [&strangers[..], &[("student", ann), ("admin", server.api.clone())]].concat();
+    let strangers = [None, Some("wrong"), Some(revoked.token())].map(|token| (0, server.with(token)));
+    let callers = [&strangers[..], &[(1, ann), (2, assistant), (3, server.api.clone())]].concat();
     for (path, method) in
         paths.keys().flat_map(|path| ["get", "post", "put", "delete"].map(|method| (path, method)))
     {
         let operation = &api["paths"][path][method];
+        let (route, body) = request(server, assignment, path, method);
+        let is_upload = method == "post" && path.ends_with("/submissions");
+        let needs_assignment = assignment != "main"
+            && (path.starts_with("/api/report.") || (is_upload && path == "/api/submissions"));
         for (role, caller) in &callers {
-            let body = match (&**path, method) {
-                ("/api/submissions", "post") => form("ann", "main.py", SUM_PY),
-                ("/api/tokens", "post") => b"cy\n".to_vec(),
-                _ => Vec::new(),
-            };
-            let (route, headers) = (path.replace("{id}", "1").replace("{name}", "bo2"), [FORM]);
-            let reply =
-                caller.call(&method.to_uppercase(), &route, &headers[..usize::from(body.len() > 9)], &body);
+            let reply = caller.call(&method.to_uppercase(), &route, &[FORM][..usize::from(is_upload)], &body);
             let responses = operation["responses"].as_object();
             let success = responses.and_then(|all| all.keys().find(|status| status.starts_with('2')));
-            let expected = match (operation["x-role"].as_str(), *role) {
-                (None, _) => 405,
-                (Some("student" | "admin"), "none") => 401,
-                (Some("admin"), "student") => 403,
+            let expected = match ROLES.iter().position(|least| operation["x-role"] == *least) {
+                None => 405,
+                Some(1..) if *role == 0 => 401,
+                Some(least) if *role < least => 403,
+                _ if needs_assignment => 404,
+                _ if is_upload && ROLES[*role] == "assistant" => 403,
                 _ => success.unwrap().parse().unwrap(),
             };
-            assert_eq!(reply.status, expected, "{method} {path} as {role}: {reply:?}");
+            // The pause keeps the student within their rate limit.
+            std::thread::sleep(std::time::Duration::from_millis(if *role == 1 { 20 } else { 0 }));
+            assert_eq!(reply.status, expected, "{method} {path} as {}: {reply:?}", ROLES[*role]);
             let described = if expected < 300 {
                 &operation["responses"][expected.to_string()]
             } else {
@@ -66,6 +93,88 @@ fn every_route_answers_each_role_as_it_is_described() {
             }
         }
     }
+}
+
+#[test]
+fn every_route_answers_each_role_as_it_is_described() {
+    try_every_route(&Scratch::sums().serve(""), "main");
+}
+
+#[test]
+fn every_route_of_a_course_answers_each_role_as_it_is_described() {
+    try_every_route(&Scratch::new().assignment("hw", "").serve("--course course"), "hw");
+}
+
+/// Returns all that a token gets from every route that only reads, for these assignments and the first few submissions.
+fn all_that_is_seen(api: &Api, assignments: &[&str]) -> String {
+    let described = api.get("/openapi.json").json();
+    let paths = described["paths"]
+        .as_object()
+        .unwrap()
+        .iter()
+        .filter(|(path, methods)| path.starts_with("/api") && methods["get"].is_object());
+    let routes =
+        paths.flat_map(|(path, _)| assignments.iter().map(|name| path.replace("{assignment}", name)));
+    let routes = routes.flat_map(|route| (1..=3).map(move |id| route.replace("{id}", &id.to_string())));
+    let read = |route: String| {
+        format!("{route} {}\n", eventually(|| Some(api.get(&route)).filter(|reply| reply.status != 429)).text)
+    };
+    BTreeSet::from_iter(routes).into_iter().map(read).collect()
+}
+
+#[test]
+fn a_student_reaches_nothing_of_another_or_of_an_assignment_that_has_not_opened() {
+    let scratch = Scratch::new();
+    scratch
+        .assignment("hw", "")
+        .assignment("future", &format!("[assignment]\ntitle = 'Surprise'\nopens = '{}'", in_hours(1)));
+    scratch.assignment("unread", "nonsense").write("course/future/README.md", "Surprise");
+    let server = scratch.serve("--course course");
+    let (ann, other) = (server.student("ann"), server.student("zebedee"));
+    other.judged_in("hw", "", "print('private')");
+    server.put("/api/assignments/hw/adjustments/zebedee", json!({"comment": "private"})).is(200, "");
+    server.judged_in("future", "ann", "print('Surprise')");
+    ann.judged_in("hw", "", "print('mine')");
+    for name in ["future", "unread", "absent"] {
+        ann.submit_to(name, "", SUM_PY).is(404, "there is no such assignment");
+    }
+    let seen = all_that_is_seen(&ann, &["hw", "future", "unread"]);
+    assert!(seen.contains("mine"));
+    for secret in ["zebedee", "private", "Surprise", "\"future\"", "\"unread\""] {
+        assert!(!seen.contains(secret), "{secret} in {seen}");
+        assert!(all_that_is_seen(&server, &["hw", "future"]).contains(secret), "{secret}");
+    }
+}
+
+#[test]
+fn nothing_that_a_student_sees_depends_on_a_result_that_is_held_back() {
+    let groups = "[groups.a]\ncases = 'open/*'\npoints = 13\n[groups.b]\ncases = 'covert/*'\npoints = 59\nhidden = true\n\
+                  [groups.c]\ncases = 'open/*'\npoints = 28\nrequires = 'b'";
+    let due = in_hours(1);
+    let seen_with = |answer: &str| {
+        let scratch = Scratch::new();
+        scratch
+            .assignment("hw", &format!("[assignment]\ndue = '{due}'\n{groups}"))
+            .write("course/hw/cases/covert/1.out", answer);
+        let server = scratch.serve("--course course");
+        let ann = server.student("ann");
+        let [first, _] = [SUM_PY, "print(3)"].map(|source| ann.judged_in("hw", "", source));
+        assert_eq!(
+            (&first["verdict"], &first["score"], &first["run"]["score"]),
+            (&json!("AC"), &Value::Null, &json!(13.0))
+        );
+        let seen = all_that_is_seen(&ann, &["hw"]);
+        server.put("/api/assignments/hw/rules", json!({"due": jiff::Timestamp::now()})).is(200, "");
+        assert_eq!(ann.get("/api/assignments").json()["assignments"][0]["own"]["mark"]["score"], 100.0);
+        server.put("/api/assignments/hw/adjustments/ann", json!({"due": due})).is(200, "");
+        assert_eq!(ann.submission(1)["held_back"], true);
+        let varying =
+            regex::Regex::new(r#""(received|cpu_ms|wall_ms|memory_kib)":[^,]*|[\d.]+ (µs|ms|s|MiB)<"#)
+                .unwrap();
+        varying.replace_all(&seen, "").into_owned()
+    };
+    // Under the first answer only the first submission passes, and under the other only the second.
+    assert_eq!(seen_with("8643\n"), seen_with("3\n"));
 }
 
 #[test]
@@ -168,8 +277,8 @@ fn tokens_come_from_a_roster_and_are_neither_stored_nor_logged() {
     admin.post("/api/tokens", "a,1\nb,2\n").is(400, "no column is headed `name`");
 
     scratch.docket("tokens revoke 'Kim (2)'").exits(0);
-    scratch.docket("tokens revoke Kim").exits(2).says("no such student");
-    scratch.docket("tokens renew CY").exits(2).says("the nearest is `cy`");
+    scratch.docket("tokens revoke Kim").exits(2).says("could be Kim (1) or Kim (2)");
+    scratch.docket("tokens renew CYY").exits(2).says("the nearest is `cy`");
     assert!(!issued.out.contains('\r'));
     kim.get("/api/me").is(401, "revoked");
     let renewed = scratch.docket("tokens renew 'Kim (2)'").out;

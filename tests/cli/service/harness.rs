@@ -63,6 +63,18 @@ impl Scratch {
         Server::start(self.command(DOCKET).env("DOCKET_TOKEN", ADMIN), arguments)
     }
 
+    /// Writes an assignment of the course in the folder `course`, whose two cases are sums.
+    pub fn assignment(&self, name: &str, settings: &str) -> &Self {
+        let files = [
+            ("open/1.in", "1 2\n"),
+            ("open/1.out", "3\n"),
+            ("covert/1.in", "8642 1\n"),
+            ("covert/1.out", "8643\n"),
+        ];
+        files.iter().for_each(|(path, text)| _ = self.write(format!("course/{name}/cases/{path}"), text));
+        self.write(format!("course/{name}/config.toml"), settings)
+    }
+
     /// Starts a worker in this scratch folder, which should hold none of the server's files.
     pub fn worker(&self, nats: &str, arguments: &str) -> Daemon {
         let mut worker =
@@ -201,6 +213,36 @@ impl Api {
         self.call("POST", route, &[], body.as_bytes())
     }
 
+    pub fn put(&self, route: &str, body: Value) -> Reply {
+        self.call("PUT", route, &[], body.to_string().as_bytes())
+    }
+
+    pub fn assistant(&self, name: &str) -> Self {
+        self.with(self.post("/api/tokens?assistants=true", name).json()["tokens"][0]["token"].as_str())
+    }
+
+    /// Submits a Python program to one of a course's assignments.
+    pub fn submit_to(&self, assignment: &str, name: &str, source: &str) -> Reply {
+        self.call(
+            "POST",
+            &format!("/api/assignments/{assignment}/submissions"),
+            &[FORM],
+            &form(name, "main.py", source),
+        )
+    }
+
+    #[track_caller]
+    pub fn judged_in(&self, assignment: &str, name: &str, source: &str) -> Value {
+        self.when(self.submit_to(assignment, name, source).id(), "done")
+    }
+
+    /// Returns a course's gradebook, with its rows joined with spaces.
+    #[track_caller]
+    pub fn course_gradebook(&self) -> String {
+        Vec::from_iter(self.get("/api/gradebook.csv").is(200, "").text.trim_start_matches('\u{feff}').lines())
+            .join(" ")
+    }
+
     pub fn submit(&self, name: &str, file_name: &str, content: impl AsRef<[u8]>) -> Reply {
         self.call("POST", "/api/submissions", &[FORM], &form(name, file_name, content))
     }
@@ -260,6 +302,11 @@ impl Api {
             .clone();
         sheet.lines().skip(1).collect::<Vec<_>>().join(" ")
     }
+}
+
+/// Returns the time so many hours from now.
+pub fn in_hours(hours: i64) -> String {
+    (jiff::Timestamp::now() + jiff::SignedDuration::from_hours(hours)).to_string()
 }
 
 /// Returns a correct Python program that sleeps before it answers.

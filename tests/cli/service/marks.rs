@@ -110,6 +110,19 @@ fn whatever_a_mark_hangs_on_makes_it_stale() {
 }
 
 #[test]
+fn a_changed_shell_checker_makes_results_stale_even_where_a_newer_one_is_better() {
+    let scratch = Scratch::sums();
+    let server = scratch.executable("check.sh", "#!/bin/sh\nexit 1").serve("--checker check.sh");
+    server.judged("ann", SUM_PY);
+    scratch.executable("check.sh", "#!/bin/sh\nexit 0");
+    assert_eq!(
+        (&server.judged("ann", SUM_PY)["stale"], &server.submission(1)["stale"]),
+        (&false.into(), &true.into())
+    );
+    server.get("/api/report.html").is(200, "Out of date");
+}
+
+#[test]
 fn a_better_value_lowers_the_marks_of_earlier_submissions() {
     let scratch = crate::values::scored("10 20");
     let server = scratch.serve("");

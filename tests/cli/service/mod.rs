@@ -1,7 +1,9 @@
 mod access;
 mod cluster;
+mod course;
 mod durability;
 mod harness;
 mod limits;
 mod marks;
+mod people;
 mod submitting;
