@@ -2,14 +2,10 @@
 // With SCREENSHOTS naming a folder, it leaves a picture of each view there.
 
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { readFileSync } from "node:fs";
-import { createInterface } from "node:readline";
-import { after, test } from "node:test";
-import { MARKUP, browser, texts, write } from "./support.js";
+import { test } from "node:test";
+import { ADMIN, downloaded, drop, picture, sees, serve } from "./served.js";
+import { MARKUP, texts, write } from "./support.js";
 
-const ADMIN = "the-administrators-own-token";
 const RIGHT = "import time\na, b = map(int, input().split())\ntime.sleep(0.7 * (a == 3))\nprint(a + b)";
 
 for (const [name, a] of [["open/1", 1], ["open/2", 2], ["open/3", 3], ["secret/1", 8642], ["secret/2", 3]]) {
@@ -18,50 +14,8 @@ for (const [name, a] of [["open/1", 1], ["open/2", 2], ["open/3", 3], ["secret/1
 }
 write("config.toml", "[groups.examples]\ncases = 'open/*'\npoints = 30\nscoring = 'sum'\n[groups.final]\ncases = 'secret/*'\npoints = 70\nhidden = true");
 
-const options = { env: { ...process.env, DOCKET_TOKEN: ADMIN }, stdio: ["ignore", "ignore", "pipe"] };
-const server = spawn(process.env.DOCKET, ["serve", "--listen", "127.0.0.1:0", "-j", "1", "--upload-limit", "1"], options);
-after(() => server.kill());
-const url = await new Promise((resolve, reject) => {
-  createInterface(server.stderr).on("line", (line) => line.includes("listening on") && resolve(line.split(" ").at(-1)));
-  once(server, "exit").then(() => reject(new Error("the server ended")));
-});
-
-/** Fails the test if the page raises an error, breaks its own policy, or fetches anything from elsewhere. */
-async function signIn(context, token, settings = {}) {
-  const page = await browser.newPage({ viewport: { width: 1200, height: 850 }, ...settings });
-  const surprises = [];
-  page.on("pageerror", (error) => surprises.push(error));
-  page.on("dialog", (dialog) => (dialog.type() === "confirm" ? dialog.accept() : surprises.push(dialog.message())));
-  page.on("console", (message) => message.text().includes("status of 40") || surprises.push(message.text()));
-  page.on("request", (request) => request.url().includes(url) || surprises.push(request.url()));
-  context.after(() => page.close().then(() => assert.deepEqual(surprises, [])));
-  await page.goto(url);
-  await page.getByLabel("Token").fill(token);
-  await picture(page, "sign-in");
-  await page.keyboard.press("Enter");
-  return page;
-}
-
-async function picture(page, name) {
-  if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}.png`, fullPage: true });
-}
-
-async function drop(page, name, content) {
-  await page.locator(".drop").waitFor();
-  const dataTransfer = await page.evaluateHandle(([name, content]) => {
-    const transfer = new DataTransfer();
-    transfer.items.add(new File([content], name));
-    return transfer;
-  }, [name, content]);
-  await page.dispatchEvent(".drop", "drop", { dataTransfer });
-}
-
-async function downloaded(page, label) {
-  const [download] = await Promise.all([page.waitForEvent("download"), page.getByRole("button", { name: label }).click()]);
-  return readFileSync(await download.path(), "utf8");
-}
-
-const sees = (page, text) => page.getByText(text).first().waitFor();
+const server = await serve("-j", "1", "--upload-limit", "1");
+const signIn = server.signIn;
 const tokens = {};
 
 test("a wrong token is turned away", async (context) => {
@@ -72,7 +26,7 @@ test("a wrong token is turned away", async (context) => {
 
 test("the teacher issues tokens from a roster", async (context) => {
   const page = await signIn(context, ADMIN);
-  await page.getByRole("link", { name: "Students" }).click();
+  await page.getByRole("link", { name: "People" }).click();
   await sees(page, "Nobody has a token yet.");
   await drop(page, "class.csv", `name\ns01\n${MARKUP}\ns03\n`);
   const sheet = await downloaded(page, "Download as CSV");
@@ -87,7 +41,7 @@ test("the teacher issues tokens from a roster", async (context) => {
 test("a student drops a file, watches the cases turn green and reads the feedback", async (context) => {
   const page = await signIn(context, tokens.s01);
   await drop(page, "big.py", "#".repeat(2 ** 20 + 1));
-  await sees(page, "Big.py is larger than 1 MiB.");
+  await sees(page, "NOT submitted: big.py, since it is larger than 1 MiB.");
   await drop(page, "first.py", `print(2 if input() == '1 1' else '</script>${MARKUP}')`);
   await sees(page, "Marks by group");
   assert.deepEqual(await texts(page, ".tiles li"), ["AC", "WA", "WA", "WA", "WA"]);
@@ -146,7 +100,4 @@ test("the teacher sees the grid and the queue, rejudges, and takes the gradebook
   await page.getByRole("link", { name: "Class" }).click();
   const sheet = await downloaded(page, "Download the gradebook");
   assert.equal(sheet, `\ufeffname,verdict,score,examples,final\r\ns01,WA,90,20,70\r\n${MARKUP},CE,0,0,0\r\ns03,MISS,0,0,0\r\n`);
-  await page.getByLabel("Until").fill("2001-01-01T00:00");
-  await sees(page, "after the deadline");
-  assert.deepEqual(await texts(page, "#grid tbody th b"), ["0", "0", "0"]);
 });

@@ -1,7 +1,10 @@
 // Joins the controls, the grid, the detail and the plots.
 
-/** @param {AbortSignal} [signal] It aborts when the explorer is removed from the page. */
-function startExplorer(signal) {
+/**
+ * @param {AbortSignal} [signal] It aborts when the explorer is removed from the page.
+ * @param {(run: number) => Node | string} [linkOf] It makes what goes under the heading of a run's chosen result.
+ */
+function startExplorer(signal, linkOf) {
   /** @type {Results} */
   const results = JSON.parse(byId("results-data", HTMLScriptElement).text);
   const details = byId("details-data", HTMLScriptElement).text.split("\n");
@@ -22,6 +25,7 @@ function startExplorer(signal) {
   };
   const grid = new Grid(results, explorer.classList.contains("wide"), () => {
     showDetail(results, details, grid.chosen);
+    if (linkOf && grid.chosen) byId("detail", HTMLElement).firstElementChild?.after(linkOf(grid.chosen.run));
     drawPlot();
   });
   const plot = new Plot(results, (cell) => grid.choose(cell));

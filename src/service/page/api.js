@@ -3,38 +3,64 @@
 /**
  * @typedef {object} Brief
  * @property {number} id
+ * @property {string} assignment
  * @property {string} name
  * @property {"queued" | "running" | "done"} status
  * @property {string} file
  * @property {string} received
  * @property {boolean} late
+ * @property {number} penalty
  * @property {string | null} verdict
  * @property {number | null} score
  * @property {number | null} max_score
  * @property {boolean} stale
+ * @property {boolean} unusable
+ * @property {boolean} held_back
  */
 /** @typedef {{name: string, verdict: string, message?: string}} CaseVerdict */
 /**
  * @typedef {object} Details
  * @property {number | null} ahead
+ * @property {boolean} paused
  * @property {{total: number, cases: CaseVerdict[]} | null} progress
  * @property {{cases: CaseVerdict[]} | null} run
  * @property {Record<string, number>} hidden
  * @property {string[]} notes
  */
+/** @typedef {{role: "student" | "assistant" | "admin", name: string | null, course: boolean, upload_limit: number}} Me */
+/** @typedef {{kind: string, title: string, detail: string, points: number | null, signature?: {by: string, at: string}}} Step */
+/** @typedef {{score: number | null, max_score: number | null, steps: Step[], stale?: boolean}} Mark */
+/** @typedef {{text: string, rejudge: string | null}} Notice */
+/** @typedef {{at: string, by: string, name: string | null, text: string}} Change */
 /**
- * @typedef {object} Me
- * @property {"student" | "admin"} role
- * @property {string | null} name
- * @property {Brief | null} counted
+ * @typedef {object} Assignment
+ * @property {string} name
+ * @property {string} title
+ * @property {string | null} opens
+ * @property {boolean} open
+ * @property {string | null} due
+ * @property {number | null} late_penalty
  * @property {string} mark
- * @property {string | null} deadline
- * @property {number} upload_limit
- * @property {string | null} submitted
- * @property {{cpu_ms: number, memory_kib: number}} limits
+ * @property {number} weight
+ * @property {boolean} hold_back
+ * @property {boolean} skip_unjudged
+ * @property {{name: string, points: number}[]} manual
+ * @property {boolean} paused
+ * @property {{submissions: number, counted: Brief | null, mark: Mark, held_back: boolean} | null} own
+ * @property {Notice[]} notices
+ */
+/**
+ * @typedef {object} Task
+ * @property {string | null} statement_html
+ * @property {string | null} wanted
+ * @property {{cpu_ms: number, memory_kib: number} | null} limits
  * @property {string[]} cases
  * @property {number} hidden_cases
  */
+/** @typedef {{assignments: Assignment[], total: number | null, notices: Notice[]}} Listing */
+
+/** A server for one problem calls its assignment this. */
+const ONLY_ASSIGNMENT = "main";
 
 class ApiError extends Error {
   /**
@@ -100,24 +126,17 @@ async function readPage(route, signal) {
 }
 
 /**
- * Uploads a file. Every try has the same key, so the server keeps one submission even if its reply was lost.
- * @param {File} file
- * @param {string} name
- * @returns {Promise<number>}
+ * @param {"PUT" | "POST"} method
+ * @param {string} route
+ * @param {object} value
  */
-async function submit(file, name) {
-  const body = new FormData();
-  body.append("name", name);
-  body.append("file", file);
-  const headers = { "idempotency-key": crypto.getRandomValues(new Uint32Array(4)).join("-") };
-  for (let tries = 1; ; tries++) {
-    try {
-      return (await (await call("submissions", { method: "POST", body, headers })).json()).id;
-    } catch (error) {
-      if (!(error instanceof ApiError && error.isTransient) || error.status === 429 || tries === 10) throw error;
-      await pause(1000);
-    }
-  }
+function send(method, route, value) {
+  return call(route, { method, body: JSON.stringify(value), headers: { "content-type": "application/json" } });
+}
+
+/** @param {string} assignment */
+function routeOf(assignment) {
+  return `assignments/${encodeURIComponent(assignment)}`;
 }
 
 /** @param {number} ms */
@@ -127,12 +146,13 @@ function pause(ms) {
 
 /**
  * Repeats `refresh` until it returns true or the view is left, and keeps trying while the server restarts.
- * @param {number} ms
+ * @param {number | (() => number)} interval
  * @param {AbortSignal} signal
  * @param {() => Promise<boolean | void>} refresh
  */
-async function poll(ms, signal, refresh) {
-  for (let wasOffline = false; !signal.aborted; await pause(wasOffline || document.hidden ? Math.max(ms, 2000) : ms)) {
+async function poll(interval, signal, refresh) {
+  const ms = typeof interval === "number" ? () => interval : interval;
+  for (let wasOffline = false; !signal.aborted; await pause(wasOffline || document.hidden ? Math.max(ms(), 2000) : ms())) {
     try {
       const isDone = await refresh();
       if (wasOffline) announce("");

@@ -1,82 +1,120 @@
-// The teacher's views of the whole class: its marks, and the queue.
+// The staff's view of one assignment: its rules, its results, its marks and its downloads.
 
-/** @param {ViewContext} context */
-async function showClass({ main, me, signal }) {
-  const choices = ["best", "latest"].map((value) => element("option", { value, ...(value === me.mark && { selected: true }) }, value));
-  const policy = /** @type {HTMLSelectElement} */ (element("select", { id: "policy" }, ...choices));
-  const [deadline, skips] = [input({ type: "datetime-local", class: "long" }), input({ type: "checkbox", id: "skips" })];
-  const report = element("div", { class: "stack" });
-  const query = () => {
-    const until = deadline.value ? { deadline: new Date(deadline.value).toISOString() } : undefined;
-    return new URLSearchParams({ mark: policy.value, skip_unjudged: String(skips.checked), ...until });
+/**
+ * @typedef {object} StudentMark
+ * @property {string} name
+ * @property {number} submissions
+ * @property {Brief | null} counted
+ * @property {Mark} mark
+ * @property {string | null} due
+ * @property {number | null} points
+ * @property {string | null} comment
+ * @property {Record<string, number>} groups
+ */
+
+/**
+ * @param {ViewContext} context
+ * @param {string} name
+ */
+async function showClass(context, name) {
+  const { main, me, signal } = context;
+  const [route, top, report] = [routeOf(name), element("div", {}), element("div", { class: "stack" })];
+  const [marks, history] = [element("div", { id: "marks" }), element("div", { id: "changes" })];
+  let [shown, explorer, running] = ["", new AbortController(), Promise.resolve("")];
+
+  const load = async () => {
+    /** @type {[{students: StudentMark[], changes: Change[]}, Assignment]} */
+    const [{ students, changes }, assignment] = [await read(`${route}/marks`, signal), await read(route, signal)];
+    const now = JSON.stringify([assignment, changes.length, students.map((one) => ({ ...one, counted: one.counted && { ...one.counted, status: "" } }))]);
+    if (now === shown) return now;
+    rules.show(assignment);
+    update(top, me.course ? element("h2", {}, linkToView("assignments", name, assignment.title)) : "", element("p", { class: "muted" }, showRules(assignment)));
+    marks.replaceChildren(markTable(students, (student) => adjust(assignment, student, refresh)));
+    update(history, changeTable(changes));
+    await showReport(students);
+    return (shown = now);
   };
-  let shown = new AbortController();
-  const refresh = async () => {
-    shown.abort();
-    shown = new AbortController();
-    const either = AbortSignal.any([signal, shown.signal]);
-    report.replaceChildren(...(await readPage(`report.html?${query()}`, either)));
-    startExplorer(either);
+  // Loads take turns, so that an older one never replaces a newer one.
+  const refresh = () => (running = running.then(load, load));
+
+  const showReport = async (/** @type {StudentMark[]} */ students) => {
+    const page = await readPage(`${route}/report.html`, signal);
+    const fields = () => /** @type {HTMLInputElement[]} */ ([...report.querySelectorAll("#choices :is(input, select)")]);
+    const choices = fields().map((field) => field.value);
+    explorer.abort();
+    explorer = new AbortController();
+    report.replaceChildren(...page);
+    startExplorer(AbortSignal.any([signal, explorer.signal]), (run) => {
+      const counted = students[run]?.counted;
+      return counted ? element("p", {}, element("a", { href: `#submissions/${counted.id}` }, `Open submission ${counted.id}`)) : "";
+    });
+    fields().forEach((field, at) => {
+      if (field.value === (choices[at] ?? field.value)) return;
+      field.value = choices[at];
+      field.dispatchEvent(new Event("input", { bubbles: true }));
+    });
   };
-  const download = (/** @type {string} */ label, /** @type {string} */ name) =>
-    button(label, async () => save(await (await call(`${name}?${query()}`)).blob(), name));
-  const gradebook = download("Download the gradebook", "gradebook.csv");
-  gradebook.classList.add("primary");
-  const form = element(
-    "form",
-    {},
-    element("label", {}, "Count the ", policy),
-    element("label", {}, me.deadline ? `In place of ${showDateTime(me.deadline)}, until ` : "Until ", deadline),
-    element("label", {}, skips, " Skip unjudged submissions"),
-    element("span", { class: "row end" }, button("Refresh", refresh), download("Save this report", "report.html"), gradebook),
-  );
-  form.addEventListener("change", () => refresh().catch(showFailure));
-  form.addEventListener("submit", (event) => event.preventDefault());
+
+  const rules = rulesForm(context, name, refresh);
+  const fetchAsShown = (/** @type {() => Promise<Response>} */ fetchFile) => {
+    if (rules.isUnsaved) throw new Error("save the rules first, since a download follows the saved ones");
+    return asShown(refresh, fetchFile);
+  };
   main.classList.remove("narrow");
-  main.append(card(form), report);
-  await refresh();
+  main.append(
+    card(top, me.role === "admin" ? rules.node : ""),
+    report,
+    downloads(route, fetchAsShown),
+    card(element("h2", {}, "Marks"), marks),
+    card(element("details", {}, element("summary", {}, "Changes by hand"), history)),
+  );
+  await poll(2000, signal, async () => {
+    // A broken assignment has no report, and a notice says why.
+    await refresh().catch((error) => (error.status === 409 ? report.replaceChildren() : Promise.reject(error)));
+  });
 }
 
 /**
- * @typedef {object} Queue
- * @property {number} length
- * @property {(Brief & {judged: number, worker: string | null})[]} submissions
- * @property {number} stale
- * @property {number} errors
- * @property {{connected: boolean, idle_jobs: number, trouble: string | null} | null} cluster
+ * @param {StudentMark[]} students
+ * @param {(student: StudentMark) => void} edit
  */
+function markTable(students, edit) {
+  const row = (/** @type {StudentMark} */ student) => {
+    const { name, counted, mark } = student;
+    const how = mark.steps.map((step) => [step.title, showStepPoints(step), step.detail && step.kind !== "manual" && `(${step.detail})`].filter(Boolean).join(" "));
+    const [figure, change] = [element("strong", {}, showPoints(mark) || "?"), button("Adjust", () => edit(student))];
+    change.ariaLabel = `Adjust the mark of ${name}`;
+    return [name, counted ? linkTo(counted) : "", mark.steps.length > 1 ? how.join(", ") : "", element("span", {}, mark.stale ? tag("out of date") : "", " ", figure), change];
+  };
+  /** @type {Columns} */
+  const columns = [["Student", "name"], ["Counts", "number"], ["How", "muted prose"], ["Mark", "figure"], ["", "figure"]];
+  return students.length ? table(columns, students.map(row)) : muted("There are no students yet.");
+}
 
-/** @param {ViewContext} context */
-async function showQueue({ main, me, signal }) {
-  const [heading, notices, list] = [element("h2", {}, "Queue"), element("div", { class: "stack" }), element("div", { id: "list" })];
-  const everything = button("Rejudge everything", () => (confirm("Judge every submission again?") ? rejudge("") : undefined));
-  main.append(notices, card(element("div", { class: "row" }, heading, everything), list));
-  await poll(1000, signal, async () => {
-    /** @type {Queue} */
-    const { length, submissions, stale, errors, cluster } = await read("queue", signal);
-    const running = submissions.filter(({ status }) => status === "running").length;
-    const idle = cluster?.connected ? ` · ${cluster.idle_jobs} idle in the cluster` : "";
-    update(heading, "Queue", element("span", { class: "muted" }, `${running} running · ${length - running} waiting${idle}`));
-    const notice = (/** @type {string} */ text, only = "") => {
-      const fix = only && button("Rejudge them", () => rejudge(`only=${only}`));
-      return element("div", { class: "card notice row" }, element("p", {}, text), fix);
-    };
-    const lacksWorkers = cluster?.connected && !cluster.trouble && length > 0 && !running && !cluster.idle_jobs;
-    update(
-      notices,
-      cluster?.trouble ? notice(`${cluster.trouble}. Submissions are kept, and wait.`) : "",
-      lacksWorkers ? notice("No worker is judging. Start one with docket worker.") : "",
-      stale ? notice(`Results of other cases or settings than today's: ${stale}.`, "stale") : "",
-      errors ? notice(`Submissions that could not be judged: ${errors}.`, "errors") : "",
-    );
-    const rows = submissions.map((submission) => {
-      const { name, file, status, judged, worker, verdict } = submission;
-      const state = status === "running" ? `${judged} of ${me.cases.length} cases${worker ? ` on ${worker}` : ""}` : "waiting";
-      return [linkTo(submission), name, file, state + (verdict ? " (rejudge)" : "")];
-    });
-    const more = length > rows.length ? muted(`And ${length - rows.length} more.`) : "";
-    /** @type {[string, string][]} */
-    const columns = [["No.", "number"], ["Student", ""], ["File", ""], ["State", ""]];
-    update(list, rows.length ? table(columns, rows) : muted("Nothing is waiting."), more);
+/**
+ * @param {string} route
+ * @param {(fetchFile: () => Promise<Response>) => Promise<Blob>} fetchAsShown
+ */
+function downloads(route, fetchAsShown) {
+  const plain = (/** @type {string} */ label, /** @type {string} */ file) => button(label, async () => save(await fetchAsShown(() => call(`${route}/${file}`)), file));
+  const [sheet, column, notes] = [input({ type: "file", accept: ".csv,.txt,.tsv" }), input({ class: "long", placeholder: "if there are several" }), element("ul", { id: "sheet-notes" })];
+  const withSheet = (/** @type {string} */ path) => {
+    const body = sheet.files?.[0];
+    if (!body) throw new Error("first choose the sheet that you exported from Moodle or Canvas");
+    return fetchAsShown(() => call(`${route}/${path}`, { method: "POST", body }));
+  };
+  const fill = button("Fill it in", async () => {
+    /** @type {{csv: string, notes: string[]}} */
+    const filled = JSON.parse(await (await withSheet(`fill?${new URLSearchParams({ column: column.value })}`)).text());
+    update(notes, ...filled.notes.map((note) => element("li", {}, sentence(note))));
+    save(new Blob(["\ufeff", filled.csv], { type: "text/csv" }), "filled.csv");
   });
+  const gradebook = plain("Download the gradebook", "gradebook.csv");
+  gradebook.classList.add("primary");
+  return card(
+    element("h2", {}, "Downloads"),
+    element("div", { class: "row" }, gradebook, plain("Save this report", "report.html"), plain("Feedback pages", "feedback.zip"), plain("Sources, for JPlag or Dolos", "sources.zip")),
+    element("div", { class: "row" }, labelled("Moodle's worksheet or Canvas's gradebook", sheet), labelled("Canvas's column", column), fill, button("Feedback for Moodle", async () => save(await withSheet("feedback.zip"), "feedback.zip"))),
+    notes,
+  );
 }

@@ -15,15 +15,35 @@ async function showView() {
   main.className = "narrow";
   byId("sign-out", HTMLElement).hidden = !me;
   byId("who", HTMLElement).textContent = me && (me.name ?? "Administrator");
-  tabs.hidden = me?.role !== "admin";
+  tabs.hidden = !me || me.role === "student";
   if (!me) return showSignIn(main);
 
-  const [wanted, id] = location.hash.slice(1).split("/");
-  const teachers = new Map([["class", showClass], ["queue", showQueue], ["students", showStudents]]);
-  const view = me.role === "admin" ? teachers.get(wanted) : undefined;
-  for (const tab of tabs.querySelectorAll("a")) tab.ariaCurrent = tab.hash === `#${view ? wanted : "submissions"}` ? "page" : null;
-  const context = { main, me, signal };
-  await (view ? view(context) : /^\d+$/.test(id) ? showSubmission(context, id) : showSubmissions(context));
+  const [wanted, ...rest] = location.hash.slice(1).split("/");
+  const [context, subject] = [{ main, me, signal }, decodeURIComponent(rest.join("/"))];
+  const { tab, assignment, show } = chooseView(context, wanted, subject);
+  for (const link of tabs.querySelectorAll("a")) {
+    link.ariaCurrent = link.hash === `#${tab}` ? "page" : null;
+    link.hidden = (link.hash === "#assignments" && !me.course) || (link.hash === "#students" && me.role !== "admin");
+  }
+  await Promise.all([me.role === "student" || showNotices(context, assignment), show()]);
+}
+
+/**
+ * @param {ViewContext} context
+ * @param {string} wanted
+ * @param {string} subject This is the name of an assignment, or the number of a submission.
+ * @returns {{tab: string, assignment?: string, show: () => Promise<void>}}
+ */
+function chooseView(context, wanted, subject) {
+  const { role, course } = context.me;
+  const [isStaff, assignment] = [role !== "student", course ? subject : ONLY_ASSIGNMENT];
+  if (wanted === "submissions" && /^\d+$/.test(subject)) return { tab: wanted, show: () => showSubmission(context, subject) };
+  if (wanted === "submissions" && isStaff && course) return { tab: wanted, show: () => showSubmissions(context) };
+  if (wanted === "class" && isStaff) return { tab: wanted, assignment, show: () => (assignment ? showClass(context, assignment) : showGradebook(context)) };
+  if (wanted === "queue" && isStaff) return { tab: wanted, show: () => showQueue(context) };
+  if (wanted === "students" && role === "admin") return { tab: wanted, show: () => showPeople(context) };
+  if (!assignment) return { tab: "assignments", show: () => showCourse(context) };
+  return { tab: course ? "assignments" : "submissions", assignment, show: () => showAssignment(context, assignment) };
 }
 
 /** @param {HTMLElement} main */
@@ -42,6 +62,8 @@ function showSignIn(main) {
 
 function signOut() {
   storedToken.set(null);
+  newTokens.set([]);
+  abortUploads();
   navigate();
 }
 
@@ -51,6 +73,11 @@ function navigate() {
 }
 
 addEventListener("hashchange", navigate);
+// The browser would open a dropped file in place of the page, on a view that has no use for it.
+for (const kind of ["dragover", "drop"]) addEventListener(kind, (event) => event.target instanceof HTMLInputElement && event.target.type === "file" || event.preventDefault());
+addEventListener("drop", ({ dataTransfer, defaultPrevented }) => {
+  if (defaultPrevented && dataTransfer?.files.length && !document.querySelector(".drop")) announce("nothing was sent, since this view takes no file; open an assignment first");
+});
 byId("sign-out", HTMLElement).addEventListener("click", () => {
   history.replaceState(null, "", location.pathname);
   signOut();

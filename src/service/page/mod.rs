@@ -5,13 +5,20 @@ use askama::Template;
 use crate::render::{SCRIPTS, STYLE};
 
 /// These scripts follow the report's. They all share one scope, and the last starts the page.
-const OWN_SCRIPTS: [&str; 7] = [
+const OWN_SCRIPTS: [&str; 14] = [
     include_str!("api.js"),
     include_str!("parts.js"),
+    include_str!("upload.js"),
+    include_str!("mark.js"),
+    include_str!("notices.js"),
+    include_str!("course.js"),
+    include_str!("assignment.js"),
     include_str!("submission.js"),
     include_str!("submissions.js"),
+    include_str!("rules.js"),
     include_str!("class.js"),
-    include_str!("students.js"),
+    include_str!("queue.js"),
+    include_str!("people.js"),
     include_str!("main.js"),
 ];
 const OWN_STYLE: &str = include_str!("page.css");
