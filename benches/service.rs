@@ -1,5 +1,5 @@
 //! Measures the service under load, with real workers and a real `nats-server` on this machine.
-//! Arguments after `--` choose among `chaos`, `latency`, `scaling`, `hundred` and `ceiling`.
+//! Arguments after `--` choose among `chaos`, `course`, `latency`, `scaling`, `hundred` and `ceiling`.
 
 #![allow(dead_code, reason = "it borrows the tests' helpers")]
 
@@ -16,14 +16,15 @@ use std::thread::{scope, sleep};
 use std::time::{Duration, Instant};
 
 use harness::*;
-use measure::{Ratios, seconds};
+use measure::{Ratios, alternate, seconds};
 use support::*;
 
 const CLIENTS: usize = 50;
 
 fn main() {
-    let parts: [(&str, fn()); 5] = [
+    let parts: [(&str, fn()); 6] = [
         ("chaos", chaos),
+        ("course", course),
         ("latency", latency),
         ("scaling", scaling),
         ("hundred", hundred),
@@ -70,12 +71,14 @@ fn assert_all_accepted(api: &Api) {
 }
 
 /// Checks that no submission is lost, duplicated or misjudged while the server, a worker and NATS are killed.
-/// Each client retries with its idempotency key until it gets a 202. Every third program is wrong.
+/// The server has a course of three assignments. Each client retries with its idempotency key until it gets a 202. Every third program is wrong.
 fn chaos() {
     const EACH: usize = 40;
     let (scratch, elsewhere, [listen, broker]) =
-        (Scratch::sums(), Scratch::new(), [(); 2].map(|()| own_address()));
-    let serve = || scratch.serve(&format!("--listen {listen} --nats {broker} --rate-limit 1000"));
+        (Scratch::new(), Scratch::new(), [(); 2].map(|()| own_address()));
+    (0..3).for_each(|number| _ = scratch.assignment(&format!("hw{number}"), ""));
+    let serve =
+        || scratch.serve(&format!("--course course --listen {listen} --nats {broker} --rate-limit 1000"));
     let work = || elsewhere.worker(&broker, "-j 1");
     let (mut nats, mut server, mut worker, _other) = (elsewhere.nats(&broker, ""), serve(), work(), work());
     let (api, students) = (
@@ -87,12 +90,10 @@ fn chaos() {
     let send = |client: usize, number: usize| {
         let (verdict, program) = if number.is_multiple_of(3) { ("WA", "print(0)\n") } else { ("AC", SUM_PY) };
         loop {
-            let reply = students[client].submit_once(
-                &number.to_string(),
-                "",
-                "a.py",
-                &format!("{program}# {client} {number}"),
-            );
+            let (route, key) =
+                (format!("/api/assignments/hw{}/submissions", (client + number / 3) % 3), number.to_string());
+            let body = form("", "a.py", format!("{program}# {client} {number}"));
+            let reply = students[client].call("POST", &route, &[FORM, ("idempotency-key", &key)], &body);
             match reply.status {
                 0 => drop(retries.fetch_add(1, Relaxed)),
                 429 => {}
@@ -135,6 +136,76 @@ fn chaos() {
         retries.load(Relaxed)
     );
     assert_eq!((lost, doubled), (0, 0));
+}
+
+/// Measures a large course's gradebook against those of as many servers for one problem, and a student's first page against
+/// that of a course with no submissions.
+fn course() {
+    const ASSIGNMENTS: usize = 12;
+    const STUDENTS: usize = 500;
+    const SUBMISSIONS: usize = 50_000;
+    let scratch = Scratch::new();
+    let names = Vec::from_iter((0..ASSIGNMENTS).map(|number| format!("hw{number}")));
+    for name in &names {
+        scratch.assignment(name, &format!("[assignment]\ndue = '{}'\nlate_penalty = 10", in_hours(-1)));
+    }
+    let roster = Vec::from_iter((0..STUDENTS).map(|number| format!("s{number}"))).join("\n");
+    // Judging them all would take most of an hour, so one real submission and its result are copied in the database.
+    let filled = |arguments: &str, data: &str, assignments: &[String], each: usize| {
+        let serve = || scratch.serve(&format!("{arguments} --data {data}"));
+        let mut server = serve();
+        let tokens = server.post("/api/tokens", &roster).json()["tokens"].take();
+        assignments.iter().for_each(|name| drop(server.judged_in(name, "s0", SUM_PY)));
+        server.daemon.terminate();
+        let copy = format!(
+            "CREATE TEMP TABLE copies AS
+             WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < {each} - 1)
+             SELECT n * {count} + id AS copy, id AS first, n FROM numbers, submissions WHERE n < {each} ORDER BY copy;
+             INSERT INTO submissions SELECT copy, assignment, 1 + n % {STUDENTS}, file_name, size, digest, received_ms + n, NULL
+             FROM copies JOIN submissions ON id = first;
+             INSERT INTO files SELECT copy, bytes FROM copies JOIN files ON submission = first;
+             INSERT INTO reports SELECT copy, report FROM copies JOIN reports ON submission = first;
+             INSERT INTO results SELECT copy, verdict, score, max_score, is_settled, is_passed, edition, open_verdict, is_unusable
+             FROM copies JOIN results ON submission = first;",
+            count = assignments.len()
+        );
+        rusqlite::Connection::open(scratch.path(data).join("docket.db"))
+            .unwrap()
+            .execute_batch(&copy)
+            .unwrap();
+        let server = serve();
+        let students =
+            Vec::from_iter(tokens.as_array().unwrap().iter().map(|one| server.with(one["token"].as_str())));
+        (server, students)
+    };
+    let each = SUBMISSIONS.div_ceil(ASSIGNMENTS);
+    let (course, students) = filled("--course course", "term", &names, each);
+    let (_empty, idle_students) = filled("--course course", "empty", &[], 0);
+    let single = |name: &String| {
+        filled(&format!("--config course/{name}/config.toml"), name, &["main".to_owned()], each).0
+    };
+    let singles = Vec::from_iter(names.iter().map(single));
+
+    let gradebook = |server: &Server| {
+        assert_eq!(server.get("/api/gradebook.csv").text.matches(",90").count() / STUDENTS % ASSIGNMENTS, 1)
+    };
+    let ratio = alternate(9, || gradebook(&course), || singles.iter().for_each(gradebook));
+    let time = 1000.0 * seconds(|| gradebook(&course));
+    println!(
+        "The gradebook of {} submissions: {time:.0} ms, which is {ratio} times those of {ASSIGNMENTS} servers",
+        each * ASSIGNMENTS
+    );
+    for routes in [&["/", "/page.js", "/api/me", "/api/assignments"][..], &["/api/assignments"]] {
+        let visit = |all: &[Api]| {
+            all.iter().for_each(|student| routes.iter().for_each(|route| _ = student.get(route).is(200, "")))
+        };
+        let ratio = alternate(9, || visit(&students), || visit(&idle_students));
+        let time = 1000.0 * seconds(|| visit(&students)) / STUDENTS as f64;
+        println!(
+            "A student's {}: {time:.1} ms, which is {ratio} times that with no submissions",
+            routes.join(", ")
+        );
+    }
 }
 
 /// Kills the process `old` with SIGKILL, and starts its replacement a second later.
