@@ -115,8 +115,9 @@ fn a_heuristics_author() {
 fn a_teacher() {
     follow("docs/grading.md");
     follow("docs/assignments.md");
+    follow("docs/marks.md");
     #[cfg(feature = "service")]
-    follow("docs/service.md");
+    ["docs/service.md", "docs/course.md"].into_iter().for_each(follow);
 }
 
 #[test]
