@@ -64,7 +64,7 @@ function zipOf(files) {
 const press = (page, name) => page.getByRole("button", { name, exact: true }).first().click();
 const markRow = (page, name) => page.locator("#marks tr", { hasText: name });
 
-/** Lists the words, outside code and clipped file names, that the layout has broken across lines. */
+/** Lists the words, outside code, that the layout has broken across lines. */
 const brokenWords = (page) =>
   page.evaluate(() => {
     const [walker, broken] = [document.createTreeWalker(document.querySelector("main"), NodeFilter.SHOW_TEXT), []];
@@ -73,7 +73,7 @@ const brokenWords = (page) =>
         const range = new Range();
         range.setStart(walker.currentNode, index);
         range.setEnd(walker.currentNode, index + word.length);
-        if (range.getClientRects().length > 1 && !walker.currentNode.parentElement.closest("pre, code")) broken.push(word);
+        if (new Set([...range.getClientRects()].map(({ top }) => top)).size > 1 && !walker.currentNode.parentElement.closest("pre, code")) broken.push(word);
       }
     }
     return document.documentElement.scrollWidth > innerWidth ? [...broken, "the page is too wide"] : broken;
