@@ -1,6 +1,6 @@
 //! Finds which of the people on a roster are already known, as when it is given again for a late joiner.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use serde::Serialize;
 
@@ -22,11 +22,10 @@ pub struct Identified {
     pub is_sure: bool,
 }
 
-/// Two identities are one person's if they alone share a key of some test.
+/// Two identities are one person's if they alone share a key of some test, and fit.
 struct Test {
     keys: fn(&Identity) -> Vec<String>,
-    /// If set, the test holds even where the two have different ids of one kind.
-    overrules_ids: bool,
+    fit: fn(&Identity, &Identity) -> bool,
 }
 
 const NAME_AND_ID: Test = Test {
@@ -35,25 +34,25 @@ const NAME_AND_ID: Test = Test {
             .flat_map(|name| one.identifiers.iter().map(move |id| [&*plain(name), &id.value].join("\n")))
             .collect()
     },
-    overrules_ids: true,
+    fit: |_, _| true,
 };
-const ADDRESS: Test = Test {
-    keys: |one| one.identifiers.iter().filter(|id| id.kind == EMAIL).map(|id| id.value.clone()).collect(),
-    overrules_ids: true,
-};
-const EXACT_NAME: Test = Test { keys: |one| one.names().cloned().collect(), overrules_ids: false };
-const SPELLING: Test =
-    Test { keys: |one| one.names().map(|name| match_key(name)).collect(), overrules_ids: false };
-const WORDS: Test = Test { keys: |one| one.names().map(|name| plain(name)).collect(), overrules_ids: false };
-/// An id alone may be only a row's number, so a word of the name must agree too.
-const ID_AND_WORD: Test = Test {
-    keys: |one| {
-        let words = one.names().flat_map(|name| plain_words(name));
-        words.flat_map(|word| one.ids().map(move |id| format!("{word}\n{id}"))).collect()
+const ADDRESS: Test = Test { keys: Identity::addresses, fit: |_, _| true };
+const EXACT_NAME: Test = Test { keys: |one| one.names().cloned().collect(), fit: Identity::agrees_with };
+const SPELLING: Test = Test { keys: |one| one.names().map(|name| match_key(name)).collect(), ..EXACT_NAME };
+const WORDS: Test = Test { keys: |one| one.names().map(|name| plain(name)).collect(), ..EXACT_NAME };
+/// An id may be only a row's number, so by itself it makes nobody more than a candidate.
+const ID: Test = Test { keys: |one| one.ids().collect(), ..EXACT_NAME };
+/// One name may lack the other's middle name.
+const ID_AND_PART_OF_NAME: Test = Test {
+    fit: |a, b| {
+        let holds =
+            |whole: &str, part: &str| plain_words(part).iter().all(|word| plain_words(whole).contains(word));
+        a.agrees_with(b) && (holds(&a.name, &b.name) || holds(&b.name, &a.name))
     },
-    overrules_ids: false,
+    ..ID
 };
-const ID: Test = Test { keys: |one| one.ids().collect(), overrules_ids: false };
+/// A platform's ids are not the roster's, though they may have the same heading. An address is the same everywhere.
+const NAME_ALONE: Test = Test { fit: |a, b| a.addresses().is_empty() || b.addresses().is_empty(), ..WORDS };
 
 fn plain(name: &str) -> String {
     plain_words(name).join(" ")
@@ -68,10 +67,15 @@ impl Identity {
         self.identifiers.iter().map(|Identifier { kind, value }| format!("{kind}\n{value}"))
     }
 
-    fn contradicts(&self, other: &Self) -> bool {
+    fn addresses(&self) -> Vec<String> {
+        self.identifiers.iter().filter(|id| id.kind == EMAIL).map(|id| id.value.clone()).collect()
+    }
+
+    /// Returns false if the two have ids of the same kinds, and share none.
+    pub fn agrees_with(&self, other: &Self) -> bool {
         let has_kind = |id: &&Identifier| other.identifiers.iter().any(|theirs| theirs.kind == id.kind);
         let mut comparable = self.identifiers.iter().filter(has_kind).peekable();
-        comparable.peek().is_some() && comparable.all(|id| !other.identifiers.contains(id))
+        comparable.peek().is_none() || comparable.any(|id| other.identifiers.contains(id))
     }
 
     /// Adds the names and the ids that only `other` has.
@@ -99,11 +103,13 @@ impl Roster {
         };
         let mut all = Vec::from_iter((0..self.people.len()).map(unknown));
         let mut is_taken = vec![false; known.len()];
-        let by_name_alone = is_closed.then_some(Test { overrules_ids: true, ..WORDS });
-        let tests =
-            [NAME_AND_ID, ADDRESS, EXACT_NAME, SPELLING, WORDS, ID_AND_WORD].into_iter().chain(by_name_alone);
+        let by_name_alone = is_closed.then_some(NAME_ALONE);
+        let tests = [NAME_AND_ID, ADDRESS, EXACT_NAME, SPELLING, WORDS, ID_AND_PART_OF_NAME]
+            .into_iter()
+            .chain(by_name_alone);
         for test in tests {
             let found = test.candidates(&all, known, &is_taken);
+            // A match is sure if neither side has another. It then takes the known person out of the weaker tests.
             let mut claims = vec![0; known.len()];
             found.iter().flatten().for_each(|&index| claims[index] += 1);
             for (one, candidates) in all.iter_mut().zip(found).filter(|(_, found)| !found.is_empty()) {
@@ -133,9 +139,8 @@ impl Test {
         let of_one = |one: &Identified| {
             let keys = if one.is_sure { Vec::new() } else { (self.keys)(&one.identity) };
             let alike = keys.iter().filter_map(|key| by_key.get(key)).flatten().copied();
-            let fitting =
-                alike.filter(|&index| self.overrules_ids || !one.identity.contradicts(known[index]));
-            Vec::from_iter(std::collections::BTreeSet::from_iter(fitting))
+            let fitting = alike.filter(|&index| (self.fit)(&one.identity, known[index]));
+            Vec::from_iter(BTreeSet::from_iter(fitting))
         };
         all.iter().map(of_one).collect()
     }
@@ -170,11 +175,13 @@ mod tests {
             ("Kim", "name,id\nKim,1\nKim,2", "??"),
             ("name\nKim (1)\nKim (2)", "name,id\nKim,2\nKim,1", "10"),
             ("name,email\nAnn B,a@example.com", "name,email\nAnne C,A@example.com", "0"),
-            ("name,id\nAnn B,7", "name,id\nAnn C,7", "0"),
+            ("name,id\nAnn B,7", "name,id\nAnn Marie B,7", "0"),
+            ("name,id\nAnn Lee,1", "name,id\nBob Lee,1", "?"),
             ("name,id\nAnn B,1", "name,id\nCy D,1", "?"),
         ] {
             assert_eq!(found(first, second, false), expected, "{first} then {second}");
         }
         assert_eq!(found("name,id\nAnn B,1\nBo C,2", "name,id\nBo C,1\nAnn B,9", true), "10");
+        assert_eq!(found("name,email\nWei Z,a@example.com", "name,email\nWei Z,b@example.com", true), "+");
     }
 }

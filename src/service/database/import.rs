@@ -74,6 +74,7 @@ fn copy(transaction: &Transaction<'_>, assignment: AssignmentId) -> anyhow::Resu
     while let Some(row) = rows.next()? {
         let (id, identity): (i64, _) = (row.get(0)?, people::identity(row)?);
         let known = people::called(transaction, &identity.name).context("cannot tell who is who")?;
+        let known = known.filter(|known| known.identity.agrees_with(&identity));
         let mut person = known.map_or_else(|| people::add(transaction, &identity), Ok)?;
         person.identity.absorb(&identity);
         people::store(transaction, person.id, &person.identity)?;
