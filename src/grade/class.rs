@@ -112,6 +112,13 @@ impl Class {
             if provenance.sent == Sent::Unknown {
                 provenance.sent = person.sent;
             }
+            let has_known_days =
+                matches!(provenance.sent, Sent::Late { days: Some(_) }) && rules.minds_lateness();
+            ensure!(
+                !has_known_days || provenance.adjustment.due.is_none() || rules.due.is_some(),
+                "how late {} was after their extension depends on the deadline; give --deadline",
+                strategy.name
+            );
             // Only a team's own entries name it. Any other group on a roster is a tutorial's, whose members may copy.
             let team = person
                 .team

@@ -29,9 +29,9 @@ pub struct Lateness {
 }
 
 impl Rules {
-    /// Returns a student's own deadline. An extension never makes it earlier, even after the class's has moved.
+    /// Returns a student's own deadline. An extension never makes it earlier, even after the class's has moved or gone.
     pub fn due_for(&self, adjustment: &Adjustment) -> Option<Deadline> {
-        self.due.max(adjustment.due.as_ref().map(|due| due.value))
+        self.due.map(|due| adjustment.due.as_ref().map_or(due, |own| own.value.max(due)))
     }
 
     pub fn minds_lateness(&self) -> bool {
@@ -42,7 +42,12 @@ impl Rules {
         let own_due = self.due_for(adjustment);
         let days = match sent {
             Sent::At(time) => Some(days_begun(own_due?.0, time)),
-            Sent::Late { days } if self.minds_lateness() && own_due == self.due => days,
+            Sent::Late { .. }
+                if self.due.is_none() && (adjustment.due.is_some() || self.late_penalty.is_none()) =>
+            {
+                return None;
+            }
+            Sent::Late { days } if own_due == self.due => days,
             // Only the days that surely lie beyond the extension are charged.
             Sent::Late { days } => Some(days?.saturating_sub(days_begun(self.due?.0, own_due?.0))),
             Sent::Unknown | Sent::InTime => return None,

@@ -84,6 +84,7 @@ fn each_day_begun_costs_its_share() {
         (due_at(0, Some(10.0)), late(None), extended(1), 50.0),
         (due_at(0, Some(10.0)), late(Some(3)), extended(30), 45.0),
         (Rules { due: None, ..due_at(0, Some(10.0)) }, late(Some(2)), none(), 40.0),
+        (Rules::default(), Sent::At(at(25)), extended(24), 50.0),
         (Rules::default(), late(Some(2)), none(), 50.0),
         (due_at(0, None), Sent::Unknown, none(), 50.0),
     ] {

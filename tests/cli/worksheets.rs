@@ -100,6 +100,9 @@ fn moodles_status_says_how_late_work_was() {
     scratch.files(&[("class/Ann_1_assignsubmission_file_/main.py", SUM_PY), ("class/bo.py", HALF)]);
     let sheet = "Identifier,Full name,Status,Grade,Maximum Grade\nParticipant 1,Ann,Submitted for grading - 1 day 2 hours late - Graded,,10.00\n";
     filled(&scratch, sheet, "--late-penalty 10").exits(0).prints(",8.00,10.00");
+    scratch.write("a.csv", "name,due\nAnn,2027-03-02");
+    filled(&scratch, sheet, "--late-penalty 10 --adjust a.csv").exits(2).says("give --deadline");
+    filled(&scratch, sheet, "--late-penalty 10 --adjust a.csv --deadline 2027-03-01").prints(",9.00,10.00");
     scratch.docket("grade class --feedback back.zip").exits(0);
     assert_eq!(names_in(&scratch, "back.zip"), "Ann_1_assignsubmission_file/feedback.html|bo.html");
     let on_a_scale = "Identifier,Full name,Status,Grade,Scale\nParticipant 1,Ann,x,,\"No\nYes\"\n";
