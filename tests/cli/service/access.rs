@@ -178,6 +178,24 @@ fn nothing_that_a_student_sees_depends_on_a_result_that_is_held_back() {
 }
 
 #[test]
+fn a_zero_that_is_held_back_does_not_show_through_a_missing_language() {
+    let scratch = Scratch::new();
+    let groups =
+        "[groups.b]\ncases = 'covert/*'\npoints = 1\nhidden = true\n[languages.c]\ntool = 'no-such-compiler'";
+    let server = scratch
+        .assignment("hw", &format!("[assignment]\ndue = '{}'\n{groups}", in_hours(1)))
+        .serve("--course course");
+    let ann = server.student("ann");
+    ann.judged_in("hw", "", "print(0)");
+    ann.when(
+        ann.call("POST", "/api/assignments/hw/submissions", &[FORM], &form("", "a.c", c(SUM))).id(),
+        "done",
+    );
+    let own = &ann.get("/api/assignments/hw").json()["own"];
+    assert_eq!((&own["held_back"], &own["counted"]), (&json!(true), &Value::Null));
+}
+
+#[test]
 fn a_student_acts_only_under_their_own_name() {
     let scratch = Scratch::sums();
     let server = scratch.serve("");
