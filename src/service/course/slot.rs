@@ -19,6 +19,8 @@ use crate::snapshot::{Snapshot, files_in, possible_sources, with_state};
 const STATEMENT: &str = "README.md";
 /// What breaks an assignment may lie outside its files, as a missing compiler does, so it is tried again after this long.
 const RETRY_DELAY: Duration = Duration::from_secs(10);
+/// Settings that have turned empty or gone are taken to be in the middle of a save for this long.
+const SAVE_TIME: Duration = Duration::from_secs(5);
 
 pub struct Slot {
     /// A server for one problem has no folder for it.
@@ -35,6 +37,22 @@ struct Watched {
     paths: Vec<PathBuf>,
     snapshot: Snapshot,
     retry_at: Option<Instant>,
+    /// The settings had some text when they were last read from this file.
+    settings: Option<PathBuf>,
+    empty_since: Option<Instant>,
+}
+
+impl Watched {
+    /// Without its settings, an assignment would open, show its hidden cases and forget its deadline.
+    fn is_being_saved(&mut self) -> bool {
+        let is_empty = self.settings.as_deref().is_some_and(|file| !has_text(file));
+        self.empty_since = is_empty.then(|| self.empty_since.unwrap_or_else(Instant::now));
+        self.empty_since.is_some_and(|since| since.elapsed() < SAVE_TIME)
+    }
+}
+
+fn has_text(file: &Path) -> bool {
+    file.metadata().is_ok_and(|file| file.len() > 0)
 }
 
 impl Slot {
@@ -54,7 +72,8 @@ impl Slot {
         block_in_place(|| {
             let mut watched = self.watched();
             let is_due = watched.retry_at.is_some_and(|time| time <= Instant::now());
-            if !is_forced && !is_due && snapshot(&watched.paths, reader) == watched.snapshot {
+            let has_changed = is_due || snapshot(&watched.paths, reader) != watched.snapshot;
+            if !is_forced && (watched.is_being_saved() || !has_changed) {
                 return Ok(false);
             }
             let old = self.current();
@@ -109,15 +128,15 @@ fn read(
         Vec::from_iter([file.clone().unwrap_or(DEFAULT_FILE.into())].into_iter().chain(statement.clone()));
     // Each file is looked at before it is read, so that no change can fall between the two.
     let before = snapshot(&own, reader);
+    watched.settings = file.clone().filter(|file| has_text(file));
     let (rules, settings) = (loader.rules(file.as_deref()), loader.settings(file.as_deref()));
     match &settings {
         Ok(settings) => watched.paths = [own, paths_of(settings)].concat(),
-        Err(_) => watched.paths.extend(
-            own.into_iter()
-                .chain(folder.map(Path::to_owned))
-                .filter(|path| !watched.paths.contains(path))
-                .collect::<Vec<_>>(),
-        ),
+        // The fault may lie in any file of the folder, or in one that was read before.
+        Err(_) => {
+            let all = watched.paths.drain(..).chain(own).chain(folder.map(Path::to_owned));
+            watched.paths = without_nested(all.collect());
+        }
     }
     watched.snapshot = snapshot(&watched.paths, reader);
     watched.snapshot.extend(before);
@@ -156,27 +175,36 @@ fn read(
 fn paths_of(Settings { problem, .. }: &Settings) -> Vec<PathBuf> {
     let sources = problem.check.programs().flat_map(|program| possible_sources(program, &problem.languages));
     let others = problem.cases.description.sources().chain(problem.best_file()).map(Path::to_owned);
-    let mut paths = Vec::from_iter(
-        problem.clone().paths_mut().into_iter().map(|path| path.clone()).chain(sources).chain(others),
-    );
-    // What lies in a folder is looked at with the folder.
+    without_nested(
+        problem
+            .clone()
+            .paths_mut()
+            .into_iter()
+            .map(|path| path.clone())
+            .chain(sources)
+            .chain(others)
+            .collect(),
+    )
+}
+
+/// What lies in a folder is looked at with the folder.
+fn without_nested(mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
     paths.sort();
     paths.dedup_by(|inner, outer| inner.starts_with(&outer));
     paths
 }
 
+/// Leaves out the database, which may lie among the cases.
 fn snapshot(paths: &[PathBuf], reader: Reader<'_>) -> Snapshot {
-    let data = reader.database.folder().file_name();
+    let data = reader.database.folder();
+    let is_data = |folder: &Path| {
+        folder.file_name() == data.file_name() && folder.canonicalize().ok() == data.canonicalize().ok()
+    };
+    // A path that leads to nothing is listed too, so that its coming is seen.
     let files = paths
         .iter()
         .flat_map(|path| files_in(path, usize::MAX).chain((!path.is_dir()).then(|| path.clone())));
-    let is_data = |file: &PathBuf| {
-        file.parent().is_some_and(|folder| {
-            folder.file_name() == data
-                && folder.canonicalize().ok() == reader.database.folder().canonicalize().ok()
-        })
-    };
-    files.filter(|file| !is_data(file)).map(with_state).collect()
+    files.filter(|file| !file.parent().is_some_and(is_data)).map(with_state).collect()
 }
 
 fn log(new: &Assignment, old: Option<&Assignment>) {

@@ -84,7 +84,10 @@ fn a_rule_is_what_was_last_said_of_it_on_the_page_or_in_the_settings() {
     assert_eq!(rules(&scratch.serve("--deadline 2030-01-01T00:00Z")), r#""latest" "2031-01-01T00:00:00Z""#);
     let server = scratch.write("config.toml", "[assignment]\ndue = 2032-01-01T00:00:00Z").serve("");
     assert_eq!(rules(&server), r#""latest" "2032-01-01T00:00:00Z""#);
+    // An editor may empty the file for a moment as it saves.
+    scratch.write("config.toml", "");
     assert_eq!(server.get("/api/assignments/main/marks").json()["changes"][0]["by"], "the settings");
+    assert_eq!(rules(&server), r#""latest" "2032-01-01T00:00:00Z""#);
 }
 
 #[test]
