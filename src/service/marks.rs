@@ -45,11 +45,6 @@ impl StudentMark {
     pub fn counted(&self) -> Option<&Submission> {
         self.counted.map(|index| &self.submissions[index])
     }
-
-    /// Returns whether the mark belongs in the course's gradebook. A broken assignment does only for those who have sent work.
-    pub fn is_due_in(&self, assignment: &Assignment) -> bool {
-        assignment.is_open() && (assignment.edition.is_some() || !self.submissions.is_empty())
-    }
 }
 
 impl Assignment {
@@ -170,9 +165,13 @@ impl Service {
             |student: &Person| CourseRow { name: student.name().to_owned(), marks: Vec::new(), total: None };
         let mut rows = Vec::from_iter(students.iter().map(row));
         for assignment in assignments {
-            for (row, mut own) in rows.iter_mut().zip(self.class_marks(assignment, &students)?) {
+            let marks = self.class_marks(assignment, &students)?;
+            // An assignment that has never worked, and that nobody has sent anything to, holds up no total.
+            let is_in_use =
+                assignment.edition.is_some() || marks.iter().any(|own| !own.submissions.is_empty());
+            for (row, mut own) in rows.iter_mut().zip(marks) {
                 self.counted_run(&mut own)?;
-                row.marks.push(own.is_due_in(assignment).then_some(own.mark));
+                row.marks.push((assignment.is_open() && is_in_use).then_some(own.mark));
             }
         }
         rows.iter_mut().for_each(|row| row.total = total(assignments, row.marks.iter().map(Option::as_ref)));
