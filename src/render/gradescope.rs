@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::html::pane_titles;
 use super::style::paragraph;
 use crate::model::{
-    CaseResult, Disclosure, Excerpt, Report, Run, SharedSort, StepKind, Verdict, printable, rounded,
+    CaseResult, Disclosure, Excerpt, Mark, Report, Run, SharedSort, StepKind, Verdict, printable, rounded,
 };
 
 const NO_MARK: &str = "There is no mark yet, through no fault of yours. Tell your teacher.";
@@ -51,7 +51,7 @@ pub fn gradescope(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         )));
     };
     let Disclosure { obstacle, visible, .. } = Disclosure::of(report, run);
-    let (hidden_names, shares) = (report.hidden_cases(), shares(report, run));
+    let (hidden_names, shares, score) = (report.hidden_cases(), shares(report, run), score(run));
     let test = |case: &CaseResult, name, output, visibility| Test {
         name,
         name_format: "text",
@@ -73,11 +73,11 @@ pub fn gradescope(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 
     // A step's points would tell what the hidden cases earned.
     let steps = run.mark.iter().flat_map(|mark| &mark.steps).filter(|step| step.kind != StepKind::Judged);
-    let lines = run.marked().is_none().then(|| NO_MARK.to_owned()).into_iter();
+    let lines = score.is_none().then(|| NO_MARK.to_owned()).into_iter();
     let lines = lines.chain(steps.map(|step| format!("{}: {}", step.title, step.detail)));
     let lines = lines.chain(run.notes.iter().cloned()).chain(obstacle.map(|case| case.message.clone()));
     let results = Results {
-        score: run.marked(),
+        score,
         output: paragraph(&Vec::from_iter(lines).join("\n")),
         output_format: "text",
         stdout_visibility: "hidden",
@@ -87,10 +87,17 @@ pub fn gradescope(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out)
 }
 
+/// A group that is still to be marked by hand counts for nothing, since Gradescope has its own rubric for that.
+fn score(run: &Run) -> Option<f64> {
+    let Some(Mark { mut steps, max_score, .. }) = run.mark.clone() else { return run.settled_score() };
+    steps.retain(|step| step.kind != StepKind::Manual || step.points.is_some());
+    Mark::new(steps, max_score).score
+}
+
 /// Divides each outermost group's points among its cases, since Gradescope knows no groups.
 fn shares<'a>(report: &Report, run: &'a Run) -> HashMap<&'a Arc<str>, Points> {
     let mut shares = HashMap::<_, Points>::new();
-    if run.marked().is_none() || !run.score.max_score.is_finite() {
+    if run.settled_score().is_none() || !run.score.max_score.is_finite() {
         return shares;
     }
     let mut divide = |cases: Vec<&'a CaseResult>, whole: Points| {

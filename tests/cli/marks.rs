@@ -154,6 +154,8 @@ fn gradescope_gets_one_submission_and_nothing_of_a_hidden_case() {
     );
     assert!(results["score"] == 2.0 && graded.out.contains(r"Input:\n2 2") && !graded.out.contains("864"));
 
+    scratch.write("config.toml", format!("{groups}\n[groups.style]\nmanual = true\npoints = 1"));
+    assert_eq!(scratch.docket("grade sent --gradescope -").report()["score"], 2.0);
     scratch.write("check.py", "exit(3)");
     assert!(!scratch.docket("grade sent --gradescope - --checker check.py").exits(2).out.contains("score"));
     scratch.files(&[("class/a.py", SUM_PY), ("class/b.py", SUM_PY)]);
