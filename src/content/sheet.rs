@@ -73,7 +73,12 @@ pub fn normalised(cell: &str) -> String {
 
 /// Reads a number that has a point or a comma before its decimals. `1,000` could mean two things, and gives none.
 pub fn number(cell: &str) -> Option<f64> {
-    let cell = cell.trim().trim_start_matches('\'').replace(['−', '–'], "-").replace(' ', "");
+    let mut cell: String = cell.trim().trim_start_matches('\'').nfkc().collect();
+    cell = cell.replace(['−', '–'], "-").replace(' ', "");
+    // Of a point and a comma, the first divides the thousands.
+    if let Some((point, comma)) = cell.find('.').zip(cell.find(',')) {
+        return cell.replace(if point < comma { '.' } else { ',' }, "").replace(',', ".").parse().ok();
+    }
     let is_unclear = cell.split_once(',').is_some_and(|(whole, decimals)| {
         decimals.len() == 3 && !matches!(whole.trim_start_matches(['-', '+']), "" | "0")
     });
@@ -91,4 +96,17 @@ pub fn escape(cell: &str) -> String {
         safe.push_str(piece);
     }
     safe
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_number_is_read_in_any_locale_or_not_at_all() {
+        let numbers = ["+2", "−2,5", "－５．５", "0,125", "1,000.00", "1.000,50", "1,000", "inf", "5%"]
+            .map(super::number);
+        assert_eq!(
+            numbers,
+            [Some(2.0), Some(-2.5), Some(-5.5), Some(0.125), Some(1e3), Some(1000.5), None, None, None]
+        );
+    }
 }

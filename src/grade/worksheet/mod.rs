@@ -72,7 +72,7 @@ impl Worksheet {
             }
         }
         bail!(
-            "it is neither Moodle's grading worksheet nor Canvas's gradebook; give the CSV as the platform exports it"
+            "it is neither Moodle's grading worksheet nor Canvas's gradebook; give the CSV as the platform exports it, with its columns in their order"
         )
     }
 
@@ -99,7 +99,7 @@ impl Worksheet {
             places,
             column,
             maximum,
-            has_decimal_comma: cell.contains(','),
+            has_decimal_comma: cell.rfind(',') > cell.rfind('.'),
             takes_extra_credit,
         })
     }

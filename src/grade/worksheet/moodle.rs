@@ -52,8 +52,10 @@ struct Participant<'a> {
 
 pub(super) fn layout(rows: &[Row], _: Column<'_>) -> Option<anyhow::Result<Layout>> {
     let table = Table::find(rows)?;
-    let fix = "docket fills in points, so if the assignment is graded on a scale, change its grade's type to points";
-    let column = table.grade.with_context(|| format!("no column of it holds the maximum grade; {fix}"));
+    let fix = "give the sheet as Moodle exports it, and if the assignment is graded on a scale, change that to points";
+    let column = table
+        .grade
+        .with_context(|| format!("no column of it holds one maximum grade beside the grades; {fix}"));
     Some(column.map(|column| Layout {
         heading: table.heading,
         people: table.people(),
