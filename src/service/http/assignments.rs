@@ -158,9 +158,8 @@ fn view<'a>(
     let own_view = |own: &StudentMark| {
         let viewpoint =
             Viewpoint { assignment, adjustment: &own.adjustment, audience: call.caller.audience() };
-        let was_run = own
-            .counted()
-            .is_some_and(|counted| counted.result.as_ref().is_none_or(|result| !result.is_unusable));
+        let was_run =
+            own.submissions.iter().any(|one| one.result.as_ref().is_none_or(|result| !result.is_unusable));
         let held_back = viewpoint.holds_back() && was_run;
         // Which submission is the best would tell how each did on the hidden cases.
         let counted = own.counted().filter(|_| !held_back);
