@@ -162,7 +162,8 @@ fn has_nothing_to_mark(run: &Run) -> bool {
 /// Returns the people on a Moodle worksheet, if the text is one.
 pub(super) fn moodle_people(text: &str) -> Option<Vec<Person>> {
     DELIMITERS.into_iter().find_map(|delimiter| {
-        let people = moodle::Table::find(&Vec::from_iter(sheet::raw_rows(text, delimiter)))?.people();
+        let rows = Vec::from_iter(sheet::raw_rows(text, delimiter));
+        let people = moodle::Table::find(&rows).filter(|table| table.grade.is_some())?.people();
         Some(people.into_iter().map(|listed| listed.person).collect())
     })
 }

@@ -41,7 +41,8 @@ pub(super) struct Table<'a> {
     heading: usize,
     headings: &'a Row,
     participants: Vec<Participant<'a>>,
-    grade: Option<usize>,
+    /// There is no column of grades if no maximum follows it.
+    pub grade: Option<usize>,
 }
 
 struct Participant<'a> {

@@ -1,6 +1,6 @@
 //! The staff's downloads, which are those of `docket grade`.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io::Write;
 
 use axum::Json;
@@ -99,8 +99,8 @@ pub async fn fill(
     let class = class(&call, &RuleParams::default(), MismatchedRuns::Kept)?;
     let runs = class.runs_of(&sheet.roster)?;
     let filled = sheet.fill(&runs).map_err(anyhow::Error::from)?;
-    let is_left_out =
-        |run: &&Run| !run.entries.is_empty() && !runs.iter().flatten().any(|listed| listed.name == run.name);
+    let listed: HashSet<&String> = runs.iter().flatten().map(|run| &run.name).collect();
+    let is_left_out = |run: &&Run| !run.entries.is_empty() && !listed.contains(&run.name);
     let left_out = Vec::from_iter(class.report.runs.iter().filter(is_left_out).map(|run| &run.name));
     let stale = Vec::from_iter(class.report.runs.iter().filter(|run| run.is_stale()).map(|run| &run.name));
     let own_notes = [
