@@ -79,8 +79,10 @@ impl<'a> Matcher<'a> {
         // A team's own folder has the team's number, which may be some person's too.
         let platform = if sender.could_be_a_team { PlatformId::Moodle } else { PlatformId::Canvas };
         let id = sender.id.clone().filter(|_| team.is_empty()).map(platform);
-        if let Some(index) = id.and_then(|id| self.roster.person_with(&id)) {
-            return Owner::Person { index, clue: None };
+        match id.map(|id| (self.roster.person_with(&id), self.roster.would_know(&id))) {
+            Some((Some(index), _)) => return Owner::Person { index, clue: None },
+            Some((None, true)) => return Owner::Nobody,
+            _ => {}
         }
         let (people, clue) = if let Some(people) = called(&sender.name).or_else(|| called(name)) {
             (people, None)

@@ -95,6 +95,26 @@ fn teams_and_blind_marking_get_their_marks_and_their_feedback() {
 }
 
 #[test]
+fn a_namesake_who_is_not_on_the_sheet_gives_nobody_a_mark() {
+    let scratch = two_cases();
+    scratch.files(&[
+        ("class/Kim Min_103_assignsubmission_file/a.py", SUM_PY),
+        ("class/minkim_13_1_a.py", SUM_PY),
+    ]);
+    for (sheet, entry) in [
+        (
+            "Identifier,Full name,Status,Grade,Maximum Grade\r\nParticipant 102,Kim Min,,,10\r\n",
+            "Kim Min_103",
+        ),
+        ("Student,ID,Section,A (1)\r\nPoints Possible,,,10\r\nKim Min,12,,\r\n", "minkim_13"),
+    ] {
+        scratch.shell(&format!("rm -rf one; mkdir one; cp -R 'class/{entry}'* one")).exits(0);
+        let graded = scratch.write("sheet.csv", sheet).docket("grade one --fill sheet.csv --gradebook -");
+        assert_eq!(graded.says("match nobody on the roster").out, sheet);
+    }
+}
+
+#[test]
 fn moodles_status_says_how_late_work_was() {
     let scratch = two_cases();
     scratch.files(&[("class/Ann_1_assignsubmission_file_/main.py", SUM_PY), ("class/bo.py", HALF)]);

@@ -28,6 +28,8 @@ pub struct Roster {
     spellings: [HashMap<String, Vec<usize>>; 4],
     teams: HashMap<String, Vec<usize>>,
     by_platform_id: HashMap<PlatformId, usize>,
+    /// If set, the roster is this very assignment's sheet, so a sender with another id is another person.
+    pub(super) is_a_worksheet: bool,
 }
 
 #[derive(Default)]
@@ -125,11 +127,17 @@ impl Roster {
         }
         let by_platform_id =
             people.iter().zip(0..).filter_map(|(one, at)| Some((one.platform_id.clone()?, at))).collect();
-        Ok(Self { people, notes, spellings, teams, by_platform_id })
+        Ok(Self { people, notes, spellings, teams, by_platform_id, is_a_worksheet: false })
     }
 
     pub fn person_with(&self, id: &PlatformId) -> Option<usize> {
         self.by_platform_id.get(id).copied()
+    }
+
+    /// Returns whether the roster would have this id if it had the person.
+    pub fn would_know(&self, id: &PlatformId) -> bool {
+        let own = self.people[0].platform_id.as_ref().filter(|_| self.is_a_worksheet);
+        own.is_some_and(|own| std::mem::discriminant(own) == std::mem::discriminant(id))
     }
 
     /// Returns a person's name, with an id if they have a namesake.

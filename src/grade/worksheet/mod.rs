@@ -92,7 +92,9 @@ impl Worksheet {
             )
         })?;
         let places = people.iter().map(|listed| listed.row - heading).collect();
-        let roster = Roster::of_people(people.into_iter().map(|listed| listed.person).collect(), Vec::new())?;
+        let mut roster =
+            Roster::of_people(people.into_iter().map(|listed| listed.person).collect(), Vec::new())?;
+        roster.is_a_worksheet = true;
         Ok(Self {
             roster,
             rows,
@@ -131,7 +133,7 @@ impl Worksheet {
             }
         }
         let notes = [
-            (Note::warning("not filled in, since no one submission is theirs"), unmatched),
+            (Note::warning("not filled in, since they match no one row of marks"), unmatched),
             (Note::warning("not filled in, since there is no mark yet"), unmarked),
             (Note::info("not filled in, since nothing was handed in"), absent),
             (Note::info("left as excused"), excused),
