@@ -184,7 +184,7 @@ impl Class {
             Vec::from_iter(rows.map(|(strategy, _)| &*strategy.name))
         };
         if self.rules.minds_lateness() {
-            let note = Note::info("taken to be in time, since the download does not say when it was sent");
+            let note = Note::info("taken to be in time, since docket cannot tell when it was sent");
             let has_no_deadline = |sent| matches!(sent, Sent::At(_));
             let undated = self.rules.due.is_none().then(|| named(has_no_deadline)).unwrap_or_default();
             let warning = Note::warning("no late penalty can apply without a deadline, so give --deadline");

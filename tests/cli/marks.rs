@@ -77,6 +77,7 @@ fn late_work_is_charged_where_the_download_says_so() {
         ("class/HW_ann_attempt_2027-03-01-10-00-00_main.py", HALF),
         ("class/HW_ann_attempt_2027-03-03-10-00-00_main.py", SUM_PY),
         ("class/HW_bo_attempt_2027-03-02-00-00-01_main.py", SUM_PY),
+        ("class/HW_bo_attempt_2027-03-09-00-00-00_report.pdf", ""),
         ("class/cy_LATE_7_70_main.py", SUM_PY),
         ("class/di.py", SUM_PY),
         ("config.toml", "[assignment]\ndue = 2027-03-01"),
@@ -88,7 +89,7 @@ fn late_work_is_charged_where_the_download_says_so() {
     assert_eq!(rows("--late-penalty 10% --adjust a.csv"), "ann,AC,80,-20 bo,AC,100, cy,AC,90,-10 di,AC,100,");
     scratch
         .docket("grade class")
-        .prints("does not say when it was sent: di")
+        .prints("cannot tell when it was sent: di")
         .prints("ann: left out what came too late");
 
     for shard in 1..=2 {

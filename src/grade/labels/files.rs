@@ -7,6 +7,7 @@ use std::path::Path;
 use jiff::Timestamp;
 
 use super::{Batch, Context, Label, Sender, blackboard, canvas};
+use crate::bundle::ignored::is_source_or_document;
 use crate::bundle::packing::archive_stem;
 use crate::bundle::{Bundle, Entry};
 use crate::content::decode;
@@ -41,7 +42,7 @@ impl SenderFiles {
     }
 }
 
-/// These are all of a sender's files, including those that later ones replaced.
+/// These are a sender's files but for documents, including those that later ones replaced.
 #[derive(Clone, Default)]
 pub struct Uploads(Vec<File>);
 
@@ -85,7 +86,13 @@ pub(super) fn arrange(
     if !files.iter().all(|file| blackboard::is_receipt(&file.entry)) {
         files.retain(|file| !blackboard::is_receipt(&file.entry));
     }
-    let uploads = Uploads(files.clone());
+    // A report that comes late does not make the program late.
+    let is_document = |name: &str| {
+        is_source_or_document(name.as_bytes())
+            && !name.ends_with(".sh")
+            && context.languages.code_name(name).is_none()
+    };
+    let uploads = Uploads(files.iter().filter(|file| !is_document(&file.own.name)).cloned().collect());
     let note = match batch {
         Batch::Canvas => canvas::restore_names(&mut files, context),
         _ => keep_the_latest(&mut files, context),
