@@ -7,7 +7,7 @@ use anyhow::Context;
 
 use super::authored::Authored;
 use super::kinds::FileKind;
-use super::overlay::{Overlay, text_of};
+use super::overlay::{Overlay, driven_languages, text_of};
 use super::selection::{Hints, Selection, is_test};
 use super::source::{ReadScope, Source, SourceFile, files_in};
 use super::submission::SourceNote;
@@ -90,6 +90,15 @@ impl<'a> SourceReader<'a> {
         }
         let allowed = self.rules.languages.join(", ");
         Err(BuildError::Compile(format!("the problem does not allow {language}, only {allowed}")))
+    }
+
+    /// Lists the languages in which a submission is taken.
+    pub fn taken_languages(&self) -> Result<Vec<&'a Language>, RunError> {
+        let driven = driven_languages(self.supplied()?, self);
+        let is_taken = |language: &&Language| {
+            self.rules.allows(&language.name) && (driven.is_empty() || driven.contains(&&*language.name))
+        };
+        Ok(self.languages.iter().filter(is_taken).collect())
     }
 
     /// Returns whether a file could be the work that a student was asked for.

@@ -100,7 +100,9 @@ impl Service {
             (Note::info("sent nothing that could be judged"), unusable),
             (Note::info("sent something after the deadline, which does not count"), late),
         ];
-        let broken = assignment.error.iter().map(|error| Note::warning(format!("judging waits: {error}")));
+        let broken = assignment.error.iter().map(|error| {
+            Note::warning(format!("judging waits: {}", error.lines().next().unwrap_or_default()))
+        });
         let of_edition = edition.notes().filter(|note| note.kind == NoteKind::Warning);
         let of_students = notes.into_iter().filter_map(|(note, names)| note.about(&names));
         let notes = broken

@@ -15,7 +15,6 @@ use crate::grade::{
 use crate::judge::{
     Engine, JudgedSuite, Observe, Setup, SuiteRun, Workspace, derive_time_limit, find_suite, score,
 };
-use crate::language::Language;
 use crate::model::{
     Best, BuildError, CaseResult, Digest, Isolation, Note, Report, ReportKind, Run, Score, Stop, Submitted,
     Verdict, first_few, unless_stopped,
@@ -23,7 +22,7 @@ use crate::model::{
 use crate::options::RunOptions;
 use crate::problem::{Problem, identity};
 use crate::process::{Launchers, Retries, Sandbox};
-use crate::program::{Toolchain, Tools};
+use crate::program::{SourceReader, Toolchain, Tools};
 use crate::strategy::{Kind, Strategy};
 use crate::suite::Suite;
 
@@ -53,7 +52,8 @@ pub struct Edition {
     pub(super) known_best: Option<Best>,
     /// This is the report of a student who submitted nothing.
     blank: Report,
-    /// These are the languages that are taken, and that this machine has.
+    /// The problem takes these languages, of which this machine has those that are `installed`.
+    pub(super) languages: Vec<String>,
     installed: OnceLock<Vec<String>>,
 }
 
@@ -97,7 +97,10 @@ impl Edition {
             .filter(|path| path.is_file() && problem.languages.of_file(path).is_none());
         let executables =
             executables.map(|path| Content::open(path)?.digest()).collect::<Result<Vec<_>, _>>()?;
+        let languages = unless_stopped(SourceReader::new(&problem).taken_languages())?.into_iter().flatten();
+        let languages = languages.map(|language| language.name.clone()).collect();
         Ok(Self {
+            languages,
             known_best: known_best.filter(|_| problem.check.relative().is_some()),
             digest: identity::with_executables(digest_of_sources, &executables),
             digest_of_sources,
@@ -136,21 +139,11 @@ impl Edition {
             .chain(self.hidden.is_empty().then(|| Note::info(none_hidden)))
     }
 
-    /// Lists the languages that the problem takes, whether or not this machine has them.
-    pub(super) fn allowed_languages(&self) -> impl Iterator<Item = &Language> {
-        let Problem { languages, program, .. } = &self.problem;
-        languages
-            .iter()
-            .filter(|language| self.submitted != Some(Submitted::Outputs) && program.allows(&language.name))
-    }
-
     pub(super) fn installed_languages(&self) -> &[String] {
         self.installed.get_or_init(|| {
-            let (tools, folder) = (Tools::new(), &self.problem.languages.folder);
-            let found = self
-                .allowed_languages()
-                .filter(|language| Toolchain::find(language, &tools, folder, &|| false).is_ok());
-            found.map(|language| language.name.clone()).collect()
+            let (tools, known) = (Tools::new(), &self.problem.languages);
+            let is_installed = |language| Toolchain::find(language, &tools, &known.folder, &|| false).is_ok();
+            self.languages.iter().filter(|name| known.named(name).is_ok_and(is_installed)).cloned().collect()
         })
     }
 
@@ -273,6 +266,7 @@ fn checker_warning(engine: &Engine<'_>, stop: Stop<'_>) -> Option<Note> {
             Ok(judgement) => (judgement.verdict == Verdict::WrongAnswer).then_some(judgement.message)?,
             Err(error) => error.cause()?,
         };
+        let cause = Vec::from_iter(cause.split_whitespace()).join(" ");
         Some(Note::warning(format!(
             "the checker does not accept the answer file of {}, so look at it: {cause:.1000}",
             case.name

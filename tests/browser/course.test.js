@@ -117,7 +117,7 @@ test("a broken checker is a notice with its cause, and stops only its own assign
   await sees(teacher, /the checker does not accept the answer file.*no-such-diff/s);
   await sees(student, "There is no mark yet");
   write("course/checked/check.sh", "#!/bin/sh\ncmp -s $2 $3\n");
-  await sees(teacher, "Results of other cases");
+  await sees(teacher, "Results that are out of date");
   await press(teacher, "Rejudge them");
   await sees(student, "Marks by group");
 });
@@ -161,7 +161,7 @@ test("the rules are stored, students' open tabs follow them, and a download is w
   await page.getByRole("link", { name: "Queue" }).click();
   await sees(page, "Your changes to the rules were not saved");
   await page.goBack();
-  await sees(page, "Due 3 Feb 2001, 23:59 · the latest submission counts");
+  await sees(page, "Due 3 Feb 2001, 23:59:59 UTC · the latest submission counts");
   await page.getByLabel("Due", { exact: true }).fill("");
   await page.getByLabel("Due, at").fill("");
   await press(page, "Save the rules");

@@ -70,7 +70,7 @@ pub fn choose<'a>(
 }
 
 /// Lists the languages that the teacher has a driver or tests for. A program in any other would escape them.
-fn driven_languages<'a>(supplied: &Supplied, reader: &SourceReader<'a>) -> Vec<&'a str> {
+pub fn driven_languages<'a>(supplied: &Supplied, reader: &SourceReader<'a>) -> Vec<&'a str> {
     let (languages, rules, has_unit_tests) = (reader.languages, reader.rules, reader.unit_tests.is_some());
     if rules.build.is_some() || (has_unit_tests && !rules.languages.is_empty()) {
         return Vec::new();

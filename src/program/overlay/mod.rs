@@ -18,6 +18,7 @@ use crate::content::{NamedContent, decode};
 use crate::language::Language;
 use crate::model::{BuildError, first_few};
 pub use driver::{Selected, is_driver};
+pub use language::driven_languages;
 
 #[derive(Clone)]
 pub struct OwnedFile {

@@ -40,10 +40,13 @@ pub enum Subset {
     Errors,
 }
 
-#[derive(Default)]
 pub struct ResultCounts {
     pub stale: u32,
     pub errors: u32,
+    /// This many current results are of work that was tried. Some of those were built, and some earned points.
+    pub tried: u32,
+    pub built: u32,
+    pub scored: u32,
 }
 
 pub struct Recorded {
@@ -214,9 +217,14 @@ impl Database {
     }
 
     pub fn count_results(&self, assignment: AssignmentId, edition: Digest) -> anyhow::Result<ResultCounts> {
-        let query = "SELECT count(*) FILTER (WHERE edition != ?), count(*) FILTER (WHERE NOT is_settled)
-                     FROM submissions JOIN results ON submission = id WHERE assignment = ? AND id NOT IN (SELECT submission FROM queue)";
-        let counts = |row: &Row<'_>| Ok(ResultCounts { stale: row.get(0)?, errors: row.get(1)? });
+        let query = "SELECT count(*) FILTER (WHERE edition != ?1), count(*) FILTER (WHERE NOT is_settled), count(*) FILTER (WHERE is_tried),
+                            count(*) FILTER (WHERE is_tried AND verdict != 'CE'), count(*) FILTER (WHERE is_tried AND score != 0)
+                     FROM (SELECT *, edition = ?1 AND is_settled AND NOT is_unusable AS is_tried FROM submissions JOIN results ON submission = id)
+                     WHERE assignment = ?2 AND id NOT IN (SELECT submission FROM queue)";
+        let counts = |row: &Row<'_>| {
+            let [stale, errors, tried, built, scored] = [0, 1, 2, 3, 4].map(|column| row.get(column));
+            Ok(ResultCounts { stale: stale?, errors: errors?, tried: tried?, built: built?, scored: scored? })
+        };
         self.read(|connection| {
             Ok(connection.query_row(query, params![edition.to_string(), assignment], counts)?)
         })

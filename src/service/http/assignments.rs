@@ -11,13 +11,16 @@ use super::extract::JsonBody;
 use super::{ApiError, Call, Caller, Reply};
 use crate::marks::{Deadline, ManualGroup, Opening, Percent, Policy, Rules};
 use crate::model::{Mark, Note, NoteKind};
-use crate::service::database::{Refusal, Subset, with_changes};
+use crate::service::database::{Refusal, Submission, Subset, with_changes};
 use crate::service::marks::{StudentMark, total};
 use crate::service::views::{Brief, Viewpoint};
 use crate::service::{Assignment, statement};
 
 /// The others are set only in the settings.
 const CHANGEABLE_RULES: [&str; 5] = ["due", "late_penalty", "mark", "hold_back", "skip_unjudged"];
+
+/// The staff are warned once this many submissions have been judged, and all have scored 0.
+const SUSPICIOUS_ZEROS: u32 = 5;
 
 #[derive(Serialize)]
 struct AssignmentView<'a> {
@@ -138,9 +141,8 @@ fn details(call: &Call, assignment: &Arc<Assignment>, has_notices: bool) -> Repl
         let names = edition.suite.cases.iter().map(|case| &case.name);
         let cases = Vec::from_iter(names.filter(|case| student.is_none() || !edition.hidden.contains(*case)));
         // Workers may have languages that this machine lacks.
-        let allowed = Vec::from_iter(edition.allowed_languages().map(|language| language.name.clone()));
-        details["wanted"] =
-            edition.wanted(if service.has_cluster { &allowed } else { edition.installed_languages() }).into();
+        let languages = if service.has_cluster { &edition.languages } else { edition.installed_languages() };
+        details["wanted"] = edition.wanted(languages).into();
         details["limits"] = json!(edition.problem.limits());
         (details["hidden_cases"], details["cases"]) =
             ((edition.suite.cases.len() - cases.len()).into(), json!(cases));
@@ -158,11 +160,11 @@ fn view<'a>(
     let own_view = |own: &StudentMark| {
         let viewpoint =
             Viewpoint { assignment, adjustment: &own.adjustment, audience: call.caller.audience() };
-        let was_run =
-            own.submissions.iter().any(|one| one.result.as_ref().is_none_or(|result| !result.is_unusable));
-        let held_back = viewpoint.holds_back() && was_run;
+        let is_usable = |one: &&Submission| one.result.as_ref().is_none_or(|result| !result.is_unusable);
+        let latest = own.submissions.iter().rfind(is_usable);
+        let held_back = viewpoint.holds_back() && latest.is_some();
         // Which submission is the best would tell how each did on the hidden cases.
-        let counted = own.counted().filter(|_| !held_back);
+        let counted = if held_back { latest.filter(|_| mark == Policy::Latest) } else { own.counted() };
         OwnView {
             submissions: own.submissions.len(),
             counted: counted.map(|submission| call.api.service.brief(submission, viewpoint)),
@@ -201,8 +203,19 @@ fn notices(call: &Call, assignment: &Assignment) -> Reply<Vec<Notice>> {
         notices.push(plain("it is left out of the total, since it has no best score".to_owned()));
     }
     let counts = call.api.service.database.count_results(assignment.id, edition.digest)?;
+    // A fault in a driver cannot be told from a student's, except by its meeting everyone.
+    if counts.tried > 0 && counts.built == 0 && edition.problem.program.folders().next().is_some() {
+        notices.push(plain("no submission compiles, so look at the files that you add to each".to_owned()));
+    } else if counts.tried >= SUSPICIOUS_ZEROS && counts.scored == 0 {
+        notices
+            .push(plain("no submission has earned a point, so look at the cases and the checker".to_owned()));
+    }
     let fixable = [
-        (counts.stale, "results of other cases or settings than today's", Subset::Stale),
+        (
+            counts.stale,
+            "results that are out of date, since the cases or the settings have changed",
+            Subset::Stale,
+        ),
         (counts.errors, "submissions that could not be judged", Subset::Errors),
     ];
     let fixable = fixable.into_iter().filter(|(count, ..)| *count > 0);

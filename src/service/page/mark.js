@@ -34,5 +34,5 @@ function whyNoMark({ counted, mark, held_back: isHeldBack, submissions }) {
 /** @param {Assignment} assignment */
 function showRules({ mark, due, late_penalty: penalty }) {
   const late = penalty === null ? "late work does not count" : `late work loses ${penalty}% for each day begun`;
-  return `${due ? `Due ${showDateTime(due)}` : "No deadline"} · the ${mark} submission counts${due ? ` · ${late}` : ""}`;
+  return `${due ? `Due ${new Date(due).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "long" })}` : "No deadline"} · the ${mark} submission counts${due ? ` · ${late}` : ""}`;
 }

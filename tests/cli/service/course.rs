@@ -162,6 +162,19 @@ fn what_holds_nothing_to_judge_replaces_nothing_and_says_what_to_send() {
 }
 
 #[test]
+fn a_driver_decides_the_languages_and_one_that_is_broken_is_pointed_out() {
+    let scratch = Scratch::sums();
+    let server = scratch
+        .write("support/main.c", "int add(void);\nint main() { return add() }")
+        .serve("--support support");
+    assert!(
+        server.get("/api/assignments/main").json()["wanted"].as_str().unwrap().ends_with("sources, in c")
+    );
+    assert_eq!(server.verdict(server.submit("ann", "add.c", "int add(void) { return 0; }").id()), "CE");
+    assert!(notices(&server).contains("no submission compiles"));
+}
+
+#[test]
 fn the_page_offers_grades_downloads() {
     let scratch = Scratch::new();
     let server = scratch.assignment("hw", "[assignment]\ntitle = 'Sums'").serve("--course course");
