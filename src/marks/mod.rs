@@ -36,8 +36,12 @@ impl Rules {
         let mut steps = vec![MarkStep::new(StepKind::Judged, "Judged", detail, work.score)];
         steps.extend(self.manual.iter().map(|group| {
             let given = adjustment.groups.get(&group.name);
-            let points = given.map(|given| given.value).or((!needs_marking).then_some(0.0));
-            let detail = format!("marked by hand, {}", out_of(group.points));
+            let mut points = given.map(|given| given.value).or((!needs_marking).then_some(0.0));
+            let mut detail = format!("marked by hand, {}", out_of(group.points));
+            // The group may have been worth more when it was marked.
+            if let Some(too_many) = points.take_if(|points| *points > group.points) {
+                detail += &format!("; to be marked again, since it was given {too_many}");
+            }
             let signature = given.and_then(|given| given.signature.clone());
             MarkStep { signature, ..MarkStep::new(StepKind::Manual, &group.name, detail, points) }
         }));

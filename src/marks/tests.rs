@@ -106,6 +106,8 @@ fn the_penalty_covers_what_is_marked_by_hand_and_not_an_adjustment() {
     assert_eq!(Vec::from_iter(mark.steps.iter().flat_map(|step| step.points)), [80.0, 10.0, -9.0, -5.0]);
     assert_eq!((mark.score, mark.max_score), (Some(76.0), 120.0));
     assert_eq!(mark.with_judged(Some(40.0)).score, Some(40.0));
+    let manual = vec![ManualGroup { name: "style".into(), points: 5.0 }];
+    assert_eq!(Rules { manual, ..rules }.mark(late, &adjustment).score, None);
 }
 
 #[test]

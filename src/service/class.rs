@@ -37,7 +37,7 @@ impl Service {
         mismatched: MismatchedRuns,
     ) -> anyhow::Result<Report> {
         let edition = assignment.edition()?;
-        let mut runs = Vec::new();
+        let (mut runs, mut orphaned) = (Vec::new(), Vec::new());
         let [mut damaged, mut stale, mut pending, mut unmarked, mut late, mut unusable, mut uninstalled] =
             [const { Vec::new() }; 7];
         for (student, mut own) in students.iter().zip(self.class_marks(assignment, students)?) {
@@ -83,6 +83,8 @@ impl Service {
             pending.extend((!is_settled).then_some(name));
             unmarked.extend((own.mark.score.is_none() && run.is_conclusive()).then_some(name));
             unusable.extend((run.unusable && is_settled).then_some(name));
+            let is_gone = |name: &String| assignment.rules.manual.iter().all(|group| group.name != *name);
+            orphaned.extend(own.adjustment.groups.keys().any(is_gone).then_some(name));
             runs.push(Run { mark: Some(own.mark), ..run });
         }
         let withheld = "no mark while a submission that might change it is waiting or could not be judged";
@@ -94,6 +96,12 @@ impl Service {
                     "sent a program in a language that is not installed, which counts only after a rejudge",
                 ),
                 uninstalled,
+            ),
+            (
+                Note::warning(
+                    "have points, which do not count, for a group that is no longer marked by hand",
+                ),
+                orphaned,
             ),
             (Note::info(withheld), pending),
             (Note::info("no mark until each group that is marked by hand has points"), unmarked),
