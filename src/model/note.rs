@@ -33,8 +33,12 @@ impl Note {
 
     /// Ends the note with the first few names, or returns `None` if there are none.
     pub fn about(self, names: &[impl AsRef<str>]) -> Option<Self> {
-        (!names.is_empty())
-            .then(|| Self { text: format!("{}: {}", self.text, first_few(names.iter())), ..self })
+        // Canvas writes the family name first, with a comma.
+        let quoted = |name: &str| if name.contains(',') { format!("“{name}”") } else { name.to_owned() };
+        (!names.is_empty()).then(|| Self {
+            text: format!("{}: {}", self.text, first_few(names.iter().map(|name| quoted(name.as_ref())))),
+            ..self
+        })
     }
 }
 

@@ -9,7 +9,7 @@ pub fn points(step: &MarkStep) -> String {
     match (step.points, step.kind) {
         (None, _) => "not yet".to_owned(),
         (Some(0.0), StepKind::Extension | StepKind::Adjustment) => String::new(),
-        (Some(points), StepKind::Judged) => style::score(points),
+        (Some(points @ 0.0), _) | (Some(points), StepKind::Judged) => style::score(points),
         (Some(points), _) if points < 0.0 => format!("−{}", style::score(-points)),
         (Some(points), _) => format!("+{}", style::score(points)),
     }

@@ -201,8 +201,10 @@ impl Database {
                 (with_id(transaction, id)?.identity, Subject { assignment: None, person: Some(id) });
             let mut new =
                 Identity { name: name.map_or(old.name.clone(), |name| name.0), ..Identity::default() };
-            let is_taken =
-                !select(transaction, "WHERE name = ? AND id != ?", params![new.name, id])?.is_empty();
+            let is_taken = new.name != old.name
+                && select(transaction, "WHERE id != ?", [id])?
+                    .iter()
+                    .any(|other| other.name().to_lowercase() == new.name.to_lowercase());
             ensure!(
                 !is_taken,
                 Refusal::Conflict(format!(

@@ -88,6 +88,9 @@ impl Database {
                         namesakes.extend((person.name() != name).then(|| person.name().to_owned()));
                         enrolment.issued.push(issue(transaction, &person, as_assistants)?);
                     }
+                    [person] if one.is_sure && person.is_assistant != as_assistants => {
+                        other_role.push(name.clone())
+                    }
                     [person] if one.is_sure => {
                         let mut identity = person.identity.clone();
                         identity.absorb(&one.identity);
@@ -95,9 +98,6 @@ impl Database {
                         respelled
                             .extend((person.name() != name).then(|| format!("{name} as {}", person.name())));
                         match person {
-                            Person { is_assistant, .. } if *is_assistant != as_assistants => {
-                                other_role.push(name.clone())
-                            }
                             Person { token_id: Some(_), .. } => enrolment.kept += 1,
                             Person { is_listed: true, .. } => revoked.push(name.clone()),
                             _ => enrolment.issued.push(issue(transaction, person, as_assistants)?),

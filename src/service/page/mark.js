@@ -3,8 +3,8 @@
 /** @param {Step} step */
 function showStepPoints({ kind, points }) {
   if (points === null) return "not yet";
-  if (kind === "judged") return showFigure(points);
   if (points === 0 && ["extension", "adjustment"].includes(kind)) return "";
+  if (kind === "judged" || points === 0) return showFigure(points);
   return points < 0 ? `−${showFigure(-points)}` : `+${showFigure(points)}`;
 }
 

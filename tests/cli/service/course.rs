@@ -198,7 +198,7 @@ fn the_page_offers_grades_downloads() {
     server
         .post("/api/assignments/hw/fill", canvas)
         .is(200, ",9,,2.00,")
-        .is(200, "no one row of marks: B, Ann");
+        .is(200, "no one row of marks: “B, Ann”");
     server
         .post("/api/assignments/hw/fill", "Identifier,Status,Grade,Maximum Grade\nParticipant 1,,,5")
         .is(400, "blind marking");
