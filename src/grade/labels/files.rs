@@ -7,7 +7,7 @@ use std::path::Path;
 use jiff::Timestamp;
 
 use super::{Batch, Context, Label, Sender, blackboard, canvas};
-use crate::bundle::ignored::is_source_or_document;
+use crate::bundle::ignored::ends_in;
 use crate::bundle::packing::archive_stem;
 use crate::bundle::{Bundle, Entry};
 use crate::content::decode;
@@ -15,6 +15,8 @@ use crate::grade::work::MAX_FILES;
 use crate::marks::Sent;
 use crate::model::{MIB, SharedSort, first_few};
 use crate::program::is_entry_point;
+
+const DOCUMENTS: &[&str] = &[".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".md", ".rst", ".tex"];
 
 pub struct SenderFiles {
     pub sender: Sender,
@@ -87,12 +89,8 @@ pub(super) fn arrange(
         files.retain(|file| !blackboard::is_receipt(&file.entry));
     }
     // A report that comes late does not make the program late.
-    let is_document = |name: &str| {
-        is_source_or_document(name.as_bytes())
-            && !name.ends_with(".sh")
-            && context.languages.code_name(name).is_none()
-    };
-    let uploads = Uploads(files.iter().filter(|file| !is_document(&file.own.name)).cloned().collect());
+    let uploads =
+        Uploads(files.iter().filter(|file| !ends_in(file.own.name.as_bytes(), DOCUMENTS)).cloned().collect());
     let note = match batch {
         Batch::Canvas => canvas::restore_names(&mut files, context),
         _ => keep_the_latest(&mut files, context),
