@@ -186,11 +186,13 @@ fn course() {
     };
     let singles = Vec::from_iter(names.iter().map(single));
 
-    let gradebook = |server: &Server| {
-        assert_eq!(server.get("/api/gradebook.csv").text.matches(",90").count() / STUDENTS % ASSIGNMENTS, 1)
+    let gradebook = |server: &Server, columns: usize| {
+        let marks = server.get("/api/gradebook.csv").text.matches(",90").count();
+        assert!(marks >= STUDENTS * columns, "only {marks} late marks");
     };
-    let ratio = alternate(9, || gradebook(&course), || singles.iter().for_each(gradebook));
-    let time = 1000.0 * seconds(|| gradebook(&course));
+    let whole = || gradebook(&course, ASSIGNMENTS);
+    let ratio = alternate(9, whole, || singles.iter().for_each(|single| gradebook(single, 1)));
+    let time = 1000.0 * seconds(whole);
     println!(
         "The gradebook of {} submissions: {time:.0} ms, which is {ratio} times those of {ASSIGNMENTS} servers",
         each * ASSIGNMENTS
