@@ -186,7 +186,7 @@ impl Class {
         if self.rules.minds_lateness() {
             let note = Note::info("taken to be in time, since docket cannot tell when it was sent");
             let has_no_deadline = |sent| matches!(sent, Sent::At(_));
-            let undated = self.rules.due.is_none().then(|| named(has_no_deadline)).unwrap_or_default();
+            let undated = if self.rules.due.is_none() { named(has_no_deadline) } else { Vec::new() };
             let warning = Note::warning("no late penalty can apply without a deadline, so give --deadline");
             return warning.about(&undated).or(note.about(&named(|sent| sent == Sent::Unknown)));
         }

@@ -57,7 +57,7 @@ impl Rules {
             in_time.clone().filter(|one| one.attempt.is_unusable && one.attempt.score.is_none());
         let Some(chosen) = chosen else {
             // Without any score, what may yet get one comes before what held nothing to judge.
-            return unjudged.last().or(uninstalled.last()).or(in_time.last()).map(|one| one.index);
+            return in_time.chain(uninstalled).chain(unjudged).next_back().map(|one| one.index);
         };
         let Attempt { score, max_score, .. } = chosen.attempt;
         let may_change_it = |other: &Candidate| match self.mark {

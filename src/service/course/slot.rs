@@ -190,7 +190,7 @@ fn paths_of(Settings { problem, .. }: &Settings) -> Vec<PathBuf> {
 /// What lies in a folder is looked at with the folder.
 fn without_nested(mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
     paths.sort();
-    paths.dedup_by(|inner, outer| inner.starts_with(&outer));
+    paths.dedup_by(|inner, outer| inner.starts_with(outer));
     paths
 }
 
