@@ -162,7 +162,7 @@ mod tests {
     fn check_commands_in(text: &str) -> usize {
         let check = |line: &str| {
             let words = shlex::split(line).unwrap_or_else(|| panic!("{line}"));
-            let words = words.into_iter().take_while(|word| !["|", ">", "<", "&&"].contains(&&**word));
+            let words = words.into_iter().take_while(|word| !["|", ">", "2>", "<", "&&"].contains(&&**word));
             Arguments::try_parse_from(words).map(drop).unwrap_or_else(|error| panic!("{line}\n{error}"));
         };
         let lines = text.replace("\\\n", "");
