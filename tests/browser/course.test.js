@@ -223,7 +223,7 @@ test("an assistant goes from a failing cell to its source and its hidden cases, 
 
 test("a file that is dropped while the server is away is NOT submitted in view, and then is sent", async (context) => {
   const page = await open(context, tokens.s6, "assignments/sums");
-  await sees(page, "counts");
+  await page.locator(".drop").waitFor();
   await server.stop();
   await drop(page, "again.py", RIGHT);
   await pause(14_000);
