@@ -4,7 +4,11 @@ use crate::check::{Interaction, Judgement};
 use crate::model::{Failure, Limits, RunError, Size, Time, Verdict, error_line, readable};
 use crate::process::{Ending, Exit, Resource, signal_name};
 
-const STDERR_LINES: usize = 12;
+/// A Python traceback of this length is a dozen calls deep.
+const STDERR_LINES: usize = 40;
+/// Of a longer text the first lines are kept too, since Java names its exception there.
+const FIRST_STDERR_LINES: usize = 2;
+const LAST_STDERR_LINES: usize = 12;
 const STDERR_LINE_CHARACTERS: usize = 200;
 
 /// Returns the verdict that a run has earned whatever it printed, if any. `out_of_memory` is what its
@@ -89,6 +93,7 @@ pub fn brief(words: &str) -> String {
     error_line(words).or(words.lines().next()).unwrap_or_default().chars().take(300).collect()
 }
 
+/// Returns the text whole if it is short, and otherwise its two ends, with a mark between them.
 pub fn last_lines(stderr: &str) -> String {
     // AddressSanitizer follows its one-line summary with a page of memory dump.
     let stderr = stderr.split("Shadow bytes around the buggy address").next().unwrap_or_default();
@@ -96,10 +101,11 @@ pub fn last_lines(stderr: &str) -> String {
         Some((cut, _)) => format!("…{}", &line[cut..]),
         None => line.to_owned(),
     };
-    let mut lines: Vec<String> =
-        stderr.lines().rev().filter(|line| !line.trim().is_empty()).take(STDERR_LINES).map(end_of).collect();
-    lines.reverse();
-    lines.join("\n")
+    let mut lines = Vec::from_iter(stderr.lines().filter(|line| !line.trim().is_empty()));
+    if lines.len() > STDERR_LINES {
+        lines.splice(FIRST_STDERR_LINES..lines.len() - LAST_STDERR_LINES, ["[...]"]);
+    }
+    Vec::from_iter(lines.into_iter().map(end_of)).join("\n")
 }
 
 #[cfg(test)]
