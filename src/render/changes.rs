@@ -59,8 +59,15 @@ pub fn summary(comparison: &Comparison) -> String {
     let counts = if counts.is_empty() { unchanged.to_owned() } else { counts };
     let quality =
         comparison.values.as_ref().map(|values| format!("quality: {}", quality::word(values.quality)));
-    let speed = (!comparison.ignores_speed).then(|| format!("speed: {}", speed_word(comparison)));
+    let speed = (!comparison.ignores_speed)
+        .then(|| format!("speed: {}{}", speed_word(comparison), timed_cases(comparison)));
     Vec::from_iter([counts].into_iter().chain(quality).chain(speed)).join("; ")
+}
+
+/// Says which cases were timed, unless all were.
+fn timed_cases(comparison: &Comparison) -> &'static str {
+    let is_partial = comparison.overall.ratio.is_some() && !changes(comparison).is_empty();
+    if is_partial { " on the cases that both pass" } else { "" }
 }
 
 pub fn speed_word(comparison: &Comparison) -> &'static str {
@@ -77,7 +84,7 @@ pub fn speed_word(comparison: &Comparison) -> &'static str {
 pub fn speed(comparison: &Comparison) -> String {
     let [old, new, ratio, interval] = timing_cells(&comparison.overall);
     let threshold = format!("threshold {}%", style::score(comparison.threshold * 100.0));
-    let times = format!("{old} → {new} of CPU time, {ratio}");
+    let times = format!("{old} → {new} of CPU time{}, {ratio}", timed_cases(comparison));
     let rounds = count(comparison.rounds, "round");
     let fix = if comparison.speed == Speed::Inconclusive { "; a longer --duration may tell" } else { "" };
     match (comparison.overall.ratio, comparison.overall.interval) {
