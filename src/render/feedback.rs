@@ -67,7 +67,9 @@ impl fmt::Display for Feedback<'_> {
             Verdict::Accepted => (Outcome::Success, points()),
             _ => (Outcome::Failure, points()),
         };
-        let verdict = format!("{} ({}):", run.verdict, run.verdict.meaning());
+        let hidden = self.hidden.iter().flat_map(|(&verdict, &count)| std::iter::repeat_n(verdict, count));
+        let meaning = stats::meaning(run.verdict, run.cases.iter().map(|case| case.verdict).chain(hidden));
+        let verdict = format!("{} ({meaning}):", run.verdict);
         writeln!(f, "{} {mark}", paint(style::of_outcome(outcome), verdict))
     }
 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::style::{self, grouped};
+use super::style::{self, count, grouped};
 use crate::model::{CaseResult, Report, Run, SharedSort, Verdict};
 
 const BANDS: usize = 10;
@@ -58,6 +58,35 @@ pub fn distinct_failures(run: &Run) -> impl Iterator<Item = &CaseResult> {
 /// Returns the mark, or `?` if there is none yet.
 pub fn mark(run: &Run) -> String {
     run.marked().map_or("?".to_owned(), style::score)
+}
+
+/// Puts a run's verdict in words, given the verdicts of all its cases.
+pub fn meaning(verdict: Verdict, cases: impl Iterator<Item = Verdict> + Clone) -> String {
+    let (missing, all) = (cases.clone().filter(|&case| case == Verdict::Missing).count(), cases.count());
+    if verdict == Verdict::Missing && missing < all {
+        return format!("{} of {} missing", grouped(missing), count(all, "output"));
+    }
+    verdict.meaning().to_owned()
+}
+
+/// These runs were stopped by the same judge error.
+pub struct JudgeError<'a> {
+    pub cause: &'a str,
+    /// The first of the runs met it on this case.
+    pub case: &'a str,
+    pub runs: Vec<usize>,
+}
+
+/// Groups the runs that have a judge error by the cause of their first.
+pub fn judge_errors(report: &Report) -> Vec<JudgeError<'_>> {
+    let mut causes = BTreeMap::new();
+    for (index, run) in report.runs.iter().enumerate() {
+        if let Some(case) = run.cases.iter().find(|case| case.verdict == Verdict::JudgeError) {
+            let new = || JudgeError { cause: &case.message, case: &case.name, runs: Vec::new() };
+            causes.entry(&case.message).or_insert_with(new).runs.push(index);
+        }
+    }
+    causes.into_values().collect()
 }
 
 /// The distribution counts only conclusive marks.

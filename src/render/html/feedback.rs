@@ -20,8 +20,10 @@ struct Page<'a> {
     entries: &'a [String],
     notes: &'a [String],
     verdict: Verdict,
+    meaning: String,
     is_conclusive: bool,
     has_values: bool,
+    is_measured: bool,
     mark: String,
     max_mark: f64,
     /// A mark that is only the judged score needs no explaining.
@@ -34,6 +36,7 @@ struct Page<'a> {
     obstacle: Option<&'a CaseResult>,
     visible: &'a [CaseResult],
     failures: &'a [&'a CaseResult],
+    failure_count: usize,
     failure_messages: Vec<Cow<'a, str>>,
     hidden: String,
 }
@@ -45,14 +48,17 @@ pub fn feedback(report: &Report, run: &Run, out: &mut dyn Write) -> io::Result<(
     }
     let groups = report.suite.iter().flat_map(|suite| &suite.groups);
     let failures = visible.iter().filter(|case| case.verdict.is_failure() && case.verdict.is_conclusive());
+    let failure_count = failures.clone().count();
     let failures: Vec<&CaseResult> = failures.take(MAX_EXPLAINED).collect();
     let page = Page {
         name: &run.name,
         entries: &run.entries,
         notes: &run.notes,
         verdict: run.verdict,
+        meaning: stats::meaning(run.verdict, run.cases.iter().map(|case| case.verdict)),
         is_conclusive: run.is_conclusive(),
         has_values: report.objective.is_some(),
+        is_measured: visible.iter().any(|case| case.cpu.is_some()),
         mark: stats::mark(run),
         max_mark: run.max_mark(),
         explained: run
@@ -71,6 +77,7 @@ pub fn feedback(report: &Report, run: &Run, out: &mut dyn Write) -> io::Result<(
         hidden_groups: groups.filter(|group| group.hidden).map(|group| &*group.name).collect(),
         obstacle,
         failures: &failures,
+        failure_count,
         failure_messages: repeats::messages(&failures),
         visible: &visible,
         hidden: tally(hidden.into_iter()),
