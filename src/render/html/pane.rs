@@ -50,7 +50,14 @@ pub fn panes(excerpts: &Excerpts) -> [Vec<Line>; 3] {
         lines.extend(excerpt.more.then(|| Line { before: "…".to_owned(), ..Line::default() }));
         lines
     };
-    [finish(input, &excerpts.input), finish(answer, &excerpts.answer), finish(output, &excerpts.output)]
+    // A case that has no input gets no pane for it.
+    let has_input =
+        excerpts.input.more || input.iter().any(|line| !line.before.is_empty()) || input.len() > 1;
+    [
+        if has_input { finish(input, &excerpts.input) } else { Vec::new() },
+        finish(answer, &excerpts.answer),
+        finish(output, &excerpts.output),
+    ]
 }
 
 fn lines(excerpt: &Excerpt) -> Vec<Line> {
