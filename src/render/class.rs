@@ -1,9 +1,8 @@
 //! The terminal summary of a grading.
 
-use std::collections::BTreeMap;
 use std::fmt;
 
-use super::stats::{self, Band, Distribution};
+use super::stats::{self, Band, Distribution, JudgeError};
 use super::style::{self, BOLD, DIM, count, grouped, paint};
 use super::table::Table;
 use super::{mark, values};
@@ -74,7 +73,7 @@ impl ClassSummary<'_> {
     }
 
     fn hardest(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let hardest = stats::hardest(self.report);
+        let hardest = stats::hardest(self.report).cases;
         let mut table = Table::new(["Most failed", "By", "With"], usize::MAX);
         for case in &hardest {
             let verdicts = stats::tally(case.verdicts.iter().copied(), style::verdict);
@@ -85,15 +84,11 @@ impl ClassSummary<'_> {
 
     /// Writes each cause once, with the students whom it affects.
     fn judge_errors(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut causes = BTreeMap::<&str, (&str, Vec<String>)>::new();
-        for run in &self.report.runs {
-            if let Some(case) = run.cases.iter().find(|case| case.verdict == Verdict::JudgeError) {
-                let students = &mut causes.entry(&case.message).or_insert((&case.name, Vec::new())).1;
-                students.push(style::name(&run.name, NAME_WIDTH));
-            }
-        }
+        let causes = stats::judge_errors(self.report);
         let most = style::limit(JUDGE_ERRORS_SHOWN, self.verbose);
-        for (cause, (case, students)) in causes.iter().take(most) {
+        for JudgeError { cause, case, runs } in causes.iter().take(most) {
+            let students =
+                Vec::from_iter(runs.iter().map(|&run| style::name(&self.report.runs[run].name, NAME_WIDTH)));
             let case = paint(BOLD, printable(case));
             writeln!(f, "{} {case} for {}", style::verdict(Verdict::JudgeError), first_few(students.iter()))?;
             let mut lines = style::lines(cause).take(style::limit(8, self.verbose));

@@ -147,4 +147,9 @@ impl<'a> Catches<'a> {
         }
         (!wrong.is_empty()).then_some(Self { wrong, rows, hidden, totals })
     }
+
+    /// A package's solution is stopped at its first failure.
+    pub fn is_partial(&self) -> bool {
+        self.wrong.iter().any(|run| !run.is_conclusive())
+    }
 }

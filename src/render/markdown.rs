@@ -157,7 +157,8 @@ fn class(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         let rows = bands.map(|band| vec![band.label.replace('<', "under "), band.count.to_string()]);
         table(out, &["Marks", "People"], 1, rows)?;
     }
-    let hardest = stats::hardest(report).into_iter().map(|case| vec![text(case.name), case.failed_of_tried]);
+    let hardest =
+        stats::hardest(report).cases.into_iter().map(|case| vec![text(case.name), case.failed_of_tried]);
     table(out, &["Most failed", "By"], 1, hardest)?;
     let total = values::total_heading(report);
     let rows = report.runs.iter().map(|run| {

@@ -113,7 +113,10 @@ impl Distribution {
         let [most_shown, mean, median, lowest, highest] =
             [most, mean, median, lowest, highest].map(style::score);
         let scale = full.map_or("with no maximum".to_owned(), |_| format!("out of {most_shown}"));
-        let overview = format!("{scale}: mean {mean}, median {median}, from {lowest} to {highest}");
+        let mut overview = format!("{scale}: mean {mean}, median {median}, from {lowest} to {highest}");
+        if count < report.runs.len() {
+            overview += &format!("; not counting {} without a mark", grouped(report.runs.len() - count));
+        }
 
         let edge = |band: usize| most * band as f64 / BANDS as f64;
         let band_of = |mark: f64| match mark {
@@ -144,8 +147,16 @@ pub struct HardCase<'a> {
     pub verdicts: Vec<Verdict>,
 }
 
+pub struct Hardest<'a> {
+    pub cases: Vec<HardCase<'a>>,
+    /// So many cases were failed by anyone.
+    pub failed: usize,
+    /// So many people sent nothing that could be run, and do not count.
+    pub untried: usize,
+}
+
 /// Lists the cases that most people failed, among those whose work could be run at all.
-pub fn hardest(report: &Report) -> Vec<HardCase<'_>> {
+pub fn hardest(report: &Report) -> Hardest<'_> {
     let is_untried = |case: &CaseResult| matches!(case.verdict, Verdict::CompileError | Verdict::Missing);
     let tried: Vec<&Run> = report.runs.iter().filter(|run| !run.cases.iter().all(is_untried)).collect();
     let verdicts = |index: usize| {
@@ -156,10 +167,10 @@ pub fn hardest(report: &Report) -> Vec<HardCase<'_>> {
         report.case_names().enumerate().map(|(index, name)| (failures(index).count(), index, name)).collect();
     failed.retain(|&(count, ..)| count > 0);
     failed.order_by_key(|&(count, ..)| Reverse(count));
-    let hard = failed.into_iter().take(HARDEST_SHOWN).map(|(count, index, name)| HardCase {
+    let hard = failed.iter().take(HARDEST_SHOWN).map(|&(count, index, name)| HardCase {
         name,
         failed_of_tried: format!("{} of {}", grouped(count), grouped(verdicts(index).count())),
         verdicts: failures(index).collect(),
     });
-    hard.collect()
+    Hardest { cases: hard.collect(), failed: failed.len(), untried: report.runs.len() - tried.len() }
 }

@@ -1,7 +1,7 @@
 //! The text of values and of the ranking, which every report format shares.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use super::style::{self, grouped};
@@ -40,6 +40,10 @@ pub fn relative(case: &CaseResult) -> Option<String> {
 /// Describes a value, as in "202, against a best of 101: 50%".
 pub fn against_best(case: &CaseResult) -> Option<String> {
     Some(format!("{}, against a best of {}: {}", cell(case.value), cell(case.best), relative(case)?))
+}
+
+pub fn count_data_names(report: &Report) -> usize {
+    report.results().flat_map(|case| case.data.keys()).collect::<BTreeSet<_>>().len()
 }
 
 /// Lists the names of the `[DATA]` figures in alphabetical order. Of too many, it keeps the commonest.

@@ -103,7 +103,7 @@ class Chart {
   showLegend(series) {
     const named = series.slice(0, SERIES_SIGNS.length).map(({ run }, place) => {
       const sign = element("span", { style: `color: var(--series-${place})` }, SERIES_SIGNS[place]);
-      return element("li", {}, sign, ` ${this.results.runs[run].name}`);
+      return element("li", {}, sign, ` ${runName(this.results.runs[run])}`);
     });
     const others = series.length - named.length;
     this.legend.replaceChildren(...named, ...(others ? [element("li", { class: "muted" }, `• ${others} more`)] : []));
@@ -127,8 +127,7 @@ const QUANTITIES = {
 class Charts {
   dataName = byId("data-name", HTMLSelectElement);
   cactusAxis = byId("cactus-axis", HTMLSelectElement);
-  /** @type {View} */
-  view = { runs: [], cases: [] };
+  view = EMPTY_VIEW;
 
   /**
    * @param {Results} results
@@ -159,7 +158,7 @@ class Charts {
 
   draw() {
     const { runs } = this.results;
-    const ranked = this.view.runs.toSorted((a, b) => runs[b].score - runs[a].score);
+    const ranked = this.view.runs.toSorted(byKey(runs.map((run) => run.score ?? NaN), -1));
     if (this.scatter.canvas.clientWidth) this.drawScatter(ranked);
     if (this.cactus.canvas.clientWidth) this.drawCactus(ranked);
   }
@@ -174,12 +173,14 @@ class Charts {
       const { data, scores, cpuMs, verdicts } = runs[run];
       const points = this.view.cases.flatMap((at, place) => {
         const [x, y] = [data[column][at] ?? ofCases[place], objective ? scores[at] : cpuMs[at]];
-        return x === null || y === null || ["SKIP", "JE"].includes(verdicts[at]) ? [] : [{ x, y, cell: { run, case: at } }];
+        return x === null || y === null || !isConclusive(verdicts[at]) || !this.view.matches(run, at) ? [] : [{ x, y, cell: { run, case: at } }];
       });
       return { run, points };
     });
     const count = series.reduce((sum, { points }) => sum + points.length, 0);
     this.scatter.canvas.ariaLabel = `${objective ? "Relative scores" : "CPU times"} of ${count} results against ${dataNames[column]}`;
+    const leftOut = this.view.count - count;
+    byId("scatter-remark", HTMLElement).textContent = leftOut ? `Not plotted: ${showCount(leftOut, "result")} without both figures.` : "";
     this.scatter.draw(series, QUANTITIES.figure, objective ? QUANTITIES.score : QUANTITIES.time, false);
   }
 
@@ -188,12 +189,16 @@ class Charts {
     const isByTime = this.cactusAxis.value === "time";
     const series = ranked.map((run) => {
       const { scores, cpuMs, verdicts } = this.results.runs[run];
-      const solved = this.view.cases.filter((at) => verdicts[at] === "AC" && (!isByTime || cpuMs[at] !== null));
+      const solved = this.view.cases.filter((at) => verdicts[at] === "AC" && this.view.matches(run, at) && (!isByTime || cpuMs[at] !== null));
       const costs = solved.map((at) => ({ at, cost: isByTime ? (cpuMs[at] ?? 0) : 1 - scores[at] })).sort((a, b) => a.cost - b.cost);
       return { run, points: costs.map(({ at, cost }, index) => ({ x: index + 1, y: cost, cell: { run, case: at } })) };
     });
-    const solved = series.slice(0, SERIES_SIGNS.length).map(({ run, points }) => `${this.results.runs[run].name} solved ${points.length}`);
+    const solved = series.slice(0, SERIES_SIGNS.length).map(({ run, points }) => `${runName(this.results.runs[run])} solved ${points.length}`);
     this.cactus.canvas.ariaLabel = `Cactus plot. ${solved.join("; ")}`;
+    const isEmpty = series.every(({ points }) => !points.length);
+    const isFiltered = this.view.cases.length < this.results.cases.length;
+    const remark = isFiltered ? `Only the ${showCount(this.view.cases.length, "case")} that the filters let through count.` : "";
+    byId("cactus-remark", HTMLElement).textContent = isEmpty ? "None of the results shown is accepted." : remark;
     this.cactus.draw(series, QUANTITIES.count, isByTime ? QUANTITIES.time : QUANTITIES.score, true);
   }
 }

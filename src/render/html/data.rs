@@ -1,14 +1,14 @@
 //! The results as the page's script reads them: in columns, with each message and excerpt held once.
 //! `model.js` has the same types.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io;
 
 use serde::Serialize;
 
-use super::{pane, paragraph};
+use super::{pane, paragraph, side};
 use crate::model::{CaseResult, GroupResult, Objective, Report, ReportKind, Run, Verdict, millis, printable};
-use crate::render::{mark, stats, style, values};
+use crate::render::{changes, mark, stats, style, values};
 
 /// Both fields are safe inside a `<script>` element.
 pub struct Embedded {
@@ -27,14 +27,23 @@ struct Results {
     /// This column, like each run's values, is empty unless outputs have values.
     best: Vec<Option<f64>>,
     data_names: Vec<String>,
+    data_left_out: usize,
+    changes: Vec<Change>,
     runs: Vec<RunColumns>,
+}
+
+#[derive(Serialize)]
+struct Change {
+    title: &'static str,
+    cases: Vec<usize>,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct RunColumns {
     name: String,
-    score: f64,
+    side: Option<&'static str>,
+    score: Option<f64>,
     mark: String,
     /// This says how the mark came about, unless it is only the judged score.
     explanation: Option<String>,
@@ -86,11 +95,12 @@ pub fn embedded(report: &Report) -> io::Result<Embedded> {
     };
     let (data_names, has_values) = (values::data_names(report), report.objective.is_some());
     let best_of = |index: usize| report.runs.iter().rev().find_map(|run| run.cases[index].best);
-    let columns = |run: &Run| {
+    let columns = |(index, run): (usize, &Run)| {
         let cases = run.cases.iter();
         Ok(RunColumns {
             name: printable(&run.name),
-            score: run.marked().unwrap_or(run.score.score),
+            side: side(report, index),
+            score: run.marked(),
             mark: stats::mark(run),
             explanation: run.mark.as_ref().and_then(mark::explanation).map(|text| printable(&text)),
             groups: run.score.groups.iter().map(group_points).collect(),
@@ -107,6 +117,11 @@ pub fn embedded(report: &Report) -> io::Result<Embedded> {
             details: cases.map(|case| details.of_case(case)).collect::<io::Result<_>>()?,
         })
     };
+    let change = |changes::Change { title, names, .. }| {
+        let names: HashSet<_> = names.iter().collect();
+        let cases = report.case_names().enumerate().filter(|(_, name)| names.contains(name));
+        Change { title, cases: cases.map(|(index, _)| index).collect() }
+    };
     let results = Results {
         is_class: report.command == ReportKind::Grade,
         meanings: report.results().map(|case| (case.verdict, case.verdict.meaning())).collect(),
@@ -114,7 +129,9 @@ pub fn embedded(report: &Report) -> io::Result<Embedded> {
         objective: report.objective,
         best: (0..report.case_names().len()).filter(|_| has_values).map(best_of).collect(),
         data_names: data_names.iter().map(|name| printable(name)).collect(),
-        runs: report.runs.iter().map(columns).collect::<io::Result<_>>()?,
+        data_left_out: values::count_data_names(report) - data_names.len(),
+        changes: report.comparison.iter().flat_map(changes::changes).map(change).collect(),
+        runs: report.runs.iter().enumerate().map(columns).collect::<io::Result<_>>()?,
     };
     let mut lines = Vec::from_iter(details.0);
     lines.sort_unstable_by_key(|(_, line)| *line);

@@ -17,7 +17,7 @@ function showDetail(results, details, cell) {
   const [value, best] = [run.values[cell.case] ?? null, results.best[cell.case] ?? null];
   const facts = [
     results.meanings[verdict],
-    verdict === "PC" && `${Math.floor(run.scores[cell.case] * 1000) / 10}% of the credit`,
+    verdict === "PC" && `${showShare(run.scores[cell.case])} of the credit`,
     value !== null && `value ${showValue(value)}`,
     best !== null && `best ${showValue(best)}`,
     value !== null && `score ${showShare(run.scores[cell.case])}`,
@@ -25,7 +25,7 @@ function showDetail(results, details, cell) {
     memory !== null && `${(memory / 1024).toFixed(1)} MiB`,
   ];
   card.replaceChildren(
-    element("h2", {}, badge(verdict), ` ${results.cases[cell.case]} `, element("span", { class: "muted" }, run.name)),
+    element("h2", {}, badge(verdict), ` ${results.cases[cell.case]} `, element("span", { class: "muted" }, runName(run))),
     element("p", { class: "muted" }, facts.filter(Boolean).join(" · ")),
   );
   const data = results.dataNames.flatMap((name, index) => {
@@ -33,17 +33,12 @@ function showDetail(results, details, cell) {
     return figure === null ? [] : [`${name} = ${showValue(figure)}`];
   });
   if (data.length) card.append(element("p", {}, data.join(" · ")));
+  if (results.dataLeftOut) card.append(element("p", { class: "muted small" }, `The page leaves out ${showCount(results.dataLeftOut, "rarer name")} of data. The JSON report has all.`));
   if (description) card.append(element("p", {}, description));
-  if (message) card.append(element("pre", { class: "message", tabindex: 0 }, message));
+  if (message) card.append(element("pre", { class: "message" }, message));
   if (panes.length) {
     const figures = panes.map((line, index) => pane(titles[index], JSON.parse(details[line])));
     card.append(element("div", { class: "panes" }, ...figures));
-    for (const mark of card.querySelectorAll("mark")) {
-      const box = mark.closest("div");
-      if (!box) continue;
-      const [inner, outer] = [mark.getBoundingClientRect(), box.getBoundingClientRect()];
-      box.scrollBy(Math.min(inner.right - outer.right + 16, inner.left - outer.left - 16), 0);
-    }
   }
   if (run.explanation) card.append(element("p", { class: "muted small" }, `Mark ${run.mark}: ${run.explanation}`));
   if (run.groups.length) card.append(element("p", { class: "muted small" }, `Groups: ${run.groups.join(" · ")}`));
@@ -59,5 +54,5 @@ function pane(title, lines) {
     const attributes = { class: line.differs ? "differs" : "", "data-number": line.number ?? "" };
     return element("p", attributes, line.before, ...mark, line.after ?? "");
   });
-  return element("figure", { class: "pane" }, element("figcaption", {}, title), element("div", { tabindex: 0 }, ...shown));
+  return element("figure", { class: "pane", ...(!lines.length && { hidden: "" }) }, element("figcaption", {}, title), element("div", {}, ...shown));
 }

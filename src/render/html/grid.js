@@ -1,10 +1,11 @@
 // The grid of runs by cases. Only the visible cells exist, so its size costs nothing.
 
 const ROW_HEIGHT = 28;
+/** The names give way down to this width, if that lets every column fit. */
+const LEAST_NAME_WIDTH = 110;
 
 class Grid {
-  /** @type {View} */
-  view = { runs: [], cases: [] };
+  view = EMPTY_VIEW;
   row = 0;
   column = 0;
   scroller = byId("scroller", HTMLElement);
@@ -19,11 +20,14 @@ class Grid {
     this.results = results;
     this.rowsAreRuns = rowsAreRuns;
     this.onChoose = onChoose;
-    const longest = results.cases.reduce((most, name) => Math.max(most, name.length), 0);
-    const longestRun = results.runs.reduce((most, run) => Math.max(most, run.name.length), 0);
-    this.wantedNameWidth = Math.max(90, rowsAreRuns ? 70 + 9 * longestRun : 20 + 9 * longest);
-    this.isUpright = rowsAreRuns && longest > 4;
-    this.headingHeight = this.isUpright ? Math.min(20 + 7 * longest, 120) : ROW_HEIGHT;
+    const [runs, cases] = [results.runs.map(runName), results.cases].map((names) => new Labels(names));
+    this.rowLabels = rowsAreRuns ? runs : cases;
+    this.columnLabels = rowsAreRuns ? cases : runs;
+    this.corner = rowsAreRuns ? (results.isClass ? "Student" : "Strategy") : "Case";
+    this.markWidth = rowsAreRuns ? 8 + 10 * results.runs.reduce((most, run) => Math.max(most, run.mark.length), 0) : 0;
+    this.wantedNameWidth = Math.max(90, 12 + this.markWidth + this.rowLabels.width);
+    this.isUpright = rowsAreRuns && cases.longest > 4;
+    this.headingHeight = this.isUpright ? Math.min(10 + cases.width, 150) : ROW_HEIGHT;
     const largest = results.runs.flatMap((run) => run.values).reduce((/** @type {number} */ most, value) => Math.max(most, Math.abs(value ?? 0)), 0);
     const isWhole = results.best.every((best) => best === null || Number.isInteger(best));
     const valueWidth = results.objective ? 8 * Math.max(showValue(-largest).length, isWhole ? 0 : 12) : 0;
@@ -46,7 +50,8 @@ class Grid {
 
   get nameWidth() {
     const spare = this.scroller.clientWidth - this.columns.length * this.cellWidth;
-    return Math.floor(Math.min(this.wantedNameWidth, Math.max(spare, Math.min(220, this.scroller.clientWidth / 2))));
+    const room = spare >= LEAST_NAME_WIDTH + this.markWidth ? spare : Math.min(260, this.scroller.clientWidth / 2);
+    return Math.floor(Math.min(this.wantedNameWidth, room));
   }
 
   /** @returns {Cell | null} */
@@ -103,18 +108,31 @@ class Grid {
   }
 
   /**
-   * Moves to the next or the previous failure, and wraps around at either end.
    * @param {1 | -1} step
    * @param {boolean} mayStay
    */
   moveToFailure(step, mayStay = false) {
+    return this.moveToNext(step, mayStay, isFailure);
+  }
+
+  /**
+   * Moves to the next or the previous result that is shown and wanted, wrapping around at either end. Returns whether there is one.
+   * @param {1 | -1} step
+   * @param {boolean} mayStay
+   * @param {(verdict: string) => boolean} isWanted
+   */
+  moveToNext(step, mayStay, isWanted) {
     const [width, count] = [this.columns.length, this.rows.length * this.columns.length];
     for (let distance = mayStay ? 0 : 1; count && distance <= count; distance++) {
       const place = (this.row * width + this.column + step * distance + count) % count;
       const [row, column] = [Math.floor(place / width), place % width];
       const cell = this.cellAt(row, column);
-      if (isFailure(this.results.runs[cell.run].verdicts[cell.case])) return this.moveTo(row, column);
+      if (this.view.matches(cell.run, cell.case) && isWanted(this.results.runs[cell.run].verdicts[cell.case])) {
+        this.moveTo(row, column);
+        return true;
+      }
     }
+    return false;
   }
 
   /** @param {KeyboardEvent} event */
@@ -157,7 +175,10 @@ class Grid {
       range(viewport.top, viewport.rows, this.rows.length),
       range(viewport.left, viewport.columns, this.columns.length),
     ];
-    const corner = this.rowsAreRuns ? (this.results.isClass ? "Student" : "Strategy") : "Case";
+    // A column that is only partly in sight shows that there are more.
+    const drawn = range(viewport.left, viewport.columns + 1, this.columns.length);
+    const rowLabels = this.rowLabels.within(this.nameWidth - 12 - this.markWidth);
+    const columnLabels = this.columnLabels.within(this.isUpright ? this.headingHeight - 10 : this.cellWidth + 4);
     const heading = element(
       "tr",
       {
@@ -165,35 +186,42 @@ class Grid {
         class: this.isUpright ? "upright" : "",
         style: `height: ${this.headingHeight}px; --heading: ${this.headingHeight}px`,
       },
-      element("th", { scope: "col", style: `width: ${this.nameWidth}px` }, corner),
-      ...columns.map((column) => this.columnHeading(column)),
+      element("th", { scope: "col", style: `width: ${this.nameWidth}px` }, this.corner),
+      ...drawn.map((column) => this.columnHeading(column, columnLabels)),
     );
     const body = rows.map((row) =>
-      element("tr", { "aria-rowindex": row + 2 }, this.rowHeading(row), ...columns.map((at) => this.cell(row, at))),
+      element("tr", { "aria-rowindex": row + 2 }, this.rowHeading(row, rowLabels), ...drawn.map((at) => this.cell(row, at))),
     );
     this.table.replaceChildren(element("thead", {}, heading), element("tbody", {}, ...body));
     const part = (/** @type {string} */ noun, /** @type {number[]} */ shown, /** @type {number[]} */ all) =>
-      shown.length < all.length ? `${noun} ${shown[0] + 1}–${shown[0] + shown.length} of ${all.length} · ` : "";
-    byId("sight", HTMLElement).textContent = part("rows", rows, this.rows) + part("columns", columns, this.columns);
+      shown.length < all.length ? [`${noun} ${shown[0] + 1}–${shown[0] + shown.length} of ${showCount(all.length)}`] : [];
+    byId("sight", HTMLElement).textContent = [...part("rows", rows, this.rows), ...part("columns", columns, this.columns)].join(" · ");
     this.table.ariaRowCount = String(this.rows.length + 1);
     this.table.ariaColCount = String(this.columns.length + 1);
-    this.table.setAttribute("aria-activedescendant", `cell-${this.row}-${this.column}`);
+    const chosen = this.table.querySelector('[aria-selected="true"]');
+    if (chosen) this.table.setAttribute("aria-activedescendant", chosen.id);
+    else this.table.removeAttribute("aria-activedescendant");
   }
 
-  /** @param {number} column */
-  columnHeading(column) {
+  /**
+   * @param {number} column
+   * @param {string[]} labels
+   */
+  columnHeading(column, labels) {
     const index = this.columns[column];
-    const name = this.rowsAreRuns ? this.results.cases[index] : this.results.runs[index].name;
     const style = `width: ${this.cellWidth}px${this.rowsAreRuns ? "; text-align: center" : ""}`;
-    return element("th", { scope: "col", title: name, "aria-colindex": column + 2, style }, element("span", {}, name));
+    const attributes = { scope: "col", title: this.columnLabels.names[index], "aria-colindex": column + 2, style };
+    return element("th", attributes, element("span", {}, labels[index]));
   }
 
-  /** @param {number} row */
-  rowHeading(row) {
+  /**
+   * @param {number} row
+   * @param {string[]} labels
+   */
+  rowHeading(row, labels) {
     const index = this.rows[row];
-    const name = this.rowsAreRuns ? this.results.runs[index].name : this.results.cases[index];
     const mark = this.rowsAreRuns ? [element("b", {}, this.results.runs[index].mark)] : [];
-    return element("th", { scope: "row", title: name }, ...mark, name);
+    return element("th", { scope: "row", title: this.rowLabels.names[index] }, ...mark, labels[index]);
   }
 
   /**
@@ -201,9 +229,6 @@ class Grid {
    * @param {number} column
    */
   cell(row, column) {
-    const cell = this.cellAt(row, column);
-    const run = this.results.runs[cell.run];
-    const cpu = run.cpuMs[cell.case];
     const attributes = {
       id: `cell-${row}-${column}`,
       "aria-colindex": column + 2,
@@ -211,10 +236,17 @@ class Grid {
       "data-row": row,
       "data-column": column,
     };
-    const [value, score] = [run.values[cell.case] ?? null, showShare(run.scores[cell.case])];
-    if (value !== null && this.rowsAreRuns) return element("td", attributes, element("span", { class: "badge AC share" }, score));
-    if (value !== null) return element("td", attributes, badge("AC"), element("span", {}, `${showValue(value)} · ${score}`));
-    const time = this.rowsAreRuns || cpu === null ? [] : [element("span", {}, showTime(cpu))];
-    return element("td", attributes, badge(run.verdicts[cell.case]), ...time);
+    return element("td", attributes, ...this.contents(this.cellAt(row, column)));
+  }
+
+  /** @param {Cell} cell */
+  contents(cell) {
+    if (!this.view.matches(cell.run, cell.case)) return [element("span", { class: "left-out", role: "img", "aria-label": "left out by the filter" }, "·")];
+    const run = this.results.runs[cell.run];
+    const [cpu, value, score] = [run.cpuMs[cell.case], run.values[cell.case] ?? null, showShare(run.scores[cell.case])];
+    const verdict = run.verdicts[cell.case];
+    if (value !== null && this.rowsAreRuns) return [element("span", { class: `badge ${verdict} share` }, score)];
+    if (value !== null) return [badge(verdict), element("span", {}, `${showValue(value)} · ${score}`)];
+    return [badge(verdict), ...(this.rowsAreRuns || cpu === null ? [] : [element("span", {}, showTime(cpu))])];
   }
 }

@@ -1,9 +1,10 @@
-// The results, which of them are shown, and small helpers. data.rs writes these types.
+// The results, and small helpers. data.rs writes these types.
 
 /**
  * @typedef {object} Run
  * @property {string} name
- * @property {number} score
+ * @property {"old" | "new" | null} side
+ * @property {number | null} score It is null while the run has no mark.
  * @property {string} mark
  * @property {string | null} explanation
  * @property {string[]} groups
@@ -24,62 +25,33 @@
  * @property {string | null} objective
  * @property {(number | null)[]} best
  * @property {string[]} dataNames
+ * @property {number} dataLeftOut
+ * @property {{title: string, cases: number[]}[]} changes The most serious changes of a comparison come first.
  * @property {Run[]} runs
  */
-/** @typedef {{runs: number[], cases: number[]}} View It holds indexes, in the order in which they are shown. */
 /** @typedef {{run: number, case: number}} Cell */
-/** @typedef {{run: string, case: string, verdict: string, order: string}} Choices */
+
+/** @param {Run} run */
+function runName(run) {
+  return run.side ? `${run.side}: ${run.name}` : run.name;
+}
 
 /**
- * @param {Results} results
- * @param {Choices} choices
- * @returns {View}
+ * @param {number} number
+ * @param {string} [noun]
  */
-function viewOf(results, choices) {
-  const runNames = results.runs.map((run) => run.name);
-  const matching = (/** @type {string[]} */ names, /** @type {string} */ text) => {
-    const wanted = text.trim().normalize().toLowerCase();
-    return [...names.keys()].filter((index) => names[index].toLowerCase().includes(wanted));
-  };
-  const [runs, cases] = [matching(runNames, choices.run), matching(results.cases, choices.case)];
-
-  const [ofRuns, ofCases] = [runNames, results.cases].map((names) => ({
-    isWanted: new Uint8Array(names.length),
-    earned: new Float64Array(names.length),
-    slowest: new Float64Array(names.length),
-  }));
-  for (const index of runs) {
-    const run = results.runs[index];
-    ofRuns.earned[index] = run.score;
-    for (const at of cases) {
-      const verdict = run.verdicts[at];
-      if (!choices.verdict || verdict === choices.verdict || (choices.verdict === "failures" && isFailure(verdict))) {
-        ofRuns.isWanted[index] = ofCases.isWanted[at] = 1;
-      }
-      ofCases.earned[at] += run.scores[at];
-      ofRuns.slowest[index] = Math.max(ofRuns.slowest[index], run.cpuMs[at] ?? 0);
-      ofCases.slowest[at] = Math.max(ofCases.slowest[at], run.cpuMs[at] ?? 0);
-    }
-  }
-
-  const collator = new Intl.Collator(undefined, { numeric: true });
-  const arranged = (/** @type {number[]} */ indexes, /** @type {string[]} */ names, /** @type {typeof ofRuns} */ of) => {
-    /** @type {Record<string, (a: number, b: number) => number>} */
-    const orders = {
-      given: (a, b) => a - b,
-      name: (a, b) => collator.compare(names[a], names[b]),
-      worst: (a, b) => of.earned[a] - of.earned[b],
-      best: (a, b) => of.earned[b] - of.earned[a],
-      slowest: (a, b) => of.slowest[b] - of.slowest[a],
-    };
-    return indexes.filter((index) => of.isWanted[index]).sort(orders[choices.order]);
-  };
-  return { runs: arranged(runs, runNames, ofRuns), cases: arranged(cases, results.cases, ofCases) };
+function showCount(number, noun) {
+  return number.toLocaleString("en") + (noun ? ` ${noun}${number === 1 ? "" : "s"}` : "");
 }
 
 /** @param {string} verdict */
 function isFailure(verdict) {
   return verdict !== "AC" && verdict !== "SKIP";
+}
+
+/** @param {string} verdict */
+function isConclusive(verdict) {
+  return verdict !== "JE" && verdict !== "SKIP";
 }
 
 /** @param {number} ms */

@@ -6,8 +6,7 @@ const TOP_SHARE = 2.5;
 
 class Plot {
   canvas = byId("plot", HTMLCanvasElement);
-  /** @type {View} */
-  view = { runs: [], cases: [] };
+  view = EMPTY_VIEW;
 
   /**
    * @param {Results} results
@@ -52,7 +51,7 @@ class Plot {
       const run = this.results.runs[index];
       this.view.cases.forEach((at, place) => {
         const cpu = run.cpuMs[at];
-        if (cpu !== null) visit(x(place), y(cpu / run.limitMs), index, at);
+        if (cpu !== null && this.view.matches(index, at)) visit(x(place), y(cpu / run.limitMs), index, at);
       });
     }
   }
@@ -80,15 +79,20 @@ class Plot {
     context.scale(devicePixelRatio, devicePixelRatio);
     this.drawAxes(context);
     const isOfSeveral = chosen !== null && this.view.runs.length > 1;
-    byId("plotted", HTMLElement).textContent = isOfSeveral ? ` · larger: ${this.results.runs[chosen.run].name}` : "";
+    let untimed = this.view.count;
+    this.eachPoint(this.view.runs, () => untimed--);
+    const remarks = [isOfSeveral && `larger: ${runName(this.results.runs[chosen.run])}`, untimed && `not plotted: ${showCount(untimed, "result")} without a time`];
+    byId("plotted", HTMLElement).textContent = remarks.filter(Boolean).map((remark) => ` · ${remark}`).join("");
     if (!chosen) return;
     const size = this.view.cases.length > 2000 ? 1.5 : 3.5;
     const others = this.view.runs.filter((run) => run !== chosen.run);
-    // Crosses go first, so that they hide no dot.
-    context.globalAlpha = 0.45;
-    for (const failures of [true, false]) this.drawMarks(context, others, size * 0.65, "--muted", failures);
-    context.globalAlpha = 1;
-    for (const failures of [true, false]) this.drawMarks(context, [chosen.run], size, "--accent", failures);
+    // Failures go last, so that no pass covers one.
+    for (const failures of [false, true]) {
+      context.globalAlpha = failures ? 1 : 0.45;
+      this.drawMarks(context, others, size * 0.65, "--muted", failures);
+      context.globalAlpha = 1;
+      this.drawMarks(context, [chosen.run], size, "--accent", failures);
+    }
     context.strokeStyle = themeColour(this.canvas, "--ink");
     this.eachPoint([chosen.run], (x, y, _, at) => {
       if (at === chosen.case) context.strokeRect(x - 7, y - 7, 14, 14);
@@ -122,6 +126,7 @@ class Plot {
    * @param {boolean} failures Whether to draw the failures or the passes.
    */
   drawMarks(context, runs, size, passColour, failures) {
+    if (failures) size = Math.max(size, 2.5);
     [context.fillStyle, context.strokeStyle, context.lineWidth] = [themeColour(this.canvas, passColour), themeColour(this.canvas, "--bad"), size / 2];
     // Most points of a large run fall on one that is drawn already.
     const drawn = new Set();

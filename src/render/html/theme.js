@@ -14,5 +14,21 @@ function offerThemes() {
     update();
   });
   prefersDark.addEventListener("change", update);
+  // The plots are drawn in the theme's colours, and paper is light.
+  /** @type {string | null} */
+  let onScreen = null;
+  const use = (/** @type {string} */ theme) => {
+    dataset.theme = theme;
+    update();
+  };
+  const prepare = () => {
+    onScreen ??= dataset.theme ?? "";
+    use("light");
+  };
+  const restore = () => {
+    if (onScreen !== null) use(onScreen);
+    onScreen = null;
+  };
+  aroundPrinting(prepare, restore);
   update();
 }

@@ -39,19 +39,12 @@ async function showClass(context, name) {
 
   const showReport = async (/** @type {StudentMark[]} */ students) => {
     const page = await readPage(`${route}/report.html`, signal);
-    const fields = () => /** @type {HTMLInputElement[]} */ ([...report.querySelectorAll("#choices :is(input, select)")]);
-    const choices = fields().map((field) => field.value);
     explorer.abort();
     explorer = new AbortController();
     report.replaceChildren(...page);
     startExplorer(AbortSignal.any([signal, explorer.signal]), (run) => {
       const counted = students[run]?.counted;
       return counted ? element("p", {}, element("a", { href: `#submissions/${counted.id}` }, `Open submission ${counted.id}`)) : "";
-    });
-    fields().forEach((field, at) => {
-      if (field.value === (choices[at] ?? field.value)) return;
-      field.value = choices[at];
-      field.dispatchEvent(new Event("input", { bubbles: true }));
     });
   };
 
