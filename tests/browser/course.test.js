@@ -6,7 +6,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { setTimeout as pause } from "node:timers/promises";
-import { ADMIN, downloaded, drop, picture, sees, serve } from "./served.js";
+import { ADMIN, downloaded, drop, inspect, sees, serve } from "./served.js";
 import { MARKUP, texts, write } from "./support.js";
 
 const RIGHT = "print(sum(map(int, input().split())))\n";
@@ -85,14 +85,14 @@ await drain();
 test("a changed or added case makes the results stale, and the grid keeps the gradebook's marks", async (context) => {
   const page = await open(context, ADMIN, "class/sums");
   await sees(page, "Graded");
-  await picture(page, "class");
+  await inspect(page, "class");
   write("course/sums/cases/open/3.in", "5 5\n");
   write("course/sums/cases/open/3.out", "10\n");
   await sees(page, "30 of 30 students to rejudge");
   assert.equal(await page.locator(".sign.good").count(), 0);
   await call("POST", "assignments/sums/rejudge?id=1");
   await sees(page, "29 of 30 students to rejudge");
-  await picture(page, "stale");
+  await inspect(page, "stale");
   const sheet = (await downloaded(page, "Download the gradebook")).split("\r\n").slice(1, 4);
   assert.deepEqual(await texts(page, "#grid tbody th b").then((marks) => marks.slice(0, 3)), ["13.33", "100", "100"]);
   assert.deepEqual(sheet.map((row) => row.split(",")[2].slice(0, 5)), ["13.33", "100", "100"]);
@@ -110,7 +110,7 @@ test("a broken checker is a notice with its cause, and stops only its own assign
   await drop(student, "main.py", RIGHT);
   await sees(student, "Kept, and waiting until the teacher has fixed");
   await sees(teacher, /Checked: judging waits.*does not compile.*expected/s);
-  await picture(teacher, "assignments");
+  await inspect(teacher, "assignments");
   write("course/checked/check.sh", "#!/bin/sh\nno-such-diff $2 $3 || exit 1\n");
   execFileSync("chmod", ["+x", "course/checked/check.sh"]);
   write("course/checked/config.toml", readFileSync("course/checked/config.toml", "utf8").replace("check.c", "check.sh"));
@@ -132,7 +132,7 @@ test("a roster that is given again splits nobody, and a slip makes nobody new", 
   await drop(page, "main.py", "x\ny");
   await sees(page, "main.py is no roster");
   assert.equal(await page.locator("#list tbody tr").count(), 31);
-  await picture(page, "people");
+  await inspect(page, "people");
 
   await page.locator("#list tr", { hasText: "(31)" }).getByRole("button", { name: "Edit" }).click();
   await page.getByLabel("Merge into").selectOption("José Ruiz");
@@ -198,7 +198,7 @@ test("an assistant goes from a failing cell to its source and its hidden cases, 
   await page.getByRole("link", { name: "Open submission 1", exact: true }).click();
   await page.locator("#source pre", { hasText: "print(2)" }).waitFor();
   await sees(page, "8642 1");
-  await picture(page, "teachers-submission");
+  await inspect(page, "teachers-submission");
   await page.getByLabel("Leave out the hidden cases").check();
   await sees(page, "Hidden cases: 1 WA");
   assert.ok(await page.getByRole("link", { name: "People" }).isHidden());
@@ -213,12 +213,12 @@ test("an assistant goes from a failing cell to its source and its hidden cases, 
   await page.getByLabel("style, out of 10").fill("5");
   await page.getByLabel("Points to add").fill("-4");
   await page.getByLabel("Comment").fill(MARKUP);
-  await picture(page, "adjust");
+  await inspect(page, "adjust");
   await press(page, "Save");
   await markRow(page, "80 / 110").waitFor();
   await page.getByRole("link", { name: "Class" }).click();
   await sees(page, "Total, in %");
-  await picture(page, "gradebook");
+  await inspect(page, "gradebook");
 });
 
 test("a file that is dropped while the server is away is NOT submitted in view, and then is sent", async (context) => {
@@ -228,7 +228,7 @@ test("a file that is dropped while the server is away is NOT submitted in view, 
   await drop(page, "again.py", RIGHT);
   await pause(14_000);
   await sees(page, "NOT submitted yet: again.py");
-  await picture(page, "away");
+  await inspect(page, "away");
   await server.start();
   await sees(page, "Marks by group");
   assert.equal(await page.locator("#outbox p").count(), 0);
@@ -241,7 +241,7 @@ test("what holds nothing to judge does not count, and the page says what to send
     await drop(page, name, content);
     await sees(page, cause);
     await sees(page, /send a source file or a zip of sources, in .*python/);
-    await picture(page, "nothing-to-judge");
+    await inspect(page, "nothing-to-judge");
   }
   await page.getByRole("link", { name: "← Checked" }).click();
   await sees(page, "nothing to judge");
@@ -267,7 +267,7 @@ test("on a phone, a student sees what is due, what lateness cost and what is hel
   await sees(page, "held back until the deadline");
   await sees(page, "Marks by group");
   assert.doesNotMatch(await page.locator("main").textContent(), /60\/60/);
-  const look = async (name) => picture(page, name).then(async () => assert.deepEqual(await brokenWords(page), [], name));
+  const look = async (name) => inspect(page, name).then(async () => assert.deepEqual(await brokenWords(page), [], name));
   await look("phone-held");
   await page.goBack();
   await sees(page, "open cases");
@@ -290,7 +290,7 @@ test("on a phone, a student sees what is due, what lateness cost and what is hel
   for (const [tab, text] of [["Submissions", LONG_NAME], ["People", "Ada Lovelace"], ["Class", "Total, in %"], ["past", "80 / 110"]]) {
     await teacher.getByRole("link", { name: tab, exact: true }).click();
     await sees(teacher, text);
-    await picture(teacher, `phone-${tab}`);
+    await inspect(teacher, `phone-${tab}`);
     assert.deepEqual(await brokenWords(teacher), [], tab);
   }
 });

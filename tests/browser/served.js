@@ -6,7 +6,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { after } from "node:test";
-import { browser } from "./support.js";
+import { browser, checkAccessibility, picture } from "./support.js";
 
 export const ADMIN = "the-administrators-own-token";
 
@@ -41,15 +41,16 @@ export async function serve(...options) {
     context.after(() => page.close().then(() => assert.deepEqual(surprises, [])));
     await page.goto(url);
     await page.getByLabel("Token").fill(token);
-    await picture(page, "sign-in");
     await page.keyboard.press("Enter");
     return page;
   };
   return { start, stop, call, signIn };
 }
 
-export async function picture(page, name) {
-  if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}.png`, fullPage: true });
+/** Checks the view as it stands, and leaves a picture of it if one is wanted. */
+export async function inspect(page, name) {
+  await picture(page, name);
+  await checkAccessibility(page, name);
 }
 
 export async function drop(page, name, content) {

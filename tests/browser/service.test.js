@@ -3,7 +3,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { ADMIN, downloaded, drop, picture, sees, serve } from "./served.js";
+import { ADMIN, downloaded, drop, inspect, sees, serve } from "./served.js";
 import { MARKUP, texts, write } from "./support.js";
 
 const RIGHT = "import time\na, b = map(int, input().split())\ntime.sleep(0.7 * (a == 3))\nprint(a + b)";
@@ -22,6 +22,7 @@ test("a wrong token is turned away", async (context) => {
   const page = await signIn(context, "wrong 토큰");
   await sees(page, "The token is missing, wrong or revoked.");
   await page.getByLabel("Token").waitFor();
+  await inspect(page, "sign-in");
 });
 
 test("the teacher issues tokens from a roster", async (context) => {
@@ -35,7 +36,7 @@ test("the teacher issues tokens from a roster", async (context) => {
   assert.deepEqual(await texts(page, "#fresh code"), Object.values(tokens));
   await page.getByRole("button", { name: "Revoke" }).nth(2).click();
   await sees(page, "revoked");
-  await picture(page, "students");
+  await inspect(page, "students");
 });
 
 test("a student drops a file, watches the cases turn green and reads the feedback", async (context) => {
@@ -47,12 +48,12 @@ test("a student drops a file, watches the cases turn green and reads the feedbac
   assert.deepEqual(await texts(page, ".tiles li"), ["AC", "WA", "WA", "WA", "WA"]);
   assert.deepEqual((await texts(page, ".pane .differs")).slice(0, 2), ["3", `</script>${MARKUP}`]);
   assert.doesNotMatch(await page.content(), /secret\/|8642/);
-  await picture(page, "feedback");
+  await inspect(page, "feedback");
 
   await page.goBack();
   await page.setInputFiles(".drop input", { name: "second.py", mimeType: "text/plain", buffer: Buffer.from(RIGHT) });
   await page.locator("#view:has(.badge.waiting) .tiles .badge.AC").first().waitFor();
-  await picture(page, "live");
+  await inspect(page, "live");
   await sees(page, "Hidden cases: 2 AC.");
   await page.reload();
   await page.getByRole("link", { name: "All submissions" }).click();
@@ -61,7 +62,7 @@ test("a student drops a file, watches the cases turn green and reads the feedbac
   assert.deepEqual(await texts(page, ".mark strong"), ["100 / 100"]);
   assert.deepEqual(await texts(page, "#list td:last-child"), ["100 / 100", "10 / 100"]);
   assert.ok(await page.locator("#tabs").isHidden());
-  await picture(page, "submissions");
+  await inspect(page, "submissions");
 
   await page.getByRole("button", { name: "Sign out" }).click();
   await page.reload();
@@ -76,25 +77,25 @@ test("names stay text, and the page fits a phone", async (context) => {
   await page.locator("#list table").waitFor();
   assert.deepEqual([await texts(page, "h1"), await page.locator("img").count()], [[MARKUP], 0]);
   assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
-  await picture(page, "phone");
+  await inspect(page, "phone");
 });
 
 test("the teacher sees the grid and the queue, rejudges, and takes the gradebook", async (context) => {
   const page = await signIn(context, ADMIN);
   await page.getByLabel("Student", { exact: true }).fill("s01");
   await page.waitForFunction(() => document.querySelectorAll("#list tbody tr").length === 2);
-  await picture(page, "everyone");
+  await inspect(page, "everyone");
   await page.getByRole("link", { name: "Class" }).click();
   await page.locator("#grid td").first().waitFor();
   assert.deepEqual(await texts(page, "#grid tbody th"), ["100s01", `0${MARKUP}`, "0s03"]);
-  await picture(page, "class");
+  await inspect(page, "class");
 
   write("cases/open/1.out", "0\n");
   await page.getByRole("link", { name: "Queue" }).click();
   await page.getByRole("button", { name: "Rejudge everything" }).click();
   await sees(page, "Queued 3 to be judged again");
   await sees(page, "(rejudge)");
-  await picture(page, "queue");
+  await inspect(page, "queue");
   await sees(page, "Nothing is waiting.");
 
   await page.getByRole("link", { name: "Class" }).click();

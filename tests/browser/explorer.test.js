@@ -1,32 +1,10 @@
 // Drives the pages that the binary in $DOCKET writes. `cargo test -- --ignored` runs it in a scratch folder.
 
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { resolve } from "node:path";
 import { test } from "node:test";
-import { pathToFileURL } from "node:url";
-import { MARKUP, browser, texts, write } from "./support.js";
-
-function docket(code, ...words) {
-  const { status, stderr } = spawnSync(process.env.DOCKET, words, { encoding: "utf8" });
-  assert.equal(status, code, stderr);
-}
-
-/** Fails the test if the page raises an error, opens a dialog or fetches anything. */
-async function open(context, file, options = {}) {
-  const page = await browser.newPage({ offline: true, viewport: { width: 1300, height: 900 }, ...options });
-  const [url, surprises] = [pathToFileURL(resolve(file)).href, []];
-  page.on("pageerror", (error) => surprises.push(error));
-  page.on("dialog", (dialog) => surprises.push(dialog.message()));
-  page.on("console", (message) => surprises.push(message.text()));
-  page.on("request", (request) => request.url() === url || surprises.push(request.url()));
-  context.after(() => assert.deepEqual(surprises, []));
-  await page.goto(url);
-  return page;
-}
-
-const chosen = (page) => page.locator("#detail h2").textContent();
+import { chosen, docket, open, printed } from "./reports.js";
+import { MARKUP, texts, write } from "./support.js";
 
 for (const number of [1, 2, 3]) {
   write(`cases/${number}.in`, `${number}\n`);
@@ -62,7 +40,7 @@ test("the grid is worked by the keyboard alone", async (context) => {
   await page.keyboard.press("/");
   await page.keyboard.type("AN");
   assert.deepEqual(await texts(page, "#grid tbody tr"), ["100annACACAC"]);
-  await page.keyboard.type("?");
+  await page.keyboard.type("!");
   assert.deepEqual(await texts(page, "#detail"), ["Nothing matches."]);
 });
 
@@ -76,7 +54,7 @@ test("rows and columns are sorted and filtered", async (context) => {
 });
 
 test("text is easy to read in both themes, and the plot follows them", async (context) => {
-  const page = await open(context, "class.html", { colorScheme: "dark" });
+  const page = await open(context, "class.html");
   const look = async () => {
     await page.evaluate(() => new Promise(requestAnimationFrame));
     return page.evaluate(() => {
@@ -96,9 +74,9 @@ test("text is easy to read in both themes, and the plot follows them", async (co
       return { contrast: Math.min(...contrasts), isDark: light(ground(document.body)) < 0.2, plot };
     });
   };
-  const dark = await look();
-  await page.click("#theme");
   const light = await look();
+  await page.click("#theme");
+  const dark = await look();
   assert.deepEqual([dark.isDark, light.isDark], [true, false]);
   assert.ok(dark.contrast >= 4.5 && light.contrast >= 4.5, `${dark.contrast} ${light.contrast}`);
   assert.notEqual(dark.plot, light.plot);
@@ -130,5 +108,9 @@ for (const [runs, cases] of [[1, 100_000], [200, 500]]) {
     assert.equal(await chosen(page), `AC t${cases - 1} s${runs - 1}`);
     assert.equal(await page.locator('#grid [aria-selected="true"]').count(), 1);
     assert.ok((await page.locator("#explorer *").count()) < 2000);
+    await page.getByLabel("Case", { exact: true }).fill("T4?9");
+    assert.equal(await page.textContent("#shown"), runs > 1 ? "2,000 of 100,000, in 10 cases" : "10 of 100,000 cases");
+    await page.getByLabel("Case", { exact: true }).fill("");
+    if (runs > 1) assert.match(await printed(page, "large"), /eachrowcountsitsverdicts.*s199.*500AC/);
   });
 }
