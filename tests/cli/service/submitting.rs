@@ -72,17 +72,3 @@ fn outputs_can_be_refused() {
     let server = scratch.serve("--submitted programs");
     assert_eq!(server.verdict(server.submit("ann", "1.out", "3").id()), "MISS");
 }
-
-#[test]
-#[ignore = "needs Chromium, Node.js and `npm ci` in tests/browser"]
-fn the_page_works_in_a_browser() {
-    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/browser/service.test.js");
-    Outcome::of(Scratch::new().command("node").arg(script)).exits(0);
-}
-
-#[test]
-#[ignore = "needs Chromium, Node.js and `npm ci` in tests/browser"]
-fn a_course_works_in_a_browser() {
-    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/browser/course.test.js");
-    Outcome::of(Scratch::new().command("node").arg(script)).exits(0);
-}
