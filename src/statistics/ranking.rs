@@ -26,7 +26,15 @@ pub fn ranking(report: &Report) -> Vec<Rank> {
     }
     let is_judged = |&id: &CaseId| runs.iter().all(|run| run.cases[id].verdict.is_conclusive());
     let judged = Vec::from_iter(CaseId::all(report.case_names().len()).filter(is_judged));
-    if judged.is_empty() {
+    // Under `--fail-fast`, the cases that every run reached may all come before a run's failure.
+    let hides_failure = |id: CaseId| {
+        let mut verdicts = runs.iter().map(|run| run.cases[id].verdict);
+        verdicts.clone().any(Verdict::is_failure) && verdicts.any(|verdict| verdict == Verdict::Skipped)
+    };
+    let has_own_scores = has_values && runs.iter().all(|run| run.score.graded.is_some());
+    if judged.is_empty()
+        || (report.complete && !has_own_scores && CaseId::all(report.case_names().len()).any(hides_failure))
+    {
         return Vec::new();
     }
     let entry = |run: &Run| {
