@@ -34,7 +34,13 @@ impl Results {
     }
 
     pub fn only(mut self, is_wanted: impl Fn(&str) -> bool) -> Self {
+        let all = self.run.cases.len();
         self.run.cases.retain(|case| is_wanted(&case.name));
+        let Run { cases, score, .. } = &mut self.run;
+        if (1..all).contains(&cases.len()) && score.groups.is_empty() {
+            score.score =
+                score.max_score * cases.iter().map(|case| case.score).sum::<f64>() / cases.len() as f64;
+        }
         let names = self.run.cases.iter().map(|case| &case.name).zip(CaseId::all(self.run.cases.len()));
         self.cases = names.map(|(name, id)| (name.clone(), Entry { id, ..self.cases[name] })).collect();
         self
