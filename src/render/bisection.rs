@@ -36,7 +36,7 @@ pub fn summary(search: &Bisection, comparison: &Comparison) -> String {
             );
         }
         Some(Symptom::DoesNotBuild) => "broke the build",
-        Some(Symptom::Fails) => "broke a case",
+        Some(Symptom::Fails) => "broke at least one case",
         Some(Symptom::Worse) => "made the values worse",
         Some(Symptom::Slower) => "made the solver slower",
     };

@@ -53,7 +53,9 @@ pub fn cause([old, new]: [&CaseResult; 2]) -> &str {
 
 /// Summarises a comparison, as in "1 newly failing, 2 fixed; speed: slower".
 pub fn summary(comparison: &Comparison) -> String {
-    let tally = |Change { title, names, .. }| format!("{} {}", grouped(names.len()), title.to_lowercase());
+    let tally = |Change { title, names, .. }| {
+        format!("{} {}", grouped(names.len()), title.to_lowercase().replace(',', ""))
+    };
     let counts = changes(comparison).into_iter().map(tally).collect::<Vec<_>>().join(", ");
     let unchanged = if comparison.values.is_some() { "no verdict changed" } else { "no case changed" };
     let counts = if counts.is_empty() { unchanged.to_owned() } else { counts };

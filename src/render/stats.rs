@@ -129,6 +129,7 @@ impl Distribution {
                 0 => "0".to_owned(),
                 1 => format!("<{}", style::score(edge(1))),
                 2..=BANDS => format!("{} to <{}", style::score(edge(band - 1)), style::score(edge(band))),
+                _ if marks[count - 1] > most => format!("{most_shown}+"),
                 _ => most_shown.clone(),
             };
             Band { label, count: marks.iter().filter(|&&mark| band_of(mark) == band).count() }
