@@ -22,6 +22,8 @@ const CHANGES_SHOWN: &usize = &50;
 /// What follows so many items of a list is folded away, under its count.
 const NOTES_UNFOLDED: &usize = &8;
 const FINDINGS_UNFOLDED: &usize = &50;
+/// So many columns of verdicts fit across a sheet of paper.
+const CATCH_COLUMNS: &usize = &12;
 pub const STYLE: &str = include_str!("style.css");
 /// The scripts share one scope.
 pub const SCRIPTS: [&str; 10] = [
