@@ -160,7 +160,7 @@ class Charts {
     const { runs } = this.results;
     const ranked = this.view.runs.toSorted(byKey(runs.map((run) => run.score ?? NaN), -1));
     if (this.scatter.canvas.clientWidth) this.drawScatter(ranked);
-    if (this.cactus.canvas.clientWidth) this.drawCactus(ranked);
+    if (!byId("cactus", HTMLElement).hidden) this.drawCactus(ranked);
   }
 
   /** @param {number[]} ranked */
@@ -196,6 +196,7 @@ class Charts {
     const solved = series.slice(0, SERIES_SIGNS.length).map(({ run, points }) => `${runName(this.results.runs[run])} solved ${points.length}`);
     this.cactus.canvas.ariaLabel = `Cactus plot. ${solved.join("; ")}`;
     const isEmpty = series.every(({ points }) => !points.length);
+    this.cactus.canvas.hidden = this.cactus.legend.hidden = isEmpty;
     const isFiltered = this.view.cases.length < this.results.cases.length;
     const remark = isFiltered ? `Only the ${showCount(this.view.cases.length, "case")} that the filters let through count.` : "";
     byId("cactus-remark", HTMLElement).textContent = isEmpty ? "None of the results shown is accepted." : remark;

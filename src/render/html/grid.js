@@ -31,7 +31,7 @@ class Grid {
     const largest = results.runs.flatMap((run) => run.values).reduce((/** @type {number} */ most, value) => Math.max(most, Math.abs(value ?? 0)), 0);
     const isWhole = results.best.every((best) => best === null || Number.isInteger(best));
     const valueWidth = results.objective ? 8 * Math.max(showValue(-largest).length, isWhole ? 0 : 12) : 0;
-    this.cellWidth = rowsAreRuns ? (results.objective ? 60 : 46) : 118 + valueWidth;
+    this.leastCellWidth = rowsAreRuns ? (results.objective ? 60 : 46) : 118 + valueWidth;
     this.scroller.addEventListener("scroll", () => this.draw());
     this.table.addEventListener("keydown", (event) => this.press(event));
     this.table.addEventListener("click", (event) => {
@@ -46,6 +46,12 @@ class Grid {
 
   get columns() {
     return this.rowsAreRuns ? this.view.cases : this.view.runs;
+  }
+
+  /** Strategies' columns widen for their names, as far as there is room. */
+  get cellWidth() {
+    const share = Math.floor((this.scroller.clientWidth - this.wantedNameWidth) / this.results.runs.length);
+    return this.rowsAreRuns ? this.leastCellWidth : Math.max(this.leastCellWidth, Math.min(this.columnLabels.width, share));
   }
 
   get nameWidth() {

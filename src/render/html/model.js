@@ -33,7 +33,7 @@
 
 /** @param {Run} run */
 function runName(run) {
-  return run.side ? `${run.side}: ${run.name}` : run.name;
+  return run.side && !run.name.endsWith(`(${run.side})`) ? `${run.side}: ${run.name}` : run.name;
 }
 
 /**

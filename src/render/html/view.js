@@ -89,7 +89,7 @@ function describeCount(results, view, choices) {
   if (view.count === all) return showCount(all);
   const isByCase = results.runs.length === 1 || results.changes.some(({ title }) => title === choices.show);
   if (isByCase) return `${showCount(view.cases.length)} of ${showCount(results.cases.length, "case")}`;
-  const within = results.isClass ? `of ${showCount(view.runs.length, "student")}` : `in ${showCount(view.cases.length, "case")}`;
+  const within = results.isClass ? `from ${showCount(view.runs.length, "student")}` : `in ${showCount(view.cases.length, "case")}`;
   return `${showCount(view.count)} of ${showCount(all)}, ${within}`;
 }
 
