@@ -160,7 +160,7 @@ test("the rules are stored, students' open tabs follow them, and a download is w
   await page.getByLabel("Count the").selectOption("best");
   await page.getByRole("link", { name: "Queue" }).click();
   await sees(page, "Your changes to the rules were not saved");
-  await page.goBack();
+  await page.evaluate(() => history.back());
   await sees(page, "Due 3 Feb 2001, 23:59:59 UTC · the latest submission counts");
   await page.getByLabel("Due", { exact: true }).fill("");
   await page.getByLabel("Due, at").fill("");
@@ -269,7 +269,7 @@ test("on a phone, a student sees what is due, what lateness cost and what is hel
   assert.doesNotMatch(await page.locator("main").textContent(), /60\/60/);
   const look = async (name) => inspect(page, name).then(async () => assert.deepEqual(await brokenWords(page), [], name));
   await look("phone-held");
-  await page.goBack();
+  await page.evaluate(() => history.back());
   await sees(page, "open cases");
   await look("phone-assignment");
   await page.getByRole("link", { name: "All assignments" }).click();

@@ -56,7 +56,11 @@ export async function checkPrint(page, name) {
   const pieces = await page.evaluate(() => {
     const [walker, found] = [document.createTreeWalker(document.querySelector("main"), NodeFilter.SHOW_TEXT), []];
     const controls = "button, form, select, noscript, [hidden], #scroller, #place, .on-screen, .eyebrow";
-    while (walker.nextNode()) if (!walker.currentNode.parentElement.closest(controls)) found.push(...walker.currentNode.data.split("\n"));
+    while (walker.nextNode()) {
+      const { data, parentElement } = walker.currentNode;
+      // The labels of a histogram wrap side by side, so their words come back from paper in another order.
+      if (!parentElement.closest(controls)) found.push(...data.split(parentElement.closest(".spread") ? " " : "\n"));
+    }
     return found;
   });
   const paper = await printed(page, name);

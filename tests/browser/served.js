@@ -64,8 +64,20 @@ export async function drop(page, name, content) {
 }
 
 export async function downloaded(page, label) {
-  const [download] = await Promise.all([page.waitForEvent("download"), page.getByRole("button", { name: label }).click()]);
-  return readFileSync(await download.path(), "utf8");
+  const press = () => page.getByRole("button", { name: label }).click();
+  if (browser.browserType().name() === "chromium") {
+    const [download] = await Promise.all([page.waitForEvent("download"), press()]);
+    return readFileSync(await download.path(), "utf8");
+  }
+  // Playwright does not hear of Firefox's downloads, so the file is taken as the page hands it over.
+  await page.evaluate(() => {
+    window.saved = null;
+    URL.createObjectURL = (blob) => (window.saved = blob);
+    HTMLAnchorElement.prototype.click = () => {};
+  });
+  await press();
+  await page.waitForFunction(() => window.saved);
+  return page.evaluate(async () => new TextDecoder("utf-8", { ignoreBOM: true }).decode(await window.saved.arrayBuffer()));
 }
 
 export const sees = (page, text) => page.getByText(text).first().waitFor();

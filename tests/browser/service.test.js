@@ -50,7 +50,7 @@ test("a student drops a file, watches the cases turn green and reads the feedbac
   assert.doesNotMatch(await page.content(), /secret\/|8642/);
   await inspect(page, "feedback");
 
-  await page.goBack();
+  await page.evaluate(() => history.back());
   await page.setInputFiles(".drop input", { name: "second.py", mimeType: "text/plain", buffer: Buffer.from(RIGHT) });
   await page.locator("#view:has(.badge.waiting) .tiles .badge.AC").first().waitFor();
   await inspect(page, "live");
@@ -73,7 +73,7 @@ test("names stay text, and the page fits a phone", async (context) => {
   const page = await signIn(context, tokens[MARKUP], { viewport: { width: 375, height: 700 }, colorScheme: "dark" });
   await drop(page, `${MARKUP}.py`, "print(");
   await sees(page, "It could not be built");
-  await page.goBack();
+  await page.evaluate(() => history.back());
   await page.locator("#list table").waitFor();
   assert.deepEqual([await texts(page, "h1"), await page.locator("img").count()], [[MARKUP], 0]);
   assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));

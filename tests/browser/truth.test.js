@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { rmSync } from "node:fs";
 import { test } from "node:test";
 import { PHONE, checkPrint, chosen, docket, echoCases, numbers, open, report, squeezed } from "./reports.js";
 import { picture, texts, write } from "./support.js";
@@ -177,4 +178,44 @@ test("feedback counts the missing outputs, shows a difference on a phone, and sa
   const page = await open(context, "plain/ann.html");
   assert.match(await page.textContent("#unexplained"), /The first 50 of 150 failures/);
   assert.deepEqual([await page.locator(".panes").count(), await page.locator("tbody .WA").count()], [50, 150]);
+});
+
+test("thirty wrong strategies all reach the paper", async (context) => {
+  const wrong = numbers(30).map((number) => `[strategies.wrong_greedy_number_${number}]\ncommand = 'echo ${number}'\nexpect = 'WA'`);
+  echoCases("few", numbers(3));
+  write("wide.toml", ["[strategies.right]\ncommand = 'cat'", ...wrong].join("\n"));
+  const { runs } = report("wide", 0, "validate", "few", "--config", "wide.toml");
+  const page = await open(context, "wide.html");
+  await checkInSight(page.locator("#catches table"));
+  await picture(page, "wide");
+  const totals = runs.filter(({ name }) => name !== "right").map(({ cases }) => cases.filter(isFailure).length).join("");
+  assert.equal([...(await checkPrint(page, "wide")).matchAll(/Inall(\d+)/g)].map((row) => row[1]).join(""), totals);
+});
+
+test("a strategy that was stopped at its failure is not ranked by the cases before it", async (context) => {
+  const command = "sh -c 'read n; echo $((n + (n == {k})))'";
+  const { ranking } = report("stopped", 1, "run", "many", "--filter", "?", "--fail-fast", "--cmd", command, "--param", "k=0,3,7");
+  assert.deepEqual([ranking ?? [], await (await open(context, "stopped.html")).locator("#ranking").count()], [[], 0]);
+});
+
+test("against a saved report, each side is scored on the cases at hand", async (context) => {
+  echoCases("changing", numbers(12));
+  const command = "sh -c 'read n; echo $((n + (n == 2 || n == 12)))'";
+  report("saved", 1, "run", "changing", "--cmd", command);
+  script("same.sh", command);
+  const { runs } = report("part", 0, "compare", "saved.json", "./same.sh", "--cases", "changing", "--filter", "1*");
+  assert.deepEqual(runs.map(({ score }) => score), [75, 75]);
+
+  for (const end of ["in", "out"]) rmSync(`changing/3.${end}`);
+  write("changing/4.out", "0\n");
+  report("edited", 1, "compare", "saved.json", "./same.sh", "--cases", "changing");
+  const page = await open(context, "edited.html");
+  assert.match(await page.textContent("#changed"), /no old result: 1\s+4\s+edited → WA/);
+  assert.doesNotMatch(await page.textContent("main"), /so far/);
+});
+
+test("a mark above the maximum is not counted as a full one", async (context) => {
+  write("bonus.csv", "name,points\nthree,45\n");
+  report("bonus", 0, "grade", "class", "--cases", "five", "--no-sandbox", "--adjust", "bonus.csv");
+  assert.equal((await texts(await open(context, "bonus.html"), ".spread li")).at(-1), "1100+");
 });
