@@ -214,6 +214,17 @@ test("against a saved report, each side is scored on the cases at hand", async (
   assert.doesNotMatch(await page.textContent("main"), /so far/);
 });
 
+test("a class with many long case names prints every result", async (context) => {
+  const names = numbers(30).map((number) => `a_case_with_a_long_name_${number}`);
+  echoCases("lengthy", names);
+  for (const name of names) write(`pair/ann/${name}.out`, "7\n"), write(`pair/bo/${name}.out`, "8\n");
+  const { runs } = report("lengthy", 0, "grade", "pair", "--cases", "lengthy", "--no-sandbox");
+  const page = await open(context, "lengthy.html");
+  await page.getByLabel("Show").selectOption("WA");
+  const grid = (await checkPrint(page, "lengthy")).match(/Showing:WA.*?wronganswer/)[0];
+  assert.equal(grid.match(/WA/g).length, 2 + runs.flatMap(({ cases }) => cases).filter(({ verdict }) => verdict === "WA").length);
+});
+
 test("a mark above the maximum is not counted as a full one", async (context) => {
   write("bonus.csv", "name,points\nthree,45\n");
   report("bonus", 0, "grade", "class", "--cases", "five", "--no-sandbox", "--adjust", "bonus.csv");
