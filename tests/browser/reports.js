@@ -45,9 +45,12 @@ export const chosen = (page) => page.locator("#detail h2").textContent();
 /** Lines may break anywhere on paper, so texts are compared without their white space. */
 export const squeezed = (text) => text.normalize("NFKC").replace(/\s/g, "");
 
-/** Prints the page to NAME.pdf, and returns the text on it. */
+/** Prints the page to print.pdf, and returns the text on it. */
 export async function printed(page, name) {
-  await page.pdf({ path: `${process.env.SCREENSHOTS ?? "."}/${name}.pdf`, format: "A4" }).then((bytes) => write("print.pdf", bytes));
+  // Playwright gives Firefox a size in inches, which Firefox takes for centimetres.
+  const bytes = await page.pdf(browser.browserType().name() === "firefox" ? { width: "21in", height: "29.7in" } : { format: "A4" });
+  write("print.pdf", bytes);
+  if (process.env.SCREENSHOTS) write(`${process.env.SCREENSHOTS}/${name}.pdf`, bytes);
   return squeezed(execFileSync("pdftotext", ["-raw", "print.pdf", "-"], { encoding: "utf8", maxBuffer: 2 ** 26 }));
 }
 

@@ -10,9 +10,11 @@ export const MARKUP = "<img src=x onerror=alert(1)>";
 
 const which = (...names) => execFileSync("sh", ["-c", names.map((name) => `command -v ${name}`).join(" || ")], { encoding: "utf8" }).trim();
 
+// Playwright loses track of a page that Back takes from memory.
+const firefoxUserPrefs = { "browser.sessionhistory.max_total_viewers": 0 };
 // From version 1.65 on, Playwright sends Debian's Firefox a command that it does not know.
 export const browser = await (process.env.ENGINE === "firefox"
-  ? firefox.launch({ channel: "moz-firefox", executablePath: process.env.FIREFOX ?? which("firefox-esr", "firefox") })
+  ? firefox.launch({ channel: "moz-firefox", executablePath: process.env.FIREFOX ?? which("firefox-esr", "firefox"), firefoxUserPrefs })
   : chromium.launch({ executablePath: process.env.CHROMIUM ?? which("chromium") }));
 after(() => browser.close());
 
