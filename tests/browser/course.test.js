@@ -6,7 +6,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { setTimeout as pause } from "node:timers/promises";
-import { ADMIN, downloaded, drop, inspect, sees, serve } from "./served.js";
+import { ADMIN, downloaded, drop, inspect, sees, serve, shows } from "./served.js";
 import { MARKUP, texts, write } from "./support.js";
 
 const RIGHT = "print(sum(map(int, input().split())))\n";
@@ -128,7 +128,7 @@ test("a roster that is given again splits nobody, and a slip makes nobody new", 
   await sees(page, "revoked");
   await drop(page, "class.csv", roster(["ADA LOVELACE", ...names.slice(1), "José Ruiz"]));
   await sees(page, "Still revoked");
-  assert.deepEqual(await texts(page, "#fresh td.name"), ["José Ruiz (31)"]);
+  await shows(page, "#fresh td.name", ["José Ruiz (31)"]);
   await drop(page, "main.py", "x\ny");
   await sees(page, "main.py is no roster");
   assert.equal(await page.locator("#list tbody tr").count(), 31);
@@ -245,7 +245,7 @@ test("what holds nothing to judge does not count, and the page says what to send
   }
   await page.getByRole("link", { name: "← Checked" }).click();
   await sees(page, "nothing to judge");
-  assert.deepEqual(await texts(page, ".mark strong"), ["100 / 100"]);
+  await shows(page, ".mark strong", ["100 / 100"]);
 });
 
 test("a student is told how their zip was read, and what to call outputs", async (context) => {
@@ -256,7 +256,7 @@ test("a student is told how their zip was read, and what to call outputs", async
   assert.match(await page.locator("#feedback .notice").textContent(), /main\.py/);
   await page.setInputFiles(".drop input", zipOf({ "1.out": "2", "2.out": "3" }));
   await sees(page, "call it open/3.out");
-  assert.deepEqual(await texts(page, ".tiles li"), ["AC", "AC", "MISS", "MISS"]);
+  await shows(page, ".tiles li", ["AC", "AC", "MISS", "MISS"]);
 });
 
 test("on a phone, a student sees what is due, what lateness cost and what is held back", async (context) => {
@@ -274,7 +274,7 @@ test("on a phone, a student sees what is due, what lateness cost and what is hel
   await look("phone-assignment");
   await page.getByRole("link", { name: "All assignments" }).click();
   await sees(page, "Mark held back until the deadline");
-  assert.deepEqual(await texts(page, ".assignments a[href^='#assignments']"), ["Held", "Checked", "Sums", "Past"]);
+  await shows(page, ".assignments a[href^='#assignments']", ["Held", "Checked", "Sums", "Past"]);
   await look("phone-course");
   const dropped = () => page.evaluate(() => !document.body.dispatchEvent(new DragEvent("drop", { bubbles: true, cancelable: true })));
   assert.ok(await dropped());

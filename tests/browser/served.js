@@ -6,7 +6,9 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { after } from "node:test";
-import { browser, checkAccessibility, picture } from "./support.js";
+import { setTimeout as pause } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
+import { browser, checkAccessibility, picture, texts } from "./support.js";
 
 export const ADMIN = "the-administrators-own-token";
 
@@ -81,3 +83,9 @@ export async function downloaded(page, label) {
 }
 
 export const sees = (page, text) => page.getByText(text).first().waitFor();
+
+/** Waits for exactly these texts, since the view before may still be on the screen. */
+export async function shows(page, selector, expected) {
+  for (let tries = 0; tries < 300 && !isDeepStrictEqual(await texts(page, selector), expected); tries++) await pause(100);
+  assert.deepEqual(await texts(page, selector), expected);
+}

@@ -3,7 +3,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { ADMIN, downloaded, drop, inspect, sees, serve } from "./served.js";
+import { ADMIN, downloaded, drop, inspect, sees, serve, shows } from "./served.js";
 import { MARKUP, texts, write } from "./support.js";
 
 const RIGHT = "import time\na, b = map(int, input().split())\ntime.sleep(0.7 * (a == 3))\nprint(a + b)";
@@ -33,7 +33,7 @@ test("the teacher issues tokens from a roster", async (context) => {
   const sheet = await downloaded(page, "Download as CSV");
   for (const row of sheet.trim().split("\n").slice(1)) tokens[row.split(",")[0]] = row.split(",")[1];
   assert.deepEqual(Object.keys(tokens), ["s01", MARKUP, "s03"]);
-  assert.deepEqual(await texts(page, "#fresh code"), Object.values(tokens));
+  await shows(page, "#fresh code", Object.values(tokens));
   await page.getByRole("button", { name: "Revoke" }).nth(2).click();
   await sees(page, "revoked");
   await inspect(page, "students");
@@ -45,7 +45,7 @@ test("a student drops a file, watches the cases turn green and reads the feedbac
   await sees(page, "NOT submitted: big.py, since it is larger than 1 MiB.");
   await drop(page, "first.py", `print(2 if input() == '1 1' else '</script>${MARKUP}')`);
   await sees(page, "Marks by group");
-  assert.deepEqual(await texts(page, ".tiles li"), ["AC", "WA", "WA", "WA", "WA"]);
+  await shows(page, ".tiles li", ["AC", "WA", "WA", "WA", "WA"]);
   assert.deepEqual((await texts(page, ".pane .differs")).slice(0, 2), ["3", `</script>${MARKUP}`]);
   assert.doesNotMatch(await page.content(), /secret\/|8642/);
   await inspect(page, "feedback");
@@ -59,8 +59,8 @@ test("a student drops a file, watches the cases turn green and reads the feedbac
   await page.getByRole("link", { name: "All submissions" }).click();
   await sees(page, "counts");
   await page.locator(".mark").waitFor();
-  assert.deepEqual(await texts(page, ".mark strong"), ["100 / 100"]);
-  assert.deepEqual(await texts(page, "#list td:last-child"), ["100 / 100", "10 / 100"]);
+  await shows(page, ".mark strong", ["100 / 100"]);
+  await shows(page, "#list td:last-child", ["100 / 100", "10 / 100"]);
   assert.ok(await page.locator("#tabs").isHidden());
   await inspect(page, "submissions");
 
@@ -87,7 +87,7 @@ test("the teacher sees the grid and the queue, rejudges, and takes the gradebook
   await inspect(page, "everyone");
   await page.getByRole("link", { name: "Class" }).click();
   await page.locator("#grid td").first().waitFor();
-  assert.deepEqual(await texts(page, "#grid tbody th"), ["100s01", `0${MARKUP}`, "0s03"]);
+  await shows(page, "#grid tbody th", ["100s01", `0${MARKUP}`, "0s03"]);
   await inspect(page, "class");
 
   write("cases/open/1.out", "0\n");
