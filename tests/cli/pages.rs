@@ -1,23 +1,18 @@
-//! Runs the scripts of `tests/browser`, each in Chromium and in Firefox.
+//! Runs the scripts of `tests/browser`. The two longest run only in Chromium, to keep CI short.
 
 use crate::support::*;
 
-macro_rules! in_browsers {
-    ($($script:ident),*) => {$(
-        mod $script {
+macro_rules! in_browser {
+    ($engine:ident: $($(#[$condition:meta])? $script:ident),*) => {
+        mod $engine {$(
+            $(#[$condition])?
             #[test]
-            #[ignore = "needs Chromium, poppler-utils, Node.js and `npm ci` in tests/browser"]
-            fn in_chromium() {
-                super::run(stringify!($script), "chromium");
+            #[ignore = "needs the browser, poppler-utils, Node.js and `npm ci` in tests/browser"]
+            fn $script() {
+                super::run(stringify!($script), stringify!($engine));
             }
-
-            #[test]
-            #[ignore = "needs Firefox, poppler-utils, Node.js and `npm ci` in tests/browser"]
-            fn in_firefox() {
-                super::run(stringify!($script), "firefox");
-            }
-        }
-    )*};
+        )*}
+    };
 }
 
 fn run(script: &str, engine: &str) {
@@ -25,6 +20,5 @@ fn run(script: &str, engine: &str) {
     Outcome::of(Scratch::new().command("node").env("ENGINE", engine).arg(script)).exits(0);
 }
 
-in_browsers!(explorer, truth, kinds);
-#[cfg(feature = "service")]
-in_browsers!(service, course);
+in_browser!(chromium: explorer, truth, kinds, #[cfg(feature = "service")] service, #[cfg(feature = "service")] course);
+in_browser!(firefox: explorer, truth, #[cfg(feature = "service")] service);
