@@ -1,6 +1,6 @@
 //! Runs what the docs show. A block that follows `<!-- in FOLDER -->` is run in a copy of that folder, one for
 //! each page. Each command must exit with 0 unless it ends in `# exits with N`, and in a `console` block it must
-//! print what is shown, apart from times and sizes.
+//! print what is shown, apart from times and sizes. There, a line `…` stands for any output.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -21,12 +21,21 @@ fn commands(block: &str) -> Vec<(String, Option<String>)> {
 }
 
 fn without_measures(text: &str) -> String {
-    let lines = text.lines().filter(|line| !line.starts_with("Slowest:"));
+    let lines = text.trim_start_matches('\u{feff}').lines().filter(|line| !line.starts_with("Slowest:"));
+    // Only the first word of a comparison's speed is the same in every run.
+    let lines =
+        lines.map(|line| line.strip_prefix("Speed:").and_then(|rest| rest.split(':').next()).unwrap_or(line));
     let words: Vec<&str> =
         lines.flat_map(|line| line.split([' ', '(', ')', ','])).filter(|word| !word.is_empty()).collect();
     let is_unit = |at: usize| words.get(at).is_some_and(|word| ["µs", "ms", "s", "MiB"].contains(word));
     Vec::from_iter((0..words.len()).filter(|&at| !is_unit(at) && !is_unit(at + 1)).map(|at| words[at]))
         .join(" ")
+}
+
+fn is_as_shown(output: &str, shown: &str) -> bool {
+    let pieces = shown.split("…\n").map(|piece| regex::escape(&without_measures(piece)));
+    let pattern = format!("^{}$", Vec::from_iter(pieces).join(".*"));
+    regex::Regex::new(&pattern).unwrap().is_match(&without_measures(output))
 }
 
 fn follow(page: &str) {
@@ -60,8 +69,9 @@ fn follow_with(page: &str, tool: &str) {
                 "PATH=$(dirname {tool}):$(dirname $DOCKET):$PATH; export DOCKET_SERVER=http://{server}; {line}"
             ));
             let code = line.split_once("# exits with ").map_or(0, |(_, code)| code[..1].parse().unwrap());
+            let failures = ["\nFailed: ", "\nWA (", "\nRegression: ", "Newly failing:"];
             let is_a_failure =
-                shown.as_ref().is_some_and(|shown| shown.contains("\nFailed: ") || shown.contains("\nWA ("));
+                shown.as_ref().is_some_and(|shown| failures.iter().any(|text| shown.contains(text)));
             assert_eq!(
                 outcome.code,
                 code + i32::from(is_a_failure),
@@ -70,10 +80,9 @@ fn follow_with(page: &str, tool: &str) {
                 outcome.err
             );
             shown.inspect(|shown| {
-                assert_eq!(
-                    without_measures(&outcome.out),
-                    without_measures(shown),
-                    "{page}: {line}\n{}",
+                assert!(
+                    is_as_shown(&outcome.out, shown),
+                    "{page}: {line}\n{}\nbut it shows\n{shown}",
                     outcome.out
                 )
             });
@@ -85,6 +94,22 @@ fn follow_with(page: &str, tool: &str) {
 #[test]
 fn the_readme() {
     follow("README.md");
+}
+
+#[test]
+#[cfg(feature = "mutation")]
+fn the_validation_tutorial() {
+    follow("docs/tutorial-validation.md");
+}
+
+#[test]
+fn the_regression_tutorial() {
+    follow("docs/tutorial-regression.md");
+}
+
+#[test]
+fn the_grading_tutorial() {
+    follow("docs/tutorial-grading.md");
 }
 
 #[test]
