@@ -3,6 +3,7 @@
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, bail};
@@ -67,10 +68,36 @@ struct StepRun {
     finished: Finished,
 }
 
+/// Threads that want the same build take turns, so that the first makes it and the rest find it.
+struct Building(Digest);
+
+static BUILDING: Mutex<Vec<Digest>> = Mutex::new(Vec::new());
+static BUILT: Condvar = Condvar::new();
+
+impl Building {
+    fn wait_for(key: Digest) -> Self {
+        let keys = BUILDING.lock().unwrap_or_else(PoisonError::into_inner);
+        BUILT.wait_while(keys, |keys| keys.contains(&key)).unwrap_or_else(PoisonError::into_inner).push(key);
+        Self(key)
+    }
+}
+
+impl Drop for Building {
+    fn drop(&mut self) {
+        BUILDING.lock().unwrap_or_else(PoisonError::into_inner).retain(|key| *key != self.0);
+        BUILT.notify_all();
+    }
+}
+
 impl Builder<'_> {
     pub(super) fn build(&self, recipe: &dyn Recipe, stop: Stop<'_>) -> Result<Build, BuildError> {
         let key = recipe.key();
-        if let Some(build) = self.cache().find(key, recipe.origin()) {
+        let cached = || self.cache().find(key, recipe.origin());
+        if let Some(build) = cached() {
+            return Ok(build);
+        }
+        let _turn = Building::wait_for(key);
+        if let Some(build) = cached() {
             return Ok(build);
         }
         let outcome = self.run_recipe(recipe, stop)?;
