@@ -57,6 +57,7 @@ mod store;
 mod strategy;
 mod suite;
 mod surveillance;
+mod transfer;
 mod trial;
 mod validate;
 
