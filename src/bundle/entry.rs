@@ -1,5 +1,6 @@
 //! A file or folder, on the disk or in an archive. Folders are listed one level at a time.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::fs::{self, File};
@@ -34,9 +35,15 @@ enum Location {
     File(PathBuf),
     Folder(PathBuf),
     Uploaded(Arc<[u8]>),
-    PackedFile { pack: Arc<Pack>, index: u32, size: u64 },
+    PackedFile {
+        pack: Arc<Pack>,
+        index: u32,
+        size: u64,
+    },
     PackedFolder(Arc<[Entry]>),
-    Refused(&'static str),
+    Refused(Cow<'static, str>),
+    /// The machine that sent the entry could not read it.
+    Unread(BundleError),
 }
 
 /// Damage to one student's zip is that student's fault, and damage to a whole class's zip is a judge error.
@@ -72,6 +79,14 @@ impl Entry {
         Self { name, location: Location::Uploaded(bytes.into()) }
     }
 
+    pub(super) fn refused(name: String, why: String) -> Self {
+        Self { name, location: Location::Refused(why.into()) }
+    }
+
+    pub(super) fn unread(name: String, error: BundleError) -> Self {
+        Self { name, location: Location::Unread(error) }
+    }
+
     pub fn is_folder(&self) -> bool {
         matches!(self.location, Location::Folder(_) | Location::PackedFolder(_))
     }
@@ -93,8 +108,8 @@ impl Entry {
     }
 
     /// Returns the reason why the entry is never read, as a phrase to follow its name.
-    pub fn refusal(&self) -> Option<&'static str> {
-        if let Location::Refused(why) = self.location { Some(why) } else { None }
+    pub fn refusal(&self) -> Option<&str> {
+        if let Location::Refused(why) = &self.location { Some(why) } else { None }
     }
 
     pub fn renamed(&self, name: String) -> Self {
@@ -133,6 +148,8 @@ impl Entry {
                 Pack::Tar(tarball) => tarball.file(*index).map_err(|error| self.unreadable(&error, false))?,
             },
             Location::Refused(why) => return Err(BundleError::Sender(format!("{} {why}", self.name))),
+            Location::Unread(BundleError::TooLarge(_)) => return Err(too_large()),
+            Location::Unread(error) => return Err(error.clone()),
             Location::Folder(_) | Location::PackedFolder(_) => {
                 return Err(BundleError::Sender(format!("{} is a folder", self.name)));
             }
@@ -167,8 +184,8 @@ fn of_folder(folder: &Path) -> io::Result<Vec<Entry>> {
             () if !is_wanted(name.as_encoded_bytes(), kind.is_dir()) => continue,
             () if kind.is_dir() => Location::Folder(folder.join(&name)),
             () if kind.is_file() => Location::File(folder.join(&name)),
-            () if kind.is_symlink() => Location::Refused(LINK),
-            () => Location::Refused("is not a regular file"),
+            () if kind.is_symlink() => Location::Refused(LINK.into()),
+            () => Location::Refused("is not a regular file".into()),
         };
         found.push((name, location));
     }
@@ -206,9 +223,11 @@ fn of_archive(content: Content, is_one_students: bool) -> anyhow::Result<Vec<Ent
         let parts: Vec<String> = parts.map(|part| names::decoded(part, legacy)).collect();
         let location = match () {
             () if item.is_folder() => None,
-            () if !item.is_inside() => Some(Location::Refused("lies outside its archive's own folder")),
-            () if item.is_link => Some(Location::Refused(LINK)),
-            () if item.has_password => Some(Location::Refused("has a password")),
+            () if !item.is_inside() => {
+                Some(Location::Refused("lies outside its archive's own folder".into()))
+            }
+            () if item.is_link => Some(Location::Refused(LINK.into())),
+            () if item.has_password => Some(Location::Refused("has a password".into())),
             () => Some(Location::PackedFile { pack: pack.clone(), index: item.index, size: item.size }),
         };
         paths.push((parts, location));

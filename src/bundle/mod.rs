@@ -6,6 +6,7 @@ mod folder;
 pub mod ignored;
 pub mod names;
 pub mod packing;
+mod sent;
 mod tarball;
 
 use std::path::Path;
@@ -15,6 +16,7 @@ use archive::MAX_DEPTH;
 pub use entry::Entry;
 pub use folder::{is_for_build_tools, is_generated};
 use packing::PACK_AGAIN;
+pub use sent::SentBundle;
 
 const MAX_ARCHIVE_LEVELS: usize = 3;
 /// Each archive takes time to read, and may hold more archives.
@@ -25,7 +27,7 @@ const TOOL_FILES: [&str; 2] = ["pyvenv.cfg", "CACHEDIR.TAG"];
 const TOOL_FOLDERS: [&str; 3] = ["site-packages", "CMakeFiles", "cmake-build-"];
 
 /// A `Judge` error is this machine's fault. The other errors are the sender's.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub enum BundleError {
     Sender(String),
     TooLarge(String),
