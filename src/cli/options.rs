@@ -16,9 +16,10 @@ use crate::marks::{Deadline, Percent};
 use crate::model::{Shard, Stop, Submitted, Verdict, Words, first_few};
 use crate::options::{RunOptions, Selection};
 use crate::problem::{Inputs, NamedProblem, Problem, Solution};
+use crate::program::Origin;
 use crate::recipes::{Purpose, Request, make_cases};
 use crate::render::Progress;
-use crate::strategy::{Chosen, Strategy};
+use crate::strategy::{Chosen, Kind, Strategy};
 use crate::suite::Suite;
 
 #[derive(Args)]
@@ -298,6 +299,9 @@ pub struct StrategyOptions {
     /// source file, a source folder or an executable; may be repeated
     #[arg(short, long, value_name = "STRATEGY")]
     pub strategy: Vec<PathBuf>,
+    /// Arguments for the programs given with --strategy; {input}, {output} and {NAME} are as in --cmd
+    #[arg(long, value_name = "WORDS", allow_hyphen_values = true, requires = "strategy", conflicts_with_all = ["cmd", "outputs"])]
+    args: Option<Words>,
     /// A command line, split as a shell would and run without one; {input} is the path of the input, and
     /// {output} a file that is judged in place of standard output; may be repeated
     #[arg(long, value_name = "WORDS")]
@@ -332,7 +336,7 @@ impl StrategyOptions {
             );
             return Ok(accepted);
         }
-        let strategies = if self.is_empty() {
+        let mut strategies = if self.is_empty() {
             settings.strategies.defaults(problem, language)?
         } else {
             let named = self.strategy.iter().map(|word| settings.strategies.find(word, language));
@@ -341,6 +345,15 @@ impl StrategyOptions {
                 .chain(self.outputs.iter().map(|path| Catalogue::outputs(path)))
                 .collect::<anyhow::Result<_>>()?
         };
+        if let Some(Words(words)) = &self.args {
+            let mut lists =
+                Vec::from_iter(strategies.iter_mut().filter_map(|strategy| match &mut strategy.kind {
+                    Kind::Program(Origin::Path { arguments, .. }) => Some(arguments),
+                    _ => None,
+                }));
+            ensure!(!lists.is_empty(), "--args is for a source or an executable; give one with -s");
+            lists.iter_mut().for_each(|arguments| arguments.clone_from(words));
+        }
         for (index, Strategy { name, .. }) in strategies.iter().enumerate() {
             let is_repeated = strategies[..index].iter().any(|other| other.name == *name);
             ensure!(!is_repeated, "`{name}` is given twice; give it once");

@@ -104,6 +104,8 @@ pub struct LimitsTable {
 pub struct StrategyTable {
     /// The source is a file, a folder or an executable.
     pub source: Option<PathBuf>,
+    /// The source's program gets these arguments, which may have `{input}`, `{output}` and parameters.
+    pub args: Option<Words>,
     /// The command is split as a shell would split it, and run without one.
     pub command: Option<Words>,
     /// Name a built-in solver.

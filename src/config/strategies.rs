@@ -126,15 +126,15 @@ impl Catalogue {
         let path = folder.join(word);
         let kind = if let Some(kind) = self.defined.get(&name) {
             match (kind.clone(), language) {
-                (Kind::Program(Origin::Path { path, .. }), Some(name)) => {
-                    Kind::Program(Origin::Path { path, language: Some(name.to_owned()) })
+                (Kind::Program(Origin::Path { path, arguments, .. }), Some(name)) => {
+                    Kind::Program(Origin::Path { path, language: Some(name.to_owned()), arguments })
                 }
                 (kind, _) => kind,
             }
         } else if let Ok(solver) = built_in(&name) {
             Kind::BuiltIn(solver)
         } else if !name.is_empty() && path.exists() {
-            Kind::Program(Origin::Path { path, language: language.map(str::to_owned) })
+            Kind::Program(Origin::at(path, language.map(str::to_owned)))
         } else if name.contains(['.', '/']) {
             bail!("there is no file or folder at {}; to run a command line, use --cmd", path.display());
         } else {
@@ -172,9 +172,11 @@ fn kind_of(table: StrategyTable, folder: &Path, languages: &Languages) -> anyhow
         ensure!(table.source.is_some(), "`language` goes with `source`");
         languages.named(language)?;
     }
+    ensure!(table.args.is_none() || table.source.is_some(), "`args` goes with `source`");
     match (table.source, table.command, table.builtin) {
         (Some(path), None, None) => {
-            Ok(Kind::Program(Origin::Path { path: folder.join(path), language: table.language }))
+            let arguments = table.args.unwrap_or_default().0;
+            Ok(Kind::Program(Origin::Path { path: folder.join(path), language: table.language, arguments }))
         }
         (None, Some(words), None) => command(words, folder),
         (None, None, Some(name)) => built_in(&name).map(Kind::BuiltIn),

@@ -53,27 +53,24 @@ impl Parameter {
 
     fn is_in(&self, strategy: &Strategy) -> bool {
         let placeholder = self.placeholder();
-        matches!(strategy.origin(), Some(Origin::Command { words, .. }) if words.iter().any(|word| word.contains(&placeholder)))
+        matches!(strategy.origin(), Some(Origin::Command { words, .. } | Origin::Path { arguments: words, .. }) if words.iter().any(|word| word.contains(&placeholder)))
     }
 
     fn ensure_used(&self, strategies: &[Strategy]) -> anyhow::Result<()> {
         let Self { name, .. } = self;
         ensure!(
             strategies.iter().any(|strategy| self.is_in(strategy)),
-            "--param {name} changes nothing, since no command has {{{name}}}; write it in one, as in --cmd './solver {{{name}}}'"
+            "--param {name} changes nothing, since no command has {{{name}}}; write it in one, as in --cmd './solver {{{name}}}', or in --args"
         );
         Ok(())
     }
 
     fn set(&self, value: &str, variant: &Variant) -> Variant {
         let fill = |text: &String| text.replace(&self.placeholder(), value);
-        let kind = match &variant.strategy.kind {
-            Kind::Program(Origin::Command { words, folder }) => Kind::Program(Origin::Command {
-                words: words.iter().map(fill).collect(),
-                folder: folder.clone(),
-            }),
-            kind => kind.clone(),
-        };
+        let mut kind = variant.strategy.kind.clone();
+        if let Kind::Program(origin) = &mut kind {
+            origin.words_mut().iter_mut().for_each(|word| *word = fill(word));
+        }
         Variant {
             strategy: Strategy { name: fill(&variant.strategy.name), kind },
             source: variant.source,

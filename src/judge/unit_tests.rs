@@ -71,7 +71,7 @@ pub fn find_suite(problem: &Problem, options: &RunOptions, stop: Stop<'_>) -> an
 }
 
 fn run_model(setup: Setup<'_>, line: &str, model: &Path, stop: Stop<'_>) -> anyhow::Result<TestRun> {
-    let origin = Origin::Path { path: model.into(), language: None };
+    let origin = Origin::at(model.into(), None);
     let strategies = [Strategy { name: String::new(), kind: Kind::Program(origin.clone()) }];
     let workspace = Workspace::new(setup, &strategies)?;
     let failed = |Failure { verdict, message }| anyhow!("it gets {verdict}: {message}");

@@ -53,10 +53,10 @@ pub struct Builder<'a> {
 
 impl<'a> Builder<'a> {
     pub fn program(&self, origin: &Origin, limits: Limits, stop: Stop<'_>) -> Result<Program, BuildError> {
-        let program = match origin {
+        let mut program = match origin {
             Origin::Command { words, folder } => self
                 .with_supplied_data(Program::plain(self.command_line(words, folder, stop)?, limits), stop)?,
-            Origin::Path { path, language } => match self.overlay_at(path, language.as_deref())? {
+            Origin::Path { path, language, .. } => match self.overlay_at(path, language.as_deref())? {
                 Some(overlay) => {
                     Program { notes: overlay.notes.clone(), ..self.overlaid(&overlay, limits, stop)? }
                 }
@@ -67,6 +67,9 @@ impl<'a> Builder<'a> {
             },
             Origin::Submission(bundle) => self.overlaid(&self.reader.submission(bundle)?, limits, stop)?,
         };
+        if let Origin::Path { arguments, .. } = origin {
+            program.command.words.extend(arguments.iter().map(Into::into));
+        }
         Ok(Program { name: self.reader.rules.name.clone().or(program.name), ..program })
     }
 

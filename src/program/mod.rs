@@ -57,12 +57,24 @@ pub use variants::{Prepared, Variant, Variants};
 /// A path names a source file, a source folder or an executable. A command has at least one word.
 #[derive(Clone, Debug)]
 pub enum Origin {
-    Path { path: PathBuf, language: Option<String> },
+    Path { path: PathBuf, language: Option<String>, arguments: Vec<String> },
     Command { words: Vec<String>, folder: PathBuf },
     Submission(Arc<Bundle>),
 }
 
 impl Origin {
+    pub fn at(path: PathBuf, language: Option<String>) -> Self {
+        Self::Path { path, language, arguments: Vec::new() }
+    }
+
+    /// Returns the words that the user wrote for the program's command line.
+    pub fn words_mut(&mut self) -> &mut [String] {
+        match self {
+            Self::Path { arguments: words, .. } | Self::Command { words, .. } => words,
+            Self::Submission(_) => &mut [],
+        }
+    }
+
     pub fn path(&self) -> Option<&Path> {
         match self {
             Self::Path { path, .. } => Some(path),

@@ -116,7 +116,7 @@ fn references(problem: &Problem, jobs: &[Job<'_>], request: &Request<'_>) -> any
     let path = problem.cases.description.solution.clone().unwrap_or_default();
     ensure!(path.exists(), "{}, and the package has no main solution to give it; add one", lacking());
     let name = path.strip_prefix(&package.conventions.folder).unwrap_or(&path).display().to_string();
-    Ok(vec![Strategy { name, kind: Kind::Program(Origin::Path { path, language: None }) }])
+    Ok(vec![Strategy { name, kind: Kind::Program(Origin::at(path, None)) }])
 }
 
 /// Raises the limits, and leaves out the programs that would be built for nothing.

@@ -40,7 +40,7 @@ impl Chosen {
 
 impl Strategy {
     pub fn of_solution(Solution { name, path, .. }: &Solution) -> Self {
-        Self { name: name.clone(), kind: Kind::Program(Origin::Path { path: path.clone(), language: None }) }
+        Self { name: name.clone(), kind: Kind::Program(Origin::at(path.clone(), None)) }
     }
 
     /// Finds the solution that this strategy is, by whichever path it was named.

@@ -64,16 +64,17 @@ impl Side {
         settings: &Settings,
     ) -> anyhow::Result<Self> {
         // A name from the settings stands for its source.
-        let (path, language) = match settings.strategies.find(path, language).map(|strategy| strategy.kind) {
-            Ok(Kind::Program(Origin::Path { path, language })) => (path, language),
-            Ok(Kind::Program(_) | Kind::BuiltIn(_)) => {
-                bail!("cannot take {text} from git: that strategy is no source; give a path")
-            }
-            _ => (path.to_owned(), language.map(str::to_owned)),
-        };
+        let (path, language, arguments) =
+            match settings.strategies.find(path, language).map(|strategy| strategy.kind) {
+                Ok(Kind::Program(Origin::Path { path, language, arguments })) => (path, language, arguments),
+                Ok(Kind::Program(_) | Kind::BuiltIn(_)) => {
+                    bail!("cannot take {text} from git: that strategy is no source; give a path")
+                }
+                _ => (path.to_owned(), language.map(str::to_owned), Vec::new()),
+            };
         let checkout = git::check_out(revision, &path, &settings.problem)
             .with_context(|| format!("cannot take {text} from git"))?;
-        let kind = Kind::Program(Origin::Path { path: checkout.path.clone(), language });
+        let kind = Kind::Program(Origin::Path { path: checkout.path.clone(), language, arguments });
         Ok(Self::Live { strategy: Strategy { name: text.to_owned(), kind }, checkout: Some(checkout.into()) })
     }
 

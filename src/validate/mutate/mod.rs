@@ -43,11 +43,14 @@ pub fn check(subject: Subject<'_>, plan: &MutationPlan<'_>, audit: &mut Audit<'_
         Workspace::new(Setup { problem, options: &plan.options, suite }, std::slice::from_ref(&plan.source))?;
     let (builder, name) = (workspace.builder(), &plan.source.name);
     let engine = Engine::without_strategies(&workspace, stop)?;
-    let Some(Origin::Path { path, language }) = plan.source.origin() else {
+    let Some(Origin::Path { path, language, arguments }) = plan.source.origin() else {
         return Err(RunError::Judge(format!(
             "cannot mutate {name}: it is no source; give a source file or folder"
         )));
     };
+    if !arguments.is_empty() {
+        return Err(RunError::Judge(format!("cannot mutate {name}: it has `args`; give the source's path")));
+    }
     status("Building the source to mutate".to_owned());
     let Prepared { variants, original } =
         Variants::prepare(&builder, path, language.as_deref(), problem.limits(), stop).map_err(|error| {
