@@ -76,8 +76,9 @@ impl<'a> Checkers<'a> {
         let programs = Vec::from_iter(self.programs().map(Program::fingerprint));
         // What a unit test's result says depends on which others there are, and on whether any is hidden.
         let Setup { problem, suite, .. } = setup;
-        let tests =
-            problem.model().map(|_| (suite.size(), suite.tests_write_report, suite.has_hidden_groups()));
+        let tests = problem
+            .model()
+            .map(|_| (suite.size(), suite.facts.tests_write_report, suite.facts.has_hidden_groups));
         Digest::cache_key(&(Self::digest(Some(self), setup), programs, problem.built_in, tests))
     }
 }

@@ -111,7 +111,7 @@ impl Workspace<'_> {
     pub(super) fn without_hidden_tests(&self, error: BuildError) -> BuildError {
         let Setup { problem, suite, .. } = self.setup;
         let BuildError::Compile(output) = &error else { return error };
-        if problem.model().is_none() || !suite.has_hidden_groups() || output.lines().count() == 1 {
+        if problem.model().is_none() || !suite.facts.has_hidden_groups || output.lines().count() == 1 {
             return error;
         }
         let is_a_finding = |line: &&str| {
@@ -147,7 +147,7 @@ impl Workspace<'_> {
                 stray_failure.get_or_insert(result);
             }
         }
-        let unreported = run.unreported(stray_failure, judgements.is_empty(), suite.has_hidden_groups());
+        let unreported = run.unreported(stray_failure, judgements.is_empty(), suite.facts.has_hidden_groups);
         Ok(Tested { program: runner.program, judgements, unreported })
     }
 
@@ -161,7 +161,7 @@ impl Workspace<'_> {
         exit.stderr = without_folder(&readable(&exit.stderr)).into_owned().into();
         let written = taken.pop().flatten().filter(|report| report.len() > 0);
         let unreadable = "cannot read the tests' report";
-        let report = match (&written, self.setup.suite.tests_write_report) {
+        let report = match (&written, self.setup.suite.facts.tests_write_report) {
             (Some(report), _) if report.len() > LARGEST_REPORT => TestReport {
                 results: Vec::new(),
                 damage: Some(format!("is larger than {}", Size(LARGEST_REPORT))),

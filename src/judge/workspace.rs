@@ -15,7 +15,6 @@ use crate::process::{Launchers, Retries, Sandbox};
 use crate::program::{Builder, Cache, Identity, Origin, Program, SourceReader, Tools};
 use crate::store;
 use crate::strategy::{Built, Kind, Outputs, ProgramRunner, Runner, Strategy};
-use crate::suite::Parts;
 
 pub struct Workspace<'a> {
     pub setup: Setup<'a>,
@@ -55,9 +54,8 @@ impl<'a> Workspace<'a> {
 
     pub fn builder(&self) -> Builder<'_> {
         let Setup { problem, options, suite } = self.setup;
-        let uses_files = problem.file_io.is_some()
-            || suite.any_parts(Parts::uses_files)
-            || problem.program.folders().next().is_some();
+        let uses_files =
+            problem.file_io.is_some() || suite.facts.uses_files || problem.program.folders().next().is_some();
         Builder {
             languages: &problem.languages,
             launchers: &self.launchers,
@@ -66,7 +64,7 @@ impl<'a> Workspace<'a> {
             sanitize: options.sanitize,
             uses_files,
             reader: SourceReader::new(problem),
-            program_names: problem.program.name.iter().cloned().chain(suite.program_names()).collect(),
+            program_names: problem.program.name.iter().chain(&suite.facts.program_names).cloned().collect(),
             conventions: problem.conventions(),
             tools: Tools::new(),
             cache: OnceLock::new(),

@@ -8,12 +8,13 @@ mod inputs;
 mod layout;
 mod list;
 mod new_answers;
+mod outline;
 mod outputs;
 mod pairing;
 mod parts;
 mod store;
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -27,6 +28,8 @@ use crate::options::Selection;
 use crate::problem::{CaseSpec, Cases, Fault, Layout, Problem};
 pub use archive::unpack;
 pub use files::Files;
+use outline::Facts;
+pub use outline::Outline;
 pub use outputs::{CaseMatch, CaseNames, Fit};
 use pairing::Found;
 #[cfg(any(test, fuzzing))]
@@ -48,8 +51,7 @@ pub struct Suite {
     pub linked: Vec<PathBuf>,
     /// These cases were selected, but belong to other shards.
     pub other_shards: Vec<Case>,
-    /// The cases are unit tests that write their report to a file, and do not print it.
-    pub tests_write_report: bool,
+    pub facts: Facts,
     /// The cases of these names could not be made.
     pub faults: HashMap<Arc<str>, Fault>,
     unselected: Vec<Case>,
@@ -141,7 +143,8 @@ impl Suite {
         write_report: bool,
     ) -> anyhow::Result<Self> {
         let cases = names.into_iter().map(|name| Case { name, input: None, answer: None }).collect();
-        let suite = Self { tests_write_report: write_report, ..Self::default() };
+        let suite =
+            Self { facts: Facts { tests_write_report: write_report, ..Facts::default() }, ..Self::default() };
         suite.with_cases(Found { cases, ..Found::default() }, problem, selection)
     }
 
@@ -178,7 +181,8 @@ impl Suite {
             parts,
             layout: layout.clone(),
             ..self
-        })
+        }
+        .with_facts())
     }
 
     pub fn ids(&self) -> impl ExactSizeIterator<Item = CaseId> + Clone + use<> {
@@ -196,12 +200,13 @@ impl Suite {
     }
 
     pub fn names(&self) -> &CaseNames {
-        self.names.get_or_init(|| {
-            let by_package =
-                self.all_cases().filter(|case| self.spec(case).is_some_and(|spec| spec.is_hidden));
-            let hidden = by_package.map(|case| &case.name).chain(&self.in_hidden_groups);
-            CaseNames::new(self.all_names(), self.layout.clone()).hiding(hidden.cloned().collect())
-        })
+        let names = || CaseNames::new(self.all_names(), self.layout.clone());
+        self.names.get_or_init(|| names().hiding(self.hidden_names().cloned().collect()))
+    }
+
+    fn hidden_names(&self) -> impl Iterator<Item = &Arc<str>> {
+        let by_package = self.all_cases().filter(|case| self.spec(case).is_some_and(|spec| spec.is_hidden));
+        by_package.map(|case| &case.name).chain(&self.in_hidden_groups)
     }
 
     /// Lists the names of all cases, selected or not.
@@ -222,6 +227,15 @@ impl Suite {
     /// Lists the paths of the selected cases' files.
     pub fn paths(&self) -> impl Iterator<Item = PathBuf> + Clone {
         self.files_of(self.cases.iter()).into_iter().map(|file| self.path_of(file))
+    }
+
+    /// Lists the paths of one case's files.
+    pub fn paths_of(&self, case: &Case) -> Vec<PathBuf> {
+        let further = self.parts(case).into_iter().flat_map(Parts::files);
+        let files = case.input.into_iter().chain(case.answer).chain(further).map(|file| self.path_of(file));
+        files
+            .chain(self.spec(case).into_iter().flat_map(|spec| &spec.files).map(|file| file.path.clone()))
+            .collect()
     }
 
     fn files_of<'a>(&self, cases: impl Iterator<Item = &'a Case>) -> Vec<CaseFile> {
@@ -267,18 +281,8 @@ impl Suite {
         self.parts.values().any(test)
     }
 
-    /// Lists the names by which the cases' lines start the program.
-    pub fn program_names(&self) -> BTreeSet<String> {
-        let lines = self.parts.values().filter_map(|parts| parts.spec.as_ref()?.line.as_ref());
-        lines.filter_map(|line| line.program_names.first().cloned()).collect()
-    }
-
     pub fn spec(&self, case: &Case) -> Option<&Arc<CaseSpec>> {
         self.parts(case)?.spec.as_ref()
-    }
-
-    pub fn has_hidden_groups(&self) -> bool {
-        self.groups.iter().any(|group| group.hidden)
     }
 
     pub fn is_archive(&self) -> bool {
