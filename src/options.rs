@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::model::{Filter, Note, Shard};
+use crate::transfer::Workers;
 
 #[derive(Clone, Default)]
 pub struct RunOptions {
@@ -32,6 +33,10 @@ pub struct RunOptions {
     /// If set, the command adds to the file of best values, which may therefore be new.
     pub adds_to_best: bool,
     pub reuse: Reuse,
+    /// If there are workers, they build the strategies and judge the suite.
+    pub workers: Option<Arc<dyn Workers>>,
+    /// A confined source in one of these folders brings the files that it includes or imports from there.
+    pub import_roots: Vec<PathBuf>,
     /// The report gives these notes on how the run was set up.
     pub notes: Vec<Note>,
 }

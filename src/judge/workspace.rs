@@ -61,6 +61,7 @@ impl<'a> Workspace<'a> {
             launchers: &self.launchers,
             retries: &self.retries,
             suite: &self.suite_folders,
+            import_roots: &options.import_roots,
             sanitize: options.sanitize,
             uses_files,
             reader: SourceReader::new(problem),

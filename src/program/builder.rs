@@ -40,6 +40,8 @@ pub struct Builder<'a> {
     pub retries: &'a Retries,
     /// These canonical folders hold the suite. No confined program is given their data.
     pub suite: &'a [PathBuf],
+    /// A lone source in one of these folders brings the files that it includes or imports from there.
+    pub import_roots: &'a [PathBuf],
     pub sanitize: bool,
     /// If set, cases give or take files, so commands work in a private folder too.
     pub uses_files: bool,
@@ -211,7 +213,7 @@ impl<'a> Builder<'a> {
             (false, Some(language)) => {
                 match declared.filter(|(conventions, _)| conventions.include_path.is_some()) {
                     Some((conventions, own)) => Source::with_includes(own, language, conventions, scope)?,
-                    None => Source::of_file(path, language, scope)?,
+                    None => Source::of_file(path, language, scope)?.with_imports(path, self.import_roots)?,
                 }
             }
             (false, None) => return Ok(None),

@@ -8,6 +8,7 @@ use anyhow::{Context, ensure};
 use super::data::looks_like_a_case;
 use super::outline::{Outline, Syntax};
 use super::source::{MAX_BYTES, MAX_FILES, ReadScope, Source, SourceFile};
+use crate::bundle::common_folder;
 use crate::content::{Content, read_settings};
 use crate::language::Language;
 use crate::model::{Size, without_dots};
@@ -128,6 +129,23 @@ impl<'a> Source<'a> {
         let mut source = Self { origin, ..Self::in_memory(language, files) };
         source.use_required_file_name();
         source.with_class()
+    }
+
+    /// Adds what the lone file at `path` would find in place, if it lies in one of `roots`.
+    pub(super) fn with_imports(mut self, path: &Path, roots: &[PathBuf]) -> anyhow::Result<Self> {
+        let Some(top) = roots.iter().find(|root| path.starts_with(root)) else { return Ok(self) };
+        let search = Search { top, include_path: &IncludePath::default(), is_confined: true };
+        let mut read = search.read_all(&[path])?.split_off(1);
+        read.retain(|(found, _)| self.files.iter().all(|file| self.origin.join(&file.path) != found.path));
+        let origin = common_folder(read.iter().map(|(found, _)| &*found.path).chain([path])).to_owned();
+        let below = self.origin.strip_prefix(&origin)?;
+        self.files.iter_mut().for_each(|file| file.path = below.join(&file.path));
+        for (Found { path, .. }, bytes) in read {
+            let path = path.strip_prefix(&origin)?.to_owned();
+            self.imported.push(path.clone());
+            self.files.push(SourceFile::new(path, bytes));
+        }
+        Ok(Self { origin, ..self })
     }
 }
 

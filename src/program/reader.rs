@@ -171,7 +171,7 @@ impl<'a> SourceReader<'a> {
         Overlay::default().with_supplied(Some(Path::new("")), self.supplied()?, self)
     }
 
-    fn folder(&self, folder: &Path, scope: ReadScope<'_>) -> anyhow::Result<Bundle> {
+    pub(super) fn folder(&self, folder: &Path, scope: ReadScope<'_>) -> anyhow::Result<Bundle> {
         let teachers =
             self.rules.folders().flat_map(Path::canonicalize).filter(|theirs| !folder.starts_with(theirs));
         let teachers = Vec::from_iter(teachers);

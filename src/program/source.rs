@@ -54,6 +54,8 @@ pub struct Source<'a> {
     /// A lone unit had this name before it was given the one that its language requires.
     pub original_name: Option<PathBuf>,
     pub notes: Vec<SourceNote>,
+    /// These paths from `files` are copies of what the source would find in place, and are not in its digest.
+    pub imported: Vec<PathBuf>,
 }
 
 #[derive(Clone)]
@@ -220,6 +222,7 @@ impl<'a> Source<'a> {
             libraries: Vec::new(),
             original_name: None,
             notes: Vec::new(),
+            imported: Vec::new(),
         }
     }
 
@@ -280,7 +283,7 @@ impl<'a> Source<'a> {
     /// Returns a digest of the code that is the same on every machine.
     pub fn digest(&self) -> Digest {
         let code = self.files.iter().filter(|file| file.is_unit || self.language.is_code(&file.path));
-        Digest::of(code.map(|file| &file.bytes))
+        Digest::of(code.filter(|file| !self.imported.contains(&file.path)).map(|file| &file.bytes))
     }
 }
 
