@@ -16,7 +16,7 @@ use crate::check::{Judgement, Task, data_in};
 use crate::content::Content;
 use crate::model::{CaseResult, Data, Excerpts, Failure, RunError, Size, Stop, Verdict};
 use crate::process::{Ending, Exit, FOLDER_BYTES, Retries, Tried};
-use crate::strategy::{Attempt, AttemptLimits, Built, Effects, Runner, malformed};
+use crate::strategy::{Attempt, AttemptLimits, Built, Effects, RemoteRunner, Runner, malformed};
 
 pub struct CaseJudge<'a> {
     pub setup: Setup<'a>,
@@ -77,9 +77,12 @@ pub struct Unchecked {
 }
 
 impl Judged {
+    pub fn of(result: CaseResult) -> Self {
+        Self { result, output: None, exit: None, pass: 1, error: None, is_plain: true, remark: None }
+    }
+
     pub fn failed(case: &Arc<str>, error: RunError) -> Self {
-        let result = CaseResult::failed(case, error.clone());
-        Self { result, output: None, exit: None, pass: 1, error: Some(error), is_plain: true, remark: None }
+        Self { error: Some(error.clone()), ..Self::of(CaseResult::failed(case, error)) }
     }
 }
 
@@ -242,7 +245,8 @@ impl CaseJudge<'_> {
     /// Fails if the strategy did not build, or if one of the programs that check it did not.
     pub fn ready<'c, 'r>(&self, runner: &'c Built<'r>) -> Result<&'c Runner<'r>, Failure> {
         self.checkers.as_ref().map_err(Clone::clone)?;
-        Ok(runner.as_ref().map_err(Clone::clone)?)
+        let runner = runner.as_ref().map_err(Clone::clone)?;
+        runner.remote().and_then(RemoteRunner::failure).map_or(Ok(runner), |error| Err(error.clone().into()))
     }
 
     fn run(

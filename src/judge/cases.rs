@@ -27,13 +27,13 @@ pub struct OpenCase {
     pub name: Arc<str>,
     pub input: Content,
     /// The path is known only if the file on the disk holds these very bytes.
-    input_path: Option<PathBuf>,
-    input_extensions: String,
+    pub(super) input_path: Option<PathBuf>,
+    pub(super) input_extensions: String,
     pub answer: Option<Content>,
     pub was_cleaned: bool,
-    spec: Option<Arc<CaseSpec>>,
-    files: Vec<NamedContent>,
-    expected: Expected,
+    pub(super) spec: Option<Arc<CaseSpec>>,
+    pub(super) files: Vec<NamedContent>,
+    pub(super) expected: Expected,
     /// This says why the built-in problem's solvers could not read the input, once that has been asked.
     pub parse_error: OnceLock<Option<String>>,
 }

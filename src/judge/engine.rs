@@ -1,19 +1,22 @@
 //! Programs that are built and ready to be tried on one case after another.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use rayon::ThreadPool;
 
 use super::case::{CaseJudge, Conditions, Judged};
 use super::cases::{Cases, OpenCase};
 use super::checkers::Checkers;
+use super::remote::Client;
 use super::saved_outputs::SavedOutputs;
 use super::{NewAnswer, Setup, SuiteRun, Validators, Workspace, notes};
 use crate::check::Judgement;
 use crate::content::Content;
 use crate::model::{
-    Best, CaseResult, Digest, Failure, Limits, Note, Report, Run, RunError, Score, Stop, StrategyId,
+    Best, CaseId, CaseResult, Digest, Failure, Limits, Note, Report, Run, RunError, Score, Stop, StrategyId,
 };
+use crate::parallel;
 use crate::process::inherited_limits_note;
 use crate::program::Program;
 use crate::strategy::{Built, Runner};
@@ -32,16 +35,19 @@ pub struct Engine<'a> {
     pub known_best: Option<Best>,
     /// These limits are reported for a strategy that did not build.
     pub(super) limits: Limits,
+    /// The client is there if workers run the strategies.
+    pub(super) client: Option<Client<'a>>,
 }
 
 impl<'a> Engine<'a> {
+    /// Builds everything on this machine, whether or not there are workers.
     pub fn build(workspace: &'a Workspace<'a>, stop: Stop<'_>) -> anyhow::Result<Self> {
-        Ok(SuiteRun::build(workspace, &|_| {}, stop)?.engine)
+        Ok(SuiteRun::of(workspace, workspace.strategies, None, &|_| {}, stop)?.engine)
     }
 
     /// Builds only the problem's own programs, for a caller that builds its runners itself.
     pub fn without_strategies(workspace: &'a Workspace<'a>, stop: Stop<'_>) -> anyhow::Result<Self> {
-        Ok(SuiteRun::of(workspace, &[], &|_| {}, stop)?.engine)
+        Ok(SuiteRun::of(workspace, &[], None, &|_| {}, stop)?.engine)
     }
 
     pub fn setup(&self) -> Setup<'a> {
@@ -71,8 +77,51 @@ impl<'a> Engine<'a> {
         runner.as_ref().map_or(self.limits, Runner::limits)
     }
 
+    /// Changes the time limit. Each strategy keeps the allowance for its language.
+    pub(super) fn set_time_limit(&mut self, time: Duration) {
+        if time == self.limits.time {
+            return;
+        }
+        for limits in self.runners.iter_mut().flatten().map(Runner::limits_mut) {
+            limits.time = time.mul_f64(limits.time.div_duration_f64(self.limits.time));
+        }
+        self.limits.time = time;
+    }
+
+    /// Returns whether a strategy is for workers to run, and has not failed to build.
+    pub(super) fn is_remote(&self, runner: &Built<'_>) -> bool {
+        runner.as_ref().is_ok_and(|runner| runner.remote().is_some()) && self.judge.ready(runner).is_ok()
+    }
+
+    /// Runs a strategy on this machine.
     pub fn attempt(&self, runner: &Built<'_>, case: &OpenCase, stop: Stop<'_>) -> Judged {
         self.judge.judge(runner, case, Conditions::plain(stop))
+    }
+
+    /// Runs one of the engine's strategies once more, where the suite was judged.
+    pub fn repeat(&self, strategy: StrategyId, case: &OpenCase, stop: Stop<'_>) -> Judged {
+        match self.client.as_ref().filter(|_| self.is_remote(&self.runners[strategy])) {
+            Some(client) => client.attempt(self, strategy, case, stop),
+            None => self.attempt(&self.runners[strategy], case, stop),
+        }
+    }
+
+    /// Does as `repeat` for many of the suite's cases at once. `each` gets a case's place in `cases`.
+    pub fn repeat_all(
+        &self,
+        strategy: StrategyId,
+        cases: &[CaseId],
+        each: &(dyn Fn(usize, Judged) + Sync),
+        stop: Stop<'_>,
+    ) {
+        match self.client.as_ref().filter(|_| self.is_remote(&self.runners[strategy])) {
+            Some(client) => client.attempt_all(self, strategy, cases, each, stop),
+            None => parallel::for_each_index(cases.len(), &|place| {
+                if let Ok(case) = self.cases.open(cases[place]) {
+                    each(place, self.attempt(&self.runners[strategy], &case, stop));
+                }
+            }),
+        }
     }
 
     /// Returns what a strategy prints for an input, unchecked.
@@ -132,15 +181,19 @@ impl<'a> Engine<'a> {
     pub fn report(&self, runs: Vec<Run>, stop: Stop<'_>) -> Report {
         let Workspace { setup: Setup { problem, options, suite }, strategies, launchers, .. } =
             self.workspace;
-        let inherited =
-            inherited_limits_note().filter(|_| strategies.iter().any(|strategy| strategy.origin().is_some()));
+        let runs_programs =
+            self.client.is_none() && strategies.iter().any(|strategy| strategy.origin().is_some());
+        let inherited = inherited_limits_note().filter(|_| runs_programs);
         let of_run = options.notes.iter().filter(|note| !problem.notes.contains(note));
         let notes =
             suite.notes.iter().chain(&problem.notes).chain(of_run).cloned().chain(self.judge.notes.lines());
-        let notes = notes.chain(inherited.map(Note::info)).collect();
+        let notes =
+            notes.chain(inherited.map(Note::info)).chain(self.client.iter().flat_map(Client::speed_warning));
+        let isolation =
+            self.client.as_ref().and_then(Client::isolation).unwrap_or_else(|| launchers.isolation());
         Report {
             objective: problem.check.objective(),
-            ..Report::new(runs, !stop(), launchers.isolation(), notes)
+            ..Report::new(runs, !stop(), isolation, notes.collect())
         }
     }
 
@@ -152,6 +205,6 @@ impl<'a> Engine<'a> {
     }
 
     pub fn sources_of(&self, strategy: StrategyId) -> &[PathBuf] {
-        self.runners[strategy].as_ref().ok().and_then(Runner::program).map_or(&[], |program| &program.sources)
+        self.runners[strategy].as_ref().map_or(&[], Runner::sources)
     }
 }

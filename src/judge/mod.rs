@@ -5,6 +5,7 @@
 //! 3. [`SuiteRun::judge`] runs each strategy on each case in parallel, and gives the report.
 //!
 //! The [`Engine`] is what step 2 built. Commands that have no suite, or more to try, run single cases on it.
+//! With workers, the steps are the same, and [`remote`] does the building and running of strategies.
 
 mod answers;
 mod case;
@@ -17,6 +18,7 @@ mod notes;
 mod parts;
 mod passes;
 mod refusal;
+pub mod remote;
 mod result_cache;
 mod saved_outputs;
 mod score;

@@ -51,6 +51,11 @@ impl Notes {
         notes.entry(Note { kind, text: text.to_owned() }).or_default().insert(about.clone());
     }
 
+    /// Removes the notes, and returns each with what it is about.
+    pub fn take(&self) -> Vec<(Note, BTreeSet<Arc<str>>)> {
+        std::mem::take(&mut *self.0.lock().unwrap_or_else(PoisonError::into_inner)).into_iter().collect()
+    }
+
     pub fn lines(&self) -> Vec<Note> {
         let line = |(note, about): (&Note, &BTreeSet<Arc<str>>)| {
             let mut names = Vec::from_iter(about);

@@ -57,7 +57,8 @@ impl ResultCache {
         let shared: Vec<FileStamp> = shared.flatten().map(|file| FileStamp::of(file.into_path())).collect();
         // Another build of docket may judge otherwise.
         let docket = std::env::current_exe().ok().map(FileStamp::of);
-        let conditions = Digest::cache_key(&(docket, check, problem.limits(), options.is_confined(), shared));
+        let machine = (docket, options.is_confined(), options.workers.is_some(), shared);
+        let conditions = Digest::cache_key(&(machine, check, problem.limits()));
         // Transcripts and outputs are written only by a run.
         Some(Self {
             folder,

@@ -19,7 +19,7 @@ use crate::strategy::{Built, Runner};
 
 pub struct StrategyRun<'a> {
     id: StrategyId,
-    transcripts: Option<PathBuf>,
+    pub transcripts: Option<PathBuf>,
     /// A strategy whose results are cached is known without being built.
     identity: Option<Identity>,
     cache: Option<ResultFile>,
@@ -42,10 +42,10 @@ pub struct EarlyStop<'a> {
 type StopCondition<'a> = dyn Fn(&CaseResult, &Limits) -> bool + Send + Sync + 'a;
 
 /// A turn is one case at its place in the order of judging.
-pub struct Turn<'a> {
+#[derive(Clone, Copy)]
+pub struct Turn {
     pub place: usize,
-    pub id: CaseId,
-    pub case: &'a Result<OpenCase, RunError>,
+    pub case: CaseId,
 }
 
 impl<'a> StrategyRun<'a> {
@@ -88,23 +88,39 @@ impl<'a> StrategyRun<'a> {
     }
 
     /// Builds nothing for a strategy whose results are all cached.
-    pub fn build(&self, workspace: &'a Workspace<'a>, builder: &Builder<'_>, stop: Stop<'_>) -> Built<'a> {
+    pub fn build(&self, build: &dyn Fn() -> Built<'a>, stop: Stop<'_>) -> Built<'a> {
         if let Some(message) = &self.cached_compile_error {
             return Err(BuildError::Compile(message.clone()));
         } else if stop() || (self.cache.is_some() && self.results.iter().all(|result| result.get().is_some()))
         {
             return Err(RunError::Stopped.into());
         }
-        let runner = workspace.build(&workspace.strategies[self.id], builder, stop);
-        if let (Some(cache), Err(BuildError::Compile(message))) = (&self.cache, &runner) {
-            cache.add_compile_error(message);
-        }
-        runner
+        build().inspect_err(|error| self.remember(error))
     }
 
-    /// Returns a case's result if it was judged here, and not taken from the cache.
+    /// Caches a failure to build, if it is the source's fault.
+    pub fn remember(&self, error: &BuildError) {
+        if let (Some(cache), BuildError::Compile(message)) = (&self.cache, error) {
+            cache.add_compile_error(message);
+        }
+    }
+
+    pub fn result(&self, case: CaseId) -> Option<&CaseResult> {
+        self.results[case].get()
+    }
+
+    /// Returns a case's result if it was judged in this run, and not taken from the cache.
     pub fn fresh_result(&self, case: CaseId) -> Option<&CaseResult> {
-        self.results[case].get().filter(|result| !result.reused)
+        self.result(case).filter(|result| !result.reused)
+    }
+
+    pub fn is_skipped(&self, turn: Turn) -> bool {
+        self.skipped.has(turn.place)
+    }
+
+    pub fn time_factor(&self) -> f64 {
+        let early_stop = self.early_stop.as_ref().filter(|_| !self.has_stopped.load(Relaxed));
+        early_stop.map_or(1.0, |early_stop| early_stop.time_factor)
     }
 
     /// Forgets the results that might not have ended within a new wall-clock limit.
@@ -118,17 +134,39 @@ impl<'a> StrategyRun<'a> {
     pub fn judge(
         &self,
         engine: &Engine<'_>,
-        Turn { place, id, case }: Turn<'_>,
+        turn: Turn,
+        case: &Result<OpenCase, RunError>,
         stop: Stop<'_>,
     ) -> &CaseResult {
-        let (Setup { options, suite, .. }, runner) = (engine.setup(), &engine.runners[self.id]);
-        let result = self.results[id].get_or_init(|| match case {
-            Ok(case) => self.judge_uncached(engine, id, case, &|| stop() || self.skipped.has(place)),
-            Err(error) => CaseResult::failed(&suite.cases[id].name, error.clone()),
+        let result = self.results[turn.case].get_or_init(|| match case {
+            Ok(case) => {
+                let stop = &|| stop() || self.is_skipped(turn);
+                let conditions = Conditions {
+                    transcripts: self.transcripts.as_deref(),
+                    time_factor: self.time_factor(),
+                    stop,
+                };
+                self.keep(engine, turn.case, engine.judge.judge(&engine.runners[self.id], case, conditions))
+            }
+            Err(error) => CaseResult::failed(&engine.setup().suite.cases[turn.case].name, error.clone()),
         });
         if let Ok(case) = case {
             engine.judge.take_notes(case, result);
         }
+        self.skip_after(engine, turn, result);
+        result
+    }
+
+    /// Takes a result that a worker has sent.
+    pub fn receive(&self, engine: &Engine<'_>, turn: Turn, judged: Judged) -> &CaseResult {
+        let result = self.results[turn.case].get_or_init(|| self.keep(engine, turn.case, judged));
+        self.skip_after(engine, turn, result);
+        result
+    }
+
+    /// Marks the cases that this result makes needless.
+    fn skip_after(&self, engine: &Engine<'_>, Turn { place, case: id }: Turn, result: &CaseResult) {
+        let (Setup { options, suite, .. }, runner) = (engine.setup(), &engine.runners[self.id]);
         if options.fail_fast && result.verdict.is_failure() {
             self.skipped.add_all_after(place);
         }
@@ -143,19 +181,12 @@ impl<'a> StrategyRun<'a> {
             self.skipped
                 .add(place + 1..place + 1 + suite.cases[id.0 + 1..].iter().take_while(is_ended).count());
         }
-        result
     }
 
-    fn judge_uncached(&self, engine: &Engine<'_>, id: CaseId, case: &OpenCase, stop: Stop<'_>) -> CaseResult {
-        let early_stop = self.early_stop.as_ref().filter(|_| !self.has_stopped.load(Relaxed));
-        let conditions = Conditions {
-            transcripts: self.transcripts.as_deref(),
-            time_factor: early_stop.map_or(1.0, |early_stop| early_stop.time_factor),
-            stop,
-        };
-        let runner = &engine.runners[self.id];
-        let Judged { mut result, output, is_plain, remark, .. } =
-            engine.judge.judge(runner, case, conditions);
+    /// Saves and caches what a new result brings.
+    fn keep(&self, engine: &Engine<'_>, id: CaseId, judged: Judged) -> CaseResult {
+        let (case, runner) = (&engine.setup().suite.cases[id], &engine.runners[self.id]);
+        let Judged { mut result, output, is_plain, remark, .. } = judged;
         let has_answered = result.verdict.is_conclusive() && (output.is_some() || result.cpu.is_some());
         if let Some(folder) = engine.saved_outputs.get(self.id.0).filter(|_| has_answered)
             && let Err(error) = folder.save(&case.name, output.as_ref())
@@ -169,7 +200,7 @@ impl<'a> StrategyRun<'a> {
         result.reused = self.cached_compile_error.is_some() && result.verdict == Verdict::CompileError;
         // A result that came with a note is not cached, since the note would be lost.
         if let Some((cache, digest)) = self.cache.as_ref().zip(engine.cases.known_digest(id))
-            && (is_plain && runner.is_ok() && result.verdict.is_conclusive())
+            && (is_plain && engine.judge.ready(runner).is_ok() && result.verdict.is_conclusive())
         {
             cache.add_result(digest, &result);
         }
@@ -199,17 +230,21 @@ impl<'a> StrategyRun<'a> {
             {
                 first.message = message;
             }
+            let builder = runner.iter().find_map(|runner| runner.remote()?.build.get()?.worker.clone());
+            for result in results.iter_mut().filter(|result| result.verdict == verdict) {
+                result.worker = result.worker.take().or(builder.clone());
+            }
         }
         if let Ok(Some((_, remark))) = self.remark.get_mut() {
             engine.judge.notes.add(Topic(NoteKind::Info, remark), &name.as_str().into());
         }
-        for note in runner.iter().filter_map(Runner::program).flat_map(|program| &program.notes) {
-            engine.judge.notes.add(Topic(NoteKind::Info, &note.text), &name.as_str().into());
+        let facts = runner.as_ref().map(Runner::facts).unwrap_or_default();
+        for note in &facts.notes {
+            engine.judge.notes.add(Topic(NoteKind::Info, note), &name.as_str().into());
         }
-        let built_digest = || runner.as_ref().ok().and_then(Runner::source_digest);
         let limits = self.identity.map_or(engine.limits(runner), |identity| identity.limits);
         Run {
-            source_digest: self.identity.map_or_else(built_digest, |identity| identity.source_digest),
+            source_digest: self.identity.map_or(facts.source_digest, |identity| identity.source_digest),
             ..Run::new(name.clone(), engine.score(&mut results, stop), limits, results)
         }
     }

@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::case::CaseJudge;
+use super::case::{CaseJudge, Judged};
 use super::cases::Cases;
 use super::checkers::Checkers;
+use super::remote::{Client, Line, Recipient, Wanted};
 use super::result_cache::ResultCache;
 use super::saved_outputs::SavedOutputs;
 use super::slow_cases::SlowCases;
@@ -14,7 +15,7 @@ use super::{Engine, Event, Observe, Setup, Validators, Workspace, notes, thread_
 use crate::model::{CaseId, Report, Run, RunError, Stop, StrategyId, Verdict};
 use crate::options::Reuse;
 use crate::parallel;
-use crate::strategy::Strategy;
+use crate::strategy::{Runner, Strategy};
 
 /// A suite run has its programs built, and is ready to be judged.
 pub struct SuiteRun<'a> {
@@ -29,12 +30,15 @@ pub struct JudgedSuite<'a> {
 
 impl<'a> SuiteRun<'a> {
     pub fn build(workspace: &'a Workspace<'a>, observe: Observe<'_>, stop: Stop<'_>) -> anyhow::Result<Self> {
-        Self::of(workspace, workspace.strategies, observe, stop)
+        let client =
+            workspace.setup.options.workers.as_deref().map(|workers| Client::new(workers, workspace, stop));
+        Self::of(workspace, workspace.strategies, client.transpose()?, observe, stop)
     }
 
     pub(super) fn of(
         workspace: &'a Workspace<'a>,
         strategies: &'a [Strategy],
+        client: Option<Client<'a>>,
         observe: Observe<'_>,
         stop: Stop<'_>,
     ) -> anyhow::Result<Self> {
@@ -54,8 +58,15 @@ impl<'a> SuiteRun<'a> {
         let build_all = |cache: Option<&ResultCache>| {
             parallel::map(StrategyId::all(strategies.len()), |strategy| {
                 let run = StrategyRun::start(workspace, strategy, &builder, &cases, cache, stop);
-                let runner = run.build(workspace, &builder, stop);
-                observe(Event::Built { strategy });
+                let build = || {
+                    let sent =
+                        client.as_ref().and_then(|client| client.send(&strategies[strategy], &builder));
+                    sent.unwrap_or_else(|| workspace.build(&strategies[strategy], &builder, stop))
+                };
+                let runner = run.build(&build, stop);
+                if !matches!(runner, Ok(Runner::Remote(_))) {
+                    observe(Event::Built { strategy });
+                }
                 (run, runner)
             })
         };
@@ -76,7 +87,9 @@ impl<'a> SuiteRun<'a> {
         }
         let judge = CaseJudge { setup, retries: &workspace.retries, checkers, notes: Default::default() };
         for (runner, strategy) in runners.iter().zip(strategies) {
-            if options.sanitize && runner.as_ref().is_ok_and(|runner| !runner.is_sanitized()) {
+            if options.sanitize
+                && runner.as_ref().is_ok_and(|runner| runner.remote().is_none() && !runner.is_sanitized())
+            {
                 judge.notes.add(notes::NOT_SANITIZED, &strategy.name.as_str().into());
             }
         }
@@ -91,6 +104,7 @@ impl<'a> SuiteRun<'a> {
                 saved_outputs,
                 known_best,
                 limits: problem.limits(),
+                client,
             },
             runs,
         })
@@ -147,6 +161,47 @@ impl<'a> SuiteRun<'a> {
         stop: Stop<'_>,
     ) {
         let Self { engine, runs } = self;
+        let Some(client) = &engine.client else { return self.judge_here(is_wanted, order, observe, stop) };
+        let is_sent = |strategy: StrategyId, case| {
+            engine.is_remote(&engine.runners[strategy]) && runs[strategy].result(case).is_none()
+        };
+        let line = |strategy| {
+            let turns = order.iter().enumerate().map(|(place, &case)| Turn { place, case });
+            Line {
+                strategy,
+                turns: turns
+                    .filter(|turn| is_wanted(strategy, turn.case) && is_sent(strategy, turn.case))
+                    .collect(),
+            }
+        };
+        let lines = StrategyId::all(runs.len()).map(line).collect();
+        self.judge_here(
+            &|strategy, case| is_wanted(strategy, case) && !is_sent(strategy, case),
+            order,
+            observe,
+            stop,
+        );
+        client.judge(engine, lines, &mut Results { suite_run: self, is_wanted, observe }, stop);
+        // These are the cases of the strategies that did not build.
+        let is_left = |strategy: StrategyId, case| {
+            !engine.is_remote(&engine.runners[strategy]) && runs[strategy].result(case).is_none()
+        };
+        self.judge_here(
+            &|strategy, case| is_wanted(strategy, case) && is_left(strategy, case),
+            order,
+            observe,
+            stop,
+        );
+    }
+
+    fn judge_here(
+        &self,
+        is_wanted: &(dyn Fn(StrategyId, CaseId) -> bool + Sync),
+        order: &[CaseId],
+        observe: Observe<'_>,
+        stop: Stop<'_>,
+    ) {
+        let Self { engine, runs } = self;
         // Work is handed out in order, so that every case before a failure has been started, and so that
         // a thread can keep a case open from one strategy to the next.
         let (next, count) = (AtomicUsize::new(0), order.len() * runs.len());
@@ -163,10 +218,42 @@ impl<'a> SuiteRun<'a> {
                     open.get_or_insert_with(|| (id, engine.cases.open(id).map_err(RunError::from)));
                 observe(Event::Judged {
                     strategy,
-                    result: runs[strategy].judge(engine, Turn { place, id, case }, stop),
+                    result: runs[strategy].judge(engine, Turn { place, case: id }, case, stop),
                 });
             }
         });
+    }
+}
+
+/// The workers' results go into the same runs as this machine's do.
+struct Results<'r, 'a> {
+    suite_run: &'r SuiteRun<'a>,
+    is_wanted: &'r (dyn Fn(StrategyId, CaseId) -> bool + Sync),
+    observe: Observe<'r>,
+}
+
+impl Recipient for Results<'_, '_> {
+    fn wanted(&self, strategy: StrategyId) -> Wanted<'_> {
+        let SuiteRun { engine, runs } = self.suite_run;
+        let (run, outputs) = (&runs[strategy], !engine.saved_outputs.is_empty());
+        Wanted { time_factor: run.time_factor(), transcripts: run.transcripts.as_deref(), outputs }
+    }
+
+    fn is_skipped(&self, strategy: StrategyId, turn: Turn) -> bool {
+        self.suite_run.runs[strategy].is_skipped(turn) || !(self.is_wanted)(strategy, turn.case)
+    }
+
+    fn built(&mut self, strategy: StrategyId) {
+        let SuiteRun { engine, runs } = self.suite_run;
+        if let Ok(Runner::Remote(remote)) = &engine.runners[strategy] {
+            remote.failure().into_iter().for_each(|error| runs[strategy].remember(error));
+        }
+        (self.observe)(Event::Built { strategy });
+    }
+
+    fn judged(&mut self, strategy: StrategyId, turn: Turn, judged: Judged) {
+        let SuiteRun { engine, runs } = self.suite_run;
+        (self.observe)(Event::Judged { strategy, result: runs[strategy].receive(engine, turn, judged) });
     }
 }
 

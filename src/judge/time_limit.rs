@@ -98,8 +98,9 @@ pub fn derive_time_limit(
         None => {
             status("Timing the package's submissions, for its time limit".to_owned());
             let problem = &Problem { groups: Default::default(), file_io: None, ..problem.clone() };
-            let RunOptions { jobs, sandbox, sandbox_read, secrets, .. } = options.clone();
-            let options = &RunOptions { jobs, sandbox, sandbox_read, secrets, ..RunOptions::default() };
+            let RunOptions { jobs, sandbox, sandbox_read, secrets, workers, .. } = options.clone();
+            let options =
+                &RunOptions { jobs, sandbox, sandbox_read, secrets, workers, ..RunOptions::default() };
             let suite = &Suite::find(problem, &Selection::default(), stop)?;
             let workspace = Workspace::new(Setup { problem, options, suite }, &timed.strategies)?;
             let run = SuiteRun::build(&workspace, &|_| {}, stop)?;
@@ -114,18 +115,14 @@ pub fn derive_time_limit(
 impl SuiteRun<'_> {
     /// Holds every strategy to a derived limit, if the problem has none. The results so far are kept.
     pub(super) fn derive_time_limit(&mut self, observe: Observe<'_>, stop: Stop<'_>) -> Option<DerivedLimit> {
-        let TimeLimit::FromSolutions { provisional, depends_on } = &self.engine.setup().problem.limits.time
-        else {
+        let TimeLimit::FromSolutions { depends_on, .. } = &self.engine.setup().problem.limits.time else {
             return None;
         };
         let derived = self.time_solutions(depends_on, observe, stop);
-        for (runner, run) in self.engine.runners.iter_mut().zip(&mut self.runs) {
-            let Ok(limits) = runner.as_mut().map(|runner| runner.limits_mut()) else { continue };
-            // The allowance for the strategy's language stays.
-            limits.time = derived.time.mul_f64(limits.time.div_duration_f64(*provisional));
-            run.forget_results_past(limits.wall());
+        self.engine.set_time_limit(derived.time);
+        for (runner, run) in self.engine.runners.iter().zip(&mut self.runs) {
+            runner.iter().for_each(|runner| run.forget_results_past(runner.limits().wall()));
         }
-        self.engine.limits.time = derived.time;
         Some(derived)
     }
 

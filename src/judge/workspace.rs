@@ -21,7 +21,7 @@ pub struct Workspace<'a> {
     pub strategies: &'a [Strategy],
     /// The suite's files lie in these folders, whose paths are canonical.
     pub(super) suite_folders: Vec<PathBuf>,
-    pub(super) launchers: Launchers,
+    pub(super) launchers: Arc<Launchers>,
     pub(super) retries: Arc<Retries>,
 }
 
@@ -44,7 +44,16 @@ impl<'a> Workspace<'a> {
         } else {
             Launchers::unconfined()
         };
-        Ok(Self { setup, strategies, suite_folders, launchers, retries: Arc::default() })
+        Ok(Self { setup, strategies, suite_folders, launchers: launchers.into(), retries: Arc::default() })
+    }
+
+    /// Uses launchers that outlive the workspace. They must already hide all that its programs may not read.
+    pub(super) fn with_launchers(
+        setup: Setup<'a>,
+        strategies: &'a [Strategy],
+        launchers: Arc<Launchers>,
+    ) -> Self {
+        Self { setup, strategies, suite_folders: Vec::new(), launchers, retries: Arc::default() }
     }
 
     /// Takes turns on the machine with the other workspaces that share `retries`.
@@ -112,7 +121,7 @@ impl<'a> Workspace<'a> {
     }
 
     pub(super) fn program_runner(&self, mut program: Program) -> ProgramRunner<'_> {
-        let (problem, launchers) = (self.setup.problem, &self.launchers);
+        let (problem, launchers) = (self.setup.problem, &*self.launchers);
         if problem.check.names_pipes {
             name_pipes(&mut program.command);
         }
@@ -168,7 +177,7 @@ fn ensure_apart(Setup { problem, options, .. }: Setup<'_>) -> anyhow::Result<()>
 }
 
 /// Folders are hidden by name because they may lie inside a folder that programs can read.
-fn sandbox(
+pub(super) fn sandbox(
     Setup { problem, options, .. }: Setup<'_>,
     suite: &[PathBuf],
     origins: &[&Origin],

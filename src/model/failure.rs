@@ -1,5 +1,7 @@
 //! The ways in which a strategy gets no verdict from its output.
 
+use serde::{Deserialize, Serialize};
+
 use super::Verdict;
 
 /// A failure is a verdict with its reason.
@@ -16,7 +18,7 @@ impl Verdict {
 }
 
 /// A run error is never the strategy's fault, so it can only become `JE` or `SKIP`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum RunError {
     Stopped,
     /// docket, a case or the machine failed.
@@ -62,7 +64,7 @@ pub fn unless_stopped<T>(result: Result<T, RunError>) -> anyhow::Result<Option<T
 }
 
 /// A build error says why there is no program to run.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum BuildError {
     /// The source is at fault, and this is what the compiler printed.
     Compile(String),

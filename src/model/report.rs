@@ -316,6 +316,9 @@ pub struct CaseResult {
     /// An earlier `grade` found this, for the same submission, case, limits and checker.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub reused: bool,
+    /// Under `--nats`, this worker judged the case.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub worker: Option<Arc<str>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub excerpts: Option<Box<Excerpts>>,
 }
@@ -361,6 +364,7 @@ impl CaseResult {
             message,
             retried: false,
             reused: false,
+            worker: None,
             excerpts: None,
         }
     }

@@ -6,22 +6,25 @@ mod launch;
 mod line;
 mod outputs;
 mod placeholders;
+mod remote;
 mod solutions;
 mod unit_tests;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use crate::bundle::Bundle;
 use crate::check::Task;
 use crate::content::Content;
-use crate::model::{BuildError, Digest, Limits, RunError, Solver, Stop};
+use crate::model::{BuildError, Limits, RunError, Solver, Stop};
 use crate::process::{Command, Ending, Exit, Finished, Resource, Stdio};
 use crate::program::{Origin, Program};
 pub use built_in::{Timed, malformed, within_limits};
 pub use function::Function;
 pub use launch::ProgramRunner;
 pub use outputs::Outputs;
+pub use remote::{BuildFacts, RemoteBuild, RemoteRunner};
 pub use solutions::Chosen;
 pub use unit_tests::Tested;
 
@@ -49,6 +52,7 @@ pub enum Runner<'a> {
     Program(Box<ProgramRunner<'a>>),
     Outputs(Outputs<'a>),
     Tested(Box<Tested>),
+    Remote(Box<RemoteRunner>),
 }
 
 pub type Built<'a> = Result<Runner<'a>, BuildError>;
@@ -110,6 +114,7 @@ impl Runner<'_> {
             Self::Program(runner) => runner.program.limits,
             Self::Outputs(outputs) => outputs.limits,
             Self::Tested(tested) => tested.program.limits,
+            Self::Remote(remote) => remote.facts().map_or(remote.limits, |facts| facts.limits),
         }
     }
 
@@ -130,8 +135,25 @@ impl Runner<'_> {
         }
     }
 
-    pub fn source_digest(&self) -> Option<Digest> {
-        self.program()?.source_digest
+    pub fn remote(&self) -> Option<&RemoteRunner> {
+        if let Self::Remote(remote) = self { Some(remote) } else { None }
+    }
+
+    pub fn facts(&self) -> BuildFacts {
+        let of_program = |program: &Program| BuildFacts {
+            limits: program.limits,
+            source_digest: program.source_digest,
+            is_sanitized: program.is_sanitized,
+            notes: program.notes.iter().map(|note| note.text.clone()).collect(),
+        };
+        let known = self.program().map(of_program).or_else(|| self.remote()?.facts().cloned());
+        known.unwrap_or_else(|| BuildFacts { limits: self.limits(), ..BuildFacts::default() })
+    }
+
+    /// Lists the user's files that went into the build.
+    pub fn sources(&self) -> &[PathBuf] {
+        let sent = || self.remote().map(|remote| &remote.sources);
+        self.program().map(|program| &program.sources).or_else(sent).map_or(&[], Vec::as_slice)
     }
 
     /// Lists what the strategy's runtime prints when it is refused memory.
@@ -140,7 +162,7 @@ impl Runner<'_> {
     }
 
     pub fn is_sanitized(&self) -> bool {
-        self.program().is_some_and(|program| program.is_sanitized)
+        self.facts().is_sanitized
     }
 
     /// A build does not depend on the time limit, so that can be derived afterwards.
@@ -150,6 +172,7 @@ impl Runner<'_> {
             Self::Program(runner) => &mut runner.program.limits,
             Self::Outputs(outputs) => &mut outputs.limits,
             Self::Tested(tested) => &mut tested.program.limits,
+            Self::Remote(remote) => remote.limits_mut(),
         }
     }
 
@@ -167,6 +190,7 @@ impl Runner<'_> {
             Self::Function(function, limits) => function.0(input, limits, attempt_limits.output, stop),
             Self::Tested(_) => Err(RunError::Judge("a program under --unit-tests takes no input".to_owned())),
             Self::Outputs(_) => Err(RunError::Judge("ready outputs cannot answer a new input".to_owned())),
+            Self::Remote(_) => Err(RunError::Judge("only workers can run this strategy".to_owned())),
             Self::Program(runner) => runner.run(task, attempt_limits, stop),
         }
     }

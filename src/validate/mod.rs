@@ -163,7 +163,7 @@ fn unmade_note(cases: &Cases) -> Option<Note> {
 
 impl Subject<'_> {
     fn attempt(&self, strategy: StrategyId, case: &OpenCase) -> Judged {
-        self.engine.attempt(&self.engine.runners[strategy], case, self.stop)
+        self.engine.repeat(strategy, case, self.stop)
     }
 }
 

@@ -1,13 +1,14 @@
 //! Checks the strategies' results against the answers, their expected verdicts, and a second run.
 
 use std::cmp::Reverse;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use super::{Audit, JUDGE_ERROR_FIX, Subject, grouped, solutions};
 use crate::judge::Judged;
-use crate::model::{CaseId, CaseResult, Code, Run, StrategyId, Time, Verdict, escaped, first_few};
+use crate::model::{CaseId, CaseResult, Code, Digest, Run, StrategyId, Time, Verdict, escaped, first_few};
 use crate::parallel;
-use crate::strategy::Runner;
+use crate::strategy::{Kind, Runner};
 
 /// A right program should have this much to spare, for a slower machine.
 const SPARE_FACTOR: u32 = 2;
@@ -51,7 +52,8 @@ pub fn check(subject: Subject<'_>, runs: &[Run], audit: &mut Audit<'_>) {
     disputes(subject, runs, &right, audit);
     for (id, run) in StrategyId::all(runs.len()).zip(runs) {
         // Of one program and an answer file that disagree, either may be the wrong one.
-        let is_only_right = right == [id] && !matches!(runners[id], Ok(Runner::BuiltIn(..)));
+        let is_only_right =
+            right == [id] && !matches!(subject.engine.workspace.strategies[id].kind, Kind::BuiltIn(_));
         let cases = if is_only_right { usable.clone() } else { audit.usable() };
         let (solution, before) = (subject.solutions[id], audit.findings.len());
         let cases =
@@ -153,6 +155,12 @@ fn expectation(run: &Run, expected: Verdict, cases: &[CaseId], audit: &mut Audit
     }
 }
 
+struct Try {
+    result: CaseResult,
+    /// The output is kept only if it is right.
+    output: Option<Digest>,
+}
+
 struct Rerun {
     case: CaseId,
     fastest: Duration,
@@ -162,29 +170,36 @@ struct Rerun {
 /// Runs a strategy again on each usable case, and reports results that vary.
 fn repeat(subject: Subject<'_>, strategy: StrategyId, run: &Run, audit: &mut Audit<'_>) -> Vec<Rerun> {
     let expected = audit.validation.expected[strategy];
-    let again = |&id: &CaseId| {
-        let first = &run.cases[id];
-        let (mut fastest, mut outputs, mut change) = (first.cpu?, Vec::new(), None);
-        // A run that was stopped far past the limit would only be stopped again.
-        let is_hopeless = first.verdict == Verdict::TimeLimit
-            && (fastest >= run.limits.cutoff() || fastest < run.limits.time);
-        let case = subject.engine.cases.open(id).ok()?;
-        for _ in 0..if is_hopeless { 0 } else { MORE_TRIES } {
-            let Judged { result, output, .. } = subject.attempt(strategy, &case);
-            fastest = fastest.min(result.cpu?);
-            if (result.verdict, result.score) != (first.verdict, first.score) {
-                change = Some(format!("gets {} on one run and {} on another", first.verdict, result.verdict));
-            }
-            let output =
-                output.filter(|_| expected == Verdict::Accepted && result.verdict == Verdict::Accepted);
-            outputs.push(output.and_then(|output| output.digest().ok()));
-        }
-        if change.is_none() && outputs.windows(2).any(|two| two[0] != two[1]) {
-            change = Some("prints different outputs on different runs".to_owned());
-        }
+    // A run that was stopped far past the limit would only be stopped again.
+    let is_hopeless = |first: &CaseResult| {
+        let may_pass = first.cpu.is_some_and(|cpu| (run.limits.time..run.limits.cutoff()).contains(&cpu));
+        first.verdict == Verdict::TimeLimit && !may_pass
+    };
+    let timed = audit.usable().into_iter().filter(|&id| run.cases[id].cpu.is_some());
+    let (hopeless, cases): (Vec<_>, Vec<_>) = timed.partition(|&id| is_hopeless(&run.cases[id]));
+    let turns = Vec::from_iter(cases.iter().flat_map(|&id| [id; MORE_TRIES]));
+    let tries = Vec::from_iter(turns.iter().map(|_| OnceLock::new()));
+    let keep = |place: usize, Judged { result, output, .. }| {
+        let output = output.filter(|_| expected == Verdict::Accepted && result.verdict == Verdict::Accepted);
+        let result = CaseResult { excerpts: None, ..result };
+        let _ = tries[place].set(Try { output: output.and_then(|output| output.digest().ok()), result });
+    };
+    subject.engine.repeat_all(strategy, &turns, &keep, subject.stop);
+    let rerun = |(id, tries): (CaseId, &[OnceLock<Try>])| {
+        let (first, tries) = (&run.cases[id], tries.iter().map(OnceLock::get).collect::<Option<Vec<_>>>()?);
+        let results = || tries.iter().map(|one| &one.result);
+        let fastest = results().try_fold(first.cpu?, |fastest, result| Some(fastest.min(result.cpu?)))?;
+        let other = results().rfind(|result| (result.verdict, result.score) != (first.verdict, first.score));
+        let change =
+            other.map(|other| format!("gets {} on one run and {} on another", first.verdict, other.verdict));
+        let varies = tries.windows(2).any(|two| two[0].output != two[1].output);
+        let change = change.or(varies.then(|| "prints different outputs on different runs".to_owned()));
         Some(Rerun { case: id, fastest, change })
     };
-    let reruns = parallel::filter_map(&audit.usable(), again);
+    let untried = hopeless.into_iter().map(|id| (id, &[][..]));
+    let mut reruns =
+        Vec::from_iter(cases.into_iter().zip(tries.chunks(MORE_TRIES)).chain(untried).filter_map(rerun));
+    reruns.sort_unstable_by_key(|rerun| rerun.case);
     let changes = reruns.iter().filter_map(|rerun| Some((rerun.case, rerun.change.as_ref()?)));
     for (change, cases) in grouped(changes) {
         let fix = "look for an unseeded random number, a clock, memory that was never set, or a time near the limit";
