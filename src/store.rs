@@ -15,6 +15,8 @@ use crate::model::Digest;
 pub const UNFINISHED: &str = "unfinished-";
 /// This folder holds the cases that were made from a description.
 pub const CASES: &str = "cases";
+/// This folder holds the files that a worker has fetched.
+pub const FETCHED: &str = "fetched";
 const KEEP_UNUSED: Duration = Duration::from_hours(30 * 24);
 const KEEP_UNFINISHED: Duration = Duration::from_hours(24);
 

@@ -38,6 +38,12 @@ pub struct Upload {
     pub bytes: Vec<u8>,
 }
 
+pub struct JudgedUpload {
+    pub report: Report,
+    /// The upload is in this language, which is not installed.
+    pub missing_language: Option<String>,
+}
+
 pub struct Edition {
     pub(super) problem: Problem,
     pub(super) options: RunOptions,
@@ -148,9 +154,8 @@ impl Edition {
     }
 
     /// Marks a program in a language that is not installed as unusable, and tells the sender of anything unusable what to send.
-    fn say_what_to_send(&self, run: &mut Run, language: Option<&str>) {
-        let is_missing = |name: &&str| !self.installed_languages().iter().any(|installed| installed == name);
-        if let Some(name) = language.filter(|_| run.verdict == Verdict::JudgeError).filter(is_missing) {
+    fn say_what_to_send(&self, run: &mut Run, missing_language: Option<&str>) {
+        if let Some(name) = missing_language {
             run.unusable = true;
             run.notes.push(format!("this server cannot run {name}"));
         }
@@ -183,8 +188,9 @@ impl Edition {
         retries: &Arc<Retries>,
         observe: Observe<'_>,
         stop: Stop<'_>,
-    ) -> anyhow::Result<Option<Report>> {
+    ) -> anyhow::Result<Option<JudgedUpload>> {
         let Upload { name, file_name, bytes } = upload;
+        let mut missing_language = None;
         let judged = || {
             let setup = self.setup();
             let entry = Entry::uploaded(file_name, &bytes);
@@ -194,9 +200,12 @@ impl Edition {
             let workspace = Workspace::new(setup, &class.strategies)?.sharing(retries.clone());
             let mut report = SuiteRun::build(&workspace, observe, stop)?.judge(observe, stop).report;
             drop(workspace);
-            let language = class.languages().next().map(str::to_owned);
+            let is_missing = |name: &String| {
+                report.verdict() == Verdict::JudgeError && !self.installed_languages().contains(name)
+            };
+            missing_language = class.languages().next().map(str::to_owned).filter(is_missing);
             class.annotate(&mut report);
-            report.runs.iter_mut().for_each(|run| self.say_what_to_send(run, language.as_deref()));
+            report.runs.iter_mut().for_each(|run| self.say_what_to_send(run, missing_language.as_deref()));
             anyhow::Ok(report)
         };
         let report =
@@ -210,7 +219,7 @@ impl Edition {
             digest == self.digest_of_sources,
             "the cases or the checker have changed since they were read"
         );
-        Ok(Some(report))
+        Ok(Some(JudgedUpload { report, missing_language }))
     }
 
     pub(super) fn judge_error(&self, name: &str, cause: &str) -> Report {

@@ -64,10 +64,12 @@ async fn judge(service: &Service, job: &Job, retries: &Arc<Retries>) -> Option<(
         let Some(upload) = service.upload_for(job)? else { return Ok(None) };
         let judged =
             block_in_place(|| edition.judge(upload, retries, &observe, &|| service.shutdown.is_asked()));
-        let report = judged.or_else(|changed| {
-            let slot = service.course.slot_with(job.assignment);
-            slot.map(|slot| service.refreshed(&slot, true)).transpose().and(Err(changed))
-        })?;
+        let report = judged
+            .or_else(|changed| {
+                let slot = service.course.slot_with(job.assignment);
+                slot.map(|slot| service.refreshed(&slot, true)).transpose().and(Err(changed))
+            })?
+            .map(|judged| judged.report);
         if report.as_ref().is_some_and(|report| !report.verdict().is_conclusive()) {
             ensure_disk_space()?;
         }

@@ -46,7 +46,7 @@ use crate::model::{Digest, Report};
 use assignment::Assignment;
 use blocking::block_in_place;
 use cluster::Dispatcher;
-pub use cluster::{Cluster, NatsConfig, work};
+pub use cluster::{Cluster, DEFAULT_WORKER_TIMEOUT, NatsConfig, NatsWorkers, work};
 pub use course::{Course, Loader};
 pub use database::{ADMINISTRATOR, Database, Enrolment, IssuedToken, Name, back_up};
 use database::{Job, Recorded};

@@ -86,8 +86,10 @@ impl Serve {
         let ServerSettings { serve: file, jobs } = self.settings()?;
         let (data, course) = (self.folder.laid_over(&file), self.course.or(file.course.clone()));
         let upload_limit = self.upload_limit.or(file.upload_limit).unwrap_or(Size(16 * MIB));
-        let worker_timeout =
-            self.worker_timeout.or(file.worker_timeout).map_or(Duration::from_secs(10), |time| time.0);
+        let worker_timeout = self
+            .worker_timeout
+            .or(file.worker_timeout)
+            .map_or(service::DEFAULT_WORKER_TIMEOUT, |time| time.0);
         let (nats, assignment) = (self.nats.laid_over(&file)?, self.assignment);
         ensure_confined(assignment.judging.refuses_sandbox())?;
         ensure!(upload_limit.0 <= MAX_UPLOAD.0, "--upload-limit may be at most {MAX_UPLOAD}");

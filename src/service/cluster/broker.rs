@@ -1,28 +1,24 @@
-//! The connection to NATS, docket's streams there, and messages of any size.
+//! The connection to NATS, and messages of any size.
 
 use std::path::PathBuf;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
 use async_nats::connection::State;
 use async_nats::jetstream::consumer::PullConsumer;
-use async_nats::jetstream::object_store::{GetErrorKind, ObjectInfo, ObjectMetadata, ObjectStore};
+use async_nats::jetstream::object_store::{GetErrorKind, ObjectMetadata, ObjectStore};
 use async_nats::jetstream::{self, Message};
 use async_nats::{Client, ConnectErrorKind, ConnectOptions, ServerAddr};
 use axum::body::Bytes;
+use futures_util::StreamExt;
 use futures_util::future::BoxFuture;
-use futures_util::{StreamExt, TryStreamExt};
 use percent_encoding::percent_decode_str;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::time::timeout;
 
-pub const JOB_STREAM: &str = "DOCKET_JOBS";
-pub const RESULT_STREAM: &str = "DOCKET_RESULTS";
 pub const FILE_BUCKET: &str = "DOCKET_FILES";
-/// All workers share this one consumer of jobs.
-pub const WORKERS: &str = "workers";
 pub const RETRY_DELAY: Duration = Duration::from_millis(500);
-const MAX_MESSAGE_BYTES: usize = 128 << 10;
+const MAX_MESSAGE_BYTES: usize = 512 << 10;
 const STALL_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub struct NatsConfig {
@@ -76,13 +72,13 @@ pub struct Broker {
 }
 
 impl Broker {
-    /// Connects to NATS. It waits for a server that is not up, but fails at once on one that refuses.
-    pub fn connect(nats: &NatsConfig) -> BoxFuture<'_, anyhow::Result<Self>> {
+    /// Connects to NATS. It fails at once on a server that refuses, and on one that is not up unless it `waits`.
+    pub fn connect(nats: &NatsConfig, waits: bool) -> BoxFuture<'_, anyhow::Result<Self>> {
         // Boxing here compiles the client's large connection code once, and not for each caller.
-        Box::pin(Self::connect_or_wait(nats))
+        Box::pin(Self::connect_or_wait(nats, waits))
     }
 
-    async fn connect_or_wait(nats: &NatsConfig) -> anyhow::Result<Self> {
+    async fn connect_or_wait(nats: &NatsConfig, waits: bool) -> anyhow::Result<Self> {
         let servers: Option<Vec<ServerAddr>> =
             nats.url.split(',').map(|url| url.trim().parse().ok()).collect();
         let servers = servers.context("--nats is not a URL such as nats://HOST:4222")?;
@@ -90,7 +86,7 @@ impl Broker {
         let address = format!("{}:{}", first.host(), first.port());
         let client = match nats.options(first).await?.connect(&servers[..]).await {
             Ok(client) => client,
-            Err(error) if is_unreachable(&error) => {
+            Err(error) if waits && is_unreachable(&error) => {
                 tracing::warn!("waiting for NATS at {address}: {error}");
                 nats.options(first).await?.retry_on_initial_connect().connect(&servers[..]).await?
             }
@@ -134,7 +130,7 @@ impl Broker {
         Ok(())
     }
 
-    pub async fn put(&self, name: &str, content: &mut (impl AsyncRead + Unpin)) -> anyhow::Result<()> {
+    async fn put(&self, name: &str, content: &mut (impl AsyncRead + Unpin)) -> anyhow::Result<()> {
         let chunk_size = Some(self.max_message_bytes());
         let object = ObjectMetadata { name: name.into(), chunk_size, ..Default::default() };
         self.files().await?.put(object, content).await?;
@@ -142,7 +138,7 @@ impl Broker {
     }
 
     /// Downloads an object, and returns whether it was there and intact. A damaged one is removed, to be sent again.
-    pub async fn get(&self, name: &str, out: &mut (impl AsyncWrite + Unpin)) -> anyhow::Result<bool> {
+    async fn get(&self, name: &str, out: &mut (impl AsyncWrite + Unpin)) -> anyhow::Result<bool> {
         let mut object = match self.files().await?.get(name).await {
             Err(error) if error.kind() == GetErrorKind::NotFound => return Ok(false),
             object => object?,
@@ -160,38 +156,18 @@ impl Broker {
         Ok(false)
     }
 
-    /// Tries to remove an object. Any that is left is removed when the server next connects.
-    pub async fn remove(&self, name: &str) {
+    /// Tries to remove an object. Any that is left expires.
+    async fn remove(&self, name: &str) {
         if let Ok(files) = self.files().await {
             let _ = files.delete(name).await;
         }
-    }
-
-    /// Removes the unnamed chunks that failed uploads leave, which could fill the store.
-    pub async fn remove_broken_uploads(&self) -> anyhow::Result<()> {
-        let stream = self.jetstream.get_stream(format!("OBJ_{FILE_BUCKET}")).await?;
-        let uploads: Vec<(String, _)> =
-            stream.info_with_subjects(format!("$O.{FILE_BUCKET}.C.>")).await?.try_collect().await?;
-        let objects = self.objects().await?;
-        let is_orphan = |subject: &str| objects.iter().all(|object| !subject.ends_with(&object.nuid));
-        for (subject, _) in uploads.iter().filter(|(subject, _)| is_orphan(subject)) {
-            let last_chunk = SystemTime::from(stream.get_last_raw_message_by_subject(subject).await?.time);
-            if last_chunk.elapsed().is_ok_and(|idle| idle > 2 * STALL_TIMEOUT) {
-                stream.purge().filter(subject).await?;
-            }
-        }
-        Ok(())
-    }
-
-    pub async fn objects(&self) -> anyhow::Result<Vec<ObjectInfo>> {
-        timeout(STALL_TIMEOUT, async { Ok(self.files().await?.list().await?.try_collect().await?) }).await?
     }
 
     pub async fn files(&self) -> anyhow::Result<ObjectStore> {
         Ok(self.jetstream.get_object_store(FILE_BUCKET).await?)
     }
 
-    fn max_message_bytes(&self) -> usize {
+    pub fn max_message_bytes(&self) -> usize {
         MAX_MESSAGE_BYTES.min(self.client.max_payload() / 2)
     }
 }

@@ -1,25 +1,31 @@
-//! Judging on other machines, through NATS JetStream.
+//! Judging on other machines, through NATS JetStream. A sender is the service's `dispatcher`, or a command's `batch`.
 //!
 //! ```text
-//! dispatcher ── docket.jobs.SERVER.TICKET ─────► worker      a work queue, shared by all servers
-//!            ◄─ docket.results.SERVER.TICKET ───             a work queue, with a consumer for each server
-//!            ◄─ docket.progress.SERVER.TICKET ──             not stored
-//!            ── the assignment, and oversized messages ────  the object store
+//! sender ── docket.jobs.SENDER.TICKET ─────► worker      a work queue, shared by all senders
+//!        ◄─ docket.results.SENDER.TICKET ───             a work queue, with a consumer for each sender
+//!        ◄─ docket.progress.SENDER.TICKET ──             not stored; a reply to it withdraws the job
+//!        ◄─ docket.files.SENDER ────────────             a request for parts of files
+//!        ── docket.roll ───────────────────►             each worker answers, and other senders overhear
 //! ```
 //!
-//! JetStream hands each job to one worker, and to another if that one falls silent. The database stays
-//! the record: whatever NATS loses is sent again.
+//! JetStream hands each job to one worker, and to another if that one falls silent. The sender stays the record, and
+//! sends again whatever NATS loses. So all that NATS stores can expire, and a sender that dies leaves nothing for long.
 
-mod archive;
+mod batch;
 mod broker;
 mod dispatcher;
+mod hosting;
 mod messages;
+mod queues;
+mod sender;
 mod worker;
 
 use std::time::Duration;
 
+pub use batch::NatsWorkers;
 pub use broker::NatsConfig;
 pub(super) use dispatcher::Dispatcher;
+pub use queues::DEFAULT_WORKER_TIMEOUT;
 pub use worker::work;
 
 pub struct Cluster {

@@ -1,86 +1,100 @@
 //! `docket worker`: pulls jobs, judges them and sends the results. It keeps nothing that matters.
 
-use std::collections::HashMap;
-use std::convert::Infallible;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, anyhow};
 use async_nats::jetstream::consumer::PullConsumer;
 use async_nats::jetstream::{AckKind, Message};
-use futures_util::FutureExt;
-use tokio::sync::Mutex;
+use futures_util::{FutureExt, StreamExt};
+use tokio::runtime::Handle;
 use tokio::task::{JoinSet, spawn_blocking};
 use tokio::time::{sleep, timeout};
-use tracing::{info, warn};
+use tracing::{debug, info, warn};
 
-use super::archive::{Archive, Manifest};
-use super::broker::{self, Broker, JOB_STREAM, NatsConfig, OutageLog, RETRY_DELAY, WORKERS};
+use super::broker::{self, Broker, NatsConfig, OutageLog, RETRY_DELAY};
+use super::hosting::{Assignment, Hosted};
 use super::messages::{
-    Address, CaseVerdict, EditionRef, JobMessage, Outcome, PROGRESS, Progress, RESULTS, archive_name,
+    Address, CaseVerdict, EditionRef, FILES, Judged, Outcome, PROGRESS, Present, Progress, RESULTS, ROLL,
+    Work,
 };
+use super::queues::jobs_for_workers;
 use crate::judge::Event;
-use crate::model::{Digest, printable};
-use crate::options::RunOptions;
-use crate::process::Retries;
-use crate::service::edition::ensure_sandbox;
+use crate::judge::remote::{Host, Job, Site};
+use crate::model::printable;
+use crate::service::Shutdown;
+use crate::service::edition::{JudgedUpload, Upload, ensure_sandbox};
 use crate::service::judges::ensure_disk_space;
-use crate::service::{Edition, Shutdown};
 use crate::store;
+use crate::transfer::{FileSource, Range};
 
 /// A job that so many workers have taken and not finished is `JE`.
 const MAX_DELIVERIES: i64 = 5;
 const HEARTBEAT: Duration = Duration::from_millis(250);
-/// A worker waits this long after declining a job, so that other workers get the next ones.
-const DECLINE_DELAY: Duration = Duration::from_secs(3);
+/// A worker waits this long after declining a job, so that another worker gets it next.
+const DECLINE_DELAY: Duration = Duration::from_millis(50);
 const MAX_VERDICTS_PER_MESSAGE: usize = 500;
-const MAX_CACHED_ASSIGNMENTS: usize = 64;
-
-type Verdicts = mpsc::Sender<CaseVerdict>;
-
-struct Delivery {
-    message: Message,
-    address: Address,
-}
+/// An assignment is dear to read again. A batch's problem is cheap, and holds launchers.
+const KEEP_ASSIGNMENTS: Duration = Duration::from_hours(1);
+const KEEP_BATCHES: Duration = Duration::from_secs(30);
 
 struct Worker {
-    name: String,
+    site: Arc<Site>,
     broker: Broker,
     jobs: usize,
-    /// This folder holds each archive, unpacked, under its digest.
-    archives: PathBuf,
-    secrets: Vec<PathBuf>,
-    assignments: Mutex<HashMap<Digest, Arc<Edition>>>,
-    retries: Arc<Retries>,
+    assignments: Hosted<Assignment>,
+    batches: Hosted<Host>,
     outage: OutageLog,
     shutdown: Shutdown,
 }
 
-/// Runs a worker until shutdown. Without `data`, archives are unpacked in the cache.
+/// A delivery is one job that this worker has taken. It fetches files from the job's sender.
+struct Delivery {
+    worker: Arc<Worker>,
+    message: Message,
+    address: Address,
+    runtime: Handle,
+    verdicts: mpsc::Sender<CaseVerdict>,
+    /// The sender does not want the job any more, or cannot be reached. If it does want it, it sends it again.
+    is_dropped: AtomicBool,
+    fetched_bytes: AtomicU64,
+}
+
+/// This is an outcome, with the bytes that follow it.
+struct Answer(Outcome, Vec<u8>);
+
+/// Runs a worker until shutdown. Without `data`, the files that it fetches are kept in the cache.
 pub fn work(nats: &NatsConfig, data: Option<PathBuf>, jobs: usize, shutdown: Shutdown) -> anyhow::Result<()> {
     ensure_sandbox()?;
-    let archives = data.map_or_else(|| store::folder("kits"), |data| store::private(&data.join("kits")).ok());
-    let archives =
-        archives.context("cannot make a folder for the cases; give --data one that can be written")?;
+    let folder = data.map_or_else(
+        || store::folder(store::FETCHED),
+        |data| store::private(&data.join(store::FETCHED)).ok(),
+    );
+    let folder = folder.context("cannot make a folder for the cases; give --data one that can be written")?;
+    let name = format!("{}/{}", rustix::system::uname().nodename().to_string_lossy(), std::process::id());
+    let site = Site::new(name, folder, nats.files().cloned().collect(), jobs).into();
     shutdown.run(Box::pin(async {
-        let Some(broker) = shutdown.unless_asked(Broker::connect(nats)).await.transpose()? else {
+        let Some(broker) = shutdown.unless_asked(Broker::connect(nats, true)).await.transpose()? else {
             return Ok(());
         };
         let worker = Arc::new(Worker {
-            name: format!("{}/{}", rustix::system::uname().nodename().to_string_lossy(), std::process::id()),
+            site,
             broker,
             jobs,
-            secrets: nats.files().chain([&archives]).cloned().collect(),
-            archives,
-            assignments: Mutex::default(),
-            retries: Retries::shared_by(jobs).into(),
+            assignments: Hosted::for_up_to(KEEP_ASSIGNMENTS),
+            batches: Hosted::for_up_to(KEEP_BATCHES),
             outage: OutageLog::default(),
             shutdown: shutdown.clone(),
         });
-        info!(name = worker.name, jobs, "started");
-        JoinSet::from_iter((0..jobs).map(|_| worker.clone().run().boxed())).join_all().await;
+        let calls = worker.broker.client.subscribe(ROLL).await?;
+        info!(name = &*worker.site.name, jobs, "started");
+        let mut tasks = JoinSet::from_iter((0..jobs).map(|_| worker.clone().run().boxed()));
+        tasks.spawn(worker.clone().answer_roll(calls).boxed());
+        tasks.spawn(worker.clone().tidy().boxed());
+        tasks.join_all().await;
         let _ = timeout(RETRY_DELAY, worker.broker.client.flush()).await;
         info!("stopped");
         Ok(())
@@ -88,6 +102,31 @@ pub fn work(nats: &NatsConfig, data: Option<PathBuf>, jobs: usize, shutdown: Shu
 }
 
 impl Worker {
+    async fn answer_roll(self: Arc<Self>, mut calls: async_nats::Subscriber) {
+        let present = Present { worker: self.site.name.to_string(), jobs: self.jobs };
+        let present = serde_json::to_vec(&present).unwrap_or_default();
+        while let Some(call) = self.shutdown.unless_asked(calls.next()).await.flatten() {
+            if let Some(reply) = call.reply {
+                let _ = self.broker.client.publish(reply, present.clone().into()).await;
+            }
+        }
+    }
+
+    async fn tidy(self: Arc<Self>) {
+        for round in 0_u64.. {
+            let worker = self.clone();
+            spawn_blocking(move || {
+                worker.assignments.forget_unused();
+                worker.batches.forget_unused();
+                // Listing a large store takes a while, so that is done about once an hour.
+                round.is_multiple_of(120).then(|| store::prune(&worker.site.folder))
+            });
+            if self.shutdown.unless_asked(sleep(KEEP_BATCHES)).await.is_none() {
+                break;
+            }
+        }
+    }
+
     async fn run(self: Arc<Self>) {
         while let Err(error) = self.pull().await {
             self.outage.begin(&error);
@@ -100,8 +139,7 @@ impl Worker {
         let find = async {
             self.broker.ensure_connected()?;
             ensure_disk_space()?;
-            let found = self.broker.jetstream.get_consumer_from_stream(WORKERS, JOB_STREAM).await;
-            found.context("NATS has no queue of jobs, which `docket serve --nats` makes")
+            jobs_for_workers(&self.broker).await
         };
         let Some(jobs): Option<PullConsumer> = self.shutdown.unless_asked(find).await.transpose()? else {
             return Ok(());
@@ -111,138 +149,174 @@ impl Worker {
             self.broker.ensure_connected()?;
             let Some(message) = message else { continue };
             let address = Address::of(&message.subject).context("a job has a strange subject")?;
-            let job = Delivery { message, address };
             let (verdicts, receiver) = mpsc::channel();
+            let (is_dropped, fetched_bytes) = Default::default();
+            let (worker, runtime) = (self.clone(), Handle::current());
+            let job =
+                Arc::new(Delivery { worker, message, address, runtime, verdicts, is_dropped, fetched_bytes });
             let handle = async {
                 tokio::select! {
                     biased;
-                    outcome = self.handle(&job, verdicts) => outcome,
-                    never = self.heartbeat(&job, receiver) => match never {},
+                    failure = job.heartbeat(receiver) => failure.map(|never| match never {}),
+                    outcome = job.handle() => outcome,
                 }
             };
-            match self.shutdown.unless_asked(handle).await {
+            let handled = self.shutdown.unless_asked(handle).await;
+            job.is_dropped.store(true, Relaxed);
+            match handled {
                 Some(Ok(Duration::ZERO)) => {}
                 Some(delay) => self.shutdown.pause(delay?).await,
-                // Once the job is acknowledged, the server sends it again, and this stop does not count as a delivery.
+                // Once the job is acknowledged, its sender sends it again, and this stop does not count as a delivery.
                 None => drop(timeout(RETRY_DELAY, job.message.ack()).await),
             }
         }
         Ok(())
     }
+}
 
-    /// Tells JetStream that the job is still running, and sends its progress to the server.
-    async fn heartbeat(&self, job: &Delivery, verdicts: Receiver<CaseVerdict>) -> Infallible {
+impl Delivery {
+    /// Tells JetStream and the sender that the job is still running. The sender replies to withdraw it, and NATS
+    /// replies if the sender is gone.
+    async fn heartbeat(&self, verdicts: Receiver<CaseVerdict>) -> anyhow::Result<std::convert::Infallible> {
+        let client = &self.worker.broker.client;
+        let inbox = client.new_inbox();
+        let mut replies = client.subscribe(inbox.clone()).await?;
+        // The service stores a result that comes while it is down, so its jobs go on without it.
+        let is_of_a_batch = self.address.is_of_a_batch();
         loop {
             let verdicts = verdicts.try_iter().take(MAX_VERDICTS_PER_MESSAGE).collect();
-            let progress = Progress { worker: self.name.clone(), verdicts };
-            let bytes = serde_json::to_vec(&progress).unwrap_or_default();
-            let _ = self.broker.client.publish(job.address.subject(PROGRESS), bytes.into()).await;
-            sleep(HEARTBEAT).await;
-            let _ = job.message.ack_with(AckKind::Progress).await;
+            let progress =
+                serde_json::to_vec(&Progress { worker: self.worker.site.name.to_string(), verdicts })?;
+            let _ = client
+                .publish_with_reply(self.address.subject(PROGRESS), inbox.clone(), progress.into())
+                .await;
+            let listen = async {
+                while replies.next().await.is_some() {
+                    self.is_dropped.fetch_or(is_of_a_batch, Relaxed);
+                }
+            };
+            let _ = tokio::join!(timeout(HEARTBEAT, listen), sleep(HEARTBEAT));
+            let _ = self.message.ack_with(AckKind::Progress).await;
         }
     }
 
-    /// Judges a job and sends its outcome. Returns how long to wait before the next job.
-    async fn handle(self: &Arc<Self>, job: &Delivery, verdicts: Verdicts) -> anyhow::Result<Duration> {
-        let deliveries = job.message.info().map_err(anyhow::Error::from_boxed)?.delivered;
-        let outcome = if deliveries > MAX_DELIVERIES {
+    /// Judges the job and sends its outcome. Returns how long to wait before the next job.
+    async fn handle(self: &Arc<Self>) -> anyhow::Result<Duration> {
+        let Worker { broker, outage, site, .. } = &*self.worker;
+        let answer = if self.message.info().map_err(anyhow::Error::from_boxed)?.delivered > MAX_DELIVERIES {
             let cause =
                 format!("{MAX_DELIVERIES} workers in turn died or fell silent while they judged this");
-            Some(Outcome::JudgeError(cause))
-        } else {
-            self.judge(job, verdicts).await.unwrap_or_else(|error| {
-                warn!("declined a job: {}", printable(&format!("{error:#}")));
-                Some(Outcome::Declined(format!("{}: {error:#}", self.name)))
+            Some(Answer(Outcome::Abandoned(cause), Vec::new()))
+        } else if let Some(bytes) = broker.open(&self.message).await? {
+            let job = self.clone();
+            let judged = spawn_blocking(move || job.judge(&bytes)).await;
+            let judged = judged.unwrap_or_else(|_| Err(anyhow!("docket itself failed; please report this")));
+            judged.unwrap_or_else(|error| {
+                let (worker, cause) = (site.name.to_string(), format!("{error:#}"));
+                Some(Answer(Outcome::Declined { worker, cause, fallback: None }, Vec::new()))
             })
+        } else {
+            None
         };
-        if let Some(outcome) = &outcome {
-            let bytes = serde_json::to_vec(outcome)?;
+        let mut delay = Duration::ZERO;
+        if let Some(Answer(outcome, rest)) = answer.filter(|_| !self.is_stopped()) {
+            if let Outcome::Declined { cause, .. } = &outcome {
+                warn!("declined a job: {}", printable(cause));
+                delay = DECLINE_DELAY;
+            }
+            let bytes = outcome.encode(&rest)?;
+            drop(rest);
             // The work is done, and is worth waiting for NATS to come back.
-            while let Err(error) = self.broker.send(job.address.subject(RESULTS), bytes.clone()).await {
-                self.outage.begin(&error.context("cannot send a result"));
+            while let Err(error) = broker.send(self.address.subject(RESULTS), bytes.clone()).await
+                && !self.is_stopped()
+            {
+                outage.begin(&error.context("cannot send a result"));
                 sleep(RETRY_DELAY).await;
             }
         }
-        self.broker.finish(&job.message).await?;
-        Ok(if matches!(outcome, Some(Outcome::Declined(_))) { DECLINE_DELAY } else { Duration::ZERO })
+        broker.finish(&self.message).await.map(|()| delay)
     }
 
-    /// Judges a job. Returns `None` if NATS has lost a part of it, and the server then sends it all again.
-    async fn judge(self: &Arc<Self>, job: &Delivery, verdicts: Verdicts) -> anyhow::Result<Option<Outcome>> {
-        let Some(bytes) = self.broker.open(&job.message).await? else { return Ok(None) };
-        let JobMessage { assignment: wanted, upload } = JobMessage::decode(&bytes)?;
-        drop(bytes);
-        let Some(assignment) = self.assignment(&wanted, &job.address).await? else { return Ok(None) };
-        let worker = self.clone();
-        let judge = move || {
-            let observe = |event: Event<'_>| {
-                if let Event::Judged { result, .. } = event {
-                    let _ = verdicts.send(CaseVerdict(result.name.clone(), result.verdict));
-                }
-            };
-            assignment.judge(upload, &worker.retries, &observe, &|| worker.shutdown.is_asked())
+    fn is_stopped(&self) -> bool {
+        self.is_dropped.load(Relaxed) || self.worker.shutdown.is_asked()
+    }
+
+    /// Returns `None` if the job was stopped.
+    fn judge(&self, job: &[u8]) -> anyhow::Result<Option<Answer>> {
+        let answer = match Work::decode(job)? {
+            (Work::Batch, job) => self.judge_cases(&Job::decode(job)?),
+            (Work::Submission { assignment, name, file_name }, bytes) => {
+                self.judge_submission(&assignment, Upload { name, file_name, bytes: bytes.into() })
+            }
         };
-        let judged = spawn_blocking(judge).await?;
-        if judged.is_err() {
-            self.assignments.lock().await.remove(&wanted.archive);
+        match self.fetched_bytes.load(Relaxed) {
+            0 => {}
+            bytes => info!(bytes, "fetched files"),
         }
-        let Some(report) = judged? else { return Ok(None) };
+        answer
+    }
+
+    fn judge_cases(&self, job: &Job) -> anyhow::Result<Option<Answer>> {
+        let Worker { site, batches, .. } = &*self.worker;
+        let fetch = || Host::fetch(site.clone(), &job.manifest, self);
+        let reply = batches.with(&job.manifest, fetch, |host| host.work(job, self, &|| self.is_stopped()))?;
+        ensure_disk_space()?;
+        debug!(sender = self.address.sender, "judged a batch's job");
+        Ok(reply.map(|reply| Answer(Outcome::Replied, reply)))
+    }
+
+    fn judge_submission(&self, wanted: &EditionRef, upload: Upload) -> anyhow::Result<Option<Answer>> {
+        let (Worker { site, jobs, assignments, .. }, stop) = (&*self.worker, &|| self.is_stopped());
+        let observe = |event: Event<'_>| {
+            if let Event::Judged { result, .. } = event {
+                let _ = self.verdicts.send(CaseVerdict(result.name.clone(), result.verdict));
+            }
+        };
+        let fetch = || Assignment::fetch(site, *jobs, wanted, self, stop);
+        let judge = |assignment: &Assignment| assignment.edition.judge(upload, &site.retries, &observe, stop);
+        let Some(JudgedUpload { report, missing_language }) =
+            assignments.with(&wanted.manifest, fetch, judge)?
+        else {
+            return Ok(None);
+        };
         if !report.verdict().is_conclusive() {
             ensure_disk_space()?;
         }
-        report.runs.iter().for_each(|run| info!(name = ?run.name, verdict = %run.verdict, "judged"));
-        Ok(Some(Outcome::Judged { report: report.into(), edition: wanted.edition }))
-    }
-
-    async fn assignment(
-        self: &Arc<Self>,
-        wanted: &EditionRef,
-        address: &Address,
-    ) -> anyhow::Result<Option<Arc<Edition>>> {
-        let mut open = self.assignments.lock().await;
-        let folder = self.archives.join(wanted.archive.to_string());
-        store::mark_as_used(&folder);
-        if let Some(cached) = open.get(&wanted.archive).filter(|cached| cached.digest == wanted.edition) {
-            return Ok(Some(cached.clone()));
-        }
-        let mut fetched = None;
-        if !folder.is_dir() {
-            let mut file = tokio::fs::File::from_std(tempfile::tempfile_in(store::private(&self.archives)?)?);
-            let name = archive_name(&address.server, wanted.archive);
-            if !self.broker.get(&name, &mut file).await.context("cannot fetch the cases")? {
-                return Ok(None);
+        let judged = Judged { report: report.into(), edition: wanted.edition };
+        let outcome = match missing_language {
+            Some(language) => {
+                let (worker, cause) = (site.name.to_string(), format!("{language} is not installed"));
+                Outcome::Declined { worker, cause, fallback: Some(judged) }
             }
-            info!(digest = %wanted.archive, "fetched the cases");
-            fetched = Some(Archive { digest: wanted.archive, file: file.into_std().await });
-        }
-        let (worker, wanted) = (self.clone(), *wanted);
-        let load = move || {
-            store::prune(&worker.archives);
-            fetched.map(|archive| archive.unpack(&folder)).transpose().context("cannot unpack the cases")?;
-            worker.load(&folder, &wanted)
+            None => {
+                judged
+                    .report
+                    .runs
+                    .iter()
+                    .for_each(|run| info!(name = ?run.name, verdict = %run.verdict, "judged"));
+                Outcome::Judged(judged)
+            }
         };
-        let assignment = Arc::new(spawn_blocking(load).await??);
-        if open.len() == MAX_CACHED_ASSIGNMENTS {
-            open.clear();
-        }
-        open.insert(wanted.archive, assignment.clone());
-        Ok(Some(assignment))
+        Ok(Some(Answer(outcome, Vec::new())))
+    }
+}
+
+impl FileSource for Delivery {
+    fn max_bytes(&self) -> u64 {
+        self.worker.broker.max_message_bytes() as u64
     }
 
-    fn load(&self, folder: &std::path::Path, wanted: &EditionRef) -> anyhow::Result<Edition> {
-        let load = || {
-            let manifest = Manifest::read(folder)?;
-            let options =
-                RunOptions { secrets: self.secrets.clone(), jobs: self.jobs, ..manifest.run_options() };
-            let assignment =
-                Edition::new(&manifest.problem, options, wanted.submitted, &|| self.shutdown.is_asked())?;
-            ensure!(
-                assignment.digest == wanted.edition,
-                "the cases or the checker are not those that the server read; rejudge, so that it reads them again"
-            );
-            Ok(assignment)
+    fn read(&self, ranges: &[Range]) -> anyhow::Result<Vec<u8>> {
+        let Worker { broker, shutdown, .. } = &*self.worker;
+        let request = broker
+            .client
+            .request(format!("{FILES}.{}", self.address.sender), serde_json::to_vec(ranges)?.into());
+        let reply = self.runtime.block_on(shutdown.unless_asked(request)).and_then(Result::ok);
+        let Some(reply) = reply.filter(|reply| !reply.payload.is_empty()) else {
+            self.is_dropped.store(true, Relaxed);
+            anyhow::bail!("the job's sender does not give its files");
         };
-        // This copy may be what is wrong, so the next try fetches another.
-        load().inspect_err(|_| drop((!self.shutdown.is_asked()).then(|| std::fs::remove_dir_all(folder))))
+        self.fetched_bytes.fetch_add(reply.payload.len() as u64, Relaxed);
+        Ok(reply.payload.into())
     }
 }

@@ -101,10 +101,10 @@ fn a_worker_judges_as_grade_does_from_what_the_server_sends() {
             );
         }
     }
-    assert_eq!(worker.log().matches("fetched the cases").count(), all.len());
+    assert_eq!(worker.log().matches("fetched files").count(), all.len());
     drop(worker);
     let worker = elsewhere.worker(&address, "--data own");
-    let peek = format!("import glob\nprint(3 + len(glob.glob({:?})))", elsewhere.path("own/kits/*"));
+    let peek = format!("import glob\nprint(3 + len(glob.glob({:?})))", elsewhere.path("own/fetched/*"));
     assert_eq!(servers[4].judged("ann", &peek)["verdict"], "AC");
     assert!(!worker.log().contains("fetched"));
 }
