@@ -6,6 +6,7 @@ use anyhow::ensure;
 use clap::Args;
 
 use super::interrupt::Interrupt;
+use super::nats::WorkerOptions;
 use super::options::{
     JudgingOptions, OutputOptions, RuleOptions, SuiteOptions, files_read, suite_of, with_time_limit,
 };
@@ -66,6 +67,8 @@ pub struct Grade {
     kept: OutputOptions,
     #[command(flatten)]
     reports: ReportOptions,
+    #[command(flatten)]
+    workers: WorkerOptions,
 }
 
 impl Grade {
@@ -141,6 +144,7 @@ impl Grade {
             // A case that is not run earns nothing.
             fail_fast: false,
             digests: true,
+            workers: self.workers.connect()?,
             notes: Vec::from_iter(own_values_warning(&settings.problem)),
             saved_outputs: self.kept.folder(settings),
             reuse: if self.fresh { Reuse::Fresh } else { Reuse::Always },

@@ -12,6 +12,7 @@ mod grade;
 mod init;
 mod interrupt;
 mod manuals;
+mod nats;
 mod options;
 mod report;
 mod reports;

@@ -7,10 +7,11 @@ use clap::{ArgMatches, parser::ValueSource};
 use crate::config::Variant;
 use crate::model::{glob_for, printable, readable};
 
-/// A rerun drops these options, which choose what runs or only shape the reports.
+/// A rerun drops these options, which choose what runs and where, or only shape the reports. A URL may hold a password.
 #[rustfmt::skip]
 const DROPPED_OPTIONS: &[&str] = &[
     "strategy", "cmd", "outputs", "param", "save_outputs", "filter", "shard", "jobs", "fail_fast", "failed", "watch", "json", "junit", "csv", "markdown", "html", "verbose",
+    "nats", "nats_creds", "nats_ca", "nats_cert", "nats_key",
 ];
 
 pub struct RerunCommand {

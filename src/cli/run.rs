@@ -4,6 +4,7 @@ use std::time::Instant;
 use clap::{ArgMatches, Args};
 
 use super::interrupt::Interrupt;
+use super::nats::WorkerOptions;
 use super::options::{
     JudgingOptions, OutputOptions, StrategyOptions, SuiteOptions, files_read, suite_of, with_time_limit,
 };
@@ -48,6 +49,8 @@ pub struct Run {
     kept: OutputOptions,
     #[command(flatten)]
     reports: ReportOptions,
+    #[command(flatten)]
+    workers: WorkerOptions,
 }
 
 /// A plan is all that the command line and the settings say. A watch reads it again after each change.
@@ -95,6 +98,7 @@ impl Run {
             digests: options.digests || self.reports.needs_digests(),
             saved_outputs: self.kept.folder(&settings),
             adds_to_best: true,
+            workers: self.workers.connect()?,
             notes,
             ..options
         };

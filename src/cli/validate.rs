@@ -6,6 +6,7 @@ use clap::Args;
 
 use super::exit_code;
 use super::interrupt::Interrupt;
+use super::nats::WorkerOptions;
 use super::options::{
     InputOptions, JudgingOptions, StrategyOptions, SuiteOptions, ensure_generator, ensure_inputs_usable,
     files_read, inputs_count, with_cases, with_time_limit,
@@ -51,6 +52,8 @@ pub struct Validate {
     judging: JudgingOptions,
     #[command(flatten)]
     reports: ReportOptions,
+    #[command(flatten)]
+    workers: WorkerOptions,
 }
 
 struct Validated {
@@ -105,7 +108,9 @@ impl Validate {
         let Chosen { strategies, notes } = self.strategies(settings, source.as_ref())?;
         let digests = self.reports.needs_digests();
         let defaults = settings.run_options();
-        let options = &RunOptions { validates_inputs: true, fail_fast: false, digests, notes, ..defaults };
+        let workers = self.workers.connect()?;
+        let options =
+            &RunOptions { validates_inputs: true, fail_fast: false, digests, notes, workers, ..defaults };
         let suite = &find_suite(&with_cases(settings, options, Purpose::Validating, stop)?, options, stop)?;
         let read = files_read(settings, &strategies, suite).chain(self.mutate.clone());
         let reports = self.reports.check(&Default::default(), read)?;
@@ -124,6 +129,7 @@ impl Validate {
             source,
             options: RunOptions {
                 sanitize: false,
+                workers: None,
                 sandbox: options.sandbox.or_else(|| Some(Launchers::confined(Sandbox::default()).is_ok())),
                 ..options.clone()
             },

@@ -42,7 +42,7 @@ pub use gradescope::gradescope;
 pub use html::{SCRIPTS, STYLE, feedback, html};
 pub use junit::junit;
 pub use markdown::markdown;
-pub use progress::Progress;
+pub use progress::{Progress, print_above_bars};
 pub use proposal::ProposalSummary;
 pub use sheet::{BYTE_ORDER_MARK, results, tokens};
 pub use stats::tally;

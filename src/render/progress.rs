@@ -3,19 +3,26 @@
 
 use std::io::{self, IsTerminal, Write};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, OnceLock};
+use std::sync::{LazyLock, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
 use super::style::{self, BAD, paint};
 use crate::judge::Event;
-use crate::model::StrategyId;
+use crate::model::{StrategyId, printable};
 use crate::strategy::Strategy;
 
 const MAX_BARS: usize = 8;
 const NAME_WIDTH: usize = 24;
 const PLAIN_INTERVAL: Duration = Duration::from_secs(10);
+
+static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+
+/// Prints a line on standard error at once, whether or not bars are shown.
+pub fn print_above_bars(text: &str) {
+    let _ = BARS.suspend(|| writeln!(io::stderr(), "{}", printable(text)));
+}
 
 pub struct Progress {
     runs: Vec<RunProgress>,
@@ -41,7 +48,7 @@ struct RunProgress {
 
 impl Progress {
     pub fn new(strategies: &[Strategy], cases: usize) -> Self {
-        let bars = MultiProgress::new();
+        let bars = BARS.clone();
         let has_bars = io::stderr().is_terminal() && !bars.is_hidden();
         let has_colour = anstream::AutoStream::choice(&io::stderr()) != anstream::ColorChoice::Never;
         let name = |strategy: &Strategy| style::name(&strategy.name, NAME_WIDTH);
@@ -161,6 +168,9 @@ impl Progress {
 impl Drop for Progress {
     fn drop(&mut self) {
         let bars = self.runs.iter().filter_map(|run| run.bar.as_ref());
-        bars.chain(self.status.get()).for_each(ProgressBar::finish_and_clear);
+        for bar in bars.chain(self.status.get()) {
+            bar.finish_and_clear();
+            BARS.remove(bar);
+        }
     }
 }

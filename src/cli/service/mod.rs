@@ -17,6 +17,7 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use super::interrupt::Interrupt;
+use super::nats::NatsAccess;
 use super::options::SettingsFile;
 use crate::config::{ServeTable, ServerSettings};
 use crate::process::allow_many_files;
@@ -30,7 +31,7 @@ const TOKEN_VARIABLE: &str = "DOCKET_TOKEN";
 pub enum Command {
     /// Take submissions over HTTP, judge them and keep the marks
     Serve(Box<serve::Serve>),
-    /// Judge for `docket serve --nats`, which sends the cases and the settings
+    /// Judge for `run`, `grade`, `validate` and `serve`, when they are given --nats
     Worker(worker::Worker),
     /// Send a program or a zip of outputs to `docket serve`, and wait for the verdict
     Submit(submit::Submit),
@@ -83,40 +84,13 @@ struct NatsOptions {
     /// The NATS server that carries the queue, such as nats://HOST:4222 or tls://USER:PASSWORD@HOST
     #[arg(long, value_name = "URL", env = "DOCKET_NATS", hide_env_values = true)]
     nats: Option<String>,
-    /// A credentials file for NATS
-    #[arg(long, value_name = "FILE")]
-    nats_creds: Option<PathBuf>,
-    /// Require TLS, and trust this certificate authority
-    #[arg(long, value_name = "FILE")]
-    nats_ca: Option<PathBuf>,
-    /// Show this client certificate to NATS
-    #[arg(long, value_name = "FILE")]
-    nats_cert: Option<PathBuf>,
-    /// Use this private key for the client certificate
-    #[arg(long, value_name = "FILE")]
-    nats_key: Option<PathBuf>,
+    #[command(flatten)]
+    access: NatsAccess,
 }
 
 impl NatsOptions {
     fn laid_over(&self, file: &ServeTable) -> anyhow::Result<Option<NatsConfig>> {
-        let either = |own: &Option<PathBuf>, theirs: &Option<PathBuf>| own.clone().or(theirs.clone());
-        let config = NatsConfig {
-            url: self.nats.clone().or(file.nats.clone()).unwrap_or_default(),
-            credentials: either(&self.nats_creds, &file.nats_creds),
-            authority: either(&self.nats_ca, &file.nats_ca),
-            certificate: either(&self.nats_cert, &file.nats_cert),
-            key: either(&self.nats_key, &file.nats_key),
-        };
-        let has_url = self.nats.is_some() || file.nats.is_some();
-        ensure!(
-            config.certificate.is_some() == config.key.is_some(),
-            "give both --nats-cert and --nats-key, or neither"
-        );
-        ensure!(
-            has_url || config.files().next().is_none(),
-            "NATS's credentials and certificates need --nats"
-        );
-        Ok(has_url.then_some(config))
+        self.access.config(self.nats.as_ref().or(file.nats.as_ref()), file)
     }
 }
 

@@ -33,7 +33,8 @@ impl Worker {
     pub fn execute(self) -> anyhow::Result<u8> {
         ensure_confined(self.no_sandbox)?;
         let ServerSettings { serve, jobs } = ServerSettings::read(self.config.as_deref(), false)?;
-        let nats = self.nats.laid_over(&serve)?.context("give --nats, as `docket serve` has it")?;
+        let nats =
+            self.nats.laid_over(&serve)?.context("give --nats, with the URL that the other commands have")?;
         let jobs = self.jobs.or(jobs).unwrap_or_default().0;
         self.daemon.run(&serve, |shutdown| service::work(&nats, self.data, jobs, shutdown))
     }
