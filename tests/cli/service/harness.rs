@@ -46,6 +46,11 @@ impl Daemon {
     /// Sends SIGTERM to the process, and returns its exit code.
     pub fn terminate(&mut self) -> Option<i32> {
         kill_process(self.pid(), Signal::TERM).unwrap();
+        self.wait()
+    }
+
+    /// Waits for the process to end, and returns its exit code.
+    pub fn wait(&mut self) -> Option<i32> {
         eventually(|| self.process.0.try_wait().unwrap()).code()
     }
 }

@@ -1,4 +1,5 @@
 mod access;
+mod batches;
 mod cluster;
 mod course;
 mod durability;
