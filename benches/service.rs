@@ -22,19 +22,14 @@ use support::*;
 const CLIENTS: usize = 50;
 
 fn main() {
-    let parts: [(&str, fn()); 6] = [
+    measure::run_chosen(&[
         ("chaos", chaos),
         ("course", course),
         ("latency", latency),
         ("scaling", scaling),
         ("hundred", hundred),
         ("ceiling", ceiling),
-    ];
-    let chosen: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    parts
-        .iter()
-        .filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|word| word == name))
-        .for_each(|(_, part)| part());
+    ]);
 }
 
 fn each_client<T: Send>(work: impl Fn(usize) -> Vec<T> + Sync) -> Vec<T> {

@@ -12,6 +12,15 @@ use std::{fmt, fs};
 
 pub const JOBS: usize = 2;
 
+/// Runs the parts that the command line names, or all of them.
+pub fn run_chosen(parts: &[(&str, fn())]) {
+    let chosen = Vec::from_iter(std::env::args().skip(1).filter(|word| !word.starts_with('-')));
+    let names = Vec::from_iter(parts.iter().map(|(name, _)| *name));
+    assert!(chosen.iter().all(|word| names.contains(&word.as_str())), "the parts are {names:?}");
+    let is_chosen = |name: &str| chosen.is_empty() || chosen.iter().any(|word| word == name);
+    parts.iter().filter(|(name, _)| is_chosen(name)).for_each(|(_, part)| part());
+}
+
 pub fn docket(folder: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_docket"));
     // Cargo's library path would make every program's loader search folders that the baseline loop does not.
