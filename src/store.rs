@@ -62,9 +62,9 @@ fn checksum(name: &Path, json: &[u8]) -> String {
     format!("{} ", Digest::of([name.file_name().unwrap_or_default().as_encoded_bytes(), json]))
 }
 
-/// A suite cache is one small file about a suite. Failures to read or write it are ignored.
+/// A record is one small file in the cache, such as one about a suite. Failures to read or write it are ignored.
 #[derive(Default)]
-pub struct SuiteCache(Option<PathBuf>);
+pub struct Record(Option<PathBuf>);
 
 pub struct Unchecked<T> {
     pub value: T,
@@ -72,10 +72,14 @@ pub struct Unchecked<T> {
     pub used: i64,
 }
 
-impl SuiteCache {
-    pub fn new(topic: &str, suite: &Path) -> Self {
+impl Record {
+    pub fn of_suite(topic: &str, suite: &Path) -> Self {
         let name = suite.canonicalize().ok().map(|root| Digest::of([root.as_os_str().as_encoded_bytes()]));
-        Self(folder(topic).zip(name).map(|(folder, name)| folder.join(name.to_string())))
+        name.map(|name| Self::named(topic, name)).unwrap_or_default()
+    }
+
+    pub fn named(topic: &str, name: Digest) -> Self {
+        Self(folder(topic).map(|folder| folder.join(name.to_string())))
     }
 
     pub fn read<T: DeserializeOwned + Default>(&self) -> T {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::model::Run;
-use crate::store::SuiteCache;
+use crate::store::Record;
 use crate::suite::Suite;
 
 /// A quicker case holds nothing up that anyone would notice.
@@ -15,13 +15,13 @@ const MAX_KEPT: usize = 1000;
 
 #[derive(Default)]
 pub struct SlowCases {
-    cache: SuiteCache,
+    cache: Record,
     times: HashMap<Arc<str>, Duration>,
 }
 
 impl SlowCases {
     pub fn of(suite: &Suite) -> Self {
-        let cache = SuiteCache::new("slow-cases", &suite.root);
+        let cache = Record::of_suite("slow-cases", &suite.root);
         Self { times: cache.read(), cache }
     }
 

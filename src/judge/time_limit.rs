@@ -18,7 +18,7 @@ use crate::model::{
 use crate::options::{Reuse, RunOptions, Selection};
 use crate::problem::{Problem, TimeLimit};
 use crate::program::FileStamp;
-use crate::store::{SuiteCache, Unchecked};
+use crate::store::{Record, Unchecked};
 use crate::strategy::Chosen;
 use crate::suite::Suite;
 
@@ -45,8 +45,8 @@ impl From<Cached> for DerivedLimit {
     }
 }
 
-fn cache(problem: &Problem) -> SuiteCache {
-    SuiteCache::new("time-limits", &problem.cases.path)
+fn cache(problem: &Problem) -> Record {
+    Record::of_suite("time-limits", &problem.cases.path)
 }
 
 fn files(depends_on: &[PathBuf]) -> impl Iterator<Item = PathBuf> {

@@ -7,25 +7,25 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::model::{Run, Verdict};
-use crate::store::SuiteCache;
+use crate::store::Record;
 
 const MAX_STRATEGIES: usize = 32;
 
 pub struct History {
-    cache: SuiteCache,
-    /// The latest record comes last.
-    records: Vec<Record>,
+    cache: Record,
+    /// The latest run comes last.
+    records: Vec<Failures>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-struct Record {
+struct Failures {
     strategy: String,
     failed: BTreeSet<Arc<str>>,
 }
 
 impl History {
     pub fn of(suite: &Path) -> Self {
-        let cache = SuiteCache::new("failures", suite);
+        let cache = Record::of_suite("failures", suite);
         Self { records: cache.read(), cache }
     }
 
@@ -49,7 +49,7 @@ impl History {
                     _ => drop(failed.insert(case.name.clone())),
                 }
             }
-            self.records.push(Record { strategy: key(&run.name), failed });
+            self.records.push(Failures { strategy: key(&run.name), failed });
         }
         self.records.drain(..self.records.len().saturating_sub(MAX_STRATEGIES));
         if self.records != before {
