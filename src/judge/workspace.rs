@@ -12,7 +12,7 @@ use super::result_cache::ResultCache;
 use crate::check::{JuryProgram, name_pipes};
 use crate::model::{RunError, SOLVER_STACK_BYTES, Stop};
 use crate::process::{Launchers, Retries, Sandbox};
-use crate::program::{Builder, Cache, Identity, Origin, Program, SourceReader, Tools};
+use crate::program::{Builder, Cache, Demand, Identity, Origin, Program, SourceReader, Tools};
 use crate::store;
 use crate::strategy::{Built, Kind, Outputs, ProgramRunner, Runner, Strategy};
 
@@ -77,6 +77,10 @@ impl<'a> Workspace<'a> {
             program_names: problem.program.name.iter().chain(&suite.facts.program_names).cloned().collect(),
             conventions: problem.conventions(),
             tools: Tools::new(),
+            demand: Demand::of(
+                self.strategies.iter().filter_map(Strategy::origin).count(),
+                suite.cases.len(),
+            ),
             cache: OnceLock::new(),
         }
     }

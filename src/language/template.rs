@@ -65,6 +65,15 @@ impl Template {
         Self(self.0.iter().map(|word| word.replace(old, new)).collect())
     }
 
+    pub fn followed_by(mut self, word: &str) -> Self {
+        self.0.push(word.to_owned());
+        self
+    }
+
+    pub fn words(&self) -> &[String] {
+        &self.0
+    }
+
     /// Returns the program that the command starts, unless a placeholder decides that.
     pub fn program(&self) -> Option<&str> {
         self.0.first().map(String::as_str).filter(|word| !word.contains('{'))

@@ -10,8 +10,11 @@ use anyhow::{Context, bail};
 
 use super::Builder;
 use super::cache::{self, Build};
+use super::shortcuts::Shortcut;
 use crate::model::{BuildError, Digest, MIB, RunError, Size, Stop, Time, readable};
-use crate::process::{Bounds, Command, Ending, Finished, Job, Resource, free_bytes, signal_name};
+use crate::process::{
+    Argument, Bounds, Command, Ending, Finished, Job, Resource, Variable, free_bytes, signal_name,
+};
 
 pub const MEMORY: u64 = 2048 * MIB;
 const FILES: u64 = 512 * MIB;
@@ -91,6 +94,16 @@ impl Drop for Building {
 
 impl Builder<'_> {
     pub(super) fn build(&self, recipe: &dyn Recipe, stop: Stop<'_>) -> Result<Build, BuildError> {
+        self.build_with(recipe, &|| None, stop)
+    }
+
+    /// `shortcut` is called only if the build is not in the cache.
+    pub(super) fn build_with(
+        &self,
+        recipe: &dyn Recipe,
+        shortcut: &dyn Fn() -> Option<Shortcut>,
+        stop: Stop<'_>,
+    ) -> Result<Build, BuildError> {
         let key = recipe.key();
         let cached = || self.cache().find(key, recipe.origin());
         if let Some(build) = cached() {
@@ -100,7 +113,11 @@ impl Builder<'_> {
         if let Some(build) = cached() {
             return Ok(build);
         }
-        let outcome = self.run_recipe(recipe, stop)?;
+        let mut shortcut = shortcut();
+        let mut outcome = self.run_recipe(recipe, shortcut.as_ref(), stop)?;
+        if outcome.has_failed_by_itself() && shortcut.take().is_some() {
+            outcome = self.run_recipe(recipe, None, stop)?;
+        }
         if let Some(message) = outcome.failure()? {
             // A compiler's output cannot say whose fault it was, since a source can make it print anything.
             recipe.check_tools(self, stop)?;
@@ -109,13 +126,24 @@ impl Builder<'_> {
         let Outcome { build, ran } = outcome;
         make_executable(&build.products()).context("cannot finish the build")?;
         Ok(match recipe.files_read(&build, ran.as_ref().map(|ran| &ran.finished))? {
-            Some(read) => self.cache().keep(key, build, recipe, &read),
+            Some(mut read) => {
+                if let Some(Shortcut { shared, .. }) = &shortcut {
+                    read.retain(|path| !path.starts_with(&shared.products));
+                    read.extend_from_slice(&shared.read);
+                }
+                self.cache().keep(key, build, recipe, &read)
+            }
             None => build,
         })
     }
 
     /// Runs a recipe. A build that runs out of time is tried once more, alone on the machine.
-    pub(super) fn run_recipe(&self, recipe: &dyn Recipe, stop: Stop<'_>) -> Result<Outcome, RunError> {
+    pub(super) fn run_recipe(
+        &self,
+        recipe: &dyn Recipe,
+        shortcut: Option<&Shortcut>,
+        stop: Stop<'_>,
+    ) -> Result<Outcome, RunError> {
         let attempt = || {
             let build = self.cache().start().context(NO_ROOM)?;
             let Some(mut step) = recipe.prepare(&build)? else { return Ok(Outcome { build, ran: None }) };
@@ -123,7 +151,15 @@ impl Builder<'_> {
             step.command.writable = (!step.is_on_a_copy).then(|| products.clone().into());
             let bounds =
                 Bounds { cpu: step.time, wall: step.time, memory: MEMORY, output: OUTPUT, files: FILES };
-            let job = Job::new(&step.command, bounds);
+            if let Some(Shortcut { shared, words, .. }) = shortcut {
+                step.command.words.extend_from_slice(words);
+                step.command.readable.push(shared.products.clone().into());
+            }
+            let variable = shortcut.and_then(|shortcut| shortcut.variable.as_ref());
+            let variable =
+                variable.map(|own| Variable { name: own.name, value: Argument::Private(own.folder) });
+            let links = shortcut.map_or(&[][..], |shortcut| &shortcut.links);
+            let job = Job { links, variables: variable.as_slice(), ..Job::new(&step.command, bounds) };
             let job = if step.is_on_a_copy {
                 Job { copied_from: &sources, copied_to: Some(&products), ..job }
             } else {
@@ -141,6 +177,15 @@ impl Builder<'_> {
 }
 
 impl Outcome {
+    /// A step that ran out of time would do so again without its shortcut.
+    fn has_failed_by_itself(&self) -> bool {
+        let ending = self.ran.as_ref().map_or(Ending::Exited(0), |ran| ran.finished.exit.ending);
+        !matches!(
+            ending,
+            Ending::Exited(0) | Ending::Exceeded(Resource::Cpu | Resource::Wall) | Ending::Starved
+        )
+    }
+
     /// Returns why the step failed, if it did, or an error if the machine was at fault.
     pub fn failure(&self) -> anyhow::Result<Option<String>> {
         let Some(StepRun { step, finished }) = &self.ran else { return Ok(None) };

@@ -10,7 +10,8 @@ use super::compile::{self, Compile};
 use super::overlay::Overlay;
 use super::source::{ReadScope, Source, SourceFile};
 use super::{
-    Cache, FileStamp, Identity, Origin, Program, SourceReader, Toolchain, Tools, stem, usual_build_line,
+    Cache, Demand, FileStamp, Identity, Origin, Program, SourceReader, Toolchain, Tools, stem,
+    usual_build_line,
 };
 use crate::bundle::Bundle;
 use crate::language::{Language, Languages};
@@ -50,6 +51,7 @@ pub struct Builder<'a> {
     pub program_names: Vec<String>,
     pub conventions: Option<&'a Conventions>,
     pub tools: Tools,
+    pub demand: Demand,
     pub cache: OnceLock<Cache>,
 }
 
@@ -252,8 +254,8 @@ impl<'a> Builder<'a> {
     ) -> Result<Program, BuildError> {
         let language = source.language;
         let toolchain = self.toolchain(language, stop)?;
-        let build =
-            self.build(&Compile { source, toolchain: &toolchain, is_confined: self.is_confined() }, stop)?;
+        let compile = Compile { source, toolchain: &toolchain, is_confined: self.is_confined() };
+        let build = self.build_with(&compile, &|| self.shortcut(&compile, stop), stop)?;
         if language.uses("{class}") && source.class.is_none() && !source.needs_no_start {
             return Err(BuildError::Compile("no class has a `main` method".to_owned()));
         }
@@ -263,6 +265,10 @@ impl<'a> Builder<'a> {
         let values = compile::values(source, &build, &folder, limits.memory)?;
         let mut command = toolchain.command(&language.run, values, self.is_confined());
         command.readable.extend([build.sources().into(), build.products().into()]);
+        if let Some(archive) = self.start_archive(&compile, stop) {
+            command.words.insert(1, archive.option);
+            command.readable.push(archive.folder.into());
+        }
         let library_folders =
             source.libraries.iter().filter(|path| path.extension().is_some_and(|end| end == "so"));
         let library_folders = library_folders.map(|path| build.sources().join(path).with_file_name(""));

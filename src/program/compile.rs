@@ -36,17 +36,24 @@ pub struct Compile<'a> {
     pub is_confined: bool,
 }
 
-impl Recipe for Compile<'_> {
-    fn key(&self) -> Digest {
+impl Compile<'_> {
+    /// Returns a key for all that goes into a build but its source.
+    pub fn conditions(&self) -> Digest {
         let (source, language) = (self.source, self.source.language);
         let command =
             (&language.compile, &language.flags, Vec::from_iter(added_flags(source)), &language.env);
         let tools = Vec::from_iter(self.toolchain.tools.iter().map(|(_, tool)| tool.identity()));
-        let environment = (self.is_confined, source.in_place, SEARCH_VARIABLES.map(std::env::var_os));
+        Digest::cache_key(&(command, tools, self.is_confined, SEARCH_VARIABLES.map(std::env::var_os)))
+    }
+}
+
+impl Recipe for Compile<'_> {
+    fn key(&self) -> Digest {
+        let source = self.source;
         let files = Vec::from_iter(source.files.iter().map(SourceFile::digest));
         let units = Vec::from_iter(source.units().map(Path::as_os_str));
         let main = source.main().ok().map(Path::as_os_str);
-        Digest::cache_key(&(command, tools, environment, files, units, main, &source.libraries))
+        Digest::cache_key(&(self.conditions(), source.in_place, files, units, main, &source.libraries))
     }
 
     fn origin(&self) -> &Path {
@@ -97,7 +104,9 @@ impl Recipe for Compile<'_> {
 
     fn check_tools(&self, builder: &Builder<'_>, stop: Stop<'_>) -> Result<(), RunError> {
         let Some(sample) = Source::sample(self.toolchain.language) else { return Ok(()) };
-        let Some(output) = builder.run_recipe(&Compile { source: &sample, ..*self }, stop)?.failure()? else {
+        let Some(output) =
+            builder.run_recipe(&Compile { source: &sample, ..*self }, None, stop)?.failure()?
+        else {
             return Ok(());
         };
         let name = &sample.language.name;

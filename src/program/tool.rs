@@ -172,7 +172,7 @@ fn family_of(path: &Path) -> Option<&'static Family> {
     FAMILIES.iter().find(|family| family.names.contains(&unversioned_name(path)))
 }
 
-fn unversioned_name(path: &Path) -> &str {
+pub fn unversioned_name(path: &Path) -> &str {
     let name = path.file_name().and_then(OsStr::to_str).unwrap_or_default();
     name.trim_end_matches(|c: char| c.is_ascii_digit() || matches!(c, '.' | '-'))
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::anyhow;
 
-use super::tool::{Tool, Tools};
+use super::tool::{Tool, Tools, unversioned_name};
 use crate::language::{Language, Template, Values, fill_in};
 use crate::model::{RunError, Stop};
 use crate::problem::Problem;
@@ -52,6 +52,11 @@ impl<'a> Toolchain<'a> {
             tools.push((name, found.ok_or_else(missing)??));
         }
         Ok(Self { language, tools })
+    }
+
+    /// Returns the name of the main tool, without its folder and its version.
+    pub fn family(&self) -> Option<&str> {
+        self.tools.first().map(|(_, tool)| unversioned_name(&tool.path))
     }
 
     pub fn command(&self, template: &Template, mut values: Values, confined: bool) -> Command {

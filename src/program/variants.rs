@@ -4,7 +4,7 @@
 //! once. `bits/stdc++.h` is slow even then, so the common headers stand in for it where they give the
 //! very same program. The flags stay as they are, so that each variant is what a judge would run.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
@@ -17,7 +17,6 @@ use crate::bundle::Entry;
 use crate::language::Language;
 use crate::model::{BuildError, Digest, Limits, SharedSort, Stop, readable};
 
-const PRELUDE: &str = "docket-prelude.h";
 const ALL_HEADERS: &str = "#include <bits/stdc++.h>";
 #[rustfmt::skip]
 const COMMON_HEADERS: &[&str] = &[
@@ -32,7 +31,8 @@ pub struct Variants<'a> {
     /// This copy of the source's language has the flags that bring in the precompiled headers.
     language: Language,
     limits: Limits,
-    prelude: Option<Build>,
+    /// The precompiled headers are in this folder.
+    prelude: Option<PathBuf>,
     /// A program that has the teacher's files is built from this, and `source` has only its author's.
     overlay: Option<Overlay<'a>>,
 }
@@ -122,7 +122,7 @@ impl<'a> Variants<'a> {
             class: self.source.class.clone(),
             flags: self.source.flags.clone(),
             is_sanitized: self.source.is_sanitized,
-            readable: self.prelude.iter().map(Build::products).collect(),
+            readable: self.prelude.iter().cloned().collect(),
             entry: self.source.entry.clone(),
             working: self.source.working.clone(),
             data: self.source.data.clone(),
@@ -153,19 +153,14 @@ impl<'a> Variants<'a> {
 
     /// Precompiles the headers in `text`. If that fails, the variants are only slower to build.
     fn precompile(&mut self, text: String, stop: Stop<'_>) -> Option<()> {
-        let mut language = self.language.clone();
-        language.compile = language.compile.replaced("{build}/main", &format!("{{build}}/{PRELUDE}.gch"));
-        language.flags.0.push("-c".to_owned());
-        let header = Source::in_memory(&language, vec![SourceFile::unit("prelude.hpp".into(), text.into())]);
-        let header =
-            Source { flags: self.source.flags.clone(), is_sanitized: self.source.is_sanitized, ..header };
-        let toolchain = self.builder.toolchain(&language, stop).ok()?;
-        let recipe =
-            Compile { source: &header, toolchain: &toolchain, is_confined: self.builder.is_confined() };
-        let built = self.builder.build(&recipe, stop).ok()?;
-        let path = built.products().join(PRELUDE).to_str()?.to_owned();
-        self.language.flags.0.extend(["-include".to_owned(), path]);
-        self.prelude = Some(built);
+        let (language, is_confined) = (self.language.clone(), self.builder.is_confined());
+        let (flags, is_sanitized) = (self.source.flags.clone(), self.source.is_sanitized);
+        let source = &Source { flags, is_sanitized, ..Source::in_memory(&language, Vec::new()) };
+        let toolchain = &self.builder.toolchain(&language, stop).ok()?;
+        let shortcut = self.builder.precompile(&Compile { source, toolchain, is_confined }, text, stop)?;
+        let words = shortcut.words.into_iter().map(|word| word.into_string().ok());
+        self.language.flags.0.extend(words.collect::<Option<Vec<_>>>()?);
+        self.prelude = Some(shortcut.shared.products.clone());
         Some(())
     }
 }
