@@ -35,6 +35,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::model::{Outcome, Report};
 use crate::render::{self, BAD, paint};
+use crate::store::Lease;
 
 const EXAMPLES: &str = "Examples:\n  docket init\n  docket run tests.zip -s main.cpp\n  docket grade submissions --gradebook marks.csv";
 const FAILED: u8 = 1;
@@ -91,11 +92,24 @@ enum Command {
     Man(manuals::Man),
 }
 
+impl Command {
+    /// A server or a worker runs for too long to hold one lease, and takes one for each job.
+    fn needs_lease(&self) -> bool {
+        match self {
+            #[cfg(feature = "service")]
+            Self::Service(_) => false,
+            Self::Report(_) | Self::Cache(_) | Self::Completions(_) | Self::Man(_) => false,
+            _ => true,
+        }
+    }
+}
+
 pub fn main() -> ExitCode {
     crate::process::use_built_in_name_services();
-    let matches = Arguments::command().get_matches();
+    let matches = help::with_help(Arguments::command()).get_matches();
     let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let matches = matches.subcommand().map_or(&matches, |(_, inner)| inner);
+    let _lease = arguments.command.as_ref().is_none_or(Command::needs_lease).then(Lease::take);
     let outcome = match arguments.command {
         None => arguments.run.execute(matches),
         Some(Command::Run(run)) => run.execute(matches),

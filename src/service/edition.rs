@@ -23,6 +23,7 @@ use crate::options::RunOptions;
 use crate::problem::{Problem, identity};
 use crate::process::{Launchers, Retries, Sandbox};
 use crate::program::{SourceReader, Toolchain, Tools};
+use crate::store::Lease;
 use crate::strategy::{Kind, Strategy};
 use crate::suite::Suite;
 
@@ -71,7 +72,7 @@ impl Edition {
         submitted: Option<Submitted>,
         stop: Stop<'_>,
     ) -> anyhow::Result<Self> {
-        let isolation = ensure_sandbox()?;
+        let (_lease, isolation) = (Lease::take(), ensure_sandbox()?);
         let options =
             RunOptions { sandbox: Some(true), fail_fast: false, transcript: None, digests: true, ..options };
         ensure_teachers_tests(problem)?;
@@ -190,7 +191,7 @@ impl Edition {
         stop: Stop<'_>,
     ) -> anyhow::Result<Option<JudgedUpload>> {
         let Upload { name, file_name, bytes } = upload;
-        let mut missing_language = None;
+        let (_lease, mut missing_language) = (Lease::take(), None);
         let judged = || {
             let setup = self.setup();
             let entry = Entry::uploaded(file_name, &bytes);

@@ -21,6 +21,7 @@ use crate::judge::{Engine, Judged, Setup, Workspace};
 use crate::model::{BuildError, MIB, NoteKind, Stop, unless_stopped};
 use crate::options::RunOptions;
 use crate::process::{Launchers, Retries, inherited_limits_note};
+use crate::store::Lease;
 use crate::strategy::Runner;
 use crate::transfer::{Blob, FileSource, FileStore};
 
@@ -66,17 +67,19 @@ pub struct Host {
     /// Starting a launcher costs as much as ten quick cases, so they last from job to job.
     launchers: Arc<Launchers>,
     strategies: Mutex<HashMap<Blob, Arc<FetchedStrategy>>>,
+    _lease: Lease,
 }
 
 impl Host {
     pub fn fetch(site: Arc<Site>, manifest: &Blob, source: &dyn FileSource) -> anyhow::Result<Self> {
+        let _lease = Lease::take();
         let files = FileStore::new(site.folder.clone());
         let mut unpacked = files.value::<Manifest>(manifest, source)?.unpack(&files, source)?;
         (unpacked.options.jobs, unpacked.options.secrets) = (1, site.secrets.clone());
         let Unpacked { problem, options, suite, .. } = &unpacked;
         let launchers = Launchers::confined(sandbox(Setup { problem, options, suite }, &[], &[])?)?.into();
         site.pace(true);
-        Ok(Self { site, unpacked, files, launchers, strategies: Mutex::default() })
+        Ok(Self { site, unpacked, files, launchers, strategies: Mutex::default(), _lease })
     }
 
     /// Returns the reply, or `None` if stopped. An error is this machine's, and another worker may not meet it.

@@ -12,6 +12,7 @@ use crate::judge::remote::{Manifest, Site, Unpacked};
 use crate::model::Stop;
 use crate::options::RunOptions;
 use crate::service::Edition;
+use crate::store::Lease;
 use crate::transfer::{Blob, FileSource, FileStore};
 
 pub struct Assignment {
@@ -27,6 +28,7 @@ impl Assignment {
         source: &dyn FileSource,
         stop: Stop<'_>,
     ) -> anyhow::Result<Self> {
+        let _lease = Lease::take();
         let files = FileStore::new(site.folder.clone());
         let Unpacked { problem, options, folder, .. } =
             files.value::<Manifest>(&wanted.manifest, source)?.unpack(&files, source)?;

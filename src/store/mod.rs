@@ -1,5 +1,7 @@
 //! The cache in `$XDG_CACHE_HOME/docket`. Any of it may be deleted at any time.
 
+mod size;
+
 use std::fs::{self, DirBuilder, File};
 use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
@@ -10,6 +12,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::model::Digest;
+pub use size::{Lease, Usage, clear, limit, set_limit, trim, usage};
 
 /// This prefix marks a cache entry that is still being written.
 pub const UNFINISHED: &str = "unfinished-";
@@ -22,9 +25,12 @@ const KEEP_UNFINISHED: Duration = Duration::from_hours(24);
 
 /// Creates a folder in the cache and returns its canonical path. It is private, since it holds people's work.
 pub fn folder(name: &str) -> Option<PathBuf> {
+    private(&root()?.join(name)).ok()
+}
+
+pub fn root() -> Option<PathBuf> {
     let variable = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
-    let folder = variable.or_else(|| Some(std::env::home_dir()?.join(".cache")))?.join("docket").join(name);
-    private(&folder).ok()
+    Some(variable.or_else(|| Some(std::env::home_dir()?.join(".cache")))?.join("docket"))
 }
 
 /// Creates a folder with mode 0700 if it is missing, and returns its canonical path.
@@ -36,15 +42,21 @@ pub fn mark_as_used(path: &Path) {
     let _ = File::open(path).and_then(|file| file.set_modified(SystemTime::now()));
 }
 
+/// Removes a folder's old entries. Whatever adds to the cache calls this, so it also has the size looked at afterwards.
 pub fn prune(folder: &Path) {
+    size::note_growth();
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let is_unfinished = entry.file_name().as_encoded_bytes().starts_with(UNFINISHED.as_bytes());
         let used = entry.metadata().and_then(|entry| entry.modified()).ok();
         let max_age = if is_unfinished { KEEP_UNFINISHED } else { KEEP_UNUSED };
         if used.and_then(|used| used.elapsed().ok()) > Some(max_age) {
-            let _ = fs::remove_dir_all(entry.path()).or_else(|_| fs::remove_file(entry.path()));
+            let _ = remove(&entry.path());
         }
     }
+}
+
+fn remove(entry: &Path) -> io::Result<()> {
+    fs::remove_dir_all(entry).or_else(|_| fs::remove_file(entry))
 }
 
 /// Returns a line of JSON prefixed with a checksum, which also covers `name`, the file that the line is for.
