@@ -3,6 +3,7 @@
 mod accept;
 mod bisect;
 mod build;
+mod cache;
 mod compare;
 mod comparing;
 mod doctor;
@@ -86,6 +87,8 @@ enum Command {
     Init(init::Init),
     /// Show the toolchains found and the isolation available, and how to fix what is missing
     Doctor(doctor::Doctor),
+    /// Show what the cache holds, clear it, or set its size limit
+    Cache(cache::Cache),
     /// Print a script that completes docket's commands and options in a shell
     Completions(manuals::Completions),
     /// Print the man page, or write one for each command
@@ -127,6 +130,7 @@ pub fn main() -> ExitCode {
         Some(Command::Service(command)) => command.execute(),
         Some(Command::Init(init)) => init.execute(),
         Some(Command::Doctor(doctor)) => doctor.execute(),
+        Some(Command::Cache(cache)) => cache.execute(),
         Some(Command::Completions(completions)) => completions.execute(),
         Some(Command::Man(man)) => man.execute(),
     };

@@ -3,6 +3,7 @@
 
 mod bisection;
 mod board;
+mod cache;
 mod changes;
 mod class;
 mod comparison;
@@ -35,6 +36,7 @@ use std::io::{self, Write};
 
 use crate::model::Report;
 pub use board::board;
+pub use cache::CacheSummary;
 pub use destination::Destination;
 pub use feedback::Feedback;
 pub use gradebook::{CourseRow, course_gradebook, gradebook};
