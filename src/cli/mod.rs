@@ -10,6 +10,7 @@ mod doctor;
 mod export;
 mod generate;
 mod grade;
+mod help;
 mod init;
 mod interrupt;
 mod manuals;
