@@ -148,7 +148,8 @@ fn expectation(run: &Run, expected: Verdict, cases: &[CaseId], audit: &mut Audit
         audit.add(Code::UnexpectedVerdict, &cases, message, fix);
     }
     let has_skipped = !having(&|case| case.verdict == Verdict::Skipped).is_empty();
-    if unexpected.is_empty() && !is_met && expected != Verdict::Accepted && !has_skipped {
+    // A case that was left out may be the one that catches it.
+    if unexpected.is_empty() && !is_met && expected != Verdict::Accepted && !has_skipped && audit.is_whole {
         let message = format!("{name} should get {expected}, and passes every valid case");
         let fix = "add a case that catches it: `docket stress` can find one";
         audit.add(Code::UnexpectedVerdict, &[], message, fix);
