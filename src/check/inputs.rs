@@ -15,7 +15,7 @@ const KATTIS_VALID: i32 = 42;
 pub const OVERVIEW_OPTION: &str = "--testOverviewLogFileName";
 const OVERVIEW_FILE: &str = "overview";
 
-#[derive(Default)]
+#[derive(Default, serde::Serialize, serde::Deserialize)]
 pub struct Inspection {
     /// This says why the input is invalid, if it is.
     pub objection: Option<String>,

@@ -37,7 +37,7 @@ pub struct Grade {
     /// Who should have a row: a CSV with a `name` column, or one name a line
     #[arg(long, value_name = "FILE")]
     roster: Option<PathBuf>,
-    /// Judge everything again, whatever results were kept
+    /// Judge everything again, and reuse no earlier results
     #[arg(long)]
     fresh: bool,
     /// The built-in problem that the cases are of: surveillance

@@ -15,7 +15,7 @@ use super::reports::{ReportOptions, Reports};
 use crate::config::{CaseSource, Settings};
 use crate::judge::{Setup, find_suite};
 use crate::model::{Report, Stop};
-use crate::options::RunOptions;
+use crate::options::{Reuse, RunOptions};
 use crate::process::{Launchers, Sandbox};
 use crate::recipes::Purpose;
 use crate::render::{Progress, Summary};
@@ -33,6 +33,9 @@ pub struct Validate {
     /// Fail on warnings too
     #[arg(long)]
     strict: bool,
+    /// Run everything again, and reuse no earlier results
+    #[arg(long)]
+    fresh: bool,
     /// Put small faults into this right program, and list those that the suite lets pass
     #[arg(long, value_name = "SOURCE")]
     mutate: Option<PathBuf>,
@@ -106,11 +109,18 @@ impl Validate {
             ensure_generator(&settings.problem).and_then(|()| ensure_writable(folder))?;
         }
         let Chosen { strategies, notes } = self.strategies(settings, source.as_ref())?;
-        let digests = self.reports.needs_digests();
+        let reuse = if self.fresh { Reuse::Fresh } else { Reuse::Always };
         let defaults = settings.run_options();
         let workers = self.workers.connect()?;
-        let options =
-            &RunOptions { validates_inputs: true, fail_fast: false, digests, notes, workers, ..defaults };
+        let options = &RunOptions {
+            validates_inputs: true,
+            fail_fast: false,
+            digests: true,
+            reuse,
+            notes,
+            workers,
+            ..defaults
+        };
         let suite = &find_suite(&with_cases(settings, options, Purpose::Validating, stop)?, options, stop)?;
         let read = files_read(settings, &strategies, suite).chain(self.mutate.clone());
         let reports = self.reports.check(&Default::default(), read)?;
@@ -130,6 +140,7 @@ impl Validate {
             options: RunOptions {
                 sanitize: false,
                 workers: None,
+                reuse: Reuse::Never,
                 sandbox: options.sandbox.or_else(|| Some(Launchers::confined(Sandbox::default()).is_ok())),
                 ..options.clone()
             },

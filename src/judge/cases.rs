@@ -187,6 +187,13 @@ impl<'a> Cases<'a> {
         self.digests.get(id.0)?.get().copied()
     }
 
+    /// Returns a key that covers all of a case that its result depends on, if its digest is known.
+    pub fn cache_key(&self, id: CaseId) -> Option<Digest> {
+        let case = &self.suite.cases[id];
+        let messages = self.suite.spec(case).map(|spec| &spec.expected_messages);
+        Some(Digest::cache_key(&(self.known_digest(id)?, &case.name, messages)))
+    }
+
     /// Takes the digests of the cases that have not been opened.
     pub fn digest_all(&self, stop: Stop<'_>) {
         parallel::for_each_index(self.digests.len(), &|index| {

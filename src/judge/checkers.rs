@@ -73,7 +73,7 @@ impl<'a> Checkers<'a> {
 
     /// Adds to the digest everything on this machine that the programs are made of.
     pub fn cache_key(&self, setup: Setup<'_>) -> Digest {
-        let programs = Vec::from_iter(self.programs().map(Program::fingerprint));
+        let programs = Vec::from_iter(self.programs().map(Program::identity));
         // What a unit test's result says depends on which others there are, and on whether any is hidden.
         let Setup { problem, suite, .. } = setup;
         let tests = problem

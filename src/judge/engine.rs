@@ -8,6 +8,7 @@ use rayon::ThreadPool;
 use super::case::{CaseJudge, Conditions, Judged};
 use super::cases::{Cases, OpenCase};
 use super::checkers::Checkers;
+use super::memo::Memo;
 use super::remote::Client;
 use super::saved_outputs::SavedOutputs;
 use super::{NewAnswer, Setup, SuiteRun, Validators, Workspace, notes};
@@ -19,7 +20,7 @@ use crate::model::{
 use crate::parallel;
 use crate::process::inherited_limits_note;
 use crate::program::Program;
-use crate::strategy::{Built, Runner};
+use crate::strategy::{Built, Runner, Strategy};
 
 pub struct Engine<'a> {
     pub workspace: &'a Workspace<'a>,
@@ -37,6 +38,7 @@ pub struct Engine<'a> {
     pub(super) limits: Limits,
     /// The client is there if workers run the strategies.
     pub(super) client: Option<Client<'a>>,
+    pub memo: Memo,
 }
 
 impl<'a> Engine<'a> {
@@ -66,6 +68,14 @@ impl<'a> Engine<'a> {
     pub fn checkers_key(&self) -> Digest {
         let programs = self.judge.checkers.iter().flat_map(Checkers::programs);
         Digest::cache_key(&Vec::from_iter(programs.map(Program::content_key)))
+    }
+
+    /// Returns a key for what one of the strategies does on a case, if that may be reused.
+    pub fn keys_of(&self, strategy: StrategyId) -> impl Fn(CaseId) -> Option<Digest> {
+        let runner = &self.runners[strategy];
+        let (identity, limits) =
+            (identity_of(&self.workspace.strategies[strategy], runner), self.limits(runner));
+        move |case| Some(Digest::cache_key(&(identity?, limits, self.cases.cache_key(case)?)))
     }
 
     /// Says why a strategy cannot be tried at all, if it or a checker did not build.
@@ -207,4 +217,10 @@ impl<'a> Engine<'a> {
     pub fn sources_of(&self, strategy: StrategyId) -> &[PathBuf] {
         self.runners[strategy].as_ref().map_or(&[], Runner::sources)
     }
+}
+
+/// Identifies a source or an executable that has been built here. Nothing says what a command line depends on.
+pub(super) fn identity_of(strategy: &Strategy, runner: &Built<'_>) -> Option<Digest> {
+    strategy.origin()?.path()?;
+    Some(runner.as_ref().ok()?.program()?.identity())
 }

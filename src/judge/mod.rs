@@ -14,6 +14,7 @@ mod checkers;
 mod checking;
 mod engine;
 mod interactive;
+mod memo;
 mod notes;
 mod parts;
 mod passes;

@@ -1,14 +1,15 @@
-//! Caches finished results by content, so that grading again costs only what changed.
+//! Caches finished results by content, so that grading or validating again costs only what changed.
 //!
-//! There is one file for each submission under each way of judging it, and each result is added to
+//! There is one file for each program under each way of judging it, and each result is added to
 //! it as one line as soon as it is known. A line that does not match its digest is skipped.
 
 use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::time::Duration;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
@@ -25,7 +26,7 @@ pub struct ResultCache {
     is_fresh: bool,
 }
 
-/// One submission's results are cached in this file.
+/// One program's results are cached in this file.
 pub struct ResultFile {
     path: PathBuf,
     is_fresh: bool,
@@ -34,14 +35,44 @@ pub struct ResultFile {
 #[derive(Default)]
 pub struct CachedResults {
     pub compile_error: Option<String>,
-    /// The keys are the cases' names and digests.
-    pub results: HashMap<(Arc<str>, Digest), CaseResult>,
+    results: HashMap<Digest, Vec<Cached>>,
+}
+
+/// A result holds for the terms on which it was judged.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Terms {
+    /// The key covers the case's name and all that it has.
+    pub case: Digest,
+    /// The limit is the problem's, which may have been derived since the run began.
+    pub time_limit: Duration,
+    pub time_factor: f64,
 }
 
 #[derive(Serialize, Deserialize)]
-enum Line<M, R> {
-    CompileError(M),
-    Judged(Digest, R),
+struct Cached {
+    terms: Terms,
+    result: CaseResult,
+    /// A report leaves these out of the checker's feedback.
+    found: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Line {
+    CompileError(String),
+    Judged(Box<Cached>),
+}
+
+impl CachedResults {
+    /// A run that was allowed further past its limit says all that a shorter one would.
+    pub fn get(&self, wanted: Terms) -> Option<CaseResult> {
+        let fits = |cached: &&Cached| {
+            cached.terms.time_limit == wanted.time_limit && cached.terms.time_factor >= wanted.time_factor
+        };
+        let Cached { result, found, .. } = self.results.get(&wanted.case)?.iter().rfind(fits)?;
+        let mut result = CaseResult { reused: true, ..result.clone() };
+        result.checker.iter_mut().for_each(|feedback| feedback.found.clone_from(found));
+        Some(result)
+    }
 }
 
 impl ResultCache {
@@ -80,35 +111,35 @@ impl ResultCache {
 
 impl ResultFile {
     pub fn read(&self) -> CachedResults {
-        store::mark_as_used(&self.path);
         let mut cached = CachedResults::default();
-        for line in fs::read(&self.path)
-            .ok()
-            .filter(|_| !self.is_fresh)
-            .unwrap_or_default()
-            .split(|&byte| byte == b'\n')
-        {
-            match store::without_checksum::<Line<String, CaseResult>>(&self.path, line) {
-                Some(Line::CompileError(message)) => cached.compile_error = Some(message),
-                Some(Line::Judged(case, result)) => {
-                    drop(cached.results.insert((result.name.clone(), case), result))
-                }
-                None => {}
+        for line in self.lines() {
+            match line {
+                Line::CompileError(message) => cached.compile_error = Some(message),
+                Line::Judged(one) => cached.results.entry(one.terms.case).or_default().push(*one),
             }
         }
         cached
     }
 
-    pub fn add_result(&self, case: Digest, result: &CaseResult) {
-        self.add(&Line::Judged(case, result));
+    pub fn add_result(&self, terms: Terms, result: &CaseResult) {
+        let found = result.checker.iter().flat_map(|feedback| feedback.found.clone()).collect();
+        self.add(&Line::Judged(Cached { terms, result: result.clone(), found }.into()));
     }
 
     pub fn add_compile_error(&self, message: &str) {
-        self.add(&Line::CompileError(message));
+        self.add(&Line::CompileError(message.to_owned()));
+    }
+
+    pub(super) fn lines<T: DeserializeOwned>(&self) -> Vec<T> {
+        store::mark_as_used(&self.path);
+        let text = fs::read(&self.path).ok().filter(|_| !self.is_fresh).unwrap_or_default();
+        text.split(|&byte| byte == b'\n')
+            .filter_map(|line| store::without_checksum(&self.path, line))
+            .collect()
     }
 
     /// A result that cannot be written is only judged again.
-    fn add(&self, line: &Line<&str, &CaseResult>) {
+    pub(super) fn add(&self, line: &impl Serialize) {
         if let Some(line) = store::with_checksum(&self.path, line) {
             // The break comes first, to end a torn line.
             let bytes = [b"\n", &line[..]].concat();

@@ -8,11 +8,12 @@ use std::time::Duration;
 use super::case::{Conditions, Judged};
 use super::cases::{Cases, OpenCase};
 use super::notes::Topic;
-use super::result_cache::{CachedResults, ResultCache, ResultFile};
+use super::result_cache::{CachedResults, ResultCache, ResultFile, Terms};
 use super::skipped::Skipped;
 use super::{Engine, Setup, Workspace, verdict};
 use crate::model::{
-    BuildError, Case, CaseId, CaseResult, Failure, Limits, NoteKind, Run, RunError, Stop, StrategyId, Verdict,
+    BuildError, Case, CaseId, CaseResult, Digest, Failure, Limits, NoteKind, Run, RunError, Stop, StrategyId,
+    Verdict,
 };
 use crate::program::{Builder, Identity};
 use crate::strategy::{Built, Runner};
@@ -23,7 +24,7 @@ pub struct StrategyRun<'a> {
     /// A strategy whose results are cached is known without being built.
     identity: Option<Identity>,
     cache: Option<ResultFile>,
-    cached_compile_error: Option<String>,
+    cached: CachedResults,
     results: Vec<OnceLock<CaseResult>>,
     /// Only the earliest case's remark is kept, so that the number of jobs changes nothing.
     remark: Mutex<Option<(CaseId, String)>>,
@@ -54,21 +55,12 @@ impl<'a> StrategyRun<'a> {
         workspace: &Workspace<'_>,
         id: StrategyId,
         builder: &Builder<'_>,
-        cases: &Cases<'_>,
         cache: Option<&ResultCache>,
         stop: Stop<'_>,
     ) -> Self {
         let (Setup { options, suite, .. }, strategy) = (workspace.setup, &workspace.strategies[id]);
         let identity = cache.and_then(|_| workspace.identify(strategy, builder, stop));
         let cache = cache.zip(identity).map(|(cache, identity)| cache.file_of(identity.fingerprint));
-        let CachedResults { compile_error, mut results } =
-            cache.as_ref().map(ResultFile::read).unwrap_or_default();
-        let cached = |case: CaseId| {
-            let result = cases
-                .known_digest(case)
-                .and_then(|digest| results.remove(&(suite.cases[case].name.clone(), digest)));
-            result.map_or_else(OnceLock::new, |result| CaseResult { reused: true, ..result }.into())
-        };
         let transcripts = options.transcript.as_ref().map(|folder| match workspace.strategies {
             [_] => folder.clone(),
             _ => folder.join(format!("{}-{:.40}", id.0 + 1, strategy.name.replace('/', "_"))),
@@ -77,9 +69,9 @@ impl<'a> StrategyRun<'a> {
             id,
             transcripts,
             identity,
+            cached: cache.as_ref().map(ResultFile::read).unwrap_or_default(),
             cache,
-            cached_compile_error: compile_error,
-            results: suite.ids().map(cached).collect(),
+            results: suite.ids().map(|_| OnceLock::new()).collect(),
             remark: Mutex::default(),
             skipped: Skipped::among(suite.cases.len()),
             early_stop: None,
@@ -88,14 +80,35 @@ impl<'a> StrategyRun<'a> {
     }
 
     /// Builds nothing for a strategy whose results are all cached.
-    pub fn build(&self, build: &dyn Fn() -> Built<'a>, stop: Stop<'_>) -> Built<'a> {
-        if let Some(message) = &self.cached_compile_error {
+    pub fn build(
+        &self,
+        setup: Setup<'_>,
+        cases: &Cases<'_>,
+        build: &dyn Fn() -> Built<'a>,
+        stop: Stop<'_>,
+    ) -> Built<'a> {
+        let is_cached = |case| self.cached(cases, case, setup.problem.limits()).is_some();
+        if let Some(message) = &self.cached.compile_error {
             return Err(BuildError::Compile(message.clone()));
-        } else if stop() || (self.cache.is_some() && self.results.iter().all(|result| result.get().is_some()))
-        {
+        } else if stop() || (self.cache.is_some() && setup.suite.ids().all(is_cached)) {
             return Err(RunError::Stopped.into());
         }
         build().inspect_err(|error| self.remember(error))
+    }
+
+    /// Loads the results of a program that is known only once it has been built.
+    pub fn load_results(&mut self, cache: &ResultCache, program: Digest) {
+        self.cached = self.cache.insert(cache.file_of(program)).read();
+    }
+
+    fn terms(&self, cases: &Cases<'_>, case: CaseId, limits: Limits, time_factor: f64) -> Option<Terms> {
+        self.cache.as_ref()?;
+        Some(Terms { case: cases.cache_key(case)?, time_limit: limits.time, time_factor })
+    }
+
+    /// `limits` are the problem's own.
+    pub fn cached(&self, cases: &Cases<'_>, case: CaseId, limits: Limits) -> Option<CaseResult> {
+        self.cached.get(self.terms(cases, case, limits, self.time_factor())?)
     }
 
     /// Caches a failure to build, if it is the source's fault.
@@ -107,11 +120,6 @@ impl<'a> StrategyRun<'a> {
 
     pub fn result(&self, case: CaseId) -> Option<&CaseResult> {
         self.results[case].get()
-    }
-
-    /// Returns a case's result if it was judged in this run, and not taken from the cache.
-    pub fn fresh_result(&self, case: CaseId) -> Option<&CaseResult> {
-        self.result(case).filter(|result| !result.reused)
     }
 
     pub fn is_skipped(&self, turn: Turn) -> bool {
@@ -139,15 +147,12 @@ impl<'a> StrategyRun<'a> {
         stop: Stop<'_>,
     ) -> &CaseResult {
         let result = self.results[turn.case].get_or_init(|| match case {
-            Ok(case) => {
-                let stop = &|| stop() || self.is_skipped(turn);
-                let conditions = Conditions {
-                    transcripts: self.transcripts.as_deref(),
-                    time_factor: self.time_factor(),
-                    stop,
-                };
-                self.keep(engine, turn.case, engine.judge.judge(&engine.runners[self.id], case, conditions))
-            }
+            Ok(case) => self.cached(&engine.cases, turn.case, engine.limits).unwrap_or_else(|| {
+                let (time_factor, stop) = (self.time_factor(), &|| stop() || self.is_skipped(turn));
+                let conditions = Conditions { transcripts: self.transcripts.as_deref(), time_factor, stop };
+                let judged = engine.judge.judge(&engine.runners[self.id], case, conditions);
+                self.keep(engine, turn.case, time_factor, judged)
+            }),
             Err(error) => CaseResult::failed(&engine.setup().suite.cases[turn.case].name, error.clone()),
         });
         if let Ok(case) = case {
@@ -159,7 +164,7 @@ impl<'a> StrategyRun<'a> {
 
     /// Takes a result that a worker has sent.
     pub fn receive(&self, engine: &Engine<'_>, turn: Turn, judged: Judged) -> &CaseResult {
-        let result = self.results[turn.case].get_or_init(|| self.keep(engine, turn.case, judged));
+        let result = self.results[turn.case].get_or_init(|| self.keep(engine, turn.case, 1.0, judged));
         self.skip_after(engine, turn, result);
         result
     }
@@ -184,7 +189,7 @@ impl<'a> StrategyRun<'a> {
     }
 
     /// Saves and caches what a new result brings.
-    fn keep(&self, engine: &Engine<'_>, id: CaseId, judged: Judged) -> CaseResult {
+    fn keep(&self, engine: &Engine<'_>, id: CaseId, time_factor: f64, judged: Judged) -> CaseResult {
         let (case, runner) = (&engine.setup().suite.cases[id], &engine.runners[self.id]);
         let Judged { mut result, output, is_plain, remark, .. } = judged;
         let has_answered = result.verdict.is_conclusive() && (output.is_some() || result.cpu.is_some());
@@ -197,12 +202,13 @@ impl<'a> StrategyRun<'a> {
             let mut kept = self.remark.lock().unwrap_or_else(PoisonError::into_inner);
             *kept = kept.take().into_iter().chain([(id, remark)]).min();
         }
-        result.reused = self.cached_compile_error.is_some() && result.verdict == Verdict::CompileError;
+        result.reused = self.cached.compile_error.is_some() && result.verdict == Verdict::CompileError;
         // A result that came with a note is not cached, since the note would be lost.
-        if let Some((cache, digest)) = self.cache.as_ref().zip(engine.cases.known_digest(id))
+        if let Some((cache, terms)) =
+            self.cache.as_ref().zip(self.terms(&engine.cases, id, engine.limits, time_factor))
             && (is_plain && engine.judge.ready(runner).is_ok() && result.verdict.is_conclusive())
         {
-            cache.add_result(digest, &result);
+            cache.add_result(terms, &result);
         }
         result
     }
@@ -210,6 +216,11 @@ impl<'a> StrategyRun<'a> {
     /// `order` is the order in which the cases were judged.
     pub fn finish(mut self, engine: &Engine<'_>, order: &[CaseId], stop: Stop<'_>) -> Run {
         let (name, runner) = (&engine.workspace.strategies[self.id].name, &engine.runners[self.id]);
+        // An interruption loses none of the results that were cached.
+        for case in order.iter().copied().filter(|_| stop()) {
+            let _ =
+                self.cached(&engine.cases, case, engine.limits).map(|result| self.results[case].set(result));
+        }
         // Later cases that happened to finish are dropped, so that the number of jobs changes nothing.
         for (_, &case) in order.iter().enumerate().filter(|(place, _)| self.skipped.has(*place)) {
             self.results[case].take();

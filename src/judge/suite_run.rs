@@ -6,6 +6,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use super::case::{CaseJudge, Judged};
 use super::cases::Cases;
 use super::checkers::Checkers;
+use super::engine::identity_of;
+use super::memo::Memo;
 use super::remote::{Client, Line, Recipient, Wanted};
 use super::result_cache::ResultCache;
 use super::saved_outputs::SavedOutputs;
@@ -57,13 +59,18 @@ impl<'a> SuiteRun<'a> {
         };
         let build_all = |cache: Option<&ResultCache>| {
             parallel::map(StrategyId::all(strategies.len()), |strategy| {
-                let run = StrategyRun::start(workspace, strategy, &builder, &cases, cache, stop);
+                let mut run = StrategyRun::start(workspace, strategy, &builder, cache, stop);
                 let build = || {
                     let sent =
                         client.as_ref().and_then(|client| client.send(&strategies[strategy], &builder));
                     sent.unwrap_or_else(|| workspace.build(&strategies[strategy], &builder, stop))
                 };
-                let runner = run.build(&build, stop);
+                let runner = run.build(setup, &cases, &build, stop);
+                let identity = cache.and_then(|_| identity_of(&strategies[strategy], &runner));
+                cache
+                    .zip(identity)
+                    .into_iter()
+                    .for_each(|(cache, identity)| run.load_results(cache, identity));
                 if !matches!(runner, Ok(Runner::Remote(_))) {
                     observe(Event::Built { strategy });
                 }
@@ -72,15 +79,20 @@ impl<'a> SuiteRun<'a> {
         };
         let programs = || {
             if options.reuse == Reuse::Never {
-                return rayon::join(checkers, || build_all(None));
+                let (checkers, built) = rayon::join(checkers, || build_all(None));
+                return (checkers, built, None);
             }
             // The cache's keys depend on the checker and the cases, so those come first.
             let (checkers, ()) = rayon::join(checkers, || cases.digest_all(stop));
             let cache =
                 checkers.as_ref().ok().and_then(|built| ResultCache::open(setup, built.cache_key(setup)));
-            (checkers, build_all(cache.as_ref()))
+            (checkers, build_all(cache.as_ref()), cache)
         };
-        let (validators, (checkers, built)) = pool.join(validators, programs);
+        let (validators, (checkers, built, cache)) = pool.join(validators, programs);
+        let memo = cache.zip(validators.as_ref().ok()).filter(|_| options.validates_inputs);
+        let memo = memo
+            .map(|(cache, validators)| Memo::in_file(cache.file_of(validators.cache_key())))
+            .unwrap_or_default();
         let (runs, mut runners): (_, Vec<_>) = built.into_iter().unzip();
         if let Ok(Checkers { tester: Some(tester), .. }) = &checkers {
             runners.iter_mut().flatten().for_each(|runner| runner.start_through(&tester.program.command));
@@ -105,6 +117,7 @@ impl<'a> SuiteRun<'a> {
                 known_best,
                 limits: problem.limits(),
                 client,
+                memo,
             },
             runs,
         })
@@ -163,7 +176,10 @@ impl<'a> SuiteRun<'a> {
         let Self { engine, runs } = self;
         let Some(client) = &engine.client else { return self.judge_here(is_wanted, order, observe, stop) };
         let is_sent = |strategy: StrategyId, case| {
-            engine.is_remote(&engine.runners[strategy]) && runs[strategy].result(case).is_none()
+            let (run, runner) = (&runs[strategy], &engine.runners[strategy]);
+            engine.is_remote(runner)
+                && run.result(case).is_none()
+                && run.cached(&engine.cases, case, engine.limits).is_none()
         };
         let line = |strategy| {
             let turns = order.iter().enumerate().map(|(place, &case)| Turn { place, case });
@@ -210,7 +226,7 @@ impl<'a> SuiteRun<'a> {
             while let Some(work) = Some(next.fetch_add(1, Relaxed)).filter(|&work| work < count && !stop()) {
                 let (place, strategy) = (work / runs.len(), StrategyId(work % runs.len()));
                 let id = order[place];
-                if runs[strategy].fresh_result(id).is_some() || !is_wanted(strategy, id) {
+                if runs[strategy].result(id).is_some() || !is_wanted(strategy, id) {
                     continue;
                 }
                 open.take_if(|(other, _)| *other != id);

@@ -149,7 +149,7 @@ impl SuiteRun<'_> {
         let times = StrategyId::all(strategies.len()).flat_map(|strategy| {
             let allowance =
                 self.engine.limits(&self.engine.runners[strategy]).time.div_duration_f64(provisional);
-            let results = suite.ids().filter_map(move |case| self.runs[strategy].fresh_result(case));
+            let results = suite.ids().filter_map(move |case| self.runs[strategy].result(case));
             let in_time = results.filter(|result| result.verdict != Verdict::TimeLimit);
             in_time.filter_map(move |result| {
                 Some((result.cpu?.div_f64(allowance), &strategies[strategy].name, &result.name))

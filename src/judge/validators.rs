@@ -4,7 +4,7 @@ use anyhow::Context;
 
 use super::checkers::build_jury;
 use crate::check::{Inspection, JuryProgram, Task};
-use crate::model::{RunError, Stop};
+use crate::model::{Digest, RunError, Stop};
 use crate::parallel;
 use crate::problem::{NamedProblem, Problem, Validator, is_called};
 use crate::program::{Builder, missing_toolchains};
@@ -43,6 +43,22 @@ impl<'a> Validators<'a> {
             programs,
             skipped,
         })
+    }
+
+    pub(super) fn cache_key(&self) -> Digest {
+        let each = |jury: &JuryProgram<'_>| {
+            (jury.program.identity(), jury.path.file_name().map(ToOwned::to_owned), jury.protocol)
+        };
+        Digest::cache_key(&(
+            "validators",
+            Vec::from_iter(self.programs.iter().map(each)),
+            self.built_in,
+            self.are_packaged,
+        ))
+    }
+
+    pub fn is_built_in(&self) -> bool {
+        self.built_in.is_some()
     }
 
     pub fn exist(&self) -> bool {

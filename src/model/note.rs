@@ -19,6 +19,8 @@ pub enum NoteKind {
     Info,
     /// The note says how the time limit was derived.
     TimeLimit,
+    /// The note says how much was reused.
+    Reuse,
     Warning,
 }
 

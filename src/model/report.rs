@@ -313,7 +313,7 @@ pub struct CaseResult {
     /// The figures are from a second try, made while nothing else ran.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub retried: bool,
-    /// An earlier `grade` found this, for the same submission, case, limits and checker.
+    /// An earlier `grade` or `validate` found this, for the same program, case, limits and checker.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub reused: bool,
     /// Under `--nats`, this worker judged the case.

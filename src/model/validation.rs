@@ -106,6 +106,9 @@ pub struct Validation {
     pub expectations: Vec<String>,
     /// These cases are at fault themselves, so they count neither for nor against a strategy or a mutant.
     pub unusable: Vec<Arc<str>>,
+    /// This many runs of strategies, validators and the checker were not made, since an earlier `validate` had made them.
+    #[serde(default)]
+    pub reused: usize,
     pub mutation: Option<Mutation>,
     /// This says why a mutation was refused or given up, or why a contest could not be validated whole.
     #[serde(rename = "trouble")]
@@ -169,6 +172,7 @@ pub struct Strengthening {
 }
 
 /// A bound is an extreme of a problem's inputs.
+#[derive(Serialize, Deserialize)]
 pub struct Bound {
     pub name: String,
     pub is_reached: bool,
@@ -176,7 +180,7 @@ pub struct Bound {
     pub variable: Option<Variable>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Variable {
     pub name: String,
     /// Only a recent testlib says the value.

@@ -182,6 +182,11 @@ impl Program {
         Digest::cache_key(&(self.source_digest, words, Vec::from_iter(digests.chain(data))))
     }
 
+    /// Returns a digest that changes whenever the program's results could.
+    pub fn identity(&self) -> Digest {
+        Digest::cache_key(&(self.fingerprint(), self.content_key(), &self.name))
+    }
+
     /// Returns whether the program's executable or script contains `text`.
     pub fn mentions(&self, text: &str) -> bool {
         let files = self.command.words.iter().filter_map(|word| Content::open(word.as_ref()).ok());

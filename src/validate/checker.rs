@@ -1,7 +1,6 @@
 //! Tests the checker on the answer files, and on junk.
 
-use super::{Audit, Subject, grouped};
-use crate::check::Judgement;
+use super::{Audit, Checked, Subject, grouped};
 use crate::content::Content;
 use crate::judge::OpenCase;
 use crate::model::{CaseId, Code, MIB, Note, RunError, SharedSort, Verdict, first_few};
@@ -48,13 +47,13 @@ pub fn check(subject: Subject<'_>, audit: &mut Audit<'_>) {
     let open = |&id: &CaseId| Some((id, engine.cases.open(id).ok().filter(|_| !stop())?));
     let rejection = |id: &CaseId| {
         let (id, case) = open(id)?;
-        let cause = match engine.check(&case, case.answer.as_ref()?, stop) {
+        let cause = match subject.check(&case, case.answer.as_ref()?) {
             Ok(judgement) if judgement.verdict == Verdict::Accepted => return None,
             // A package's main solution need not be the best that its checker can score.
             Ok(judgement) if judgement.verdict == Verdict::PartialCredit && problem.package.is_some() => {
                 return None;
             }
-            Ok(Judgement { verdict, message, .. }) => {
+            Ok(Checked { verdict, message, .. }) => {
                 format!("the checker gives the answer file itself {verdict}: {message}")
             }
             Err(error) => format!("on the answer file itself, {}", error.cause()?),
@@ -74,7 +73,7 @@ pub fn check(subject: Subject<'_>, audit: &mut Audit<'_>) {
     let outcomes = |junk: &Junk| {
         let tried = parallel::filter_map(&sample, |(id, case)| {
             let output = junk(case.answer.as_ref().map(Content::bytes).transpose().ok()?.as_deref())?;
-            Some((*id, engine.check(case, &Content::Bytes(output), stop)))
+            Some((*id, subject.check(case, &Content::Bytes(output))))
         });
         let mut outcomes = Outcomes::default();
         for (id, judgement) in tried {

@@ -33,8 +33,11 @@ pub fn contest_report(problems: Vec<ProblemOutcome>, strict: bool, complete: boo
                 },
                 ..finding.clone()
             }));
-            // The table has the time limits.
-            let notes = report.notes.iter().filter(|note| note.kind != NoteKind::TimeLimit);
+            // The table has the time limits, and one note says how much was reused.
+            let notes = report
+                .notes
+                .iter()
+                .filter(|note| !matches!(note.kind, NoteKind::TimeLimit | NoteKind::Reuse));
             let named = |note: &Note| Note { kind: note.kind, text: format!("{name}: {}", note.text) };
             whole.notes.extend(notes.map(named));
             for skipped in &own.not_run {
@@ -44,11 +47,13 @@ pub fn contest_report(problems: Vec<ProblemOutcome>, strict: bool, complete: boo
                 }
             }
             validation.cases += own.cases;
+            validation.reused += own.reused;
             validation.checked.extend(&own.checked);
             whole.isolation = report.isolation.clone();
         }
         validation.problems.push(ContestProblem { name, report: report.ok() });
     }
+    whole.notes.extend(super::reuse_note(&validation));
     let judged = validation.problems.len() - refused.len();
     for (mut skipped, names) in not_run {
         if names.len() != judged {

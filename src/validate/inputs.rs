@@ -44,7 +44,7 @@ pub fn check(subject: Subject<'_>, validators: &Validators<'_>, audit: &mut Audi
     let inspect = |id| {
         let case = if stop() { None } else { open(id) }?;
         let failed = |error: RunError| Inspection { objection: error.cause(), bounds: Vec::new() };
-        Some((id, validators.inspect(case.task(), stop).unwrap_or_else(failed)))
+        Some((id, subject.inspect(validators, case.task()).unwrap_or_else(failed)))
     };
     let (mut legal, mut illegal, mut bounds) = (Vec::new(), Vec::new(), Vec::new());
     for (id, inspection) in parallel::filter_map(suite.ids(), inspect) {
@@ -76,8 +76,8 @@ pub fn check(subject: Subject<'_>, validators: &Validators<'_>, audit: &mut Audi
     };
     let accepts = |bytes: Vec<u8>| {
         let input = JuryFile { content: &Content::Bytes(bytes), path: None };
-        validators
-            .inspect(Task { input, ..template.task() }, stop)
+        subject
+            .inspect(validators, Task { input, ..template.task() })
             .is_ok_and(|found| found.objection.is_none())
     };
     let has_empty_input = || legal.iter().any(|&id| input(id).is_some_and(|input| input.len() == 0));

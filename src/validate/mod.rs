@@ -13,10 +13,14 @@ mod strategies;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::judge::{Engine, Judged, JudgedSuite, Observe, OpenCase, Setup, SuiteRun, Workspace};
+use serde::{Deserialize, Serialize};
+
+use crate::check::{Inspection, Judgement, Task};
+use crate::content::Content;
+use crate::judge::{Engine, Judged, JudgedSuite, Observe, OpenCase, Setup, SuiteRun, Validators, Workspace};
 use crate::model::{
-    Bound, CaseId, Code, Finding, NotRun, Note, Report, ReportKind, RunError, SharedSort, Status, Stop,
-    StrategyId, Validation, Verdict, unless_stopped,
+    Bound, CaseId, Code, Finding, NotRun, Note, NoteKind, Report, ReportKind, RunError, SharedSort, Status,
+    Stop, StrategyId, Validation, Verdict, unless_stopped,
 };
 use crate::options::RunOptions;
 use crate::problem::{Cases, InputOrigin, Problem, Recipe, Solution};
@@ -137,7 +141,8 @@ pub fn validate(
         _ => audit.skip(&[Code::SurvivingMutant], "give a right program with --mutate"),
     }
 
-    audit.notes.extend(unmade_note(&problem.cases));
+    audit.validation.reused = report.results().filter(|result| result.reused).count() + engine.memo.reused();
+    audit.notes.extend(unmade_note(&problem.cases).into_iter().chain(reuse_note(&audit.validation)));
     audit.findings.retain(|finding| !may_be_provisional || finding.code != Code::TightLimit);
     audit.skip_remaining(stop());
     let Audit { mut findings, notes, mut validation, is_usable, .. } = audit;
@@ -152,6 +157,13 @@ pub fn validate(
     Ok(Report { command: ReportKind::Validate, complete: !stop(), notes, findings, validation, ..report })
 }
 
+fn reuse_note(Validation { reused, .. }: &Validation) -> Option<Note> {
+    let text = format!(
+        "reused earlier results for {reused} of the runs, whose programs and files have not changed; --fresh runs them again"
+    );
+    (*reused > 0).then_some(Note { kind: NoteKind::Reuse, text })
+}
+
 /// Files that are on disk are taken as they are, so nothing has shown that their generators still give them.
 fn unmade_note(cases: &Cases) -> Option<Note> {
     let is_on_disk = |recipe: &Recipe| {
@@ -161,7 +173,36 @@ fn unmade_note(cases: &Cases) -> Option<Note> {
         .then(|| Note::info("generated inputs were taken from their files; `docket build --check` makes them again, and compares"))
 }
 
+/// This is what the checker made of an output.
+#[derive(Serialize, Deserialize)]
+struct Checked {
+    verdict: Verdict,
+    score: f64,
+    message: String,
+}
+
 impl Subject<'_> {
+    fn inspect(&self, validators: &Validators<'_>, task: Task<'_>) -> Result<Inspection, RunError> {
+        let memo = &self.engine.memo;
+        // The built-in problem's own validator is quicker than the memo.
+        let key = (!validators.is_built_in()).then(|| memo.key("validator", task, None)).flatten();
+        memo.get_or_run(key, || validators.inspect(task, self.stop))
+    }
+
+    fn check(&self, case: &OpenCase, output: &Content) -> Result<Checked, RunError> {
+        let memo = &self.engine.memo;
+        let key = self
+            .problem
+            .check
+            .has_programs()
+            .then(|| memo.key("checker", case.task(), Some(output)))
+            .flatten();
+        memo.get_or_run(key, || {
+            let Judgement { verdict, score, message, .. } = self.engine.check(case, output, self.stop)?;
+            Ok(Checked { verdict, score, message })
+        })
+    }
+
     fn attempt(&self, strategy: StrategyId, case: &OpenCase) -> Judged {
         self.engine.repeat(strategy, case, self.stop)
     }

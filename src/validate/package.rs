@@ -4,8 +4,8 @@ use std::path::Path;
 
 use anyhow::Context;
 
-use super::{Audit, Subject};
-use crate::check::{Judgement, JuryFile, Task};
+use super::{Audit, Checked, Subject};
+use crate::check::{JuryFile, Task};
 use crate::content::Content;
 use crate::judge::Validators;
 use crate::model::{Code, Finding, Note, RunError, Verdict};
@@ -45,7 +45,7 @@ fn check_example(
     example: &Example,
 ) -> Result<Option<Finding>, RunError> {
     let Example { kind, name, spec, input, answer, output } = example;
-    let Subject { engine, stop, .. } = subject;
+    let engine = subject.engine;
     let open = |file: &Path| {
         let read = || {
             let mut content = Content::open(&package.conventions.folder.join(file))?;
@@ -57,8 +57,10 @@ fn check_example(
         engine.cases.with_spec(Some(spec), name.clone(), open(input)?).context("cannot read the input")?;
     let is_sample = subject.suite.cases.iter().any(|ours| ours.name == *name);
     if !is_sample {
-        let inspection = validators
-            .inspect(Task { input: JuryFile { content: &open(input)?, path: None }, ..case.task() }, stop);
+        let inspection = subject.inspect(
+            validators,
+            Task { input: JuryFile { content: &open(input)?, path: None }, ..case.task() },
+        );
         // Whatever else a validator does, it has not found the input valid.
         let objection = match inspection {
             Err(RunError::Judge(cause) | RunError::Jury(cause)) => Some(cause),
@@ -84,7 +86,7 @@ fn check_example(
     if output == answer {
         tried.convert(Content::cleaned).context("cannot read the answer")?;
     }
-    let Judgement { verdict, message, .. } = match engine.check(&case, &tried, stop) {
+    let Checked { verdict, message, .. } = match subject.check(&case, &tried) {
         Err(RunError::Jury(_)) if *kind == ExampleKind::FailingOutput => return Ok(None),
         judgement => judgement?,
     };

@@ -156,6 +156,7 @@ fn expectation(run: &Run, expected: Verdict, cases: &[CaseId], audit: &mut Audit
     }
 }
 
+#[derive(serde::Serialize, serde::Deserialize)]
 struct Try {
     result: CaseResult,
     /// The output is kept only if it is right.
@@ -178,14 +179,7 @@ fn repeat(subject: Subject<'_>, strategy: StrategyId, run: &Run, audit: &mut Aud
     };
     let timed = audit.usable().into_iter().filter(|&id| run.cases[id].cpu.is_some());
     let (hopeless, cases): (Vec<_>, Vec<_>) = timed.partition(|&id| is_hopeless(&run.cases[id]));
-    let turns = Vec::from_iter(cases.iter().flat_map(|&id| [id; MORE_TRIES]));
-    let tries = Vec::from_iter(turns.iter().map(|_| OnceLock::new()));
-    let keep = |place: usize, Judged { result, output, .. }| {
-        let output = output.filter(|_| expected == Verdict::Accepted && result.verdict == Verdict::Accepted);
-        let result = CaseResult { excerpts: None, ..result };
-        let _ = tries[place].set(Try { output: output.and_then(|output| output.digest().ok()), result });
-    };
-    subject.engine.repeat_all(strategy, &turns, &keep, subject.stop);
+    let tries = try_again(subject, strategy, &cases, expected == Verdict::Accepted);
     let rerun = |(id, tries): (CaseId, &[OnceLock<Try>])| {
         let (first, tries) = (&run.cases[id], tries.iter().map(OnceLock::get).collect::<Option<Vec<_>>>()?);
         let results = || tries.iter().map(|one| &one.result);
@@ -207,6 +201,38 @@ fn repeat(subject: Subject<'_>, strategy: StrategyId, run: &Run, audit: &mut Aud
         audit.add(Code::Flaky, &cases, format!("{} {change}", run.name), fix);
     }
     reruns
+}
+
+/// Returns each case's further tries, one case after another. A try that was not made is empty.
+fn try_again(
+    subject: Subject<'_>,
+    strategy: StrategyId,
+    cases: &[CaseId],
+    keeps_outputs: bool,
+) -> Vec<OnceLock<Try>> {
+    let (memo, key_of) = (&subject.engine.memo, subject.engine.keys_of(strategy));
+    let case_at = |place: usize| cases[place / MORE_TRIES];
+    let key =
+        |place: usize| Some(Digest::cache_key(&(key_of(case_at(place))?, place % MORE_TRIES, keeps_outputs)));
+    let known = |place| memo.get::<Try>(key(place)).map_or_else(OnceLock::new, OnceLock::from);
+    let tries = Vec::from_iter((0..cases.len() * MORE_TRIES).map(known));
+    let missing = Vec::from_iter((0..tries.len()).filter(|&place| tries[place].get().is_none()));
+    let keep = |index: usize, Judged { result, output, .. }| {
+        let output = output.filter(|_| keeps_outputs && result.verdict == Verdict::Accepted);
+        let key = key(missing[index]).filter(|_| result.verdict.is_conclusive());
+        let made = Try {
+            output: output.and_then(|output| output.digest().ok()),
+            result: CaseResult { excerpts: None, ..result },
+        };
+        memo.add(key, tries[missing[index]].get_or_init(|| made));
+    };
+    subject.engine.repeat_all(
+        strategy,
+        &Vec::from_iter(missing.iter().copied().map(case_at)),
+        &keep,
+        subject.stop,
+    );
+    tries
 }
 
 fn margin(run: &Run, expected: Verdict, reruns: &[Rerun], audit: &mut Audit<'_>) {
