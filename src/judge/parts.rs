@@ -1,7 +1,7 @@
 //! Checks every part of what a run produced, and says which of them differ.
 
 use super::case::CaseJudge;
-use super::verdict::last_lines;
+use super::verdict::abridged;
 use crate::check::{Judgement, Task};
 use crate::content::Content;
 use crate::model::{Excerpts, RunError, Stop, Verdict, escaped, readable};
@@ -70,7 +70,7 @@ impl CaseJudge<'_> {
         }
         let mut judgement = combined(judgements);
         if has_wrong_code && task.expected.errors.is_none() {
-            judgement = judgement.with_last_line(&last_lines(&readable(&produced.exit.stderr)));
+            judgement = judgement.with_last_line(&abridged(&readable(&produced.exit.stderr)));
         }
         Ok(Compared { judgement, excerpts })
     }

@@ -8,7 +8,7 @@ use std::sync::{Arc, LazyLock};
 use anyhow::{Context, anyhow, bail, ensure};
 use regex::Regex;
 
-use super::verdict::{self, last_lines};
+use super::verdict::{self, abridged};
 use super::{Setup, Workspace};
 use crate::check::{Judgement, TestReport, TestResult, TestStatus};
 use crate::content::decode;
@@ -214,8 +214,8 @@ fn judgement(TestResult { status, message, .. }: &TestResult) -> Judgement {
 
 impl TestRun {
     fn last_words(&self) -> String {
-        let errors = last_lines(&readable(&self.exit.stderr));
-        if errors.is_empty() { last_lines(&self.output_end) } else { errors }
+        let errors = abridged(&readable(&self.exit.stderr));
+        if errors.is_empty() { abridged(&self.output_end) } else { errors }
     }
 
     /// Says why tests did not report. A framework reports a module that it cannot load as one more failed test.
@@ -232,9 +232,9 @@ impl TestRun {
             _ => Verdict::RuntimeError.because("the test did not report"),
         };
         let details = match stray_failure {
-            Some(failure) => last_lines(&failure.message),
+            Some(failure) => abridged(&failure.message),
             None if has_none => self.last_words(),
-            None => last_lines(&readable(&self.exit.stderr)),
+            None => abridged(&readable(&self.exit.stderr)),
         };
         let judgement = Judgement::failed(verdict, message.clone()).with_last_line(&details);
         if !has_hidden {

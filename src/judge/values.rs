@@ -3,7 +3,7 @@
 use anyhow::{Context, anyhow};
 
 use super::case::CaseJudge;
-use super::verdict::last_lines;
+use super::verdict::abridged;
 use crate::check::{Judgement, Task, value_in, without_figures};
 use crate::content::Content;
 use crate::model::{RunError, Stop, Verdict, readable};
@@ -57,7 +57,7 @@ impl CaseJudge<'_> {
         }
         let stderr = stderr.context("only a program can print its own value; give --scorer")?;
         let text = stderr.bytes().context("cannot read standard error")?;
-        let said = || last_lines(&without_figures(&readable(&text[text.len().saturating_sub(4096)..])));
+        let said = || abridged(&without_figures(&readable(&text[text.len().saturating_sub(4096)..])));
         let value = value_in(&text).map_err(|cause| match values.tester {
             Some(_) => anyhow!("{}", format!("the tester {cause}\n{}", said()).trim_end()),
             None => {

@@ -22,7 +22,7 @@ pub fn fault(exit: &Exit, limits: &Limits, output_limit: u64, out_of_memory: &[S
         let was_refused_memory = out_of_memory.iter().any(|words| stderr.contains(words));
         let Failure { verdict, message } =
             if was_refused_memory { too_large() } else { RuntimeError.because(how) };
-        verdict.because(format!("{message}\n{}", last_lines(&stderr)).trim_end())
+        verdict.because(format!("{message}\n{}", abridged(&stderr)).trim_end())
     };
     Some(match exit.ending {
         Ending::Starved => {
@@ -94,7 +94,7 @@ pub fn brief(words: &str) -> String {
 }
 
 /// Returns the text whole if it is short, and otherwise its two ends, with a mark between them.
-pub fn last_lines(stderr: &str) -> String {
+pub fn abridged(stderr: &str) -> String {
     // AddressSanitizer follows its one-line summary with a page of memory dump.
     let stderr = stderr.split("Shadow bytes around the buggy address").next().unwrap_or_default();
     let end_of = |line: &str| match line.char_indices().nth_back(STDERR_LINE_CHARACTERS) {
