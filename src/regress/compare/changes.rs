@@ -135,7 +135,12 @@ pub fn aligned_runs(old: &Results, new: &Results, removed: &[Arc<str>]) -> [Run;
             }
         };
         let cases: Vec<CaseResult> = names.iter().map(result).collect();
-        Run { verdict: Verdict::overall(cases.iter().map(|case| case.verdict)), cases, ..side.run.clone() }
+        // A side is not judged by the cases that only the other has.
+        Run {
+            verdict: Verdict::overall(side.run.cases.iter().map(|case| case.verdict)),
+            cases,
+            ..side.run.clone()
+        }
     });
     let [old_groups, new_groups] =
         [old, new].map(|side| side.run.score.groups.iter().map(|group| &group.name));

@@ -98,14 +98,6 @@ struct Waiting {
     runs: Vec<usize>,
 }
 
-/// In a finished comparison, a side is not judged by the cases that only the other has.
-fn verdict_of(report: &Report, run: &Run) -> Verdict {
-    if report.comparison.is_none() || !report.complete {
-        return run.verdict;
-    }
-    Verdict::overall(run.cases.iter().map(|case| case.verdict).filter(|&verdict| verdict != Verdict::Skipped))
-}
-
 fn side(report: &Report, run: usize) -> Option<&'static str> {
     report.comparison.as_ref().map(|_| if run == 0 { "old" } else { "new" })
 }
