@@ -77,7 +77,7 @@ impl<'a> Ranking<'a> {
         let columns = [true, has_values, has_timeouts || !has_values, has_timeouts || !has_values];
         let row = |(index, rank): (usize, &'a Rank)| {
             let noise = match rank.within_noise_of {
-                Some(place) => format!("within noise of {place}"),
+                Some(place) => format!("within noise of rank {place}"),
                 None if index == 0 => String::new(),
                 None => format!("behind {index}"),
             };
