@@ -90,6 +90,8 @@ impl<'a> Matcher<'a> {
             return Owner::Team(team);
         } else if let Some(people) = sender.aliases.iter().find_map(|alias| called(alias)) {
             (people, None)
+        } else if let Some(people) = name.split_once('@').and_then(|(user, _)| called(user)) {
+            (people, Some("by the first part of the email address".to_owned()))
         } else if let Some(people) = sender.id.as_deref().and_then(|id| self.by_id.get(id)) {
             (&people[..], Some("by the platform's id, and not by the name".to_owned()))
         } else {

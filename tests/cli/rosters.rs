@@ -47,3 +47,12 @@ fn a_roster_that_cannot_be_trusted_stops_the_grading() {
         .exits(2)
         .says("reads that file");
 }
+
+#[test]
+fn a_file_may_be_named_after_a_whole_email_address() {
+    let scratch = Scratch::sums();
+    scratch
+        .write("roster.csv", "name,email\nBob Ray,bob@example.org\n")
+        .write("class/bob@example.org.py", SUM_PY);
+    scratch.grade("class --roster roster.csv").marks("Bob Ray AC 100");
+}
