@@ -322,7 +322,7 @@ fn ungrouped(groups: &[Group], cases: &[Case]) -> Option<Note> {
 }
 
 /// Leaves only the selected cases in each group, and numbers them among the selected ones.
-fn keep_members(groups: &mut [Group], selected: &[bool]) {
+pub fn keep_members(groups: &mut [Group], selected: &[bool]) {
     let mut next = 0..;
     let new_id = |&is_selected: &bool| if is_selected { next.next().map(CaseId) } else { None };
     let new_ids = Vec::from_iter(selected.iter().map(new_id));

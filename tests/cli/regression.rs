@@ -199,3 +199,14 @@ fn a_revision_brings_what_it_included_then_and_nothing_is_touched() {
     compare(&scratch, "v9:src/main.c src/main.c").exits(2).says("there is no revision `v9`");
     compare(&scratch, "HEAD:other.c src/main.c").exits(2).says("HEAD has no other.c");
 }
+
+#[test]
+fn a_filtered_comparison_scores_a_saved_sides_groups_as_it_does_the_others() {
+    let scratch = Scratch::sums();
+    scratch
+        .case("2", "1 2\n", "3\n")
+        .write("config.toml", "[groups.a]\ncases = '1'\npoints = 30\n[groups.b]\ncases = '2'\npoints = 70");
+    scratch.write("sum.py", SUM_PY).docket("run -s sum.py --json old.json").exits(0);
+    let runs = &scratch.docket("compare old.json sum.py --filter 1 --json -").report()["runs"];
+    assert_eq!([&runs[0]["score"], &runs[1]["score"]], [30.0; 2]);
+}

@@ -3,13 +3,16 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use crate::judge::score;
 use crate::model::{
-    CaseId, CaseResult, Comparison, Digest, Objective, Run, SharedSort, SuiteRecord, Verdict,
+    CaseId, CaseResult, Comparison, Digest, Group, Objective, Run, SharedSort, SuiteRecord, Verdict,
 };
+use crate::suite::keep_members;
 
 /// Results are one side's run, with the digests of what it was judged on.
 #[derive(Clone)]
 pub struct Results {
+    groups: Vec<Group>,
     pub run: Run,
     pub is_saved: bool,
     /// A saved report says this of its own values.
@@ -30,16 +33,17 @@ impl Results {
             |id: CaseId| Entry { id, digest: record.and_then(|record| *record.case_digests.get(id.0)?) };
         let cases = CaseId::all(run.cases.len()).map(|id| (run.cases[id].name.clone(), entry(id)));
         let check_digest = record.map(|record| record.check_digest);
-        Self { cases: cases.collect(), is_saved, objective: None, check_digest, run }
+        let groups = record.map(|record| record.groups.clone()).unwrap_or_default();
+        Self { cases: cases.collect(), groups, is_saved, objective: None, check_digest, run }
     }
 
     pub fn only(mut self, is_wanted: impl Fn(&str) -> bool) -> Self {
-        let all = self.run.cases.len();
+        let selected = Vec::from_iter(self.run.cases.iter().map(|case| is_wanted(&case.name)));
         self.run.cases.retain(|case| is_wanted(&case.name));
-        let Run { cases, score, .. } = &mut self.run;
-        if (1..all).contains(&cases.len()) && score.groups.is_empty() {
-            score.score =
-                score.max_score * cases.iter().map(|case| case.score).sum::<f64>() / cases.len() as f64;
+        let knows_groups = self.groups.is_empty() == self.run.score.groups.is_empty();
+        if (1..selected.len()).contains(&self.run.cases.len()) && knows_groups {
+            keep_members(&mut self.groups, &selected);
+            self.run.score = score(&mut self.run.cases, &self.groups, None);
         }
         let names = self.run.cases.iter().map(|case| &case.name).zip(CaseId::all(self.run.cases.len()));
         self.cases = names.map(|(name, id)| (name.clone(), Entry { id, ..self.cases[name] })).collect();
