@@ -33,7 +33,7 @@ impl Suspicion {
                 "a smaller type or array seldom matters; see that some case has the largest values".to_owned()
             }
             Self::Undefined => {
-                "no hole: it is undefined behaviour, and a sanitizer kills it on these cases".to_owned()
+                "it is undefined behaviour, which these cases already catch under a sanitizer".to_owned()
             }
             Self::WithinBounds(most) => {
                 format!("harmless: the validator's bounds allow at most {most}, which fits the smaller type")
