@@ -19,3 +19,15 @@ fn each_command_has_a_man_page() {
     scratch.docket("man --out man/man1").exits(0);
     assert!(scratch.read("man/man1/docket-grade.1").contains("\\-\\-gradebook"));
 }
+
+#[test]
+fn short_help_has_the_common_options_and_long_help_all() {
+    let scratch = Scratch::new();
+    assert!(scratch.docket("--help").prints("Grade a class:").out.lines().count() < 24);
+    for command in ["run", "grade", "validate", "compare", "stress"] {
+        let (short, long) =
+            (scratch.docket(&format!("{command} -h")), scratch.docket(&format!("{command} --help")));
+        assert!(!short.prints("--time-limit").prints("--help").out.contains("--ok-exit"));
+        long.prints("--time-limit").prints("--ok-exit");
+    }
+}
