@@ -1,5 +1,7 @@
-//! Times the grading of 200 submissions on 50 cases at 2 jobs, against plain loops that do only the unavoidable
-//! work. The two alternate, and docket starts each round with an empty cache.
+//! Times the grading of a class on 50 cases at 2 jobs, against a loop that compiles each submission and runs it on each
+//! case. docket is confined, and starts each round with an empty cache. The loop uses the same compiler flags.
+//!
+//! Arguments after `--` choose among `bits`, `headers`, `java`, `python`, `go` and `outputs`. `ROUNDS` repeats each.
 
 mod support;
 
@@ -7,57 +9,174 @@ use std::fs::File;
 use std::path::Path;
 use std::process::Command;
 
-use support::{JOBS, alternate, cat_all, docket, in_parallel, succeed, write};
+use support::{JOBS, Ratios, alternate, cat_all, docket, in_parallel, run_chosen, succeed, write};
+use tempfile::TempDir;
 
-const STUDENTS: usize = 200;
 const CASES: usize = 50;
+const CPP: &str = "g++ -O2 -std=gnu++20 -DONLINE_JUDGE -pthread -o main main.cpp -lm";
 
-fn program(student: usize) -> String {
+fn main() {
+    run_chosen(&[
+        ("bits", || faster("200 in C++ with bits/stdc++.h", 200, "main.cpp", &bits, CPP, "./main")),
+        ("headers", || faster("200 in C++ with separate headers", 200, "main.cpp", &headers, CPP, "./main")),
+        ("java", || faster("50 in Java", 50, "Main.java", &java, JAVAC, JAVA)),
+        ("python", || {
+            slower("50 in Python", "main.py", &python, "true", &format!("{} main.py", real_python()))
+        }),
+        ("go", || {
+            slower("50 in Go, whose own cache is warm", "main.go", &go, "go build -o main main.go", "./main")
+        }),
+        ("outputs", outputs),
+    ]);
+}
+
+/// Each program counts the different numbers in its input, in one of several ways.
+const WAYS: [(&str, &str); 4] = [
+    ("set", "set<long> all(v.begin(), v.end()); cout << all.size();"),
+    ("algorithm", "sort(v.begin(), v.end()); cout << unique(v.begin(), v.end()) - v.begin();"),
+    ("map", "map<long, int> seen; for (long x : v) seen[x]++; cout << seen.size();"),
+    ("unordered_set", "unordered_set<long> all; for (long x : v) all.insert(x); cout << all.size();"),
+];
+
+fn cpp(student: usize, includes: &str) -> String {
+    let (read, way) = ("vector<long> v(n); for (long &x : v) cin >> x;", WAYS[student % WAYS.len()].1);
     format!(
-        "#include <iostream>\nint main() {{ long n{student}; std::cin >> n{student}; std::cout << n{student} + 1; }}"
+        "// Student {student}\n{includes}using namespace std;\nint main() {{ int n; cin >> n; if (n < -{student}) return 1; {read} {way} }}\n"
     )
 }
 
-fn compile_and_run(folder: &Path) {
-    in_parallel(STUDENTS, |student| {
-        let (source, program) =
-            (folder.join(format!("programs/{student}.cpp")), folder.join(format!("{student}")));
-        succeed(Command::new("g++").args(["-O2", "-std=gnu++20", "-o"]).args([&program, &source]));
-        for case in 0..CASES {
-            succeed(
-                Command::new(&program)
-                    .env_clear()
-                    .stdin(File::open(folder.join(format!("cases/{case}.in"))).unwrap()),
-            );
-        }
-    });
+fn bits(student: usize) -> String {
+    cpp(student, "#include <bits/stdc++.h>\n")
 }
 
-fn main() {
-    let scratch = tempfile::tempdir().unwrap();
-    let folder = scratch.path();
-    let write = |path: String, text: String| write(folder, &path, text);
-    for case in 0..CASES {
-        write(format!("cases/{case}.in"), format!("{case}\n"));
-        write(format!("cases/{case}.out"), format!("{}\n", case + 1));
-        (0..STUDENTS)
-            .for_each(|student| write(format!("outputs/{student}/{case}.out"), format!("{}\n", case + 1)));
-    }
-    (0..STUDENTS).for_each(|student| write(format!("programs/{student}.cpp"), program(student)));
+/// Each student has the headers that they need and some that they do not, in an order of their own.
+fn headers(student: usize) -> String {
+    let mut random = fastrand::Rng::with_seed(student as u64);
+    let spare = ["string", "cmath", "cstdio", "queue", "iomanip", "cstring", "climits"]
+        .into_iter()
+        .filter(|_| random.u8(..4) == 0);
+    let mut names =
+        Vec::from_iter(["iostream", "vector", WAYS[student % WAYS.len()].0].into_iter().chain(spare));
+    random.shuffle(&mut names);
+    cpp(student, &String::from_iter(names.iter().map(|name| format!("#include <{name}>\n"))))
+}
 
-    let grade = |class: &str| {
-        let cache = tempfile::tempdir().unwrap();
-        let mut command = docket(folder);
+const JAVAC: &str = "javac -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 Main.java";
+const JAVA: &str = "java -XX:+UseSerialGC Main";
+
+/// Half of the class reads with `Scanner`, and half with `BufferedReader`.
+fn java(student: usize) -> String {
+    let read = match student % 2 {
+        0 => {
+            "Scanner in = new Scanner(System.in); for (int n = in.nextInt(); n > 0; n--) all.add(in.nextLong());"
+        }
+        _ => {
+            "BufferedReader in = new BufferedReader(new InputStreamReader(System.in)); in.readLine(); for (String word : in.readLine().split(\" \")) all.add(Long.parseLong(word));"
+        }
+    };
+    format!(
+        "import java.io.*;\nimport java.util.*;\npublic class Main {{ public static void main(String[] a{student}) throws IOException {{ Set<Long> all = new TreeSet<>(); {read} System.out.println(all.size()); }} }}\n"
+    )
+}
+
+fn python(student: usize) -> String {
+    format!("n{student} = input()\nprint(len(set(input().split())))\n")
+}
+
+/// A shim would slow the loop alone, since docket looks behind it.
+fn real_python() -> String {
+    let said = Command::new("python3").args(["-c", "import sys; print(sys.executable)"]).output().unwrap();
+    String::from_utf8(said.stdout).unwrap()
+}
+
+fn go(student: usize) -> String {
+    format!(
+        "package main\nimport (\"bufio\"; \"fmt\"; \"os\")\nfunc main() {{ in, all := bufio.NewReader(os.Stdin), map[int]int{{}}; var n, x int; for fmt.Fscan(in, &n); n > 0; n-- {{ fmt.Fscan(in, &x); all[x] = {student} }}; fmt.Println(len(all)) }}\n"
+    )
+}
+
+type Program<'a> = &'a dyn Fn(usize) -> String;
+
+fn faster(work: &str, students: usize, file: &str, program: Program<'_>, compile: &str, run: &str) {
+    let class = Class::of(students, file, program);
+    println!(
+        "{work}: {} times as fast as the loop",
+        alternate(rounds(), || class.compile_and_run(compile, run), || drop(class.grade()))
+    );
+}
+
+fn slower(work: &str, file: &str, program: Program<'_>, compile: &str, run: &str) {
+    let class = Class::of(50, file, program);
+    // This warms the compiler's own cache. Each round then has new programs, which that cache does not hold.
+    class.compile_and_run(compile, run);
+    let ratios = Ratios::of(rounds().max(3), || {
+        let class = Class::of(50, file, &|student| program(student + fastrand::usize(..1 << 30)));
+        alternate(1, || class.grade(), || class.compile_and_run(compile, run)).median()
+    });
+    println!("{work}: {ratios} times the loop's time");
+}
+
+fn outputs() {
+    let class = Class::of(200, "0.out", &|_| String::new());
+    for (student, case) in (0..class.students).flat_map(|student| (0..CASES).map(move |case| (student, case)))
+    {
+        write(class.folder.path(), &format!("class/{student}/{case}.out"), format!("{}\n", case + 1));
+    }
+    let ratios = alternate(21, || class.grade(), || cat_all(&class.folder.path().join("class")));
+    println!("200 folders of outputs: {ratios} times the time of `cat`");
+}
+
+fn rounds() -> usize {
+    std::env::var("ROUNDS").map_or(1, |rounds| rounds.parse().unwrap())
+}
+
+struct Class {
+    folder: TempDir,
+    students: usize,
+}
+
+impl Class {
+    /// The loop has its own copy of each submission, since it builds in place.
+    fn of(students: usize, file: &str, program: Program<'_>) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        for case in 0..CASES {
+            let numbers = Vec::from_iter((0..100).map(|index| (index % (case + 1)).to_string()));
+            write(folder.path(), &format!("cases/{case}.in"), format!("100\n{}\n", numbers.join(" ")));
+            write(folder.path(), &format!("cases/{case}.out"), format!("{}\n", case + 1));
+        }
+        for (student, text) in (0..students).map(|student| (student, program(student))) {
+            ["class", "loop"]
+                .iter()
+                .for_each(|copy| write(folder.path(), &format!("{copy}/{student}/{file}"), &text));
+        }
+        Self { folder, students }
+    }
+
+    fn compile_and_run(&self, compile: &str, run: &str) {
+        let command = |line: &str, folder: &Path| {
+            let mut words = line.split_whitespace();
+            let mut command = Command::new(words.next().unwrap());
+            command.args(words).current_dir(folder).env_remove("LD_LIBRARY_PATH");
+            command
+        };
+        in_parallel(self.students, |student| {
+            let folder = self.folder.path().join(format!("loop/{student}"));
+            succeed(&mut command(compile, &folder));
+            for case in 0..CASES {
+                let input = File::open(self.folder.path().join(format!("cases/{case}.in"))).unwrap();
+                succeed(command(run, &folder).stdin(input));
+            }
+        });
+    }
+
+    /// Returns the cache, so that it can be deleted after the timing ends.
+    fn grade(&self) -> TempDir {
+        let (cache, mut command) = (tempfile::tempdir().unwrap(), docket(self.folder.path()));
         command
-            .args(["grade", class, "-j", &JOBS.to_string(), "--gradebook", "-"])
+            .args(["grade", "class", "-j", &JOBS.to_string(), "--gradebook", "-"])
             .env("XDG_CACHE_HOME", cache.path());
         let marks = String::from_utf8(command.output().unwrap().stdout).unwrap();
-        assert_eq!(marks.matches(",AC,100").count(), STUDENTS);
-        // The cache is returned so that it is deleted after the timing ends.
+        assert_eq!(marks.matches(",AC,100").count(), self.students);
         cache
-    };
-    let outputs = alternate(21, || grade("outputs"), || cat_all(&folder.join("outputs")));
-    println!("Folders of outputs, against `cat`: {outputs}");
-    let programs = alternate(3, || grade("programs"), || compile_and_run(folder));
-    println!("C++ programs, against compiling and running: {programs}");
+    }
 }
