@@ -17,6 +17,8 @@ pub use entry::Entry;
 pub use folder::{is_for_build_tools, is_generated};
 use packing::PACK_AGAIN;
 pub use sent::SentBundle;
+#[cfg(any(test, fuzzing))]
+pub use tarball::Tarball;
 
 const MAX_ARCHIVE_LEVELS: usize = 3;
 /// Each archive takes time to read, and may hold more archives.

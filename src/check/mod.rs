@@ -20,6 +20,8 @@ pub use inputs::{Inspection, OVERVIEW_OPTION};
 pub use interaction::{Interaction, interact};
 pub use jury::{JuryFile, JuryProgram, JuryRun};
 pub use manager::name_pipes;
+#[cfg(any(test, fuzzing))]
+pub use misuse::find as find_misuse;
 pub use passes::FeedbackFolder;
 pub use printed::{data_in, value_in, without_figures};
 #[cfg(any(test, fuzzing))]

@@ -1,11 +1,16 @@
 //! The targets for finding, reading and shrinking cases.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::io::Write;
 
-use super::{lines, parts, text};
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipWriter};
+
+use super::{lines, named_files, parts, text};
 use crate::model::{Budget, BuiltInProblem, Candidates, MIB};
-use crate::problem::Layout;
-use crate::suite::{CaseNames, Files, pair};
+use crate::options::Selection;
+use crate::problem::{Layout, Problem};
+use crate::suite::{CaseNames, Files, Suite, pair};
 use crate::surveillance::Surveillance;
 use crate::trial::TextShrinker;
 
@@ -51,6 +56,34 @@ pub fn pairing(data: &[u8]) {
     for path in paths {
         names.case_of(&text(path));
     }
+}
+
+/// The input is a suite's files. They go in a zip, so that no name becomes a path on the disk.
+pub fn suites(data: &[u8]) {
+    let mut zip = ZipWriter::new(tempfile::NamedTempFile::new().unwrap());
+    let stored = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
+    for (name, bytes) in BTreeMap::from_iter(named_files(data)) {
+        let Ok(()) = zip.start_file(name, stored) else { return };
+        zip.write_all(bytes).unwrap();
+    }
+    let zip = zip.finish().unwrap();
+    let mut problem = Problem::of_suite(zip.path().into());
+    problem.cases.original_name = Some("tests".to_owned());
+    let Ok(suite) = Suite::find(&problem, &Selection::default(), &|| false) else { return };
+    let answers = Vec::from_iter(suite.cases.iter().filter_map(|case| case.answer));
+    let mut names = HashSet::new();
+    for case in &suite.cases {
+        assert!(names.insert(&case.name), "two cases have one name");
+        for given in suite.parts(case).into_iter().flat_map(|parts| parts.given()) {
+            let leaves = given.name.starts_with('/') || given.name.split('/').any(|part| part == "..");
+            assert!(!leaves, "a file would be written outside the working folder");
+            assert!(
+                given.file.is_none_or(|file| !answers.contains(&file)),
+                "a working folder holds an answer"
+            );
+        }
+    }
+    suite.case_files().for_each(drop);
 }
 
 pub fn shrinker(data: &[u8]) {

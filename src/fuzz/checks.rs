@@ -1,7 +1,9 @@
 //! The targets for what programs print.
 
+use std::collections::HashSet;
+
 use super::{parts, text};
-use crate::check::Reply;
+use crate::check::{Reply, TestReport, data_in, find_misuse, value_in, without_figures};
 use crate::content::Content;
 use crate::model::Verdict;
 use crate::problem::{CheckerScore, Mode, Protocol, Rule, Tolerance};
@@ -60,4 +62,21 @@ pub fn replies(data: &[u8]) {
         assert_eq!(judgement.verdict == Verdict::Accepted, judgement.score == 1.0);
         assert!(judgement.score == 0.0 || [0, 7, 42].contains(&code), "a failure earns credit");
     }
+}
+
+/// The input is read as a report of unit tests, as a scorer's figures, and as a checker's message.
+pub fn reports(data: &[u8]) {
+    let printed = text(data);
+    for report in [TestReport::read(&printed), TestReport::read_printed(&printed)] {
+        let mut names = HashSet::new();
+        for (name, result) in report.numbered() {
+            assert!(!name.contains(char::is_control) && result.message.chars().count() <= 2000);
+            assert!(names.insert(name), "two tests have one name");
+        }
+    }
+    assert!(value_in(data).into_iter().chain(data_in(data).into_values()).all(f64::is_finite));
+    without_figures(&printed);
+    let [stdout, stderr] = parts(data).map(text);
+    let reply = Reply { stdout, stderr, ..Reply::default() };
+    find_misuse(&reply, &|_| false, true);
 }

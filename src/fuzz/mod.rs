@@ -8,12 +8,14 @@ mod problems;
 #[cfg(test)]
 mod seeds;
 
-pub use cases::{boards, pairing, shrinker};
-pub use checks::{comparers, replies};
-pub use class::names;
-pub use problems::packages;
+use tempfile::TempDir;
+
+pub use cases::{boards, pairing, shrinker, suites};
+pub use checks::{comparers, replies, reports};
+pub use class::{names, sheets, sources, tars};
 #[cfg(test)]
 pub(crate) use problems::read_package;
+pub use problems::{packages, polygon, settings, tasks};
 
 /// Parts are set apart by `|`.
 fn parts<const N: usize>(data: &[u8]) -> [&[u8]; N] {
@@ -27,4 +29,22 @@ fn lines(data: &[u8]) -> impl Iterator<Item = &[u8]> {
 
 fn text(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).into_owned()
+}
+
+/// Files are set apart by `~`, and the first line of each is its name.
+fn named_files(data: &[u8]) -> impl Iterator<Item = (String, &[u8])> {
+    data.split(|&byte| byte == b'~').map(|file| {
+        let name = lines(file).next().unwrap_or_default();
+        (text(name), file.get(name.len() + 1..).unwrap_or_default())
+    })
+}
+
+/// The paths must be the target's own, since one from the input could lead anywhere.
+fn folder_of<'a>(files: impl IntoIterator<Item = (&'a str, &'a [u8])>) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (path, bytes) in files {
+        let path = folder.path().join(path);
+        std::fs::create_dir_all(path.with_file_name("")).and_then(|()| std::fs::write(path, bytes)).unwrap();
+    }
+    folder
 }
