@@ -5,7 +5,7 @@ mod tap;
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::model::escaped;
 
@@ -52,12 +52,20 @@ impl TestReport {
         report
     }
 
-    /// Lists each result with a name of its own: the second `adds` is `adds (2)`.
+    /// Lists each result with a name of its own: the second `adds` is `adds (2)`, unless another test is called that.
     pub fn numbered(&self) -> impl Iterator<Item = (String, &TestResult)> {
         let mut counts = HashMap::<&str, usize>::new();
+        let taken: HashSet<&str> = self.results.iter().map(|result| &*result.name).collect();
         self.results.iter().map(move |result| {
-            let count = counts.entry(&result.name).and_modify(|count| *count += 1).or_insert(1);
-            (if *count == 1 { result.name.clone() } else { format!("{} ({count})", result.name) }, result)
+            let count = counts.entry(&result.name).or_default();
+            loop {
+                *count += 1;
+                let name =
+                    if *count == 1 { result.name.clone() } else { format!("{} ({count})", result.name) };
+                if *count == 1 || !taken.contains(&*name) {
+                    return (name, result);
+                }
+            }
         })
     }
 }

@@ -45,3 +45,8 @@ fn tap_is_read_with_its_comments_directives_and_plan() {
     assert_eq!(read("look 2 x\nsum=ok 1 - a\nsum=not ok 2 - b"), "a Passed | b Failed");
     assert_eq!(read("ok 1 - a\r\nBail out! no disk\r\nok 2 - b"), "a Passed | gives up: no disk");
 }
+
+#[test]
+fn a_repeated_name_is_not_numbered_into_another_tests_name() {
+    assert_eq!(read("ok - a\nnot ok - a\nok - a (2)"), "a Passed | a (3) Failed | a (2) Passed");
+}
