@@ -75,14 +75,16 @@ pub fn normalised(cell: &str) -> String {
 pub fn number(cell: &str) -> Option<f64> {
     let mut cell: String = cell.trim().trim_start_matches('\'').nfkc().collect();
     cell = cell.replace(['−', '–'], "-").replace(' ', "");
+    let finite = |plain: &str| plain.parse().ok().filter(|number: &f64| number.is_finite());
     // Of a point and a comma, the first divides the thousands.
     if let Some((point, comma)) = cell.find('.').zip(cell.find(',')) {
-        return cell.replace(if point < comma { '.' } else { ',' }, "").replace(',', ".").parse().ok();
+        let plain = cell.replace(if point < comma { '.' } else { ',' }, "").replace(',', ".");
+        return finite(&plain);
     }
     let is_unclear = cell.split_once(',').is_some_and(|(whole, decimals)| {
         decimals.len() == 3 && !matches!(whole.trim_start_matches(['-', '+']), "" | "0")
     });
-    cell.replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite() && !is_unclear)
+    finite(&cell.replace(',', ".")).filter(|_| !is_unclear)
 }
 
 /// An apostrophe goes wherever a formula could start. Where `;` divides cells, Excel starts one
@@ -108,5 +110,6 @@ mod tests {
             numbers,
             [Some(2.0), Some(-2.5), Some(-5.5), Some(0.125), Some(1e3), Some(1000.5), None, None, None]
         );
+        assert_eq!(["1,0.e999", "1.0,e999"].map(super::number), [None, None]);
     }
 }
