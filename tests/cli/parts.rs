@@ -185,3 +185,10 @@ fn a_saved_web_page_or_a_helper_beside_plain_pairs_is_no_case() {
     ]);
     scratch.judge_c("puts(\"3\");", "").gives("AC").says("not judged");
 }
+
+#[test]
+fn a_stray_file_with_a_cases_name_is_no_second_case() {
+    let scratch = Scratch::new();
+    scratch.files(&[("cases/1.args", ""), ("cases/1.out", "3\n"), ("cases/1", "")]);
+    scratch.judge_c("puts(\"3\");", "").gives("AC").says("another case has the same name: 1");
+}

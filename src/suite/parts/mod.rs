@@ -118,6 +118,13 @@ pub fn search(store: &Store, cases: &Cases) -> anyhow::Result<Found> {
         taken.extend(only_for_lines(store, layout, lines, &parts));
     }
     let mut found = pair_the_rest(store, layout, &taken)?;
+    // As among plain pairs, what only has another case's name is a stray.
+    let strays = found.cases.extract_if(.., |case| parts.contains_key(&case.name));
+    let strays = Vec::from_iter(strays.flat_map(|case| case.input.into_iter().chain(case.answer)));
+    if !strays.is_empty() {
+        let files = some_files(strays.iter().map(|&file| store.inner(file)));
+        found.notes.push(format!("not judged, since another case has the same name: {files}"));
+    }
     found.cases.extend(cases);
     if !orphans.is_empty() {
         let files = some_files(orphans.iter().map(|&file| store.inner(file)));
