@@ -2,6 +2,7 @@
 
 use anyhow::{Context, bail};
 use globset::{Glob, GlobMatcher};
+use regex::bytes::RegexBuilder;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
@@ -16,9 +17,9 @@ impl Filter {
     pub fn new(globs: &[String]) -> anyhow::Result<Self> {
         let compile = |text: &String| {
             let glob = Glob::new(&text.nfc().collect::<String>());
-            Ok(glob
-                .with_context(|| format!("`{text}` is not a glob; put a special character in brackets"))?
-                .compile_matcher())
+            let glob =
+                glob.with_context(|| format!("`{text}` is not a glob; put a special character in brackets"))?;
+            glob_matcher(&glob).map_err(anyhow::Error::msg)
         };
         globs.iter().map(compile).collect::<anyhow::Result<_>>().map(Self)
     }
@@ -56,6 +57,19 @@ impl From<Filter> for Vec<String> {
     }
 }
 
+/// `globset` panics on a glob whose regular expression is too large or too deep, so a long one is tried first.
+pub fn glob_matcher(glob: &Glob) -> Result<GlobMatcher, String> {
+    const ALWAYS_FITS: usize = 100;
+    let compiles = || RegexBuilder::new(glob.regex()).dot_matches_new_line(true).build().is_ok();
+    if glob.glob().len() > ALWAYS_FITS && !compiles() {
+        return Err(format!(
+            "the glob `{:.40}…` is too long, or its braces lie too deep; simplify it",
+            glob.glob()
+        ));
+    }
+    Ok(glob.compile_matcher())
+}
+
 /// Makes a glob for this name, in characters that can be shown and typed.
 pub fn glob_for(name: &str) -> String {
     let glob = |c: char| match c.to_string() {
@@ -76,5 +90,12 @@ mod tests {
             let glob = Glob::new(&glob_for(name)).unwrap().compile_matcher();
             assert!(glob.is_match(name) && !glob.is_match("a/2"), "{name}");
         }
+    }
+
+    #[test]
+    fn a_glob_that_cannot_be_compiled_is_refused() {
+        let nested = |depth: usize| Filter::new(&["{a,b".repeat(depth) + &"}".repeat(depth)]);
+        assert!(nested(40).unwrap().matches("bba"));
+        assert!(nested(90).unwrap_err().to_string().contains("too deep"));
     }
 }

@@ -45,7 +45,7 @@ pub use disclosure::Disclosure;
 pub use excerpt::{Excerpt, Excerpts};
 pub use failure::{BuildError, Failure, RunError, unless_stopped};
 pub use file_names::{file_names, without_dots};
-pub use filter::{Filter, glob_for};
+pub use filter::{Filter, glob_for, glob_matcher};
 pub use group::{Grade, Grading, Group, Scoring};
 pub use ids::{CaseId, StrategyId};
 pub use limits::{Limits, MIB, Size, Time};

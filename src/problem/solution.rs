@@ -9,7 +9,7 @@ use std::sync::Arc;
 use globset::{GlobBuilder, GlobMatcher};
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Verdict, serde_as_text};
+use crate::model::{Verdict, glob_matcher, serde_as_text};
 
 /// Expectations are written in these verdicts.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -126,7 +126,7 @@ impl FromStr for PathGlob {
     fn from_str(text: &str) -> Result<Self, String> {
         let pattern = text.trim_end_matches('/').replace(' ', "");
         let glob = GlobBuilder::new(&pattern).literal_separator(true).empty_alternates(true).build();
-        Ok(Self(glob.map_err(|error| format!("`{text}` is not a glob: {error}"))?.compile_matcher()))
+        glob_matcher(&glob.map_err(|error| format!("`{text}` is not a glob: {error}"))?).map(Self)
     }
 }
 

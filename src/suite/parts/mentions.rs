@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use globset::GlobBuilder;
 
 use super::visibility::{SuiteFile, SuiteFiles, folders_of};
-use crate::model::shell;
+use crate::model::{glob_matcher, shell};
 use crate::problem::ShellLine;
 
 /// The suite's folder `prefix`, which is empty or ends in `/`, is in the working folder under `name`.
@@ -76,7 +76,7 @@ fn named<'a>(words: &[String], mount: &Mount, suite: &SuiteFiles<'a>) -> Vec<Sui
     for path in BTreeSet::from_iter(words.iter().filter_map(inner)) {
         let start = path.split(['*', '?', '[']).next().unwrap_or_default();
         let glob = || GlobBuilder::new(&path).literal_separator(true).build().ok();
-        match (start != path).then(glob).flatten().map(|glob| glob.compile_matcher()) {
+        match (start != path).then(glob).flatten().and_then(|glob| glob_matcher(&glob).ok()) {
             Some(glob) => named.extend(suite.starting_with(start).filter(|file| glob.is_match(file.path))),
             None => named.extend(suite.get(&path)),
         }
