@@ -5,6 +5,8 @@ use super::{Definition, Outline, Start, Syntax};
 
 /// A statement that starts with one of these defines no variable for other files.
 const NO_VARIABLE: [&str; 6] = ["extern", "typedef", "using", "static", "template", "constexpr"];
+/// Each brace has its statement read again from the start, so only this many of one statement's may open a function.
+const MAX_BRACES: usize = 16;
 
 struct Preprocessed<'a> {
     code: Vec<&'a str>,
@@ -13,7 +15,7 @@ struct Preprocessed<'a> {
 
 pub fn read<'a>(tokens: &[&'a str], syntax: Syntax, outline: &mut Outline<'a>) {
     let Preprocessed { code, main_is_conditional } = preprocess(tokens, outline);
-    let (mut statement, mut rest) = (&code[..], &code[..]);
+    let (mut statement, mut rest, mut braces) = (&code[..], &code[..], 0);
     while let [token, after @ ..] = rest {
         let head = &statement[..statement.len() - rest.len()];
         let opens_scope =
@@ -23,8 +25,9 @@ pub fn read<'a>(tokens: &[&'a str], syntax: Syntax, outline: &mut Outline<'a>) {
             "(" | "[" => past_brackets(rest),
             _ => after,
         };
+        braces += usize::from(*token == "{");
         match *token {
-            "{" if opens_scope() || define_function(head, syntax, outline) => {}
+            "{" if opens_scope() || (braces <= MAX_BRACES && define_function(head, syntax, outline)) => {}
             "(" if is_macro(head) && rest.first() != Some(&"{") => {
                 define_arguments(&statement[..statement.len() - rest.len()], outline)
             }
@@ -32,7 +35,7 @@ pub fn read<'a>(tokens: &[&'a str], syntax: Syntax, outline: &mut Outline<'a>) {
             "}" => {}
             _ => continue,
         }
-        statement = rest;
+        (statement, braces) = (rest, 0);
     }
     if outline.start == Start::Sure && main_is_conditional {
         outline.start = Start::Possible;

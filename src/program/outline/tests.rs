@@ -111,3 +111,9 @@ fn no_text_is_too_broken_for_an_outline() {
         }
     }
 }
+
+#[test]
+fn a_statement_of_many_braces_is_read_once() {
+    let text = "{}".repeat(100_000) + "; int main() {}";
+    assert_eq!(outline("a.c", &text).start, Start::Sure);
+}
