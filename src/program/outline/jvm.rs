@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::tokens::{is_name, is_name_character, literal, parameters, past_brackets, top_level};
-use super::{Outline, Start};
+use super::{Outline, Start, prefix};
 
 /// Classes and packages are read only to this depth.
 const MAX_NESTING: usize = 16;
@@ -36,7 +36,7 @@ pub fn read_java<'a>(tokens: &[&'a str], outline: &mut Outline<'a>) {
                 if takes_arguments(parameters) && braces.len() <= MAX_NESTING =>
             {
                 let path: Option<Vec<&str>> = braces.iter().copied().collect();
-                outline.main_classes.extend(path.map(|path| format!("{package}{}", path.join("$"))));
+                outline.main_classes.extend(path.map(|path| format!("{package}{}", prefix(&path.join("$")))));
             }
             _ => {}
         }
@@ -63,17 +63,15 @@ fn takes_arguments(parameters: &[&str]) -> bool {
 
 pub fn read_kotlin<'a>(path: &Path, tokens: &[&'a str], outline: &mut Outline<'a>) {
     let package = package(tokens);
-    let (mut file_class, mut owner) = (class_of_file(path), "");
+    let (mut file_class, mut owner, mut has_main) = (class_of_file(path), "", false);
     for rest in top_level(tokens) {
         match rest {
-            ["file", ":", "JvmName", "(", name, ..] => {
-                file_class = literal(name).unwrap_or_default().to_owned()
-            }
+            ["file", ":", "JvmName", "(", name, ..] => file_class = prefix(literal(name).unwrap_or_default()),
             ["class" | "object" | "interface" | "typealias" | "val" | "var", name, ..] if is_name(name) => {
                 owner = name;
                 outline.define(name, format!("{package}{name}"));
             }
-            ["fun", "main", "(", ..] => outline.main_classes.insert(0, format!("{package}{file_class}")),
+            ["fun", "main", "(", ..] => has_main = true,
             ["fun", after @ ..] => {
                 // Type parameters and a receiver may come before the name.
                 let place = after.windows(2).take(64).position(|pair| pair[1] == "(");
@@ -89,6 +87,9 @@ pub fn read_kotlin<'a>(path: &Path, tokens: &[&'a str], outline: &mut Outline<'a
             }
             _ => {}
         }
+    }
+    if has_main {
+        outline.main_classes.insert(0, format!("{package}{file_class}"));
     }
     outline.main_classes.dedup();
     set_start(outline);
@@ -112,7 +113,7 @@ fn package(tokens: &[&str]) -> String {
         return String::new();
     };
     let parts = rest.chunks_exact(2).enumerate().take_while(|(index, pair)| *index == 0 || pair[0] == ".");
-    parts.take(MAX_NESTING).flat_map(|(_, pair)| [pair[1], "."]).collect()
+    prefix(&String::from_iter(parts.take(MAX_NESTING).flat_map(|(_, pair)| [pair[1], "."])))
 }
 
 fn set_start(outline: &mut Outline<'_>) {

@@ -101,6 +101,9 @@ const TEST_FRAMEWORKS: &[&str] = &[
     "junit", "testng", "unittest", "pytest", "gtest/gtest.h", "catch.hpp", "doctest.h", "unity.h", "cmocka.h", "node:test",
 ];
 
+/// A package's or a module's name is copied for each name in it, so it is cut to this many bytes.
+const LONGEST_PREFIX: usize = 255;
+
 /// The program that an IDE puts in a new project prints one of these.
 const GREETINGS: [&str; 6] =
     ["hello, world", "hello world", "hello and welcome", "hello from", "hello, js", "pycharm"];
@@ -145,4 +148,8 @@ impl<'a> Outline<'a> {
         self.uses.remove(name);
         self.definitions.push(Definition { name, identity, is_variable: false });
     }
+}
+
+fn prefix(name: &str) -> String {
+    name[..name.floor_char_boundary(LONGEST_PREFIX)].to_owned()
 }

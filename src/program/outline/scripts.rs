@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::tokens::{is_name, is_name_character, literal, top_level};
-use super::{Outline, Start, Syntax};
+use super::{Outline, Start, Syntax, prefix};
 
 const DECLARATIONS: [&str; 7] = ["def", "class", "function", "async", "export", "@", "}"];
 const ACTIONS: [&str; 7] = ["if", "for", "while", "try", "with", "print", "await"];
@@ -61,8 +61,8 @@ fn python_imports(statement: &[&str]) -> Vec<String> {
     };
     let module = &statement[from + 1..at];
     let dots = module.iter().take(32).take_while(|&&token| token == ".").count();
-    let base =
-        if dots == 0 { String::new() } else { "./".to_owned() + &"../".repeat(dots - 1) } + &path(module);
+    let base = if dots == 0 { String::new() } else { "./".to_owned() + &"../".repeat(dots - 1) }
+        + &prefix(&path(module));
     names.map(|name| format!("{}/{name}", base.trim_end_matches('/'))).chain([base.clone()]).collect()
 }
 

@@ -117,3 +117,17 @@ fn a_statement_of_many_braces_is_read_once() {
     let text = "{}".repeat(100_000) + "; int main() {}";
     assert_eq!(outline("a.c", &text).start, Start::Sure);
 }
+
+#[test]
+fn a_long_name_is_not_copied_whole_for_each_name_in_it() {
+    let long = vec!["a".repeat(200); 16].join(".");
+    for (name, text) in [
+        ("a.kt", format!("@file:JvmName(\"{long}\") package {long} val b fun main()")),
+        ("a.java", format!("package {long}; {} void main()", format!("class {:.200} {{", long).repeat(16))),
+        ("a.py", format!("from {long} import b")),
+    ] {
+        let Outline { definitions, main_classes, imports, .. } = outline(name, &text);
+        let copies = definitions.into_iter().map(|it| it.identity).chain(main_classes).chain(imports);
+        assert!(copies.map(|copy| copy.len()).max().unwrap() <= 2 * LONGEST_PREFIX, "{name}");
+    }
+}
