@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
+use std::sync::Arc;
 
 use jiff::Timestamp;
 
@@ -44,9 +45,9 @@ impl SenderFiles {
     }
 }
 
-/// These are a sender's files but for documents, including those that later ones replaced.
+/// These are a sender's files but for documents, including those that later ones replaced. All versions share them.
 #[derive(Clone, Default)]
-pub struct Uploads(Vec<File>);
+pub struct Uploads(Arc<[File]>);
 
 impl Uploads {
     /// Returns when the last was sent.
