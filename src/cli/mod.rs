@@ -22,7 +22,6 @@ mod rerun;
 mod run;
 #[cfg(feature = "service")]
 mod service;
-mod setting_options;
 mod solve;
 mod stress;
 mod validate;

@@ -1,26 +1,28 @@
 //! Options that several commands share. Each overrides the setting of the same name.
 
+mod inputs;
+mod settings;
+mod strategies;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{anyhow, ensure};
 use clap::Args;
 
-use super::setting_options::ScoreOptions;
-pub use super::setting_options::{CheckOptions, RunningOptions};
-use crate::config::{
-    AssignmentTable, CaseSource, Catalogue, DEFAULT_FILE, Jobs, LayoutTable, List, Settings, Table,
-    ensure_exist,
-};
+use crate::config::{AssignmentTable, CaseSource, DEFAULT_FILE, Jobs, LayoutTable, List, Settings, Table};
 use crate::judge::{derive_time_limit, find_suite};
 use crate::marks::{Deadline, Percent};
-use crate::model::{Shard, Stop, Submitted, Verdict, Words, first_few};
+use crate::model::{Shard, Stop, Submitted, Verdict, first_few};
 use crate::options::{RunOptions, Selection};
-use crate::problem::{Inputs, NamedProblem, Problem, Solution};
-use crate::program::Origin;
+use crate::problem::{NamedProblem, Problem};
 use crate::recipes::{Purpose, Request, make_cases};
 use crate::render::Progress;
-use crate::strategy::{Chosen, Kind, Strategy};
+use crate::strategy::Strategy;
 use crate::suite::Suite;
+pub use inputs::{InputOptions, MAX_INPUTS, ensure_generator, ensure_inputs_usable, inputs_count};
+use settings::ScoreOptions;
+pub use settings::{CheckOptions, RunningOptions};
+pub use strategies::StrategyOptions;
 
 #[derive(Args)]
 pub struct SettingsFile {
@@ -214,73 +216,6 @@ impl OutputOptions {
     }
 }
 
-/// This limit keeps every seed within a signed 64-bit integer.
-pub const MAX_INPUTS: u64 = 1 << 62;
-
-pub fn inputs_count() -> clap::builder::RangedU64ValueParser {
-    clap::value_parser!(u64).range(1..MAX_INPUTS)
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Making and checking inputs")]
-pub struct InputOptions {
-    /// A program that is called with a seed, and prints one input
-    #[arg(long, value_name = "PROGRAM")]
-    generator: Option<PathBuf>,
-    /// More arguments for the generator, after the seed, or with {seed} among them
-    #[arg(long, value_name = "WORDS", allow_hyphen_values = true)]
-    generator_args: Option<Words>,
-    /// The first input's seed; each later one is one more
-    #[arg(long, value_name = "SEED", default_value_t = 1, value_parser = clap::value_parser!(u64).range(..MAX_INPUTS))]
-    pub seed: u64,
-    /// A program that reads an input, and says by its exit code whether it is legal
-    #[arg(long, value_name = "PROGRAM")]
-    validator: Option<PathBuf>,
-}
-
-impl InputOptions {
-    pub fn added_to(&self, options: Table) -> Table {
-        Table {
-            generator: self.generator.clone(),
-            generator_args: self.generator_args.clone(),
-            validator: self.validator.clone(),
-            ..options
-        }
-    }
-
-    /// Reads the settings for a command whose inputs all come from the generator.
-    pub fn settings(
-        &self,
-        judging: &JudgingOptions,
-        cases: &Option<PathBuf>,
-        problem: Option<NamedProblem>,
-    ) -> anyhow::Result<Settings> {
-        let options = self.added_to(Table { cases: cases.clone(), problem, ..Table::default() });
-        let settings = judging.settings(options, CaseSource::Generator)?;
-        ensure!(
-            settings.problem.model().is_none(),
-            "a program under --unit-tests takes no input, so none can be generated"
-        );
-        ensure_inputs_usable(&settings.problem).and_then(|()| ensure_generator(&settings.problem))?;
-        Ok(settings)
-    }
-}
-
-pub fn ensure_inputs_usable(problem: &Problem) -> anyhow::Result<()> {
-    let Inputs { generator, generator_args, validators, .. } = &problem.inputs;
-    ensure!(generator.is_some() || generator_args.is_empty(), "--generator-args needs --generator");
-    ensure_exist("generator", generator)?;
-    ensure_exist("validator", validators.iter().map(|validator| &validator.path))
-}
-
-pub fn ensure_generator(problem: &Problem) -> anyhow::Result<()> {
-    ensure!(
-        problem.inputs.generator.is_some() || problem.built_in.is_some(),
-        "there is nothing to make inputs; give --generator, or --problem surveillance"
-    );
-    Ok(())
-}
-
 /// Lists the files that a judging is known to read.
 pub fn files_read<'a>(
     settings: &'a Settings,
@@ -290,74 +225,4 @@ pub fn files_read<'a>(
     let programs = strategies.iter().filter_map(|strategy| strategy.origin()?.path());
     let own = settings.own_files().chain(settings.problem.best_file());
     programs.chain(own).chain([&*suite.root]).map(PathBuf::from).chain(suite.paths())
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "What to run")]
-pub struct StrategyOptions {
-    /// A name from the settings, a built-in (branch-and-bound, base4, backtrack, rotate), or the path of a
-    /// source file, a source folder or an executable; may be repeated
-    #[arg(short, long, value_name = "STRATEGY")]
-    pub strategy: Vec<PathBuf>,
-    /// Arguments for the programs given with --strategy; {input}, {output} and {NAME} are as in --cmd
-    #[arg(long, value_name = "WORDS", allow_hyphen_values = true, requires = "strategy", conflicts_with_all = ["cmd", "outputs"])]
-    args: Option<Words>,
-    /// A command line, split as a shell would and run without one; {input} is the path of the input, and
-    /// {output} a file that is judged in place of standard output; may be repeated
-    #[arg(long, value_name = "WORDS")]
-    pub cmd: Vec<String>,
-    /// A folder or a zip of ready outputs, named after the cases; may be repeated
-    #[arg(long, value_name = "DIR")]
-    pub outputs: Vec<PathBuf>,
-    /// The language of the sources given with --strategy [default: by extension]
-    #[arg(long, value_name = "NAME")]
-    pub language: Option<String>,
-    /// Use a built-in problem's default strategy: surveillance
-    #[arg(long, value_name = "NAME")]
-    pub problem: Option<NamedProblem>,
-}
-
-impl StrategyOptions {
-    pub fn is_empty(&self) -> bool {
-        self.strategy.is_empty() && self.cmd.is_empty() && self.outputs.is_empty()
-    }
-
-    /// Returns the strategies to run, with those from `--strategy` first.
-    pub fn resolve(&self, settings: &Settings) -> anyhow::Result<Chosen> {
-        let problem = self.problem.or(settings.strategies.problem);
-        let language = self.language.as_deref();
-        language.map(|name| settings.problem.languages.named(name)).transpose()?;
-        let has_chosen = !self.is_empty() || problem.is_some() || settings.strategies.has_chosen();
-        if settings.problem.package.is_some() && !has_chosen {
-            let accepted = Chosen::solutions(&settings.problem, Solution::is_accepted);
-            ensure!(
-                !accepted.strategies.is_empty(),
-                "the package has no accepted submission that can run here; name a program with -s"
-            );
-            return Ok(accepted);
-        }
-        let mut strategies = if self.is_empty() {
-            settings.strategies.defaults(problem, language)?
-        } else {
-            let named = self.strategy.iter().map(|word| settings.strategies.find(word, language));
-            named
-                .chain(self.cmd.iter().map(|text| Catalogue::command(text)))
-                .chain(self.outputs.iter().map(|path| Catalogue::outputs(path)))
-                .collect::<anyhow::Result<_>>()?
-        };
-        if let Some(Words(words)) = &self.args {
-            let mut lists =
-                Vec::from_iter(strategies.iter_mut().filter_map(|strategy| match &mut strategy.kind {
-                    Kind::Program(Origin::Path { arguments, .. }) => Some(arguments),
-                    _ => None,
-                }));
-            ensure!(!lists.is_empty(), "--args is for a source or an executable; give one with -s");
-            lists.iter_mut().for_each(|arguments| arguments.clone_from(words));
-        }
-        for (index, Strategy { name, .. }) in strategies.iter().enumerate() {
-            let is_repeated = strategies[..index].iter().any(|other| other.name == *name);
-            ensure!(!is_repeated, "`{name}` is given twice; give it once");
-        }
-        Ok(strategies.into())
-    }
 }
