@@ -23,6 +23,7 @@ mod note;
 mod printable;
 mod rank;
 mod report;
+mod run;
 mod shard;
 pub mod shell;
 mod sorting;
@@ -55,9 +56,8 @@ pub use mistake::{line_at, mistake_at};
 pub use note::{Note, NoteKind};
 pub use printable::{escaped, printable, readable};
 pub use rank::Rank;
-pub use report::{
-    CaseResult, CheckerFeedback, GroupResult, Isolation, Outcome, Report, ReportKind, Run, Score, SuiteRecord,
-};
+pub use report::{Isolation, Outcome, Report, ReportKind, SuiteRecord};
+pub use run::{CaseResult, CheckerFeedback, GroupResult, Run, Score};
 pub use shard::Shard;
 pub use sorting::SharedSort;
 pub use stress::{Counterexample, Stress};
