@@ -7,8 +7,9 @@ use anyhow::Context;
 
 use super::build::Recipe;
 use super::compile::{self, Compile};
+use super::files::{ReadScope, SourceFile};
 use super::overlay::Overlay;
-use super::source::{ReadScope, Source, SourceFile};
+use super::source::Source;
 use super::{
     Cache, Demand, FileStamp, Identity, Origin, Program, SourceReader, Toolchain, Tools, stem,
     usual_build_line,

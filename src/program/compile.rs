@@ -8,7 +8,8 @@ use anyhow::{Context, anyhow};
 
 use super::build::{MEMORY, NO_ROOM, Recipe, Step};
 use super::cache::Build;
-use super::source::{Source, SourceFile};
+use super::files::SourceFile;
+use super::source::Source;
 use super::toolchain::Toolchain;
 use super::{Builder, contains, depfile};
 use crate::content::Content;

@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 
 use super::data::overlap;
+use super::files::{ReadScope, SourceFile, files_in};
 use super::includes::named_files;
 use super::overlay::is_driver;
-use super::source::{MAX_BYTES, MAX_FILES, ReadScope, Source, SourceFile, files_in};
+use super::source::{MAX_BYTES, MAX_FILES, Source};
 use super::{contains, is_entry_point};
 use crate::content::{Content, NamedContent};
 use crate::language::{Languages, asks_for_python2};

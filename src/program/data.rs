@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use super::files::SourceFile;
 use super::short_path;
-use super::source::{MAX_BYTES, SourceFile};
+use super::source::MAX_BYTES;
 use crate::model::{SharedSort, Size, first_few};
 use crate::problem::{MAX_WORKING_FILES, is_case_file};
 

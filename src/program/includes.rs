@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 
 use super::data::looks_like_a_case;
+use super::files::{ReadScope, SourceFile};
 use super::outline::{Outline, Syntax};
-use super::source::{MAX_BYTES, MAX_FILES, ReadScope, Source, SourceFile};
+use super::source::{MAX_BYTES, MAX_FILES, Source};
 use crate::bundle::common_folder;
 use crate::content::{Content, read_settings};
 use crate::language::Language;

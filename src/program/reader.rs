@@ -6,10 +6,11 @@ use std::sync::OnceLock;
 use anyhow::Context;
 
 use super::authored::Authored;
+use super::files::{ReadScope, SourceFile, files_in};
 use super::kinds::FileKind;
 use super::overlay::{Overlay, driven_languages, text_of};
 use super::selection::{Hints, Selection, is_test};
-use super::source::{ReadScope, Source, SourceFile, files_in};
+use super::source::Source;
 use super::submission::SourceNote;
 use super::supplied::{Owner, Supplied};
 use crate::bundle::ignored::is_source_or_document;

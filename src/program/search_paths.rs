@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use super::files::SourceFile;
 use super::outline::Syntax;
 use super::selection::{Import, Selection, normalized};
-use super::source::SourceFile;
 use crate::model::SharedSort;
 
 const PYTHON_START: &str = "docket_start.py";

@@ -7,12 +7,13 @@ use std::path::{Path, PathBuf};
 use anyhow::ensure;
 
 use super::data::{self, Mentions};
+use super::files::SourceFile;
 use super::kinds::{FileKind, usual_build_line};
 use super::outline::Syntax;
 use super::overlay::{Overlay, OwnedFile, Selected};
 use super::reader::SourceReader;
 use super::selection::{Hints, Selection};
-use super::source::{MAX_BYTES, Source, SourceFile};
+use super::source::{MAX_BYTES, Source};
 use super::supplied::Owner;
 use super::{search_paths, short_path};
 use crate::bundle::ignored::strip_end;

@@ -10,8 +10,9 @@ use anyhow::Context;
 
 use super::cache::{self, Build};
 use super::compile::Compile;
+use super::files::SourceFile;
 use super::overlay::{Overlay, text_of};
-use super::source::{Source, SourceFile};
+use super::source::Source;
 use super::{Builder, Program, Role};
 use crate::bundle::Entry;
 use crate::language::Language;

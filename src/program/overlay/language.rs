@@ -6,10 +6,11 @@ use super::driver::is_driver;
 use super::{Overlay, text_of};
 use crate::language::Language;
 use crate::model::BuildError;
+use crate::program::files::SourceFile;
 use crate::program::is_entry_point;
 use crate::program::reader::SourceReader;
 use crate::program::selection::{Hints, Selection, penalty};
-use crate::program::source::{SourceFile, language_of};
+use crate::program::source::language_of;
 use crate::program::supplied::{Owner, Supplied, SuppliedFile};
 
 /// Returns `None` for a project in no language that docket knows.

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use crate::content::Content;
 use crate::model::{SharedSort, first_few};
 use crate::program::cache::files_in;
+use crate::program::files::SourceFile;
 use crate::program::selection::penalty;
-use crate::program::source::SourceFile;
 
 /// Build tools keep their own trials and intermediate programs in folders of these names.
 const TOOL_FOLDERS: [&str; 6] =

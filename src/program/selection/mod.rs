@@ -13,9 +13,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 
+use super::files::SourceFile;
 use super::outline::{Outline, Start, Syntax};
 use super::short_path;
-use super::source::{SourceFile, language_of};
+use super::source::language_of;
 use crate::language::{Language, Languages};
 use crate::model::first_few;
 use closure::Project;

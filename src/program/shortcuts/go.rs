@@ -7,7 +7,7 @@ use crate::process::Link;
 use crate::program::Builder;
 use crate::program::cache::files_in;
 use crate::program::compile::Compile;
-use crate::program::source::SourceFile;
+use crate::program::files::SourceFile;
 
 const PRIVATE_CACHE: &str = ".docket-go";
 /// A build compiles any other package for itself.

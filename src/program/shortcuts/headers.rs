@@ -12,7 +12,7 @@ use super::{IfMissing, Shared, Shortcut};
 use crate::model::Stop;
 use crate::program::Builder;
 use crate::program::compile::Compile;
-use crate::program::source::SourceFile;
+use crate::program::files::SourceFile;
 use crate::store::Record;
 
 const PRELUDE: &str = "docket-prelude.h";

@@ -8,7 +8,7 @@ use super::{IfMissing, Shortcut};
 use crate::model::Stop;
 use crate::program::Builder;
 use crate::program::compile::Compile;
-use crate::program::source::SourceFile;
+use crate::program::files::SourceFile;
 
 /// The archives have the classes that compiling and running this program need.
 const SAMPLE: &str = include_str!("Sample.java");
