@@ -13,6 +13,7 @@ mod cases;
 mod checkers;
 mod checking;
 mod engine;
+mod executors;
 mod interactive;
 mod memo;
 mod notes;

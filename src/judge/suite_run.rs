@@ -1,20 +1,19 @@
-//! Judges every strategy on every case.
+//! Builds every strategy, has each judged on every case, and makes the report.
 
 use std::cmp::Reverse;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::case::{CaseJudge, Judged};
+use super::case::CaseJudge;
 use super::cases::Cases;
 use super::checkers::Checkers;
 use super::engine::identity_of;
 use super::memo::Memo;
-use super::remote::{Client, Line, Recipient, Wanted};
+use super::remote::Client;
 use super::result_cache::ResultCache;
 use super::saved_outputs::SavedOutputs;
 use super::slow_cases::SlowCases;
-use super::strategy_run::{EarlyStop, StrategyRun, Turn};
+use super::strategy_run::{EarlyStop, StrategyRun};
 use super::{Engine, Event, Observe, Setup, Validators, Workspace, notes, thread_pool};
-use crate::model::{CaseId, Report, Run, RunError, Stop, StrategyId, Verdict};
+use crate::model::{CaseId, Report, Run, Stop, StrategyId, Verdict};
 use crate::options::Reuse;
 use crate::parallel;
 use crate::strategy::{Runner, Strategy};
@@ -163,113 +162,6 @@ impl<'a> SuiteRun<'a> {
             .notes
             .extend(best_file.zip(engine.known_best.as_ref()).and_then(|(file, known)| file.warning(known)));
         JudgedSuite { engine, report }
-    }
-
-    /// Judges the pairs of a strategy and a case that are wanted and have not been judged yet.
-    pub(super) fn judge_where(
-        &self,
-        is_wanted: &(dyn Fn(StrategyId, CaseId) -> bool + Sync),
-        order: &[CaseId],
-        observe: Observe<'_>,
-        stop: Stop<'_>,
-    ) {
-        let Self { engine, runs } = self;
-        let Some(client) = &engine.client else { return self.judge_here(is_wanted, order, observe, stop) };
-        let is_sent = |strategy: StrategyId, case| {
-            let (run, runner) = (&runs[strategy], &engine.runners[strategy]);
-            engine.is_remote(runner)
-                && run.result(case).is_none()
-                && run.cached(&engine.cases, case, engine.limits).is_none()
-        };
-        let line = |strategy| {
-            let turns = order.iter().enumerate().map(|(place, &case)| Turn { place, case });
-            Line {
-                strategy,
-                turns: turns
-                    .filter(|turn| is_wanted(strategy, turn.case) && is_sent(strategy, turn.case))
-                    .collect(),
-            }
-        };
-        let lines = StrategyId::all(runs.len()).map(line).collect();
-        self.judge_here(
-            &|strategy, case| is_wanted(strategy, case) && !is_sent(strategy, case),
-            order,
-            observe,
-            stop,
-        );
-        client.judge(engine, lines, &mut Results { suite_run: self, is_wanted, observe }, stop);
-        // These are the cases of the strategies that did not build.
-        let is_left = |strategy: StrategyId, case| {
-            !engine.is_remote(&engine.runners[strategy]) && runs[strategy].result(case).is_none()
-        };
-        self.judge_here(
-            &|strategy, case| is_wanted(strategy, case) && is_left(strategy, case),
-            order,
-            observe,
-            stop,
-        );
-    }
-
-    fn judge_here(
-        &self,
-        is_wanted: &(dyn Fn(StrategyId, CaseId) -> bool + Sync),
-        order: &[CaseId],
-        observe: Observe<'_>,
-        stop: Stop<'_>,
-    ) {
-        let Self { engine, runs } = self;
-        // Work is handed out in order, so that every case before a failure has been started, and so that
-        // a thread can keep a case open from one strategy to the next.
-        let (next, count) = (AtomicUsize::new(0), order.len() * runs.len());
-        engine.pool.broadcast(|_| {
-            let mut open = None;
-            while let Some(work) = Some(next.fetch_add(1, Relaxed)).filter(|&work| work < count && !stop()) {
-                let (place, strategy) = (work / runs.len(), StrategyId(work % runs.len()));
-                let id = order[place];
-                if runs[strategy].result(id).is_some() || !is_wanted(strategy, id) {
-                    continue;
-                }
-                open.take_if(|(other, _)| *other != id);
-                let (_, case) =
-                    open.get_or_insert_with(|| (id, engine.cases.open(id).map_err(RunError::from)));
-                observe(Event::Judged {
-                    strategy,
-                    result: runs[strategy].judge(engine, Turn { place, case: id }, case, stop),
-                });
-            }
-        });
-    }
-}
-
-/// The workers' results go into the same runs as this machine's do.
-struct Results<'r, 'a> {
-    suite_run: &'r SuiteRun<'a>,
-    is_wanted: &'r (dyn Fn(StrategyId, CaseId) -> bool + Sync),
-    observe: Observe<'r>,
-}
-
-impl Recipient for Results<'_, '_> {
-    fn wanted(&self, strategy: StrategyId) -> Wanted<'_> {
-        let SuiteRun { engine, runs } = self.suite_run;
-        let (run, outputs) = (&runs[strategy], !engine.saved_outputs.is_empty());
-        Wanted { time_factor: run.time_factor(), transcripts: run.transcripts.as_deref(), outputs }
-    }
-
-    fn is_skipped(&self, strategy: StrategyId, turn: Turn) -> bool {
-        self.suite_run.runs[strategy].is_skipped(turn) || !(self.is_wanted)(strategy, turn.case)
-    }
-
-    fn built(&mut self, strategy: StrategyId) {
-        let SuiteRun { engine, runs } = self.suite_run;
-        if let Ok(Runner::Remote(remote)) = &engine.runners[strategy] {
-            remote.failure().into_iter().for_each(|error| runs[strategy].remember(error));
-        }
-        (self.observe)(Event::Built { strategy });
-    }
-
-    fn judged(&mut self, strategy: StrategyId, turn: Turn, judged: Judged) {
-        let SuiteRun { engine, runs } = self.suite_run;
-        (self.observe)(Event::Judged { strategy, result: runs[strategy].receive(engine, turn, judged) });
     }
 }
 
