@@ -13,6 +13,7 @@
 
 mod batch;
 mod broker;
+mod delivery;
 mod dispatcher;
 mod hosting;
 mod messages;
