@@ -151,7 +151,7 @@ fn likely_holes_come_before_survivors_that_no_case_could_kill() {
         finding.unwrap_or_else(|| panic!("no {difference} in {}", outcome.err))["mend"].as_str().unwrap()
     };
     assert!(advice("n >= 99").starts_with("add a case"));
-    assert!(advice("[8]").contains("a sanitizer kills it"), "{}", outcome.err);
+    assert!(advice("[8]").contains("under a sanitizer"), "{}", outcome.err);
     assert!(advice("short n").contains("at most 3000"), "{}", outcome.err);
     assert!(
         findings[0]["mend"] == advice("n >= 99") && findings[findings.len() - 1]["mend"] == advice("short n")

@@ -263,7 +263,7 @@ fn a_worker_serves_every_assignment_and_fetches_each_once() {
         let run = &server.judged_in(assignment, "ann", SUM_PY)["run"];
         assert_eq!((&run["verdict"], &run["limits"]["cpu_ms"]), (&json!("AC"), &json!(limit)));
     }
-    assert_eq!(worker.log().matches("fetched the cases").count(), 2);
+    assert_eq!(worker.log().matches("fetched files").count(), 2);
     scratch.assignment("broken", "[limits]\ntime = 4");
     assert_eq!(server.verdict(waiting), "AC");
 }
