@@ -77,10 +77,7 @@ impl<'a> Workspace<'a> {
             program_names: problem.program.name.iter().chain(&suite.facts.program_names).cloned().collect(),
             conventions: problem.conventions(),
             tools: Tools::new(),
-            demand: Demand::of(
-                self.strategies.iter().filter_map(Strategy::origin).count(),
-                suite.cases.len(),
-            ),
+            demand: Demand::of(self.strategies.iter().filter_map(Strategy::origin).count()),
             cache: OnceLock::new(),
         }
     }

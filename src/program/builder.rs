@@ -266,10 +266,6 @@ impl<'a> Builder<'a> {
         let values = compile::values(source, &build, &folder, limits.memory)?;
         let mut command = toolchain.command(&language.run, values, self.is_confined());
         command.readable.extend([build.sources().into(), build.products().into()]);
-        if let Some(archive) = self.start_archive(&compile, stop) {
-            command.words.insert(1, archive.option);
-            command.readable.push(archive.folder.into());
-        }
         let library_folders =
             source.libraries.iter().filter(|path| path.extension().is_some_and(|end| end == "so"));
         let library_folders = library_folders.map(|path| build.sources().join(path).with_file_name(""));

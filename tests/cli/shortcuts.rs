@@ -47,20 +47,18 @@ fn a_class_shares_a_precompiled_header_that_changes_no_verdict() {
 
 #[test]
 #[ignore = "needs javac"]
-fn java_gets_archives_of_its_classes_only_for_a_large_job() {
-    let scratch = Scratch::new();
-    (0..125).for_each(|case| _ = scratch.case(&case.to_string(), "", "never"));
+fn a_java_class_shares_an_archive_for_javac_that_changes_no_output() {
+    let scratch = Scratch::sums();
     let program = |number: usize| {
-        let options = "java.lang.management.ManagementFactory.getRuntimeMXBean().getInputArguments()";
         format!(
-            r#"class Main {{ public static void main(String[] a{number}) {{ System.out.println({options}.toString().contains("classes.jsa") + System.getProperty("java.vm.info").replaceAll(".*, ", "-")); }} }}"#
+            r#"class Main {{ public static void main(String[] a{number}) {{ System.out.println(a{number}.length + "-" + new Object().hashCode()); }} }}"#
         )
     };
-    (0..8).for_each(|number| _ = scratch.write(format!("{number}.java"), program(number)));
-    scratch.judge("-s 0.java --fail-fast --sandbox").says("false-sharing");
-    assert_eq!(cached(&scratch, "*.jsa"), 0);
-    let all = String::from_iter((0..8).map(|number| format!("-s {number}.java ")));
-    let run = scratch.judge(&format!("{all} --fail-fast --sandbox -j 1"));
-    assert!((0..8).all(|number| run.column(number, "message")[0].contains("true-sharing")), "{}", run.err);
-    assert_eq!(cached(&scratch, "*.jsa"), 2);
+    (0..5).for_each(|number| _ = scratch.write(format!("{number}.java"), program(number)));
+    let alone = scratch.judge("-s 0.java --sandbox");
+    assert!(alone.message().contains("got 0-") && cached(&scratch, "*.jsa") == 0);
+    let all = String::from_iter((1..5).map(|number| format!("-s {number}.java ")));
+    let run = scratch.judge(&format!("{all} --sandbox -j 1"));
+    assert!((0..4).all(|number| run.column(number, "message")[0] == alone.message()), "{}", run.err);
+    assert_eq!(cached(&scratch, "*.jsa"), 1);
 }

@@ -30,14 +30,12 @@ struct Request {
 pub struct Demand {
     judging: usize,
     programs: usize,
-    /// The judging starts its programs about this many times.
-    pub starts: usize,
     builds: AtomicUsize,
 }
 
 impl Demand {
-    pub fn of(programs: usize, cases: usize) -> Self {
-        Self { judging: JUDGINGS.fetch_add(1, Relaxed), programs, starts: programs * cases, builds: 0.into() }
+    pub fn of(programs: usize) -> Self {
+        Self { judging: JUDGINGS.fetch_add(1, Relaxed), programs, builds: 0.into() }
     }
 
     pub(super) fn count_build(&self) {
@@ -83,8 +81,8 @@ fn a_shared_build_is_made_only_for_many_builds_and_of_what_they_have_in_common()
         let made = demand.worth_making(Digest::of([test]), &wants, &|subset| subset.len() as f64, 0.0);
         made.map(|subset| Vec::from_iter(subset).join(" ")).unwrap_or_default()
     };
-    let (few, class) = (Demand::of(4, 50), Demand::of(200, 50));
+    let (few, class) = (Demand::of(4), Demand::of(200));
     assert_eq!([(); 4].map(|()| ask(&few, "few", "a")), [""; 4]);
     assert_eq!(["a b c", "b c d"].map(|names| ask(&class, "class", names)), ["", "b c"]);
-    assert_eq!([(); 4].map(|()| ask(&Demand::of(1, 50), "service", "a")), ["", "", "", "a"]);
+    assert_eq!([(); 4].map(|()| ask(&Demand::of(1), "service", "a")), ["", "", "", "a"]);
 }
