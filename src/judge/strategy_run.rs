@@ -218,8 +218,9 @@ impl<'a> StrategyRun<'a> {
         let (name, runner) = (&engine.workspace.strategies[self.id].name, &engine.runners[self.id]);
         // An interruption loses none of the results that were cached.
         for case in order.iter().copied().filter(|_| stop()) {
-            let _ =
-                self.cached(&engine.cases, case, engine.limits).map(|result| self.results[case].set(result));
+            if let Some(result) = self.cached(&engine.cases, case, engine.limits) {
+                self.results[case].get_or_init(|| result);
+            }
         }
         // Later cases that happened to finish are dropped, so that the number of jobs changes nothing.
         for (_, &case) in order.iter().enumerate().filter(|(place, _)| self.skipped.has(*place)) {

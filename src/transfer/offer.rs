@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry;
 use std::fs::File;
 use std::io::{self, Seek, Write};
 use std::os::unix::fs::{FileExt, MetadataExt};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::Context;
@@ -90,7 +90,7 @@ impl Offer {
     }
 }
 
-fn is_at(content: &Content, path: &PathBuf) -> bool {
+fn is_at(content: &Content, path: &Path) -> bool {
     let Content::File { file, .. } = content else { return false };
     let both = file.metadata().ok().zip(path.metadata().ok());
     both.is_some_and(|(open, named)| open.dev() == named.dev() && open.ino() == named.ino())
