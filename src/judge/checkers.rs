@@ -72,14 +72,14 @@ impl<'a> Checkers<'a> {
     }
 
     /// Adds to the digest everything on this machine that the programs are made of.
-    pub fn cache_key(&self, setup: Setup<'_>) -> Digest {
-        let programs = Vec::from_iter(self.programs().map(Program::identity));
+    pub fn cache_key(&self, setup: Setup<'_>) -> Option<Digest> {
+        let programs: Vec<_> = self.programs().map(Program::identity).collect::<Option<_>>()?;
         // What a unit test's result says depends on which others there are, and on whether any is hidden.
         let Setup { problem, suite, .. } = setup;
         let tests = problem
             .model()
             .map(|_| (suite.size(), suite.facts.tests_write_report, suite.facts.has_hidden_groups));
-        Digest::cache_key(&(Self::digest(Some(self), setup), programs, problem.built_in, tests))
+        Some(Digest::cache_key(&(Self::digest(Some(self), setup), programs, problem.built_in, tests)))
     }
 }
 

@@ -222,5 +222,5 @@ impl<'a> Engine<'a> {
 /// Identifies a source or an executable that has been built here. Nothing says what a command line depends on.
 pub(super) fn identity_of(strategy: &Strategy, runner: &Built<'_>) -> Option<Digest> {
     strategy.origin()?.path()?;
-    Some(runner.as_ref().ok()?.program()?.identity())
+    runner.as_ref().ok()?.program()?.identity()
 }

@@ -84,13 +84,13 @@ impl<'a> SuiteRun<'a> {
             // The cache's keys depend on the checker and the cases, so those come first.
             let (checkers, ()) = rayon::join(checkers, || cases.digest_all(stop));
             let cache =
-                checkers.as_ref().ok().and_then(|built| ResultCache::open(setup, built.cache_key(setup)));
+                checkers.as_ref().ok().and_then(|built| ResultCache::open(setup, built.cache_key(setup)?));
             (checkers, build_all(cache.as_ref()), cache)
         };
         let (validators, (checkers, built, cache)) = pool.join(validators, programs);
         let memo = cache.zip(validators.as_ref().ok()).filter(|_| options.validates_inputs);
         let memo = memo
-            .map(|(cache, validators)| Memo::in_file(cache.file_of(validators.cache_key())))
+            .and_then(|(cache, validators)| Some(Memo::in_file(cache.file_of(validators.cache_key()?))))
             .unwrap_or_default();
         let (runs, mut runners): (_, Vec<_>) = built.into_iter().unzip();
         if let Ok(Checkers { tester: Some(tester), .. }) = &checkers {

@@ -45,16 +45,12 @@ impl<'a> Validators<'a> {
         })
     }
 
-    pub(super) fn cache_key(&self) -> Digest {
+    pub(super) fn cache_key(&self) -> Option<Digest> {
         let each = |jury: &JuryProgram<'_>| {
-            (jury.program.identity(), jury.path.file_name().map(ToOwned::to_owned), jury.protocol)
+            Some((jury.program.identity()?, jury.path.file_name().map(ToOwned::to_owned), jury.protocol))
         };
-        Digest::cache_key(&(
-            "validators",
-            Vec::from_iter(self.programs.iter().map(each)),
-            self.built_in,
-            self.are_packaged,
-        ))
+        let programs: Vec<_> = self.programs.iter().map(each).collect::<Option<_>>()?;
+        Some(Digest::cache_key(&("validators", programs, self.built_in, self.are_packaged)))
     }
 
     pub fn is_built_in(&self) -> bool {

@@ -36,6 +36,7 @@ impl Search<'_> {
         let mut pending =
             Vec::from_iter(sources.iter().map(|&path| Found { path: path.into(), searched_as: None }));
         let (mut seen, mut files, mut total) = (HashSet::<Found>::from_iter(pending.clone()), Vec::new(), 0);
+        let start = pending[0].clone();
         while let Some(file) = pending.get(files.len()).cloned() {
             let bytes =
                 self.read(&file.path).with_context(|| format!("cannot read {}", file.path.display()))?;
@@ -47,14 +48,16 @@ impl Search<'_> {
             );
             let syntax = Syntax::of(sources[0]);
             let imports = Outline::of(sources[0], &String::from_utf8_lossy(&bytes)).imports;
-            let names = imports
-                .iter()
-                .flat_map(|name| syntax.import_endings().iter().map(move |end| format!("{name}{end}")));
-            pending.extend(
-                names
-                    .filter_map(|name| self.find(&file, name.as_ref(), syntax))
-                    .filter(|found| seen.insert(found.clone())),
-            );
+            let found = imports.iter().flat_map(|name| {
+                // Python looks for a plain name beside the first script, and loads each package above the module too.
+                let is_python = syntax == Syntax::Python;
+                let from = if is_python && !name.starts_with('.') { &start } else { &file };
+                let packages = name.match_indices('/').filter(move |_| is_python);
+                let packages = packages.map(|(at, _)| format!("{}/__init__.py", &name[..at]));
+                let names = syntax.import_endings().iter().map(move |end| format!("{name}{end}"));
+                names.chain(packages).filter_map(move |name| self.find(from, name.as_ref(), syntax))
+            });
+            pending.extend(found.filter(|found| seen.insert(found.clone())));
             files.push((file, bytes));
         }
         Ok(files)
@@ -156,6 +159,13 @@ pub fn with_imports(path: &Path) -> Vec<PathBuf> {
     let search = Search { top: "/".as_ref(), include_path, is_confined: false };
     let read = (Syntax::of(path) != Syntax::Other).then(|| search.read_all(&[path]).ok()).flatten();
     read.map_or(vec![path.into()], |files| files.into_iter().map(|(found, _)| found.path).collect())
+}
+
+/// Returns whether a script asks where it lies, from where it can reach files that it does not name.
+pub fn locates_itself(script: &Path) -> bool {
+    const SIGNS: &str = "__file__ sys.path argv[0] importlib __dirname __filename import.meta __dir__ __FILE__ $0 ${0 BASH_SOURCE";
+    read_settings(script)
+        .is_ok_and(|text| !text.starts_with("\x7fELF") && SIGNS.split(' ').any(|sign| text.contains(sign)))
 }
 
 /// Lists the files in and below a source's folder that its text names, by their paths from that folder.

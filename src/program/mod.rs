@@ -167,7 +167,7 @@ impl Program {
         let words = if self.source_digest.is_none() { &self.command.words[..] } else { &[] };
         let folder = Path::new(self.command.folder.as_deref().unwrap_or_default());
         let named = words.iter().filter_map(|word| folder.join(word).canonicalize().ok());
-        let scripts = self.stamps.iter().map(|stamp| stamp.path().to_owned()).chain(named);
+        let scripts = self.real_files().chain(named);
         let with_data = |script: PathBuf| {
             let data =
                 includes::named_files(&script).into_iter().map(|name| script.with_file_name("").join(name));
@@ -183,9 +183,21 @@ impl Program {
         Digest::cache_key(&(self.source_digest, words, Vec::from_iter(digests.chain(data))))
     }
 
-    /// Returns a digest that changes whenever the program's results could.
-    pub fn identity(&self) -> Digest {
-        Digest::cache_key(&(self.fingerprint(), self.content_key(), &self.name))
+    fn real_files(&self) -> impl Iterator<Item = PathBuf> {
+        self.stamps.iter().filter_map(|stamp| stamp.path().canonicalize().ok())
+    }
+
+    /// Returns a digest that changes whenever the program's results could, or `None` if there is no telling what it reads.
+    pub fn identity(&self) -> Option<Digest> {
+        let mut scripts = self.real_files().flat_map(|path| includes::with_imports(&path));
+        if scripts.any(|script| includes::locates_itself(&script)) {
+            return None;
+        }
+        let arguments =
+            self.command.words.iter().skip(1).filter_map(|word| word.to_str()?.rsplit('=').next());
+        let given = arguments.map(Path::new).filter(|path| path.is_absolute() && path.is_file());
+        let given = Vec::from_iter(given.map(|file| Content::open(file).and_then(|it| it.digest()).ok()));
+        Some(Digest::cache_key(&(self.fingerprint(), self.content_key(), &self.name, given)))
     }
 
     /// Returns whether the program's executable or script contains `text`.

@@ -25,8 +25,15 @@ impl Languages {
         tree: &mut Tree,
         offer: &Offer,
     ) -> anyhow::Result<SentFiles> {
-        let real =
-            || Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?));
+        // An interpreter looks for imports beside a link's target, and a compiler for headers beside the link.
+        let language = self.of_file(path).filter(|language| language.is_interpreted());
+        let real = || {
+            let target =
+                path.canonicalize().ok().filter(|target| language.is_some_and(|it| it.is_source(target)));
+            target.or(Some(
+                std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?),
+            ))
+        };
         let path = real().with_context(|| format!("cannot find {}", path.display()))?;
         let headers = self.headers_of(&path);
         let imports = includes::with_imports(&path).into_iter().filter(|_| self.of_file(&path).is_some());

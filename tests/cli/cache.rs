@@ -85,3 +85,33 @@ fn a_wrong_strategy_is_not_blamed_for_the_cases_that_a_filter_leaves_out() {
         .write("config.toml", "[strategies.three]\ncommand = 'echo 3'\nexpect = 'WA'");
     scratch.docket("validate --filter 1").exits(0);
 }
+
+#[test]
+fn a_validation_notices_a_change_to_whatever_a_script_loads() {
+    const ADD: &str = "def add(): return sum(map(int, input().split()))";
+    let appended = "import os, sys\nsys.path.append(os.path.dirname(__file__) + '/../lib')\nfrom m import add\nprint(add())";
+    let rows = [
+        ("lib/nested.py", "from p.n import add\nprint(add())", "lib/p/m.py"),
+        ("lib/package.py", "import p.n\nprint(p.add())", "lib/p/__init__.py"),
+        ("links/a.py", "", "lib/m.py"),
+        ("other/appended.py", appended, "lib/m.py"),
+        (
+            "other/given.py --args --with=$PWD/lib/m.py",
+            "import sys\nexec(open(sys.argv[1][7:]).read())\nprint(add())",
+            "lib/m.py",
+        ),
+    ];
+    for (strategy, text, loaded) in rows {
+        let scratch = Scratch::sums();
+        scratch.write(strategy.split(' ').next().unwrap(), text).files(&[
+            ("lib/a.py", "from m import add\nprint(add())"),
+            ("lib/m.py", ADD),
+            ("lib/p/__init__.py", ADD),
+            ("lib/p/m.py", ADD),
+            ("lib/p/n.py", "from p.m import add"),
+        ]);
+        let validate = format!("mkdir -p links; ln -sf ../lib/a.py links; $DOCKET validate -s {strategy}");
+        scratch.shell(&validate).exits(0);
+        scratch.write(loaded, "def add(): return 0").shell(&validate).exits(1);
+    }
+}
