@@ -29,7 +29,11 @@ pub fn ensure_portable(name: &str, words: &[String], folder: &Path, setup: Setup
         };
         let pieces = word.split(|c: char| c.is_whitespace() || "=:,;<>|&()'\"`@".contains(c));
         let mut pieces = pieces.filter(|piece| piece.contains(char::is_alphabetic)).chain([&**word]);
-        if let Some(file) = pieces.find(is_named) {
+        let module = (index > 0 && words[index - 1] == "-m").then(|| word.replace('.', "/"));
+        let module = Vec::from_iter(
+            module.iter().flat_map(|name| [".py", "/__main__.py"].map(|end| format!("{name}{end}"))),
+        );
+        if let Some(file) = pieces.find(is_named).or(module.iter().map(String::as_str).find(is_named)) {
             bail!(
                 "`{name:.100}` cannot run on workers, since it names {file}, which is on this machine only; give a source or an \
                  executable with -s and its arguments with --args, and data with --support"

@@ -97,7 +97,12 @@ fn a_run_on_workers_gives_the_report_of_a_local_one() {
         .gives("AC");
     assert_eq!(scratch.read("kept/2.out"), "3\n");
 
-    for command in ["python3 py/main.py", "sh -c \"cat <lib/add.h\"", "./src/sum.c"] {
+    scratch.write("py/nested.py", "from p.n import total\nprint(total(input()))");
+    scratch.files(&[("py/p/__init__.py", ""), ("py/p/n.py", "from helper import total")]);
+    scratch.shell("ln -s py/nested.py link.py").exits(0);
+    scratch.judge(&format!("-s link.py --filter 2 --nats {}", farm.address)).gives("AC");
+
+    for command in ["python3 py/main.py", "python3 -m py.main", "sh -c \"cat <lib/add.h\"", "./src/sum.c"] {
         let refused = scratch.docket(&format!("run --cmd '{command}' --nats {}", farm.address));
         refused.exits(2).says("which is on this machine only");
     }
