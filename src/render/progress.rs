@@ -106,6 +106,7 @@ impl Progress {
     pub fn observe(&self, event: Event<'_>) {
         match event {
             Event::Built { strategy: StrategyId(run) } if self.strategies <= MAX_BARS => {
+                self.runs[run].bar.iter().for_each(ProgressBar::reset_eta);
                 self.show_failures(&self.runs[run])
             }
             Event::Built { .. } => {
