@@ -142,9 +142,7 @@ impl Flight<'_> {
                 (0, 0) => self.wait_for(
                     "a worker: none has answered; start `docket worker` with the same --nats".to_owned(),
                 ),
-                (0, count) => {
-                    self.wait_for(format!("a worker: the {count} that answer are busy, or have declined"))
-                }
+                (0, _) => self.wait_for("a worker: all that answer are busy, or have declined".to_owned()),
                 _ => *self.wait.borrow_mut() = None,
             }
             for _ in 0..self.sender.room(load, idle, &roster) {
