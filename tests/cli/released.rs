@@ -28,19 +28,28 @@ fn assert_holds(new: &Value, old: &Value, place: &str) {
     }
 }
 
-#[test]
-fn reports_of_0_1_open_whole() {
-    let scratch = version("0.1");
-    for (command, code) in [("run", 1), ("grade", 0), ("compare", 1), ("stress", 1), ("validate", 1)] {
+fn stored(scratch: &Scratch, name: &str) -> Value {
+    serde_json::from_str(&scratch.read(&format!("{name}.json"))).unwrap()
+}
+
+fn assert_reports_open(number: &str, exit_codes: &[(&str, i32)]) {
+    let scratch = version(number);
+    for &(command, code) in exit_codes {
         let again = scratch.docket(&format!(
             "report {command}.json --json - --html a.html --junit a.xml --csv a.csv --markdown a.md"
         ));
-        assert_holds(
-            &again.exits(code).report(),
-            &serde_json::from_str(&scratch.read(&format!("{command}.json"))).unwrap(),
-            command,
-        );
+        assert_holds(&again.exits(code).report(), &stored(&scratch, command), command);
     }
+}
+
+#[test]
+fn reports_of_0_1_open_whole() {
+    assert_reports_open("0.1", &[("run", 1), ("grade", 0), ("compare", 1), ("stress", 1), ("validate", 1)]);
+}
+
+#[test]
+fn reports_of_0_2_open_whole() {
+    assert_reports_open("0.2", &[("run", 0), ("grade", 0), ("compare", 1), ("validate", 1)]);
 }
 
 #[test]
@@ -169,8 +178,7 @@ fn a_database_of_0_1_opens_whole() {
     let scratch = version("0.1");
     let server = scratch.serve("--data data");
     assert_eq!(server.verdict(4), "AC");
-    let old: Value = serde_json::from_str(&scratch.read("submissions.json")).unwrap();
-    for old in old.as_array().unwrap() {
+    for old in stored(&scratch, "submissions").as_array().unwrap() {
         assert_holds(&server.submission(old["id"].as_i64().unwrap()), old, "submission");
     }
     assert_eq!(server.gradebook(""), "s01,AC,10,4,6 김가,AC,10,4,6 s03,CE,0,0,0");
@@ -205,4 +213,38 @@ fn a_database_of_0_1_becomes_an_assignment_and_is_not_upgraded_under_its_server(
     assert_eq!(server.verdict(4), "AC");
     assert_eq!(server.course_gradebook(), "name,hw,total s01,10,100 김가,10,100 s03,0,0");
     assert_eq!(server.submission(1)["stale"], false);
+}
+
+#[test]
+fn settings_of_0_2_keep_their_meaning() {
+    let scratch = version("0.2");
+    let swept = scratch.judge("");
+    swept.exits(0).marks("k=1 times AC 100, k=2 times AC 50");
+    assert_eq!(swept.column(1, "value"), ["8.0", "20.0", "40.0"]);
+    let compared = scratch.docket("compare 'run.json#k=1 times' 'run.json#k=2 times' --json -");
+    assert_holds(
+        &compared.exits(1).report()["comparison"],
+        &stored(&scratch, "compare")["comparison"],
+        "comparison",
+    );
+
+    let graded = scratch
+        .grade("class --config course/sums/config.toml --roster course/roster.csv --adjust adjust.csv");
+    graded.marks("s01 AC 8, 김가 MISS 0, s03 WA 4");
+    let marks = |report: &Value| [0, 1, 2].map(|run| report["runs"][run]["mark"]["score"].clone());
+    assert_eq!(marks(&graded.report()), marks(&stored(&scratch, "grade")));
+}
+
+#[test]
+#[cfg(feature = "service")]
+fn a_course_of_0_2_opens_whole() {
+    let scratch = version("0.2");
+    let server = scratch.serve("--config course/config.toml");
+    for (route, old) in stored(&scratch, "replies").as_object().unwrap() {
+        assert_holds(&server.get(route).is(200, "").json(), old, route);
+    }
+    assert_eq!(server.course_gradebook(), "name,echo,sums,total s01,0,8,53.333333333 김가,100,0,33.333333333 s03,0,5,33.333333333");
+    let tokens = scratch.read("tokens.csv");
+    let first = server.with(tokens.lines().nth(1).unwrap().rsplit(',').next());
+    assert_eq!(first.get("/api/submissions/2/file").text, scratch.read("class/s01.py"));
 }
