@@ -11,6 +11,8 @@ use super::tree::{Process, Thread};
 
 /// The supervisor looks at the clock at least five times as often as this, unless it has been stopped.
 const SHORTEST_PAUSE: Duration = Duration::from_millis(500);
+/// The memory of several processes may be measured low by one part in this many.
+const MEMORY_PRECISION: u64 = 20;
 
 #[derive(Default)]
 pub struct Meter {
@@ -32,7 +34,7 @@ pub struct Meter {
 
 impl Meter {
     /// Returns the tree's CPU time so far. `reaped` is the CPU time of the processes that are gone.
-    pub fn sample(&mut self, processes: &[Process], reaped: Duration) -> Duration {
+    pub fn sample(&mut self, processes: &[Process], reaped: Duration, memory_limit: u64) -> Duration {
         // Parents are read first, so a child that is reaped meanwhile is missed rather than counted twice.
         let mut met = BTreeSet::new();
         let stats: Vec<(&Process, Stat)> = (processes.iter().filter(|process| met.insert(process.id)))
@@ -44,7 +46,10 @@ impl Meter {
         self.loses_children |=
             stats.iter().any(|(process, stat)| stat.ignores_children && is_parent(process.id));
         let owners = stats.iter().filter(|(process, stat)| !borrows_memory(process, stat));
-        self.sample_memory(owners.filter_map(|(process, stat)| resident(process, stat)).collect());
+        self.sample_memory(
+            owners.filter_map(|(process, stat)| resident(process, stat)).collect(),
+            memory_limit,
+        );
         self.sample_waiting(processes);
         let living = stats.iter().map(|(_, stat)| stat.own_ticks + stat.children_ticks).sum();
         self.cpu_seen().max(reaped + ticks(living))
@@ -67,16 +72,19 @@ impl Meter {
         ticks(self.own_ticks.values().sum())
     }
 
-    fn sample_memory(&mut self, holders: Vec<Resident>) {
+    fn sample_memory(&mut self, holders: Vec<Resident>, limit: u64) {
+        self.peak_memory = holders.iter().fold(self.peak_memory, |peak, held| peak.max(held.bytes));
         let mut total: u64 = holders.iter().map(|held| held.bytes).sum();
-        if holders.len() > 1 && total > self.peak_memory {
-            // Forked processes share pages, which must count once. Finding each one's share is slow.
-            total = holders.iter().map(|held| pss(&held.proc_folder).unwrap_or(held.bytes)).sum();
+        // Forked processes share pages, which must count once. Finding each one's share is slow, so it is not done
+        // for the little that a compiler's driver or a shell adds, unless that could pass the limit.
+        if total > self.peak_memory {
+            let matters = total > limit.min(self.peak_memory + self.peak_memory / MEMORY_PRECISION);
+            let shares = holders.iter().map(|held| pss(&held.proc_folder).unwrap_or(held.bytes));
+            total = if matters { shares.sum() } else { self.peak_memory };
         }
         // Shares shift while they are read, so a total counts only once it has lasted for two samples.
         let lasting = total.min(std::mem::replace(&mut self.previous_memory, total));
-        self.peak_memory =
-            holders.iter().fold(self.peak_memory.max(lasting), |peak, held| peak.max(held.bytes));
+        self.peak_memory = self.peak_memory.max(lasting);
     }
 
     /// Takes the longest wait among the threads, not their sum: a program gains nothing by crowding itself.

@@ -66,9 +66,9 @@ impl Monitor<'_> {
                 if let Some(ending) = self.sample() {
                     return Ok(Some(ending));
                 }
-                // Sampling a large tree is slow, so it is done less often.
+                // Sampling many processes or threads is slow, so it is done less often.
                 next_sample =
-                    Instant::now() + (now.elapsed() * 20).clamp(SHORTEST_INTERVAL, LONGEST_INTERVAL);
+                    Instant::now() + (now.elapsed() * 40).clamp(SHORTEST_INTERVAL, LONGEST_INTERVAL);
             }
         }
     }
@@ -90,7 +90,7 @@ impl Monitor<'_> {
             return None;
         }
         let processes = tree::descendants();
-        let cpu = self.meter.sample(&processes, self.tree.cpu);
+        let cpu = self.meter.sample(&processes, self.tree.cpu, self.bounds.memory);
         let wall = self.meter.wall_time(self.started);
         let writes_too_much = folder::any_larger(self.output_files, self.bounds.output);
         let stores_too_much = folder::exceeds(self.measured_folders, &processes, self.bounds.files);
