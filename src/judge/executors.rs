@@ -59,24 +59,35 @@ impl SuiteRun<'_> {
 
     fn judge_here(&self, is_wanted: IsWanted<'_>, order: &[CaseId], observe: Observe<'_>, stop: Stop<'_>) {
         let Self { engine, runs } = self;
-        // Work is handed out in order, so that every case before a failure has been started, and so that
-        // a thread can keep a case open from one strategy to the next.
-        let (next, count) = (AtomicUsize::new(0), order.len() * runs.len());
+        // Each strategy's cases are handed out in order, so that every case before a failure has been started.
+        let places = Vec::from_iter(runs.iter().map(|_| AtomicUsize::new(0)));
+        let (next_run, next_turn) = (AtomicUsize::new(0), AtomicUsize::new(0));
+        let take = |counter: &AtomicUsize, end| {
+            Some(counter.fetch_add(1, Relaxed)).filter(|&it| it < end && !stop())
+        };
+        let is_expected_to_stop =
+            |id: StrategyId| runs[id].early_stop.as_ref().is_some_and(|it| it.is_expected);
         engine.pool.broadcast(|_| {
             let mut open = None;
-            while let Some(work) = Some(next.fetch_add(1, Relaxed)).filter(|&work| work < count && !stop()) {
-                let (place, strategy) = (work / runs.len(), StrategyId(work % runs.len()));
+            let mut judge_next = |strategy: StrategyId| {
+                let place = take(&places[strategy], order.len())?;
                 let id = order[place];
-                if runs[strategy].result(id).is_some() || !is_wanted(strategy, id) {
-                    continue;
+                if runs[strategy].result(id).is_none() && is_wanted(strategy, id) {
+                    open.take_if(|(other, _)| *other != id);
+                    let (_, case) =
+                        open.get_or_insert_with(|| (id, engine.cases.open(id).map_err(RunError::from)));
+                    let result = runs[strategy].judge(engine, Turn { place, case: id }, case, stop);
+                    observe(Event::Judged { strategy, result });
                 }
-                open.take_if(|(other, _)| *other != id);
-                let (_, case) =
-                    open.get_or_insert_with(|| (id, engine.cases.open(id).map_err(RunError::from)));
-                observe(Event::Judged {
-                    strategy,
-                    result: runs[strategy].judge(engine, Turn { place, case: id }, case, stop),
-                });
+                Some(())
+            };
+            // A strategy that is expected to fail gets one thread, since a second would run cases that are then skipped.
+            while let Some(strategy) = take(&next_run, runs.len()).map(StrategyId) {
+                while is_expected_to_stop(strategy) && judge_next(strategy).is_some() {}
+            }
+            // The rest take turns, so that a thread can keep a case open from one strategy to the next.
+            while let Some(turn) = take(&next_turn, order.len() * runs.len()) {
+                judge_next(StrategyId(turn % runs.len()));
             }
         });
     }

@@ -36,6 +36,8 @@ pub struct StrategyRun<'a> {
 /// An early stop lets a strategy run for `time_factor` times its limit, until a result meets `stops_after`.
 /// The cases that the problem does not count after that result are then skipped.
 pub struct EarlyStop<'a> {
+    /// If set, the strategy is meant to fail, and so to stop early.
+    pub is_expected: bool,
     pub time_factor: f64,
     pub stops_after: Box<StopCondition<'a>>,
 }

@@ -23,7 +23,11 @@ pub fn early_stop(solution: &Solution, margins: Margins) -> EarlyStop<'_> {
         verdict if !verdict.is_conclusive() || VerdictClass::Accepted.holds(verdict) => false,
         verdict => solution.partial.is_some() || solution.failures().iter().any(|class| class.holds(verdict)),
     };
-    EarlyStop { time_factor: margin, stops_after: Box::new(stops_after) }
+    EarlyStop {
+        time_factor: margin,
+        is_expected: !solution.is_accepted(),
+        stops_after: Box::new(stops_after),
+    }
 }
 
 /// Returns whether a run exceeded the limit by `margin`. One that the wall clock stopped might never end.
