@@ -106,9 +106,8 @@ fn faster(work: &str, students: usize, file: &str, program: Program<'_>, compile
 }
 
 fn slower(work: &str, file: &str, program: Program<'_>, compile: &str, run: &str) {
-    let class = Class::of(50, file, program);
     // This warms the compiler's own cache. Each round then has new programs, which that cache does not hold.
-    class.compile_and_run(compile, run);
+    Class::of(1, file, program).compile_and_run(compile, run);
     let ratios = Ratios::of(rounds().max(3), || {
         let class = Class::of(50, file, &|student| program(student + fastrand::usize(..1 << 30)));
         alternate(1, || class.grade(), || class.compile_and_run(compile, run)).median()

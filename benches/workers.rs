@@ -51,9 +51,9 @@ fn sums(count: usize, before: &str) -> Scratch {
 }
 
 fn two() {
-    let (suite, one, two) = (sums(200, "burn(0.05);"), Farm::of(1, 1), Farm::of(2, 1));
+    let (suite, one, two) = (sums(400, "burn(0.05);"), Farm::of(1, 1), Farm::of(2, 1));
     let ratios = alternate(3, || one.run(&suite), || two.run(&suite));
-    println!("Two one-job workers against one, on 200 cases of 50 ms: {ratios} times the work");
+    println!("Two one-job workers against one, on 400 cases of 50 ms: {ratios} times the work");
 }
 
 fn trivial() {
