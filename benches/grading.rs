@@ -6,10 +6,11 @@
 mod support;
 
 use std::fs::File;
+use std::ops::Range;
 use std::path::Path;
 use std::process::Command;
 
-use support::{JOBS, Ratios, alternate, cat_all, docket, in_parallel, run_chosen, succeed, write};
+use support::{JOBS, Ratios, alternate, cat_all, docket, in_parallel, run_chosen, seconds, succeed, write};
 use tempfile::TempDir;
 
 const CASES: usize = 50;
@@ -99,18 +100,16 @@ type Program<'a> = &'a dyn Fn(usize) -> String;
 
 fn faster(work: &str, students: usize, file: &str, program: Program<'_>, compile: &str, run: &str) {
     let class = Class::of(students, file, program);
-    println!(
-        "{work}: {} times as fast as the loop",
-        alternate(rounds(), || class.compile_and_run(compile, run), || drop(class.grade()))
-    );
+    let ratios = Ratios::of(rounds(), || 1.0 / class.against_the_loop(compile, run));
+    println!("{work}: {ratios} times as fast as the loop");
 }
 
 fn slower(work: &str, file: &str, program: Program<'_>, compile: &str, run: &str) {
     // This warms the compiler's own cache. Each round then has new programs, which that cache does not hold.
-    Class::of(1, file, program).compile_and_run(compile, run);
+    Class::of(1, file, program).compile_and_run(0..1, compile, run);
     let ratios = Ratios::of(rounds().max(3), || {
         let class = Class::of(50, file, &|student| program(student + fastrand::usize(..1 << 30)));
-        alternate(1, || class.grade(), || class.compile_and_run(compile, run)).median()
+        class.against_the_loop(compile, run)
     });
     println!("{work}: {ratios} times the loop's time");
 }
@@ -151,15 +150,25 @@ impl Class {
         Self { folder, students }
     }
 
-    fn compile_and_run(&self, compile: &str, run: &str) {
+    /// Returns docket's time over the loop's. A machine's speed drifts over minutes, so half of the loop runs on each side.
+    fn against_the_loop(&self, compile: &str, run: &str) -> f64 {
+        let half = self.students / 2;
+        let before = seconds(|| self.compile_and_run(0..half, compile, run));
+        let own = seconds(|| self.grade());
+        let after = seconds(|| self.compile_and_run(half..self.students, compile, run));
+        println!("docket took {own:.1} s, and the loop {before:.1} + {after:.1} s");
+        own / (before + after)
+    }
+
+    fn compile_and_run(&self, students: Range<usize>, compile: &str, run: &str) {
         let command = |line: &str, folder: &Path| {
             let mut words = line.split_whitespace();
             let mut command = Command::new(words.next().unwrap());
             command.args(words).current_dir(folder).env_remove("LD_LIBRARY_PATH");
             command
         };
-        in_parallel(self.students, |student| {
-            let folder = self.folder.path().join(format!("loop/{student}"));
+        in_parallel(students.len(), |index| {
+            let folder = self.folder.path().join(format!("loop/{}", students.start + index));
             succeed(&mut command(compile, &folder));
             for case in 0..CASES {
                 let input = File::open(self.folder.path().join(format!("cases/{case}.in"))).unwrap();
