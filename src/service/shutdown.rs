@@ -5,7 +5,7 @@ use anyhow::Context;
 use futures_util::future::{FutureExt, LocalBoxFuture};
 use tokio_util::sync::CancellationToken;
 
-const POLL_INTERVAL: Duration = Duration::from_millis(25);
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// Threads that are still busy at the end get this long to finish.
 const GRACE_PERIOD: Duration = Duration::from_secs(5);
 
@@ -41,13 +41,14 @@ impl Shutdown {
     pub(super) fn run(&self, work: LocalBoxFuture<'_, anyhow::Result<()>>) -> anyhow::Result<()> {
         let runtime = tokio::runtime::Runtime::new().context("cannot start threads")?;
         let watcher = self.clone();
-        let watch = async move {
+        // Waking the runtime this often would be most of an idle worker's cost.
+        let watch = move || {
             while !watcher.is_asked() {
-                tokio::time::sleep(POLL_INTERVAL).await;
+                std::thread::sleep(POLL_INTERVAL);
             }
             watcher.token.cancel();
         };
-        runtime.spawn(watch.boxed());
+        std::thread::Builder::new().spawn(watch).context("cannot start threads")?;
         let outcome = runtime.block_on(work);
         self.token.cancel();
         runtime.shutdown_timeout(GRACE_PERIOD);
