@@ -41,7 +41,7 @@ pub struct Monitor<'a> {
 impl Monitor<'_> {
     /// Returns `None` if the program ended by itself.
     pub fn run(mut self) -> anyhow::Result<Option<Ending>> {
-        let mut next_sample = self.started + SHORTEST_INTERVAL;
+        let (mut next_sample, mut interval) = (self.started + SHORTEST_INTERVAL, SHORTEST_INTERVAL);
         let mut next_read = Some(self.started + READ_DELAY);
         loop {
             let [ended, abandoned, asked] =
@@ -63,12 +63,15 @@ impl Monitor<'_> {
                 }
             }
             if now >= next_sample {
+                let before = (self.meter.cpu_seen(), self.meter.peak_memory);
                 if let Some(ending) = self.sample() {
                     return Ok(Some(ending));
                 }
-                // Sampling many processes or threads is slow, so it is done less often.
-                next_sample =
-                    Instant::now() + (now.elapsed() * 40).clamp(SHORTEST_INTERVAL, LONGEST_INTERVAL);
+                // A program that only sleeps is sampled less often, and so are many processes or threads, which are slow to read.
+                let is_idle = before == (self.meter.cpu_seen(), self.meter.peak_memory);
+                let least = if is_idle { interval * 3 / 2 } else { SHORTEST_INTERVAL };
+                interval = least.max(now.elapsed() * 40).min(LONGEST_INTERVAL);
+                next_sample = Instant::now() + interval;
             }
         }
     }
