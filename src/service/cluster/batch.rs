@@ -194,6 +194,7 @@ impl Flight<'_> {
                 let mut out = self.out.borrow_mut();
                 let sent = out.get_mut(&ticket)?;
                 if !std::mem::replace(&mut sent.is_running, true) {
+                    self.wait.take();
                     self.has_moved.notify_one();
                 }
                 sent.heard = Instant::now();
