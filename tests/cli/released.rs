@@ -243,7 +243,10 @@ fn a_course_of_0_2_opens_whole() {
     for (route, old) in stored(&scratch, "replies").as_object().unwrap() {
         assert_holds(&server.get(route).is(200, "").json(), old, route);
     }
-    assert_eq!(server.course_gradebook(), "name,echo,sums,total s01,0,8,53.333333333 김가,100,0,33.333333333 s03,0,5,33.333333333");
+    assert_eq!(
+        server.course_gradebook(),
+        "name,echo,sums,total s01,0,8,53.333333333 김가,100,0,33.333333333 s03,0,5,33.333333333"
+    );
     let tokens = scratch.read("tokens.csv");
     let first = server.with(tokens.lines().nth(1).unwrap().rsplit(',').next());
     assert_eq!(first.get("/api/submissions/2/file").text, scratch.read("class/s01.py"));
