@@ -220,7 +220,10 @@ fn settings_of_0_2_keep_their_meaning() {
     let scratch = version("0.2");
     let swept = scratch.judge("");
     swept.exits(0).marks("k=1 times AC 100, k=2 times AC 50");
-    assert_eq!(swept.column(1, "value"), ["8.0", "20.0", "40.0"]);
+    assert_eq!(
+        [0, 1, 2].map(|case| swept.report()["runs"][1]["cases"][case]["value"].clone()),
+        [8.0, 20.0, 40.0]
+    );
     let compared = scratch.docket("compare 'run.json#k=1 times' 'run.json#k=2 times' --json -");
     assert_holds(
         &compared.exits(1).report()["comparison"],
