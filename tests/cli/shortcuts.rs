@@ -54,11 +54,11 @@ fn a_java_class_shares_an_archive_for_javac_that_changes_no_output() {
             r#"class Main {{ public static void main(String[] a{number}) {{ System.out.println(a{number}.length + "-" + new Object().hashCode()); }} }}"#
         )
     };
-    (0..5).for_each(|number| _ = scratch.write(format!("{number}.java"), program(number)));
+    (0..9).for_each(|number| _ = scratch.write(format!("{number}.java"), program(number)));
     let alone = scratch.judge("-s 0.java --sandbox");
     assert!(alone.message().contains("got 0-") && cached(&scratch, "*.jsa") == 0);
-    let all = String::from_iter((1..5).map(|number| format!("-s {number}.java ")));
+    let all = String::from_iter((1..9).map(|number| format!("-s {number}.java ")));
     let run = scratch.judge(&format!("{all} --sandbox -j 1"));
-    assert!((0..4).all(|number| run.column(number, "message")[0] == alone.message()), "{}", run.err);
+    assert!((0..8).all(|number| run.column(number, "message")[0] == alone.message()), "{}", run.err);
     assert_eq!(cached(&scratch, "*.jsa"), 1);
 }
