@@ -105,6 +105,7 @@ impl Scratch {
         command
             .env("XDG_CACHE_HOME", self.path("cache"))
             .env("TMPDIR", self.path("tmp"))
+            .env("TZ", "UTC")
             .env("DOCKET", DOCKET);
         command
             .env_remove("CLICOLOR_FORCE")
