@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 
 use super::data::overlap;
-use super::files::{ReadScope, SourceFile, files_in};
+use super::files::{ELF_MAGIC, ReadScope, SourceFile, files_in};
 use super::includes::named_files;
 use super::overlay::is_driver;
 use super::source::{MAX_BYTES, MAX_FILES, Source};
@@ -16,8 +16,6 @@ use crate::content::{Content, NamedContent};
 use crate::language::{Languages, asks_for_python2};
 use crate::model::{BuildError, Size};
 use crate::problem::{Conventions, DeclaredProgram, MAX_WORKING_FILES};
-
-const ELF: &[u8] = b"\x7fELF";
 
 impl Conventions {
     fn fill_in(&self, file: &mut SourceFile) {
@@ -36,7 +34,7 @@ impl Conventions {
         source.flags.clone_from(&declared.flags);
         source.files.iter_mut().for_each(|file| self.fill_in(file));
         let is_data = |file: &&SourceFile| {
-            !file.is_unit && !source.language.is_header(&file.path) && !file.bytes.starts_with(ELF)
+            !file.is_unit && !source.language.is_header(&file.path) && !file.bytes.starts_with(ELF_MAGIC)
         };
         source.working = source.files.iter().filter(is_data).map(|file| file.path.clone()).collect();
     }

@@ -9,6 +9,9 @@ use super::source::{MAX_BYTES, MAX_FILES, TESTLIB};
 use crate::language::{Language, Languages};
 use crate::model::Digest;
 
+/// Linux's executables, libraries and object files all start with these bytes.
+pub const ELF_MAGIC: &[u8] = b"\x7fELF";
+
 #[derive(Clone)]
 pub struct SourceFile {
     /// The path is relative to the source's folder.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 
 use super::data::looks_like_a_case;
-use super::files::{ReadScope, SourceFile};
+use super::files::{ELF_MAGIC, ReadScope, SourceFile};
 use super::outline::{Outline, Syntax};
 use super::source::{MAX_BYTES, MAX_FILES, Source};
 use crate::bundle::common_folder;
@@ -164,8 +164,9 @@ pub fn with_imports(path: &Path) -> Vec<PathBuf> {
 /// Returns whether a script asks where it lies, from where it can reach files that it does not name.
 pub fn locates_itself(script: &Path) -> bool {
     const SIGNS: &str = "__file__ sys.path argv[0] importlib __dirname __filename import.meta __dir__ __FILE__ $0 ${0 BASH_SOURCE";
-    read_settings(script)
-        .is_ok_and(|text| !text.starts_with("\x7fELF") && SIGNS.split(' ').any(|sign| text.contains(sign)))
+    read_settings(script).is_ok_and(|text| {
+        !text.as_bytes().starts_with(ELF_MAGIC) && SIGNS.split(' ').any(|sign| text.contains(sign))
+    })
 }
 
 /// Lists the files in and below a source's folder that its text names, by their paths from that folder.

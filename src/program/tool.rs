@@ -12,6 +12,7 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 
+use super::files::ELF_MAGIC;
 use super::stamp::FileStamp;
 use crate::model::{MIB, RunError, SharedSort, Stop, readable};
 use crate::process::{Bounds, Command, Ending, FOLDER_BYTES, Job, Launchers};
@@ -179,8 +180,8 @@ pub fn unversioned_name(path: &Path) -> &str {
 
 /// Returns whether a tool is no shim. A shim is a script, or a link to a program of another name.
 fn is_real(path: &Path) -> bool {
-    let mut magic = [0; 4];
+    let mut magic = [0; ELF_MAGIC.len()];
     let is_native = std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok()
-        && &magic == b"\x7fELF";
+        && magic == ELF_MAGIC;
     is_native && path.canonicalize().is_ok_and(|real| real.file_name() == path.file_name())
 }

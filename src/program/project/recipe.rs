@@ -18,7 +18,7 @@ use crate::process::Finished;
 use crate::program::build::{NO_ROOM, Recipe, Step, make_executable};
 use crate::program::cache::{self, Build};
 use crate::program::compile::SEARCH_VARIABLES;
-use crate::program::files::SourceFile;
+use crate::program::files::{ELF_MAGIC, SourceFile};
 use crate::program::kinds::FileKind;
 use crate::program::overlay::{Overlay, OwnedFile};
 use crate::program::submission::can_be_copied;
@@ -29,7 +29,7 @@ use crate::program::{Builder, contains};
 const BUILD_TIME: Duration = Duration::from_secs(120);
 const LEFTOVER_ENDINGS: [&str; 8] = [".o", ".a", ".gch", ".class", ".pyc", ".exe", ".tap", "CMakeCache.txt"];
 /// Executables for Linux and macOS start with these bytes.
-const LEFTOVER_STARTS: [&[u8]; 3] = [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"];
+const LEFTOVER_STARTS: [&[u8]; 3] = [ELF_MAGIC, b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"];
 /// Outside the sandbox, a build inherits these beside the compilers' own.
 const BUILD_VARIABLES: [&str; 8] =
     ["CC", "CXX", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "MAKEFLAGS", "RUSTFLAGS"];

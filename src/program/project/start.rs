@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::content::Content;
 use crate::model::{SharedSort, first_few};
 use crate::program::cache::files_in;
-use crate::program::files::SourceFile;
+use crate::program::files::{ELF_MAGIC, SourceFile};
 use crate::program::selection::penalty;
 
 /// Build tools keep their own trials and intermediate programs in folders of these names.
@@ -26,7 +26,7 @@ fn is_program(path: &Path) -> bool {
         .and_then(|file| Ok(file.slice(0, ELF_TYPE + 1)?.into_owned()))
         .unwrap_or_default();
     let is_native =
-        start.starts_with(b"\x7fELF") && start.get(ELF_TYPE).is_some_and(|kind| PROGRAM_TYPES.contains(kind));
+        start.starts_with(ELF_MAGIC) && start.get(ELF_TYPE).is_some_and(|kind| PROGRAM_TYPES.contains(kind));
     (is_native && !is_shared_library(path)) || start.starts_with(b"#!")
 }
 
