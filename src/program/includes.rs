@@ -49,13 +49,9 @@ impl Search<'_> {
             let syntax = Syntax::of(sources[0]);
             let imports = Outline::of(sources[0], &String::from_utf8_lossy(&bytes)).imports;
             let found = imports.iter().flat_map(|name| {
-                // Python looks for a plain name beside the first script, and loads each package above the module too.
-                let is_python = syntax == Syntax::Python;
-                let from = if is_python && !name.starts_with('.') { &start } else { &file };
-                let packages = name.match_indices('/').filter(move |_| is_python);
-                let packages = packages.map(|(at, _)| format!("{}/__init__.py", &name[..at]));
-                let names = syntax.import_endings().iter().map(move |end| format!("{name}{end}"));
-                names.chain(packages).filter_map(move |name| self.find(from, name.as_ref(), syntax))
+                let from = if syntax.imports_from_the_start(name) { &start } else { &file };
+                let paths = syntax.imported_paths(name).into_iter();
+                paths.filter_map(move |path| self.find(from, path.as_ref(), syntax))
             });
             pending.extend(found.filter(|found| seen.insert(found.clone())));
             files.push((file, bytes));

@@ -58,6 +58,18 @@ impl Syntax {
             _ => &[""],
         }
     }
+
+    /// Lists the files that importing `name` may load. Python also loads each package above the module.
+    pub fn imported_paths(self, name: &str) -> Vec<String> {
+        let packages = name.match_indices('/').filter(|_| self == Self::Python);
+        let packages = packages.map(|(at, _)| format!("{}/__init__.py", &name[..at]));
+        self.import_endings().iter().map(|end| format!("{name}{end}")).chain(packages).collect()
+    }
+
+    /// Returns whether `name` is looked for beside the first script, and not beside the file that imports it.
+    pub fn imports_from_the_start(self, name: &str) -> bool {
+        self == Self::Python && !name.starts_with('.')
+    }
 }
 
 /// The variants say how surely a file is an entry point, the surest first.
