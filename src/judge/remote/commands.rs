@@ -29,10 +29,7 @@ pub fn ensure_portable(name: &str, words: &[String], folder: &Path, setup: Setup
         };
         let pieces = word.split(|c: char| c.is_whitespace() || "=:,;<>|&()'\"`@".contains(c));
         let mut pieces = pieces.filter(|piece| piece.contains(char::is_alphabetic)).chain([&**word]);
-        let module = (index > 0 && words[index - 1] == "-m").then(|| word.replace('.', "/"));
-        let module = Vec::from_iter(
-            module.iter().flat_map(|name| [".py", "/__main__.py"].map(|end| format!("{name}{end}"))),
-        );
+        let module = if index > 0 && words[index - 1] == "-m" { module_files(word) } else { Vec::new() };
         if let Some(file) = pieces.find(is_named).or(module.iter().map(String::as_str).find(is_named)) {
             bail!(
                 "`{name:.100}` cannot run on workers, since it names {file}, which is on this machine only; give a source or an \
@@ -41,4 +38,10 @@ pub fn ensure_portable(name: &str, words: &[String], folder: &Path, setup: Setup
         }
     }
     Ok(())
+}
+
+/// Lists the files that `python -m` may start for a module's name.
+fn module_files(module: &str) -> Vec<String> {
+    let path = module.replace('.', "/");
+    vec![format!("{path}.py"), format!("{path}/__main__.py")]
 }
