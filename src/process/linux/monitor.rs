@@ -17,6 +17,10 @@ use crate::process::{Bounds, Ending, Resource};
 /// A program that ends sooner than this is never sampled.
 const SHORTEST_INTERVAL: Duration = Duration::from_millis(10);
 const LONGEST_INTERVAL: Duration = Duration::from_millis(100);
+/// The interval grows by this factor each time that a program is found to have only slept.
+const IDLE_BACKOFF: f64 = 1.5;
+/// Many processes or threads are slow to read, so the interval is at least this many times what a sample took.
+const INTERVAL_PER_SAMPLE_TIME: u32 = 40;
 /// A write that wakes its reader costs the writer several times as much as one that does not, so
 /// pipes that carry little are left alone for this long between reads.
 const READ_DELAY: Duration = Duration::from_millis(1);
@@ -67,10 +71,8 @@ impl Monitor<'_> {
                 if let Some(ending) = self.sample() {
                     return Ok(Some(ending));
                 }
-                // A program that only sleeps is sampled less often, and so are many processes or threads, which are slow to read.
                 let is_idle = before == (self.meter.cpu_seen(), self.meter.peak_memory);
-                let least = if is_idle { interval * 3 / 2 } else { SHORTEST_INTERVAL };
-                interval = least.max(now.elapsed() * 40).min(LONGEST_INTERVAL);
+                interval = next_interval(interval, is_idle, now.elapsed());
                 next_sample = Instant::now() + interval;
             }
         }
@@ -107,4 +109,9 @@ impl Monitor<'_> {
         ];
         passed.into_iter().find_map(|(is_passed, ending)| is_passed.then_some(ending))
     }
+}
+
+fn next_interval(last: Duration, is_idle: bool, sample_time: Duration) -> Duration {
+    let least = if is_idle { last.mul_f64(IDLE_BACKOFF) } else { SHORTEST_INTERVAL };
+    least.max(sample_time * INTERVAL_PER_SAMPLE_TIME).min(LONGEST_INTERVAL)
 }
