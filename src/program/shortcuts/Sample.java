@@ -3,7 +3,7 @@ import java.math.BigInteger;
 import java.util.*;
 import java.util.stream.Collectors;
 
-/** Reads, sorts and prints in the ways that submissions usually do. */
+/** This is only compiled, never run. It uses what submissions usually do, so that javac loads the same classes. */
 public class Sample {
     public static void main(String[] arguments) throws IOException {
         Scanner scanner = new Scanner(new ByteArrayInputStream("1 2 3 word\nline\n".getBytes()));
