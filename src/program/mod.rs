@@ -13,6 +13,7 @@ mod conventions;
 mod data;
 mod depfile;
 mod files;
+mod identity;
 mod includes;
 mod kinds;
 mod outline;
@@ -40,13 +41,14 @@ use anyhow::bail;
 
 use crate::bundle::Bundle;
 use crate::content::{Content, NamedContent};
-use crate::model::{Digest, Limits, MIB, SharedSort};
+use crate::model::{Digest, Limits, MIB};
 use crate::process::{Command, GivenFile, Link, add_where_free};
 pub use builder::Builder;
 use builder::Role;
 use cache::Build;
 pub use cache::Cache;
 pub use files::SourceFile;
+pub use identity::Identity;
 pub use kinds::usual_build_line;
 use overlay::SuppliedData;
 pub use reader::{Reading, SourceReader, is_for_building};
@@ -146,60 +148,6 @@ impl Program {
         }
     }
 
-    /// Returns a digest that changes whenever the program does. A build's folder is named after its inputs, and
-    /// a script that runs in place may import those beside it.
-    pub fn fingerprint(&self) -> Digest {
-        let mut files: Vec<PathBuf> = self.stamps.iter().map(|stamp| stamp.path().to_owned()).collect();
-        for script in files.clone().iter().filter(|file| file.extension().is_some()) {
-            let entries = script.parent().into_iter().flat_map(std::fs::read_dir).flatten().flatten();
-            let siblings = entries.map(|entry| entry.path());
-            files.extend(siblings.filter(|path| path.extension() == script.extension()));
-        }
-        files.extend(self.command.readable.iter().map(PathBuf::from));
-        files.order();
-        let digests = files.iter().map(|file| Content::open(file).and_then(|content| content.digest()).ok());
-        let digests = digests.chain(self.files.iter().map(|file| file.content.digest().ok()));
-        Digest::cache_key(&(&self.command, self.limits, self.source_digest, digests.collect::<Vec<_>>()))
-    }
-
-    /// Returns a digest of the program's own text. Unlike the fingerprint, it holds for any limits and any compiler.
-    pub fn content_key(&self) -> Digest {
-        let words = if self.source_digest.is_none() { &self.command.words[..] } else { &[] };
-        let folder = Path::new(self.command.folder.as_deref().unwrap_or_default());
-        let named = words.iter().filter_map(|word| folder.join(word).canonicalize().ok());
-        let scripts = self.real_files().chain(named);
-        let with_data = |script: PathBuf| {
-            let data =
-                includes::named_files(&script).into_iter().map(|name| script.with_file_name("").join(name));
-            Vec::from_iter(data.chain([script.clone()]))
-        };
-        let files = scripts
-            .flat_map(|path| includes::with_imports(&path))
-            .flat_map(with_data)
-            .chain(self.sources.iter().cloned());
-        let digests = files.map(|file| Content::open(&file).and_then(|content| content.digest()).ok());
-        let data =
-            self.with_working_files(Vec::new(), &[]).into_iter().map(|file| file.content.digest().ok());
-        Digest::cache_key(&(self.source_digest, words, Vec::from_iter(digests.chain(data))))
-    }
-
-    fn real_files(&self) -> impl Iterator<Item = PathBuf> {
-        self.stamps.iter().filter_map(|stamp| stamp.path().canonicalize().ok())
-    }
-
-    /// Returns a digest that changes whenever the program's results could, or `None` if there is no telling what it reads.
-    pub fn identity(&self) -> Option<Digest> {
-        let mut scripts = self.real_files().flat_map(|path| includes::with_imports(&path));
-        if scripts.any(|script| includes::locates_itself(&script)) {
-            return None;
-        }
-        let arguments =
-            self.command.words.iter().skip(1).filter_map(|word| word.to_str()?.rsplit('=').next());
-        let given = arguments.map(Path::new).filter(|path| path.is_absolute() && path.is_file());
-        let given = Vec::from_iter(given.map(|file| Content::open(file).and_then(|it| it.digest()).ok()));
-        Some(Digest::cache_key(&(self.fingerprint(), self.content_key(), &self.name, given)))
-    }
-
     /// Returns whether the program's executable or script contains `text`.
     pub fn mentions(&self, text: &str) -> bool {
         let files = self.command.words.iter().filter_map(|word| Content::open(word.as_ref()).ok());
@@ -213,15 +161,6 @@ impl Program {
         let Some(stamp) = changed else { return Ok(()) };
         bail!("{} changed while it was being judged; judge it again", stamp.path().display())
     }
-}
-
-/// An identity holds what is known of a strategy before it is built.
-#[derive(Clone, Copy)]
-pub struct Identity {
-    /// The fingerprint changes whenever the strategy's results could.
-    pub fingerprint: Digest,
-    pub source_digest: Option<Digest>,
-    pub limits: Limits,
 }
 
 /// Returns whether a program, and no test of one, could start from this file.
