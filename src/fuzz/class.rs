@@ -18,7 +18,7 @@ use crate::language::Languages;
 use crate::marks::{Adjustment, Deadline, ManualGroup, Rules, Sent, WorkResult};
 use crate::model::{BuildError, MIB, Objective};
 use crate::problem::{Layout, Problem, Values};
-use crate::program::{SourceReader, is_entry_point, java_package};
+use crate::program::{SourceReader, is_entry_point, java_package, leading_headers};
 use crate::suite::CaseNames;
 
 /// A roster, and then a line for each entry: its name, and perhaps its text.
@@ -146,6 +146,10 @@ pub fn sources(data: &[u8]) {
         is_entry_point(name.as_ref(), &whole);
     }
     java_package(&whole);
+    for header in leading_headers(data) {
+        assert!(whole.contains(&format!("<{header}>")), "a source gets a header that it does not include");
+    }
+    assert!(leading_headers(&[b"#define A\n", data].concat()).is_empty(), "a header is moved above a macro");
     let mut files = BTreeMap::from_iter(named_files(data));
     // A bundle has no such names.
     files.retain(|name, _| name.split('/').all(|part| !part.is_empty() && !part.starts_with('.')));

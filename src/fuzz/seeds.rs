@@ -51,6 +51,7 @@ const TARGETS: [Seeded; 15] = [
         b"p/A.java\npackage p;public class A{class B{static void main(String[] a){}}}~b.kt\n@file:JvmName(\"B\")\nfun main(){}\nobject C{@JvmStatic fun main()}",
         b"p/main.py\nfrom .b import c as d\nprint('x')~p/b.py\ndef c(): pass~p/__init__.py~i.js\nrequire('./j');`x`",
         b"a.go\npackage main\nfunc (t T) f(){}\nfunc main(){}~go.mod~main.rs\nmod b;fn main(){}~b.rs",
+        b"// a\n/* b */#include<map>\r\n # include <set> // c \\\n#include <vector>\n",
         b"driver.c\nint f();int main(){f();}~a.c\nint f(){}\nint main(){}",
         b"Driver.java\nclass Driver{void main(){new A();}}~driver.py\nimport sums\nsums.f()~a.py\ndef f(): pass",
     ]),

@@ -55,6 +55,8 @@ pub use reader::{Reading, SourceReader, is_for_building};
 pub use selection::is_test;
 pub use sent::SentFiles;
 pub use shortcuts::Demand;
+#[cfg(any(test, fuzzing))]
+pub use shortcuts::leading_headers;
 pub use stamp::FileStamp;
 pub use submission::SourceNote;
 pub use tool::Tools;

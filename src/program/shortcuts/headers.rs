@@ -118,7 +118,7 @@ fn seconds_of(header: &str) -> Option<f64> {
 }
 
 /// Lists the standard headers that a source includes before it has anything else but comments.
-fn leading_headers(text: &[u8]) -> Wants {
+pub fn leading_headers(text: &[u8]) -> Wants {
     const LINE_COMMENT: &str = r"//[^\r\n]*";
     const BLOCK_COMMENT: &str = r"/\*[^*]*\*+(?:[^/*][^*]*\*+)*/";
     static INCLUDE: LazyLock<Regex> = LazyLock::new(|| {

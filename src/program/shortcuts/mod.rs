@@ -26,6 +26,8 @@ use crate::model::{BuildError, Digest, RunError, Stop};
 use crate::process::Link;
 use crate::store;
 pub use demand::Demand;
+#[cfg(any(test, fuzzing))]
+pub use headers::leading_headers;
 
 pub struct Shortcut {
     pub shared: Arc<Shared>,
