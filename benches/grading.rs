@@ -1,7 +1,7 @@
 //! Times the grading of a class on 50 cases at 2 jobs, against a loop that compiles each submission and runs it on each
-//! case. docket is confined, and starts each round with an empty cache. The loop uses the same compiler flags.
+//! case. docket is confined, and starts each round with an empty cache, except in `go-warm`.
 //!
-//! Arguments after `--` choose among `bits`, `headers`, `java`, `python`, `go` and `outputs`. `ROUNDS` repeats each.
+//! Arguments after `--` choose among `bits`, `headers`, `java`, `python`, `go`, `go-warm` and `outputs`. `ROUNDS` repeats each.
 
 mod support;
 
@@ -22,10 +22,13 @@ fn main() {
         ("headers", || faster("200 in C++ with separate headers", 200, "main.cpp", &headers, CPP, "./main")),
         ("java", || faster("50 in Java", 50, "Main.java", &java, JAVAC, JAVA)),
         ("python", || {
-            slower("50 in Python", "main.py", &python, "true", &format!("{} main.py", real_python()))
+            slower("50 in Python", "main.py", &python, "true", &format!("{} main.py", real_python()), None)
         }),
-        ("go", || {
-            slower("50 in Go, whose own cache is warm", "main.go", &go, "go build -o main main.go", "./main")
+        ("go", || slower("50 in Go, whose own cache is warm", "main.go", &go, GO, "./main", None)),
+        ("go-warm", || {
+            let cache = tempfile::tempdir().unwrap();
+            Class::of(1, "main.go", &go).grade(Some(cache.path()));
+            slower("50 in Go, with both caches warm", "main.go", &go, GO, "./main", Some(cache.path()))
         }),
         ("outputs", outputs),
     ]);
@@ -90,6 +93,8 @@ fn real_python() -> String {
     String::from_utf8(said.stdout).unwrap()
 }
 
+const GO: &str = "go build -o main main.go";
+
 fn go(student: usize) -> String {
     format!(
         "package main\nimport (\"bufio\"; \"fmt\"; \"os\")\nfunc main() {{ in, all := bufio.NewReader(os.Stdin), map[int]int{{}}; var n, x int; for fmt.Fscan(in, &n); n > 0; n-- {{ fmt.Fscan(in, &x); all[x] = {student} }}; fmt.Println(len(all)) }}\n"
@@ -100,16 +105,16 @@ type Program<'a> = &'a dyn Fn(usize) -> String;
 
 fn faster(work: &str, students: usize, file: &str, program: Program<'_>, compile: &str, run: &str) {
     let class = Class::of(students, file, program);
-    let ratios = Ratios::of(rounds(), || 1.0 / class.against_the_loop(compile, run));
+    let ratios = Ratios::of(rounds(), || 1.0 / class.against_the_loop(compile, run, None));
     println!("{work}: {ratios} times as fast as the loop");
 }
 
-fn slower(work: &str, file: &str, program: Program<'_>, compile: &str, run: &str) {
+fn slower(work: &str, file: &str, program: Program<'_>, compile: &str, run: &str, cache: Option<&Path>) {
     // This warms the compiler's own cache. Each round then has new programs, which that cache does not hold.
     Class::of(1, file, program).compile_and_run(0..1, compile, run);
     let ratios = Ratios::of(rounds().max(3), || {
         let class = Class::of(50, file, &|student| program(student + fastrand::usize(..1 << 30)));
-        class.against_the_loop(compile, run)
+        class.against_the_loop(compile, run, cache)
     });
     println!("{work}: {ratios} times the loop's time");
 }
@@ -120,7 +125,7 @@ fn outputs() {
     {
         write(class.folder.path(), &format!("class/{student}/{case}.out"), format!("{}\n", case + 1));
     }
-    let ratios = alternate(21, || class.grade(), || cat_all(&class.folder.path().join("class")));
+    let ratios = alternate(21, || class.grade(None), || cat_all(&class.folder.path().join("class")));
     println!("200 folders of outputs: {ratios} times the time of `cat`");
 }
 
@@ -151,10 +156,10 @@ impl Class {
     }
 
     /// Returns docket's time over the loop's. A machine's speed drifts over minutes, so half of the loop runs on each side.
-    fn against_the_loop(&self, compile: &str, run: &str) -> f64 {
+    fn against_the_loop(&self, compile: &str, run: &str, cache: Option<&Path>) -> f64 {
         let half = self.students / 2;
         let before = seconds(|| self.compile_and_run(0..half, compile, run));
-        let own = seconds(|| self.grade());
+        let own = seconds(|| self.grade(cache));
         let after = seconds(|| self.compile_and_run(half..self.students, compile, run));
         println!("docket took {own:.1} s, and the loop {before:.1} + {after:.1} s");
         own / (before + after)
@@ -177,14 +182,14 @@ impl Class {
         });
     }
 
-    /// Returns the cache, so that it can be deleted after the timing ends.
-    fn grade(&self) -> TempDir {
-        let (cache, mut command) = (tempfile::tempdir().unwrap(), docket(self.folder.path()));
+    /// Uses an empty cache unless one is given. It returns that, so that it can be deleted after the timing ends.
+    fn grade(&self, cache: Option<&Path>) -> TempDir {
+        let (empty, mut command) = (tempfile::tempdir().unwrap(), docket(self.folder.path()));
         command
             .args(["grade", "class", "-j", &JOBS.to_string(), "--gradebook", "-"])
-            .env("XDG_CACHE_HOME", cache.path());
+            .env("XDG_CACHE_HOME", cache.unwrap_or(empty.path()));
         let marks = String::from_utf8(command.output().unwrap().stdout).unwrap();
         assert_eq!(marks.matches(",AC,100").count(), self.students);
-        cache
+        empty
     }
 }
