@@ -143,7 +143,8 @@ fn a_failed_write_that_the_program_ignores_is_no_wrong_answer() {
         for (int i = 0; i < 3 << 10; i++) n += write(f, kib, 1024) == 1024; unlink("spill"); printf("%d", n >> 10);"#;
     scratch.judge_c(spills, "").gives("AC");
     scratch.write("wrong.py", "print(4)");
-    let script = "mount -t tmpfs -o size=2m tmpfs tmp && $DOCKET run --json - -s main.c -s wrong.py";
+    // With two jobs, wrong.py could start while main.c has the disk full, and would rightly get JE too.
+    let script = "mount -t tmpfs -o size=2m tmpfs tmp && $DOCKET run --json - -j 1 -s main.c -s wrong.py";
     let outcome = scratch.shell(&format!("unshare -Urm sh -c '{script}'"));
     outcome.marks("main.c JE 0, wrong.py WA 0").says("set TMPDIR");
 }
