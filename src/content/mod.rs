@@ -33,6 +33,10 @@ pub fn read_settings(path: &Path) -> io::Result<String> {
     content.text()
 }
 
+pub fn digest_of(path: &Path) -> io::Result<Digest> {
+    Content::open(path)?.digest()
+}
+
 /// This content goes into a working folder under a name.
 pub struct NamedContent {
     pub name: String,

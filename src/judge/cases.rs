@@ -8,7 +8,7 @@ use anyhow::{Context, bail, ensure};
 
 use super::Setup;
 use crate::check::{Expected, JuryFile, Pass, Task};
-use crate::content::{Content, NamedContent};
+use crate::content::{Content, NamedContent, digest_of};
 use crate::model::{Case, CaseFile, CaseId, Digest, Shard, SharedSort, Stop, SuiteRecord};
 use crate::parallel;
 use crate::problem::identity::{self, CasePart};
@@ -274,7 +274,7 @@ impl<'a> Cases<'a> {
 }
 
 fn digest_of_parts(spec: &CaseSpec, Files { given, expected, .. }: &Files) -> io::Result<Digest> {
-    let listed = spec.files.iter().map(|file| Content::open(&file.path)?.digest());
+    let listed = spec.files.iter().map(|file| digest_of(&file.path));
     let of_spec = identity::of_case_spec(spec, &listed.collect::<io::Result<Vec<_>>>()?);
     let given = given.iter().map(|file| (CasePart::Given(&file.name), &file.content));
     let errors = expected.errors.iter().map(|content| (CasePart::Errors, content));

@@ -7,7 +7,7 @@ use anyhow::Context;
 
 use super::Setup;
 use crate::check::{JuryProgram, OVERVIEW_OPTION};
-use crate::content::{Content, NamedContent};
+use crate::content::{Content, NamedContent, digest_of};
 use crate::model::{BuildError, Digest, RunError, Stop};
 use crate::problem::{Check, CheckerArgument, Protocol, identity};
 use crate::program::{Builder, Program};
@@ -59,7 +59,7 @@ impl<'a> Checkers<'a> {
             Vec::from_iter(built.into_iter().flat_map(Self::programs).map(|program| program.source_digest));
         // A file counts by what it holds, and not by where it is.
         let meaning = |CheckerArgument { word, file }: &CheckerArgument| {
-            let digest = file.as_ref().and_then(|path| Content::open(path).ok()?.digest().ok());
+            let digest = file.as_ref().and_then(|path| digest_of(path).ok());
             digest.map_or(word.clone(), |digest| digest.to_string())
         };
         identity::of_check(

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::{Program, includes};
-use crate::content::Content;
+use crate::content::digest_of;
 use crate::model::{Digest, Limits, SharedSort};
 
 /// An identity holds what is known of a strategy before it is built.
@@ -28,7 +28,7 @@ impl Program {
         }
         files.extend(self.command.readable.iter().map(PathBuf::from));
         files.order();
-        let digests = files.iter().map(|file| digest_of(file));
+        let digests = files.iter().map(|file| digest_of(file).ok());
         let digests = digests.chain(self.files.iter().map(|file| file.content.digest().ok()));
         Digest::cache_key(&(&self.command, self.limits, self.source_digest, digests.collect::<Vec<_>>()))
     }
@@ -47,7 +47,7 @@ impl Program {
         let arguments =
             self.command.words.iter().skip(1).filter_map(|word| word.to_str()?.rsplit('=').next());
         let given = arguments.map(Path::new).filter(|path| path.is_absolute() && path.is_file());
-        let given = Vec::from_iter(given.map(digest_of));
+        let given = Vec::from_iter(given.map(|path| digest_of(path).ok()));
         Some(Digest::cache_key(&(self.fingerprint(), self.key_of(&in_place), &self.name, given)))
     }
 
@@ -74,13 +74,9 @@ impl Program {
             Vec::from_iter(data.chain([script.clone()]))
         };
         let files = in_place.iter().flat_map(with_data).chain(self.sources.iter().cloned());
-        let digests = files.map(|file| digest_of(&file));
+        let digests = files.map(|file| digest_of(&file).ok());
         let data =
             self.with_working_files(Vec::new(), &[]).into_iter().map(|file| file.content.digest().ok());
         Digest::cache_key(&(self.source_digest, self.own_words(), Vec::from_iter(digests.chain(data))))
     }
-}
-
-fn digest_of(file: &Path) -> Option<Digest> {
-    Content::open(file).and_then(|content| content.digest()).ok()
 }

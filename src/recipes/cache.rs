@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 
-use crate::content::Content;
+use crate::content::{Content, digest_of};
 use crate::model::{Digest, RunError};
 use crate::store::{self, UNFINISHED};
 
@@ -23,9 +23,8 @@ pub struct Stored {
 
 impl Stored {
     pub fn at(path: PathBuf) -> anyhow::Result<Self> {
-        let digest = Content::open(&path).and_then(|content| content.digest());
         Ok(Self {
-            digest: digest.with_context(|| format!("cannot read {}", path.display()))?,
+            digest: digest_of(&path).with_context(|| format!("cannot read {}", path.display()))?,
             path: std::path::absolute(path)?,
         })
     }

@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 use anyhow::{Context, ensure};
 
 use crate::bundle::Entry;
-use crate::content::Content;
+use crate::content::digest_of;
 use crate::grade::{
     Class, NamedEntry, accepted, ensure_complete_groups, ensure_teachers_tests, own_values_warning,
 };
@@ -102,8 +102,7 @@ impl Edition {
             .check
             .programs()
             .filter(|path| path.is_file() && problem.languages.of_file(path).is_none());
-        let executables =
-            executables.map(|path| Content::open(path)?.digest()).collect::<Result<Vec<_>, _>>()?;
+        let executables = executables.map(digest_of).collect::<Result<Vec<_>, _>>()?;
         let languages = unless_stopped(SourceReader::new(&problem).taken_languages())?.into_iter().flatten();
         let languages = languages.map(|language| language.name.clone()).collect();
         Ok(Self {

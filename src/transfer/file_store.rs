@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 use tempfile::{NamedTempFile, TempDir};
 
 use super::{Blob, Range};
-use crate::content::Content;
+use crate::content::{Content, digest_of};
 use crate::model::Digest;
 use crate::store;
 
@@ -69,7 +69,7 @@ impl FileStore {
                     draft = Some(file);
                     continue;
                 }
-                let is_whole = Content::open(file.path())?.digest()? == *digest;
+                let is_whole = digest_of(file.path())? == *digest;
                 ensure!(is_whole, "a file changed while it was being judged; judge it again");
                 file.persist(self.path_of(*digest)).context(NO_ROOM)?;
             }
@@ -122,8 +122,7 @@ impl FileStore {
     /// A crash of the machine may have cut a file short, so its name alone is not trusted.
     fn has_whole(&self, digest: Digest) -> bool {
         let path = self.path_of(digest);
-        let is_whole =
-            Content::open(&path).and_then(|content| content.digest()).is_ok_and(|found| found == digest);
+        let is_whole = digest_of(&path).is_ok_and(|found| found == digest);
         is_whole.then(|| store::mark_as_used(&path)).is_some()
     }
 

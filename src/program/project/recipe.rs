@@ -11,7 +11,7 @@ use super::cargo::Dependencies;
 use super::tools;
 use crate::bundle::ignored::ends_in;
 use crate::bundle::{BundleError, Entry, is_for_build_tools};
-use crate::content::Content;
+use crate::content::{Content, digest_of};
 use crate::language::Language;
 use crate::model::{BuildError, Digest, Size, Stop, shell};
 use crate::process::Finished;
@@ -96,8 +96,7 @@ impl<'a> Project<'a> {
         let line = self.line.unwrap_or_default();
         let mut words = shell::words(line);
         words.retain(|word| word.starts_with('/') && shell::redirected(line).all(|target| target != word));
-        let scripts =
-            words.iter().map(|path| Content::open(path.as_ref()).and_then(|file| file.digest()).ok());
+        let scripts = words.iter().map(|path| digest_of(path.as_ref()).ok());
         Digest::cache_key(&(self.line, Vec::from_iter(scripts), self.time, tools, environment))
     }
 

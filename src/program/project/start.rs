@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use crate::content::Content;
+use crate::content::{Content, digest_of};
 use crate::model::{SharedSort, first_few};
 use crate::program::cache::files_in;
 use crate::program::files::{ELF_MAGIC, SourceFile};
@@ -52,7 +52,7 @@ pub fn only_executable(folder: &Path, sources: &[SourceFile], names: &[String]) 
     let best = made.iter().map(rank).min();
     made.retain(|path| Some(rank(path)) == best);
     made.order_by_key(|path| (path.iter().count(), path.clone()));
-    let digest = |path: &PathBuf| Content::open(&folder.join(path)).and_then(|file| file.digest()).ok();
+    let digest = |path: &PathBuf| digest_of(&folder.join(path)).ok();
     match made.split_first() {
         Some((first, others)) if others.iter().all(|other| digest(other) == digest(first)) => {
             Ok(folder.join(first))
