@@ -49,7 +49,7 @@ impl Search<'_> {
             let syntax = Syntax::of(sources[0]);
             let imports = Outline::of(sources[0], &String::from_utf8_lossy(&bytes)).imports;
             let found = imports.iter().flat_map(|name| {
-                let from = if syntax.imports_from_the_start(name) { &start } else { &file };
+                let from = if syntax.is_beside_main_script(name) { &start } else { &file };
                 let paths = syntax.imported_paths(name).into_iter();
                 paths.filter_map(move |path| self.find(from, path.as_ref(), syntax))
             });

@@ -66,8 +66,8 @@ impl Syntax {
         self.import_endings().iter().map(|end| format!("{name}{end}")).chain(packages).collect()
     }
 
-    /// Returns whether `name` is looked for beside the first script, and not beside the file that imports it.
-    pub fn imports_from_the_start(self, name: &str) -> bool {
+    /// Returns whether `name` is looked for beside the main script, and not beside the file that imports it.
+    pub fn is_beside_main_script(self, name: &str) -> bool {
         self == Self::Python && !name.starts_with('.')
     }
 }
