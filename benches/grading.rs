@@ -182,7 +182,7 @@ impl Class {
         });
     }
 
-    /// Uses an empty cache unless one is given. It returns that, so that it can be deleted after the timing ends.
+    /// Grades with the given cache, or else an empty one. The caller drops the returned folder, so that deleting it is not timed.
     fn grade(&self, cache: Option<&Path>) -> TempDir {
         let (empty, mut command) = (tempfile::tempdir().unwrap(), docket(self.folder.path()));
         command
