@@ -1,5 +1,6 @@
 //! Digests that tell whether a program has changed since its results were stored.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
@@ -56,10 +57,8 @@ impl Program {
         let folder = Path::new(self.command.folder.as_deref().unwrap_or_default());
         let named = self.own_words().iter().map(|word| folder.join(word));
         let paths = self.stamps.iter().map(|stamp| stamp.path().to_owned()).chain(named);
-        paths
-            .filter_map(|path| path.canonicalize().ok())
-            .flat_map(|path| includes::with_imports(&path))
-            .collect()
+        let files = BTreeSet::from_iter(paths.filter_map(|path| path.canonicalize().ok()));
+        files.iter().flat_map(|file| includes::with_imports(file)).collect()
     }
 
     /// The words that start a source are left out, since they name the toolchain and the build.
