@@ -81,7 +81,9 @@ pub struct CodePages {
 
 impl CodePages {
     pub fn find() -> Self {
-        const STRIPE_BYTES: usize = 32 << 10;
+        // With wider stripes, a confined launcher's working set reaches the limit in `evict_if_large`, which makes each
+        // launch 40% slower. Narrower ones take longer to set up.
+        const STRIPE_BYTES: usize = 24 << 10;
         let maps = std::fs::read_to_string("/proc/self/maps").unwrap_or_default();
         // A read-only part after a file's first may hold what the loader wrote.
         let is_unwritten = |line: &str| line.contains(" r-xp ") || line.contains(" r--p 00000000 ");
