@@ -23,6 +23,7 @@ mod proposal;
 mod quality;
 mod repeats;
 mod run;
+mod screen;
 mod sheet;
 mod stats;
 mod style;

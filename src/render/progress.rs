@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
+use super::screen;
 use super::style::{self, BAD, paint};
 use crate::judge::Event;
 use crate::model::{StrategyId, printable};
@@ -17,7 +18,7 @@ const MAX_BARS: usize = 8;
 const NAME_WIDTH: usize = 24;
 const PLAIN_INTERVAL: Duration = Duration::from_secs(10);
 
-static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+static BARS: LazyLock<MultiProgress> = LazyLock::new(|| MultiProgress::with_draw_target(screen::on_stderr()));
 
 /// Prints a line on standard error at once, whether or not bars are shown.
 pub fn print_above_bars(text: &str) {

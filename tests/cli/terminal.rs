@@ -80,6 +80,26 @@ fn a_terminal_gets_a_bar_with_counts_failures_and_time_left() {
 }
 
 #[test]
+fn ctrl_c_leaves_no_bar_on_the_screen() {
+    let scratch = Scratch::new();
+    scratch.case("1", "0", "").case("2", "30", "").write(
+        "interrupt.py",
+        r"import os, pty
+keys = [b'\x03']
+def read(terminal):
+    shown = os.read(terminal, 4096)
+    if b'1/2' in shown and keys:
+        os.write(terminal, keys.pop())
+    return shown
+pty.spawn([os.environ['DOCKET'], 'run', '--cmd', 'xargs sleep', '-j', '1', '--time-limit', '60'], read)",
+    );
+    let mut terminal = vt100::Parser::default();
+    terminal.process(scratch.shell("python3 interrupt.py").out.as_bytes());
+    let screen = terminal.screen().contents();
+    assert!(screen.contains("Interrupted") && !screen.contains(" left "), "{screen}");
+}
+
+#[test]
 fn no_color_is_honoured_and_a_pipe_gets_no_escapes() {
     let screen = on_a_terminal("NO_COLOR=1");
     assert!(!has_colour(&screen) && screen.contains("/4"), "{screen}");
