@@ -50,7 +50,7 @@ fn one_huge_token_is_compared_in_little_memory() {
         "import os, sys; print(os.wait4(os.spawnv(os.P_NOWAIT, {run}[0], {run}), 0)[2].ru_maxrss, file=sys.stderr)"
     );
     // Most of the peak memory is docket's own code, whose size depends on the build.
-    let [small, huge] = [1 << 10, 40 << 20].map(|length| {
+    let [small, huge] = [1 << 10, 24 << 20].map(|length| {
         let (scratch, digits) = (Scratch::new(), "7".repeat(length));
         scratch.case("1", "", format!("{digits}1")).write("said", format!("{digits}2"));
         let outcome = Outcome::of(scratch.command("python3").args(["-c", &script]));

@@ -66,7 +66,9 @@ fn a_crash_names_its_cause_and_the_end_of_stderr() {
 #[test]
 fn figures_are_the_programs_own() {
     let judged = |body: &str| Scratch::sums().judge_c(&format!("{body} {SUM}"), "");
-    assert!(judged("").figure("memory_kib") < 4096.0);
+    // The launcher's own data is the least that can be measured, and an unoptimised build has twice as much.
+    let floor = if cfg!(debug_assertions) { 7168.0 } else { 4096.0 };
+    assert!(judged("").figure("memory_kib") < floor);
     assert!((100.0..104.0).contains(&(judged("touch(100);").figure("memory_kib") / 1024.0)));
     assert!((300.0..330.0).contains(&judged("burn(0.3);").figure("cpu_ms")));
     let orphan = "int p[2]; pipe(p); if (!fork()) { if (!fork()) burn(0.3); _exit(0); } close(p[1]); read(p[0], p, 1);";

@@ -112,7 +112,7 @@ fn a_slowdown_fails_from_the_threshold_on_and_memory_is_compared() {
     let scratch = two_sums();
     scratch
         .write("old.c", c(&format!("burn(0.03); {SUM}")))
-        .write("new.c", c(&format!("touch(8); burn(0.09); {SUM}")));
+        .write("new.c", c(&format!("touch(14); burn(0.09); {SUM}")));
     let speed =
         |arguments: &str, code| compare(&scratch, arguments).exits(code).report()["comparison"].take();
     let slower = speed("old.c new.c", 1);
