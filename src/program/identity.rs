@@ -1,6 +1,5 @@
 //! Digests that tell whether a program has changed since its results were stored.
 
-use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
@@ -57,7 +56,9 @@ impl Program {
         let folder = Path::new(self.command.folder.as_deref().unwrap_or_default());
         let named = self.own_words().iter().map(|word| folder.join(word));
         let paths = self.stamps.iter().map(|stamp| stamp.path().to_owned()).chain(named);
-        let files = BTreeSet::from_iter(paths.filter_map(|path| path.canonicalize().ok()));
+        let mut files = Vec::from_iter(paths.filter_map(|path| path.canonicalize().ok()));
+        // An executable is both the stamped file and the first word.
+        files.dedup();
         files.iter().flat_map(|file| includes::with_imports(file)).collect()
     }
 
